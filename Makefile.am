@@ -1,0 +1,31 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS)
+
+# The directory that Valgrind is given as VALGRIND_LIB.
+tooldir = $(pkglibexecdir)
+
+bin_PROGRAMS =
+tool_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+lib_LIBRARIES =
+noinst_LIBRARIES =
+include_HEADERS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+TESTS =
+
+include picoql/build.mk
+include sql/build.mk
+include memq/common/build.mk
+include memq/profile/build.mk
+include memq/tool/build.mk
+include memq/symbols/build.mk
+include memq/reach/build.mk
+include memq/tables/build.mk
+include memq/server/build.mk
+include memq/cli/build.mk
+include tests/build.mk

@@ -1,0 +1,32 @@
+AC_INIT([memq], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([memq_config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_LN_S
+
+MEMQ_REQUIRE([SQLITE], [sqlite3 >= 3.37], [libsqlite3-dev])
+MEMQ_REQUIRE([JANSSON], [jansson], [libjansson-dev])
+MEMQ_REQUIRE([READLINE], [readline], [libreadline-dev])
+MEMQ_REQUIRE([LIBDW], [libdw libelf], [libdw-dev])
+MEMQ_REQUIRE([CHECK], [check], [check])
+AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
+    [AC_MSG_ERROR([libiberty was not found; on Debian and Ubuntu, install libiberty-dev])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "x$enable_werror" = xyes], [WARNINGS="-Wall -Wextra -Werror"], [WARNINGS="-Wall -Wextra"])
+AC_SUBST([WARNINGS])
+
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers], [build all but the Valgrind tool with ASan and UBSan])])
+AS_IF([test "x$enable_sanitizers" = xyes],
+    [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZERS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
