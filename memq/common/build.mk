@@ -1,0 +1,9 @@
+noinst_LIBRARIES += libcommon.a
+libcommon_a_SOURCES = \
+	memq/common/profile_format.h \
+	memq/common/runtime_dir.c \
+	memq/common/runtime_dir.h \
+	memq/common/sql_functions.c \
+	memq/common/sql_functions.h \
+	sql/embedded.h
+nodist_libcommon_a_SOURCES = $(SQL_EMBEDDED)

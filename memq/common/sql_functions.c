@@ -1,0 +1,87 @@
+#include "memq/common/sql_functions.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static bool is_number(sqlite3_value *value) {
+    int type = sqlite3_value_numeric_type(value);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
+
+static const char *text_of(sqlite3_value *value) { return (const char *)sqlite3_value_text(value); }
+
+static void return_text(sqlite3_context *context, char *text) {
+    if (text)
+        sqlite3_result_text(context, text, -1, sqlite3_free);
+    else
+        sqlite3_result_error_nomem(context);
+}
+
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
+static void hex_address(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    if (!is_number(arguments[0])) return;
+    return_text(context, sqlite3_mprintf("0x%llx", sqlite3_value_int64(arguments[0])));
+}
+
+static void human_size(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    (void)count;
+    if (!is_number(arguments[0])) return;
+    double size = sqlite3_value_double(arguments[0]);
+    double magnitude = size < 0 ? -size : size;
+    size_t unit = 0;
+    // The limits are where rounding would print 1024.
+    for (; magnitude >= (unit ? 1023.95 : 1023.5) && unit + 1 < sizeof units / sizeof *units; unit++)
+        magnitude /= 1024;
+    const char *sign = size < 0 ? "-" : "";
+    return_text(context, sqlite3_mprintf("%s%.*f %s", sign, unit ? 1 : 0, magnitude, units[unit]));
+}
+
+static void percent(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    if (!is_number(arguments[0]) || !is_number(arguments[1])) return;
+    double part = sqlite3_value_double(arguments[0]), whole = sqlite3_value_double(arguments[1]);
+    if (whole != 0) return_text(context, sqlite3_mprintf("%.1f%%", 100 * part / whole));
+}
+
+static void short_path(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    const char *path = text_of(arguments[0]);
+    if (path) sqlite3_result_text(context, file_name(path), -1, SQLITE_TRANSIENT);
+}
+
+static void place(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    const char *function = text_of(arguments[0]), *file = text_of(arguments[1]);
+    const char *line = text_of(arguments[2]);
+    if (!function) return;
+    if (!file)
+        sqlite3_result_value(context, arguments[0]);
+    else if (!line)
+        return_text(context, sqlite3_mprintf("%s (%s)", function, file_name(file)));
+    else
+        return_text(context, sqlite3_mprintf("%s (%s:%s)", function, file_name(file), line));
+}
+
+const struct sql_function sql_functions[] = {
+    {"hex_address", "address", "An address as text: 0x4a3b040", 1, hex_address},
+    {"human_size", "bytes", "A size in powers of 1024: 3.4 MiB", 1, human_size},
+    {"percent", "part, whole", "A share: 12.5%; NULL when the whole is 0", 2, percent},
+    {"place", "function, file, line", "A place in the source: parse (reader.c:42)", 3, place},
+    {"short_path", "path", "A path without its folders", 1, short_path},
+    {0},
+};
+
+int sql_functions_register(sqlite3 *db) {
+    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
+    int result = SQLITE_OK;
+    for (const struct sql_function *each = sql_functions; each->name && result == SQLITE_OK; each++)
+        result = sqlite3_create_function(db, each->name, each->argument_count, flags, NULL, each->call, NULL,
+                                         NULL);
+    return result;
+}

@@ -1,0 +1,22 @@
+// SQL functions that make figures readable, the same live and on a profile. The views in a profile must
+// not call them, since the stock sqlite3 has to read those.
+#ifndef MEMQ_COMMON_SQL_FUNCTIONS_H
+#define MEMQ_COMMON_SQL_FUNCTIONS_H
+
+#include <sqlite3.h>
+
+struct sql_function {
+    const char *name;
+    const char *parameters;
+    const char *doc;
+    int argument_count;
+    void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
+};
+
+// Ends with a NULL name.
+extern const struct sql_function sql_functions[];
+
+// Returns a SQLite result code.
+int sql_functions_register(sqlite3 *db);
+
+#endif

@@ -1,0 +1,16 @@
+// The files under sql/, compiled into the programs. Each folder's build.mk lists its files; its array
+// keeps that order and ends with a NULL name.
+#ifndef MEMQ_SQL_EMBEDDED_H
+#define MEMQ_SQL_EMBEDDED_H
+
+struct sql_file {
+    const char *name;  // Without folder or ".sql".
+    const char *text;
+};
+
+extern const struct sql_file sql_schema_files[];   // The views that every profile has.
+extern const struct sql_file sql_session_files[];  // What a client sets up for itself.
+extern const struct sql_file sql_scripts_files[];  // `memq script`
+extern const struct sql_file sql_report_files[];   // The sections of `memq report`.
+
+#endif

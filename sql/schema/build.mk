@@ -1,0 +1,2 @@
+# In the order in which they are run.
+SQL_SCHEMA =
