@@ -1,0 +1,95 @@
+// The leak scan: which live blocks the program can still reach, through what, and how much each retains.
+//
+// The kinds are Memcheck's, with its default heuristics. A pointer is an aligned 64-bit word whose value
+// lies in a block; a block of size 0 counts as one byte. The scan reads each block and root once, in large
+// spans, never recurses, and keeps no state between calls.
+#ifndef MEMQ_REACH_REACH_H
+#define MEMQ_REACH_REACH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define REACH_NONE UINT32_MAX
+
+struct reach_block {
+    uint64_t address;
+    uint64_t size;
+};
+
+// Either memory, of which the bytes that lie in blocks are no root, or words held elsewhere (registers).
+struct reach_root {
+    uint64_t address;       // ignored with `words`
+    uint64_t size;          // in bytes, of either form
+    const uint64_t *words;  // NULL for memory
+};
+
+// A readable mapping of a file, where a vtable or the code that it points to can lie.
+struct reach_mapping {
+    uint64_t start;
+    uint64_t end;
+    bool executable;
+};
+
+// Only `read` is required.
+struct reach_callbacks {
+    void *context;
+    // Returns how many bytes it read. After a short read, the scan goes on at the next page.
+    size_t (*read)(void *context, uint64_t address, void *buffer, size_t size);
+    // The first address in [address, end) that may have been touched, or `end`. Asked before each read.
+    uint64_t (*next_touched)(void *context, uint64_t address, uint64_t end);
+    // Whether the word at `byte_offset` of a block was written since its allocation. What an earlier block
+    // left there is no pointer. Asked only of words that look like one.
+    bool (*is_written)(void *context, uint32_t block, uint64_t byte_offset);
+    // Polled every few milliseconds with the bytes read so far; true stops the scan.
+    bool (*is_cancelled)(void *context, uint64_t bytes_read);
+};
+
+struct reach_input {
+    const struct reach_block *blocks;  // sorted by address, disjoint; a block is known by its index
+    size_t block_count;
+    const struct reach_root *roots;  // of two equally near roots, the earlier one is reported
+    size_t root_count;
+    const struct reach_mapping *mappings;  // sorted; without them, no multiple-inheritance heuristic
+    size_t mapping_count;
+    struct reach_callbacks callbacks;
+};
+
+enum reach_kind { REACH_DEFINITE, REACH_INDIRECT, REACH_POSSIBLE, REACH_REACHABLE };
+
+struct reach_pointer {
+    uint32_t from;
+    uint32_t to;
+    uint64_t byte_offset;  // where in `from` the pointer is stored
+};
+
+struct reach_verdict {
+    enum reach_kind kind;
+    // The next block on a shortest path to a root, or to the definite leader of an indirect block. A
+    // reachable block's path has no interior pointer. REACH_NONE for the first block of a chain.
+    uint32_t held_by;
+    uint32_t root;           // the root that begins the chain; REACH_NONE for a lost block
+    uint64_t root_position;  // the address of the pointer in that root, or its index in `words`
+    // Its size plus that of the blocks which only it keeps: those it dominates. A definite block retains
+    // the indirect ones that Memcheck adds to it.
+    uint64_t retained_bytes;
+};
+
+struct reach_result {
+    struct reach_verdict *verdicts;  // one per block
+    struct reach_pointer *pointers;  // sorted by `from`, then `byte_offset`
+    size_t pointer_count;
+};
+
+enum reach_status {
+    REACH_OK,
+    REACH_CANCELLED,
+    REACH_NO_MEMORY,
+    REACH_TOO_LARGE,  // 2^32 - 2 blocks or pointers, or more
+};
+
+// Unless it returns REACH_OK, `result` is left empty.
+enum reach_status reach_scan(const struct reach_input *input, struct reach_result *result);
+void reach_result_deinit(struct reach_result *result);
+
+#endif

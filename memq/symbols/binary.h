@@ -1,0 +1,119 @@
+// One ELF file: its code ranges, its functions, and the source frames and globals at its addresses.
+//
+// Every address is the file's own virtual address; the caller adds the load bias. Opening reads the
+// headers, the symbols and .eh_frame. DWARF is read when first needed, from local files only. Nothing is
+// mapped, so the file may be deleted, replaced or truncated at any time.
+//
+// Whatever is returned lives until binary_close, unless stated otherwise. Strings are interned: within one
+// binary, equal text is the same pointer. Calls on one binary must not overlap; two binaries share nothing.
+#ifndef MEMQ_SYMBOLS_BINARY_H
+#define MEMQ_SYMBOLS_BINARY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BINARY_NO_FUNCTION UINT32_MAX
+
+struct binary;
+
+struct binary_segment {
+    uint64_t address;
+    uint64_t file_offset;
+    uint64_t file_size;
+    uint64_t memory_size;
+    uint32_t flags;  // PF_R, PF_W and PF_X of <elf.h>
+};
+
+enum binary_range_kind {
+    BINARY_RANGE_MAIN,  // starts at its function's entry
+    BINARY_RANGE_PART,  // split off a function, as foo.cold is; without symbols, a function of its own
+    BINARY_RANGE_STUB,  // a PLT; its function is BINARY_NO_FUNCTION
+};
+
+// Padding belongs to the range before it.
+struct binary_range {
+    uint64_t start;
+    uint64_t end;  // exclusive
+    uint32_t function;
+    enum binary_range_kind kind;
+};
+
+// What is known once the file is open.
+struct binary_info {
+    const char *path;
+    const char *build_id;  // hex, or NULL
+    bool has_interpreter;
+    bool is_static;       // a program that runs without the dynamic loader, static PIE included
+    bool has_symbols;     // .symtab, its own or its debug file's
+    bool has_debug_info;  // DWARF, its own or its debug file's
+    bool is_runtime;      // libc, the loader, a C++ or Rust standard library, or a vgpreload
+    bool is_vgpreload;
+    bool defines_malloc;
+
+    const struct binary_segment *segments;  // PT_LOAD, in the file's order
+    size_t segment_count;
+    const struct binary_range *ranges;  // sorted and disjoint; they cover every executable section
+    size_t range_count;
+    uint32_t function_count;  // functions are numbered from 0, in order of entry
+};
+
+struct binary_function {
+    uint64_t entry;
+    const char *name;       // `shop::Cart::fill`, or `module+0xoffset` without a symbol; never NULL
+    const char *signature;  // `shop::Cart::fill(int) [clone .isra.0]`; never NULL
+    const char *file;       // of the declaration, or NULL
+    uint32_t line;          // or 0
+    bool is_runtime;
+};
+
+struct binary_frame {
+    const char *function;  // never NULL; the last frame has the machine function's name
+    const char *file;      // a full, normalised path, or NULL
+    uint32_t line;         // or 0
+    bool inlined;          // true for all frames but the last
+    bool is_runtime;       // code of the C, C++ or Rust library, wherever it was instantiated or inlined
+};
+
+struct binary_global {
+    const char *name;
+    uint64_t address;  // of its first byte: subtract it for the offset
+    uint64_t size;
+};
+
+// Opens the ELF file behind `fd`, which stays the caller's. `path` names the module and locates its debug
+// file. On failure, returns NULL and points `*error` at a static description of the cause.
+struct binary *binary_open(int fd, const char *path, const char **error);
+void binary_close(struct binary *binary);
+
+const struct binary_info *binary_info(const struct binary *binary);
+
+// Reads the DWARF now, so that nothing that later happens to the file matters.
+void binary_read_all(struct binary *binary);
+
+// NULL, or why the DWARF could not be used: it is damaged, or the file was overwritten before it was read.
+// Names then come from the symbols alone, without files or lines.
+const char *binary_debug_problem(const struct binary *binary);
+
+// The range that holds `address`, or NULL.
+const struct binary_range *binary_range_at(const struct binary *binary, uint64_t address);
+
+// These two need no DWARF. The name is NULL only when memory runs out.
+uint64_t binary_function_entry(const struct binary *binary, uint32_t function);
+const char *binary_function_name(struct binary *binary, uint32_t function);
+
+// Describes a function below `function_count`. False only when memory runs out.
+bool binary_function(struct binary *binary, uint32_t function, struct binary_function *out);
+
+// The first function at or after `from` that has `name` as its name, its signature or one of its symbols,
+// or BINARY_NO_FUNCTION. Overloads, clones and statics share names, so go on from the result plus one.
+uint32_t binary_find_function(struct binary *binary, const char *name, uint32_t from);
+
+// The source frames of the instruction at `address`, innermost first; for a return address, pass it minus
+// one. Returns their number, which is 0 only when memory runs out. The array lasts until the next call.
+size_t binary_frames(struct binary *binary, uint64_t address, const struct binary_frame **frames);
+
+// The global or static variable that holds `address`. False when there is none, or memory runs out.
+bool binary_global_at(struct binary *binary, uint64_t address, struct binary_global *out);
+
+#endif
