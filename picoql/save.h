@@ -1,0 +1,20 @@
+// Saves a schema as a plain SQLite file: real tables, their indexes, the views and the catalog.
+#ifndef PICOQL_SAVE_H
+#define PICOQL_SAVE_H
+
+#include "picoql/query.h"
+#include "picoql/schema.h"
+
+struct picoql_save_options {
+    struct picoql_file_format format;
+    bool sync;                        // reach the disk before the rename
+    struct picoql_progress progress;  // optional; called a few times a second
+};
+
+// The caller keeps the structures still, with picoql_server_hold for instance. The file is written under a
+// temporary name and renamed, so `path` is replaced whole or not at all. Unavailable tables and views are
+// left out, and their reasons stay in `_tables`.
+bool picoql_save(const struct picoql_schema *schema, const char *path,
+                 const struct picoql_save_options *options, struct picoql_error *error);
+
+#endif
