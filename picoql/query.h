@@ -23,7 +23,8 @@ struct picoql_query {
 // A member left 0 takes the default beside it.
 struct picoql_limits {
     size_t statement_bytes;      // 1 MiB
-    size_t result_bytes;         // 1 GiB: a buffered result, a statement's indexes, and any one value
+    size_t result_bytes;         // 1 GiB: a buffered result, and any one value
+    size_t working_bytes;        // 2 GiB: how far SQLite's heap may grow during a statement, to sort or index
     size_t temp_bytes;           // 1 GiB: a connection's temporary tables
     double statement_seconds;    // 60
     double transaction_seconds;  // 60: how long BEGIN may hold a live program

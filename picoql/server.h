@@ -53,7 +53,7 @@ struct picoql_server *picoql_server_start(const struct picoql_server_options *op
 // Not from a command or a hook.
 void picoql_server_stop(struct picoql_server *server);
 
-// Takes the shared hold for the host, from any thread or a command. Release it on the same thread.
+// Takes the shared hold for the host, from any thread or a command. Holds nest.
 bool picoql_server_hold(struct picoql_server *server, struct picoql_error *error);
 void picoql_server_release(struct picoql_server *server);
 

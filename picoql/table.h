@@ -18,6 +18,7 @@
 //             PICOQL_COMPUTED("age", PICOQL_REAL, job_age, "Seconds since it was queued.")),
 //     };
 //
+// Rows, and the text that they point to, must last until the statement ends (but see `row_size`).
 // Callbacks run only while the host's structures are held (see server.h), but on several threads at once.
 // An equality on a column with no `find` or `pushdown` gets a hash index that lasts for the statement.
 #ifndef PICOQL_TABLE_H

@@ -1,0 +1,118 @@
+// Builds a schema once in SQLite, to check it, to learn each view's columns and tables, and to keep the
+// image.
+#include "picoql/base/base.h"
+#include "picoql/base/token.h"
+#include "picoql/catalog/catalog.h"
+#include "picoql/vtab/module.h"
+
+static bool refuse(sqlite3 *db, const struct picoql_relation *relation, struct picoql_error *error) {
+    return picoql_fail(error, PICOQL_FAILED, "%s: %s", relation->name, sqlite3_errmsg(db));
+}
+
+static bool create(sqlite3 *db, const struct picoql_relation *relation, struct picoql_error *error) {
+    char *sql = relation->table
+                    ? sqlite3_mprintf("CREATE VIRTUAL TABLE \"%w\" USING " PICOQL_MODULE_NAME, relation->name)
+                    : sqlite3_mprintf("%s", relation->sql);
+    if (!sql) return picoql_out_of_memory(error);
+    bool ok = sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || refuse(db, relation, error);
+    sqlite3_free(sql);
+    return ok;
+}
+
+static bool list_fields(struct picoql_schema *schema, sqlite3_stmt *select, struct picoql_relation *view) {
+    view->field_count = sqlite3_column_count(select);
+    view->fields = picoql_schema_allocate(schema, view->field_count * sizeof *view->fields);
+    if (!view->fields) return false;
+    for (int i = 0; i < view->field_count; i++) {
+        const char *name = sqlite3_column_name(select, i);
+        if (name) name = picoql_schema_copy(schema, name, strlen(name));
+        if (!name) return false;
+        view->fields[i] = (struct picoql_field){.table_name = view->name, .position = i, .name = name};
+    }
+    return true;
+}
+
+static bool describe(struct picoql_schema *schema, sqlite3 *db, struct picoql_module *module,
+                     struct picoql_relation *view, struct picoql_error *error) {
+    module->planned = view->reads = picoql_schema_allocate(schema, schema->table_count * sizeof *view->reads);
+    char *sql = view->reads ? sqlite3_mprintf("SELECT * FROM \"%w\"", view->name) : NULL;
+    if (!sql) return picoql_out_of_memory(error);
+    sqlite3_stmt *select;
+    bool ok = sqlite3_prepare_v2(db, sql, -1, &select, NULL) == SQLITE_OK
+                  ? list_fields(schema, select, view) || picoql_out_of_memory(error)
+                  : refuse(db, view, error);
+    sqlite3_finalize(select);
+    sqlite3_free(sql);
+    return ok;
+}
+
+static struct picoql_field *find_field(struct picoql_field *fields, int count, const char *name) {
+    for (int i = 0; i < count; i++)
+        if (sqlite3_stricmp(fields[i].name, name) == 0) return &fields[i];
+    return NULL;
+}
+
+static void copy_doc(struct picoql_field *field, const struct picoql_field *from) {
+    field->type = from->type;
+    field->doc = from->doc;
+}
+
+static bool apply_notes(const struct picoql_relation *view, struct picoql_error *error) {
+    for (int i = 0; i < view->note_count; i++) {
+        struct picoql_field *field = find_field(view->fields, view->field_count, view->notes[i].name);
+        if (!field)
+            return picoql_fail(error, PICOQL_FAILED, "%s documents %s, which is none of its columns",
+                               view->name, view->notes[i].name);
+        copy_doc(field, &view->notes[i]);
+    }
+    return true;
+}
+
+static bool inherit(const struct picoql_schema *schema, const struct picoql_relation *view, size_t depth,
+                    struct picoql_error *error) {
+    if (!view->extends) return true;
+    if (depth > schema->count) return picoql_fail(error, PICOQL_FAILED, "%s extends itself", view->name);
+    for (struct picoql_token token = picoql_token_at(view->extends); token.kind != PICOQL_TOKEN_END;
+         token = picoql_token_at(token.end)) {
+        if (token.kind != PICOQL_TOKEN_WORD) continue;
+        char name[128];
+        sqlite3_snprintf(sizeof name, name, "%.*s", (int)(token.end - token.start), token.start);
+        const struct picoql_relation *base = picoql_schema_find(schema, name);
+        if (!base)
+            return picoql_fail(error, PICOQL_FAILED, "%s extends %s, which does not exist", view->name, name);
+        if (!inherit(schema, base, depth + 1, error)) return false;
+        for (int i = 0; i < view->field_count; i++) {
+            const struct picoql_field *from =
+                find_field(base->fields, base->field_count, view->fields[i].name);
+            if (from && !view->fields[i].doc) copy_doc(&view->fields[i], from);
+        }
+    }
+    return true;
+}
+
+static bool compile(struct picoql_schema *schema, sqlite3 *db, struct picoql_module *module,
+                    struct picoql_error *error) {
+    struct picoql_relation *relations = schema->relations;
+    for (size_t i = 0; i < schema->count; i++)
+        if (!create(db, &relations[i], error)) return false;
+    for (size_t i = schema->table_count; i < schema->count; i++)
+        if (!describe(schema, db, module, &relations[i], error) || !apply_notes(&relations[i], error))
+            return false;
+    for (size_t i = schema->table_count; i < schema->count; i++)
+        if (!inherit(schema, &relations[i], 0, error)) return false;
+    schema->image = sqlite3_serialize(db, "main", &schema->image_size, 0);
+    return schema->image || picoql_out_of_memory(error);
+}
+
+bool picoql_schema_compile(struct picoql_schema *schema, struct picoql_error *error) {
+    struct picoql_run run = {0};
+    struct picoql_module module = {.schema = schema, .run = &run};
+    sqlite3 *db;
+    // As untrusting as the engine, so that a view which it would refuse fails here.
+    bool opened = sqlite3_open(":memory:", &db) == SQLITE_OK &&
+                  sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL) == SQLITE_OK &&
+                  picoql_module_register(&module, db) == SQLITE_OK;
+    bool ok = opened ? compile(schema, db, &module, error) : picoql_out_of_memory(error);
+    sqlite3_close(db);
+    return ok;
+}

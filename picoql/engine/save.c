@@ -1,0 +1,129 @@
+// Each table is one INSERT ... SELECT from its virtual twin, so rows never leave SQLite's inner loop.
+#include "picoql/save.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "picoql/base/base.h"
+#include "picoql/catalog/catalog.h"
+#include "picoql/engine/engine.h"
+
+// Nobody sees the file until it is whole, so it needs no journal, no locks and no syncing on the way.
+static const char SETTINGS[] =
+    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA temp_store = MEMORY;"
+    "PRAGMA secure_delete = OFF; PRAGMA cache_size = -8192;";
+
+static int write_table(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table) {
+    const char *name = table->name;
+    char *definition = picoql_table_definition(table, true);
+    if (!definition) return SQLITE_NOMEM;
+    picoql_run_report(module->run, name, 0, 0);
+    int status = picoql_execute(db,
+                                "%s; CREATE VIRTUAL TABLE temp.\"%w\" USING " PICOQL_MODULE_NAME ";"
+                                "INSERT OR FAIL INTO main.\"%w\" SELECT * FROM temp.\"%w\"",
+                                definition, name, name, name);
+    sqlite3_free(definition);
+    picoql_module_end_statement(module);
+    for (const struct picoql_column *column = table->columns; column->name && status == SQLITE_OK; column++)
+        if ((column->indexed || column->unique) && column != picoql_table_primary_key(table))
+            status = picoql_execute(db, "CREATE INDEX main.\"_%w_by_%w\" ON \"%w\" (\"%w\")", name,
+                                    column->name, name, column->name);
+    return status;
+}
+
+static int write_schema(sqlite3 *db, struct picoql_module *module, const struct picoql_file_format *format) {
+    const struct picoql_schema *schema = module->schema;
+    int status = picoql_module_register(module, db);
+    if (status == SQLITE_OK)
+        status = picoql_execute(db, "%s BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                SETTINGS, format->application_id, format->version);
+    for (size_t i = 0; i < schema->count && status == SQLITE_OK; i++) {
+        const struct picoql_relation *relation = &schema->relations[i];
+        if (picoql_relation_unavailable(schema, relation, true)) continue;
+        status = relation->table ? write_table(db, module, relation->table)
+                                 : picoql_execute(db, "%s", relation->sql);
+    }
+    return status == SQLITE_OK ? picoql_execute(db, "COMMIT") : status;
+}
+
+static const char *cause(sqlite3 *db, int status, const struct picoql_run *run) {
+    int system_error = 0;
+    if (run->error.kind != PICOQL_OK) return run->error.message;
+    if (status == SQLITE_FULL) return strerror(ENOSPC);
+    if (status == SQLITE_IOERR) sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
+    return system_error ? strerror(system_error) : sqlite3_errmsg(db);
+}
+
+static bool write_database(const struct picoql_schema *schema, const char *path,
+                           const struct picoql_save_options *options, struct picoql_error *error) {
+    struct picoql_run run = {.saving = true, .progress = options->progress};
+    struct picoql_module module = {.schema = schema, .run = &run};
+    picoql_run_begin(&run, INFINITY, SIZE_MAX);
+    sqlite3 *db;
+    int status = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
+    if (status == SQLITE_OK) status = write_schema(db, &module, &options->format);
+    bool ok = (status == SQLITE_OK && run.error.kind == PICOQL_OK) ||
+              picoql_fail(error, PICOQL_FAILED, "%s", cause(db, status, &run));
+    sqlite3_close(db);
+    return ok;
+}
+
+// Past `ulimit -f` a write raises SIGXFSZ, which kills. Blocked, it leaves a write that fails with EFBIG.
+static bool write_within_size_limit(const struct picoql_schema *schema, const char *path,
+                                    const struct picoql_save_options *options, struct picoql_error *error) {
+    sigset_t too_large, before;
+    sigemptyset(&too_large);
+    sigaddset(&too_large, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &too_large, &before);
+    bool ok = write_database(schema, path, options, error);
+    sigtimedwait(&too_large, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ok;
+}
+
+static bool succeeded(bool ok, struct picoql_error *error) {
+    return ok || picoql_fail(error, PICOQL_FAILED, "%s", strerror(errno));
+}
+
+// A hidden name beside `path`; absolute, so that SQLite cannot take it for a URI.
+static bool name_temporary(const char *path, char *temporary, size_t size) {
+    char *copy = strdup(path), directory[PATH_MAX];
+    bool found = copy && realpath(dirname(copy), directory);
+    free(copy);
+    unsigned long long random;
+    sqlite3_randomness(sizeof random, &random);
+    if (found) snprintf(temporary, size, "%s/.saving-%d-%016llx", directory, getpid(), random);
+    return found;
+}
+
+static bool save(const struct picoql_schema *schema, const char *path,
+                 const struct picoql_save_options *options, struct picoql_error *error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return picoql_fail(error, PICOQL_FAILED, "it is not a regular file");
+    char temporary[PATH_MAX + 64];
+    if (!name_temporary(path, temporary, sizeof temporary)) return succeeded(false, error);
+    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0) return succeeded(false, error);
+    bool ok = write_within_size_limit(schema, temporary, options, error) &&
+              succeeded(!options->sync || fsync(fd) == 0, error);
+    bool closed = close(fd) == 0;
+    ok = ok && succeeded(closed && rename(temporary, path) == 0, error);
+    if (!ok) unlink(temporary);
+    return ok;
+}
+
+bool picoql_save(const struct picoql_schema *schema, const char *path,
+                 const struct picoql_save_options *options, struct picoql_error *error) {
+    return save(schema, path, options, error) ||
+           picoql_fail(error, error->kind, "cannot save %s: %s", path, error->message);
+}

@@ -1,0 +1,129 @@
+#include "picoql/vtab/index.h"
+
+#include <sqlite3.h>
+
+#include "picoql/base/base.h"
+#include "picoql/vtab/column.h"
+
+struct entry {
+    uint64_t hash;
+    const void *row;
+    uint32_t next;  // a place: an entry's position plus one, or 0 for none
+};
+
+// Its memory is SQLite's, so that it counts as the statement's working memory.
+struct picoql_index {
+    struct picoql_source source;  // left open, since rows may point into its state
+    struct entry *entries;
+    char *copies;
+    size_t count, capacity;
+    uint32_t *buckets;
+    size_t mask;
+};
+
+// SplitMix64's finaliser.
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) + 0x9E3779B97F4A7C15;
+    hash = (hash ^ hash >> 30) * 0xBF58476D1CE4E5B9;
+    hash = (hash ^ hash >> 27) * 0x94D049BB133111EB;
+    return hash ^ hash >> 31;
+}
+
+uint64_t picoql_hash_value(uint64_t hash, struct picoql_value value) {
+    if (value.type == PICOQL_REAL && value.real >= -0x1p63 && value.real < 0x1p63 &&
+        value.real == (double)(int64_t)value.real)
+        value = picoql_integer((int64_t)value.real);
+    hash = mix(hash, value.type);
+    if (value.type == PICOQL_NULL) return hash;
+    if (value.type == PICOQL_INTEGER || value.type == PICOQL_REAL) return mix(hash, value.integer);
+    for (size_t done = 0; done < value.size; done += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, value.bytes + done, value.size - done < sizeof word ? value.size - done : sizeof word);
+        hash = mix(hash, word);
+    }
+    return mix(hash, value.size);
+}
+
+uint64_t picoql_hash_row(const struct picoql_key *key, void *context, const void *row) {
+    uint64_t hash = 0;
+    for (int i = 0; i < key->count; i++)
+        hash = picoql_hash_value(hash, picoql_read_column(key->columns[i], context, row));
+    return hash;
+}
+
+static bool grow(struct picoql_index *index, size_t row_size) {
+    index->capacity += index->capacity / 2 + 64;
+    void *entries = sqlite3_realloc64(index->entries, index->capacity * sizeof *index->entries);
+    if (!entries) return false;
+    index->entries = entries;
+    void *copies = sqlite3_realloc64(index->copies, index->capacity * row_size + 1);
+    if (copies) index->copies = copies;
+    return copies;
+}
+
+static bool add_rows(struct picoql_index *index, const struct picoql_key *key, size_t row_size) {
+    for (const void *row; (row = picoql_source_next(&index->source)); index->count++) {
+        if (index->count == index->capacity && !grow(index, row_size)) return false;
+        index->entries[index->count] =
+            (struct entry){picoql_hash_row(key, index->source.scan.context, row), row, 0};
+        memcpy(index->copies + index->count * row_size, row, row_size);
+    }
+    return true;
+}
+
+static bool link_rows(struct picoql_index *index, size_t row_size) {
+    while (index->mask < index->count) index->mask = index->mask * 2 + 1;
+    index->buckets = sqlite3_malloc64((index->mask + 1) * sizeof *index->buckets);
+    if (!index->buckets) return false;
+    memset(index->buckets, 0, (index->mask + 1) * sizeof *index->buckets);
+    for (size_t place = index->count; place > 0; place--) {
+        struct entry *entry = &index->entries[place - 1];
+        if (row_size) entry->row = index->copies + (place - 1) * row_size;
+        entry->next = index->buckets[entry->hash & index->mask];
+        index->buckets[entry->hash & index->mask] = place;
+    }
+    return true;
+}
+
+struct picoql_index *picoql_index_create(struct picoql_rows *rows, const struct picoql_filter *filter,
+                                         const struct picoql_key *key) {
+    struct picoql_error *error = &rows->run->error;
+    struct picoql_index *index = sqlite3_malloc(sizeof *index);
+    if (!index) {
+        picoql_out_of_memory(error);
+        return NULL;
+    }
+    *index = (struct picoql_index){0};
+    if (picoql_source_init(&index->source, rows)) {
+        size_t row_size = rows->table->cursor.row_size;
+        index->source.filter = *filter;
+        if (picoql_source_open(&index->source) &&
+            !(add_rows(index, key, row_size) && link_rows(index, row_size)))
+            picoql_fail(error, PICOQL_LIMIT, "%s is too large to index in memory", rows->table->name);
+    }
+    if (error->kind == PICOQL_OK) return index;
+    picoql_index_destroy(index);
+    return NULL;
+}
+
+void picoql_index_destroy(struct picoql_index *index) {
+    if (!index) return;
+    picoql_source_deinit(&index->source);
+    sqlite3_free(index->entries);
+    sqlite3_free(index->copies);
+    sqlite3_free(index->buckets);
+    sqlite3_free(index);
+}
+
+uint32_t picoql_index_first(const struct picoql_index *index, uint64_t hash) {
+    return index->buckets[hash & index->mask];
+}
+
+const void *picoql_index_next(const struct picoql_index *index, uint64_t hash, uint32_t *place) {
+    while (*place) {
+        const struct entry *entry = &index->entries[*place - 1];
+        *place = entry->next;
+        if (entry->hash == hash) return entry->row;
+    }
+    return NULL;
+}

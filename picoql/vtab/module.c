@@ -1,0 +1,265 @@
+#include "picoql/vtab/module.h"
+
+#include <stdlib.h>
+
+#include "picoql/base/base.h"
+#include "picoql/catalog/catalog.h"
+#include "picoql/vtab/column.h"
+#include "picoql/vtab/plan.h"
+
+// What a statement remembers of the lookups under one plan. The first is a scan, since most are the only
+// one; the second within the same bounds builds the index.
+struct lookup {
+    struct lookup *next;
+    char plan[PICOQL_PLAN_BYTES];
+    int owner;  // 0 when unbounded: that index is never replaced, so cursors can share it
+    struct picoql_filter filter;
+    struct picoql_index *index;
+};
+
+struct picoql_vtab {
+    sqlite3_vtab base;
+    struct picoql_module *module;
+    const struct picoql_relation *relation;
+    struct picoql_rows rows;
+    bool used;
+    struct picoql_vtab *next_used;
+    struct lookup *lookups;
+    struct cursor *spares;  // a correlated subquery reopens its cursor for each outer row
+};
+
+struct cursor {
+    sqlite3_vtab_cursor base;
+    const void *row;  // NULL at the end
+    const struct picoql_column *columns;
+    struct picoql_source source;
+    struct picoql_key key;
+    uint64_t hash;
+    const struct picoql_index *index;
+    uint32_t place;
+    struct cursor *next_spare;
+};
+
+const struct picoql_column *picoql_table_primary_key(const struct picoql_table *table) {
+    for (const struct picoql_column *column = table->columns; column->name; column++)
+        if (column->unique) return column;
+    return NULL;
+}
+
+char *picoql_table_definition(const struct picoql_table *table, bool with_primary_key) {
+    const struct picoql_column *key = with_primary_key ? picoql_table_primary_key(table) : NULL;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "CREATE TABLE \"%w\" (", table->name);
+    for (const struct picoql_column *column = table->columns; column->name; column++)
+        sqlite3_str_appendf(sql, "\n  \"%w\" %s%s%s", column->name, picoql_type_name(column->type),
+                            column == key ? " PRIMARY KEY" : "", column[1].name ? "," : "\n)");
+    return sqlite3_str_finish(sql);
+}
+
+static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
+                         sqlite3_vtab **result, char **message) {
+    (void)count, (void)message;
+    struct picoql_module *module = context;
+    const struct picoql_relation *relation = picoql_schema_find(module->schema, arguments[2]);
+    if (!relation || !relation->table) return SQLITE_ERROR;
+    char *definition = picoql_table_definition(relation->table, false);
+    int status = definition ? sqlite3_declare_vtab(db, definition) : SQLITE_NOMEM;
+    sqlite3_free(definition);
+    if (status != SQLITE_OK) return status;
+    sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+
+    struct picoql_vtab *vtab = malloc(sizeof *vtab);
+    if (!vtab) return SQLITE_NOMEM;
+    *vtab = (struct picoql_vtab){
+        .module = module,
+        .relation = relation,
+        .rows = {.table = relation->table, .context = relation->context, .run = module->run}};
+    *result = &vtab->base;
+    return SQLITE_OK;
+}
+
+// Were xCreate the same function as xConnect, the module's own name would become a table.
+static int create_table(sqlite3 *db, void *context, int count, const char *const *arguments,
+                        sqlite3_vtab **result, char **message) {
+    return connect_table(db, context, count, arguments, result, message);
+}
+
+void picoql_module_end_statement(struct picoql_module *module) {
+    for (; module->used; module->used = module->used->next_used) {
+        struct picoql_vtab *vtab = module->used;
+        vtab->used = vtab->rows.listed = false;
+        for (struct lookup *lookup; (lookup = vtab->lookups); free(lookup)) {
+            vtab->lookups = lookup->next;
+            picoql_index_destroy(lookup->index);
+        }
+    }
+    module->plan_count = 0;
+}
+
+static int disconnect_table(sqlite3_vtab *base) {
+    struct picoql_vtab *vtab = (struct picoql_vtab *)base;
+    if (vtab->used) picoql_module_end_statement(vtab->module);
+    for (struct cursor *cursor; (cursor = vtab->spares); free(cursor)) {
+        vtab->spares = cursor->next_spare;
+        picoql_source_deinit(&cursor->source);
+    }
+    free(vtab);
+    return SQLITE_OK;
+}
+
+static int best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
+    struct picoql_vtab *vtab = (struct picoql_vtab *)base;
+    struct picoql_module *module = vtab->module;
+    if (module->planned) {
+        module->planned[vtab->relation - module->schema->relations] = true;
+    } else {
+        const char *reason = picoql_relation_unavailable(module->schema, vtab->relation, module->run->saving);
+        if (reason) {
+            picoql_fail(&module->run->error, PICOQL_UNAVAILABLE, "%s", reason);
+            return SQLITE_ERROR;
+        }
+    }
+    info->idxNum = ++module->plan_count;
+    return picoql_plan_choose(vtab->rows.table, info);
+}
+
+static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **result) {
+    struct picoql_vtab *vtab = (struct picoql_vtab *)base;
+    struct cursor *cursor = vtab->spares;
+    if (cursor) {
+        vtab->spares = cursor->next_spare;
+    } else {
+        cursor = calloc(1, sizeof *cursor);
+        if (!cursor || !picoql_source_init(&cursor->source, &vtab->rows)) {
+            free(cursor);
+            return SQLITE_NOMEM;
+        }
+        cursor->columns = vtab->rows.table->columns;
+    }
+    *result = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *base) {
+    struct cursor *cursor = (struct cursor *)base;
+    struct picoql_vtab *vtab = (struct picoql_vtab *)base->pVtab;
+    picoql_source_close(&cursor->source);
+    cursor->next_spare = vtab->spares;
+    vtab->spares = cursor;
+    return SQLITE_OK;
+}
+
+static int next_row(sqlite3_vtab_cursor *base) {
+    struct cursor *cursor = (struct cursor *)base;
+    if (cursor->index) {
+        cursor->row = picoql_index_next(cursor->index, cursor->hash, &cursor->place);
+        return SQLITE_OK;
+    }
+    do cursor->row = picoql_source_next(&cursor->source);
+    while (cursor->row && cursor->key.count &&
+           picoql_hash_row(&cursor->key, cursor->source.scan.context, cursor->row) != cursor->hash);
+    return cursor->row || cursor->source.rows->run->error.kind == PICOQL_OK ? SQLITE_OK : SQLITE_ERROR;
+}
+
+// Sets `cursor->index` when this lookup deserves one.
+static bool choose_index(struct picoql_vtab *vtab, struct cursor *cursor, int plan_number, const char *plan) {
+    const struct picoql_filter *filter = &cursor->source.filter;
+    int owner = filter->count ? plan_number : 0;
+    struct lookup *lookup = vtab->lookups;
+    while (lookup && (lookup->owner != owner || strcmp(lookup->plan, plan) != 0)) lookup = lookup->next;
+    if (!lookup) {
+        lookup = malloc(sizeof *lookup);
+        if (!lookup) return picoql_out_of_memory(&vtab->rows.run->error);
+        *lookup = (struct lookup){.next = vtab->lookups, .owner = owner, .filter = *filter};
+        memcpy(lookup->plan, plan, strlen(plan) + 1);
+        vtab->lookups = lookup;
+        return true;
+    }
+    if (memcmp(lookup->filter.columns, filter->columns, filter->count * sizeof *filter->columns) != 0) {
+        picoql_index_destroy(lookup->index);
+        lookup->index = NULL;
+        lookup->filter = *filter;
+        return true;
+    }
+    if (!lookup->index) lookup->index = picoql_index_create(&vtab->rows, filter, &cursor->key);
+    cursor->index = lookup->index;
+    return cursor->index;
+}
+
+static bool start_using(struct picoql_vtab *vtab) {
+    if (!vtab->relation->in_catalog && !picoql_run_start_reading(vtab->rows.run)) return false;
+    vtab->used = true;
+    vtab->next_used = vtab->module->used;
+    vtab->module->used = vtab;
+    return true;
+}
+
+static int filter_rows(sqlite3_vtab_cursor *base, int plan_number, const char *plan, int count,
+                       sqlite3_value **arguments) {
+    (void)count;
+    struct cursor *cursor = (struct cursor *)base;
+    struct picoql_vtab *vtab = (struct picoql_vtab *)base->pVtab;
+    picoql_source_close(&cursor->source);
+    cursor->row = cursor->index = NULL;
+    if (!vtab->used && !start_using(vtab)) return SQLITE_ERROR;
+    if (!picoql_plan_apply(vtab->rows.table, plan, arguments, &cursor->source.filter, &cursor->key,
+                           &cursor->hash))
+        return SQLITE_OK;
+    if (cursor->key.count && !choose_index(vtab, cursor, plan_number, plan)) return SQLITE_ERROR;
+    if (cursor->index)
+        cursor->place = picoql_index_first(cursor->index, cursor->hash);
+    else if (!picoql_source_open(&cursor->source))
+        return SQLITE_ERROR;
+    return next_row(base);
+}
+
+static int at_end(sqlite3_vtab_cursor *base) { return !((struct cursor *)base)->row; }
+
+static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int position) {
+    const struct cursor *cursor = (struct cursor *)base;
+    struct picoql_value value =
+        picoql_read_column(&cursor->columns[position], cursor->source.scan.context, cursor->row);
+    switch (value.type) {
+    case PICOQL_NULL: break;
+    case PICOQL_INTEGER: sqlite3_result_int64(result, value.integer); break;
+    case PICOQL_REAL: sqlite3_result_double(result, value.real); break;
+    case PICOQL_TEXT: sqlite3_result_text(result, value.bytes, (int)value.size, SQLITE_TRANSIENT); break;
+    case PICOQL_BLOB: sqlite3_result_blob(result, value.bytes, (int)value.size, SQLITE_TRANSIENT); break;
+    }
+    return SQLITE_OK;
+}
+
+// SQLite tells rows apart by rowid when it runs an OR as several lookups, so a row's must not depend on the
+// plan. With no unique column it is a hash of the row: twins share one, but they match the same lookups too.
+static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
+    const struct cursor *cursor = (struct cursor *)base;
+    void *context = cursor->source.scan.context;
+    const struct picoql_column *key = picoql_table_primary_key(cursor->source.rows->table);
+    if (key) {
+        *rowid = picoql_read_column(key, context, cursor->row).integer;
+        return SQLITE_OK;
+    }
+    uint64_t hash = 0;
+    for (const struct picoql_column *column = cursor->columns; column->name; column++)
+        hash = picoql_hash_value(hash, picoql_read_column(column, context, cursor->row));
+    *rowid = (sqlite3_int64)hash;
+    return SQLITE_OK;
+}
+
+int picoql_module_register(struct picoql_module *module, sqlite3 *db) {
+    static const sqlite3_module methods = {
+        .xCreate = create_table,
+        .xConnect = connect_table,
+        .xBestIndex = best_index,
+        .xDisconnect = disconnect_table,
+        .xDestroy = disconnect_table,
+        .xOpen = open_cursor,
+        .xClose = close_cursor,
+        .xFilter = filter_rows,
+        .xNext = next_row,
+        .xEof = at_end,
+        .xColumn = read_column,
+        .xRowid = read_rowid,
+    };
+    return sqlite3_create_module(db, PICOQL_MODULE_NAME, &methods, module);
+}

@@ -1,0 +1,32 @@
+// The SQLite module behind every declared table: CREATE VIRTUAL TABLE name USING picoql.
+#ifndef PICOQL_VTAB_MODULE_H
+#define PICOQL_VTAB_MODULE_H
+
+#include <sqlite3.h>
+
+#include "picoql/base/run.h"
+#include "picoql/schema.h"
+
+#define PICOQL_MODULE_NAME "picoql"
+
+// A schema's tables on one connection. It must outlast the connection.
+struct picoql_module {
+    const struct picoql_schema *schema;
+    struct picoql_run *run;
+    bool *planned;  // when set, planning marks each table here, by position, and ignores availability
+    struct picoql_vtab *used;  // the tables that this statement has read
+    int plan_count;
+};
+
+int picoql_module_register(struct picoql_module *module, sqlite3 *db);
+
+// Drops what the statement's scans kept. Call it after finalising the statement, within the hold.
+void picoql_module_end_statement(struct picoql_module *module);
+
+// CREATE TABLE for a table's columns, to be freed with sqlite3_free.
+char *picoql_table_definition(const struct picoql_table *table, bool with_primary_key);
+
+// The first unique column, or NULL.
+const struct picoql_column *picoql_table_primary_key(const struct picoql_table *table);
+
+#endif
