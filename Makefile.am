@@ -2,6 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS)
+ARFLAGS = cr
 
 # The directory that Valgrind is given as VALGRIND_LIB.
 tooldir = $(pkglibexecdir)
@@ -10,6 +11,7 @@ bin_PROGRAMS =
 tool_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 lib_LIBRARIES =
 noinst_LIBRARIES =
 include_HEADERS =

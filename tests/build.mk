@@ -1,0 +1,10 @@
+# `./dev fuzz` builds these with clang, and runs all that it finds in fuzzers/.
+EXTRA_PROGRAMS += fuzzers/shell
+fuzzers_shell_SOURCES = tests/fuzz/shell.c
+fuzzers_shell_LDFLAGS = -fsanitize=fuzzer
+fuzzers_shell_LDADD = $(CLI_LIBS)
+
+.PHONY: fuzzers
+fuzzers: $(filter fuzzers/%,$(EXTRA_PROGRAMS))
+
+EXTRA_DIST += bench dev setup.cfg tests/cases tests/e2e tests/programs

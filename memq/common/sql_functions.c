@@ -28,18 +28,19 @@ static void hex_address(sqlite3_context *context, int count, sqlite3_value **arg
     return_text(context, sqlite3_mprintf("0x%llx", sqlite3_value_int64(arguments[0])));
 }
 
-static void human_size(sqlite3_context *context, int count, sqlite3_value **arguments) {
+char *human_size_text(double bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    (void)count;
-    if (!is_number(arguments[0])) return;
-    double size = sqlite3_value_double(arguments[0]);
-    double magnitude = size < 0 ? -size : size;
+    double magnitude = bytes < 0 ? -bytes : bytes;
     size_t unit = 0;
     // The limits are where rounding would print 1024.
     for (; magnitude >= (unit ? 1023.95 : 1023.5) && unit + 1 < sizeof units / sizeof *units; unit++)
         magnitude /= 1024;
-    const char *sign = size < 0 ? "-" : "";
-    return_text(context, sqlite3_mprintf("%s%.*f %s", sign, unit ? 1 : 0, magnitude, units[unit]));
+    return sqlite3_mprintf("%s%.*f %s", bytes < 0 ? "-" : "", unit ? 1 : 0, magnitude, units[unit]);
+}
+
+static void human_size(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    if (is_number(arguments[0])) return_text(context, human_size_text(sqlite3_value_double(arguments[0])));
 }
 
 static void percent(sqlite3_context *context, int count, sqlite3_value **arguments) {

@@ -16,6 +16,9 @@ struct sql_function {
 // Ends with a NULL name.
 extern const struct sql_function sql_functions[];
 
+// What human_size() gives. Release it with sqlite3_free().
+char *human_size_text(double bytes);
+
 // Returns a SQLite result code.
 int sql_functions_register(sqlite3 *db);
 

@@ -1,1 +1,12 @@
-SQL_REPORT =
+# In the order of the report.
+SQL_REPORT = \
+	sql/report/findings.sql \
+	sql/report/notices.sql \
+	sql/report/summary.sql \
+	sql/report/peak.sql \
+	sql/report/leaks.sql \
+	sql/report/allocators.sql \
+	sql/report/waste.sql \
+	sql/report/hot_functions.sql \
+	sql/report/hot_lines.sql \
+	sql/report/_closing.sql

@@ -1,0 +1,108 @@
+#include "memq/cli/allocators.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "memq/cli/connect.h"
+#include "memq/cli/files.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/messages.h"
+#include "memq/cli/script.h"
+
+static bool execute(struct picoql_session *session, const char *sql, struct picoql_value argument,
+                    struct picoql_error *error) {
+    struct picoql_query query = {
+        .sql = sql, .params = &(struct picoql_param){"argument", argument}, .param_count = 1};
+    return picoql_session_stream(session, &query, &(struct picoql_sink){0}, error);
+}
+
+static bool define_site_places(struct picoql_session *session, const char *const *patterns,
+                               struct picoql_error *error) {
+    bool ok =
+        execute(session, "CREATE TEMP TABLE _extra_allocator_patterns(pattern TEXT)", picoql_null(), error);
+    for (; ok && *patterns; patterns++)
+        ok = execute(session, "INSERT INTO _extra_allocator_patterns VALUES (:argument)",
+                     picoql_text(*patterns), error);
+    const char *rest = sql_file_find(sql_session_files, "alloc_fn")->text;
+    for (char *statement; ok && (statement = next_statement(&rest, NULL)); free(statement))
+        ok = execute(session, statement, picoql_null(), error);
+    return ok;
+}
+
+bool allocators_apply(struct picoql_session *session, const char *const *patterns,
+                      struct picoql_error *error) {
+    static const struct picoql_query other_views = {
+        .sql = "SELECT 'CREATE TEMP' || substr(sql, length('CREATE ')) FROM main.sqlite_schema"
+               " WHERE type = 'view' AND sql LIKE 'CREATE VIEW %'"
+               " AND name NOT IN (SELECT name FROM temp.sqlite_schema)"};
+    struct picoql_result views;
+    if (!define_site_places(session, patterns, error) ||
+        !picoql_session_query(session, &other_views, &views, error))
+        return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < views.row_count; i++)
+        ok = execute(session, views.values[i].bytes, picoql_null(), error);
+    picoql_result_deinit(&views);
+    return ok;
+}
+
+static bool insert_places(sqlite3 *db, const struct picoql_result *places) {
+    sqlite3_stmt *insert;
+    bool ok =
+        sqlite3_prepare_v2(db, "INSERT INTO _site_places VALUES (?, ?)", -1, &insert, NULL) == SQLITE_OK;
+    for (size_t i = 0; ok && i < places->row_count; i++) {
+        const struct picoql_value *row = picoql_result_row(places, i);
+        sqlite3_clear_bindings(insert);
+        for (int column = 0; column < 2; column++)
+            if (row[column].type == PICOQL_INTEGER)
+                sqlite3_bind_int64(insert, column + 1, row[column].integer);
+        ok = sqlite3_step(insert) == SQLITE_DONE && sqlite3_reset(insert) == SQLITE_OK;
+    }
+    sqlite3_finalize(insert);
+    return ok;
+}
+
+static bool store_places(const char *path, const struct picoql_result *places, struct picoql_error *error) {
+    static const char replace_view[] =
+        "PRAGMA trusted_schema = OFF; PRAGMA synchronous = OFF; BEGIN;"
+        "DROP VIEW _site_places;"
+        "CREATE TABLE _site_places(site_id INTEGER PRIMARY KEY, place_id INTEGER)";
+    sqlite3 *db;
+    bool ok = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+              sqlite3_exec(db, replace_view, NULL, NULL, NULL) == SQLITE_OK && insert_places(db, places) &&
+              sqlite3_exec(db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK;
+    if (!ok)
+        picoql_fail(error, PICOQL_FAILED, "cannot apply --alloc-fn to the baseline: %s", sqlite3_errmsg(db));
+    sqlite3_close(db);
+    return ok;
+}
+
+static char *copy_with_places(const char *profile, const struct picoql_result *places,
+                              struct picoql_error *error) {
+    const char *folder = getenv("TMPDIR");
+    char *copy = new_text("%s/memq-baseline-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    int descriptor = mkstemp(copy);
+    if (descriptor < 0) {
+        fail_on_file(error, "create", copy);
+    } else {
+        close(descriptor);
+        if (copy_file(profile, copy, error) && store_places(copy, places, error)) return copy;
+        unlink(copy);
+    }
+    free(copy);
+    return NULL;
+}
+
+char *allocators_apply_to_copy(const char *profile, const char *const *patterns, struct picoql_error *error) {
+    static const struct picoql_query all_places = {.sql = "SELECT site_id, place_id FROM _site_places"};
+    struct picoql_session *session = connect_to_file(profile, error);
+    if (!session) return NULL;
+    struct picoql_result places = {0};
+    bool found = allocators_apply(session, patterns, error) &&
+                 picoql_session_query(session, &all_places, &places, error);
+    picoql_session_close(session);
+    char *copy = found ? copy_with_places(profile, &places, error) : NULL;
+    picoql_result_deinit(&places);
+    return copy;
+}

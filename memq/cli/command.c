@@ -1,0 +1,144 @@
+#include "memq/cli/command.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "memq/cli/memory.h"
+#include "memq/cli/messages.h"
+
+struct given_option {
+    const char *name;
+    const char *value;
+};
+
+// getopt_long() returns an option's letter, or this plus its position.
+enum { MAX_OPTIONS = 32, FIRST_LONG_OPTION = 256 };
+
+struct option_table {
+    struct option options[MAX_OPTIONS + 1];
+    char letters[2 * MAX_OPTIONS + 2];
+    int count;
+};
+
+static const struct command_option query_options[] = {
+    {"baseline", "OLD", "Add the profile OLD as the schema `baseline`", 0},
+    {"alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0},
+    {0},
+};
+
+static void print_options(const struct command_option *options) {
+    for (const struct command_option *each = options; each && each->name; each++) {
+        int width = each->letter ? printf("  -%c, ", each->letter) : printf("  ");
+        width += printf("--%s", each->name);
+        if (each->value_name) width += printf("=%s", each->value_name);
+        printf("%*s%s\n", 24 - width, "", each->doc);
+    }
+}
+
+void command_print_help(const struct command *command) {
+    printf("Usage: memq %s %s\n\n%s\n", command->name, command->usage, command->description);
+    if (strstr(command->usage, "TARGET")) puts("TARGET is a running program's pid or socket, or a profile.");
+    if (command->prints_rows)
+        puts("FORMAT is --box (the default), --csv, --json, --markdown, --line or --list.");
+    if (command->options || command->queries) puts("\nOptions:");
+    print_options(command->options);
+    if (command->queries) print_options(query_options);
+    printf("\nExamples:\n%s", command->examples);
+}
+
+int usage_error(const struct command *command, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    say("%s\nUsage: memq %s %s\nSee `memq %s --help`.", message, command->name, command->usage,
+        command->name);
+    return STATUS_USAGE;
+}
+
+const char *option_value(const struct invocation *invocation, const char *name) {
+    for (size_t i = invocation->given_count; i-- > 0;)
+        if (strcmp(invocation->given[i].name, name) == 0) return invocation->given[i].value;
+    return NULL;
+}
+
+const char **option_values(const struct invocation *invocation, const char *name) {
+    const char **values = new_array(invocation->given_count + 1, sizeof *values);
+    for (size_t i = 0, count = 0; i < invocation->given_count; i++)
+        if (strcmp(invocation->given[i].name, name) == 0) values[count++] = invocation->given[i].value;
+    return values;
+}
+
+static void add_option(struct option_table *table, const struct command_option *option) {
+    int code = option->letter ? option->letter : FIRST_LONG_OPTION + table->count;
+    int takes = option->value_name ? required_argument : no_argument;
+    table->options[table->count++] = (struct option){option->name, takes, NULL, code};
+    if (!option->letter) return;
+    char *end = strchr(table->letters, '\0');
+    end[0] = option->letter;
+    end[1] = option->value_name ? ':' : '\0';
+}
+
+static void list_options(const struct command *command, struct option_table *table) {
+    *table = (struct option_table){.letters = ":"};
+    add_option(table, &(struct command_option){.name = "help", .letter = 'h'});
+    for (const struct command_option *each = command->options; each && each->name; each++)
+        add_option(table, each);
+    for (const struct command_option *each = query_options; command->queries && each->name; each++)
+        add_option(table, each);
+    for (enum picoql_mode mode = 0; command->prints_rows && mode < PICOQL_MODE_COUNT; mode++)
+        add_option(table, &(struct command_option){.name = picoql_mode_name(mode)});
+}
+
+static int parse_options(int argc, char **argv, struct invocation *invocation) {
+    const struct command *command = invocation->command;
+    struct option_table table;
+    list_options(command, &table);
+    for (int code; (code = getopt_long(argc, argv, table.letters, table.options, NULL)) != -1;) {
+        if (code == ':') return usage_error(command, "%s needs a value", argv[optind - 1]);
+        if (code == '?' && optopt > 0 && optopt < FIRST_LONG_OPTION)
+            return usage_error(command, "unknown option -%c", optopt);
+        if (code == '?') return usage_error(command, "unknown option %s", argv[optind - 1]);
+        const struct option *option = table.options;
+        while (option->val != code) option++;
+        invocation->given[invocation->given_count++] =
+            (struct given_option){option->name, optarg ? optarg : ""};
+        picoql_mode_parse(option->name, &invocation->mode);
+    }
+    invocation->operands = argv + optind;
+    invocation->operand_count = argc - optind;
+    return STATUS_OK;
+}
+
+static int run_parsed(struct invocation *invocation) {
+    const struct command *command = invocation->command;
+    if (option_value(invocation, "help")) {
+        command_print_help(command);
+        return STATUS_OK;
+    }
+    if (invocation->operand_count < command->min_operands) return usage_error(command, "too few arguments");
+    if (invocation->operand_count > command->max_operands)
+        return usage_error(command, "unexpected argument '%s'", invocation->operands[command->max_operands]);
+
+    const char **allocators = option_values(invocation, "alloc-fn");
+    invocation->target = (struct target_options){option_value(invocation, "baseline"), allocators};
+    int status = command->run(invocation);
+    free(allocators);
+    return status;
+}
+
+int command_main(const struct command *command, int argc, char **argv) {
+    struct invocation invocation = {.command = command, .operands = argv + 1, .operand_count = argc - 1};
+    if (command->parses_itself) return command->run(&invocation);
+
+    // Letters can share an argument, so that there may be more options than arguments.
+    size_t most_options = 0;
+    for (int i = 0; i < argc; i++) most_options += strlen(argv[i]);
+    invocation.given = new_array(most_options, sizeof *invocation.given);
+    int status = parse_options(argc, argv, &invocation);
+    if (status == STATUS_OK) status = run_parsed(&invocation);
+    free(invocation.given);
+    return status;
+}

@@ -1,0 +1,56 @@
+// A command is declared once; its parsing and its --help follow from the declaration.
+#ifndef MEMQ_CLI_COMMAND_H
+#define MEMQ_CLI_COMMAND_H
+
+#include "memq/cli/target.h"
+#include "picoql/format.h"
+
+struct command_option {
+    const char *name;
+    const char *value_name;  // NULL for a flag.
+    const char *doc;
+    char letter;  // Optional.
+};
+
+struct invocation {
+    const struct command *command;
+    char **operands;  // Ends with NULL.
+    int operand_count;
+    enum picoql_mode mode;
+    struct target_options target;
+    struct given_option *given;
+    size_t given_count;
+};
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *usage;  // What follows the name.
+    const char *description;
+    const char *examples;
+    const struct command_option *options;  // Optional; ends with a NULL name.
+    int min_operands, max_operands;
+    bool prints_rows;    // Takes a FORMAT.
+    bool queries;        // Takes --baseline and --alloc-fn.
+    bool parses_itself;  // Every argument is an operand.
+    int (*run)(const struct invocation *invocation);
+};
+
+// Parses the arguments that follow `argv[0]`, and runs the command. Returns an exit status.
+int command_main(const struct command *command, int argc, char **argv);
+
+void command_print_help(const struct command *command);
+
+// Says what is wrong and how the command is used, and returns STATUS_USAGE.
+__attribute__((format(printf, 2, 3))) int usage_error(const struct command *command, const char *format, ...);
+
+// The option's last value; "" for a flag; NULL when it was not given.
+const char *option_value(const struct invocation *invocation, const char *name);
+
+// All of its values, ending with NULL. The caller frees the array.
+const char **option_values(const struct invocation *invocation, const char *name);
+
+extern const struct command diff_command, ps_command, report_command, run_command, save_command,
+    script_command, shell_command, sql_command, watch_command;
+
+#endif

@@ -1,0 +1,53 @@
+#include "memq/cli/report/report.h"
+
+#include <stdlib.h>
+
+#include "memq/cli/command.h"
+#include "memq/cli/files.h"
+
+static bool write_report(const struct report *report, const struct report_format *format, const char *path,
+                         struct picoql_error *error) {
+    struct output_file file = {.stream = stdout};
+    if (path && !output_file_open(&file, path, error)) return false;
+    format->render(report, file.stream);
+    return !path || output_file_commit(&file, error);
+}
+
+static int run(const struct invocation *invocation) {
+    const char *format_name = option_value(invocation, "format");
+    const struct report_format *format = report_formats;
+    while (format_name && format->name && strcmp(format->name, format_name) != 0) format++;
+    if (!format->name) return usage_error(&report_command, "unknown format '%s'", format_name);
+
+    struct target target;
+    struct picoql_error error;
+    if (!target_open(&target, invocation->operands[0], &invocation->target, &error)) return say_error(&error);
+    const char **extra_sections = option_values(invocation, "section");
+    struct report report;
+    bool gathered = report_gather(&report, &target, extra_sections, &error);
+    free(extra_sections);
+    target_close(&target);
+    bool written = gathered && write_report(&report, format, option_value(invocation, "output"), &error);
+    report_deinit(&report);
+    return written ? STATUS_OK : say_error(&error);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "Print findings, peak, leaks, waste and hot code",
+    .usage = "[OPTION...] TARGET",
+    .description = "Prints a page about one instant of the program, starting with what to change.",
+    .options =
+        (const struct command_option[]){
+            {"format", "FORMAT", "text, the default", 0},
+            {"output", "FILE", "Write there, whole or not at all", 'o'},
+            {"section", "FILE", "Add a script of your own as a section; repeatable", 0},
+            {0},
+        },
+    .examples = "  memq report memq.out.4242\n"
+                "  memq report 4242 --section mine.sql -o now.txt\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .queries = true,
+    .run = run,
+};

@@ -1,0 +1,102 @@
+#include <signal.h>
+#include <stdlib.h>
+
+#include "memq/cli/command.h"
+#include "memq/cli/launch.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/report/report.h"
+#include "memq/cli/tool_dir.h"
+
+struct run_options {
+    bool help, quiet, verbose;
+    const char *other_tool;
+    const char *program;
+};
+
+static bool is_either(const char *word, const char *short_form, const char *long_form) {
+    return strcmp(word, short_form) == 0 || strcmp(word, long_form) == 0;
+}
+
+// Valgrind's options are one word each, and end at "--" or at the program.
+static struct run_options scan_options(char *const *words) {
+    struct run_options options = {0};
+    for (; *words && **words == '-' && strcmp(*words, "--") != 0; words++) {
+        options.help |= is_either(*words, "-h", "--help");
+        options.quiet |= is_either(*words, "-q", "--quiet");
+        options.verbose |= is_either(*words, "-v", "--verbose");
+        if (strncmp(*words, "--tool=", 7) == 0 && strcmp(*words, "--tool=memq") != 0)
+            options.other_tool = *words;
+    }
+    options.program = *words && strcmp(*words, "--") == 0 ? words[1] : *words;
+    return options;
+}
+
+static int conclude(const struct launch_outcome *outcome, bool quiet) {
+    // The program's status must come through, though nobody reads standard error any more.
+    signal(SIGPIPE, SIG_IGN);
+    if (outcome->profile) {
+        if (!quiet) report_say_closing(outcome->profile);
+        return outcome->status;
+    }
+    if (outcome->started && !outcome->explained)
+        say("the server ended without saving a profile; the program's exit status was %d", outcome->status);
+    return STATUS_RUN_FAILED;
+}
+
+static int profile_program(const struct invocation *invocation, const struct run_options *options) {
+    char **arguments = new_array(invocation->operand_count + 2, sizeof *arguments);
+    arguments[0] = "-q";
+    memcpy(arguments + 1, invocation->operands, invocation->operand_count * sizeof *arguments);
+
+    struct picoql_error error;
+    struct launch_outcome outcome = {0};
+    char *tool_dir = tool_dir_find(&error);
+    bool launched =
+        tool_dir && launch(tool_dir, options->verbose ? arguments + 1 : arguments, &outcome, &error);
+    if (!launched) say_error(&error);
+    int status = conclude(&outcome, options->quiet);
+    free(outcome.profile);
+    free(tool_dir);
+    free(arguments);
+    return status;
+}
+
+static int run(const struct invocation *invocation) {
+    struct run_options options = scan_options(invocation->operands);
+    if (options.help) {
+        command_print_help(&run_command);
+        return STATUS_OK;
+    }
+    if (options.other_tool)
+        return usage_error(&run_command, "%s is another tool than memq", options.other_tool);
+    if (!options.program) return usage_error(&run_command, "name the program to run");
+    return profile_program(invocation, &options);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Profile a program, then summarise it",
+    .usage = "[OPTION...] -- PROGRAM [ARGUMENT...]",
+    .description =
+        "Runs a program under `valgrind --tool=memq`. It can be queried while it runs, and leaves a "
+        "profile.\n"
+        "The exit status is the program's, or 125 when it could not start or its profile was lost.\n"
+        "Valgrind's own options, such as --trace-children=yes and --num-callers=N, are passed on.",
+    .options =
+        (const struct command_option[]){
+            {"memq-out-file", "FILE", "The profile; memq.out.%p by default", 0},
+            {"memq-socket", "PATH", "Serve queries there, not only by pid", 0},
+            {"pause-at", "WHERE", "Hold the program at start, at exit or at a function, until .resume", 0},
+            {"alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0},
+            {"keep-freed", "N", "How many freed objects stay as rows; 100000 by default", 0},
+            {"save", "TABLES", "Save pointers and shadow, or either, in full", 0},
+            {"save-every", "SECONDS", "Also save the profile while the program runs", 0},
+            {"quiet", NULL, "Print no summary", 'q'},
+            {"verbose", NULL, "Show Valgrind's messages", 'v'},
+            {0},
+        },
+    .examples = "  memq run -- bzip2 -9 -k big.txt\n"
+                "  memq run --pause-at=exit --alloc-fn='xmalloc' -- ./app input\n",
+    .parses_itself = true,
+    .run = run,
+};

@@ -1,0 +1,102 @@
+#include "memq/cli/files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "memq/cli/memory.h"
+#include "memq/cli/messages.h"
+
+static char *read_stream(FILE *stream, const char *name, struct picoql_error *error) {
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t length = getdelim(&text, &capacity, '\0', stream);
+    if (length > 0 && text[length - 1]) return text;
+    free(text);
+    if (length > 0)
+        picoql_fail(error, PICOQL_FAILED, "%s holds a NUL byte, so it is not UTF-8 text; is it UTF-16?",
+                    name);
+    else if (!feof(stream))
+        fail_on_file(error, "read", name);
+    else
+        return allocated(strdup(""));
+    return NULL;
+}
+
+char *read_text(const char *path, struct picoql_error *error) {
+    if (!path) return read_stream(stdin, "standard input", error);
+    FILE *stream = fopen(path, "re");
+    if (!stream) {
+        fail_on_file(error, "read", path);
+        return NULL;
+    }
+    char *text = read_stream(stream, path, error);
+    fclose(stream);
+    return text;
+}
+
+const char *skip_byte_order_mark(const char *text) {
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+char *absolute_path(const char *path) {
+    char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+    char *absolute = directory ? new_text("%s/%s", directory, path) : allocated(strdup(path));
+    free(directory);
+    return absolute;
+}
+
+bool output_file_open(struct output_file *file, const char *path, struct picoql_error *error) {
+    struct stat status;
+    bool exists = stat(path, &status) == 0, replaceable = !exists || S_ISREG(status.st_mode);
+    // A symlink stays, and what it points to is replaced.
+    char *resolved = replaceable ? realpath(path, NULL) : NULL;
+    *file = (struct output_file){.path = resolved ? resolved : allocated(strdup(path))};
+    if (replaceable) file->temporary = new_text("%s.%d.part", file->path, getpid());
+    file->stream = replaceable ? fopen(file->temporary, "wxe") : fopen(path, "we");
+    if (file->stream && exists && replaceable) fchmod(fileno(file->stream), status.st_mode & ACCESSPERMS);
+    if (file->stream) return true;
+    fail_on_file(error, "write", path);
+    free(file->temporary);
+    free(file->path);
+    return false;
+}
+
+void output_file_discard(struct output_file *file) {
+    if (file->stream) fclose(file->stream);
+    if (file->temporary) unlink(file->temporary);
+    free(file->temporary);
+    free(file->path);
+}
+
+bool output_file_commit(struct output_file *file, struct picoql_error *error) {
+    bool written = !ferror(file->stream);
+    written = fclose(file->stream) == 0 && written;
+    file->stream = NULL;
+    written = written && (!file->temporary || rename(file->temporary, file->path) == 0);
+    if (!written) fail_on_file(error, "write", file->path);
+    output_file_discard(file);
+    return written;
+}
+
+static bool copy_stream(FILE *source, const char *from, const char *to, struct picoql_error *error) {
+    struct output_file copy;
+    if (!output_file_open(&copy, to, error)) return false;
+    char buffer[1 << 16];
+    size_t size;
+    while ((size = fread(buffer, 1, sizeof buffer, source)) && fwrite(buffer, 1, size, copy.stream) == size) {
+    }
+    if (!ferror(source)) return output_file_commit(&copy, error);
+    fail_on_file(error, "read", from);
+    output_file_discard(&copy);
+    return false;
+}
+
+bool copy_file(const char *from, const char *to, struct picoql_error *error) {
+    FILE *source = fopen(from, "re");
+    if (!source) return fail_on_file(error, "read", from);
+    bool copied = copy_stream(source, from, to, error);
+    fclose(source);
+    return copied;
+}

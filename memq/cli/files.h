@@ -1,0 +1,32 @@
+// Reading text, and writing files whole or not at all.
+#ifndef MEMQ_CLI_FILES_H
+#define MEMQ_CLI_FILES_H
+
+#include <stdio.h>
+
+#include "picoql/error.h"
+
+// Reads to the end of the file, or of standard input when `path` is NULL. The caller frees the text.
+char *read_text(const char *path, struct picoql_error *error);
+
+// Past a UTF-8 byte order mark.
+const char *skip_byte_order_mark(const char *text);
+
+// A server has another working directory. The caller frees the path.
+char *absolute_path(const char *path);
+
+struct output_file {
+    FILE *stream;
+    char *path;
+    char *temporary;  // NULL for a device or pipe, which is written directly.
+};
+
+bool output_file_open(struct output_file *file, const char *path, struct picoql_error *error);
+
+// Puts the file in place if all of it was written; otherwise leaves what was at its path.
+bool output_file_commit(struct output_file *file, struct picoql_error *error);
+void output_file_discard(struct output_file *file);
+
+bool copy_file(const char *from, const char *to, struct picoql_error *error);
+
+#endif

@@ -1,0 +1,12 @@
+// The time between the rounds of something that repeats.
+#ifndef MEMQ_CLI_INTERVAL_H
+#define MEMQ_CLI_INTERVAL_H
+
+#include "picoql/error.h"
+
+bool interval_parse(const char *text, double *seconds, struct picoql_error *error);
+
+// Returns early when a signal is handled.
+void interval_sleep(double seconds);
+
+#endif

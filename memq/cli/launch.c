@@ -1,0 +1,122 @@
+#include "memq/cli/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "memq/cli/connect.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/messages.h"
+#include "memq_config.h"
+
+#ifndef MEMQ_VALGRIND
+#define MEMQ_VALGRIND "valgrind"
+#endif
+
+enum { PROGRESS_MILLISECONDS = 250 };
+
+struct signal_state {
+    sigset_t mask;
+    struct sigaction on_child;
+};
+
+// Blocked, so that wait_for() takes them in turn and no handler is needed.
+static sigset_t awaited_signals(void) {
+    static const int numbers[] = {SIGCHLD, SIGTERM, SIGHUP, SIGINT, SIGQUIT};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) sigaddset(&set, numbers[i]);
+    return set;
+}
+
+static void take_signals(struct signal_state *before) {
+    sigset_t awaited = awaited_signals();
+    sigprocmask(SIG_BLOCK, &awaited, &before->mask);
+    // Where SIGCHLD is ignored, a child leaves no status.
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before->on_child);
+}
+
+static void restore_signals(const struct signal_state *before) {
+    sigaction(SIGCHLD, &before->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &before->mask, NULL);
+}
+
+static _Noreturn void become_valgrind(const char *tool_dir, char *const *arguments, int status_fd) {
+    size_t count = 0;
+    while (arguments[count]) count++;
+    // The copy outlives exec, and is not mistaken for a standard descriptor that was closed.
+    char *own[] = {MEMQ_VALGRIND, "--tool=memq",
+                   new_text("--memq-status-fd=%d", fcntl(status_fd, F_DUPFD, STDERR_FILENO + 1))};
+    char **command = new_array(COUNT_OF(own) + count + 1, sizeof *command);
+    memcpy(mempcpy(command, own, sizeof own), arguments, count * sizeof *command);
+    setenv("VALGRIND_LIB", tool_dir, true);
+    execvp(command[0], command);
+    say("cannot run %s: %s", command[0], strerror(errno));
+    _exit(STATUS_RUN_FAILED);
+}
+
+static int wait_for(pid_t child) {
+    sigset_t awaited = awaited_signals();
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        int number = sigwaitinfo(&awaited, NULL);
+        if (number == SIGTERM || number == SIGHUP) kill(child, number);
+    }
+    // A signal for the whole group may still be pending here, though the program has answered it.
+    while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0) {
+    }
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static void read_event(const char *line, struct launch_outcome *outcome) {
+    json_t *event = json_loads(line, 0, NULL);
+    const char *name = reply_text(event, "event"), *profile = reply_text(event, "profile");
+    if (name && strcmp(name, "started") == 0) outcome->started = true;
+    if (name && strcmp(name, "failed") == 0) outcome->explained = true;
+    if (name && strcmp(name, "saved") == 0 && profile) outcome->profile = allocated(strdup(profile));
+    json_decref(event);
+}
+
+// After a kill, the server is still saving when the program is gone.
+static void read_events(FILE *events, struct launch_outcome *outcome) {
+    char *line = NULL;
+    size_t capacity = 0;
+    setbuf(events, NULL);  // So that poll() sees all that is unread.
+    progress_begin("saving the profile");
+    while (!outcome->profile && !outcome->explained) {
+        if (poll(&(struct pollfd){.fd = fileno(events), .events = POLLIN}, 1, PROGRESS_MILLISECONDS) == 0)
+            progress_show(NULL, "", 0, 0);
+        else if (getline(&line, &capacity, events) > 0)
+            read_event(line, outcome);
+        else
+            break;
+    }
+    progress_end();
+    free(line);
+}
+
+bool launch(const char *tool_dir, char *const *arguments, struct launch_outcome *outcome,
+            struct picoql_error *error) {
+    *outcome = (struct launch_outcome){0};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return fail_on_file(error, "make", "a pipe");
+    FILE *events = allocated(fdopen(ends[0], "r"));
+    struct signal_state before;
+    take_signals(&before);
+    pid_t child = fork();
+    if (child == 0) {
+        restore_signals(&before);
+        become_valgrind(tool_dir, arguments, ends[1]);
+    }
+    if (child < 0) fail_on_file(error, "start", MEMQ_VALGRIND);
+    close(ends[1]);
+    if (child > 0) outcome->status = wait_for(child);
+    restore_signals(&before);
+    read_events(events, outcome);
+    fclose(events);
+    return child > 0;
+}

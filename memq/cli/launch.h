@@ -1,0 +1,20 @@
+// Runs Valgrind with the tool, and follows it until the program has ended and its profile is saved.
+#ifndef MEMQ_CLI_LAUNCH_H
+#define MEMQ_CLI_LAUNCH_H
+
+#include "picoql/error.h"
+
+struct launch_outcome {
+    int status;      // The program's exit status, or 128 plus the signal that ended it.
+    bool started;    // If not, Valgrind has said why.
+    bool explained;  // The server could not save the profile, and has said why.
+    char *profile;   // NULL unless it was saved. The caller frees it.
+};
+
+// `arguments` are Valgrind's, the program's included, and end with NULL. The program starts with this
+// process's descriptors, signal mask and dispositions. Meanwhile, SIGTERM and SIGHUP are passed on to it, and
+// SIGINT and SIGQUIT, which a terminal sends to both, are left to it.
+bool launch(const char *tool_dir, char *const *arguments, struct launch_outcome *outcome,
+            struct picoql_error *error);
+
+#endif

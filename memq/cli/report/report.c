@@ -1,0 +1,88 @@
+#include "memq/cli/report/report.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "memq/cli/memory.h"
+
+const struct report_format report_formats[] = {{"text", report_render_text}, {0}};
+
+struct gathering {
+    struct report *report;
+    struct target *target;
+};
+
+static bool fill_section(struct report_section *section, struct target *target, struct picoql_error *error) {
+    const struct script *script = &section->script;
+    const char *rest = script->source.text;
+    bool ok = true;
+    for (char *statement; ok && (statement = next_statement(&rest, NULL)); free(statement)) {
+        struct picoql_query query = {
+            .sql = statement, .params = script->params, .param_count = script->param_count};
+        picoql_result_deinit(&section->rows);
+        ok = target_query(target, &query, &section->rows, error);
+    }
+    if (ok) return true;
+    struct picoql_error cause = *error;
+    return picoql_fail(error, cause.kind, "in the section %s: %s", script->source.name, cause.message);
+}
+
+static bool fill_sections(void *context, struct picoql_error *error) {
+    const struct gathering *gathering = context;
+    for (size_t i = 0; i < gathering->report->count; i++)
+        if (!fill_section(&gathering->report->sections[i], gathering->target, error)) return false;
+    return true;
+}
+
+static bool add_section(struct report *report, const char *name, struct picoql_error *error) {
+    report->sections = allocated(reallocarray(report->sections, report->count + 1, sizeof *report->sections));
+    struct report_section *section = &report->sections[report->count];
+    section->rows = (struct picoql_result){0};
+    if (!script_load(&section->script, sql_report_files, name, error)) return false;
+    report->count++;
+    return script_bind(&section->script, (char *[]){NULL}, error);
+}
+
+bool report_gather(struct report *report, struct target *target, const char *const *extra_files,
+                   struct picoql_error *error) {
+    *report = (struct report){0};
+    for (const struct sql_file *file = sql_report_files; file->name; file++)
+        if (*file->name != '_' && !add_section(report, file->name, error)) return false;
+    for (; *extra_files; extra_files++)
+        if (!add_section(report, *extra_files, error)) return false;
+    return target_at_one_instant(target, fill_sections, &(struct gathering){report, target}, error);
+}
+
+void report_deinit(struct report *report) {
+    for (size_t i = 0; i < report->count; i++) {
+        script_deinit(&report->sections[i].script);
+        picoql_result_deinit(&report->sections[i].rows);
+    }
+    free(report->sections);
+}
+
+static bool say_summary(const char *profile, struct picoql_error *error) {
+    struct target target;
+    if (!target_open(&target, profile, &(struct target_options){0}, error)) return false;
+    struct report report = {0};
+    bool ok = add_section(&report, "_closing", error) && fill_section(report.sections, &target, error);
+    for (size_t i = 0; ok && i < report.sections->rows.row_count; i++)
+        say("%s", picoql_result_row(&report.sections->rows, i)->bytes);
+    report_deinit(&report);
+    target_close(&target);
+    return ok;
+}
+
+static const char *from_working_directory(const char *path) {
+    char *directory = getcwd(NULL, 0);
+    size_t length = directory ? strlen(directory) : 0;
+    bool is_inside = directory && strncmp(path, directory, length) == 0 && path[length] == '/';
+    free(directory);
+    return is_inside ? path + length + 1 : path;
+}
+
+void report_say_closing(const char *profile) {
+    struct picoql_error error;
+    if (!say_summary(profile, &error)) say("no summary: %s", error.message);
+    say("saved %s; read it with `memq report` or `memq shell`", from_working_directory(profile));
+}

@@ -1,0 +1,40 @@
+// A report is the rows of the scripts in sql/report/, gathered at one instant and then rendered.
+//
+// A section's title is its script's first line. Its figures stay plain numbers, and a column's name tells
+// a renderer how to show them; docs/scripts.md has the names, and the settings `layout` and `empty`.
+#ifndef MEMQ_CLI_REPORT_REPORT_H
+#define MEMQ_CLI_REPORT_REPORT_H
+
+#include "memq/cli/script.h"
+#include "memq/cli/target.h"
+
+struct report_section {
+    struct script script;
+    struct picoql_result rows;  // Of its last statement.
+};
+
+struct report {
+    struct report_section *sections;
+    size_t count;
+};
+
+// `extra_files` are scripts to add at the end, and end with NULL. Deinitialise the report even on failure.
+bool report_gather(struct report *report, struct target *target, const char *const *extra_files,
+                   struct picoql_error *error);
+void report_deinit(struct report *report);
+
+// A failure to write is left in the stream's error flag.
+void report_render_text(const struct report *report, FILE *out);
+
+struct report_format {
+    const char *name;
+    void (*render)(const struct report *report, FILE *out);
+};
+
+// The default first; ends with a NULL name.
+extern const struct report_format report_formats[];
+
+// The few lines on standard error with which `memq run` ends.
+void report_say_closing(const char *profile);
+
+#endif

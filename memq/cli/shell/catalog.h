@@ -1,0 +1,16 @@
+// What the shell says about the schema. A pattern is a name, with GLOB or LIKE wildcards; NULL is every
+// public name.
+#ifndef MEMQ_CLI_SHELL_CATALOG_H
+#define MEMQ_CLI_SHELL_CATALOG_H
+
+#include "memq/cli/target.h"
+
+bool catalog_print_tables(struct target *target, const char *pattern, FILE *out, struct picoql_error *error);
+bool catalog_print_schema(struct target *target, const char *pattern, FILE *out, struct picoql_error *error);
+
+// The names of the tables and, unless `tables_only`, of the columns: those of the tables that `statement`
+// mentions, if it mentions any.
+bool catalog_names(struct target *target, const char *statement, bool tables_only,
+                   struct picoql_result *names, struct picoql_error *error);
+
+#endif

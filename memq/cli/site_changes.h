@@ -1,0 +1,21 @@
+// Compares the sites of two moments or two builds. Sites are matched by kind and fingerprint, and those
+// that share both are summed.
+#ifndef MEMQ_CLI_SITE_CHANGES_H
+#define MEMQ_CLI_SITE_CHANGES_H
+
+#include "memq/cli/target.h"
+
+enum site_view {
+    SITES_ALL,      // Old, new and change of each figure; the largest change in bytes, up or down, first.
+    SITES_CHANGED,  // The same, without the sites whose figures are all as they were.
+    SITES_GROWN,    // Fewer columns, and only the sites with more live bytes.
+};
+
+// Release `figures` with picoql_result_deinit().
+bool site_figures_take(struct target *target, struct picoql_result *figures, struct picoql_error *error);
+
+// When no site is to be shown, says so on standard error too.
+bool site_changes_print(const struct picoql_result *old, const struct picoql_result *new, enum site_view view,
+                        FILE *out, enum picoql_mode mode, struct picoql_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+#include "memq/cli/statements.h"
+
+#include <stdlib.h>
+
+static int print_each(const struct printer *printer, const struct source *source, struct picoql_query query) {
+    const char *rest = source->text, *start;
+    for (char *statement; (statement = next_statement(&rest, &start));) {
+        query.sql = statement;
+        struct picoql_error error;
+        double started = monotonic_seconds();
+        bool printed = target_print(printer->target, &query, printer->out, printer->mode, &error);
+        free(statement);
+        if (!printed) return say_sql_error(source, start, &error);
+        if (printer->timer) printf("Run time: %.3f s\n", monotonic_seconds() - started);
+    }
+    return STATUS_OK;
+}
+
+int print_statements(const struct printer *printer, const struct source *source) {
+    return print_each(printer, source, (struct picoql_query){0});
+}
+
+int print_script(const struct printer *printer, const struct script *script) {
+    return print_each(printer, &script->source,
+                      (struct picoql_query){.params = script->params, .param_count = script->param_count});
+}

@@ -1,0 +1,177 @@
+#include "memq/cli/target.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "memq/cli/allocators.h"
+#include "memq/cli/connect.h"
+#include "memq/cli/files.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/messages.h"
+#include "picoql/json.h"
+
+static bool attach_baseline(struct picoql_session *session, const char *path, struct picoql_error *error) {
+    char *absolute = absolute_path(path);
+    bool attached = picoql_session_attach(session, absolute, "baseline", error);
+    free(absolute);
+    return attached;
+}
+
+static bool apply_options(struct picoql_session *session, const struct target_options *options,
+                          struct picoql_error *error) {
+    if (!options->allocators || !*options->allocators)
+        return !options->baseline || attach_baseline(session, options->baseline, error);
+    if (!allocators_apply(session, options->allocators, error)) return false;
+    if (!options->baseline) return true;
+
+    char *copy = allocators_apply_to_copy(options->baseline, options->allocators, error);
+    if (!copy) return false;
+    bool attached = attach_baseline(session, copy, error);
+    unlink(copy);
+    free(copy);
+    return attached;
+}
+
+static bool read_status(struct target *target, struct picoql_error *error) {
+    json_t *status = picoql_session_command(target->session, "status", NULL, error);
+    if (!status) return false;
+    const char *profile = reply_text(status, "profile");
+    target->profile = allocated(strdup(profile ? profile : ""));
+    target->pid = json_integer_value(json_object_get(status, "pid"));
+    target->instructions = json_integer_value(json_object_get(status, "instructions"));
+    json_decref(status);
+    return true;
+}
+
+// A server that was killed saved nothing, and the file at its path may be an earlier run's.
+static bool is_own_profile(const struct target *target, struct picoql_session *session, bool *is_final) {
+    struct picoql_param params[] = {{"pid", picoql_integer(target->pid)},
+                                    {"instructions", picoql_integer(target->instructions)}};
+    struct picoql_query query = {
+        .sql = "SELECT state NOT IN ('running', 'paused') FROM process"
+               " WHERE pid = :pid AND instructions >= :instructions",
+        .params = params,
+        .param_count = COUNT_OF(params),
+    };
+    struct picoql_result result;
+    struct picoql_error ignored;
+    if (!picoql_session_query(session, &query, &result, &ignored)) return false;
+    bool is_own = result.row_count > 0;
+    *is_final = is_own && result.values[0].integer;
+    picoql_result_deinit(&result);
+    return is_own;
+}
+
+// After a failed request: whether that was because the program ended, and the target is now its profile.
+static bool moved_on(struct target *target, struct picoql_error *error) {
+    if (error->kind != PICOQL_GONE || !target_is_live(target) || !target->profile) return false;
+    struct picoql_session *saved = connect_to_file(target->profile, error);
+    bool is_final;
+    if (!saved || !is_own_profile(target, saved, &is_final)) {
+        picoql_fail(error, PICOQL_GONE, "the server of pid %" PRId64 " is gone, and did not save %s",
+                    target->pid, target->profile);
+    } else if (apply_options(saved, &target->options, error)) {
+        struct picoql_session *lost = target->session;
+        target->session = saved;
+        picoql_session_close(lost);
+        say(is_final ? "the program has ended; now reading its profile, %s"
+                     : "the server is gone; now reading the last snapshot that it saved, %s",
+            target->profile);
+        return true;
+    }
+    if (saved) picoql_session_close(saved);
+    return false;
+}
+
+bool target_open(struct target *target, const char *name, const struct target_options *options,
+                 struct picoql_error *error) {
+    *target = (struct target){.session = connect_to(name, error), .options = *options};
+    if (!target->session) return false;
+    if (!target_is_live(target)) target->profile = allocated(strdup(name));
+    if ((target->profile || read_status(target, error)) && apply_options(target->session, options, error))
+        return true;
+    if (moved_on(target, error)) return true;
+    target_close(target);
+    return false;
+}
+
+void target_close(struct target *target) {
+    picoql_session_close(target->session);
+    free(target->profile);
+}
+
+bool target_is_live(const struct target *target) { return picoql_session_is_live(target->session); }
+
+bool target_query(struct target *target, const struct picoql_query *query, struct picoql_result *result,
+                  struct picoql_error *error) {
+    bool answered;
+    do {
+        progress_begin("querying");
+        answered = picoql_session_query(target->session, query, result, error);
+        progress_end();
+    } while (!answered && moved_on(target, error));
+    return answered;
+}
+
+bool target_print(struct target *target, const struct picoql_query *query, FILE *out, enum picoql_mode mode,
+                  struct picoql_error *error) {
+    // Rows are printed as they come only if the query cannot start again, nor progress come between them.
+    if (!target_is_live(target) && !isatty(fileno(out)))
+        return picoql_print_query(out, mode, target->session, query, error);
+    struct picoql_result result;
+    if (!target_query(target, query, &result, error)) return false;
+    bool printed = picoql_print_result(out, mode, &result, error);
+    picoql_result_deinit(&result);
+    return printed;
+}
+
+static bool execute(struct target *target, const char *sql, struct picoql_error *error) {
+    return picoql_session_stream(target->session, &(struct picoql_query){.sql = sql},
+                                 &(struct picoql_sink){0}, error);
+}
+
+bool target_at_one_instant(struct target *target, bool (*work)(void *context, struct picoql_error *error),
+                           void *context, struct picoql_error *error) {
+    if (!target_is_live(target)) return work(context, error);
+    if (!execute(target, "BEGIN", error)) return moved_on(target, error) && work(context, error);
+    bool done = work(context, error);
+    if (!target_is_live(target)) return work(context, error);
+    // Whether the hold lasted is known only now. A server that has gone since can no longer say.
+    struct picoql_error ending;
+    if (execute(target, "COMMIT", &ending) || ending.kind == PICOQL_GONE || !done) return done;
+    *error = ending;
+    return false;
+}
+
+// Takes over `arguments`.
+static bool call(struct target *target, const char *name, json_t *arguments, struct picoql_error *error) {
+    json_t *reply = NULL;
+    if (target_is_live(target)) {
+        reply = picoql_session_command(target->session, name, arguments, error);
+        progress_end();
+        if (!reply) moved_on(target, error);
+    }
+    json_decref(arguments);
+    json_decref(reply);
+    if (target_is_live(target)) return reply != NULL;
+    return picoql_fail(error, PICOQL_FAILED, "cannot %s %s: it is a profile, not a running program", name,
+                       target->profile);
+}
+
+bool target_pause(struct target *target, bool keep, struct picoql_error *error) {
+    return call(target, "pause", json_pack("{sb}", "keep", keep), error);
+}
+
+bool target_resume(struct target *target, struct picoql_error *error) {
+    return call(target, "resume", NULL, error);
+}
+
+bool target_save(struct target *target, const char *path, struct picoql_error *error) {
+    char *absolute = absolute_path(path);
+    progress_begin("saving");
+    bool saved =
+        call(target, "save", json_pack("{so}", "path", picoql_value_to_json(picoql_text(absolute))), error);
+    free(absolute);
+    return saved || (!target_is_live(target) && copy_file(target->profile, path, error));
+}

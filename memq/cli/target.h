@@ -1,0 +1,45 @@
+// A running analysis or a profile, ready for queries. When a running program ends, the target moves on to
+// its profile, says so, and answers from there; temporary tables and an open transaction are lost.
+#ifndef MEMQ_CLI_TARGET_H
+#define MEMQ_CLI_TARGET_H
+
+#include "picoql/format.h"
+#include "picoql/session.h"
+
+struct target_options {
+    const char *baseline;           // Optional.
+    const char *const *allocators;  // Optional GLOB patterns, ending with NULL.
+};
+
+struct target {
+    struct picoql_session *volatile session;  // A signal handler may cancel it.
+    struct target_options options;
+    char *profile;              // The file, or where the running program will leave it.
+    int64_t pid, instructions;  // Of a running program when it was opened, to recognise its profile.
+};
+
+// `name` is as for connect_to(). The options' strings must outlast the target. Close it only if this
+// succeeds.
+bool target_open(struct target *target, const char *name, const struct target_options *options,
+                 struct picoql_error *error);
+void target_close(struct target *target);
+
+bool target_is_live(const struct target *target);
+
+bool target_query(struct target *target, const struct picoql_query *query, struct picoql_result *result,
+                  struct picoql_error *error);
+bool target_print(struct target *target, const struct picoql_query *query, FILE *out, enum picoql_mode mode,
+                  struct picoql_error *error);
+
+// Calls `work` so that all its queries see one instant; calls it again if the program ends meanwhile.
+bool target_at_one_instant(struct target *target, bool (*work)(void *context, struct picoql_error *error),
+                           void *context, struct picoql_error *error);
+
+// Without `keep`, the program goes on when the target is closed.
+bool target_pause(struct target *target, bool keep, struct picoql_error *error);
+bool target_resume(struct target *target, struct picoql_error *error);
+
+// Saves a snapshot of a running program, or copies a profile.
+bool target_save(struct target *target, const char *path, struct picoql_error *error);
+
+#endif

@@ -1,0 +1,2 @@
+-- Notices: what limits this profile
+SELECT kind, message FROM notices;

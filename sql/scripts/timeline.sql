@@ -1,0 +1,7 @@
+-- The heap's size over the run, as a bar chart of each step's highest point.
+-- param steps=20: How many steps to divide the run into.
+SELECT max(at) AS at, max(max_live_bytes) AS max_live_bytes,
+       replace(printf('%*s', 50 * max(max_live_bytes) / max(peak_bytes, 1), ''), ' ', '#') AS heap
+FROM (SELECT instructions, peak_bytes FROM process), timeline
+GROUP BY (at - 1) * :steps / instructions
+ORDER BY 1;
