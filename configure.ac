@@ -14,6 +14,7 @@ MEMQ_REQUIRE([SQLITE], [sqlite3 >= 3.37], [libsqlite3-dev])
 MEMQ_REQUIRE([JANSSON], [jansson], [libjansson-dev])
 MEMQ_REQUIRE([READLINE], [readline], [libreadline-dev])
 MEMQ_REQUIRE([LIBDW], [libdw libelf], [libdw-dev])
+MEMQ_REQUIRE([LIBDEFLATE], [libdeflate], [libdeflate-dev])
 MEMQ_REQUIRE([CHECK], [check], [check])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
     [AC_MSG_ERROR([libiberty was not found; on Debian and Ubuntu, install libiberty-dev])])

@@ -39,9 +39,9 @@ struct reach_callbacks {
     // The first address in [address, end) that may have been touched, or `end`. Asked before each read.
     uint64_t (*next_touched)(void *context, uint64_t address, uint64_t end);
     // Whether the word at `byte_offset` of a block was written since its allocation. What an earlier block
-    // left there is no pointer. Asked only of words that look like one.
+    // left there is no pointer. Asked only of words that look like one, or that a heuristic needs.
     bool (*is_written)(void *context, uint32_t block, uint64_t byte_offset);
-    // Polled every few milliseconds with the bytes read so far; true stops the scan.
+    // Polled before each read and between stages, with the bytes read so far; true stops the scan.
     bool (*is_cancelled)(void *context, uint64_t bytes_read);
 };
 

@@ -1,0 +1,44 @@
+# What a program needs after libsymbols.a.
+SYMBOLS_LIBS = $(LIBDW_LIBS) $(LIBDEFLATE_LIBS) $(IBERTY_LIBS)
+
+noinst_LIBRARIES += libsymbols.a
+libsymbols_a_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDEFLATE_CFLAGS)
+libsymbols_a_SOURCES = \
+	memq/common/array.h \
+	memq/symbols/binary.c \
+	memq/symbols/binary.h \
+	memq/symbols/binary_private.h \
+	memq/symbols/code_map.c \
+	memq/symbols/code_map.h \
+	memq/symbols/cold_parts.c \
+	memq/symbols/cold_parts.h \
+	memq/symbols/debug_file.c \
+	memq/symbols/debug_file.h \
+	memq/symbols/debug_info.c \
+	memq/symbols/debug_info.h \
+	memq/symbols/dies.c \
+	memq/symbols/dies.h \
+	memq/symbols/dwarf_image.c \
+	memq/symbols/dwarf_image.h \
+	memq/symbols/eh_frame.c \
+	memq/symbols/eh_frame.h \
+	memq/symbols/elf_file.c \
+	memq/symbols/elf_file.h \
+	memq/symbols/functions.c \
+	memq/symbols/inline_tree.c \
+	memq/symbols/inline_tree.h \
+	memq/symbols/line_table.c \
+	memq/symbols/line_table.h \
+	memq/symbols/names.c \
+	memq/symbols/names.h \
+	memq/symbols/paths.c \
+	memq/symbols/paths.h \
+	memq/symbols/pools.c \
+	memq/symbols/pools.h \
+	memq/symbols/reader.h \
+	memq/symbols/runtime.c \
+	memq/symbols/runtime.h \
+	memq/symbols/scopes.c \
+	memq/symbols/scopes.h \
+	memq/symbols/symbol_table.c \
+	memq/symbols/symbol_table.h

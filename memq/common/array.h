@@ -1,0 +1,62 @@
+// Growable arrays, and sorted arrays of structures whose first member is a 64-bit address.
+#ifndef MEMQ_COMMON_ARRAY_H
+#define MEMQ_COMMON_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define ARRAY(type)                                                                                          \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+
+// Appends an element. False when memory runs out.
+#define ARRAY_PUSH(array, ...)                                                                               \
+    (((array)->items =                                                                                       \
+          array_make_room((array)->items, (array)->count, &(array)->capacity, sizeof *(array)->items)),      \
+     (array)->count < (array)->capacity && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+
+#define ARRAY_SORT(array, compare) array_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
+
+// The last element whose address is at most `address`, or NULL.
+#define ARRAY_FLOOR(array, address)                                                                          \
+    ((__typeof__((array)->items))array_floor((array)->items, (array)->count, sizeof *(array)->items, address))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+// Returns the items, moved if they had to grow. On failure, they and `*capacity` stay as they were.
+static inline void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
+    if (count < *capacity) return items;
+    size_t larger = count ? 2 * count : 16;
+    void *moved = reallocarray(items, larger, item_size);
+    if (!moved) return items;
+    *capacity = larger;
+    return moved;
+}
+
+static inline void array_sort(void *items, size_t count, size_t item_size,
+                              int (*compare)(const void *, const void *)) {
+    if (count > 1) qsort(items, count, item_size, compare);
+}
+
+static inline void *array_floor(const void *items, size_t count, size_t item_size, uint64_t address) {
+    if (count == 0 || *(const uint64_t *)items > address) return NULL;
+    const char *floor = items;
+    while (count > 1) {
+        const char *middle = floor + count / 2 * item_size;
+        floor = *(const uint64_t *)middle <= address ? middle : floor;
+        count -= count / 2;
+    }
+    return (void *)floor;
+}
+
+static inline int compare_numbers(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
+
+static inline int compare_addresses(const void *a, const void *b) {
+    return compare_numbers(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+#endif

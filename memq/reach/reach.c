@@ -1,0 +1,35 @@
+#include "memq/reach/reach.h"
+
+#include "memq/reach/graph.h"
+
+static enum reach_status run_stages(struct graph *graph, struct reach_verdict *verdicts) {
+    enum reach_status status = graph_find_pointers(graph);
+    if (status != REACH_OK) return status;
+    if (graph_is_cancelled(graph)) return REACH_CANCELLED;
+    if (!graph_classify(graph, verdicts)) return REACH_NO_MEMORY;
+    if (graph_is_cancelled(graph)) return REACH_CANCELLED;
+    return graph_sum_retained(graph, verdicts) ? REACH_OK : REACH_NO_MEMORY;
+}
+
+enum reach_status reach_scan(const struct reach_input *input, struct reach_result *result) {
+    *result = (struct reach_result){0};
+    if (input->block_count > MAX_GRAPH_SIZE || input->root_count > MAX_GRAPH_SIZE) return REACH_TOO_LARGE;
+    if (input->block_count == 0) return REACH_OK;
+
+    struct graph graph = {.input = input, .block_count = input->block_count};
+    struct reach_verdict *verdicts = calloc(input->block_count, sizeof *verdicts);
+    enum reach_status status = verdicts ? run_stages(&graph, verdicts) : REACH_NO_MEMORY;
+    *result = (struct reach_result){verdicts, graph.pointers.items, graph.pointers.count};
+    free(graph.is_strong.items);
+    free(graph.first_pointer);
+    free(graph.root_pointers.items);
+    free(graph.leader);
+    if (status != REACH_OK) reach_result_deinit(result);
+    return status;
+}
+
+void reach_result_deinit(struct reach_result *result) {
+    free(result->verdicts);
+    free(result->pointers);
+    *result = (struct reach_result){0};
+}

@@ -1,0 +1,144 @@
+// Opening a binary, and what is known of it without DWARF.
+#include "memq/symbols/binary_private.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "memq/symbols/debug_file.h"
+#include "memq/symbols/names.h"
+#include "memq/symbols/runtime.h"
+
+static const char *read_segments(struct binary *binary) {
+    const struct elf_file *file = &binary->file;
+    if (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN)
+        return "not a program or a shared library";
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
+        if (header.p_type == PT_INTERP) binary->info.has_interpreter = true;
+        if (header.p_type != PT_LOAD) continue;
+        struct binary_segment segment = {header.p_vaddr, header.p_offset, header.p_filesz, header.p_memsz,
+                                         header.p_flags};
+        if (!ARRAY_PUSH(&binary->segments, segment)) return OUT_OF_MEMORY;
+    }
+    binary->info.segments = binary->segments.items;
+    binary->info.segment_count = binary->segments.count;
+    return binary->segments.count ? NULL : "an ELF file with nothing to load";
+}
+
+static void classify(struct binary *binary) {
+    const struct elf_file *file = &binary->file;
+    struct binary_info *info = &binary->info;
+    const char *soname = NULL;
+    bool is_program = file->header.e_type == ET_EXEC;
+    struct elf_section section;
+    Elf_Data *entries =
+        elf_file_find_section(file, ".dynamic", &section) ? elf_getdata(section.scn, NULL) : NULL;
+    GElf_Dyn entry;
+    for (int i = 0; entries && gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++) {
+        if (entry.d_tag == DT_SONAME)
+            soname = elf_strptr(file->elf, section.header.sh_link, entry.d_un.d_val);
+        if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE)) is_program = true;
+    }
+    const char *name = soname ? soname : basename(info->path);
+    info->is_static = is_program && !info->has_interpreter;
+    info->is_runtime = is_runtime_library(name, info->path);
+    info->is_vgpreload = is_vgpreload(name);
+}
+
+static bool identify(struct binary *binary, const char *path) {
+    binary->strings = string_pool_create();
+    if (!binary->strings) return false;
+    binary->info.path = string_pool_adopt(binary->strings, strdup(path));
+    if (!binary->info.path) return false;
+    if (binary->file.build_id_size == 0) return true;
+    binary->info.build_id =
+        string_pool_adopt(binary->strings, build_id_text(binary->file.build_id, binary->file.build_id_size));
+    return binary->info.build_id != NULL;
+}
+
+static bool map_code(struct binary *binary) {
+    struct binary_info *info = &binary->info;
+    if (!symbol_table_init(&binary->symbols, &binary->file, &binary->debug_file) ||
+        !code_map_init(&binary->code, &binary->file, &binary->symbols, info->segments, info->segment_count))
+        return false;
+    info->has_symbols = binary->symbols.is_full;
+    info->defines_malloc = symbol_table_exports_function(&binary->symbols, "malloc");
+    info->ranges = binary->code.ranges.items;
+    info->range_count = binary->code.ranges.count;
+    info->function_count = binary->code.functions.count;
+    binary->details = calloc(info->function_count + 1, sizeof *binary->details);
+    return binary->details != NULL;
+}
+
+static struct elf_file *dwarf_file(struct binary *binary) {
+    return binary->debug_file.elf ? &binary->debug_file : &binary->file;
+}
+
+static const char *load(struct binary *binary, int fd, const char *path) {
+    int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    if (own_fd < 0) return "its file descriptor cannot be duplicated";
+    const char *error = elf_file_open(&binary->file, own_fd);
+    if (!error) error = read_segments(binary);
+    if (error) return error;
+    if (!identify(binary, path)) return OUT_OF_MEMORY;
+    classify(binary);
+    if (!elf_file_has_dwarf(&binary->file))
+        debug_file_open(&binary->file, path, &binary->debug_file, &binary->debug_path);
+    binary->info.has_debug_info = elf_file_has_dwarf(dwarf_file(binary));
+    if (!map_code(binary)) return OUT_OF_MEMORY;
+    if (!elf_file_is_unchanged(&binary->file) || !elf_file_is_unchanged(dwarf_file(binary)))
+        return "it was overwritten while it was read";
+
+    // Only a file with DWARF yet to be read keeps its descriptor.
+    if (binary->debug_file.elf) elf_file_release(&binary->file);
+    if (!binary->info.has_debug_info) elf_file_release(dwarf_file(binary));
+    return NULL;
+}
+
+struct binary *binary_open(int fd, const char *path, const char **error) {
+    struct binary *binary = calloc(1, sizeof *binary);
+    *error = binary ? load(binary, fd, path) : OUT_OF_MEMORY;
+    if (!*error) return binary;
+    binary_close(binary);
+    return NULL;
+}
+
+void binary_close(struct binary *binary) {
+    if (!binary) return;
+    free(binary->frames.items);
+    debug_info_close(&binary->debug);
+    free(binary->details);
+    code_map_deinit(&binary->code);
+    symbol_table_deinit(&binary->symbols);
+    free(binary->segments.items);
+    free(binary->debug_path);
+    elf_file_close(&binary->debug_file);
+    elf_file_close(&binary->file);
+    pool_destroy(binary->strings);
+    free(binary);
+}
+
+const struct binary_info *binary_info(const struct binary *binary) { return &binary->info; }
+
+void binary_read_all(struct binary *binary) {
+    if (binary->has_read_dwarf || !binary->info.has_debug_info) return;
+    binary->has_read_dwarf = true;
+    const char *path = binary->debug_path ? binary->debug_path : binary->info.path;
+    binary->debug_problem =
+        debug_info_open(&binary->debug, dwarf_file(binary), path, &binary->code, binary->strings);
+    elf_file_release(dwarf_file(binary));
+}
+
+const char *binary_debug_problem(const struct binary *binary) { return binary->debug_problem; }
+
+const struct binary_range *binary_range_at(const struct binary *binary, uint64_t address) {
+    return code_map_range_at(&binary->code, address);
+}
+
+bool binary_global_at(struct binary *binary, uint64_t address, struct binary_global *out) {
+    const struct symbol *symbol = symbol_table_data_at(&binary->symbols, address);
+    if (!symbol) return false;
+    char *name = variable_name(symbol->name, symbol->length, symbol->reach == SYMBOL_LOCAL);
+    *out = (struct binary_global){string_pool_adopt(binary->strings, name), symbol->address, symbol->size};
+    return out->name != NULL;
+}

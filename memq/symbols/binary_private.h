@@ -1,0 +1,35 @@
+// The parts of a binary, for the files that implement binary.h.
+#ifndef MEMQ_SYMBOLS_BINARY_PRIVATE_H
+#define MEMQ_SYMBOLS_BINARY_PRIVATE_H
+
+#include "memq/symbols/binary.h"
+#include "memq/symbols/debug_info.h"
+
+// What has been worked out about a machine function so far.
+struct function_details {
+    const char *name;
+    const char *signature;
+    bool is_declared;  // the rest is filled in
+    bool is_runtime;
+    uint32_t line;
+    const char *file;
+};
+
+struct binary {
+    struct binary_info info;
+    struct htab *strings;
+    struct elf_file file;
+    struct elf_file debug_file;  // closed when there is no separate one
+    char *debug_path;
+    ARRAY(struct binary_segment) segments;
+    struct symbol_table symbols;
+    struct code_map code;
+    struct function_details *details;
+
+    bool has_read_dwarf;
+    const char *debug_problem;
+    struct debug_info debug;
+    ARRAY(struct binary_frame) frames;
+};
+
+#endif

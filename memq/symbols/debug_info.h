@@ -1,0 +1,77 @@
+// A binary's DWARF: which unit describes an address, and each unit's indexes, built on first use.
+// The functions that return bool return false when memory runs out.
+#ifndef MEMQ_SYMBOLS_DEBUG_INFO_H
+#define MEMQ_SYMBOLS_DEBUG_INFO_H
+
+#include "memq/symbols/dwarf_image.h"
+#include "memq/symbols/inline_tree.h"
+#include "memq/symbols/line_table.h"
+#include "memq/symbols/pools.h"
+#include "memq/symbols/scopes.h"
+
+struct unit {
+    Dwarf_CU *key;
+    Dwarf_Die die;
+
+    bool has_files;
+    Dwarf_Files *files;
+    size_t file_count;
+    const char **paths;
+
+    bool has_code_index;
+    struct line_table lines;
+    struct inline_tree inlines;
+
+    bool has_scopes;
+    struct scopes scopes;
+};
+
+// A function as the source has it, however many copies were made of its code.
+struct source_function {
+    const void *key;
+    Dwarf_Die declaration;
+    bool has_machine_function;
+    uint32_t machine_function;  // a copy that was not inlined
+
+    const char *name;  // NULL until an inlined copy is met
+    bool is_runtime;
+};
+
+struct unit_range {
+    uint64_t start;
+    uint64_t end;
+    size_t order;  // of the unit in the file
+    Dwarf_CU *cu;
+    struct unit *unit;  // NULL until used
+};
+
+// All zero when closed; it then describes no address.
+struct debug_info {
+    struct dwarf_image image;
+    struct dwarf_image shared;  // what dwz moved out
+    const struct code_map *code;
+    struct htab *strings;
+    struct htab *units;
+    struct htab *functions;
+    ARRAY(struct unit_range) ranges;
+};
+
+// Reads `file`, which lies at `path`. Returns NULL, or the cause of the failure and leaves `info` closed.
+const char *debug_info_open(struct debug_info *info, const struct elf_file *file, const char *path,
+                            const struct code_map *code, struct htab *strings);
+void debug_info_close(struct debug_info *info);
+
+// Sets `*unit` to the one for `address`, with its lines and inlines, or to NULL.
+bool debug_info_unit_at(struct debug_info *info, uint64_t address, struct unit **unit);
+
+// Sets `*path` to that of one of the unit's files, or to NULL.
+bool debug_info_path(struct debug_info *info, struct unit *unit, uint64_t file, const char **path);
+
+// Where a function is declared: NULL and 0 when unknown.
+bool debug_info_declaration(struct debug_info *info, Dwarf_Die *function, const char **path, uint32_t *line);
+
+// These return NULL when memory runs out.
+struct source_function *debug_info_function(struct debug_info *info, struct instance *instance);
+const char *debug_info_qualified_name(struct debug_info *info, Dwarf_Die *declaration);
+
+#endif

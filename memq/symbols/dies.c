@@ -1,0 +1,41 @@
+#include "memq/symbols/dies.h"
+
+// A longer chain of references is a cycle.
+enum { MAX_REFERENCES = 16 };
+
+uint64_t die_number(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : 0;
+}
+
+const char *die_string(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+bool die_follow(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die target;
+    if (!dwarf_formref_die(dwarf_attr(die, name, &attribute), &target)) return false;
+    *die = target;
+    return true;
+}
+
+Dwarf_Die die_declaration(Dwarf_Die die) {
+    for (int i = 0; i < MAX_REFERENCES; i++)
+        if (!die_follow(&die, DW_AT_abstract_origin) && !die_follow(&die, DW_AT_specification)) break;
+    return die;
+}
+
+bool die_is_in_c_unit(Dwarf_Die *die) {
+    Dwarf_Die unit;
+    if (!dwarf_diecu(die, &unit, NULL, NULL)) return false;
+    uint64_t language = die_number(&unit, DW_AT_language);
+    return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+           language == DW_LANG_C11;
+}
+
+bool tag_is_class(int tag) {
+    return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}

@@ -1,0 +1,27 @@
+// Small questions about DWARF entries.
+#ifndef MEMQ_SYMBOLS_DIES_H
+#define MEMQ_SYMBOLS_DIES_H
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+
+// Entries nested deeper than this, which no compiler writes, are ignored: the walks over them recurse.
+enum { MAX_DIE_DEPTH = 1000 };
+
+// The entry's own attribute, or 0.
+uint64_t die_number(Dwarf_Die *die, unsigned name);
+
+// The attribute of the entry, of its abstract origin or of its declaration; or NULL.
+const char *die_string(Dwarf_Die *die, unsigned name);
+
+// Replaces `die` by the entry that the attribute refers to, if it has one.
+bool die_follow(Dwarf_Die *die, unsigned name);
+
+// The entry that first declares a function, which all its copies lead to.
+Dwarf_Die die_declaration(Dwarf_Die die);
+
+bool die_is_in_c_unit(Dwarf_Die *die);
+bool tag_is_class(int tag);
+
+#endif

@@ -1,0 +1,169 @@
+// A binary's functions, and the source frames at its addresses.
+#include "memq/symbols/binary_private.h"
+
+#include <inttypes.h>
+
+#include "memq/symbols/names.h"
+#include "memq/symbols/runtime.h"
+
+static const char *offset_name(struct binary *binary, uint64_t address) {
+    return string_pool_format(binary->strings, "%s+0x%" PRIx64, basename(binary->info.path), address);
+}
+
+uint64_t binary_function_entry(const struct binary *binary, uint32_t function) {
+    return binary->code.functions.items[function].entry;
+}
+
+const char *binary_function_name(struct binary *binary, uint32_t function) {
+    struct function_details *details = &binary->details[function];
+    const struct code_function *code = &binary->code.functions.items[function];
+    if (details->name) return details->name;
+    if (!code->symbol) return details->name = offset_name(binary, code->entry);
+    return details->name =
+               string_pool_adopt(binary->strings, function_name(code->symbol->name, code->symbol->length));
+}
+
+static const char *signature_of(struct binary *binary, uint32_t function) {
+    struct function_details *details = &binary->details[function];
+    const struct symbol *symbol = binary->code.functions.items[function].symbol;
+    if (!symbol) return binary_function_name(binary, function);
+    if (!details->signature)
+        details->signature =
+            string_pool_adopt(binary->strings, function_signature(symbol->name, symbol->length));
+    return details->signature;
+}
+
+static bool has_symbol(const struct binary *binary, uint32_t function, const char *name) {
+    const struct code_function *code = &binary->code.functions.items[function];
+    if (!code->symbol) return false;
+    const struct symbol *end = binary->symbols.code.items + binary->symbols.code.count;
+    for (const struct symbol *alias = code->symbol; alias < end && alias->address == code->entry; alias++)
+        if (symbol_is_named(alias, name)) return true;
+    return false;
+}
+
+static bool is_text(const char *text, const char *wanted) { return text && strcmp(text, wanted) == 0; }
+
+uint32_t binary_find_function(struct binary *binary, const char *name, uint32_t from) {
+    bool may_be_signature = strchr(name, '(') != NULL;
+    for (uint32_t function = from; function < binary->info.function_count; function++)
+        if (has_symbol(binary, function, name) || is_text(binary_function_name(binary, function), name) ||
+            (may_be_signature && is_text(signature_of(binary, function), name)))
+            return function;
+    return BINARY_NO_FUNCTION;
+}
+
+static bool find_unit(struct binary *binary, uint64_t address, struct unit **unit) {
+    binary_read_all(binary);
+    return debug_info_unit_at(&binary->debug, address, unit);
+}
+
+// Leaves the outputs alone when the unit has no row for the address.
+static bool find_line(struct binary *binary, struct unit *unit, uint64_t address, const char **file,
+                      uint32_t *line) {
+    const struct line_row *row = line_table_row_at(&unit->lines, address);
+    if (!row) return true;
+    if (!debug_info_path(&binary->debug, unit, row->file, file)) return false;
+    *line = *file ? row->line : 0;
+    return true;
+}
+
+// Assembly and compiler-made functions have no declaration, so their first line stands in.
+static bool find_declaration(struct binary *binary, uint64_t entry, struct function_details *details) {
+    struct unit *unit;
+    if (!find_unit(binary, entry, &unit)) return false;
+    if (!unit) return true;
+    struct instance *instance = inline_tree_instance_at(&unit->inlines, entry);
+    bool starts_inlined = instance && instance->parent != NO_INSTANCE;
+    while (instance && instance->parent != NO_INSTANCE)
+        instance = inline_tree_parent(&unit->inlines, instance);
+    if (instance && !debug_info_declaration(&binary->debug, &instance->die, &details->file, &details->line))
+        return false;
+    return details->file || starts_inlined || find_line(binary, unit, entry, &details->file, &details->line);
+}
+
+static const struct function_details *details_of(struct binary *binary, uint32_t function) {
+    struct function_details *details = &binary->details[function];
+    if (details->is_declared) return details;
+    const struct code_function *code = &binary->code.functions.items[function];
+    if (!binary_function_name(binary, function) || !find_declaration(binary, code->entry, details))
+        return NULL;
+    bool is_libc_start = binary->info.has_interpreter && code->entry == binary->file.header.e_entry;
+    details->is_runtime = binary->info.is_runtime || is_libc_start || is_runtime_source(details->file) ||
+                          (code->symbol && is_runtime_function(code->symbol->name, details->name));
+    details->is_declared = true;
+    return details;
+}
+
+bool binary_function(struct binary *binary, uint32_t function, struct binary_function *out) {
+    const struct function_details *details = details_of(binary, function);
+    if (!details) return false;
+    *out = (struct binary_function){.entry = binary_function_entry(binary, function),
+                                    .name = details->name,
+                                    .signature = signature_of(binary, function),
+                                    .file = details->file,
+                                    .line = details->line,
+                                    .is_runtime = details->is_runtime};
+    return out->signature != NULL;
+}
+
+// An inlined function is spelled as its own symbol is, or would be.
+static const char *inlined_name(struct binary *binary, struct source_function *function, const char *symbol) {
+    if (is_mangled(symbol)) return string_pool_adopt(binary->strings, function_name(symbol, strlen(symbol)));
+    if (function->has_machine_function) return binary_function_name(binary, function->machine_function);
+    return debug_info_qualified_name(&binary->debug, &function->declaration);
+}
+
+static const struct source_function *inlined_function(struct binary *binary, struct instance *instance) {
+    struct source_function *function = debug_info_function(&binary->debug, instance);
+    if (!function || function->name) return function;
+    const char *symbol = die_string(&instance->die, DW_AT_linkage_name);
+    if (!symbol) symbol = die_string(&instance->die, DW_AT_MIPS_linkage_name);
+    if (!symbol) symbol = "";
+
+    const char *file = NULL;
+    uint32_t line;
+    if (!binary->info.is_runtime && !debug_info_declaration(&binary->debug, &instance->die, &file, &line))
+        return NULL;
+    function->name = inlined_name(binary, function, symbol);
+    if (!function->name) return NULL;
+    function->is_runtime =
+        binary->info.is_runtime || is_runtime_function(symbol, function->name) || is_runtime_source(file);
+    return function;
+}
+
+// Adds the inlined frames, and leaves in `frame` the place that remains for the machine function.
+static bool add_inlined_frames(struct binary *binary, uint64_t address, struct binary_frame *frame) {
+    struct unit *unit;
+    if (!find_unit(binary, address, &unit)) return false;
+    if (!unit) return true;
+    if (!find_line(binary, unit, address, &frame->file, &frame->line)) return false;
+    for (struct instance *instance = inline_tree_instance_at(&unit->inlines, address);
+         instance && instance->parent != NO_INSTANCE;
+         instance = inline_tree_parent(&unit->inlines, instance)) {
+        const struct source_function *function = inlined_function(binary, instance);
+        if (!function) return false;
+        struct binary_frame inlined = {function->name, frame->file, frame->line, true, function->is_runtime};
+        if (!ARRAY_PUSH(&binary->frames, inlined)) return false;
+        if (!debug_info_path(&binary->debug, unit, instance->call_file, &frame->file)) return false;
+        frame->line = frame->file ? instance->call_line : 0;
+    }
+    return true;
+}
+
+size_t binary_frames(struct binary *binary, uint64_t address, const struct binary_frame **frames) {
+    binary->frames.count = 0;
+    struct binary_frame frame = {.is_runtime = binary->info.is_runtime};
+    const struct binary_range *range = binary_range_at(binary, address);
+    if (range && range->kind != BINARY_RANGE_STUB) {
+        const struct function_details *details = details_of(binary, range->function);
+        if (!details || !add_inlined_frames(binary, address, &frame)) return 0;
+        frame.function = details->name;
+        frame.is_runtime = details->is_runtime;
+    } else {
+        frame.function = offset_name(binary, range ? range->start : address);
+    }
+    if (!frame.function || !ARRAY_PUSH(&binary->frames, frame)) return 0;
+    *frames = binary->frames.items;
+    return binary->frames.count;
+}

@@ -1,0 +1,53 @@
+// A cursor over little-endian DWARF data. Reading past the end yields zeros and sets `failed`.
+#ifndef MEMQ_SYMBOLS_READER_H
+#define MEMQ_SYMBOLS_READER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+struct reader {
+    const uint8_t *at;
+    const uint8_t *end;
+    bool failed;
+};
+
+static inline bool reader_has_more(const struct reader *reader) { return reader->at < reader->end; }
+
+// Steps over `size` bytes, and returns a reader of them.
+static inline struct reader reader_take(struct reader *reader, uint64_t size) {
+    const uint8_t *start = reader->at;
+    if (size > (uint64_t)(reader->end - start)) {
+        *reader = (struct reader){reader->end, reader->end, true};
+        return *reader;
+    }
+    reader->at += size;
+    return (struct reader){start, reader->at, false};
+}
+
+// `size` is at most 8.
+static inline uint64_t reader_unsigned(struct reader *reader, size_t size) {
+    uint64_t value = 0;
+    struct reader bytes = reader_take(reader, size);
+    if (!bytes.failed) memcpy(&value, bytes.at, size);
+    return value;
+}
+
+static inline uint8_t reader_byte(struct reader *reader) { return reader_unsigned(reader, 1); }
+
+static inline uint64_t reader_leb128(struct reader *reader, bool is_signed) {
+    uint64_t value = 0;
+    unsigned shift = 0;
+    uint8_t byte;
+    do {
+        byte = reader_byte(reader);
+        if (shift < 64) value |= (uint64_t)(byte & 0x7f) << shift;
+        shift += 7;
+    } while (byte & 0x80);
+    if (is_signed && shift < 64 && (byte & 0x40)) value |= UINT64_MAX << shift;
+    return value;
+}
+
+static inline uint64_t reader_uleb128(struct reader *reader) { return reader_leb128(reader, false); }
+
+#endif
