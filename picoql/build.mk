@@ -30,3 +30,11 @@ EXTRA_DIST += picoql/picoql.pc.in
 noinst_PROGRAMS += picoql/example/jobs
 picoql_example_jobs_SOURCES = picoql/example/jobs.c
 picoql_example_jobs_LDADD = $(PICOQL_LIBS)
+
+check_PROGRAMS += picoql/tests/picoql_test
+picoql_tests_picoql_test_SOURCES = picoql/tests/engine_test.c picoql/tests/fixture.c picoql/tests/fixture.h \
+    picoql/tests/format_test.c picoql/tests/hold_test.c picoql/tests/schema_test.c \
+    picoql/tests/server_test.c picoql/tests/table_test.c picoql/tests/tables.c picoql/tests/tables.h
+picoql_tests_picoql_test_LDADD = $(PICOQL_LIBS) $(CHECK_LIBS)
+TESTS += picoql/tests/picoql_test picoql/tests/example.sh picoql/tests/mistyped.sh
+EXTRA_DIST += picoql/tests/example.sh picoql/tests/mistyped.sh tests/fuzz/protocol.c

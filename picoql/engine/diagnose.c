@@ -68,7 +68,7 @@ static int find_name(const char *sql, const char *name) {
     for (struct picoql_token token = picoql_token_skip_blanks(sql); token.kind != PICOQL_TOKEN_END;
          token = picoql_token_skip_blanks(token.end)) {
         const char *start = token.start + (token.kind == PICOQL_TOKEN_QUOTED);
-        if (sqlite3_strnicmp(start, name, (int)length) == 0 &&
+        if (*token.start != '\'' && sqlite3_strnicmp(start, name, (int)length) == 0 &&
             picoql_token_at(start + length).kind != PICOQL_TOKEN_WORD)
             return (int)(token.start - sql);
     }

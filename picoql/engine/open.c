@@ -32,7 +32,13 @@ static int open_database(struct picoql_engine *engine, const char *path,
     return sqlite3_open_v2(path, &engine->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
 }
 
+static void begin_own_statement(struct picoql_engine *engine) {
+    const struct picoql_limits *limits = &engine->options.limits;
+    picoql_run_begin(&engine->run, limits->statement_seconds, limits->working_bytes);
+}
+
 static int finish_opening(struct picoql_engine *engine) {
+    begin_own_statement(engine);
     int status = picoql_engine_guard(engine);
     return status == SQLITE_OK && engine->options.add_functions ? engine->options.add_functions(engine->db)
                                                                 : status;
@@ -92,8 +98,7 @@ bool picoql_engine_attach(struct picoql_engine *engine, const char *path, const 
                           struct picoql_error *error) {
     char *absolute = picoql_file_check(path, &engine->options.format, error);
     if (!absolute) return false;
-    picoql_run_begin(&engine->run, engine->options.limits.statement_seconds,
-                     engine->options.limits.working_bytes);
+    begin_own_statement(engine);
     int status = engine->module.schema ? SQLITE_OK : pin_unavailable_names(engine->db);
     if (status == SQLITE_OK) status = picoql_execute(engine->db, "ATTACH %Q AS %Q", absolute, name);
     free(absolute);
