@@ -1,4 +1,5 @@
 #include <math.h>
+#include <sqlite3.h>
 #include <stdlib.h>
 
 #include "picoql/tests/fixture.h"
@@ -22,12 +23,12 @@ static void print_condition(FILE *out) {
         fprintf(out, "b.%s %s %s", column, comparison, operand);
 }
 
-// A query over the table named by $T, as a join or a correlated subquery.
+// A query over the table named by $T, as a join or a correlated subquery, maybe grouped.
 static char *random_query(void) {
     char *sql;
     size_t size;
     FILE *out = open_memstream(&sql, &size);
-    bool correlated = next_random() % 3 == 0;
+    bool correlated = next_random() % 3 == 0, grouped = next_random() % 3 == 0;
     if (correlated)
         fputs("SELECT sum(a.id * (SELECT sum(b.id) FROM $T b WHERE ", out);
     else
@@ -37,6 +38,9 @@ static char *random_query(void) {
         print_condition(out);
         if (terms > 1) fputs(PICK(" AND ", " AND ", " OR "), out);
     }
+    if (grouped)
+        fprintf(out, " GROUP BY %s",
+                correlated ? "b.colour" : PICK("a.colour", "b.family", "a.family ORDER BY a.family DESC"));
     if (correlated) fputs(")) FROM $T a", out);
     fclose(out);
     return sql;
@@ -84,6 +88,19 @@ START_TEST(correlated_subqueries_share_one_index_per_statement) {
     host.items[0].hidden = true;
     expect_answer(host.session, sql, "297\n");
     ck_assert_int_eq(host.starts, 4);
+}
+END_TEST
+
+START_TEST(grouping_by_an_integer_needs_no_sort_by_sqlite) {
+    const char *sql = "SELECT colour, sum(id) FROM $T WHERE name = 'ash' GROUP BY colour";
+    if (SQLITE_VERSION_NUMBER >= 3038000)
+        ck_assert_ptr_null(strstr(
+            answer(host.session, "EXPLAIN QUERY PLAN SELECT 1 FROM streamed GROUP BY colour"), "B-TREE"));
+    expect_answer(host.session, "CREATE TEMP TABLE model AS SELECT * FROM streamed", "");
+    char *expected = strdup(answer_over("model", sql));
+    const char *actual = answer_over("streamed", sql);
+    ck_assert_str_eq(actual, expected);
+    free(expected);
 }
 END_TEST
 
@@ -202,6 +219,7 @@ TCase *table_tests(void) {
     tcase_add_test(tests, every_kind_of_pushdown_agrees_with_a_plain_table);
     tcase_add_test(tests, bounds_reach_the_source);
     tcase_add_test(tests, correlated_subqueries_share_one_index_per_statement);
+    tcase_add_test(tests, grouping_by_an_integer_needs_no_sort_by_sqlite);
     tcase_add_test(tests, a_join_reads_each_table_a_fixed_number_of_times);
     tcase_add_test(tests, members_of_every_type_are_read_exactly);
     tcase_add_test(tests, a_source_can_stop_fail_and_report_progress);

@@ -1,14 +1,19 @@
 #include "picoql/vtab/index.h"
 
 #include <sqlite3.h>
+#include <stdlib.h>
 
 #include "picoql/base/base.h"
 #include "picoql/vtab/column.h"
 
 struct entry {
-    uint64_t hash;
+    union {
+        uint64_t hash;
+        int64_t rank;  // until the entries are sorted
+    };
     const void *row;
     uint32_t next;  // a place: an entry's position plus one, or 0 for none
+    bool has_rank;
 };
 
 // Its memory is SQLite's, so that it counts as the statement's working memory.
@@ -62,23 +67,45 @@ static bool grow(struct picoql_index *index, size_t row_size) {
 }
 
 static bool add_rows(struct picoql_index *index, const struct picoql_key *key, size_t row_size) {
-    for (const void *row; (row = picoql_source_next(&index->source)); index->count++) {
+    for (const void *row; (row = picoql_source_next(&index->source));) {
+        uint64_t hash = picoql_hash_row(key, index->source.scan.context, row);
+        if (key->order && hash != key->hash) continue;
         if (index->count == index->capacity && !grow(index, row_size)) return false;
-        index->entries[index->count] =
-            (struct entry){picoql_hash_row(key, index->source.scan.context, row), row, 0};
         memcpy(index->copies + index->count * row_size, row, row_size);
+        index->entries[index->count++] = (struct entry){.hash = hash, .row = row};
     }
+    for (size_t i = 0; row_size && i < index->count; i++)
+        index->entries[i].row = index->copies + i * row_size;
     return true;
 }
 
-static bool link_rows(struct picoql_index *index, size_t row_size) {
-    while (index->mask < index->count) index->mask = index->mask * 2 + 1;
+// NULL comes first, as in SQL.
+static int compare_ranks(const void *left, const void *right) {
+    const struct entry *a = left, *b = right;
+    if (!a->has_rank || !b->has_rank) return a->has_rank - b->has_rank;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+// Leaves every entry under the one hash, so that they are linked in order.
+static void sort_rows(struct picoql_index *index, const struct picoql_key *key) {
+    for (size_t i = 0; i < index->count; i++) {
+        struct entry *entry = &index->entries[i];
+        struct picoql_value value = picoql_read_column(key->order, index->source.scan.context, entry->row);
+        entry->rank = value.integer;
+        entry->has_rank = value.type != PICOQL_NULL;
+    }
+    if (index->count) qsort(index->entries, index->count, sizeof *index->entries, compare_ranks);
+    for (size_t i = 0; i < index->count; i++) index->entries[i].hash = key->hash;
+}
+
+static bool link_rows(struct picoql_index *index, const struct picoql_key *key) {
+    if (key->order) sort_rows(index, key);
+    while (!key->order && index->mask < index->count) index->mask = index->mask * 2 + 1;
     index->buckets = sqlite3_malloc64((index->mask + 1) * sizeof *index->buckets);
     if (!index->buckets) return false;
     memset(index->buckets, 0, (index->mask + 1) * sizeof *index->buckets);
     for (size_t place = index->count; place > 0; place--) {
         struct entry *entry = &index->entries[place - 1];
-        if (row_size) entry->row = index->copies + (place - 1) * row_size;
         entry->next = index->buckets[entry->hash & index->mask];
         index->buckets[entry->hash & index->mask] = place;
     }
@@ -97,8 +124,7 @@ struct picoql_index *picoql_index_create(struct picoql_rows *rows, const struct 
     if (picoql_source_init(&index->source, rows)) {
         size_t row_size = rows->table->cursor.row_size;
         index->source.filter = *filter;
-        if (picoql_source_open(&index->source) &&
-            !(add_rows(index, key, row_size) && link_rows(index, row_size)))
+        if (picoql_source_open(&index->source) && !(add_rows(index, key, row_size) && link_rows(index, key)))
             picoql_fail(error, PICOQL_LIMIT, "%s is too large to index in memory", rows->table->name);
     }
     if (error->kind == PICOQL_OK) return index;

@@ -8,11 +8,11 @@
 #include "picoql/vtab/plan.h"
 
 // What a statement remembers of the lookups under one plan. The first is a scan, since most are the only
-// one; the second within the same bounds builds the index.
+// one; the second within the same bounds builds the index. A sorted index is built at once.
 struct lookup {
     struct lookup *next;
     char plan[PICOQL_PLAN_BYTES];
-    int owner;  // 0 when unbounded: that index is never replaced, so cursors can share it
+    int owner;  // 0 for a hash of the whole table, which is never replaced, so cursors can share it
     struct picoql_filter filter;
     struct picoql_index *index;
 };
@@ -34,7 +34,6 @@ struct cursor {
     const struct picoql_column *columns;
     struct picoql_source source;
     struct picoql_key key;
-    uint64_t hash;
     const struct picoql_index *index;
     uint32_t place;
     struct cursor *next_spare;
@@ -152,19 +151,19 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
 static int next_row(sqlite3_vtab_cursor *base) {
     struct cursor *cursor = (struct cursor *)base;
     if (cursor->index) {
-        cursor->row = picoql_index_next(cursor->index, cursor->hash, &cursor->place);
+        cursor->row = picoql_index_next(cursor->index, cursor->key.hash, &cursor->place);
         return SQLITE_OK;
     }
     do cursor->row = picoql_source_next(&cursor->source);
     while (cursor->row && cursor->key.count &&
-           picoql_hash_row(&cursor->key, cursor->source.scan.context, cursor->row) != cursor->hash);
+           picoql_hash_row(&cursor->key, cursor->source.scan.context, cursor->row) != cursor->key.hash);
     return cursor->row || cursor->source.rows->run->error.kind == PICOQL_OK ? SQLITE_OK : SQLITE_ERROR;
 }
 
 // Sets `cursor->index` when this lookup deserves one.
 static bool choose_index(struct picoql_vtab *vtab, struct cursor *cursor, int plan_number, const char *plan) {
     const struct picoql_filter *filter = &cursor->source.filter;
-    int owner = filter->count ? plan_number : 0;
+    int owner = filter->count || cursor->key.order ? plan_number : 0;
     struct lookup *lookup = vtab->lookups;
     while (lookup && (lookup->owner != owner || strcmp(lookup->plan, plan) != 0)) lookup = lookup->next;
     if (!lookup) {
@@ -173,7 +172,7 @@ static bool choose_index(struct picoql_vtab *vtab, struct cursor *cursor, int pl
         *lookup = (struct lookup){.next = vtab->lookups, .owner = owner, .filter = *filter};
         memcpy(lookup->plan, plan, strlen(plan) + 1);
         vtab->lookups = lookup;
-        return true;
+        if (!cursor->key.order) return true;
     }
     if (memcmp(lookup->filter.columns, filter->columns, filter->count * sizeof *filter->columns) != 0) {
         picoql_index_destroy(lookup->index);
@@ -202,12 +201,12 @@ static int filter_rows(sqlite3_vtab_cursor *base, int plan_number, const char *p
     picoql_source_close(&cursor->source);
     cursor->row = cursor->index = NULL;
     if (!vtab->used && !start_using(vtab)) return SQLITE_ERROR;
-    if (!picoql_plan_apply(vtab->rows.table, plan, arguments, &cursor->source.filter, &cursor->key,
-                           &cursor->hash))
+    if (!picoql_plan_apply(vtab->rows.table, plan, arguments, &cursor->source.filter, &cursor->key))
         return SQLITE_OK;
-    if (cursor->key.count && !choose_index(vtab, cursor, plan_number, plan)) return SQLITE_ERROR;
+    if ((cursor->key.count || cursor->key.order) && !choose_index(vtab, cursor, plan_number, plan))
+        return SQLITE_ERROR;
     if (cursor->index)
-        cursor->place = picoql_index_first(cursor->index, cursor->hash);
+        cursor->place = picoql_index_first(cursor->index, cursor->key.hash);
     else if (!picoql_source_open(&cursor->source))
         return SQLITE_ERROR;
     return next_row(base);

@@ -12,6 +12,7 @@ enum use {
     AT_MOST = 'l',
     HASHED = '#',
     HASHED_WITH_NULL = 'i',
+    ORDER = 'o',
 };
 
 static enum use use_of(const struct picoql_table *table, sqlite3_index_info *info, int term) {
@@ -42,6 +43,18 @@ static bool is_literal(sqlite3_index_info *info, int term) {
     return sqlite3_vtab_rhs_value(info, term, &value) == SQLITE_OK;
 #else
     (void)info, (void)term;
+    return false;
+#endif
+}
+
+// Sorting pointers to rows is several times faster than SQLite's sort of their values. A plain ORDER BY is
+// left to SQLite, which keeps only the top rows under a LIMIT.
+static bool groups_by_one_integer(const struct picoql_table *table, sqlite3_index_info *info) {
+#if SQLITE_VERSION_NUMBER >= 3038000
+    return info->nOrderBy == 1 && sqlite3_vtab_distinct(info) == 1 && !info->aOrderBy->desc &&
+           info->aOrderBy->iColumn >= 0 && table->columns[info->aOrderBy->iColumn].type == PICOQL_INTEGER;
+#else
+    (void)table, (void)info;
     return false;
 #endif
 }
@@ -85,6 +98,7 @@ int picoql_plan_choose(const struct picoql_table *table, sqlite3_index_info *inf
     bool takes_ranges = !offer.hashed_join || (offer.lower && offer.upper);
     char plan[PICOQL_PLAN_BYTES] = "";
     int count = 0;
+    bool fixed = true;  // every lookup under this plan wants the same rows
     for (int term = 0; term < info->nConstraint && count < PICOQL_MAX_TERMS; term++) {
         enum use use = use_of(table, info, term);
         bool is_range = use == ABOVE || use == AT_LEAST || use == BELOW || use == AT_MOST;
@@ -92,6 +106,12 @@ int picoql_plan_choose(const struct picoql_table *table, sqlite3_index_info *inf
         plan[2 * count] = (char)(FIRST_COLUMN + info->aConstraint[term].iColumn);
         plan[2 * count + 1] = (char)use;
         info->aConstraintUsage[term].argvIndex = ++count;
+        fixed &= is_literal(info, term);
+    }
+    if (fixed && groups_by_one_integer(table, info)) {
+        plan[2 * count] = (char)(FIRST_COLUMN + info->aOrderBy->iColumn);
+        plan[2 * count + 1] = ORDER;
+        info->orderByConsumed = true;
     }
     estimate(table, offer, info);
     info->idxStr = sqlite3_mprintf("%s", plan);
@@ -151,13 +171,18 @@ static struct picoql_bounds *bounds_of(struct picoql_filter *filter, const struc
 }
 
 bool picoql_plan_apply(const struct picoql_table *table, const char *plan, sqlite3_value **arguments,
-                       struct picoql_filter *filter, struct picoql_key *key, uint64_t *hash) {
+                       struct picoql_filter *filter, struct picoql_key *key) {
     bool hashable = true;
     filter->count = key->count = 0;
-    *hash = 0;
+    key->hash = 0;
+    key->order = NULL;
     for (; *plan; plan += 2, arguments++) {
         const struct picoql_column *column = &table->columns[(unsigned char)plan[0] - FIRST_COLUMN];
-        enum use use = plan[1];
+        enum use use = (unsigned char)plan[1];
+        if (use == ORDER) {
+            key->order = column;
+            break;
+        }
         bool numeric = column->type == PICOQL_INTEGER || column->type == PICOQL_REAL;
         if (numeric) sqlite3_value_numeric_type(*arguments);  // the column's affinity: '5' becomes 5
         struct picoql_value value = picoql_value_from_sqlite(*arguments);
@@ -166,11 +191,11 @@ bool picoql_plan_apply(const struct picoql_table *table, const char *plan, sqlit
             // Whether text equals a number depends on the other side's affinity, which only SQLite knows.
             hashable &= numeric || (value.type != PICOQL_INTEGER && value.type != PICOQL_REAL);
             key->columns[key->count++] = column;
-            *hash = picoql_hash_value(*hash, value);
+            key->hash = picoql_hash_value(key->hash, value);
         } else if (!narrow(bounds_of(filter, column), use, value)) {
             return false;
         }
     }
-    if (!hashable) key->count = 0;
+    if (!hashable) *key = (struct picoql_key){.order = key->order};
     return true;
 }
