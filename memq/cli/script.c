@@ -133,6 +133,15 @@ static bool find_used_params(struct script *script, struct picoql_error *error) 
     return true;
 }
 
+static bool has_statement(const struct script *script, struct picoql_error *error) {
+    const char *rest = script->source.text, *start;
+    size_t length;
+    return picoql_next_statement(&rest, &start, &length) ||
+           picoql_fail(error, PICOQL_FAILED,
+                       "%s holds no SQL statement; a comment runs to the next line feed",
+                       script->source.name);
+}
+
 bool script_parse(struct script *script, const char *name, const char *text, struct picoql_error *error) {
     *script = (struct script){
         .source = {allocated(strdup(name)), allocated(strdup(skip_byte_order_mark(text))), 0}};
@@ -143,7 +152,7 @@ bool script_parse(struct script *script, const char *name, const char *text, str
         ok = read_declaration(script, line, error);
     }
     if (!script->purpose) script->purpose = allocated(strdup(""));
-    if (ok && find_used_params(script, error)) return true;
+    if (ok && has_statement(script, error) && find_used_params(script, error)) return true;
     script_deinit(script);
     return false;
 }

@@ -1,4 +1,4 @@
--- Sites that grew during the last part of the run, such as a leak or a cache without a limit.
+-- Sites that grew late in the run, such as a leak or a cache without a limit.
 -- param last=0.5: The part of the run to look at, as a fraction of its instructions.
 -- param limit=20: How many rows to show.
 WITH start(at) AS MATERIALIZED (

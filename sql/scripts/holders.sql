@@ -1,4 +1,4 @@
--- The path that keeps a live object alive, from the object up to a global, stack or register.
+-- The path that keeps an object alive, up to a global, stack or register.
 -- param object=: The object's id. By default, the oldest live object of `site`.
 -- param site=: A site's id. By default, the heap site with the most live bytes.
 WITH RECURSIVE path(step, id, holder, site_id, place, size, root, run) AS (

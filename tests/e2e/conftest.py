@@ -127,7 +127,7 @@ def memq_in(folder):
     with pytest.MonkeyPatch.context() as patch:
         runtime_dir = tempfile.mkdtemp(prefix="memq")
         patch.setenv("MEMQ_RUNTIME_DIR", runtime_dir)
-        patch.setenv("XDG_STATE_HOME", str(folder))
+        patch.setenv("MEMQ_HISTORY", str(folder / "history"))
         patch.chdir(folder)
         try:
             with contextlib.closing(Memq(folder)) as instance:
@@ -159,7 +159,7 @@ def program(prefix, tmp_path_factory):
         source = PROGRAMS / name
         output = tmp_path_factory.mktemp("bin") / source.stem
         compiler = compiler or ("g++" if source.suffix == ".cpp" else "gcc")
-        usual = ["-g", "-O1", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", f"-I{prefix}/include"]
+        usual = ["-g", "-O1", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE=", f"-I{prefix}/include"]
         subprocess.run([compiler, *usual, source, "-o", output, *flags], check=True)
         return output
 
@@ -176,3 +176,17 @@ def shared_profile(tmp_path_factory):
             return instance.profile(*command, options=options)
 
     return run
+
+
+@pytest.fixture
+def habits(shared_profile, program):
+    """A profile of habits.c, with 300 nodes in its list."""
+    return shared_profile(program("habits.c"))
+
+
+@pytest.fixture
+def live_habits(memq, program):
+    """habits.c, waiting for input with 300 nodes in its list; each line adds 100."""
+    analysis = memq.start(program("habits.c"))
+    assert analysis.read_line() == "ready"
+    return analysis

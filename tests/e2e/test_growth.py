@@ -1,0 +1,76 @@
+"""Comparing moments: diff, watch, --baseline and query-time --alloc-fn."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PAYLOAD_PLACE = "SELECT function FROM {}sites WHERE max_size = 1000 AND live_objects >= 300"
+
+
+def changes(rows):
+    return [(row["old_bytes"], row["new_bytes"], row["objects_change"], row["allocs_change"]) for row in rows]
+
+
+def test_diff_of_two_moments(memq, live_habits):
+    live_habits.tell("grow")
+    memq("save", live_habits, "before")
+    live_habits.tell("grow")
+    assert changes(memq.records("diff", "before", live_habits)) == [(400000, 500000, 100, 100),
+                                                                    (6400, 8000, 100, 100)]
+    assert memq.records("diff", live_habits, "before")[0]["bytes_change"] == -100000
+    assert memq.records("diff", "before", "before") == []
+    assert len(memq.records("diff", "--all", "before", "before")) > 5
+
+
+def test_diff_of_two_builds(memq, habits, program):
+    other = memq.profile(program("habits.c", "-DNODES_PER_STEP=50", "-no-pie"))
+    heap = [row for row in memq.records("diff", habits, other) if row["kind"] == "heap"]
+    assert changes(heap) == [(300000, 150000, -150, -150), (4800, 2400, -150, -150)]
+
+
+def test_baseline(memq, habits, live_habits):
+    live_habits.tell("grow")
+    sql = "SELECT count(*) FROM {}objects WHERE size = 1000 AND freed_at IS NULL"
+    both = f"SELECT ({sql.format('baseline.')}), ({sql.format('')})"
+    assert memq.rows(live_habits, both, "--baseline", habits) == [(300, 400)]
+    assert "missing" in memq("sql", "--baseline=missing", habits, "SELECT 1", status=3).stderr
+
+
+@pytest.mark.parametrize("kind", ["habits", "live_habits"])
+def test_alloc_fn_at_query_time(memq, habits, request, kind):
+    target = request.getfixturevalue(kind)
+    assert memq.value(target, PAYLOAD_PLACE.format("")) == "checked_alloc"
+    assert memq.value(target, PAYLOAD_PLACE.format(""), "--alloc-fn=checked_*") == "new_payload"
+    options = ["--alloc-fn=checked_alloc", "--alloc-fn=new_*", "--alloc-fn=it's", f"--baseline={habits}"]
+    assert memq.value(target, PAYLOAD_PLACE.format(""), *options) == "grow"
+    assert memq.value(target, PAYLOAD_PLACE.format("baseline."), *options) == "grow"
+    assert memq.rows(target, "SELECT DISTINCT function FROM leaks WHERE size = 1000", *options) == [("grow",)]
+
+
+def watch(target, *arguments):
+    command = ["memq", "watch", str(target), "--every=0.01", *arguments]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+
+
+def test_watch_saves_when_an_expression_turns_true(memq, live_habits):
+    before = memq.value(live_habits, "SELECT live_bytes FROM process")
+    with watch(live_habits, "--when", f"live_bytes > {before + 50000}", "--save", "big") as watcher:
+        live_habits.tell("grow")
+    assert watcher.returncode == 0
+    assert memq.value("big", "SELECT live_bytes FROM process") > before + 50000
+
+
+def test_watch_leaves_the_program_paused(memq, live_habits):
+    memq("watch", live_habits, "--when", "SELECT live_objects >= 300 FROM sites", "--pause")
+    assert memq.value(live_habits, "SELECT state FROM process") == "paused"
+    memq("shell", live_habits, input=".resume")
+    assert live_habits.tell("grow") == "grown"
+
+
+def test_watch_on_what_has_ended(memq, habits):
+    assert "never" in memq("watch", habits, "--when", "live_bytes < 0", "--save", "no", status=1).stderr
+    assert "live_bytes" in memq("watch", habits, "--when", "live_byte", "--save", "no", status=3).stderr
+    assert "cannot write" in memq("watch", habits, "--when", "0", "--save", "no/file", status=3).stderr
+    assert "not a running program" in memq("watch", habits, "--when", "1", "--pause", status=3).stderr
+    assert list(Path().iterdir()) == []
