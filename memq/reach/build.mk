@@ -11,3 +11,10 @@ libreach_a_SOURCES = \
 	memq/reach/retained.c \
 	memq/reach/window.c \
 	memq/reach/window.h
+
+check_PROGRAMS += reach_test
+TESTS += reach_test
+reach_test_SOURCES = tests/unit/reach_test.c tests/unit/run_tests.h
+reach_test_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
+reach_test_LDFLAGS = -Wl,--wrap=calloc,--wrap=reallocarray
+reach_test_LDADD = libreach.a $(CHECK_LIBS)

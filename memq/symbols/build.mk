@@ -42,3 +42,14 @@ libsymbols_a_SOURCES = \
 	memq/symbols/scopes.h \
 	memq/symbols/symbol_table.c \
 	memq/symbols/symbol_table.h
+
+check_PROGRAMS += symbols_test names_test
+TESTS += symbols_test names_test
+
+symbols_test_SOURCES = tests/unit/symbols_test.c tests/unit/run_tests.h
+symbols_test_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) -DPROGRAMS_DIR='"$(abspath $(srcdir))/tests/programs"'
+symbols_test_LDADD = libsymbols.a $(SYMBOLS_LIBS) $(CHECK_LIBS)
+
+names_test_SOURCES = tests/unit/names_test.c tests/unit/run_tests.h
+names_test_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
+names_test_LDADD = libsymbols.a $(SYMBOLS_LIBS) $(CHECK_LIBS)

@@ -46,11 +46,12 @@ static char *plain_symbol(const char *symbol, size_t length) {
     return plain;
 }
 
-// Whether `text`, which follows a dot, is a compiler's mark on a copy or on a renamed static.
-static bool is_suffix(const char *text) {
+// Whether `text`, which follows a dot, is a compiler's mark on a copy or on a renamed static. A number
+// after another dot is part of the name, as in main._omp_fn.1.
+static bool is_suffix(const char *text, bool is_first) {
     static const char *const words[] = {"constprop", "isra", "part",   "cold",   "lto_priv",    "localalias",
                                         "clone",     "llvm", "__uniq", "__part", "specialized", "argprom"};
-    if (isdigit((unsigned char)text[0])) return text[strspn(text, DIGITS)] == '\0';
+    if (isdigit((unsigned char)text[0])) return is_first && text[strspn(text, DIGITS)] == '\0';
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (!starts_with(text, words[i])) continue;
         const char *rest = text + strlen(words[i]);
@@ -61,7 +62,7 @@ static bool is_suffix(const char *text) {
 
 static char *drop_suffixes(char *symbol) {
     for (char *dot = symbol; dot && (dot = strchr(dot, '.')); dot++) {
-        if (dot == symbol || !is_suffix(dot + 1)) continue;
+        if (dot == symbol || !is_suffix(dot + 1, dot == strchr(symbol, '.'))) continue;
         *dot = '\0';
         break;
     }
@@ -120,5 +121,5 @@ char *variable_name(const char *symbol, size_t length, bool is_local) {
     if (!name || is_mangled(name)) return drop_abi_tags(demangle(name, DMGL_NO_OPTS));
     const char *dot = strchr(name, '.');
     if (is_local && dot && dot > name && dot[1]) cut(name, dot + 1);
-    return name;
+    return drop_suffixes(name);
 }
