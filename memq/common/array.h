@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define ARRAY(type)                                                                                          \
     struct {                                                                                                 \
@@ -27,6 +28,19 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+// Spares a large allocation most of its page faults and TLB misses.
+static inline void *prefer_huge_pages(void *memory, size_t size) {
+    enum { PAGE = 4096, LARGE = 4 << 20 };
+    size_t skew = (uintptr_t)memory % PAGE;
+    if (memory && size >= LARGE) madvise((char *)memory - skew, size + skew, MADV_HUGEPAGE);
+    return memory;
+}
+
+// As calloc, for an array that can be large and will be filled.
+static inline void *array_allocate(size_t count, size_t item_size) {
+    return prefer_huge_pages(calloc(count, item_size), count * item_size);
+}
+
 // Returns the items, moved if they had to grow. On failure, they and `*capacity` stay as they were.
 static inline void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
     if (count < *capacity) return items;
@@ -34,7 +48,7 @@ static inline void *array_make_room(void *items, size_t count, size_t *capacity,
     void *moved = reallocarray(items, larger, item_size);
     if (!moved) return items;
     *capacity = larger;
-    return moved;
+    return prefer_huge_pages(moved, larger * item_size);
 }
 
 static inline void array_sort(void *items, size_t count, size_t item_size,

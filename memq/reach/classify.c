@@ -114,9 +114,9 @@ static void find_paths_to_leaders(struct search *search) {
 bool graph_classify(struct graph *graph, struct reach_verdict *verdicts) {
     struct search search = {.graph = graph,
                             .verdicts = verdicts,
-                            .queue = calloc(graph->block_count, sizeof *search.queue),
-                            .depth = calloc(graph->block_count, sizeof *search.depth)};
-    graph->leader = calloc(graph->block_count, sizeof *graph->leader);
+                            .queue = array_allocate(graph->block_count, sizeof *search.queue),
+                            .depth = array_allocate(graph->block_count, sizeof *search.depth)};
+    graph->leader = array_allocate(graph->block_count, sizeof *graph->leader);
     bool ok = search.queue && search.depth && graph->leader;
     if (ok) {
         for (uint32_t block = 0; block < graph->block_count; block++) {

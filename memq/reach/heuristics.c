@@ -7,8 +7,8 @@ enum { VTABLE_WORDS = 21, VTABLE_FUNCTIONS = 2 };
 enum { STRING_HEADER_SIZE = 3 * WORD_SIZE };
 
 bool heuristics_init(struct heuristics *heuristics, const struct reach_input *input) {
-    *heuristics =
-        (struct heuristics){.input = input, .heads = calloc(input->block_count, sizeof *heuristics->heads)};
+    *heuristics = (struct heuristics){.input = input,
+                                      .heads = array_allocate(input->block_count, sizeof *heuristics->heads)};
     return heuristics->heads != NULL;
 }
 

@@ -6,7 +6,7 @@
 enum { MAX_GAP = 8192 };
 
 // Every so many blocks' addresses form an index that stays in the processor's cache.
-enum { INDEX_STEP = 32 };
+enum { INDEX_STEP = 32, BLOCKS_PER_CACHE_LINE = 4 };
 
 enum root_hold { HOLD_NONE, HOLD_WEAK, HOLD_STRONG };
 
@@ -41,9 +41,10 @@ static uint32_t block_below(const struct scan *scan, uint64_t address) {
     const struct reach_block *blocks = scan->input->blocks;
     size_t first = (ARRAY_FLOOR(&scan->index, address) - scan->index.items) * INDEX_STEP;
     size_t count = scan->input->block_count - first;
-    const struct reach_block *block =
-        array_floor(blocks + first, count < INDEX_STEP ? count : INDEX_STEP, sizeof *block, address);
-    return block - blocks;
+    if (count > INDEX_STEP) count = INDEX_STEP;
+    // The search would wait for these one after another.
+    for (size_t i = 0; i < count; i += BLOCKS_PER_CACHE_LINE) __builtin_prefetch(&blocks[first + i]);
+    return (const struct reach_block *)array_floor(blocks + first, count, sizeof *blocks, address) - blocks;
 }
 
 static uint32_t target_of(const struct scan *scan, uint64_t word) {
@@ -165,10 +166,10 @@ static bool prepare(struct scan *scan, struct graph *graph) {
     scan->input = input;
     scan->lowest = input->blocks[0].address;
     scan->extent = end_of(last) + (last->size == 0) - scan->lowest;
+    scan->root_holds = array_allocate(input->block_count, sizeof *scan->root_holds);
+    graph->first_pointer = array_allocate(input->block_count + 1, sizeof *graph->first_pointer);
     for (size_t i = 0; i < input->block_count; i += INDEX_STEP)
         if (!ARRAY_PUSH(&scan->index, input->blocks[i].address)) return false;
-    scan->root_holds = calloc(input->block_count, sizeof *scan->root_holds);
-    graph->first_pointer = calloc(input->block_count + 1, sizeof *graph->first_pointer);
     return scan->root_holds && graph->first_pointer && heuristics_init(&scan->heuristics, input);
 }
 

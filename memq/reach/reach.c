@@ -17,7 +17,7 @@ enum reach_status reach_scan(const struct reach_input *input, struct reach_resul
     if (input->block_count == 0) return REACH_OK;
 
     struct graph graph = {.input = input, .block_count = input->block_count};
-    struct reach_verdict *verdicts = calloc(input->block_count, sizeof *verdicts);
+    struct reach_verdict *verdicts = array_allocate(input->block_count, sizeof *verdicts);
     enum reach_status status = verdicts ? run_stages(&graph, verdicts) : REACH_NO_MEMORY;
     *result = (struct reach_result){verdicts, graph.pointers.items, graph.pointers.count};
     free(graph.is_strong.items);

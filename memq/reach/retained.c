@@ -132,12 +132,13 @@ static void sum_sizes(const struct dominators *tree, struct reach_verdict *verdi
 
 bool graph_sum_retained(const struct graph *graph, struct reach_verdict *verdicts) {
     size_t node_count = (size_t)graph->block_count + 1;
-    struct dominators tree = {.graph = graph,
-                              .nodes = calloc(node_count, sizeof *tree.nodes),
-                              .number = calloc(node_count, sizeof *tree.number),
-                              .scratch = calloc(node_count, sizeof *tree.scratch),
-                              .first_predecessor = calloc(node_count + 1, sizeof *tree.first_predecessor),
-                              .predecessors = calloc(graph->pointers.count + 1, sizeof *tree.predecessors)};
+    struct dominators tree = {
+        .graph = graph,
+        .nodes = array_allocate(node_count, sizeof *tree.nodes),
+        .number = array_allocate(node_count, sizeof *tree.number),
+        .scratch = array_allocate(node_count, sizeof *tree.scratch),
+        .first_predecessor = array_allocate(node_count + 1, sizeof *tree.first_predecessor),
+        .predecessors = array_allocate(graph->pointers.count + 1, sizeof *tree.predecessors)};
     bool ok = tree.nodes && tree.number && tree.scratch && tree.first_predecessor && tree.predecessors;
     if (ok) {
         number_nodes(&tree);

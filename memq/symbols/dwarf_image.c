@@ -104,7 +104,7 @@ static const char *build_image(struct dwarf_image *image, const struct elf_file 
         *size += (sources[i].size / SECTION_ALIGNMENT + 1) * SECTION_ALIGNMENT;
     }
 
-    image->bytes = calloc(1, *size);
+    image->bytes = array_allocate(*size, 1);
     if (!image->bytes) return OUT_OF_MEMORY;
     memcpy(image->bytes, &head, sizeof head);
     for (size_t i = FIRST_DWARF_SECTION; i < SECTION_COUNT; i++) {
