@@ -1,5 +1,8 @@
 # `./dev fuzz` builds these with clang, and runs all that it finds in fuzzers/.
-EXTRA_PROGRAMS += fuzzers/shell
+EXTRA_PROGRAMS += fuzzers/protocol fuzzers/shell
+fuzzers_protocol_SOURCES = tests/fuzz/protocol.c
+fuzzers_protocol_LDFLAGS = -fsanitize=fuzzer
+fuzzers_protocol_LDADD = $(PICOQL_LIBS)
 fuzzers_shell_SOURCES = tests/fuzz/shell.c
 fuzzers_shell_LDFLAGS = -fsanitize=fuzzer
 fuzzers_shell_LDADD = $(CLI_LIBS)

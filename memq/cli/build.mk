@@ -9,13 +9,14 @@ libcli_a_SOURCES = \
 	memq/cli/commands/sql.c memq/cli/commands/watch.c memq/cli/connect.c memq/cli/connect.h \
 	memq/cli/files.c memq/cli/files.h memq/cli/interval.c memq/cli/interval.h memq/cli/launch.c \
 	memq/cli/launch.h memq/cli/memory.c memq/cli/memory.h memq/cli/messages.c memq/cli/messages.h \
-	memq/cli/report/cells.c memq/cli/report/cells.h memq/cli/report/report.c memq/cli/report/report.h \
-	memq/cli/report/text.c memq/cli/script.c memq/cli/script.h memq/cli/shell/catalog.c \
-	memq/cli/shell/catalog.h memq/cli/shell/completion.c memq/cli/shell/completion.h \
-	memq/cli/shell/dot_commands.c memq/cli/shell/dot_line.c memq/cli/shell/dot_line.h \
-	memq/cli/shell/shell.c memq/cli/shell/shell.h memq/cli/shell/terminal.c memq/cli/shell/terminal.h \
-	memq/cli/site_changes.c memq/cli/site_changes.h memq/cli/statements.c memq/cli/statements.h \
-	memq/cli/target.c memq/cli/target.h memq/cli/tool_dir.c memq/cli/tool_dir.h
+	memq/cli/progress.c memq/cli/progress.h memq/cli/report/cells.c memq/cli/report/cells.h \
+	memq/cli/report/report.c memq/cli/report/report.h memq/cli/report/text.c memq/cli/script.c \
+	memq/cli/script.h memq/cli/shell/catalog.c memq/cli/shell/catalog.h memq/cli/shell/completion.c \
+	memq/cli/shell/completion.h memq/cli/shell/dot_commands.c memq/cli/shell/dot_line.c \
+	memq/cli/shell/dot_line.h memq/cli/shell/shell.c memq/cli/shell/shell.h memq/cli/shell/terminal.c \
+	memq/cli/shell/terminal.h memq/cli/site_changes.c memq/cli/site_changes.h memq/cli/statements.c \
+	memq/cli/statements.h memq/cli/target.c memq/cli/target.h memq/cli/tool_dir.c memq/cli/tool_dir.h
+
 CLI_LIBS = libcli.a libcommon.a $(PICOQL_LIBS) $(READLINE_LIBS)
 
 bin_PROGRAMS += bin/memq

@@ -7,6 +7,7 @@
 
 #include "memq/cli/memory.h"
 #include "memq/cli/messages.h"
+#include "memq/cli/progress.h"
 #include "memq/common/profile_format.h"
 #include "memq/common/runtime_dir.h"
 #include "memq/common/sql_functions.h"
@@ -19,7 +20,7 @@ static const struct picoql_session_options session_options = {
     .engine = {.limits = {.statement_seconds = FILE_STATEMENT_SECONDS},
                .format = {"memq profile", PROFILE_APPLICATION_ID, PROFILE_FORMAT},
                .add_functions = sql_functions_register},
-    .progress = {.report = progress_show},
+    .progress = {.report = progress_note},
 };
 
 const char *reply_text(json_t *reply, const char *name) {

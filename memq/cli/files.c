@@ -1,7 +1,7 @@
 #include "memq/cli/files.h"
 
-#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

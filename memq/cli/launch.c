@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -11,13 +10,12 @@
 #include "memq/cli/connect.h"
 #include "memq/cli/memory.h"
 #include "memq/cli/messages.h"
+#include "memq/cli/progress.h"
 #include "memq_config.h"
 
 #ifndef MEMQ_VALGRIND
 #define MEMQ_VALGRIND "valgrind"
 #endif
-
-enum { PROGRESS_MILLISECONDS = 250 };
 
 struct signal_state {
     sigset_t mask;
@@ -85,16 +83,9 @@ static void read_event(const char *line, struct launch_outcome *outcome) {
 static void read_events(FILE *events, struct launch_outcome *outcome) {
     char *line = NULL;
     size_t capacity = 0;
-    setbuf(events, NULL);  // So that poll() sees all that is unread.
     progress_begin("saving the profile");
-    while (!outcome->profile && !outcome->explained) {
-        if (poll(&(struct pollfd){.fd = fileno(events), .events = POLLIN}, 1, PROGRESS_MILLISECONDS) == 0)
-            progress_show(NULL, "", 0, 0);
-        else if (getline(&line, &capacity, events) > 0)
-            read_event(line, outcome);
-        else
-            break;
-    }
+    while (!outcome->profile && !outcome->explained && getline(&line, &capacity, events) > 0)
+        read_event(line, outcome);
     progress_end();
     free(line);
 }

@@ -4,45 +4,11 @@
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
+#include <string.h>
 #include <unistd.h>
-
-#define ERASE_LINE "\r\033[K"
 
 // How much of a long line is quoted on each side of a fault.
 enum { CONTEXT_BYTES = 48 };
-
-static struct {
-    const char *job;
-    double started;
-    bool visible;
-} progress;
-
-double monotonic_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-void progress_begin(const char *job) {
-    progress.job = job;
-    progress.started = monotonic_seconds();
-}
-
-void progress_show(void *unused, const char *task, uint64_t done, uint64_t total) {
-    (void)unused;
-    double elapsed = monotonic_seconds() - progress.started;
-    if (!progress.job || elapsed < 1 || !isatty(STDERR_FILENO)) return;
-    fprintf(stderr, ERASE_LINE "%s, %.0f s%s%s", progress.job, elapsed, *task ? ": " : "", task);
-    if (total) fprintf(stderr, " %.0f%%", 100 * (double)done / (double)total);
-    progress.visible = true;
-}
-
-void progress_end(void) {
-    if (progress.visible) fputs(ERASE_LINE, stderr);
-    progress.visible = false;
-    progress.job = NULL;
-}
 
 void say(const char *format, ...) {
     fflush(stdout);

@@ -3,7 +3,6 @@
 #define MEMQ_CLI_MESSAGES_H
 
 #include "picoql/error.h"
-#include "picoql/value.h"
 
 enum status {
     STATUS_OK = 0,
@@ -31,12 +30,5 @@ int say_sql_error(const struct source *source, const char *statement, const stru
 
 // Fills `error` with "cannot VERB PATH: " and errno's text, and returns false.
 bool fail_on_file(struct picoql_error *error, const char *verb, const char *path);
-
-// Once a job has taken a second, shows how far it has come, if standard error is a terminal.
-void progress_show(void *unused, const char *task, uint64_t done, uint64_t total);
-void progress_begin(const char *job);
-void progress_end(void);
-
-double monotonic_seconds(void);
 
 #endif

@@ -1,6 +1,13 @@
 #include "memq/cli/statements.h"
 
 #include <stdlib.h>
+#include <time.h>
+
+static double monotonic_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
 static int print_each(const struct printer *printer, const struct source *source, struct picoql_query query) {
     const char *rest = source->text, *start;

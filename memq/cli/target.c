@@ -9,6 +9,7 @@
 #include "memq/cli/files.h"
 #include "memq/cli/memory.h"
 #include "memq/cli/messages.h"
+#include "memq/cli/progress.h"
 #include "picoql/json.h"
 
 static bool attach_baseline(struct picoql_session *session, const char *path, struct picoql_error *error) {
@@ -148,6 +149,7 @@ bool target_at_one_instant(struct target *target, bool (*work)(void *context, st
 static bool call(struct target *target, const char *name, json_t *arguments, struct picoql_error *error) {
     json_t *reply = NULL;
     if (target_is_live(target)) {
+        progress_begin(name);
         reply = picoql_session_command(target->session, name, arguments, error);
         progress_end();
         if (!reply) moved_on(target, error);
@@ -169,7 +171,6 @@ bool target_resume(struct target *target, struct picoql_error *error) {
 
 bool target_save(struct target *target, const char *path, struct picoql_error *error) {
     char *absolute = absolute_path(path);
-    progress_begin("saving");
     bool saved =
         call(target, "save", json_pack("{so}", "path", picoql_value_to_json(picoql_text(absolute))), error);
     free(absolute);

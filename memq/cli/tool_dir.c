@@ -2,6 +2,7 @@
 
 #include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "memq/cli/memory.h"
 #include "memq/cli/messages.h"

@@ -9,6 +9,7 @@
 #include <readline/readline.h>
 
 #include "memq/cli/memory.h"
+#include "memq/cli/progress.h"
 #include "memq/cli/shell/completion.h"
 
 #define PROMPT "memq> "
@@ -22,11 +23,14 @@ static struct {
     struct shell_input input;
     char *entry;  // The lines of the statement so far, which history keeps as one.
     char *history_path;
+    volatile sig_atomic_t is_busy;
 } terminal;
 
 static void on_interrupt(int number) {
     (void)number;
     terminal.shell->interrupted = true;
+    // Over the terminal's "^C".
+    if (terminal.is_busy) (void)!write(STDERR_FILENO, ERASE_LINE, sizeof ERASE_LINE - 1);
     picoql_session_cancel(terminal.shell->printer.target->session);  // NOLINT(bugprone-signal-handler)
 }
 
@@ -106,10 +110,10 @@ int terminal_converse(struct shell *shell) {
     for (char *text;
          !shell->done && (text = readline(terminal.input.pending ? CONTINUATION_PROMPT : PROMPT));) {
         shell->interrupted = false;
+        terminal.is_busy = true;
         take_lines(text);
         free(text);
-        if (shell->interrupted) putchar('\n');
-        shell->interrupted = false;
+        terminal.is_busy = shell->interrupted = false;
     }
     sigaction(SIGINT, &before, NULL);
     shell_input_discard(&terminal.input);
