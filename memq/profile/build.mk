@@ -1,0 +1,57 @@
+PROFILE_SOURCES = \
+	memq/profile/access.c \
+	memq/profile/access.h \
+	memq/profile/arena.c \
+	memq/profile/arena.h \
+	memq/profile/basics.h \
+	memq/profile/byte_states.c \
+	memq/profile/byte_states.h \
+	memq/profile/calls.c \
+	memq/profile/calls.h \
+	memq/profile/code.c \
+	memq/profile/code.h \
+	memq/profile/freed.c \
+	memq/profile/freed.h \
+	memq/profile/heap.c \
+	memq/profile/heap.h \
+	memq/profile/link.h \
+	memq/profile/map.c \
+	memq/profile/map.h \
+	memq/profile/mappings.c \
+	memq/profile/mappings.h \
+	memq/profile/objects.c \
+	memq/profile/objects.h \
+	memq/profile/pairs.c \
+	memq/profile/pairs.h \
+	memq/profile/placement.c \
+	memq/profile/placement.h \
+	memq/profile/pools.c \
+	memq/profile/pools.h \
+	memq/profile/profile.c \
+	memq/profile/profile.h \
+	memq/profile/ranges.c \
+	memq/profile/ranges.h \
+	memq/profile/run.h \
+	memq/profile/shadow.c \
+	memq/profile/shadow.h \
+	memq/profile/sites.c \
+	memq/profile/sites.h \
+	memq/profile/slabs.c \
+	memq/profile/slabs.h \
+	memq/profile/stacks.c \
+	memq/profile/stacks.h \
+	memq/profile/switches.c \
+	memq/profile/switches.h \
+	memq/profile/tally.c \
+	memq/profile/tally.h \
+	memq/profile/threads.c \
+	memq/profile/threads.h \
+	memq/profile/timeline.c \
+	memq/profile/timeline.h
+
+# Counting the states of bytes leans on popcnt, which every amd64 processor since 2008 has.
+PROFILE_CFLAGS = -fno-strict-aliasing -mpopcnt
+
+noinst_LIBRARIES += libprofile.a
+libprofile_a_SOURCES = $(PROFILE_SOURCES)
+libprofile_a_CFLAGS = $(AM_CFLAGS) $(PROFILE_CFLAGS)

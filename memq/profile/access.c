@@ -1,0 +1,123 @@
+#include "memq/profile/access.h"
+
+#include "memq/profile/profile.h"
+
+// Accesses at or above this take the general path. It is 0 while counting is off.
+static uint64_t fast_limit = DIRECTORY_LIMIT;
+
+void access_counting_changed(void) { fast_limit = PROFILE->tally.is_counting_off ? 0 : DIRECTORY_LIMIT; }
+
+// Returns the origin of the object that the access belongs to.
+static uint32_t record_on_object(uint64_t address, uint64_t size, enum access_mode mode) {
+    struct object *object = placement_resolve(address);
+    uint64_t clipped = min_u64(size, object->end - address);
+    for (int direction = READ; direction < DIRECTIONS; direction++) {
+        if (!(mode & 1 << direction)) continue;
+        if (has_byte_states(object->kind)) shadow_touch(address, address + clipped, direction);
+        if (!PROFILE->tally.is_counting_off) object_count(object, direction, clipped);
+    }
+    return object->origin;
+}
+
+static __attribute__((noinline)) void record_generally(uint64_t address, uint32_t point) {
+    uint32_t origin = record_on_object(address, POINTS[point].size, POINTS[point].mode);
+    if (!PROFILE->tally.is_counting_off) pairs_count(&PROFILE->pairs, point, origin);
+}
+
+static void record_guarded(uint64_t address, uint32_t point) {
+    record_generally(address, point);
+    tally_add(POINTS[point].mode, POINTS[point].size);
+}
+
+void access_record_kernel(uint64_t address, uint64_t size, uint32_t point) {
+    uint32_t origin = record_on_object(address, size, POINTS[point].mode);
+    if (PROFILE->tally.is_counting_off) return;
+    *map_at(&PROFILE->pairs.kernel_bytes, pair_key(point, origin)) += size;
+    ++*map_at(&PROFILE->pairs.counts, pair_key(point, origin));
+    tally_add(POINTS[point].mode, size);
+}
+
+// False, with nothing changed, when a counter would overflow.
+hot_inline bool count_packed(struct object *object, enum access_mode mode, uint64_t bytes) {
+    uint64_t one = (1ULL << PACKED_BYTE_BITS) + bytes, reads = 0, writes = 0;
+    if (mode & MODE_READ && __builtin_add_overflow(object->packed[READ], one, &reads)) return false;
+    if (mode & MODE_WRITE && __builtin_add_overflow(object->packed[WRITE], one, &writes)) return false;
+    if (mode & MODE_READ) object->packed[READ] = reads;
+    if (mode & MODE_WRITE) object->packed[WRITE] = writes;
+    return true;
+}
+
+hot_inline void mark(struct cell *cell, enum access_mode mode, uint16_t bits) {
+    if (mode & MODE_READ) cell->touched[READ] |= bits;
+    if (mode & MODE_WRITE) cell->touched[WRITE] |= bits;
+}
+
+// For accesses that may span granules and run past the object's end, as those of string functions do.
+hot_inline void record_wide(uint64_t address, uint32_t point, uint64_t size, enum access_mode mode) {
+    if (unlikely(address >= fast_limit || address % CHUNK_SPAN > CHUNK_SPAN - 3 * GRANULE)) {
+        record_generally(address, point);
+        return;
+    }
+    struct cell *cell = chunk_cell(DIRECTORY[address / CHUNK_SPAN], address);
+    struct object *object = &OBJECTS[cell->slot];
+    uint64_t clipped = min_u64(size, object->end - address);
+    if (unlikely(address >= object->end || !count_packed(object, mode, clipped))) {
+        record_generally(address, point);
+        return;
+    }
+    if (has_byte_states(object->kind)) {
+        uint64_t bits = ((1ULL << clipped) - 1) << address % GRANULE;
+        mark(cell, mode, bits);
+        mark(cell + 1, mode, bits >> GRANULE);
+        if (size > GRANULE) mark(cell + 2, mode, bits >> 2 * GRANULE);
+    }
+    pairs_count(&PROFILE->pairs, point, object->origin);
+}
+
+hot_inline void record_narrow(uint64_t address, uint32_t point, uint64_t size, enum access_mode mode,
+                              access_recorder *record_otherwise) {
+    if (unlikely(address >= fast_limit || address % GRANULE > GRANULE - size)) {
+        record_otherwise(address, point);
+        return;
+    }
+    struct cell *cell = chunk_cell(DIRECTORY[address / CHUNK_SPAN], address);
+    struct object *object = &OBJECTS[cell->slot];
+    if (unlikely(address + size > object->end || !count_packed(object, mode, size))) {
+        record_otherwise(address, point);
+        return;
+    }
+    mark(cell, mode, ((1U << size) - 1) << address % GRANULE);
+    pairs_count(&PROFILE->pairs, point, object->origin);
+}
+
+#define WIDE(name, size, mode)                                                                               \
+    static __attribute__((noinline)) void name##_wide_##size(uint64_t address, uint32_t point) {             \
+        record_wide(address, point, size, mode);                                                             \
+    }
+#define NARROW(name, size, mode)                                                                             \
+    WIDE(name, size, mode)                                                                                   \
+    static void name##_##size(uint64_t address, uint32_t point) {                                            \
+        record_narrow(address, point, size, mode, name##_wide_##size);                                       \
+    }
+#define RECORDERS(name, mode)                                                                                \
+    NARROW(name, 1, mode)                                                                                    \
+    NARROW(name, 2, mode)                                                                                    \
+    NARROW(name, 4, mode)                                                                                    \
+    NARROW(name, 8, mode)                                                                                    \
+    WIDE(name, 16, mode)                                                                                     \
+    WIDE(name, 32, mode)                                                                                     \
+    static access_recorder *const name##_by_log2_size[] = {name##_1, name##_2,       name##_4,               \
+                                                           name##_8, name##_wide_16, name##_wide_32};
+
+RECORDERS(read, MODE_READ)
+RECORDERS(write, MODE_WRITE)
+RECORDERS(modify, MODE_MODIFY)
+
+access_recorder *access_recorder_for(const struct point *point) {
+    if (point->kind == POINT_GUARDED) return record_guarded;
+    if (point->size > 2 * GRANULE || __builtin_popcount(point->size) != 1) return record_generally;
+    access_recorder *const *recorders = point->mode == MODE_READ    ? read_by_log2_size
+                                        : point->mode == MODE_WRITE ? write_by_log2_size
+                                                                    : modify_by_log2_size;
+    return recorders[floor_log2(point->size)];
+}

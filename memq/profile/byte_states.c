@@ -1,0 +1,65 @@
+#include "memq/profile/byte_states.h"
+
+#include "memq/profile/shadow.h"
+
+struct marked {
+    uint64_t written, read, touched;
+};
+
+hot_inline void add_bits(struct marked *marked, uint64_t written, uint64_t read) {
+    marked->written += __builtin_popcountll(written);
+    marked->read += __builtin_popcountll(read);
+    marked->touched += __builtin_popcountll(written | read);
+}
+
+hot_inline void count_in_chunk(uint64_t start, uint64_t end, struct marked *marked) {
+    const struct cell *cell = shadow_cell(start), *last = cell + ((end - 1) / GRANULE - start / GRANULE);
+    uint16_t mask = UINT16_MAX << start % GRANULE;
+    for (; cell < last; cell++, mask = UINT16_MAX)
+        add_bits(marked, cell->touched[WRITE] & mask, cell->touched[READ] & mask);
+    mask &= UINT16_MAX >> -end % GRANULE;
+    add_bits(marked, cell->touched[WRITE] & mask, cell->touched[READ] & mask);
+}
+
+hot_inline struct marked count_marked(uint64_t start, uint64_t end) {
+    struct marked marked = {0};
+    while (start < end) {
+        uint64_t piece_end = min_u64(end, round_down(start, CHUNK_SPAN) + CHUNK_SPAN);
+        if (shadow_chunk(start) != CHUNK_NONE) count_in_chunk(start, piece_end, &marked);
+        start = piece_end;
+    }
+    return marked;
+}
+
+void byte_states_count(const struct object *object, struct byte_states *states) {
+    uint64_t start = object_address(object), zeroed = object_zeroed_bytes(object);
+    struct marked marked = count_marked(start, object->end);
+    states->untouched = object->size - marked.touched;
+    states->unread = marked.touched - marked.read;
+    if (zeroed) marked = count_marked(start + zeroed, object->end);
+    states->unwritten = object->size - zeroed - marked.written;
+}
+
+struct byte_run byte_states_run(uint64_t start, uint64_t end) {
+    const struct cell *cell = shadow_cell(start);
+    struct byte_run run = {
+        .read = cell->touched[READ] >> start % GRANULE & 1,
+        .written = cell->touched[WRITE] >> start % GRANULE & 1,
+    };
+    uint16_t read = run.read ? UINT16_MAX : 0, written = run.written ? UINT16_MAX : 0;
+    uint16_t mask = UINT16_MAX << start % GRANULE;
+    uint64_t granule = round_down(start, GRANULE);
+    while (granule < end) {
+        uint16_t different = ((cell->touched[READ] ^ read) | (cell->touched[WRITE] ^ written)) & mask;
+        if (different) {
+            granule += __builtin_ctz(different);
+            break;
+        }
+        mask = UINT16_MAX, granule += GRANULE, cell++;
+        if (granule % CHUNK_SPAN) continue;
+        if (!read && !written) granule = shadow_next_present(granule, max_u64(end, granule));
+        cell = shadow_cell(granule);
+    }
+    run.size = min_u64(granule, end) - start;
+    return run;
+}

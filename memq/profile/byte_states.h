@@ -1,0 +1,20 @@
+// Reads the states of an object's bytes from the shadow, as totals or as runs.
+#ifndef MEMQ_PROFILE_BYTE_STATES_H
+#define MEMQ_PROFILE_BYTE_STATES_H
+
+#include "memq/profile/objects.h"
+
+// Bytes in one state.
+struct byte_run {
+    uint64_t size : 62;
+    uint64_t read : 1;
+    uint64_t written : 1;
+};
+
+// For a live heap or pool object.
+void byte_states_count(const struct object *object, struct byte_states *states);
+
+// The longest run that starts at `start` and ends by `end`.
+struct byte_run byte_states_run(uint64_t start, uint64_t end);
+
+#endif

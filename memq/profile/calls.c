@@ -1,0 +1,172 @@
+#include "memq/profile/calls.h"
+
+#include "memq/profile/profile.h"
+#include "memq/profile/switches.h"
+
+#define CALLS (&PROFILE->calls)
+
+enum { INITIAL_FRAMES = 32 };
+
+void calls_init(void) { arena_extend(REGION_EDGES, sizeof(struct edge)); }
+
+// A function is active while one of the edges into it is.
+hot_inline void activate(struct edge *edge, uint64_t clock) {
+    if (edge->activity.depth++) return;
+    edge->activity.since = clock;
+    struct activity *callee = &edge->callee->activity;
+    if (!callee->depth++) callee->since = clock;
+}
+
+hot_inline void deactivate(struct edge *edge, uint64_t clock) {
+    if (--edge->activity.depth) return;
+    edge->activity.total += clock - edge->activity.since;
+    struct activity *callee = &edge->callee->activity;
+    if (!--callee->depth) callee->total += clock - callee->since;
+}
+
+hot_inline struct frame *push(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
+    struct frame *frame = ++CALLS->top;
+    frame->sp = sp;
+    frame->edge = edge;
+    frame->location = location;
+    frame->is_tail = frame->is_binder = false;
+    activate(edge, clock);
+    return frame;
+}
+
+hot_inline void pop(uint64_t clock) {
+    struct frame *frame = CALLS->top--;
+    if (unlikely(frame->is_tail)) frame->edge->tail_sp = frame->outer_tail_sp;
+    deactivate(frame->edge, clock);
+}
+
+// The stubs on the way to a function are part of its time.
+hot_inline uint64_t start_of_call(uint64_t note, uint64_t clock) {
+    return clock - note % NOTE_LAZY_BINDING / NOTE_STUB_INSTRUCTION;
+}
+
+static struct edge *edge_between(uint32_t caller, struct function *callee) {
+    uint64_t *id = map_at(&CALLS->edges, (uint64_t)caller << 32 | (callee - FUNCTIONS));
+    if (!*id)
+        *id = arena_append(REGION_EDGES, &(struct edge){.caller = caller, .callee = callee}, sizeof *EDGES);
+    return &EDGES[*id];
+}
+
+static void grow_frames(void) {
+    struct context *context = CALLS->running;
+    size_t size = context->capacity * sizeof(struct frame);
+    struct frame *frames = __builtin_memcpy(arena_allocate(2 * size), context->frames, size);
+    CALLS->top = frames + (CALLS->top - context->frames);
+    arena_release(context->frames, size);
+    context->frames = frames;
+    context->capacity *= 2;
+    CALLS->last = frames + context->capacity - 1;
+}
+
+static struct edge *edge_from(struct location *from, struct function *callee, uint64_t note) {
+    if (from->callee == callee) return from->edge;
+    struct edge *edge = edge_between(from->function, callee);
+    if (note >= NOTE_STUB_INSTRUCTION) FUNCTIONS[CALLS->stub].target = callee - FUNCTIONS;
+    if (note >= NOTE_LAZY_BINDING)
+        FUNCTIONS[CALLS->binding_stub].target = callee - FUNCTIONS;
+    else if (from != LOCATIONS)
+        from->callee = callee, from->edge = edge;
+    return edge;
+}
+
+// A chain of tail calls can be endless, so it keeps one frame per edge.
+static void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
+    if (edge->tail_sp == sp && edge->activity.depth) return;
+    struct frame *frame = push(edge, location, sp, clock);
+    frame->is_tail = true;
+    frame->outer_tail_sp = edge->tail_sp;
+    edge->tail_sp = sp;
+}
+
+static __attribute__((noinline)) void enter_unusually(struct function *callee, uint64_t sp, uint64_t note,
+                                                      uint64_t clock) {
+    uint32_t location = note;
+    bool is_bound = CALLS->top->is_binder && sp > CALLS->top->sp;
+    if (is_bound) location = CALLS->top->location;
+    struct location *from = &LOCATIONS[location];
+
+    bool is_loop = !location || (from->is_jump && &FUNCTIONS[from->function] == callee);
+    if (is_loop && CALLS->top != CALLS->running->frames) return;
+
+    clock = start_of_call(note, clock);
+    calls_unwind(from->is_jump ? sp : sp + 1, clock);
+    if (CALLS->top == CALLS->last) grow_frames();
+    struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, note);
+    edge->calls++;
+    if (note >= NOTE_LAZY_BINDING)
+        push(edge, location, sp, clock)->is_binder = true;
+    else if (from->is_jump)
+        push_tail(edge, location, sp, clock);
+    else
+        push(edge, location, sp, clock);
+    if (sp - callee->prologue_bytes < CALLS->lowest) calls_deepen(sp - callee->prologue_bytes);
+}
+
+void calls_enter(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock) {
+    const struct location *from = &LOCATIONS[(uint32_t)note];
+    if (unlikely(from->callee != callee || from->is_jump || sp >= CALLS->top->sp ||
+                 CALLS->top == CALLS->last || sp - callee->prologue_bytes < CALLS->lowest)) {
+        enter_unusually(callee, sp, note, clock);
+        return;
+    }
+    from->edge->calls++;
+    push(from->edge, note, sp, start_of_call(note, clock));
+}
+
+void calls_return(uint64_t sp, uint64_t clock) {
+    uint64_t entry_sp = sp - sizeof(void *);
+    if (unlikely(CALLS->top->sp != entry_sp)) {
+        if (CALLS->top->sp < entry_sp) switches_stack_pointer_set(CALLS->top->sp, sp, clock);
+        return;
+    }
+    do pop(clock);
+    while (unlikely(CALLS->top->sp == entry_sp));
+}
+
+void calls_deepen(uint64_t sp) {
+    CALLS->lowest = sp;
+    threads_note_stack_depth(CALLS->running->base - sp);
+}
+
+void calls_begin_inside(struct function *function) {
+    push(edge_between(0, function), 0, UINT64_MAX, PROFILE->clock);  // It never returns.
+}
+
+void calls_unwind(uint64_t sp, uint64_t clock) {
+    while (CALLS->top->sp < sp) pop(clock);
+}
+
+void calls_switch(struct context *context, uint64_t clock) {
+    struct context *old = CALLS->running;
+    if (old == context) return;
+    if (old) {
+        old->top = CALLS->top;
+        old->lowest = CALLS->lowest;
+        for (struct frame *frame = old->top; frame > old->frames; frame--) deactivate(frame->edge, clock);
+    }
+    CALLS->running = context;
+    if (!context) return;
+    for (struct frame *frame = context->top; frame > context->frames; frame--) activate(frame->edge, clock);
+    CALLS->top = context->top;
+    CALLS->last = context->frames + context->capacity - 1;
+    CALLS->lowest = context->lowest;
+}
+
+struct context *context_create(uint64_t sp) {
+    struct context *context = arena_allocate(sizeof *context);
+    context->capacity = INITIAL_FRAMES;
+    context->top = context->frames = arena_allocate(INITIAL_FRAMES * sizeof(struct frame));
+    context->top->sp = UINT64_MAX;
+    context->base = context->lowest = sp;
+    return context;
+}
+
+void context_destroy(struct context *context) {
+    arena_release(context->frames, context->capacity * sizeof(struct frame));
+    arena_release(context, sizeof *context);
+}

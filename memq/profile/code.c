@@ -1,0 +1,62 @@
+#include "memq/profile/code.h"
+
+#include "memq/profile/profile.h"
+
+void code_init(void) {
+    arena_extend(REGION_MODULES, sizeof(struct module));
+    arena_extend(REGION_FUNCTIONS, sizeof(struct function));
+    arena_extend(REGION_EXECUTIONS, sizeof(uint64_t));
+    arena_extend(REGION_CARDS, 1);
+    arena_extend(REGION_BLOCKS, sizeof(struct block));
+    arena_extend(REGION_POINTS, sizeof(struct point));
+    arena_extend(REGION_LOCATIONS, sizeof(struct location));
+}
+
+uint32_t code_add_function(const struct function *function) {
+    return arena_append(REGION_FUNCTIONS, function, sizeof *function);
+}
+
+static uint64_t shape_hash(const struct block *shape, const uint8_t *lengths, const struct point *points) {
+    uint64_t hash = hash_mix(hash_mix(0, shape->address), shape->function);
+    hash = hash_mix(hash, shape->instruction_count);
+    for (unsigned i = 0; i < shape->instruction_count; i++) hash = hash_mix(hash, lengths[i]);
+    for (const struct point *point = points; point < points + shape->point_count; point++) {
+        hash = hash_mix(hash, point->object_id);
+        hash = hash_mix(hash, (uint64_t)point->size << 16 | point->instruction << 8 | point->kind << 4 |
+                                  point->mode);
+    }
+    return hash | 1;
+}
+
+static uint32_t add_block(const struct block *shape, const uint8_t *lengths, const struct point *points) {
+    struct block block = *shape;
+    uint32_t id = BLOCK_COUNT;
+    block.first_length = ARENA->used[REGION_LENGTHS];
+    block.first_point = POINT_COUNT;
+    __builtin_memcpy(arena_extend(REGION_LENGTHS, block_length_count(&block)), lengths,
+                     block.instruction_count);
+    for (unsigned i = 0; i < block.point_count; i++) {
+        struct point point = points[i];
+        point.block = id;
+        arena_append(REGION_POINTS, &point, sizeof point);
+    }
+    arena_extend(REGION_EXECUTIONS, sizeof(uint64_t));
+    if (id % BLOCKS_PER_CARD == 0) arena_extend(REGION_CARDS, 1);
+    return arena_append(REGION_BLOCKS, &block, sizeof block);
+}
+
+uint32_t code_block(const struct block *shape, const uint8_t *lengths, const struct point *points) {
+    uint64_t *id = map_at(&PROFILE->code.blocks, shape_hash(shape, lengths, points));
+    if (!*id) *id = add_block(shape, lengths, points);
+    return *id;
+}
+
+uint32_t code_location(uint64_t address, uint32_t function, bool is_jump) {
+    uint64_t key = hash_mix(hash_mix(hash_mix(0, address), function), is_jump) | 1;
+    uint64_t *id = map_at(&PROFILE->code.locations, key);
+    if (!*id) {
+        struct location location = {.address = address, .function = function, .is_jump = is_jump};
+        *id = arena_append(REGION_LOCATIONS, &location, sizeof location);
+    }
+    return *id;
+}

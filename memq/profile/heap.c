@@ -1,0 +1,136 @@
+#include "memq/profile/heap.h"
+
+#include "memq/profile/pools.h"
+#include "memq/profile/profile.h"
+
+#define MAX_REQUEST (1ULL << 46)
+
+// Memory that is set aside for a block, and no object yet.
+struct room {
+    uint64_t address;     // 0 if there is none
+    struct object *slot;  // in a slab
+};
+
+hot_inline struct room take_small(uint64_t size) {
+    unsigned class = slab_class(size);
+    uint32_t *first = &PROFILE->slabs.first_vacant[class];
+    if (unlikely(!*first) && !slabs_add(class)) return (struct room){0};
+    struct object *slot = &OBJECTS[*first];
+    *first = slot->next_vacant;
+    struct cell *cell = shadow_cell(slot->slab_address);
+    for (uint64_t offset = 0; offset < size; offset += GRANULE, cell++)
+        cell->touched[READ] = cell->touched[WRITE] = 0;
+    return (struct room){slot->slab_address, slot};
+}
+
+static struct room take_large(uint64_t size, uint64_t alignment, uint64_t headroom) {
+    if (size > MAX_REQUEST || alignment > MAX_REQUEST) return (struct room){0};
+    uint64_t address = heap_host_allocate(size + SLAB_SPARE + headroom, alignment);
+    if (!address && headroom) address = heap_host_allocate(size + SLAB_SPARE, alignment);
+    if (address) shadow_forget(address, address + size);
+    return (struct room){address, NULL};
+}
+
+hot_inline struct room take_room(uint64_t size, uint64_t alignment, uint64_t headroom) {
+    if (likely(size <= SLAB_MAX_REQUEST && alignment <= GRANULE)) return take_small(size);
+    return take_large(size, alignment, headroom);
+}
+
+hot_inline struct object *begin_block(struct room room, struct object_birth *birth, uint32_t location) {
+    birth->kind = OBJECT_HEAP;
+    birth->address = room.address;
+    birth->origin = sites_at(location, OBJECT_HEAP);
+    if (unlikely(!room.slot)) return placement_add(birth);
+    birth->flags |= OBJECT_IN_SLAB;
+    object_begin(room.slot, birth);
+    return room.slot;
+}
+
+hot_inline struct room end_block(struct object *object, bool continues) {
+    struct room room = {object_address(object), object->flags & OBJECT_IN_SLAB ? object : NULL};
+    if (unlikely(object->flags & OBJECT_IS_HOST)) pools_end_within(room.address, object->end);
+    if (likely(room.slot))
+        object_end(object, continues);
+    else
+        placement_remove(object, continues);
+    return room;
+}
+
+hot_inline void release_room(struct room room, uint64_t size) {
+    if (unlikely(!room.slot)) {
+        shadow_forget(room.address, room.address + size);
+        heap_host_release(room.address);
+        return;
+    }
+    uint32_t *first = &PROFILE->slabs.first_vacant[slab_class(size)];
+    room.slot->slab_address = room.address;
+    room.slot->next_vacant = *first;
+    *first = object_slot(room.slot);
+}
+
+uint64_t heap_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location) {
+    struct room room = take_room(size, alignment, 0);
+    if (unlikely(!room.address)) return 0;
+    if (zeroed) heap_host_zero(room.address, size);
+    begin_block(room, &(struct object_birth){.size = size, .flags = zeroed ? OBJECT_ZEROED : 0}, location);
+    return room.address;
+}
+
+struct object *heap_block_at(uint64_t address) {
+    struct object *object = &OBJECTS[shadow_cell(address)->slot];
+    if (unlikely(!object->end || object->kind != OBJECT_HEAP)) object = placement_find(OBJECT_HEAP, address);
+    return object && object_address(object) == address ? object : NULL;
+}
+
+static struct object *block_to_free(uint64_t address) {
+    struct object *object = heap_block_at(address);
+    if (unlikely(!object)) PROFILE->run.notices |= NOTICE_BAD_FREE;
+    return object;
+}
+
+void heap_free(uint64_t address) {
+    struct object *object = block_to_free(address);
+    if (unlikely(!object)) return;
+    uint64_t size = object->size;
+    release_room(end_block(object, false), size);
+}
+
+static bool fits_in_place(const struct object *object, uint64_t size) {
+    if (object->flags & OBJECT_IN_SLAB)
+        return size <= SLAB_MAX_REQUEST && slab_class(size) == slab_class(object->size);
+    uint64_t capacity = heap_host_capacity(object_address(object));
+    return size <= capacity - SLAB_SPARE && size >= capacity / 2;
+}
+
+// Makes the bytes that a block gains in place untouched, and lets go of the shadow of those that it loses.
+static void reset_difference(struct room room, uint64_t old_size, uint64_t size) {
+    uint64_t start = room.address + min_u64(old_size, size), end = room.address + max_u64(old_size, size);
+    shadow_forget(start, end);
+    if (room.slot) shadow_bind(round_down(start, GRANULE), end, object_slot(room.slot));
+}
+
+uint64_t heap_reallocate(uint64_t address, uint64_t size, uint32_t location) {
+    struct object *object = block_to_free(address);
+    if (!object) return 0;
+    struct object_record old;
+    object_describe(object, &old);
+    uint64_t kept = min_u64(old.size, size), zeroed = min_u64(object_zeroed_bytes(object), size);
+
+    struct room room;
+    if (fits_in_place(object, size)) {
+        room = end_block(object, true);
+        reset_difference(room, old.size, size);
+    } else {
+        // Headroom keeps a buffer that grows in small steps from being copied at each.
+        room = take_room(size, GRANULE, size > old.size ? size / 4 : 0);
+        if (!room.address) return 0;
+        heap_host_copy(room.address, address, kept);
+        shadow_copy_states(room.address, address, kept);
+        release_room(end_block(object, true), old.size);
+    }
+    object = begin_block(room, &(struct object_birth){.size = size, .previous_id = old.id}, location);
+    if (zeroed) object_annex(object)->zeroed_bytes = zeroed;
+    if (old.name) object_annex(object)->name = old.name;
+    sites_note_realloc(object->origin, old.size, size);
+    return room.address;
+}

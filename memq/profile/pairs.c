@@ -1,0 +1,15 @@
+#include "memq/profile/pairs.h"
+
+#include "memq/profile/profile.h"
+
+void pairs_replace(struct pair *pair, uint32_t point, uint32_t origin) {
+    struct pair old = *pair;
+    uint64_t *total = old.point ? map_at(&PROFILE->pairs.counts, pair_key(old.point, old.origin)) : NULL;
+    pair->count = 0;
+    publish_fence();
+    if (total) *total += old.count;
+    pair->point = point;
+    pair->origin = origin;
+    publish_fence();
+    pair->count = 1;
+}

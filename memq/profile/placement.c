@@ -1,0 +1,117 @@
+#include "memq/profile/placement.h"
+
+#include "memq/profile/profile.h"
+
+#define LAYERS (PROFILE->placement.layers)
+
+struct span {
+    uint64_t start, end;
+};
+
+static void narrow(struct span *span, uint64_t start, uint64_t end) {
+    span->start = max_u64(span->start, start);
+    span->end = min_u64(span->end, end);
+}
+
+// Narrows `span` to the stretch around `address` where the layer gives the same answer.
+static struct object *search_layer(enum object_kind kind, uint64_t address, struct span *span) {
+    const struct range *below = ranges_floor(&LAYERS[kind], address);
+    if (!below || address >= below->end) {
+        const struct range *above = ranges_ceiling(&LAYERS[kind], address);
+        narrow(span, below ? below->end : 0, above ? above->start : UINT64_MAX);
+        return NULL;
+    }
+    if (!(below->value & PLACEMENT_SLAB)) {
+        narrow(span, below->start, below->end);
+        return &OBJECTS[below->value];
+    }
+    struct slab_block block = slabs_block_at(below, address);
+    narrow(span, block.start, block.end);
+    return block.object;
+}
+
+static void cache(struct object *object, uint64_t address, struct span span) {
+    if (span.end - span.start == CHUNK_SPAN && !has_byte_states(object->kind) &&
+        shadow_bind_uniform(address, object_slot(object), &object_annex(object)->uniform_chunk))
+        return;
+    // An access checks only the object's end, so a last granule that is cut short otherwise is left out.
+    shadow_bind(span.start, span.end >= object->end ? span.end : round_down(span.end, GRANULE),
+                object_slot(object));
+}
+
+struct object *placement_resolve(uint64_t address) {
+    struct object *object = &OBJECTS[shadow_cell(address)->slot];
+    if (address < object->end) return object;
+    if (object->flags & OBJECT_IN_SLAB) return &OBJECTS[SLOT_OTHER];
+    // No program can use these addresses; only a load that Valgrind optimised away gets here.
+    if (address >= 1ULL << 47) return &OBJECTS[SLOT_OTHER];
+
+    struct span span = {round_down(address, CHUNK_SPAN), round_down(address, CHUNK_SPAN) + CHUNK_SPAN};
+    object = NULL;
+    for (enum object_kind kind = 0; !object && kind < OBJECT_OTHER; kind++)
+        object = search_layer(kind, address, &span);
+    if (!object) object = &OBJECTS[SLOT_OTHER];
+    if (address >= object->end) return &OBJECTS[SLOT_OTHER];
+    cache(object, address, span);
+    return object;
+}
+
+static bool holds(const struct object *object, uint64_t address) {
+    return object->end && (address < object->end || address == object_address(object));
+}
+
+struct object *placement_find(enum object_kind kind, uint64_t address) {
+    struct object *object = search_layer(kind, address, &(struct span){0, UINT64_MAX});
+    return object && holds(object, address) ? object : NULL;
+}
+
+struct object *placement_innermost(uint64_t address) {
+    struct object *object = NULL;
+    for (enum object_kind kind = 0; !object && kind < OBJECT_OTHER; kind++)
+        object = placement_find(kind, address);
+    return object;
+}
+
+// An empty heap block owns a byte, so that it can be found when it is freed.
+static uint64_t claimed_end(const struct object *object) {
+    return object->end + (object->kind == OBJECT_HEAP && !object->size);
+}
+
+struct object *placement_add(const struct object_birth *birth) {
+    struct object *object = objects_take_slot();
+    object_begin(object, birth);
+    ranges_paint(&LAYERS[birth->kind], birth->address, claimed_end(object), object_slot(object));
+    shadow_unbind(birth->address, object->end);
+    return object;
+}
+
+void placement_remove(struct object *object, bool continues) {
+    struct ranges *layer = &LAYERS[object->kind];
+    uint64_t start = object_address(object), end = claimed_end(object);
+    const struct annex *annex = object_find_annex(object);
+    const struct object *outer = annex ? &OBJECTS[annex->outer_slot] : &OBJECTS[SLOT_NONE];
+    bool uncovers = outer->end && outer->id == annex->outer_id;
+
+    uint64_t from = start;
+    for (struct range *range; (range = ranges_first_overlap(layer, from, end));) {
+        from = range->end;
+        if (range->value != object_slot(object)) continue;
+        if (uncovers)
+            range->value = object_slot(outer);
+        else
+            ranges_remove(layer, range->start);
+    }
+    shadow_unbind(start, end);
+    object_end(object, continues);
+    objects_return_slot(object);
+}
+
+void placement_note_stack(uint64_t sp) {
+    struct object *object = placement_innermost(sp - 1);
+    if (object && has_byte_states(object->kind)) object->flags |= OBJECT_IS_HOST;
+}
+
+bool placement_is_thread_stack(uint64_t low, uint64_t high) {
+    const struct range *stack = ranges_find(&LAYERS[OBJECT_STACK], low);
+    return stack && high <= stack->end;
+}

@@ -1,0 +1,60 @@
+// What the tool and the server know of the run itself: its settings, its state, and the gate at which the
+// server holds the program.
+#ifndef MEMQ_PROFILE_RUN_H
+#define MEMQ_PROFILE_RUN_H
+
+#include "memq/profile/basics.h"
+
+// Each word is a futex. The tool sets `busy`, then reads the other two; the server sets `held`, then reads
+// `busy`. So at least one of them sees the other, and the arena is never read in mid-update.
+struct gate {
+    uint32_t busy;      // the tool is changing the arena
+    uint32_t held;      // the server is reading it
+    uint32_t paused;    // the program stays stopped until someone clears this
+    uint32_t breaches;  // how often the tool went on although held, because the server had stopped
+    uint32_t pulse;     // the server counts this up twice a second, to show that it runs
+    uint64_t passages;  // how often the tool came through: while this stands still, so does the arena
+};
+
+enum run_state { RUN_RUNNING, RUN_EXITED, RUN_SIGNALLED, RUN_KILLED, RUN_EXEC };
+
+// Things that limit a profile and that only the tool can know.
+enum run_notice {
+    NOTICE_ARENA_FULL = 1 << 0,
+    NOTICE_PHASES_CAPPED = 1 << 1,
+    NOTICE_NAMES_CAPPED = 1 << 2,
+    NOTICE_FORKED = 1 << 3,
+    NOTICE_BAD_FREE = 1 << 4,
+    NOTICE_COUNTING_WAS_OFF = 1 << 5,
+    NOTICE_PAUSE_PENDING = 1 << 6,  // --pause-at names a function that has not run
+    NOTICE_MODULE_MISSED = 1 << 7,
+    NOTICE_REALLOC_SIZES_BUCKETED = 1 << 8,
+};
+
+enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };
+
+struct run_settings {
+    const char *profile_path;  // absolute; the server adds a suffix if the name is taken
+    const char *socket_path;   // or NULL
+    const char *pause_function;
+    const char **allocator_patterns;
+    uint32_t allocator_pattern_count;
+    uint32_t saved_extras;
+    uint32_t save_every_seconds;
+    uint64_t tree_started_ns;  // when the first process of this tree began, by the wall clock
+    bool is_first;             // this is that process
+};
+
+struct run {
+    struct gate gate;
+    struct run_settings settings;
+    const char *command;
+    int pid, parent_pid;
+    enum run_state state;  // RUN_EXEC from just before the system call, until it fails
+    int exit_code;
+    uint32_t notices;
+    uint64_t started_ns;  // by the monotonic clock
+    uint64_t brk_start, brk_end;
+};
+
+#endif

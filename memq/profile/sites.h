@@ -1,0 +1,77 @@
+// Sites, the call stacks that allocate, with what their objects did; and the heap's totals.
+#ifndef MEMQ_PROFILE_SITES_H
+#define MEMQ_PROFILE_SITES_H
+
+#include "memq/profile/objects.h"
+
+#define SITES REGION(struct site, REGION_SITES)
+#define SITE_COUNT REGION_LENGTH(struct site, REGION_SITES)
+
+// Past this many sizes, or pairs of sizes, a site counts new ones by power of two.
+enum { SITE_MAX_EXACT_SIZES = 64 };
+
+struct site {
+    uint64_t allocs, frees;
+    uint64_t allocated_bytes, live_bytes;
+    uint64_t peak_bytes;
+    // Its bytes at the heap's peak number `peak_epoch`. It has not changed since any later peak.
+    uint64_t bytes_at_peak, peak_epoch;
+    uint64_t min_size, max_size;
+    uint64_t repeated_size, repeats;  // the latest allocations, all of one size, not yet in `sizes`
+    uint64_t temporary_allocs;
+    uint64_t min_lifetime, max_lifetime;
+    unsigned __int128 total_lifetime;
+    struct counts freed_counts;
+    struct byte_states freed_bytes;
+    uint64_t continued_bytes;  // of its objects that a realloc went on from
+    uint64_t reallocs, realloc_copied_bytes;
+    uint64_t regrowths, regrown_bytes;  // blocks freed once a larger one had their contents
+    struct map sizes;                   // allocations, by size_key
+    struct map realloc_sizes;           // the address of a struct realloc_step, by a hash of its sizes
+    uint64_t sampled_bytes;             // live at the timeline's last row
+    uint32_t growth_streak;             // rows in which that rose, since it last fell
+    uint32_t stack;
+    const char *type;  // from MEMQ_TYPE
+    uint8_t kind;      // enum object_kind
+    bool has_hosts;
+};
+
+struct realloc_step {
+    uint64_t old_size, new_size, count;
+};
+
+struct sites {
+    struct map by_stack_and_kind;
+};
+
+struct heap_totals {
+    uint64_t allocs, frees;
+    uint64_t allocated_bytes, live_bytes;
+    uint64_t peak_bytes, peak_at, peak_epoch;
+    uint64_t mapped_bytes;
+};
+
+// Keys of `sizes`: one size, or all from a power of two up to the next.
+#define SIZE_KEY_BUCKET (1ULL << 63)
+static inline uint64_t size_key_min(uint64_t key) {
+    return key & SIZE_KEY_BUCKET ? key - SIZE_KEY_BUCKET : key - 1;
+}
+static inline uint64_t size_key_max(uint64_t key) {
+    return key & SIZE_KEY_BUCKET ? 2 * size_key_min(key) - 1 : key - 1;
+}
+
+// The key under which the site counts `size`.
+uint64_t site_size_key(const struct site *site, uint64_t size);
+
+void sites_init(void);
+
+// The site of an allocation that the running thread makes at `location`.
+uint32_t sites_at(uint32_t location, enum object_kind kind);
+
+void sites_note_allocation(const struct object *object);
+void sites_note_free(const struct object_record *record, bool continues, bool is_host);
+void sites_note_realloc(uint32_t site, uint64_t old_size, uint64_t new_size);
+
+uint64_t site_bytes_at_peak(const struct site *site);
+
+#endif

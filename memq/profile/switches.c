@@ -1,0 +1,108 @@
+#include "memq/profile/switches.h"
+
+#include "memq/profile/profile.h"
+
+#define CALLS (&PROFILE->calls)
+
+enum {
+    // A switch pushes and pops a few registers, so a stack is resumed near where it was left, not at it.
+    SWITCH_SLACK = 256,
+    // An unwinding lands where a call was made, give or take its arguments. Further off, it is a
+    // coroutine's stack that lies inside a frame.
+    LANDING_SLACK = 2048,
+};
+
+// How far above the place of one of the running context's calls `sp` lies.
+static uint64_t distance_from_a_call(uint64_t sp) {
+    const struct frame *frame = CALLS->top;
+    while (frame[-1].sp < sp) frame--;
+    return sp - frame->sp - min_u64(sp - frame->sp, sizeof(void *));
+}
+
+static bool holds(const struct context *context, uint64_t low, uint64_t sp) {
+    return sp + SWITCH_SLACK >= low && sp <= context->base + SWITCH_SLACK;
+}
+
+static void suspend_running(uint64_t sp) {
+    uint64_t start = min_u64(sp, CALLS->running->base) - SWITCH_SLACK;
+    struct range *stale = ranges_floor(&CALLS->suspended, start);
+    if (stale && stale->start == start) {
+        switches_abandon((struct context *)stale->value);
+        ranges_remove(&CALLS->suspended, start);
+    }
+    ranges_insert(&CALLS->suspended, start, CALLS->running->base + SWITCH_SLACK, (uint64_t)CALLS->running);
+}
+
+static struct context *take_suspended(uint64_t sp) {
+    struct range *range = ranges_floor(&CALLS->suspended, sp);
+    if (!range || sp > range->end) return NULL;
+    struct context *context = (struct context *)range->value;
+    ranges_remove(&CALLS->suspended, range->start);
+    return context;
+}
+
+static void leave_handler(uint64_t clock) {
+    struct context *handler = CALLS->running;
+    calls_switch(handler->interrupted, clock);
+    context_destroy(handler);
+}
+
+// As siglongjmp does.
+static bool leave_handlers_for(uint64_t sp, uint64_t clock) {
+    const struct context *handler = CALLS->running;
+    while (handler->interrupted && !holds(handler->interrupted, handler->interrupted_sp, sp))
+        handler = handler->interrupted;
+    const struct context *target = handler->interrupted;
+    while (target && CALLS->running != target) leave_handler(clock);
+    return target;
+}
+
+static struct context *begin_stack(uint64_t sp) {
+    placement_note_stack(sp);
+    return context_create(sp);
+}
+
+void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
+    uint64_t frame_end = min_u64(CALLS->top->sp, CALLS->running->base);
+    if (sp <= frame_end && sp + SWITCH_SLACK >= old_sp) return;
+
+    bool is_above = CALLS->top->sp < sp && sp <= CALLS->running->base + SWITCH_SLACK;
+    uint64_t distance = is_above ? distance_from_a_call(sp) : UINT64_MAX;
+    if (distance && !leave_handlers_for(sp, clock)) {
+        struct context *next = take_suspended(sp);
+        // A frame of variable size may be set up through another register.
+        bool grows_frame = sp < old_sp && CALLS->running->is_native && placement_is_thread_stack(sp, old_sp);
+        if (!next && !grows_frame && distance > LANDING_SLACK) next = begin_stack(sp);
+        if (next) {
+            suspend_running(old_sp);
+            calls_switch(next, clock);
+        }
+    }
+    calls_unwind(sp, clock);
+}
+
+void switches_signal_delivered(uint64_t interrupted_sp, uint64_t note, uint64_t sp) {
+    struct context *handler = begin_stack(sp);
+    handler->interrupted = CALLS->running;
+    handler->interrupted_sp = interrupted_sp;
+    handler->interrupted_note = note;
+    calls_switch(handler, PROFILE->clock);
+}
+
+uint64_t switches_signal_returned(uint64_t sp) {
+    const struct context *handler = CALLS->running;
+    if (!handler->interrupted) return 0;
+    uint64_t interrupted_sp = handler->interrupted_sp, note = handler->interrupted_note;
+    leave_handler(PROFILE->clock);
+    if (sp == interrupted_sp) return note;
+    switches_stack_pointer_set(interrupted_sp, sp, PROFILE->clock);  // The handler changed its ucontext.
+    return 0;
+}
+
+void switches_abandon(struct context *context) {
+    while (context) {
+        struct context *interrupted = context->interrupted;
+        context_destroy(context);
+        context = interrupted;
+    }
+}

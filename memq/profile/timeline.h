@@ -1,0 +1,57 @@
+// The heap over time, in a bounded number of intervals.
+//
+// When the rows run out, neighbours are merged and intervals double in length. A merged row keeps the
+// higher maximum, so no peak is lost.
+#ifndef MEMQ_PROFILE_TIMELINE_H
+#define MEMQ_PROFILE_TIMELINE_H
+
+#include "memq/profile/arena.h"
+
+enum { TIMELINE_ROWS = 512, TIMELINE_LARGE_SITES = 48, TIMELINE_GROWING_SITES = 16 };
+
+struct site_sample {
+    uint64_t live_bytes;
+    uint32_t site;  // 0 when unused
+};
+
+// The state at the end of an interval.
+struct moment {
+    uint64_t at;
+    uint64_t nanoseconds;
+    uint64_t live_bytes, max_live_bytes;
+    uint64_t allocs, frees;  // since the start
+    uint64_t mapped_bytes, stack_bytes;
+    struct site_sample sites[TIMELINE_LARGE_SITES + TIMELINE_GROWING_SITES];
+};
+
+struct timeline {
+    uint64_t next_at;
+    uint64_t interval;
+    uint64_t recent_max_bytes;    // since the last row or the start of the phase, whichever is later
+    uint64_t interval_max_bytes;  // since the last row, up to where that begins
+    // The number of rows, plus TIMELINE_ROWS + 1 when they are in the second half of the region. Merging
+    // fills the other half, so that one store publishes it.
+    uint32_t position;
+};
+
+// Supplied by the program that records: the time since it began.
+uint64_t timeline_host_nanoseconds(void);
+
+void timeline_init(void);
+
+hot_inline void timeline_note_growth(struct timeline *timeline, uint64_t live_bytes) {
+    timeline->recent_max_bytes = max_u64(timeline->recent_max_bytes, live_bytes);
+}
+
+// Ends the interval, now that the clock has reached `next_at`.
+void timeline_advance(void);
+
+// Gives the current phase its peak so far.
+void timeline_credit_phase(void);
+
+const struct moment *timeline_rows(uint32_t *count);
+
+// The row that would end the open interval now, but for its times. Changes nothing.
+void timeline_present(struct moment *moment);
+
+#endif
