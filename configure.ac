@@ -10,6 +10,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S
 
+MEMQ_VALGRIND_SDK
 MEMQ_REQUIRE([SQLITE], [sqlite3 >= 3.37], [libsqlite3-dev])
 MEMQ_REQUIRE([JANSSON], [jansson], [libjansson-dev])
 MEMQ_REQUIRE([READLINE], [readline], [libreadline-dev])

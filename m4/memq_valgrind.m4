@@ -1,0 +1,32 @@
+# MEMQ_VALGRIND_SDK: finds the Valgrind to build against, and checks the private symbols that the tool uses.
+AC_DEFUN([MEMQ_VALGRIND_SDK], [
+MEMQ_REQUIRE([VALGRIND], [valgrind >= 3.19], [valgrind])
+PKG_CHECK_VAR([VALGRIND_PLATFORM], [valgrind], [platform])
+PKG_CHECK_VAR([VALGRIND_PREFIX], [valgrind], [prefix])
+PKG_CHECK_VAR([VALGRIND_LIBDIR], [valgrind], [libdir])
+PKG_CHECK_VAR([VALGRIND_INCLUDEDIR], [valgrind], [includedir])
+PKG_CHECK_VAR([VALGRIND_LOAD_ADDRESS], [valgrind], [valt_load_address])
+AS_IF([test "x$VALGRIND_PLATFORM" != xamd64-linux],
+    [AC_MSG_ERROR([memq runs only on amd64-linux, and this Valgrind is for $VALGRIND_PLATFORM])])
+
+AC_MSG_CHECKING([for Valgrind's tools])
+for directory in "$VALGRIND_PREFIX/libexec/valgrind" "$VALGRIND_LIBDIR/valgrind" ""; do
+    test -f "$directory/vgpreload_core-$VALGRIND_PLATFORM.so" && break
+done
+AS_IF([test -z "$directory"], [AC_MSG_ERROR([not found; on Debian and Ubuntu, install valgrind])])
+AC_MSG_RESULT([$directory])
+AC_SUBST([VALGRIND_TOOLDIR], [$directory])
+AC_DEFINE_UNQUOTED([MEMQ_VALGRIND], ["$VALGRIND_PREFIX/bin/valgrind"], [The launcher that fits the tool.])
+
+AC_CHECK_TOOL([NM], [nm], [nm])
+AC_MSG_CHECKING([for the private symbols of Valgrind that memq uses])
+$NM "$VALGRIND_LIBDIR/valgrind/libcoregrind-$VALGRIND_PLATFORM.a" \
+    "$VALGRIND_LIBDIR/valgrind/libvex-$VALGRIND_PLATFORM.a" >conftest.symbols 2>&AS_MESSAGE_LOG_FD
+dnl A symbol can be wrapped only where one object calls it in another.
+for symbol in "T vgPlain_safe_fd" "T vgPlain_discard_translations" \
+    "U do_iropt_BB" "U vgModuleLocal_read_debuginfo_dwarf3"; do
+    grep -q " $symbol\$" conftest.symbols ||
+        AC_MSG_ERROR([this Valgrind lacks "$symbol": it is too new for memq, or was built with --enable-lto])
+done
+AC_MSG_RESULT([yes])
+])

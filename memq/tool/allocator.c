@@ -1,0 +1,179 @@
+#include "memq/tool/allocator.h"
+
+#include "memq/profile/heap.h"
+#include "memq/tool/gate.h"
+#include "memq/tool/guest.h"
+#include "memq/tool/modules.h"
+#include "memq/tool/thread_hooks.h"
+
+enum {
+    MAX_CORE_ALIGNMENT = 16 << 20,  // Valgrind's allocator aborts above this.
+    ZERO_BY_DISCARDING = 256 << 10,
+    SHORT_LOOP = 256,
+    MADV_DONTNEED = 4,
+};
+
+static struct map overaligned;  // where each such block really starts
+
+static void *start_of(uint64_t address) {
+    uint64_t start = map_get(&overaligned, address);
+    return (void *)(start ? start : address);
+}
+
+uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) {
+    if (alignment <= MAX_CORE_ALIGNMENT) return (uint64_t)VG_(cli_malloc)(max_u64(alignment, GRANULE), size);
+    uint64_t start = (uint64_t)VG_(cli_malloc)(GRANULE, size + alignment);
+    if (start) *map_at(&overaligned, round_up(start, alignment)) = start;
+    return round_up(start, alignment);
+}
+
+void heap_host_release(uint64_t address) {
+    VG_(cli_free)(start_of(address));
+    map_remove(&overaligned, address);
+}
+
+uint64_t heap_host_capacity(uint64_t address) {
+    void *start = start_of(address);
+    return VG_(cli_malloc_usable_size)(start) - (address - (uint64_t)start);
+}
+
+typedef uint64_t granule __attribute__((vector_size(GRANULE), may_alias));
+
+// A large calloc must stay untouched, as the program may count on that. Small blocks own whole granules.
+void heap_host_zero(uint64_t address, uint64_t size) {
+    uint64_t first_page = round_up(address, VKI_PAGE_SIZE),
+             last_page = round_down(address + size, VKI_PAGE_SIZE);
+    if (size <= SHORT_LOOP) {
+        for (uint64_t offset = 0; offset < size; offset += GRANULE)
+            *(granule *)(address + offset) = (granule){0};
+    } else if (size >= ZERO_BY_DISCARDING &&
+               system_call(madvise, first_page, last_page - first_page, MADV_DONTNEED) == 0) {
+        amd64_zero((void *)address, first_page - address);
+        amd64_zero((void *)last_page, address + size - last_page);
+    } else {
+        amd64_zero((void *)address, size);
+    }
+}
+
+void heap_host_copy(uint64_t to, uint64_t from, uint64_t size) {
+    amd64_copy((void *)to, (const void *)from, size);
+}
+
+// One replacement may call another, and the allocator is the one that the program called.
+static uint32_t enter_allocator(ThreadId tid) {
+    thread_hooks_enter(tid);
+    const struct calls *calls = &PROFILE->calls;
+    while (calls->top->edge && modules_is_preload(calls->top->edge->caller))
+        calls_unwind(calls->top->sp + 1, PROFILE->clock);
+    uint32_t function = calls->top->edge ? calls->top->edge->callee - FUNCTIONS : 0;
+    if (!modules_is_preload(function)) return guest_slot(tid, SLOT_REQUEST);
+    return code_location(FUNCTIONS[function].address, function, false);
+}
+
+static void *allocate(ThreadId tid, SizeT size, SizeT alignment, bool zeroed) {
+    uint32_t location = enter_allocator(tid);
+    uint64_t address = heap_allocate(size, max_u64(alignment, VG_(clo_alignment)), zeroed, location);
+    gate_leave();
+    return (void *)address;
+}
+
+static void *on_malloc(ThreadId tid, SizeT size) { return allocate(tid, size, 0, false); }
+
+static void *on_calloc(ThreadId tid, SizeT count, SizeT size) {
+    return __builtin_mul_overflow(count, size, &size) ? NULL : allocate(tid, size, 0, true);
+}
+
+#if VALGRIND_AT_LEAST(3, 22)
+#define REQUESTED_ALIGNMENT , SizeT requested_alignment __attribute__((unused))
+#else
+#define REQUESTED_ALIGNMENT
+#endif
+
+static void *on_aligned_new(ThreadId tid, SizeT size, SizeT alignment REQUESTED_ALIGNMENT) {
+    return allocate(tid, size, alignment, false);
+}
+
+static void *on_memalign(ThreadId tid, SizeT alignment REQUESTED_ALIGNMENT, SizeT size) {
+    return allocate(tid, size, alignment, false);
+}
+
+static void on_free(ThreadId tid, void *block) {
+    thread_hooks_enter(tid);
+    heap_free((uint64_t)block);
+    gate_leave();
+}
+
+static void on_aligned_delete(ThreadId tid, void *block, SizeT alignment) {
+    (void)alignment;
+    on_free(tid, block);
+}
+
+// Only later versions of Valgrind let these two cases through. glibc frees on a size of 0.
+static void *on_realloc(ThreadId tid, void *block, SizeT size) {
+    if (!block) return on_malloc(tid, size);
+    if (!size) return on_free(tid, block), NULL;
+    uint32_t location = enter_allocator(tid);
+    uint64_t address = heap_reallocate((uint64_t)block, size, location);
+    gate_leave();
+    return (void *)address;
+}
+
+static SizeT on_usable_size(ThreadId tid, void *block) {
+    (void)tid;
+    const struct object *object = heap_block_at((uint64_t)block);
+    return object ? object->size : 0;
+}
+
+void allocator_register(void) {
+    VG_(needs_malloc_replacement)
+    (on_malloc, on_malloc, on_aligned_new, on_malloc, on_aligned_new, on_memalign, on_calloc, on_free,
+     on_free, on_aligned_delete, on_free, on_aligned_delete, on_realloc, on_usable_size, 0);
+}
+
+static uint64_t shortcut_malloc(uint64_t size, uint64_t unused, uint32_t location, uint64_t clock) {
+    (void)unused;
+    PROFILE->clock = clock;
+    return heap_allocate(size, GRANULE, false, location);
+}
+
+static uint64_t shortcut_calloc(uint64_t count, uint64_t size, uint32_t location, uint64_t clock) {
+    PROFILE->clock = clock;
+    return __builtin_mul_overflow(count, size, &size) ? 0 : heap_allocate(size, GRANULE, true, location);
+}
+
+static uint64_t shortcut_realloc(uint64_t block, uint64_t size, uint32_t location, uint64_t clock) {
+    if (!block) return shortcut_malloc(size, 0, location, clock);
+    PROFILE->clock = clock;
+    return size ? heap_reallocate(block, size, location) : 0;
+}
+
+static uint64_t shortcut_free(uint64_t block, uint64_t unused, uint32_t location, uint64_t clock) {
+    (void)unused, (void)location;
+    PROFILE->clock = clock;
+    if (block) heap_free(block);
+    return true;
+}
+
+allocator_shortcut *allocator_shortcut_for(uint64_t entry) {
+    static const struct {
+        const HChar *name;
+        allocator_shortcut *shortcut;
+    } shortcuts[] = {
+        {"malloc", shortcut_malloc},
+        {"calloc", shortcut_calloc},
+        {"realloc", shortcut_realloc},
+        {"free", shortcut_free},
+        {"operator new(unsigned long)", shortcut_malloc},
+        {"operator new[](unsigned long)", shortcut_malloc},
+        {"operator delete(void*)", shortcut_free},
+        {"operator delete[](void*)", shortcut_free},
+        {"operator delete(void*, unsigned long)", shortcut_free},
+        {"operator delete[](void*, unsigned long)", shortcut_free},
+    };
+    const HChar *name;
+    if (VG_(clo_trace_malloc) || VG_(clo_alignment) != GRANULE) return NULL;
+    if (!VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), entry, &name)) return NULL;
+    for (size_t i = 0; i < sizeof shortcuts / sizeof *shortcuts; i++)
+        if (VG_STREQ(name, shortcuts[i].name)) return shortcuts[i].shortcut;
+    return NULL;
+}

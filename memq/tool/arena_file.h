@@ -1,0 +1,20 @@
+// The file in memory behind the arena, and how a forked child comes by one of its own.
+#ifndef MEMQ_TOOL_ARENA_FILE_H
+#define MEMQ_TOOL_ARENA_FILE_H
+
+#include "memq/tool/valgrind.h"
+
+// Ends the run with a message if there can be no such file.
+void arena_file_create(void);
+
+int arena_file_fd(void);
+
+// In a forked child: keeps its changes to itself from now on. The parent must change nothing until the
+// child has called arena_file_copy or is gone, since pages that the child has not written are still shared.
+void arena_file_borrow(void);
+
+// Moves a borrowed arena into a new file. Where that fails, it goes into private memory, which no server
+// can map, and the result is false.
+bool arena_file_copy(void);
+
+#endif

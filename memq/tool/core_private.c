@@ -1,0 +1,48 @@
+#include "memq/tool/core_private.h"
+
+extern Int VG_(safe_fd)(Int fd);
+extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
+
+typedef IRExpr *specialiser(const HChar *, IRExpr **, IRStmt **, Int);
+typedef Bool precision_test(Int, Int, VexRegisterUpdates);
+IRSB *__real_do_iropt_BB(IRSB *, specialiser *, precision_test *, VexRegisterUpdates, Addr, VexArch);
+
+// The optimiser keeps offsets in 16 bits.
+enum { FIRST_ANCHOR = 0x4000, ANCHOR_SIZE = 32, ANCHOR_LIMIT = 0x10000 - ANCHOR_SIZE };
+
+static bool faults_are_precise;
+
+int core_hide_fd(int fd) { return VG_(safe_fd)(fd); }
+
+void core_discard_translations(void) { VG_(discard_translations)(0x1000, -0x2000ULL, "memq"); }
+
+void core_keep_faults_precise(void) {
+    if (faults_are_precise) return;
+    faults_are_precise = true;
+    core_discard_translations();
+}
+
+bool core_is_load_anchor(const IRStmt *statement) {
+    return statement->tag == Ist_Put && statement->Ist.Put.offset >= FIRST_ANCHOR;
+}
+
+// VEX drops a load whose value is unused, though the machine makes it. So each value gets a use.
+IRSB *__wrap_do_iropt_BB(IRSB *block, specialiser *specialise, precision_test *is_precise,
+                         VexRegisterUpdates updates, Addr address, VexArch architecture) {
+    IRSB *anchored = deepCopyIRSBExceptStmts(block);
+    Int anchor = FIRST_ANCHOR;
+    for (Int i = 0; i < block->stmts_used; i++) {
+        IRStmt *statement = block->stmts[i];
+        addStmtToIRSB(anchored, statement);
+        if (statement->tag != Ist_WrTmp || statement->Ist.WrTmp.data->tag != Iex_Load) continue;
+        addStmtToIRSB(anchored, IRStmt_Put(anchor, IRExpr_RdTmp(statement->Ist.WrTmp.tmp)));
+        anchor = min_u64(anchor + ANCHOR_SIZE, ANCHOR_LIMIT);
+    }
+    // With no unwinding to do, only a fault's handler needs the instruction pointer at each access.
+    if (updates == VexRegUpdUnwindregsAtMemAccess && !faults_are_precise) updates = VexRegUpdSpAtMemAccess;
+    return __real_do_iropt_BB(anchored, specialise, is_precise, updates, address, architecture);
+}
+
+// The server reads the line tables. Valgrind's own reading takes a third of the start-up time, and in 3.19
+// aborts on clang's DWARF 5.
+void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void) {}

@@ -1,0 +1,20 @@
+// The only uses of symbols that Valgrind does not offer to tools. `configure` checks that each exists.
+#ifndef MEMQ_TOOL_CORE_PRIVATE_H
+#define MEMQ_TOOL_CORE_PRIVATE_H
+
+#include "memq/tool/valgrind.h"
+
+// Moves a descriptor to where the program can neither see nor close it, and marks it close-on-exec.
+int core_hide_fd(int fd);
+
+// Has all code translated again. Safe in a system call's hooks and in a client request.
+void core_discard_translations(void);
+
+// From now on, translations keep the registers that a fault's handler may look at up to date.
+void core_keep_faults_precise(void);
+
+// Whether `statement` is one of the stores that keep loads alive through VEX's optimiser. The
+// instrumentation must drop them: they lie outside the guest state.
+bool core_is_load_anchor(const IRStmt *statement);
+
+#endif

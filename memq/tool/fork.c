@@ -1,0 +1,117 @@
+#include "memq/tool/fork.h"
+
+#include "memq/tool/amd64.h"
+#include "memq/tool/arena_file.h"
+#include "memq/tool/core_private.h"
+#include "memq/tool/gate.h"
+#include "memq/tool/lifecycle.h"
+#include "memq/tool/link.h"
+#include "memq/tool/options.h"
+#include "memq/tool/thread_hooks.h"
+
+enum { BORROWED_INSTRUCTIONS = 20000000, O_CLOEXEC = 02000000, POLLOUT = 4, ATOMIC_WRITE = 4096 };
+
+// The parent waits until the child's end of this pipe is closed, by the child or by its exec.
+static int handshake[2] = {-1, -1};
+static int loan_fd = -1;
+static bool is_borrowing;
+static uint64_t forked_at;
+
+static void close_end(int end) {
+    if (handshake[end] >= 0) VG_(close)(handshake[end]);
+    handshake[end] = -1;
+}
+
+static void before_fork(ThreadId tid) {
+    (void)tid;
+    fork_become_independent();
+    if (system_call(pipe2, handshake, O_CLOEXEC) < 0) warn("no descriptor is free to follow a fork with");
+}
+
+static void in_parent(ThreadId tid) {
+    (void)tid;
+    close_end(1);
+    for (char byte; system_call(read, handshake[0], &byte, 1) == -VKI_EINTR;) continue;
+    close_end(0);
+}
+
+static void in_child(ThreadId tid) {
+    arena_file_borrow();
+    link_close();
+    close_end(0);
+    if (handshake[1] >= 0) loan_fd = core_hide_fd(handshake[1]);
+    handshake[1] = -1;
+    is_borrowing = true;
+    forked_at = PROFILE->clock;
+    gate_reset();
+    gate_enter();
+    PROFILE->run.notices |= NOTICE_FORKED;
+    lifecycle_identify_process();
+    options_publish_for_child();
+    thread_hooks_keep_only(tid);
+    gate_leave();
+}
+
+void fork_init(void) { VG_(atfork)(before_fork, in_parent, in_child); }
+
+void fork_after_syscall(void) {
+    close_end(0);
+    close_end(1);
+}
+
+// The parent's server has the files of deleted modules, so the parent is kept until the new one has them too.
+void fork_become_independent(void) {
+    if (!is_borrowing) return;
+    is_borrowing = false;
+    if (!arena_file_copy())
+        warn("process %d gets no profile: `ulimit -f` or the limit on open files is too low", VG_(getpid)());
+    else {
+        gate_reset();
+        if (!link_start(-1)) warn("process %d gets no profile", VG_(getpid)());
+    }
+    if (loan_fd >= 0) VG_(close)(loan_fd);
+    loan_fd = -1;
+}
+
+static bool is_ready(UWord fd, short events) {
+    struct vki_pollfd watched = {.fd = fd, .events = events};
+    return system_call(poll, &watched, 1, 0) > 0;
+}
+
+static bool is_fifo(UWord directory, UWord path) {
+    struct vki_stat status;
+    return system_call(newfstatat, directory, path, &status) == 0 && VKI_S_ISFIFO(status.st_mode);
+}
+
+// The calls that prepare for an exec, as long as they cannot come to wait for the parent.
+static bool returns_at_once(UInt number, const UWord *arguments) {
+    static const uint16_t harmless[] = {
+        __NR_execve,      __NR_execveat,   __NR_close,         __NR_close_range,     __NR_dup,
+        __NR_dup2,        __NR_dup3,       __NR_rt_sigaction,  __NR_rt_sigprocmask,  __NR_sigaltstack,
+        __NR_getpid,      __NR_getppid,    __NR_gettid,        __NR_set_robust_list, __NR_prctl,
+        __NR_getuid,      __NR_geteuid,    __NR_getgid,        __NR_getegid,         __NR_setuid,
+        __NR_setgid,      __NR_setresuid,  __NR_setresgid,     __NR_setgroups,       __NR_setsid,
+        __NR_setpgid,     __NR_getpgrp,    __NR_chdir,         __NR_fchdir,          __NR_getcwd,
+        __NR_umask,       __NR_access,     __NR_faccessat,     __NR_faccessat2,      __NR_stat,
+        __NR_fstat,       __NR_newfstatat, __NR_getdents64,    __NR_lseek,           __NR_prlimit64,
+        __NR_getrlimit,   __NR_brk,        __NR_mmap,          __NR_munmap,          __NR_mprotect,
+        __NR_setpriority, __NR_getrandom,  __NR_clock_gettime, __NR_gettimeofday,    __NR_ioctl,
+    };
+    for (size_t i = 0; i < sizeof harmless / sizeof *harmless; i++)
+        if (number == harmless[i]) return true;
+    switch (number) {
+    case __NR_fcntl: return arguments[1] <= VKI_F_SETFL || arguments[1] == VKI_F_DUPFD_CLOEXEC;
+    case __NR_openat: return !is_fifo(arguments[0], arguments[1]);
+    case __NR_read: return is_ready(arguments[0], VKI_POLLIN);
+    case __NR_write: return arguments[2] <= ATOMIC_WRITE && is_ready(arguments[0], POLLOUT);
+    default: return false;
+    }
+}
+
+void fork_before_syscall(UInt number, const UWord *arguments) {
+    if (is_borrowing && !returns_at_once(number, arguments)) fork_become_independent();
+}
+
+void fork_after_running(void) {
+    if (is_borrowing && PROFILE->clock - forked_at > BORROWED_INSTRUCTIONS) fork_become_independent();
+}

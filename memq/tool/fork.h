@@ -1,0 +1,23 @@
+// Gives each forked child a profile of its own, without making fork-then-exec pay for a copy of the arena.
+//
+// The child borrows its parent's arena, and the parent stands still, until the child either execs or shows
+// that it means to stay: then it copies the arena and starts a server. A child that execs promptly has no
+// profile of the moment before.
+#ifndef MEMQ_TOOL_FORK_H
+#define MEMQ_TOOL_FORK_H
+
+#include "memq/tool/valgrind.h"
+
+void fork_init(void);
+
+// Does nothing unless this is a child that still borrows.
+void fork_become_independent(void);
+
+// Each of these decides whether it is time for that.
+void fork_before_syscall(UInt number, const UWord *arguments);
+void fork_after_running(void);
+
+// Cleans up after a fork that failed.
+void fork_after_syscall(void);
+
+#endif

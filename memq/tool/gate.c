@@ -1,0 +1,75 @@
+#include "memq/tool/gate.h"
+
+#include "memq/tool/amd64.h"
+#include "memq/tool/interrupts.h"
+#include "memq/tool/link.h"
+
+#define GATE (&PROFILE->run.gate)
+#define load(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
+#define store(word, value) __atomic_store_n(&(word), value, __ATOMIC_SEQ_CST)
+
+enum { ETIMEDOUT = 110 };
+
+static unsigned nesting;
+
+static void open_gate(void) {
+    store(GATE->busy, 0);
+    if (load(GATE->held)) system_call(futex, &GATE->busy, VKI_FUTEX_WAKE, 1);
+}
+
+// False when the server is gone or stopped, and so will never let the program go.
+static bool wait_for_server(void) {
+    struct link_patience patience = {0};
+    bool is_patient = true;
+    while (is_patient && (load(GATE->held) || load(GATE->paused))) {
+        if (load(GATE->paused) && interrupts_arrived()) store(GATE->paused, 0);
+        uint32_t *word = load(GATE->held) ? &GATE->held : &GATE->paused;
+        struct vki_timespec timeout = {.tv_nsec = LINK_POLL_MS * 1000000L};
+        if (system_call(futex, word, VKI_FUTEX_WAIT, 1, &timeout) == -ETIMEDOUT)
+            is_patient = link_is_worth_waiting(&patience);
+    }
+    interrupts_pass_on();
+    return is_patient;
+}
+
+static void close_gate(void) {
+    for (store(GATE->busy, 1); unlikely(load(GATE->held) || load(GATE->paused)); store(GATE->busy, 1)) {
+        open_gate();
+        if (wait_for_server()) continue;
+        GATE->breaches++;
+        store(GATE->held, 0);
+        store(GATE->paused, 0);
+    }
+    GATE->passages++;
+}
+
+void gate_enter(void) {
+    if (!nesting++) close_gate();
+}
+
+void gate_leave(void) {
+    if (!--nesting) open_gate();
+}
+
+unsigned gate_step_out(void) {
+    unsigned depth = nesting;
+    nesting = 0;
+    open_gate();
+    return depth;
+}
+
+void gate_step_in(unsigned depth) {
+    if (depth) close_gate();
+    nesting = depth;
+}
+
+void gate_pause(const char *where) {
+    if (!link_is_up()) return;
+    gate_enter();
+    store(GATE->paused, 1);
+    warn("paused %s; to go on: memq shell %d, then .resume", where, PROFILE->run.pid);
+    gate_step_in(gate_step_out());
+    gate_leave();
+}
+
+void gate_reset(void) { *GATE = (struct gate){.busy = nesting > 0}; }

@@ -1,0 +1,26 @@
+// The running program as the tool sees it: its registers, the tool's own beside them, and its memory.
+#ifndef MEMQ_TOOL_GUEST_H
+#define MEMQ_TOOL_GUEST_H
+
+#include "memq/tool/amd64.h"
+
+// Words in the first shadow of a thread's registers, which translated code reaches in one instruction.
+enum guest_slot {
+    SLOT_CLOCK = GUEST_REGISTERS,          // PROFILE->clock, while the thread runs
+    SLOT_NOTE = SLOT_CLOCK + 8,            // see calls.h
+    SLOT_REQUEST = SLOT_NOTE + 8,          // the location of the system call or client request being made
+    SLOT_KERNEL_POINT = SLOT_REQUEST + 8,  // that system call's point for reads; the one for writes follows
+};
+
+uint64_t guest_slot(ThreadId tid, enum guest_slot slot);
+void guest_set_slot(ThreadId tid, enum guest_slot slot, uint64_t value);
+
+// Copies the thread's registers into the running thread's record.
+void guest_publish_registers(ThreadId tid);
+
+bool guest_can_access(uint64_t address, uint64_t size, UInt protection);
+
+// The length of the text at `address`, as far as it can be read, and at most `limit`.
+size_t guest_text_length(uint64_t address, size_t limit);
+
+#endif

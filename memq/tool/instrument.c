@@ -1,0 +1,172 @@
+#include "memq/tool/instrument.h"
+
+#include "memq/profile/access.h"
+#include "memq/tool/core_private.h"
+#include "memq/tool/gate.h"
+#include "memq/tool/link.h"
+#include "memq/tool/transfers.h"
+
+enum { KERNEL_POINTS = DIRECTIONS, BLOCKS_PER_HINT = 512 };
+
+// The statements [start, end) of a superblock, which run together.
+struct stretch {
+    Int start, end;
+    struct block shape;
+    uint8_t *lengths;
+    struct point *points;
+};
+
+// A fault is rare, and so not worth the counter that another block would cost.
+static bool is_real_exit(const IRStmt *statement) {
+    if (statement->tag != Ist_Exit) return false;
+    IRJumpKind kind = statement->Ist.Exit.jk;
+    return kind != Ijk_SigSEGV && kind != Ijk_SigBUS && kind != Ijk_SigFPE && kind != Ijk_SigFPE_IntDiv;
+}
+
+static struct point point_of(const struct finding *finding) {
+    struct point point = {.size = finding->size, .mode = finding->mode, .kind = POINT_DYNAMIC};
+    if (finding->guard) {
+        point.kind = POINT_GUARDED;
+    } else if (finding->is_stack_relative) {
+        point.kind = POINT_STACK;
+    } else if (finding->address->tag == Iex_Const) {
+        uint64_t address = finding->address->Iex.Const.con->Ico.U64;
+        const struct object *object = placement_innermost(address);
+        if (object && object->kind == OBJECT_GLOBAL && !(object->flags & OBJECT_IS_HOST) &&
+            address + finding->size <= object->end) {
+            point.kind = POINT_GLOBAL;
+            point.object_id = object->id;
+        }
+    }
+    return point;
+}
+
+static void add_point(struct stretch *stretch, struct point point) {
+    point.instruction = stretch->shape.instruction_count - (stretch->shape.instruction_count > 0);
+    stretch->points[stretch->shape.point_count++] = point;
+}
+
+// False if the instruction cannot join the stretch.
+static bool add_instruction(const struct translation *translation, struct stretch *stretch,
+                            const IRStmt *mark, uint64_t *next_address) {
+    struct block *shape = &stretch->shape;
+    uint64_t address = mark->Ist.IMark.addr;
+    if (!shape->instruction_count && !shape->point_count)
+        shape->address = address;
+    else if (address != *next_address || address >= translation->place.end || !shape->instruction_count)
+        return false;
+    stretch->lengths[shape->instruction_count++] = mark->Ist.IMark.len;
+    *next_address = address + mark->Ist.IMark.len;
+    return true;
+}
+
+static void find_end(const struct translation *translation, struct stretch *stretch) {
+    const IRSB *in = translation->in;
+    uint64_t next_address = 0;
+    stretch->shape = (struct block){.address = translation->address, .function = translation->place.function};
+    for (stretch->end = stretch->start; stretch->end < in->stmts_used; stretch->end++) {
+        const IRStmt *statement = in->stmts[stretch->end];
+        const struct finding *finding = &translation->survey.findings[stretch->end];
+        if (is_real_exit(statement)) return;
+        if (statement->tag == Ist_IMark && !add_instruction(translation, stretch, statement, &next_address))
+            return;
+        if (finding->address) add_point(stretch, point_of(finding));
+    }
+    if (in->jumpkind != Ijk_Sys_syscall) return;
+    add_point(stretch, (struct point){.kind = POINT_KERNEL, .mode = MODE_READ});
+    add_point(stretch, (struct point){.kind = POINT_KERNEL, .mode = MODE_WRITE});
+}
+
+static void copy_statement(struct translation *translation, Int index) {
+    IRStmt *statement = translation->in->stmts[index];
+    if (statement->tag == Ist_IMark) translation->address = statement->Ist.IMark.addr;
+    if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_SP)
+        transfers_set_stack_pointer(translation, statement,
+                                    translation->survey.findings[index].switches_stack);
+    else if (!core_is_load_anchor(statement) && statement->tag != Ist_AbiHint && statement->tag != Ist_NoOp)
+        addStmtToIRSB(translation->out, statement);
+}
+
+static void emit_count(struct translation *translation, uint32_t block) {
+    IRSB *out = translation->out;
+    ir_store(out, &EXECUTIONS[block],
+             ir_binary(out, Iop_Add64, ir_load(out, &EXECUTIONS[block]), ir_constant(1)));
+    if (PROFILE->tally.uses_cards)
+        ir_store(out, &CARDS[block / BLOCKS_PER_CARD], IRExpr_Const(IRConst_U8(1)));
+    if (!BLOCKS[block].instruction_count) return;
+    IRExpr *elapsed = ir_constant(BLOCKS[block].instruction_count);
+    translation->clock = ir_binary(out, Iop_Add64, translation_clock(translation), elapsed);
+    ir_set_slot(out, SLOT_CLOCK, translation->clock);
+}
+
+static void emit_stretch(struct translation *translation, const struct stretch *stretch) {
+    bool is_empty = !stretch->shape.instruction_count && !stretch->shape.point_count;
+    uint32_t block = is_empty ? 0 : code_block(&stretch->shape, stretch->lengths, stretch->points);
+    uint32_t point = BLOCKS[block].first_point;
+    for (Int i = stretch->start; i < stretch->end; i++) {
+        const struct finding *finding = &translation->survey.findings[i];
+        copy_statement(translation, i);
+        if (!finding->address) continue;
+        if (POINTS[point].kind >= POINT_DYNAMIC) {
+            access_recorder *recorder = access_recorder_for(&POINTS[point]);
+            IR_CALL(translation->out, finding->guard, recorder, finding->address, ir_constant(point));
+        }
+        point++;
+    }
+    if (is_empty) return;
+    emit_count(translation, block);
+    if (point < BLOCKS[block].first_point + BLOCKS[block].point_count)
+        ir_set_slot(translation->out, SLOT_KERNEL_POINT, ir_constant(point));
+}
+
+static void instrument_from(struct translation *translation, Int first) {
+    const IRSB *in = translation->in;
+    struct stretch stretch = {
+        .lengths = LibVEX_Alloc(in->stmts_used),
+        .points = LibVEX_Alloc((in->stmts_used + KERNEL_POINTS) * sizeof(struct point)),
+        .start = first,
+    };
+    unsigned instruction_count = 0;
+    transfers_begin(translation, in->stmts[first]->Ist.IMark.addr);
+    for (;;) {
+        find_end(translation, &stretch);
+        emit_stretch(translation, &stretch);
+        instruction_count += stretch.shape.instruction_count;
+        if (stretch.end == in->stmts_used) break;
+        IRStmt *last = in->stmts[stretch.end];
+        stretch.start = stretch.end + (last->tag == Ist_Exit);
+        if (last->tag == Ist_Exit)
+            transfers_side_exit(translation, last);
+        else if (last->Ist.IMark.addr >= translation->place.end)
+            transfers_fall_through(translation, last->Ist.IMark.addr);
+    }
+    transfers_end(translation, instruction_count);
+}
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                 IRType host_word) {
+    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    struct translation translation = {
+        .in = in, .out = deepCopyIRSBExceptStmts(in), .tid = closure->tid, .survey = survey_superblock(in)};
+
+    // Before the first instruction comes Valgrind's check for self-modifying code.
+    Int first = 0;
+    for (; first < in->stmts_used && in->stmts[first]->tag != Ist_IMark; first++)
+        copy_statement(&translation, first);
+    if (first == in->stmts_used) return translation.out;
+
+    gate_enter();
+    uint32_t hints_due = BLOCK_COUNT / BLOCKS_PER_HINT;
+    instrument_from(&translation, first);
+    if (BLOCK_COUNT / BLOCKS_PER_HINT > hints_due) link_tell(LINK_CODE);
+    gate_leave();
+    return translation.out;
+}
+
+void instrument_revise(void) {
+    if (!tally_wants_cards()) return;
+    tally_settle();
+    PROFILE->tally.uses_cards = true;
+    core_discard_translations();
+}

@@ -1,0 +1,153 @@
+#include "memq/tool/link.h"
+
+#include "memq/tool/amd64.h"
+#include "memq/tool/core_private.h"
+#include "memq/tool/fork.h"
+#include "memq/tool/gate.h"
+#include "memq/tool/spawn.h"
+
+enum { STALL_POLLS = 3000 / LINK_POLL_MS, START_POLLS = 60000 / LINK_POLL_MS };
+enum { MSG_DONTWAIT = 0x40, POLLOUT = 4, POLLHUP = 0x10 };
+
+static int link_fd = -1;
+static uint32_t serial;
+static bool is_starting, is_stalled;
+static uint32_t stalled_pulse;
+
+static uint32_t pulse(void) { return __atomic_load_n(&PROFILE->run.gate.pulse, __ATOMIC_RELAXED); }
+
+void link_close(void) {
+    if (link_fd >= 0) VG_(close)(link_fd);
+    link_fd = -1;
+    is_stalled = false;
+}
+
+static void lose_server(void) {
+    if (!is_starting) warn("the server has died; the program goes on, but its profile is lost");
+    link_close();
+}
+
+static bool is_responsive(void) {
+    if (is_stalled && pulse() != stalled_pulse) is_stalled = false;
+    return link_fd >= 0 && !is_stalled;
+}
+
+bool link_is_up(void) {
+    fork_become_independent();
+    return is_responsive();
+}
+
+static short poll_link(short events, int timeout_ms) {
+    struct vki_pollfd watched = {.fd = link_fd, .events = events};
+    return system_call(poll, &watched, 1, timeout_ms) > 0 ? watched.revents : 0;
+}
+
+bool link_is_worth_waiting(struct link_patience *patience) {
+    if (link_fd >= 0 && poll_link(0, 0) & POLLHUP) lose_server();
+    if (!is_responsive()) return false;
+    if (patience->pulse != pulse()) *patience = (struct link_patience){.pulse = pulse()};
+    if (++patience->polls < (is_starting ? START_POLLS : STALL_POLLS)) return true;
+    warn("the server is stopped; the program goes on without it until it is continued");
+    is_stalled = true;
+    stalled_pulse = patience->pulse;
+    return false;
+}
+
+// A message that has begun must be finished, or the stream would lose its framing.
+static bool transfer(long call, struct vki_msghdr *message, bool has_begun) {
+    struct vki_iovec *rest = message->msg_iov;
+    struct link_patience patience = {0};
+    while (rest->iov_len) {
+        long done = amd64_syscall(call, link_fd, (long)message, MSG_DONTWAIT | VKI_MSG_NOSIGNAL, 0, 0, 0);
+        if (done > 0) {
+            *rest = (struct vki_iovec){(char *)rest->iov_base + done, rest->iov_len - done};
+            message->msg_controllen = 0;
+            has_begun = true;
+        } else if (done != -VKI_EAGAIN && done != -VKI_EINTR) {
+            lose_server();
+            return false;
+        } else if (!poll_link(call == __NR_sendmsg ? POLLOUT : VKI_POLLIN, LINK_POLL_MS) &&
+                   !link_is_worth_waiting(&patience)) {
+            if (has_begun) link_close();
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool send_bytes(const void *bytes, size_t size, int fd, bool has_begun) {
+    struct {
+        struct vki_cmsghdr header;
+        int fd;
+    } rights = {{sizeof rights.header + sizeof fd, VKI_SOL_SOCKET, VKI_SCM_RIGHTS}, fd};
+    struct vki_msghdr message = {
+        .msg_iov = &(struct vki_iovec){(void *)bytes, size},
+        .msg_iovlen = 1,
+        .msg_control = &rights,
+        .msg_controllen = fd < 0 ? 0 : sizeof rights,
+    };
+    return transfer(__NR_sendmsg, &message, has_begun);
+}
+
+static bool receive_bytes(void *bytes, size_t size, bool has_begun) {
+    struct vki_msghdr message = {.msg_iov = &(struct vki_iovec){bytes, size}, .msg_iovlen = 1};
+    return transfer(__NR_recvmsg, &message, has_begun);
+}
+
+void link_tell(enum link_verb verb) {
+    struct link_request request = {.verb = verb};
+    if (is_responsive() && poll_link(POLLOUT, 0) & POLLOUT) send_bytes(&request, sizeof request, -1, false);
+}
+
+// Answers to requests that were given up on are passed over.
+static struct link_reply receive_reply(void) {
+    for (struct link_answer answer; receive_bytes(&answer, sizeof answer, false);) {
+        char *body = VG_(calloc)("memq.link", answer.size + 1, 1);
+        bool is_whole = receive_bytes(body, answer.size, true);
+        if (is_whole && answer.serial == serial)
+            return (struct link_reply){answer.succeeded, answer.value, body};
+        VG_(free)(body);
+        if (!is_whole) break;
+    }
+    return (struct link_reply){0};
+}
+
+struct link_reply link_ask(struct link_request request, const char *text, int fd) {
+    if (!link_is_up()) return (struct link_reply){0};
+    request.serial = ++serial;
+    if (!send_bytes(&request, sizeof request, fd, false) || !send_bytes(text, request.size, -1, true))
+        return (struct link_reply){0};
+    return receive_reply();
+}
+
+static void print_lines(char *text) {
+    HChar *rest;
+    for (HChar *line = VG_(strtok_r)(text, "\n", &rest); line; line = VG_(strtok_r)(NULL, "\n", &rest))
+        warn("%s", line);
+}
+
+struct link_reply link_ask_aloud(struct link_request request, const char *text) {
+    fork_become_independent();
+    unsigned depth = gate_step_out();
+    struct link_reply reply = link_ask(request, text, -1);
+    gate_step_in(depth);
+    if (reply.body) print_lines(reply.body);
+    return reply;
+}
+
+bool link_start(int status_fd) {
+    int fd = spawn_server(status_fd);
+    if (fd < 0) return false;
+    link_fd = core_hide_fd(fd);
+    is_starting = true;
+    struct link_request request = {.verb = LINK_START, .subject = VG_(clo_verbosity) > 0};
+    struct link_reply reply = link_ask(request, NULL, -1);
+    is_starting = false;
+    if (reply.body)
+        print_lines(reply.body);
+    else
+        warn("its server did not start: run %s/memq-server to see why", VG_(libdir));
+    VG_(free)(reply.body);
+    if (!reply.succeeded) link_close();
+    return reply.succeeded;
+}

@@ -1,0 +1,41 @@
+// The tool's end of the link to its server. The program goes on, whatever becomes of the server.
+#ifndef MEMQ_TOOL_LINK_H
+#define MEMQ_TOOL_LINK_H
+
+#include "memq/profile/link.h"
+#include "memq/tool/valgrind.h"
+
+enum { LINK_POLL_MS = 100 };
+
+// Starts a server on the present arena, and gives it `status_fd` unless that is -1. On failure the user has
+// been told why.
+bool link_start(int status_fd);
+
+// Closes the link, as a forked child must, and as tells the server that the recording is over.
+void link_close(void);
+
+// In a forked child, this and the next two first give it a server of its own.
+bool link_is_up(void);
+
+// Sends a request that has no answer, if it can go at once.
+void link_tell(enum link_verb verb);
+
+struct link_reply {
+    bool succeeded;
+    int64_t value;
+    void *body;  // to VG_(free); ends with a NUL; NULL if there was no answer
+};
+
+// Sends a request with its `size` bytes of `text` and, unless it is -1, a descriptor. Waits for the answer.
+struct link_reply link_ask(struct link_request request, const char *text, int fd);
+
+// The same for a request that reads the profile, and whose answer's text is for the user.
+struct link_reply link_ask_aloud(struct link_request request, const char *text);
+
+// To be asked every LINK_POLL_MS of a wait. False when the server is gone, or has stood still for seconds.
+struct link_patience {
+    uint32_t pulse, polls;
+};
+bool link_is_worth_waiting(struct link_patience *patience);
+
+#endif

@@ -1,0 +1,37 @@
+// memq's Valgrind tool. It only records, in the arena; the server that it starts gives the records names
+// and answers SQL about them.
+#include "memq/tool/allocator.h"
+#include "memq/tool/fork.h"
+#include "memq/tool/instrument.h"
+#include "memq/tool/lifecycle.h"
+#include "memq/tool/memory_hooks.h"
+#include "memq/tool/options.h"
+#include "memq/tool/requests.h"
+#include "memq/tool/syscall_hooks.h"
+#include "memq/tool/thread_hooks.h"
+
+static void after_options(void) {
+    // Chasing hides calls, and runs instructions ahead of the branches that guard them.
+    VG_(clo_vex_control).guest_chase = False;
+    fork_init();
+    lifecycle_begin();
+}
+
+static void before_options(void) {
+    VG_(details_name)("memq");
+    VG_(details_version)(MEMQ_VERSION);
+    VG_(details_description)("a memory profiler that answers SQL");
+    VG_(details_copyright_author)("Copyright (C) the memq authors. GNU GPL, version 2 or later.");
+    VG_(details_bug_reports_to)("memq's maintainers");
+    VG_(details_avg_translation_sizeB)(320);
+
+    VG_(basic_tool_funcs)(after_options, instrument, lifecycle_finish);
+    VG_(needs_command_line_options)(options_parse, options_print_usage, options_print_debug_usage);
+    VG_(needs_client_requests)(requests_handle);
+    allocator_register();
+    memory_hooks_register();
+    syscall_hooks_register();
+    thread_hooks_register();
+}
+
+VG_DETERMINE_INTERFACE_VERSION(before_options)

@@ -1,0 +1,86 @@
+#include "memq/tool/memory_hooks.h"
+
+#include "memq/profile/mappings.h"
+#include "memq/tool/gate.h"
+#include "memq/tool/guest.h"
+#include "memq/tool/modules.h"
+
+enum { MREMAP_DONTUNMAP = 4 };
+
+static const HChar *file_at(uint64_t address) {
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    return segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+}
+
+static bool is_in_tool(uint64_t address) {
+    const NSegment *tool = VG_(am_find_nsegment)((Addr)is_in_tool), *segment = VG_(am_find_nsegment)(address);
+    return tool->dev == segment->dev && tool->ino == segment->ino;
+}
+
+// Valgrind lends the program a page of the tool's own file, for its trampolines.
+static void on_startup_mapping(Addr start, SizeT size, Bool readable, Bool writable, Bool executable,
+                               ULong debug) {
+    (void)size, (void)readable, (void)writable, (void)debug;
+    const HChar *path = executable ? file_at(start) : NULL;
+    if (!path || is_in_tool(start)) return;
+    int fd = VG_(fd_open)(path, VKI_O_RDONLY, 0);
+    if (fd < 0) return;
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+    gate_enter();
+    modules_load(fd, path, start, segment->offset + (start - segment->start), true);
+    gate_leave();
+    VG_(close)(fd);
+}
+
+static void add_mapping(uint64_t start, uint64_t size, uint64_t previous_id, uint32_t location) {
+    struct object *mapping = mappings_map(start, size, previous_id, location);
+    const HChar *path = file_at(start);
+    if (path) object_annex(mapping)->name = objects_intern(path, VG_(strlen)(path));
+}
+
+static void remove_mapping(uint64_t start, uint64_t size) {
+    modules_unload(start, round_up(start + size, VKI_PAGE_SIZE));
+    mappings_unmap(start, round_up(start + size, VKI_PAGE_SIZE));
+}
+
+// What the dynamic loader maps for a library becomes the module's segments, and no mapping.
+static void after_mmap(uint64_t start, const UWord *arguments, uint32_t location) {
+    uint64_t size = arguments[1];
+    const HChar *path = arguments[3] & VKI_MAP_ANONYMOUS ? NULL : file_at(start);
+    bool is_loading = modules_is_loader(LOCATIONS[location].function) && (path || modules_spans(start));
+    if (!is_loading) modules_unload(start, start + size);
+    if (path && arguments[2] & VKI_PROT_EXEC)
+        modules_load(arguments[4], path, start, arguments[5], is_loading);
+    if (!is_loading) add_mapping(start, size, 0, location);
+}
+
+static void after_mremap(uint64_t start, const UWord *arguments, uint32_t location) {
+    const struct object *old = placement_find(OBJECT_MMAP, arguments[0]);
+    uint64_t previous_id = old ? old->id : 0;
+    if (!(arguments[3] & MREMAP_DONTUNMAP)) remove_mapping(arguments[0], arguments[1]);
+    add_mapping(start, arguments[2], previous_id, location);
+}
+
+void memory_hooks_after_syscall(ThreadId tid, UInt number, const UWord *arguments, UWord result) {
+    const struct object *attached;
+    switch (number) {
+    case __NR_mmap: after_mmap(result, arguments, guest_slot(tid, SLOT_REQUEST)); break;
+    case __NR_mremap: after_mremap(result, arguments, guest_slot(tid, SLOT_REQUEST)); break;
+    case __NR_munmap: remove_mapping(arguments[0], arguments[1]); break;
+    case __NR_shmat:
+        add_mapping(result, VG_(am_find_nsegment)(result)->end + 1 - result, 0,
+                    guest_slot(tid, SLOT_REQUEST));
+        break;
+    case __NR_shmdt:
+        if ((attached = placement_find(OBJECT_MMAP, arguments[0])))
+            remove_mapping(arguments[0], attached->size);
+        break;
+    case __NR_brk:
+        if (!PROFILE->run.brk_start) PROFILE->run.brk_start = result;
+        PROFILE->run.brk_end = result;
+        break;
+    default: break;
+    }
+}
+
+void memory_hooks_register(void) { VG_(track_new_mem_startup)(on_startup_mapping); }

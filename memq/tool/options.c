@@ -1,0 +1,130 @@
+#include "memq/tool/options.h"
+
+#include "memq/tool/amd64.h"
+#include "memq/tool/file_names.h"
+
+enum { MAX_KEEP_FREED = 1000000000, MAX_SAVE_EVERY = 1000000 };
+
+struct options options = {.keep_freed = 100000, .status_fd = -1};
+
+static const HChar *profile_pattern = "memq.out.%p", *socket_pattern, *pause_function;
+static XArray *allocator_patterns;
+static UInt saved_extras, save_every_seconds;
+static Long tree_started_ns;  // given only to the later processes of a tree
+
+static void set_pause(const HChar *argument, const HChar *where) {
+    if (!*where) VG_(fmsg_bad_option)(argument, "Give start, exit or a function's name.\n");
+    if (VG_STREQ(where, "start"))
+        options.pauses_at_start = true;
+    else if (VG_STREQ(where, "exit"))
+        options.pauses_at_exit = true;
+    else
+        pause_function = where;
+}
+
+static void add_allocator_pattern(const HChar *argument, const HChar *pattern) {
+    if (!*pattern) VG_(fmsg_bad_option)(argument, "Give a function's name, or a pattern with * and ?.\n");
+    if (!allocator_patterns)
+        allocator_patterns = VG_(newXA)(VG_(malloc), "memq.options", VG_(free), sizeof pattern);
+    VG_(addToXA)(allocator_patterns, &pattern);
+}
+
+Bool options_parse(const HChar *argument) {
+    const HChar *text;
+    if (VG_STR_CLO(argument, "--pause-at", text)) {
+        set_pause(argument, text);
+    } else if (VG_STR_CLO(argument, "--alloc-fn", text)) {
+        add_allocator_pattern(argument, text);
+    } else {
+        return VG_STR_CLO(argument, "--memq-out-file", profile_pattern) ||
+               VG_STR_CLO(argument, "--memq-socket", socket_pattern) ||
+               VG_BINT_CLO(argument, "--keep-freed", options.keep_freed, 0, MAX_KEEP_FREED) ||
+               VG_USET_CLO(argument, "--save", "pointers,shadow", saved_extras) ||
+               VG_BINT_CLO(argument, "--save-every", save_every_seconds, 1, MAX_SAVE_EVERY) ||
+               VG_INT_CLO(argument, "--memq-status-fd", options.status_fd) ||
+               VG_INT_CLO(argument, "--memq-tree-started", tree_started_ns) ||
+               VG_(replacement_malloc_process_cmd_line_option)(argument);
+    }
+    return True;
+}
+
+void options_print_usage(void) {
+    VG_(printf)
+    ("    --memq-out-file=<file>    the profile; %%p and %%q{VAR} are expanded [memq.out.%%p]\n"
+     "    --memq-socket=<path>      the socket for queries [in a private directory]\n"
+     "    --pause-at=start|exit|<function>  hold the program there until .resume\n"
+     "    --alloc-fn=<glob>         treat a function as part of the allocator; repeatable\n"
+     "    --keep-freed=<number>     freed objects kept as rows, beside the largest [100000]\n"
+     "    --save=pointers,shadow    save these tables in full [none]\n"
+     "    --save-every=<seconds>    also save the profile at this interval [never]\n");
+}
+
+void options_print_debug_usage(void) {
+    VG_(printf)
+    ("    --memq-status-fd=<fd>     where to report on the profile to `memq run`\n"
+     "    --memq-tree-started=<ns>  passed on by exec: when the first process began\n");
+}
+
+static const char *keep(const HChar *text) { return text ? arena_text(text, VG_(strlen)(text)) : NULL; }
+
+static const char *keep_path(const HChar *pattern) {
+    HChar *path = file_name_for_process(pattern);
+    const char *kept = keep(path);
+    VG_(free)(path);
+    return kept;
+}
+
+static void pass_on(const HChar *option, const HChar *value) {
+    HChar *argument = VG_(malloc)("memq.options", VG_(strlen)(option) + VG_(strlen)(value) + 2);
+    VG_(sprintf)(argument, "%s=%s", option, value);
+    VG_(addToXA)(VG_(args_for_valgrind), &argument);
+}
+
+static void publish_allocator_patterns(struct run_settings *settings) {
+    if (!allocator_patterns) return;
+    settings->allocator_pattern_count = VG_(sizeXA)(allocator_patterns);
+    settings->allocator_patterns = arena_allocate(settings->allocator_pattern_count * sizeof(const char *));
+    for (uint32_t i = 0; i < settings->allocator_pattern_count; i++)
+        settings->allocator_patterns[i] = keep(*(const HChar **)VG_(indexXA)(allocator_patterns, i));
+}
+
+static uint64_t wall_clock_ns(void) {
+    struct vki_timespec now;
+    system_call(clock_gettime, VKI_CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+// The socket's path, the pause at the start and the status descriptor are the first process's alone.
+void options_publish(void) {
+    struct run_settings *settings = &PROFILE->run.settings;
+    bool is_first = settings->is_first = !tree_started_ns;
+    settings->tree_started_ns = is_first ? wall_clock_ns() : (uint64_t)tree_started_ns;
+    settings->saved_extras = saved_extras;
+    settings->save_every_seconds = save_every_seconds;
+    settings->pause_function = keep(pause_function);
+    publish_allocator_patterns(settings);
+
+    profile_pattern = file_name_anchor("--memq-out-file", profile_pattern);
+    if (is_first) {
+        HChar started[24];
+        VG_(sprintf)(started, "%llu", (ULong)settings->tree_started_ns);
+        pass_on("--memq-tree-started", started);
+        pass_on("--memq-out-file", profile_pattern);
+    } else {
+        options.pauses_at_start = false;
+        options.status_fd = -1;
+    }
+    profile_pattern = file_name_resolve("--memq-out-file", profile_pattern, is_first);
+    settings->profile_path = keep_path(profile_pattern);
+    if (is_first && socket_pattern) {
+        socket_pattern = file_name_anchor("--memq-socket", socket_pattern);
+        settings->socket_path = keep_path(file_name_resolve("--memq-socket", socket_pattern, true));
+    }
+}
+
+void options_publish_for_child(void) {
+    struct run_settings *settings = &PROFILE->run.settings;
+    settings->is_first = false;
+    settings->socket_path = NULL;
+    settings->profile_path = keep_path(profile_pattern);
+}

@@ -1,0 +1,25 @@
+// The tool's command-line options.
+#ifndef MEMQ_TOOL_OPTIONS_H
+#define MEMQ_TOOL_OPTIONS_H
+
+#include "memq/tool/valgrind.h"
+
+struct options {
+    uint32_t keep_freed;
+    bool pauses_at_start, pauses_at_exit;
+    int status_fd;  // or -1
+};
+
+extern struct options options;
+
+Bool options_parse(const HChar *argument);
+void options_print_usage(void);
+void options_print_debug_usage(void);
+
+// Fills the profile's settings, and prepares the options that a traced exec inherits.
+void options_publish(void);
+
+// Gives a forked child settings of its own.
+void options_publish_for_child(void);
+
+#endif

@@ -1,0 +1,107 @@
+#include "memq/tool/spawn.h"
+
+#include "memq/profile/link.h"
+#include "memq/tool/amd64.h"
+#include "memq/tool/arena_file.h"
+
+enum { MAX_VARIABLES = 16, PR_GET_CHILD_SUBREAPER = 37, SOCK_CLOEXEC = 02000000, WAIT_ALL = 0x40000000 };
+
+static HChar *server_path, *environment[MAX_VARIABLES + 1];
+static bool is_under_reaper;  // An orphan would be adopted by this process, or by one that forked it.
+static int middle_pid;
+
+void spawn_init(void) {
+    static const HChar *const prefixes[] = {"MEMQ_",
+                                            "ASAN_OPTIONS=", "UBSAN_OPTIONS=", "LSAN_OPTIONS=", "TMPDIR="};
+    size_t count = 0;
+    for (HChar **variable = VG_(client_envp); *variable && count < MAX_VARIABLES; variable++)
+        for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+            if (VG_STREQN(VG_(strlen)(prefixes[i]), *variable, prefixes[i]))
+                environment[count++] = VG_(strdup)("memq.spawn", *variable);
+    const HChar *directory = *VG_(libdir) == '/' ? "" : VG_(get_startup_wd)();
+    server_path = VG_(malloc)("memq.spawn", VKI_PATH_MAX);
+    VG_(snprintf)
+    (server_path, VKI_PATH_MAX, "%s%s%s/memq-server", directory, *directory ? "/" : "", VG_(libdir));
+}
+
+static void close_from(int first) {
+    if (system_call(close_range, first, ~0U) == 0) return;
+    struct vki_rlimit limit;
+    system_call(getrlimit, VKI_RLIMIT_NOFILE, &limit);
+    for (uint64_t fd = first; fd < limit.rlim_cur; fd++) system_call(close, fd);
+}
+
+// The server speaks through the tool. Only after a kill does it need a voice of its own, and a pipe must not
+// be kept open for that.
+static bool may_keep_stderr(void) {
+    struct vg_stat status;
+    return VG_(fstat)(2, &status) == 0 && (VKI_S_ISCHR(status.mode) || VKI_S_ISREG(status.mode));
+}
+
+static void arrange_descriptors(int fds[SERVER_FD_END]) {
+    int null = system_call(open, "/dev/null", VKI_O_RDWR);
+    for (int i = 0; i < SERVER_FD_END; i++)
+        fds[i] = system_call(fcntl, fds[i] < 0 ? null : fds[i], VKI_F_DUPFD, SERVER_FD_END);
+    for (int i = 0; i < SERVER_FD_END; i++) system_call(dup2, fds[i], i);
+    close_from(SERVER_FD_END);
+}
+
+static __attribute__((noreturn)) void become_middle(int fds[SERVER_FD_END]) {
+    system_call(setsid, 0);
+    arrange_descriptors(fds);
+    if (system_call(clone, VKI_SIGCHLD) == 0) {
+        const HChar *arguments[] = {server_path, NULL};
+        system_call(execve, server_path, arguments, environment);
+    } else if (is_under_reaper) {
+        close_from(0);
+        system_call(wait4, -1);
+    }
+    for (;;) system_call(exit_group, 0);
+}
+
+static void note_reaper(void) {
+    int is_subreaper = 0;
+    system_call(prctl, PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    is_under_reaper |= is_subreaper || VG_(getpid)() == 1;
+}
+
+static int open_own(const HChar *path) { return system_call(open, path, VKI_O_RDONLY); }
+
+int spawn_server(int status_fd) {
+    int ends[2], error_fd = may_keep_stderr() ? 2 : -1;
+    long result = system_call(socketpair, VKI_AF_UNIX, VKI_SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+    if (result < 0) {
+        warn("cannot start its server: socketpair failed with error %ld", -result);
+        return -1;
+    }
+    int fds[SERVER_FD_END] = {
+        -1,
+        -1,
+        error_fd,
+        [SERVER_FD_LINK] = ends[1],
+        [SERVER_FD_ARENA] = arena_file_fd(),
+        [SERVER_FD_STATUS] = status_fd,
+        [SERVER_FD_MEMORY] = open_own("/proc/self/mem"),
+        [SERVER_FD_MAPS] = open_own("/proc/self/maps"),
+        [SERVER_FD_PAGEMAP] = open_own("/proc/self/pagemap"),
+    };
+    note_reaper();
+    result = system_call(clone, 0);  // With no exit signal, wait() passes the child over.
+    if (result == 0) become_middle(fds);
+
+    for (int i = SERVER_FD_LINK; i < SERVER_FD_END; i++)
+        if (fds[i] >= 0 && i != SERVER_FD_ARENA) VG_(close)(fds[i]);
+    if (result < 0) {
+        warn("cannot start its server: clone failed with error %ld", -result);
+        VG_(close)(ends[0]);
+        return -1;
+    }
+    middle_pid = result;
+    if (!is_under_reaper) spawn_reap();
+    return ends[0];
+}
+
+void spawn_reap(void) {
+    if (middle_pid) system_call(wait4, middle_pid, NULL, WAIT_ALL);
+    middle_pid = 0;
+}

@@ -1,0 +1,27 @@
+// Reads a superblock before it is instrumented: where its instructions access memory, and what they do to
+// the stack pointer.
+#ifndef MEMQ_TOOL_SURVEY_H
+#define MEMQ_TOOL_SURVEY_H
+
+#include "memq/tool/valgrind.h"
+
+// What one statement does.
+struct finding {
+    IRExpr *address;  // of its access; NULL if it makes none
+    IRExpr *guard;    // NULL if the access is certain
+    uint16_t size;
+    uint8_t mode;            // enum access_mode
+    bool is_stack_relative;  // at a constant distance from the stack pointer
+    bool switches_stack;     // it sets the stack pointer to a value from elsewhere
+};
+
+struct survey {
+    struct finding *findings;  // one per statement; they last as long as the translation
+    uint64_t stack_drop;       // the most that the stack pointer falls by a constant
+    bool has_variable_drop;
+    bool has_store;
+};
+
+struct survey survey_superblock(const IRSB *superblock);
+
+#endif

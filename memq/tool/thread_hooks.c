@@ -1,0 +1,164 @@
+#include "memq/tool/thread_hooks.h"
+
+#include "memq/profile/switches.h"
+#include "memq/tool/fork.h"
+#include "memq/tool/gate.h"
+#include "memq/tool/guest.h"
+#include "memq/tool/modules.h"
+#include "memq/tool/options.h"
+
+// By Valgrind's ThreadId, which it reuses.
+static struct hooked_thread {
+    uint32_t id;
+    int kernel_tid;  // 0 if its creation failed
+    ThreadId newest_child;
+    bool is_exiting;
+    bool awaits_handler;
+    uint64_t interrupted_sp, interrupted_note;
+    int name_fd, named_tid;  // while it has another thread's /proc/self/task/N/comm open
+} * hooked;
+
+static unsigned live_count;
+
+void thread_hooks_enter(ThreadId tid) {
+    gate_enter();
+    threads_switch(hooked[tid].id);
+}
+
+static void set_name(uint32_t id, uint64_t text, size_t limit) {
+    char name[THREAD_NAME_SIZE] = "";
+    VG_(memcpy)(name, (const void *)text, guest_text_length(text, min_u64(limit, sizeof name - 1)));
+    VG_(memcpy)(THREADS[id].name, name, sizeof name);
+}
+
+static void on_create(ThreadId parent, ThreadId child) {
+    gate_enter();
+    if (!hooked) hooked = VG_(calloc)("memq.threads", VG_N_THREADS, sizeof *hooked);
+    hooked[child] =
+        (struct hooked_thread){.id = parent == VG_INVALID_THREADID ? MAIN_THREAD : threads_create()};
+    hooked[parent].newest_child = child;
+    live_count++;
+    if (parent == VG_INVALID_THREADID)
+        VG_(strncpy)(THREADS[MAIN_THREAD].name, VG_(basename)(VG_(args_the_exename)), THREAD_NAME_SIZE - 1);
+    gate_leave();
+}
+
+static void on_first_instruction(ThreadId tid) {
+    thread_hooks_enter(tid);
+    hooked[tid].kernel_tid = VG_(gettid)();
+    guest_set_slot(tid, SLOT_NOTE, 0);
+    uint64_t sp = VG_(get_SP)(tid), end = VG_(thread_get_stack_max)(tid) + 1;
+    uint64_t start = end - VG_(thread_get_stack_size)(tid);
+    if (hooked[tid].id == MAIN_THREAD) {
+        threads_start(sp, start, end);
+        if (options.pauses_at_start) gate_pause("at the start");
+    } else {
+        // Above the first stack pointer lie the thread's descriptor and its thread-local variables.
+        threads_start(sp, start, round_up(sp + 1, 2 * GRANULE));
+        calls_begin_inside(&FUNCTIONS[modules_code_at(VG_(get_IP)(tid), false).function]);
+    }
+    gate_leave();
+}
+
+// Threads that end with the process stay, since what they hold is not leaked.
+static void on_exit(ThreadId tid) {
+    if (!hooked[tid].is_exiting && hooked[tid].kernel_tid) return;
+    if (!hooked[tid].is_exiting) live_count--;
+    gate_enter();
+    threads_end(hooked[tid].id);
+    hooked[tid].id = 0;
+    gate_leave();
+}
+
+void thread_hooks_keep_only(ThreadId tid) {
+    live_count = 1;
+    hooked[tid].kernel_tid = VG_(gettid)();
+    for (ThreadId other = 1; other < VG_N_THREADS; other++) {
+        if (other == tid || !hooked[other].id) continue;
+        threads_end(hooked[other].id);
+        hooked[other].id = 0;
+    }
+}
+
+static void on_start_running(ThreadId tid, ULong blocks_run) {
+    (void)blocks_run;
+    thread_hooks_enter(tid);
+    guest_set_slot(tid, SLOT_CLOCK, PROFILE->clock);
+}
+
+static void on_stop_running(ThreadId tid, ULong blocks_run) {
+    (void)blocks_run;
+    PROFILE->clock = guest_slot(tid, SLOT_CLOCK);
+    guest_publish_registers(tid);
+    gate_leave();
+    fork_after_running();
+}
+
+static void on_signal(ThreadId tid, Int number, Bool on_alternate_stack) {
+    (void)number, (void)on_alternate_stack;
+    hooked[tid].awaits_handler = true;
+    hooked[tid].interrupted_sp = VG_(get_SP)(tid);
+    hooked[tid].interrupted_note = guest_slot(tid, SLOT_NOTE);
+    guest_set_slot(tid, SLOT_NOTE, 0);
+}
+
+// The handler's stack is known only once Valgrind has built its frame.
+static void on_register_write(CorePart part, ThreadId tid, PtrdiffT offset, SizeT size) {
+    (void)size;
+    if (part != Vg_CoreSignal || offset != GUEST_SP || !hooked[tid].awaits_handler) return;
+    hooked[tid].awaits_handler = false;
+    thread_hooks_enter(tid);
+    switches_signal_delivered(hooked[tid].interrupted_sp, hooked[tid].interrupted_note, VG_(get_SP)(tid));
+    gate_leave();
+}
+
+static void on_signal_return(ThreadId tid, Int number) {
+    (void)number;
+    thread_hooks_enter(tid);
+    guest_set_slot(tid, SLOT_NOTE, switches_signal_returned(VG_(get_SP)(tid)));
+    gate_leave();
+}
+
+bool thread_hooks_exit_is_last(ThreadId tid) {
+    hooked[tid].is_exiting = --live_count > 0;
+    return !hooked[tid].is_exiting;
+}
+
+// pthread_setname_np names another thread by writing to this file.
+static int thread_named_by(const HChar *path) {
+    static const HChar prefix[] = "/proc/self/task/";
+    if (!VG_STREQN(sizeof prefix - 1, path, prefix)) return 0;
+    HChar *rest;
+    int kernel_tid = VG_(strtoll10)(path + sizeof prefix - 1, &rest);
+    return VG_STREQ(rest, "/comm") ? kernel_tid : 0;
+}
+
+void thread_hooks_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result) {
+    struct hooked_thread *thread = &hooked[tid];
+    if (sr_isError(result)) return;
+    if (number == __NR_prctl && arguments[0] == VKI_PR_SET_NAME) {
+        set_name(thread->id, arguments[1], THREAD_NAME_SIZE);
+    } else if (number == __NR_openat) {
+        thread->named_tid = thread_named_by((const HChar *)arguments[1]);
+        thread->name_fd = sr_Res(result);
+    } else if (number == __NR_write && thread->named_tid && (int)arguments[0] == thread->name_fd) {
+        for (ThreadId other = 1; other < VG_N_THREADS; other++)
+            if (hooked[other].id && hooked[other].kernel_tid == thread->named_tid)
+                set_name(hooked[other].id, arguments[1], arguments[2]);
+    } else if (number == __NR_close) {
+        thread->named_tid = 0;
+    } else if (number == __NR_clone && arguments[0] & VKI_CLONE_THREAD) {
+        hooked[thread->newest_child].kernel_tid = sr_Res(result);  // It may be named before it starts.
+    }
+}
+
+void thread_hooks_register(void) {
+    VG_(track_pre_thread_ll_create)(on_create);
+    VG_(track_pre_thread_first_insn)(on_first_instruction);
+    VG_(track_pre_thread_ll_exit)(on_exit);
+    VG_(track_start_client_code)(on_start_running);
+    VG_(track_stop_client_code)(on_stop_running);
+    VG_(track_pre_deliver_signal)(on_signal);
+    VG_(track_post_reg_write)(on_register_write);
+    VG_(track_post_deliver_signal)(on_signal_return);
+}

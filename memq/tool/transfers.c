@@ -1,0 +1,153 @@
+#include "memq/tool/transfers.h"
+
+#include "memq/profile/switches.h"
+#include "memq/tool/allocator.h"
+#include "memq/tool/gate.h"
+
+static uint32_t here(const struct translation *translation, bool is_jump) {
+    return code_location(translation->address, translation->place.function, is_jump);
+}
+
+static void emit_enter(struct translation *translation, IRExpr *guard, uint32_t function, IRExpr *note) {
+    IR_CALL(translation->out, guard, calls_enter, ir_pointer(&FUNCTIONS[function]),
+            translation_sp(translation), note, translation_clock(translation));
+}
+
+static void set_note(struct translation *translation, uint64_t note) {
+    ir_set_slot(translation->out, SLOT_NOTE, ir_constant(note));
+}
+
+static void pause_once(uint64_t clock) {
+    if (!(PROFILE->run.notices & NOTICE_PAUSE_PENDING)) return;
+    PROFILE->run.notices &= ~NOTICE_PAUSE_PENDING;
+    PROFILE->clock = clock;
+    guest_publish_registers(VG_(get_running_tid)());
+    HChar where[256];
+    VG_(snprintf)(where, sizeof where, "at %s", PROFILE->run.settings.pause_function);
+    gate_pause(where);
+}
+
+// On success the function is left through a return instruction of its own, which counts like any other.
+static void emit_shortcut(struct translation *translation) {
+    allocator_shortcut *shortcut = allocator_shortcut_for(translation->address);
+    uint64_t exit = shortcut ? amd64_find_return(translation->address + 1, translation->place.end) : 0;
+    if (!exit) return;
+    IRSB *out = translation->out;
+    IRExpr *first = ir_register(out, GUEST_FIRST_ARGUMENT), *second = ir_register(out, GUEST_SECOND_ARGUMENT);
+    IRDirty *call = IR_CALL(out, NULL, shortcut, first, second, ir_constant(here(translation, false)),
+                            translation_clock(translation));
+    IRExpr *result = IRExpr_RdTmp(call->tmp = newIRTemp(out->tyenv, Ity_I64));
+    addStmtToIRSB(out, IRStmt_Put(GUEST_RESULT, result));
+    IRExpr *succeeded = ir_binary(out, Iop_CmpNE64, result, ir_constant(0));
+    addStmtToIRSB(out, IRStmt_Exit(succeeded, Ijk_Boring, IRConst_U64(exit), GUEST_IP));
+}
+
+// The stubs that lead to the dynamic linker push their arguments for it. They share one record.
+static uint32_t stub_function(const struct translation *translation) {
+    struct calls *calls = &PROFILE->calls;
+    if (!translation->survey.has_store) return modules_stub_at(translation->address);
+    if (!calls->binding_stub) calls->binding_stub = modules_stub_at(translation->address);
+    return calls->binding_stub;
+}
+
+void transfers_begin(struct translation *translation, uint64_t address) {
+    uint32_t note = guest_slot(translation->tid, SLOT_NOTE);
+    struct code_place *place = &translation->place;
+    translation->address = address;
+    *place = modules_code_at(address, note && !LOCATIONS[note].is_jump);
+    if (place->is_stub) place->function = stub_function(translation);
+    if (!place->is_entry) return;
+
+    bool is_preload = modules_is_preload(place->function);
+    translation->has_entry = true;
+    FUNCTIONS[place->function].prologue_bytes = is_preload ? 0 : translation->survey.stack_drop;
+    emit_enter(translation, NULL, place->function, ir_slot(translation->out, SLOT_NOTE));
+    set_note(translation, 0);
+    if (place->pauses) IR_CALL(translation->out, NULL, pause_once, translation_clock(translation));
+    if (is_preload) emit_shortcut(translation);
+}
+
+void transfers_fall_through(struct translation *translation, uint64_t address) {
+    if (translation->place.is_stub) return;
+    struct code_place place = modules_code_at(address, false);
+    if (place.is_stub) return;
+    if (place.function != translation->place.function)
+        emit_enter(translation, NULL, place.function, ir_constant(here(translation, true)));
+    translation->place = place;
+}
+
+// Returns whether it left a note.
+static bool emit_direct(struct translation *translation, IRExpr *guard, uint64_t address, bool is_jump) {
+    const struct code_place *from = &translation->place;
+    struct code_place to = modules_target_at(address, is_jump ? from->function : 0);
+    if (from->is_stub || (is_jump && (to.function == from->function || to.is_orphan))) return false;
+    if (to.is_entry || to.is_stub || (!to.is_described && !is_jump)) {
+        set_note(translation, here(translation, is_jump));
+        return true;
+    }
+    // Nothing in the middle of a function would take a note.
+    if (to.is_described && to.function != from->function && !from->is_orphan)
+        emit_enter(translation, guard, to.function, ir_constant(here(translation, is_jump)));
+    return false;
+}
+
+// A call needs no check, since its callee's entry goes deeper still.
+static void emit_depth_check(struct translation *translation) {
+    const struct survey *survey = &translation->survey;
+    if (!survey->has_variable_drop && (translation->has_entry || !survey->stack_drop)) return;
+    IRSB *out = translation->out;
+    IRExpr *sp = translation_sp(translation);
+    IR_CALL(out, ir_binary(out, Iop_CmpLT64U, sp, ir_load(out, &PROFILE->calls.lowest)), calls_deepen, sp);
+}
+
+void transfers_side_exit(struct translation *translation, IRStmt *exit) {
+    bool left_note = false;
+    if (exit->Ist.Exit.jk == Ijk_Boring) {
+        emit_depth_check(translation);
+        left_note = emit_direct(translation, exit->Ist.Exit.guard, exit->Ist.Exit.dst->Ico.U64, true);
+    }
+    addStmtToIRSB(translation->out, exit);
+    if (left_note) set_note(translation, 0);
+}
+
+void transfers_set_stack_pointer(struct translation *translation, IRStmt *put, bool switches_stack) {
+    IRExpr *sp = put->Ist.Put.data;
+    if (typeOfIRExpr(translation->out->tyenv, sp) != Ity_I64) sp = NULL;
+    if (switches_stack && sp)
+        IR_CALL(translation->out, NULL, switches_stack_pointer_set, translation_sp(translation), sp,
+                translation_clock(translation));
+    addStmtToIRSB(translation->out, put);
+    translation->sp = sp;
+}
+
+static void end_stub(struct translation *translation, unsigned instruction_count) {
+    IRSB *out = translation->out;
+    IRExpr *added = ir_constant(instruction_count * NOTE_STUB_INSTRUCTION);
+    IRExpr *note = ir_binary(out, Iop_Add64, ir_slot(out, SLOT_NOTE), added);
+    if (translation->survey.has_store)
+        note = ir_binary(out, Iop_Or64, note, ir_constant(NOTE_LAZY_BINDING));
+    else
+        ir_store(out, &PROFILE->calls.stub, ir_constant(translation->place.function));
+    ir_set_slot(out, SLOT_NOTE, note);
+}
+
+void transfers_end(struct translation *translation, unsigned instruction_count) {
+    IRJumpKind kind = translation->in->jumpkind;
+    const IRExpr *next = translation->in->next;
+    if (translation->place.is_stub) {
+        end_stub(translation, instruction_count);
+    } else if (kind == Ijk_Ret) {
+        set_note(translation, 0);
+        IR_CALL(translation->out, NULL, calls_return, translation_sp(translation),
+                translation_clock(translation));
+    } else if (kind == Ijk_Call || kind == Ijk_Boring || kind == Ijk_NoRedir) {
+        bool is_jump = kind == Ijk_Boring;
+        if (is_jump) emit_depth_check(translation);
+        if (next->tag == Iex_Const)
+            emit_direct(translation, NULL, next->Iex.Const.con->Ico.U64, is_jump);
+        else
+            set_note(translation, here(translation, is_jump));
+    } else if (kind == Ijk_ClientReq || kind == Ijk_Sys_syscall) {
+        ir_set_slot(translation->out, SLOT_REQUEST, ir_constant(here(translation, false)));
+    }
+}

@@ -1,0 +1,35 @@
+// The state of one superblock's instrumentation, shared by the files that write it.
+#ifndef MEMQ_TOOL_TRANSLATION_H
+#define MEMQ_TOOL_TRANSLATION_H
+
+#include "memq/tool/ir.h"
+#include "memq/tool/modules.h"
+#include "memq/tool/survey.h"
+
+struct translation {
+    const IRSB *in;
+    IRSB *out;
+    ThreadId tid;
+    struct survey survey;
+
+    // The instruction that is being copied.
+    uint64_t address;
+    struct code_place place;
+    bool has_entry;  // the superblock begins a function
+
+    // Atoms with the present values, or NULL until they are needed.
+    IRExpr *clock;
+    IRExpr *sp;
+};
+
+static inline IRExpr *translation_clock(struct translation *translation) {
+    if (!translation->clock) translation->clock = ir_slot(translation->out, SLOT_CLOCK);
+    return translation->clock;
+}
+
+static inline IRExpr *translation_sp(struct translation *translation) {
+    if (!translation->sp) translation->sp = ir_register(translation->out, GUEST_SP);
+    return translation->sp;
+}
+
+#endif
