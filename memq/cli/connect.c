@@ -18,7 +18,7 @@ enum { FILE_STATEMENT_SECONDS = 24 * 60 * 60 };
 
 static const struct picoql_session_options session_options = {
     .engine = {.limits = {.statement_seconds = FILE_STATEMENT_SECONDS},
-               .format = {"memq profile", PROFILE_APPLICATION_ID, PROFILE_FORMAT},
+               .format = PROFILE_FILE_FORMAT,
                .add_functions = sql_functions_register},
     .progress = {.report = progress_note},
 };

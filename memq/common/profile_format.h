@@ -7,4 +7,8 @@ enum {
     PROFILE_FORMAT = 1,                   // PRAGMA user_version: raised when an older memq would misread.
 };
 
+// Initialises a struct picoql_file_format.
+#define PROFILE_FILE_FORMAT                                                                                  \
+    { "memq profile", PROFILE_APPLICATION_ID, PROFILE_FORMAT }
+
 #endif

@@ -1,0 +1,18 @@
+tool_PROGRAMS += tooldir/memq-server
+tooldir_memq_server_LDADD = libtables.a libprofile.a libreach.a libsymbols.a libcommon.a $(PICOQL_LIBS) $(SYMBOLS_LIBS)
+tooldir_memq_server_SOURCES = \
+	memq/server/arena_map.c \
+	memq/server/arena_map.h \
+	memq/server/chores.c \
+	memq/server/chores.h \
+	memq/server/hold.c \
+	memq/server/hold.h \
+	memq/server/link.c \
+	memq/server/link.h \
+	memq/server/main.c \
+	memq/server/modules.c \
+	memq/server/modules.h \
+	memq/server/profile_file.c \
+	memq/server/profile_file.h \
+	memq/server/service.c \
+	memq/server/service.h

@@ -1,2 +1,1 @@
-# In the order in which they are run.
-SQL_SCHEMA =
+SQL_SCHEMA = sql/schema/code.sql sql/schema/heap.sql sql/schema/rollups.sql sql/schema/findings.sql

@@ -1,1 +1,1 @@
-SQL_SESSION =
+SQL_SESSION = sql/session/alloc_fn.sql

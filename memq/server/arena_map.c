@@ -1,0 +1,41 @@
+#include "memq/server/arena_map.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "memq/profile/heap.h"
+#include "memq/profile/link.h"
+#include "memq/profile/timeline.h"
+
+// The server only reads, but links the code that records along with the code that reads.
+void arena_host_map(const struct extent *extent) { (void)extent, abort(); }
+uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) { (void)size, (void)alignment, abort(); }
+uint64_t timeline_host_nanoseconds(void) { abort(); }
+
+// All that the server writes is the gate, at the start of the profile.
+static bool map(const struct extent *extent, struct picoql_error *error) {
+    void *address = (void *)extent->address;
+    int protection = extent->address == REGION_ADDRESS(REGION_PROFILE) ? PROT_READ | PROT_WRITE : PROT_READ;
+    int flags = MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE;
+    if (mmap(address, extent->size, protection, flags, SERVER_FD_ARENA, extent->file_offset) != address)
+        return picoql_fail(error, PICOQL_FAILED, "the server cannot map the recording (see `ulimit -v`): %s",
+                           strerror(errno));
+    madvise(address, extent->size, MADV_DONTDUMP);  // A core dump would fill every hole.
+    return true;
+}
+
+bool arena_map_update(struct picoql_error *error) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static uint32_t mapped;
+    pthread_mutex_lock(&lock);
+    struct extent header = {.address = REGION_ADDRESS(REGION_ARENA), .size = ARENA_HEADER_SIZE};
+    if (!mapped && map(&header, error)) mapped++;
+    bool is_mapped = mapped;
+    while (is_mapped && mapped < __atomic_load_n(&ARENA->extent_count, __ATOMIC_ACQUIRE))
+        mapped += is_mapped = map(&ARENA->extents[mapped], error);
+    pthread_mutex_unlock(&lock);
+    return is_mapped;
+}

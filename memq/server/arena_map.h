@@ -1,0 +1,10 @@
+// Maps the tool's arena into the server, at the same addresses.
+#ifndef MEMQ_SERVER_ARENA_MAP_H
+#define MEMQ_SERVER_ARENA_MAP_H
+
+#include "picoql/error.h"
+
+// Maps the extents that the tool has added since the last call. Any thread may call it.
+bool arena_map_update(struct picoql_error *error);
+
+#endif

@@ -1,0 +1,108 @@
+#include "memq/server/hold.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "memq/server/arena_map.h"
+#include "memq/tables/instant.h"
+#include "memq/tables/names.h"
+
+#define GATE (&PROFILE->run.gate)
+#define load(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
+#define store(word, value) __atomic_store_n(&(word), value, __ATOMIC_SEQ_CST)
+
+enum { POLL_MS = 20, PATIENCE_SECONDS = 10 };
+
+static bool has_ended, is_gone;
+static uint64_t ended_ns;
+
+static uint64_t elapsed_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000ULL + now.tv_nsec - PROFILE->run.started_ns;
+}
+
+static void clear_and_wake(uint32_t *word) {
+    store(*word, 0);
+    syscall(SYS_futex, word, FUTEX_WAKE, 1);
+}
+
+void hold_prepare(void *context) {
+    (void)context;
+    struct picoql_error error;
+    names_lock();
+    struct code_extent extent = names_code_extent();
+    if (arena_map_update(&error)) names_update(extent);  // A failure comes again in hold_take.
+    names_unlock();
+}
+
+static bool wait_until_idle(struct picoql_error *error) {
+    for (int polls = 0; load(GATE->busy) && !load(has_ended); polls++) {
+        if (polls == PATIENCE_SECONDS * 1000 / POLL_MS)
+            return picoql_fail(error, PICOQL_TIMEOUT,
+                               "the program has been in mid-update for %d seconds: is it stopped?",
+                               PATIENCE_SECONDS);
+        syscall(SYS_futex, &GATE->busy, FUTEX_WAIT, 1, &(struct timespec){.tv_nsec = POLL_MS * 1000000L});
+    }
+    return true;
+}
+
+enum run_state hold_state(void) {
+    enum run_state state = PROFILE->run.state;
+    if (!load(is_gone)) return state == RUN_EXEC ? RUN_RUNNING : state;
+    return state == RUN_RUNNING && !(PROFILE->run.notices & NOTICE_ARENA_FULL) ? RUN_KILLED : state;
+}
+
+// After the tool's last word, what was worked out is kept: the program's memory will not be there again.
+static void begin_instant(void) {
+    static uint64_t passages;
+    static bool was_final;
+    bool is_final = load(has_ended);
+    struct instant next = {
+        .state = hold_state(),
+        .is_torn = was_final ? instant.is_torn
+                             : (load(is_gone) && GATE->busy) || PROFILE->run.notices & NOTICE_ARENA_FULL,
+        .has_memory = !load(is_gone),
+        .elapsed_ns = is_final ? ended_ns : elapsed_ns(),
+    };
+    instant_begin(&next, !was_final && (is_final || GATE->passages != passages));
+    passages = GATE->passages;
+    was_final = is_final;
+}
+
+bool hold_take(void *context, struct picoql_error *error) {
+    store(GATE->held, 1);
+    if (!wait_until_idle(error) || !arena_map_update(error)) {
+        clear_and_wake(&GATE->held);
+        return false;
+    }
+    names_lock();
+    if (!names_update(names_code_extent())) {
+        hold_release(context);
+        return picoql_fail(error, PICOQL_FAILED, "the server is out of memory");
+    }
+    begin_instant();
+    return true;
+}
+
+void hold_release(void *context) {
+    (void)context;
+    names_unlock();
+    clear_and_wake(&GATE->held);
+}
+
+void hold_note_end(bool program_is_gone) {
+    if (!load(has_ended)) ended_ns = elapsed_ns();
+    store(is_gone, program_is_gone);
+    store(has_ended, true);
+}
+
+bool hold_set_paused(bool is_paused) {
+    bool was_paused = __atomic_exchange_n(&GATE->paused, is_paused, __ATOMIC_SEQ_CST);
+    if (!is_paused) clear_and_wake(&GATE->paused);
+    return was_paused != is_paused;
+}
+
+void hold_pulse(void) { __atomic_add_fetch(&GATE->pulse, 1, __ATOMIC_RELAXED); }

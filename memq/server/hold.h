@@ -1,0 +1,25 @@
+// The server's side of the gate in run.h: holds the program for an instant, or pauses it.
+#ifndef MEMQ_SERVER_HOLD_H
+#define MEMQ_SERVER_HOLD_H
+
+#include "memq/profile/run.h"
+#include "picoql/error.h"
+
+// picoql's hooks. The first reads names, which is slow, while the program still runs.
+void hold_prepare(void *context);
+bool hold_take(void *context, struct picoql_error *error);
+void hold_release(void *context);
+
+// The recording will not change again. Unless the tool said so itself, the program is gone.
+void hold_note_end(bool is_gone);
+
+// The state of the program, without holding it.
+enum run_state hold_state(void);
+
+// Returns whether that changed anything.
+bool hold_set_paused(bool is_paused);
+
+// Shows the tool that the server runs.
+void hold_pulse(void);
+
+#endif

@@ -1,0 +1,176 @@
+// memq-server: answers SQL about one process, and saves its profile. The tool starts it; see link.h.
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "memq/profile/profile.h"
+#include "memq/server/arena_map.h"
+#include "memq/server/chores.h"
+#include "memq/server/hold.h"
+#include "memq/server/link.h"
+#include "memq/server/modules.h"
+#include "memq/server/service.h"
+#include "picoql/json.h"
+
+enum { RESCUE_MINUTES = 10 };
+
+static bool is_verbose;
+
+// Tells `memq run`, if that started the program.
+static void report(const char *event, const char *key, const char *text) {
+    json_t *line = json_pack("{ss so}", "event", event, key, picoql_value_to_json(picoql_text(text)));
+    if (line && service.socket_path)
+        json_object_set_new(line, "socket", picoql_value_to_json(picoql_text(service.socket_path)));
+    char *encoded = json_dumps(line, JSON_COMPACT);
+    if (encoded) dprintf(SERVER_FD_STATUS, "%s\n", encoded);
+    free(encoded);
+    json_decref(line);
+}
+
+static bool start(const struct link_request *request) {
+    is_verbose = request->subject;
+    struct picoql_error error;
+    if (!arena_map_update(&error) || !chores_start_pulse()) {
+        link_answer_text(request, false, "its server cannot start: see `ulimit -v` and `ulimit -u`");
+        return false;
+    }
+    modules_inherit();
+    sqlite3_str *message = sqlite3_str_new(NULL);
+    bool is_started = service_start(message);
+    if (is_started) {
+        chores_start();
+        report("started", "profile", service.profile_path);
+        if (is_verbose && service.socket_path)
+            sqlite3_str_appendf(message, "to query it: memq shell %d\n", PROFILE->run.pid);
+    }
+    char *text = sqlite3_str_finish(message);
+    link_answer_text(request, is_started, text);
+    sqlite3_free(text);
+    return is_started;
+}
+
+static void answer_load(const struct received *received) {
+    size_t size = 0;
+    struct link_module *layout =
+        received->fd < 0 ? NULL : modules_load(&received->request, received->text, received->fd, &size);
+    link_answer(&received->request, layout, 0, layout, layout ? size : 0);
+    free(layout);
+}
+
+static void answer_with_outcome(const struct received *received, const char *macro, bool succeeded,
+                                int64_t value, const struct picoql_error *error) {
+    char *text = succeeded ? NULL : sqlite3_mprintf("%s failed: %s", macro, error->message);
+    link_answer(&received->request, succeeded, value, text, text ? strlen(text) : 0);
+    sqlite3_free(text);
+}
+
+static void answer(const struct received *received) {
+    struct picoql_error error;
+    int64_t value = 0;
+    bool succeeded;
+    switch (received->request.verb) {
+    case LINK_LOAD: answer_load(received); break;
+    case LINK_UNLOAD:
+        modules_unload(received->request.subject);
+        link_answer_text(&received->request, true, NULL);
+        break;
+    case LINK_CODE: chores_read_names(); break;
+    case LINK_SAVE:
+        succeeded = service_save(received->text, (struct picoql_save_options){0}, &error);
+        answer_with_outcome(received, "MEMQ_SAVE", succeeded, value, &error);
+        break;
+    case LINK_QUERY:
+        succeeded = picoql_server_query_integer(service.server, received->text, &value, &error);
+        answer_with_outcome(received, "MEMQ_QUERY", succeeded, value, &error);
+        break;
+    default: break;
+    }
+}
+
+// Returns the tool's last request, or NULL if it went without one.
+static const struct link_request *serve_tool(void) {
+    static struct received received;
+    while (link_receive(&received)) {
+        answer(&received);
+        free(received.text);
+        if (received.request.verb == LINK_FINISH) return &received.request;
+    }
+    return NULL;
+}
+
+static void wait_for_rescue(void) {
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGINT);
+    while (sigtimedwait(&endings, NULL, &(struct timespec){0}) > 0)
+        continue;  // Those were meant for the program.
+    for (int tenths = 0; tenths < RESCUE_MINUTES * 600 && !service_was_saved_by_client(); tenths++)
+        if (sigtimedwait(&endings, NULL, &(struct timespec){.tv_nsec = 100000000}) > 0) return;
+}
+
+static void offer_rescue(const struct link_request *last, const struct picoql_error *error) {
+    service_was_saved_by_client();
+    char *text =
+        service.socket_path
+            ? sqlite3_mprintf("%s\nthe profile stays in memory for %d minutes; to keep it: memq save %d FILE",
+                              error->message, RESCUE_MINUTES, PROFILE->run.pid)
+            : sqlite3_mprintf("%s", error->message);
+    if (last)
+        link_answer_text(last, false, text);
+    else
+        fprintf(stderr, "memq: %s\n", text);
+    sqlite3_free(text);
+    report("failed", "message", error->message);
+    close(SERVER_FD_STATUS);
+    if (service.socket_path) wait_for_rescue();
+    service_stop();
+}
+
+// The tool is answered last, so that when the program is seen to end, its profile is there and its socket is
+// not.
+static void finish(const struct link_request *last) {
+    hold_note_end(!last);
+    chores_stop();
+    struct picoql_error error;
+    if (!service_save(service.profile_path, (struct picoql_save_options){0}, &error)) {
+        offer_rescue(last, &error);
+        return;
+    }
+    service_stop();
+    report("saved", "profile", service.profile_path);
+    char *text = is_verbose ? sqlite3_mprintf("saved %s", service.profile_path) : NULL;
+    if (last) link_answer_text(last, true, text);
+    sqlite3_free(text);
+}
+
+// A shutdown sends SIGTERM to every process, and the server must outlive the program to save its profile.
+static void detach(void) {
+    sigset_t all;
+    sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    if (chdir("/") != 0) return;
+}
+
+int main(void) {
+    struct stat link;
+    if (fstat(SERVER_FD_LINK, &link) != 0 || !S_ISSOCK(link.st_mode)) {
+        fputs("memq-server is started by `valgrind --tool=memq`, and is in working order.\n", stderr);
+        return 2;
+    }
+    detach();
+    struct received first;
+    if (!link_receive(&first)) return 1;
+    free(first.text);
+    if (!start(&first.request)) return 1;
+    finish(serve_tool());
+    return 0;
+}

@@ -1,0 +1,113 @@
+#include "memq/server/modules.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "memq/profile/profile.h"
+#include "memq/tables/binaries.h"
+#include "memq/tables/names.h"
+
+static bool find_bias(const struct binary_info *info, const struct link_request *request, uint64_t *bias) {
+    for (const struct binary_segment *segment = info->segments;
+         segment < info->segments + info->segment_count; segment++) {
+        if (!(segment->flags & PF_X) || request->offset < round_down(segment->file_offset, ARENA_PAGE) ||
+            request->offset >= segment->file_offset + segment->file_size)
+            continue;
+        *bias = request->address - request->offset - (segment->address - segment->file_offset);
+        return true;
+    }
+    return false;
+}
+
+static void describe_segments(const struct binary_info *info, struct link_module *layout) {
+    layout->segment_count = min_u64(info->segment_count, LINK_MAX_SEGMENTS);
+    for (uint32_t i = 0; i < layout->segment_count; i++) {
+        const struct binary_segment *segment = &info->segments[i];
+        layout->segments[i] = (struct link_segment){segment->address, segment->memory_size,
+                                                    segment->flags & PF_W, segment->flags & PF_X};
+    }
+}
+
+static struct link_range describe_range(const struct binary *binary, const struct binary_range *range) {
+    struct link_range described = {
+        .start = range->start, .end = range->end, .function = range->function, .kind = RANGE_STUB};
+    if (range->kind == BINARY_RANGE_STUB) return described;
+    described.entry = binary_function_entry(binary, range->function);
+    described.kind = range->kind == BINARY_RANGE_MAIN  ? RANGE_ENTRY
+                     : described.entry == range->start ? RANGE_ORPHAN_PART
+                                                       : RANGE_PART;
+    return described;
+}
+
+static void mark_pauses(struct binary *binary, struct link_module *layout) {
+    const char *name = PROFILE->run.settings.pause_function;
+    if (!name) return;
+    names_lock();
+    for (uint32_t function = 0;
+         (function = binary_find_function(binary, name, function)) != BINARY_NO_FUNCTION; function++) {
+        const struct binary_range *range = binary_range_at(binary, binary_function_entry(binary, function));
+        if (range) layout->ranges[range - binary_info(binary)->ranges].pauses = true;
+    }
+    names_unlock();
+}
+
+struct link_module *modules_load(const struct link_request *request, const char *path, int fd, size_t *size) {
+    const char *error;
+    int kept_fd = binaries_add(request->subject, fd, path, &error);
+    if (kept_fd < 0) return NULL;
+    struct binary *binary = binaries_of(request->subject);
+    const struct binary_info *info = binary_info(binary);
+    uint64_t bias;
+    *size = sizeof(struct link_module) + info->range_count * sizeof(struct link_range);
+    struct link_module *layout = find_bias(info, request, &bias) ? calloc(1, *size) : NULL;
+    if (!layout) return NULL;
+    *layout = (struct link_module){
+        .bias = bias,
+        .server_pid = getpid(),
+        .server_fd = kept_fd,
+        .is_loader = info->is_runtime && !strncmp(basename(path), "ld", 2),
+        .is_preload = info->is_vgpreload,
+        .range_count = info->range_count,
+        .function_count = info->function_count,
+    };
+    describe_segments(info, layout);
+    for (size_t i = 0; i < info->range_count; i++)
+        layout->ranges[i] = describe_range(binary, &info->ranges[i]);
+    mark_pauses(binary, layout);
+    return layout;
+}
+
+void modules_unload(uint32_t module) {
+    names_lock();
+    if (binaries_of(module)) binary_read_all(binaries_of(module));
+    names_unlock();
+}
+
+static int open_if_same(const char *path, const struct file_identity *identity) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_ino == identity->inode &&
+                   (uint64_t)status.st_size == identity->size &&
+                   status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec == identity->modified_ns))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+// A file that has been deleted or replaced is still open in the server that first read it.
+void modules_inherit(void) {
+    for (uint32_t id = 1; id < MODULE_COUNT; id++) {
+        const struct module *module = &MODULES[id];
+        char kept[sizeof "/proc/4294967295/fd/4294967295"];
+        snprintf(kept, sizeof kept, "/proc/%d/fd/%d", module->server_pid, module->server_fd);
+        int fd = open_if_same(module->path, &module->identity);
+        if (fd < 0) fd = open_if_same(kept, &module->identity);
+        const char *error;
+        if (fd >= 0) binaries_add(id, fd, module->path, &error);
+    }
+}

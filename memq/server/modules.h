@@ -1,0 +1,17 @@
+// Reads the files of the program's modules for the tool.
+#ifndef MEMQ_SERVER_MODULES_H
+#define MEMQ_SERVER_MODULES_H
+
+#include "memq/profile/link.h"
+
+// Answers LINK_LOAD, and takes `fd` over. Returns `*size` bytes to free, or NULL if the file is no ELF file
+// or the mapping is none of its code.
+struct link_module *modules_load(const struct link_request *request, const char *path, int fd, size_t *size);
+
+// Reads all that could later be wanted of a module's file.
+void modules_unload(uint32_t module);
+
+// In the server of a forked child: opens the modules that were loaded before the fork.
+void modules_inherit(void);
+
+#endif

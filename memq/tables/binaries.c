@@ -1,0 +1,55 @@
+#include "memq/tables/binaries.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "memq/tables/vector.h"
+
+struct opened {
+    struct binary *binary;
+    int fd;
+    struct stat status;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static VECTOR(struct opened) by_module;
+
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+// Only one thread adds, so it can read without the lock.
+static struct opened open_file(int fd, const char *path, const char **error) {
+    struct opened opened = {.fd = fd};
+    fstat(fd, &opened.status);
+    for (size_t i = 0; i < by_module.count; i++)
+        if (by_module.items[i].binary && is_same_file(&by_module.items[i].status, &opened.status))
+            return by_module.items[i];
+    opened.binary = binary_open(fd, path, error);
+    return opened;
+}
+
+int binaries_add(uint32_t module, int fd, const char *path, const char **error) {
+    *error = "the server is out of memory";
+    struct opened opened = open_file(fd, path, error);
+    pthread_mutex_lock(&lock);
+    bool is_added = opened.binary && vector_extend(&by_module, module + 1);
+    if (is_added) by_module.items[module] = opened;
+    pthread_mutex_unlock(&lock);
+    if (!is_added || opened.fd != fd) close(fd);
+    return is_added ? opened.fd : -1;
+}
+
+struct binary *binaries_of(uint32_t module) {
+    pthread_mutex_lock(&lock);
+    struct binary *binary = module < by_module.count ? by_module.items[module].binary : NULL;
+    pthread_mutex_unlock(&lock);
+    return binary;
+}
+
+const struct binary_info *binaries_info(uint32_t module) {
+    struct binary *binary = binaries_of(module);
+    return binary ? binary_info(binary) : NULL;
+}

@@ -1,0 +1,18 @@
+// The ELF file of each module, opened when the program maps it, so that deleting it later loses nothing.
+#ifndef MEMQ_TABLES_BINARIES_H
+#define MEMQ_TABLES_BINARIES_H
+
+#include "memq/symbols/binary.h"
+
+// Gives `module` the file behind `fd`, which is taken over. Modules of one file share its binary. Returns
+// the descriptor under which the file stays open, or -1 with `*error` set.
+int binaries_add(uint32_t module, int fd, const char *path, const char **error);
+
+// NULL for a module whose file could not be read. This may be called from any thread, but a binary that
+// has been in use may only be used under names_lock.
+struct binary *binaries_of(uint32_t module);
+
+// The facts of a module's file, or NULL. They need no lock.
+const struct binary_info *binaries_info(uint32_t module);
+
+#endif

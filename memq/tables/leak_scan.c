@@ -1,0 +1,127 @@
+#include "memq/tables/leak_scan.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+
+#include "memq/tables/program_memory.h"
+
+// Asking the kernel which pages are in use pays only for stretches as long as this.
+enum { SPARSE_FROM = 1 << 20 };
+
+struct scanning {
+    const struct leak_scan *leaks;
+    struct picoql_scan *scan;
+};
+
+static size_t read_memory(void *context, uint64_t address, void *buffer, size_t size) {
+    (void)context;
+    return program_memory_read(address, buffer, size);
+}
+
+static uint64_t next_touched(void *context, uint64_t address, uint64_t end) {
+    (void)context;
+    return end - address < SPARSE_FROM ? address : program_memory_next_used(address, end);
+}
+
+static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
+    const struct keyed *entry = &((const struct scanning *)context)->leaks->blocks.items[block];
+    uint64_t address = entry->key + byte_offset;
+    if (((const struct object *)entry->value)->flags & OBJECT_IS_HOST) return true;
+    return shadow_cell(address)->touched[WRITE] >> address % GRANULE & UINT8_MAX;
+}
+
+static bool is_cancelled(void *context, uint64_t bytes_read) {
+    struct picoql_scan *scan = ((struct scanning *)context)->scan;
+    if (scan)
+        picoql_scan_progress(scan, min_u64(bytes_read, PROFILE->heap.live_bytes), PROFILE->heap.live_bytes);
+    return scan && picoql_scan_stopped(scan);
+}
+
+static bool list_blocks(struct leak_scan *leaks) {
+    for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; object < end; object++) {
+        if (!object->end || object->kind != OBJECT_HEAP) continue;
+        struct keyed *block = vector_push(&leaks->blocks);
+        if (!block) return false;
+        *block = (struct keyed){object_address(object), object};
+    }
+    size_t count = leaks->blocks.count;
+    if (!sort_keyed(leaks->blocks.items, count) || !vector_extend(&leaks->by_id, count)) return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct keyed *block = &leaks->blocks.items[i];
+        leaks->by_id.items[i] = (struct keyed){((const struct object *)block->value)->id, block};
+    }
+    return sort_keyed(leaks->by_id.items, count);
+}
+
+static bool trace(struct leak_scan *leaks, const struct roots *roots, struct picoql_scan *scan) {
+    struct reach_block *blocks = calloc(leaks->blocks.count, sizeof *blocks);
+    if (!blocks) return false;
+    for (size_t i = 0; i < leaks->blocks.count; i++)
+        blocks[i] = (struct reach_block){leaks->blocks.items[i].key,
+                                         ((const struct object *)leaks->blocks.items[i].value)->size};
+    struct reach_input input = {
+        .blocks = blocks,
+        .block_count = leaks->blocks.count,
+        .roots = roots->roots.items,
+        .root_count = roots->roots.count,
+        .mappings = roots->files.items,
+        .mapping_count = roots->files.count,
+        .callbacks = {&(struct scanning){leaks, scan}, read_memory, next_touched, is_written, is_cancelled},
+    };
+    bool is_traced = reach_scan(&input, &leaks->result) == REACH_OK;
+    free(blocks);
+    return is_traced;
+}
+
+static bool name_roots(struct leak_scan *leaks, const struct roots *roots) {
+    struct key_index positions = {0};
+    bool is_named = vector_extend(&leaks->root_name_of, leaks->blocks.count);
+    for (size_t i = 0; is_named && i < leaks->blocks.count; i++) {
+        const struct reach_verdict *verdict = &leaks->result.verdicts[i];
+        if (verdict->root == REACH_NONE) continue;
+        const struct reach_root *root = &roots->roots.items[verdict->root];
+        uint64_t key =
+            root->words ? ~(uint64_t)(root->words + verdict->root_position) : verdict->root_position;
+        char **name = vector_at_key(&leaks->root_names, &positions, key);
+        if (name && !*name) *name = roots_describe(roots, verdict->root, verdict->root_position);
+        is_named = name && *name;
+        if (is_named) leaks->root_name_of.items[i] = name - leaks->root_names.items + 1;
+    }
+    key_index_deinit(&positions);
+    return is_named;
+}
+
+static bool can_read_program(void) {
+    return instant.has_memory && !instant.is_torn && program_memory_is_readable();
+}
+
+static bool build_scan(void *data, struct picoql_scan *scan) {
+    struct leak_scan *leaks = data;
+    if (!list_blocks(leaks)) return false;
+    if (!leaks->blocks.count || !can_read_program()) return true;
+    struct roots roots = {0};
+    bool is_built = roots_find(&roots) && trace(leaks, &roots, scan) && name_roots(leaks, &roots);
+    roots_deinit(&roots);
+    // A program that was killed meanwhile read as nothing, which would make every block look lost.
+    if (!can_read_program()) reach_result_deinit(&leaks->result);
+    return is_built;
+}
+
+static void release_scan(void *data) {
+    struct leak_scan *leaks = data;
+    free(leaks->blocks.items);
+    free(leaks->by_id.items);
+    reach_result_deinit(&leaks->result);
+    for (size_t i = 0; i < leaks->root_names.count; i++) sqlite3_free(leaks->root_names.items[i]);
+    free(leaks->root_names.items);
+    free(leaks->root_name_of.items);
+}
+
+static struct derived derived_scan = DERIVED(struct leak_scan, build_scan, release_scan);
+
+const struct leak_scan *leak_scan_get(struct picoql_scan *scan) { return derived_get(&derived_scan, scan); }
+
+bool leak_scan_is_possible(void) {
+    return derived_is_ready(&derived_scan) ? leak_scan_get(NULL)->result.verdicts != NULL
+                                           : can_read_program();
+}

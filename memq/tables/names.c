@@ -1,0 +1,149 @@
+#include "memq/tables/names.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <sqlite3.h>
+#include <string.h>
+
+#include "memq/profile/profile.h"
+#include "memq/tables/binaries.h"
+
+struct names names;
+
+static struct key_index place_index;
+static uint32_t named_blocks = 1;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t unlocked = PTHREAD_COND_INITIALIZER;
+static bool is_locked;
+
+void names_lock(void) {
+    pthread_mutex_lock(&mutex);
+    while (is_locked) pthread_cond_wait(&unlocked, &mutex);
+    is_locked = true;
+    pthread_mutex_unlock(&mutex);
+}
+
+void names_unlock(void) {
+    pthread_mutex_lock(&mutex);
+    is_locked = false;
+    pthread_cond_signal(&unlocked);
+    pthread_mutex_unlock(&mutex);
+}
+
+// The strings are interned, so their addresses stand for them. Returns 0 when memory runs out.
+static uint32_t intern_place(const char *function, const char *file, uint32_t line) {
+    for (uint64_t key = hash_mix(hash_mix(hash_mix(0, (uintptr_t)function), (uintptr_t)file), line);; key++) {
+        struct place *place = vector_at_key(&names.places, &place_index, key);
+        if (!place) return 0;
+        if (place == names.places.items) continue;
+        if (!place->function) *place = (struct place){function, file, line};
+        if (place->function == function && place->file == file && place->line == line)
+            return place - names.places.items;
+    }
+}
+
+static bool describe_function(const struct function *function, struct function_name *name) {
+    const char *module = name->module = MODULES[function->module].path;
+    struct binary *binary = binaries_of(function->module);
+    if (binary && function->kind == FUNCTION_NAMED) {
+        if (!binary_function(binary, function->index, &name->source)) return false;
+        name->source.is_runtime |= !strcmp(name->source.name, "_start");
+    } else {
+        uint64_t start = module ? MODULES[function->module].bias : function->mapping;
+        name->source.name = name->source.signature =
+            sqlite3_mprintf("%s+0x%llx", module ? basename(module) : "anonymous", function->address - start);
+    }
+    return name->source.name && (name->bare_place = intern_place(name->source.name, NULL, 0));
+}
+
+// Code that no file describes has its function's name alone, in `bare`.
+static size_t frames_at(uint32_t function, uint64_t address, struct binary_frame *bare,
+                        const struct binary_frame **frames) {
+    const struct function_name *name = &names.functions.items[function];
+    struct binary *binary = binaries_of(FUNCTIONS[function].module);
+    *bare = (struct binary_frame){.function = name->source.name, .is_runtime = name->source.is_runtime};
+    *frames = bare;
+    if (!binary || FUNCTIONS[function].kind != FUNCTION_NAMED || !binary_info(binary)->has_debug_info)
+        return 1;
+    return binary_frames(binary, address - MODULES[FUNCTIONS[function].module].bias, frames);
+}
+
+static bool describe_block(const struct block *block) {
+    if (!vector_extend(&names.instruction_places, block->first_length + block_length_count(block)))
+        return false;
+    uint64_t address = block->address;
+    for (uint32_t i = block->first_length; i < block->first_length + block_length_count(block); i++) {
+        struct binary_frame bare;
+        const struct binary_frame *frame;
+        if (!frames_at(block->function, address, &bare, &frame)) return false;
+        if (!(names.instruction_places.items[i] = intern_place(frame->function, frame->file, frame->line)))
+            return false;
+        address += LENGTHS[i];
+    }
+    return true;
+}
+
+static bool is_named_allocator(const char *function) {
+    const struct run_settings *settings = &PROFILE->run.settings;
+    for (uint32_t i = 0; i < settings->allocator_pattern_count; i++)
+        if (sqlite3_strglob(settings->allocator_patterns[i], function) == 0) return true;
+    return false;
+}
+
+static bool describe_location(const struct location *location, struct frame_span *span) {
+    const struct function_name *name = &names.functions.items[location->function];
+    const struct binary_info *info = binaries_info(FUNCTIONS[location->function].module);
+    struct binary_frame bare;
+    const struct binary_frame *frames;
+    *span = (struct frame_span){names.frames.count,
+                                frames_at(location->function, location->address, &bare, &frames)};
+    if (!span->count || !vector_extend(&names.frames, span->first + span->count)) return false;
+    for (uint32_t i = 0; i < span->count; i++) {
+        bool is_replaced = info && info->is_vgpreload;
+        struct source_frame *frame = &names.frames.items[span->first + i];
+        *frame = (struct source_frame){
+            .place = intern_place(frames[i].function, frames[i].file, frames[i].line),
+            .module = name->module,
+            .address = location->address,
+            .inlined = frames[i].inlined,
+            .is_runtime = frames[i].is_runtime || (name->source.is_runtime && !frames[i].inlined),
+            .is_in_libc = info && info->is_runtime && !strstr(info->path, "c++"),
+            .is_allocator = is_replaced || is_named_allocator(frames[i].function),
+        };
+        if (!frame->place) return false;
+    }
+    return true;
+}
+
+// Blocks and locations refer to functions, which are therefore counted last.
+struct code_extent names_code_extent(void) {
+    struct code_extent extent = {.blocks = BLOCK_COUNT, .locations = LOCATION_COUNT};
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    extent.functions = FUNCTION_COUNT;
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return extent;
+}
+
+bool names_update(struct code_extent extent) {
+    if (!vector_extend(&names.functions, 1) || !vector_extend(&names.locations, 1) ||
+        !vector_extend(&names.frames, 1))
+        return false;
+    while (names.functions.count < extent.functions) {
+        struct function_name name = {0};
+        if (!describe_function(&FUNCTIONS[names.functions.count], &name) ||
+            !vector_extend(&names.functions, names.functions.count + 1))
+            return false;
+        names.functions.items[names.functions.count - 1] = name;
+    }
+    for (; named_blocks < extent.blocks; named_blocks++)
+        if (!describe_block(&BLOCKS[named_blocks])) return false;
+    while (names.locations.count < extent.locations) {
+        struct frame_span span;
+        if (!describe_location(&LOCATIONS[names.locations.count], &span) ||
+            !vector_extend(&names.locations, names.locations.count + 1))
+            return false;
+        names.locations.items[names.locations.count - 1] = span;
+    }
+    return true;
+}

@@ -1,0 +1,154 @@
+// `notices`: whatever is missing from the profile, or capped.
+//
+//     SELECT message FROM notices;
+#include <sqlite3.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "memq/tables/binaries.h"
+#include "memq/tables/columns.h"
+#include "memq/tables/leak_scan.h"
+#include "memq/tables/object_rows.h"
+#include "memq/tables/shadow.h"
+#include "memq/tables/tables.h"
+
+struct notice {
+    const char *kind;
+    char *message;
+};
+
+struct notices {
+    VECTOR(struct notice) rows;
+    bool has_failed;
+};
+
+__attribute__((format(printf, 3, 4))) static void add(struct notices *notices, const char *kind,
+                                                      const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    struct notice *notice = vector_push(&notices->rows);
+    if (notice) *notice = (struct notice){kind, sqlite3_vmprintf(format, arguments)};
+    va_end(arguments);
+    notices->has_failed |= !notice || !notice->message;
+}
+
+static void add_tools_own(struct notices *notices) {
+    static const struct {
+        enum run_notice flag;
+        const char *kind, *message;
+    } known[] = {
+        {NOTICE_ARENA_FULL, "recording_cut",
+         "The recording reached `ulimit -f` or `ulimit -v` and ends there."},
+        {NOTICE_MODULE_MISSED, "module_missed",
+         "Code was loaded while the server was stopped, and has no names."},
+        {NOTICE_FORKED, "forked", "This process was forked: its figures include its parent's up to then."},
+        {NOTICE_BAD_FREE, "bad_free",
+         "The program freed something that was no live block; that was ignored."},
+        {NOTICE_COUNTING_WAS_OFF, "counting_off",
+         "Reads and writes were not counted while MEMQ_COUNTING was off."},
+        {NOTICE_PHASES_CAPPED, "phases_capped", "Phases after the first million are part of the last row."},
+        {NOTICE_NAMES_CAPPED, "names_capped",
+         "The program gave over a million different names; later ones are NULL."},
+        {NOTICE_REALLOC_SIZES_BUCKETED, "realloc_sizes_capped",
+         "A site had over 64 pairs of sizes: `realloc_sizes` rounds its later ones down to powers of two."},
+    };
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (PROFILE->run.notices & known[i].flag) add(notices, known[i].kind, "%s", known[i].message);
+    if (PROFILE->run.notices & NOTICE_PAUSE_PENDING && instant.state != RUN_RUNNING)
+        add(notices, "pause_missed",
+            "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",
+            PROFILE->run.settings.pause_function);
+}
+
+static void add_about_allocator(struct notices *notices) {
+    bool is_static = false, is_dynamic = false, has_core = false, has_own = false;
+    for (uint32_t id = 1; id < MODULE_COUNT; id++) {
+        const struct binary_info *info = binaries_info(id);
+        if (!info) continue;
+        is_static |= info->is_static && !info->is_runtime;
+        is_dynamic |= info->has_interpreter;
+        has_core |= info->is_runtime && info->defines_malloc && !info->is_vgpreload;
+        has_own |= info->is_vgpreload && strstr(info->path, "vgpreload_memq");
+    }
+    if (is_static && !is_dynamic)
+        add(notices, "static_binary",
+            "The program is statically linked, so its allocator cannot be replaced: no heap block was "
+            "recorded.");
+    else if (has_core && !has_own)
+        add(notices, "no_preload",
+            "vgpreload_memq was not loaded, so no heap block was recorded. It must lie beside the tool, in a "
+            "directory whose path has no space or colon.");
+}
+
+static void add_about_debug_info(struct notices *notices) {
+    sqlite3_str *bare = sqlite3_str_new(NULL);
+    for (uint32_t id = 1; id < MODULE_COUNT; id++) {
+        struct binary *binary = binaries_of(id);
+        const char *name = basename(MODULES[id].path);
+        if (!binary)
+            add(notices, "module_missed", "%s could not be read, so its code has no names.",
+                MODULES[id].path);
+        else if (binary_debug_problem(binary))
+            add(notices, "bad_debug_info", "%s has no files or lines: %s.", name,
+                binary_debug_problem(binary));
+        else if (!binary_info(binary)->has_debug_info && !binary_info(binary)->is_runtime &&
+                 !(sqlite3_str_length(bare) && strstr(sqlite3_str_value(bare), name)))
+            sqlite3_str_appendf(bare, "%s%s", sqlite3_str_length(bare) ? ", " : "", name);
+    }
+    if (sqlite3_str_length(bare))
+        add(notices, "no_debug_info", "No debug info, so no files or lines, for %s.",
+            sqlite3_str_value(bare));
+    sqlite3_free(sqlite3_str_finish(bare));
+}
+
+static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
+    unsigned long long dropped = object_rows_dropped();
+    if (dropped)
+        add(notices, "objects_capped",
+            "%llu freed objects have no row in `objects` (see --keep-freed); `sites` counts them all.",
+            dropped);
+    struct shadow_gaps gaps;
+    notices->has_failed |= !shadow_find_gaps(scan, &gaps);
+    if (gaps.cut_objects)
+        add(notices, "shadow_capped", "`shadow` has only the first %d runs of %llu objects.", MAX_KEPT_RUNS,
+            (unsigned long long)gaps.cut_objects);
+    if (gaps.omitted_objects)
+        add(notices, "shadow_capped", "`shadow` leaves out %llu smaller live objects (see --save=shadow).",
+            (unsigned long long)gaps.omitted_objects);
+}
+
+static bool build_notices(void *data, struct picoql_scan *scan) {
+    struct notices *notices = data;
+    add_about_allocator(notices);
+    if (instant.state == RUN_KILLED)
+        add(notices, "killed", "The program was killed; the profile ends there.");
+    if (instant.state == RUN_EXEC)
+        add(notices, "exec",
+            "The program replaced itself with another, which has a profile only with --trace-children=yes.");
+    if (!leak_scan_is_possible() && PROFILE->heap.allocs > PROFILE->heap.frees)
+        add(notices, "leaks_unknown", "The program's memory could not be read, so `leaks` has no kinds.");
+    add_tools_own(notices);
+    add_about_debug_info(notices);
+    add_about_caps(notices, scan);
+    return !notices->has_failed;
+}
+
+static void release_notices(void *data) {
+    struct notices *notices = data;
+    for (size_t i = 0; i < notices->rows.count; i++) sqlite3_free(notices->rows.items[i].message);
+    free(notices->rows.items);
+}
+
+static struct derived live_notices = DERIVED(struct notices, build_notices, release_notices);
+static struct derived saved_notices = DERIVED(struct notices, build_notices, release_notices);
+DERIVED_ROWS(list_notices, *(scan->saving ? &saved_notices : &live_notices), struct notices, rows)
+
+const struct picoql_table notices_table = {
+    .name = "notices",
+    .doc = "One row per thing that limits this profile.",
+    .array = list_notices,
+    .typical_rows = 3,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_STRING(struct notice, kind, "A fixed name, such as static_binary or no_debug_info."),
+        PICOQL_STRING(struct notice, message, "What is missing, and why.")),
+};

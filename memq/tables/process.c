@@ -1,0 +1,105 @@
+// `process` and `modules`: the run as a whole.
+//
+//     SELECT command, state, peak_bytes FROM process;
+#include "memq/tables/binaries.h"
+#include "memq/tables/columns.h"
+#include "memq/tables/costs.h"
+#include "memq/tables/object_rows.h"
+#include "memq/tables/tables.h"
+
+const char *tables_state_name(enum run_state state) {
+    static const char *const states[] = {"running", "exited", "signalled", "killed", "exec"};
+    return state == RUN_RUNNING && PROFILE->run.gate.paused ? "paused" : states[state];
+}
+
+static bool list_process(struct picoql_scan *scan, struct picoql_array *rows) {
+    (void)scan;
+    *rows = PICOQL_ARRAY(PROFILE, 1);
+    return true;
+}
+
+static bool process_counts(const void *row, struct counts *counts) {
+    (void)row;
+    const struct costs *costs = costs_get(NULL);
+    if (costs) *counts = costs->total;
+    return costs;
+}
+
+// glibc puts a word before each block and rounds to 16 bytes, 32 at least; it maps large ones by the page.
+static uint64_t glibc_overhead(uint64_t size) {
+    enum { MAPPED_FROM = 128 << 10 };
+    uint64_t chunk = max_u64(round_up(size + sizeof(size_t), 16), 32);
+    return (chunk >= MAPPED_FROM ? round_up(chunk + sizeof(size_t), ARENA_PAGE) : chunk) - size;
+}
+
+static uint64_t overhead_bytes(void) {
+    uint64_t sum = 0;
+    for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; object < end; object++)
+        if (object->end && object->kind == OBJECT_HEAP) sum += glibc_overhead(object->size);
+    return sum;
+}
+
+COUNTS_FUNCTIONS(process_counts)
+COLUMN(process_state, void, picoql_text(tables_state_name(instant.state)))
+COLUMN(process_exit_code, struct profile, integer_if(instant.state == RUN_EXITED, row->run.exit_code))
+COLUMN(process_instructions, void, picoql_integer(instant.now))
+COLUMN(process_live_objects, struct profile, picoql_integer(row->heap.allocs - row->heap.frees))
+COLUMN(process_peak_at, struct profile, integer_if(row->heap.peak_epoch, row->heap.peak_at))
+COLUMN(process_dropped, void, picoql_integer(object_rows_dropped()))
+COLUMN(process_overhead, void, picoql_integer(overhead_bytes()))
+
+const struct picoql_table process_table = {
+    .name = "process",
+    .doc = "One row, for the run. Its heap figures cover kind = 'heap', in bytes requested.",
+    .array = list_process,
+    .typical_rows = 1,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT_AS("pid", struct profile, run.pid, "The process id."),
+        PICOQL_INT_AS("parent_pid", struct profile, run.parent_pid, "Its parent's, when it began."),
+        PICOQL_STRING_AS("command", struct profile, run.command, "The program and its arguments."),
+        PICOQL_COMPUTED("state", PICOQL_TEXT, process_state,
+                        "running, paused, exited, signalled, killed (by SIGKILL) or exec."),
+        PICOQL_COMPUTED("exit_code", PICOQL_INTEGER, process_exit_code, "NULL unless it exited."),
+        PICOQL_COMPUTED("instructions", PICOQL_INTEGER, process_instructions,
+                        "Instructions executed, which is also the time now."),
+        COMPUTED_COUNTS_COLUMNS(process_counts),
+        PICOQL_INT_AS("allocs", struct profile, heap.allocs,
+                      "Blocks allocated; a realloc frees one and allocates one."),
+        PICOQL_INT_AS("frees", struct profile, heap.frees, "Blocks freed."),
+        PICOQL_INT_AS("allocated_bytes", struct profile, heap.allocated_bytes, "Bytes requested, in all."),
+        PICOQL_COMPUTED("live_objects", PICOQL_INTEGER, process_live_objects, "Blocks not yet freed."),
+        PICOQL_INT_AS("live_bytes", struct profile, heap.live_bytes, "Bytes not yet freed."),
+        PICOQL_INT_AS("peak_bytes", struct profile, heap.peak_bytes, "The most bytes live at once."),
+        PICOQL_COMPUTED("peak_at", PICOQL_INTEGER, process_peak_at,
+                        "When that was first reached, in instructions executed."),
+        PICOQL_INT_AS("mapped_bytes", struct profile, heap.mapped_bytes,
+                      "Bytes that the program has mapped, apart from the heap."),
+        PICOQL_COMPUTED("dropped_objects", PICOQL_INTEGER, process_dropped,
+                        "Freed objects that have no row in `objects`."),
+        PICOQL_COMPUTED("overhead_bytes", PICOQL_INTEGER, process_overhead,
+                        "What glibc's malloc would add to the live blocks.")),
+};
+
+static const char *build_id_of(const struct module *module) {
+    const struct binary_info *info = binaries_info(module - MODULES);
+    return info ? info->build_id : NULL;
+}
+
+ROWS_BY_ID(modules, MODULES, MODULE_COUNT)
+COLUMN(module_id, struct module, picoql_integer(row - MODULES))
+COLUMN(module_build_id, struct module, picoql_text(build_id_of(row)))
+COLUMN(module_size, struct module, picoql_integer(row->end - row->start))
+
+const struct picoql_table modules_table = {
+    .name = "modules",
+    .doc = "One row per binary that was mapped, unloaded ones too.",
+    .array = list_modules,
+    .typical_rows = 10,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, module_id, "In order of loading.", .unique = true,
+                        .find = find_modules),
+        PICOQL_STRING(struct module, path, "Where its file was."),
+        PICOQL_COMPUTED("build_id", PICOQL_TEXT, module_build_id, "In hex, if it has one."),
+        PICOQL_INT_AS("address", struct module, start, "Where its first segment starts."),
+        PICOQL_COMPUTED("size", PICOQL_INTEGER, module_size, "Bytes from there to the end of its last.")),
+};

@@ -1,0 +1,79 @@
+#include "memq/tables/program_memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "memq/profile/link.h"
+#include "memq/profile/profile.h"
+
+size_t program_memory_read(uint64_t address, void *buffer, size_t size) {
+    ssize_t done = pread(SERVER_FD_MEMORY, buffer, size, address);
+    return done < 0 ? 0 : done;
+}
+
+// The program has the arena at the same address, for as long as it lives.
+bool program_memory_is_readable(void) {
+    char byte;
+    return program_memory_read(REGION_ADDRESS(REGION_ARENA), &byte, 1) == 1;
+}
+
+uint64_t program_memory_next_used(uint64_t address, uint64_t end) {
+    enum { PRESENT_OR_SWAPPED_SHIFT = 62, BATCH = 4096 };
+    uint64_t entries[BATCH];
+    for (size_t wanted = 8; address < end; wanted = min_u64(8 * wanted, BATCH)) {
+        ssize_t size = pread(SERVER_FD_PAGEMAP, entries, wanted * sizeof *entries,
+                             address / ARENA_PAGE * sizeof *entries);
+        if (size <= 0) return address;
+        for (size_t i = 0; i < size / sizeof *entries;
+             i++, address = round_down(address, ARENA_PAGE) + ARENA_PAGE)
+            if (entries[i] >> PRESENT_OR_SWAPPED_SHIFT) return min_u64(address, end);
+    }
+    return end;
+}
+
+// Reading a device's memory can have effects.
+static bool is_device(const char *path) {
+    return !strncmp(path, "/dev/", 5) && strncmp(path, "/dev/zero", 9) != 0 &&
+           strncmp(path, "/dev/shm/", 9) != 0;
+}
+
+static bool add_area(struct memory_map *map, char *line) {
+    struct memory_area area = {.start = strtoull(line, &line, 16)};
+    area.end = strtoull(line + 1, &line, 16);
+    if (line[1] != 'r') return true;
+    const char *path = strchr(line, '/');
+    area.is_writable = line[2] == 'w';
+    area.is_executable = line[3] == 'x';
+    area.is_file = path;
+    area.is_device = path && is_device(path);
+    struct memory_area *added = vector_push(&map->areas);
+    if (added) *added = area;
+    return added;
+}
+
+bool memory_map_read(struct memory_map *map) {
+    static FILE *maps;
+    if (!maps && !(maps = fdopen(SERVER_FD_MAPS, "r"))) return false;
+    rewind(maps);
+    char *line = NULL;
+    size_t capacity = 0;
+    bool is_read = true;
+    while (is_read && getline(&line, &capacity, maps) > 0) is_read = add_area(map, line);
+    free(line);
+    return is_read;
+}
+
+size_t memory_map_first(const struct memory_map *map, uint64_t address) {
+    size_t low = 0, high = map->areas.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (map->areas.items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

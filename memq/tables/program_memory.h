@@ -1,0 +1,33 @@
+// Reads the program's memory, through the /proc files that the tool opened and handed over.
+#ifndef MEMQ_TABLES_PROGRAM_MEMORY_H
+#define MEMQ_TABLES_PROGRAM_MEMORY_H
+
+#include "memq/tables/vector.h"
+
+// Whether the files are there and the program is too.
+bool program_memory_is_readable(void);
+
+// Returns how many bytes it could read.
+size_t program_memory_read(uint64_t address, void *buffer, size_t size);
+
+// The first address in [address, end) whose page is in memory or swapped out, or `end`.
+uint64_t program_memory_next_used(uint64_t address, uint64_t end);
+
+struct memory_area {
+    uint64_t start, end;
+    bool is_writable, is_executable;
+    bool is_file, is_device;
+};
+
+// The readable areas, in order.
+struct memory_map {
+    VECTOR(struct memory_area) areas;
+};
+
+// False when memory runs out. The caller frees the items. Calls must not overlap.
+bool memory_map_read(struct memory_map *map);
+
+// The position of the first area that ends above `address`.
+size_t memory_map_first(const struct memory_map *map, uint64_t address);
+
+#endif

@@ -1,0 +1,92 @@
+// `sizes` and `realloc_sizes`: how large each site's objects are.
+//
+//     SELECT min_size, sum(allocs) FROM sizes GROUP BY 1 ORDER BY 2 DESC LIMIT 10;
+#include <stdlib.h>
+
+#include "memq/tables/columns.h"
+#include "memq/tables/tables.h"
+#include "memq/tables/vector.h"
+
+struct size_row {
+    uint32_t site_id;
+    uint64_t low, high;  // the bounds of a size, or the old and the new one
+    uint64_t count;
+};
+
+struct size_rows {
+    VECTOR(struct size_row) rows;
+};
+
+static bool add_row(struct size_rows *sizes, struct size_row row) {
+    if (!row.count) return true;
+    struct size_row *added = vector_push(&sizes->rows);
+    if (added) *added = row;
+    return added;
+}
+
+static bool add_size(struct size_rows *sizes, uint32_t id, uint64_t key, uint64_t count) {
+    uint64_t low = max_u64(size_key_min(key), SITES[id].min_size),
+             high = min_u64(size_key_max(key), SITES[id].max_size);
+    return add_row(sizes, (struct size_row){id, low, high, count});
+}
+
+static bool add_sizes_of(struct size_rows *sizes, uint32_t id) {
+    const struct site *site = &SITES[id];
+    uint64_t repeated_key = site_size_key(site, site->repeated_size), repeats = site->repeats;
+    for (uint64_t i = 0; i < map_capacity(&site->sizes); i++) {
+        struct map_entry entry = map_entries(&site->sizes)[i];
+        if (entry.key == repeated_key) entry.value += repeats, repeats = 0;
+        if (entry.key && !add_size(sizes, id, entry.key, entry.value)) return false;
+    }
+    return add_size(sizes, id, repeated_key, repeats);
+}
+
+static bool build_sizes(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    for (uint32_t id = 1; id < SITE_COUNT; id++)
+        if (!add_sizes_of(data, id)) return false;
+    return true;
+}
+
+static bool build_steps(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    for (uint32_t id = 1; id < SITE_COUNT; id++) {
+        const struct map *steps = &SITES[id].realloc_sizes;
+        for (uint64_t i = 0; i < map_capacity(steps); i++) {
+            const struct realloc_step *step = (const struct realloc_step *)map_entries(steps)[i].value;
+            if (step && !add_row(data, (struct size_row){id, step->old_size, step->new_size, step->count}))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void release_rows(void *data) { free(((struct size_rows *)data)->rows.items); }
+
+static struct derived derived_sizes = DERIVED(struct size_rows, build_sizes, release_rows);
+static struct derived derived_steps = DERIVED(struct size_rows, build_steps, release_rows);
+DERIVED_ROWS(list_sizes, derived_sizes, struct size_rows, rows)
+DERIVED_ROWS(list_steps, derived_steps, struct size_rows, rows)
+
+const struct picoql_table sizes_table = {
+    .name = "sizes",
+    .doc = "One row per site and size. Past 64 sizes, a site's new ones are grouped by power of two.",
+    .array = list_sizes,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct size_row, site_id, "The site.", .pushdown = PICOQL_SORTED),
+        PICOQL_INT_AS("min_size", struct size_row, low, "The size, or the lower bound of a group."),
+        PICOQL_INT_AS("max_size", struct size_row, high, "The size, or the upper bound of a group."),
+        PICOQL_INT_AS("allocs", struct size_row, count, "Objects allocated.")),
+};
+
+const struct picoql_table realloc_sizes_table = {
+    .name = "realloc_sizes",
+    .doc = "One row per site, old size and new size. Past 64 pairs, a site's new ones are rounded down to "
+           "powers of two.",
+    .array = list_steps,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct size_row, site_id, "The site of the realloc.", .pushdown = PICOQL_SORTED),
+        PICOQL_INT_AS("old_size", struct size_row, low, "The size before."),
+        PICOQL_INT_AS("new_size", struct size_row, high, "The size after."),
+        PICOQL_INT(struct size_row, count, "How often.")),
+};

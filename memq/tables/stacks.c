@@ -1,0 +1,170 @@
+// The tables behind `frames` and every Place.
+//
+// A stack is saved as a JSON list of frame ids, which takes one row where a row per frame would take dozens.
+#include "memq/tables/stacks.h"
+
+#include <stdlib.h>
+
+#include "memq/tables/columns.h"
+#include "memq/tables/tables.h"
+
+struct frame_walk {
+    const struct stack *stack;
+    uint32_t depth, next, end;
+};
+
+// The id of the next frame outwards, or 0.
+static uint32_t next_frame(struct frame_walk *walk) {
+    if (walk->next == walk->end) {
+        if (walk->depth == walk->stack->depth) return 0;
+        struct frame_span span = names.locations.items[walk->stack->locations[walk->depth++]];
+        walk->next = span.first;
+        walk->end = span.first + span.count;
+    }
+    return walk->next++;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    for (; text && *text; text++) hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+    return hash_mix(hash, 0);
+}
+
+static VECTOR(struct stack_summary) summaries;
+static VECTOR(uint64_t) place_hashes;
+
+static uint64_t hash_frame(const struct source_frame *frame) {
+    const struct place *place = &names.places.items[frame->place];
+    uint64_t *hash = &place_hashes.items[frame->place];
+    if (!*hash) *hash = hash_text(hash_text(1, place->function), place->file ? basename(place->file) : NULL);
+    return *hash;
+}
+
+// Which frames the runtime has depends on whether its debug info is installed, so they are no part of the
+// fingerprint.
+static struct stack_summary summarise(const struct stack *stack) {
+    struct stack_summary summary = {0};
+    uint32_t own_place = 0, outside_place = 0, last_place = 0;
+    bool is_from_libc = false;
+    struct frame_walk walk = {.stack = stack};
+    for (uint32_t id; (id = next_frame(&walk));) {
+        const struct source_frame *frame = &names.frames.items[id];
+        if (walk.depth == 1 && !frame->inlined) summary.allocator = names.places.items[frame->place].function;
+        if (!outside_place && !frame->is_allocator)
+            outside_place = frame->place, is_from_libc = frame->is_in_libc;
+        if (!own_place && !frame->is_allocator && !frame->is_runtime) own_place = frame->place;
+        if (!frame->is_runtime) summary.fingerprint = hash_mix(summary.fingerprint, hash_frame(frame));
+        last_place = frame->place;
+    }
+    summary.place = own_place ? own_place : outside_place ? outside_place : last_place;
+    summary.is_changeable = own_place && !is_from_libc;
+    if (!own_place)
+        summary.fingerprint = hash_text(summary.fingerprint, names.places.items[summary.place].function);
+    summary.fingerprint = hash_text(summary.fingerprint, summary.allocator);
+    return summary;
+}
+
+// Summaries outlast the instant: this only adds those of new stacks.
+static bool summarise_new_stacks(void *data, struct picoql_scan *scan) {
+    (void)data, (void)scan;
+    size_t first = max_u64(summaries.count, 1);
+    if (!vector_extend(&place_hashes, names.places.count) || !vector_extend(&summaries, STACK_COUNT))
+        return false;
+    for (size_t id = first; id < summaries.count; id++) summaries.items[id] = summarise(&STACKS[id]);
+    return true;
+}
+
+static void keep_summaries(void *data) { (void)data; }
+
+static struct derived derived_summaries = DERIVED(char, summarise_new_stacks, keep_summaries);
+
+const struct stack_summary *stacks_summary(uint32_t stack) {
+    return derived_get(&derived_summaries, NULL) ? &summaries.items[stack] : NULL;
+}
+
+static char *append_number(char *end, uint32_t number) {
+    char digits[10];
+    size_t count = 0;
+    do digits[count++] = '0' + number % 10;
+    while (number /= 10);
+    while (count) *end++ = digits[--count];
+    return end;
+}
+
+static struct picoql_value frame_list(const struct stack *stack) {
+    enum { MAX_FRAMES = 4000 };
+    static _Thread_local char text[MAX_FRAMES * sizeof "4294967295" + 2];
+    char *end = text;
+    struct frame_walk walk = {.stack = stack};
+    for (uint32_t id, count = 0; count < MAX_FRAMES && (id = next_frame(&walk)); count++) {
+        *end++ = count ? ',' : '[';
+        end = append_number(end, id);
+    }
+    *end++ = ']';
+    return picoql_text_n(text, end - text);
+}
+
+ROWS_BY_ID(stacks, STACKS, STACK_COUNT)
+COLUMN(stack_id, struct stack, picoql_integer(row - STACKS))
+COLUMN(stack_frames, struct stack, frame_list(row))
+
+const struct picoql_table stacks_table = {
+    .name = "_stacks",
+    .array = list_stacks,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, stack_id, NULL, .unique = true, .find = find_stacks),
+        PICOQL_COMPUTED("frame_ids", PICOQL_TEXT, stack_frames, NULL)),
+};
+
+ROWS_BY_ID(frames, names.frames.items, names.frames.count)
+COLUMN(frame_id, struct source_frame, picoql_integer(row - names.frames.items))
+
+// A frame is saved only if a stack has it, which most calls never come to.
+static bool mark_used_frames(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    bool *is_used = *(bool **)data = calloc(names.frames.count, sizeof *is_used);
+    for (uint32_t stack = 1; is_used && stack < STACK_COUNT; stack++) {
+        struct frame_walk walk = {.stack = &STACKS[stack]};
+        for (uint32_t id; (id = next_frame(&walk));) is_used[id] = true;
+    }
+    return is_used;
+}
+
+static void release_used_frames(void *data) { free(*(bool **)data); }
+
+static struct derived used_frames = DERIVED(bool *, mark_used_frames, release_used_frames);
+
+static bool is_unused(void *context, const void *row) {
+    (void)context;
+    bool *const *is_used = derived_get(&used_frames, NULL);
+    return is_used && !(*is_used)[(const struct source_frame *)row - names.frames.items];
+}
+
+const struct picoql_table frames_table = {
+    .name = "_frames",
+    .array = list_frames,
+    .skip = is_unused,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, frame_id, NULL, .unique = true, .find = find_frames),
+        PICOQL_INT_AS("place_id", struct source_frame, place, NULL),
+        PICOQL_STRING(struct source_frame, module, "The path of the binary; NULL for generated code."),
+        PICOQL_INT(struct source_frame, address,
+                   "Of the call instruction; in an allocator's frame, of its entry."),
+        PICOQL_INT(struct source_frame, inlined, "1 if the function was inlined into the next frame's."),
+        PICOQL_INT(struct source_frame, is_runtime,
+                   "1 in the C, C++ or Rust library, wherever it was inlined."),
+        PICOQL_INT(struct source_frame, is_allocator,
+                   "1 in the allocator, and in what the tool's --alloc-fn names.")),
+};
+
+ROWS_BY_ID(places, names.places.items, names.places.count)
+COLUMN(place_id, struct place, picoql_integer(row - names.places.items))
+
+const struct picoql_table places_table = {
+    .name = "_places",
+    .array = list_places,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, place_id, NULL, .unique = true, .find = find_places),
+        PICOQL_STRING(struct place, function, "The innermost function, inlined or not."),
+        PICOQL_STRING(struct place, file, "The full path of the source file; NULL without debug info."),
+        PICOQL_INT(struct place, line, "The line in that file.", PICOQL_NULL_IF(0))),
+};

@@ -1,0 +1,18 @@
+// Call stacks as source frames, with inlined calls expanded.
+#ifndef MEMQ_TABLES_STACKS_H
+#define MEMQ_TABLES_STACKS_H
+
+#include "memq/tables/names.h"
+
+// What a stack says of the allocation that it made.
+struct stack_summary {
+    uint32_t place;         // see `sites`
+    const char *allocator;  // the innermost function
+    uint64_t fingerprint;   // of its functions' names and files, so not of addresses or lines
+    bool is_changeable;     // the program's own source chose the size
+};
+
+// A stack's summary, which is worked out once. NULL when memory runs out.
+const struct stack_summary *stacks_summary(uint32_t stack);
+
+#endif

@@ -1,0 +1,27 @@
+// memq's schema: the tables over the arena, and the views in sql/schema over those.
+//
+// A table whose name starts with '_' stores ids, and a view of the same name without it adds the Place.
+#ifndef MEMQ_TABLES_TABLES_H
+#define MEMQ_TABLES_TABLES_H
+
+#include "memq/profile/run.h"
+#include "picoql/schema.h"
+
+// To add a table, declare it in a file of this folder and name it here. They are saved in this order, and
+// `notices` comes last since it tells of the others.
+#define MEMQ_TABLES(X)                                                                                       \
+    X(process)                                                                                               \
+    X(modules) X(threads) X(thread_allocators) X(functions) X(call_edges) X(lines) X(accesses)               \
+        X(basic_blocks) X(places) X(frames) X(stacks) X(sites) X(sizes) X(realloc_sizes) X(objects)          \
+            X(shadow) X(timeline) X(site_timeline) X(phases) X(leaks) X(pointers) X(notices)
+
+#define DECLARE_TABLE(name) extern const struct picoql_table name##_table;
+MEMQ_TABLES(DECLARE_TABLE)
+#undef DECLARE_TABLE
+
+struct picoql_schema *tables_create_schema(struct picoql_error *error);
+
+// As `process.state` has it.
+const char *tables_state_name(enum run_state state);
+
+#endif

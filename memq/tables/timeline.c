@@ -1,0 +1,150 @@
+// `timeline`, `site_timeline` and `phases`: the run over time.
+//
+//     SELECT at, max_live_bytes FROM timeline ORDER BY at;
+#include <stdlib.h>
+
+#include "memq/tables/columns.h"
+#include "memq/tables/costs.h"
+#include "memq/tables/tables.h"
+
+struct interval {
+    uint64_t at;
+    double seconds;
+    uint64_t live_bytes, max_live_bytes, live_objects;
+    uint64_t allocs, frees;
+    uint64_t mapped_bytes, stack_bytes;
+};
+
+struct sample_row {
+    uint64_t at;
+    struct site_sample sample;
+};
+
+struct history {
+    VECTOR(struct interval) intervals;
+    VECTOR(struct sample_row) samples;
+};
+
+static bool add_interval(struct history *history, const struct moment *moment, const struct moment *before) {
+    struct interval *interval = vector_push(&history->intervals);
+    if (!interval) return false;
+    *interval = (struct interval){
+        .at = moment->at,
+        .seconds = moment->nanoseconds / 1e9,
+        .live_bytes = moment->live_bytes,
+        .max_live_bytes = max_u64(moment->max_live_bytes, moment->live_bytes),
+        .live_objects = moment->allocs - moment->frees,
+        .allocs = moment->allocs - (before ? before->allocs : 0),
+        .frees = moment->frees - (before ? before->frees : 0),
+        .mapped_bytes = moment->mapped_bytes,
+        .stack_bytes = moment->stack_bytes,
+    };
+    for (size_t i = 0; i < sizeof moment->sites / sizeof *moment->sites; i++) {
+        if (!moment->sites[i].site) continue;
+        struct sample_row *row = vector_push(&history->samples);
+        if (!row) return false;
+        *row = (struct sample_row){moment->at, moment->sites[i]};
+    }
+    return true;
+}
+
+// The last row ends the open interval now, and takes the place of one that ended at the same time.
+static bool build_history(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    uint32_t count;
+    const struct moment *rows = timeline_rows(&count);
+    struct moment present;
+    timeline_present(&present);
+    present.at = instant.now;
+    present.nanoseconds = instant.elapsed_ns;
+    if (count && rows[count - 1].at >= present.at)
+        present.max_live_bytes = max_u64(present.max_live_bytes, rows[--count].max_live_bytes);
+    for (uint32_t i = 0; i < count; i++)
+        if (!add_interval(data, &rows[i], i ? &rows[i - 1] : NULL)) return false;
+    return add_interval(data, &present, count ? &rows[count - 1] : NULL);
+}
+
+static void release_history(void *data) {
+    struct history *history = data;
+    free(history->intervals.items);
+    free(history->samples.items);
+}
+
+static struct derived derived_history = DERIVED(struct history, build_history, release_history);
+DERIVED_ROWS(list_intervals, derived_history, struct history, intervals)
+DERIVED_ROWS(list_samples, derived_history, struct history, samples)
+
+const struct picoql_table timeline_table = {
+    .name = "timeline",
+    .doc = "One row per interval of the run, at most 513. Intervals lengthen as it goes on, and no peak is "
+           "lost.",
+    .array = list_intervals,
+    .typical_rows = 400,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct interval, at, "The end of the interval, in instructions executed.",
+                   .pushdown = PICOQL_SORTED),
+        PICOQL_DOUBLE(struct interval, seconds, "The same in seconds since the start, under memq."),
+        PICOQL_INT(struct interval, live_bytes, "Heap bytes live at its end."),
+        PICOQL_INT(struct interval, max_live_bytes, "The most heap bytes live within it."),
+        PICOQL_INT(struct interval, live_objects, "Heap blocks live at its end."),
+        PICOQL_INT(struct interval, allocs, "Heap blocks allocated within it."),
+        PICOQL_INT(struct interval, frees, "Heap blocks freed within it."),
+        PICOQL_INT(struct interval, mapped_bytes, "Bytes that the program had mapped at its end."),
+        PICOQL_INT(struct interval, stack_bytes,
+                   "Bytes of stack in use by all threads, when each last stopped.")),
+};
+
+const struct picoql_table site_timeline_table = {
+    .name = "site_timeline",
+    .doc = "One row per interval and heap site: the 48 largest, and up to 16 more that keep growing.",
+    .array = list_samples,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct sample_row, at, "The end of the interval, as in `timeline`.",
+                   .pushdown = PICOQL_SORTED),
+        PICOQL_INT_AS("site_id", struct sample_row, sample.site, "The site."),
+        PICOQL_INT_AS("live_bytes", struct sample_row, sample.live_bytes, "Its bytes live then.")),
+};
+
+static bool is_last(const struct phase *phase) { return phase == &PHASES[PHASE_COUNT - 1]; }
+
+#define DURING(phase, member, present) ((is_last(phase) ? (present) : (phase)[1].member) - (phase)->member)
+
+static bool phase_counts(const struct phase *phase, struct counts *counts) {
+    const struct costs *costs = is_last(phase) ? costs_get(NULL) : NULL;
+    if (is_last(phase) && !costs) return false;
+    *counts = costs ? costs->total : phase[1].counts;
+    counts_subtract(counts, &phase->counts);
+    return true;
+}
+
+ROWS_BY_ID(phases, PHASES, PHASE_COUNT)
+COUNTS_FUNCTIONS(phase_counts)
+COLUMN(phase_id, struct phase, picoql_integer(row - PHASES))
+COLUMN(phase_end, struct phase,
+       is_last(row) ? integer_if(instant.state != RUN_RUNNING, instant.now)
+                    : picoql_integer(row[1].started_at))
+COLUMN(phase_instructions, struct phase, picoql_integer(DURING(row, started_at, instant.now)))
+COLUMN(phase_allocs, struct phase, picoql_integer(DURING(row, allocs, PROFILE->heap.allocs)))
+COLUMN(phase_bytes, struct phase, picoql_integer(DURING(row, allocated_bytes, PROFILE->heap.allocated_bytes)))
+COLUMN(phase_peak, struct phase,
+       picoql_integer(max_u64(row->peak_bytes, is_last(row) ? PROFILE->timeline.recent_max_bytes : 0)))
+
+const struct picoql_table phases_table = {
+    .name = "phases",
+    .doc = "One row per span that the program named with MEMQ_PHASE.",
+    .array = list_phases,
+    .typical_rows = 10,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, phase_id, "Its number, from 1.", .unique = true,
+                        .find = find_phases),
+        PICOQL_STRING(struct phase, name, "As the program gave it."),
+        PICOQL_INT(struct phase, started_at, "When it began, in instructions executed."),
+        PICOQL_COMPUTED("ended_at", PICOQL_INTEGER, phase_end,
+                        "When the next began or the program ended; NULL until then."),
+        PICOQL_COMPUTED("instructions", PICOQL_INTEGER, phase_instructions, "Instructions executed."),
+        COMPUTED_COUNTS_COLUMNS(phase_counts),
+        PICOQL_COMPUTED("allocs", PICOQL_INTEGER, phase_allocs, "Heap blocks allocated."),
+        PICOQL_COMPUTED("allocated_bytes", PICOQL_INTEGER, phase_bytes, "Heap bytes requested."),
+        PICOQL_COMPUTED("peak_bytes", PICOQL_INTEGER, phase_peak,
+                        "The process's most live heap bytes during it.")),
+};

@@ -1,0 +1,40 @@
+-- One row per caller and callee.
+-- extends: _call_edges
+CREATE VIEW call_edges AS
+SELECT e.caller_id, e.callee_id,
+       caller.name AS caller,  -- TEXT: The caller's name.
+       callee.name AS callee,  -- TEXT: The callee's name.
+       e.calls, e.total_instructions
+FROM _call_edges e
+JOIN functions caller ON caller.id = e.caller_id
+JOIN functions callee ON callee.id = e.callee_id;
+
+-- One row per source line in a machine function. Without debug info, a function is one row.
+-- extends: _lines, _places
+CREATE VIEW lines AS
+SELECT l.function_id, p.function, p.file, p.line, l.instructions, l.reads, l.writes, l.read_bytes, l.written_bytes
+FROM _lines l JOIN _places p ON p.id = l.place_id;
+
+-- One row per basic block that ran, at the place of its first instruction.
+-- extends: _basic_blocks, _places
+CREATE VIEW basic_blocks AS
+SELECT b.function_id, p.function, p.file, p.line, b.address, b.executions, b.instructions
+FROM _basic_blocks b JOIN _places p ON p.id = b.place_id;
+
+-- One row per source line and site whose objects it touched.
+-- extends: _accesses, _places
+CREATE VIEW accesses AS
+SELECT a.function_id, p.function, p.file, p.line, a.object_kind, a.site_id,
+       a.reads, a.writes, a.read_bytes, a.written_bytes
+FROM _accesses a JOIN _places p ON p.id = a.place_id;
+
+-- One row per frame of a call stack.
+-- extends: _frames, _places
+CREATE VIEW frames AS
+SELECT s.id AS stack_id,  -- INTEGER: The stack.
+       item.key AS depth,  -- INTEGER: 0 for the innermost frame.
+       p.function, p.file, p.line, f.module, f.address, f.inlined, f.is_runtime, f.is_allocator
+FROM _stacks s
+CROSS JOIN json_each(s.frame_ids) item
+CROSS JOIN _frames f ON f.id = item.value
+CROSS JOIN _places p ON p.id = f.place_id;
