@@ -6,19 +6,28 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
+// All zeros is an empty one.
 #define ARRAY(type)                                                                                          \
     struct {                                                                                                 \
         type *items;                                                                                         \
         size_t count, capacity;                                                                              \
     }
 
-// Appends an element. False when memory runs out.
+// Appends an element. False when memory runs out, here and below.
 #define ARRAY_PUSH(array, ...)                                                                               \
-    (((array)->items =                                                                                       \
-          array_make_room((array)->items, (array)->count, &(array)->capacity, sizeof *(array)->items)),      \
-     (array)->count < (array)->capacity && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+    (ARRAY_RESERVE(array, (array)->count + 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+
+// Appends zeroed elements until there are at least `wanted`.
+#define ARRAY_EXTEND(array, wanted)                                                                          \
+    (ARRAY_RESERVE(array, wanted) &&                                                                         \
+     (array_zero_up_to((array)->items, &(array)->count, wanted, sizeof *(array)->items), true))
+
+#define ARRAY_RESERVE(array, wanted)                                                                         \
+    ((array)->items = array_make_room((array)->items, wanted, &(array)->capacity, sizeof *(array)->items),   \
+     (array)->capacity >= (wanted))
 
 #define ARRAY_SORT(array, compare) array_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
 
@@ -42,13 +51,20 @@ static inline void *array_allocate(size_t count, size_t item_size) {
 }
 
 // Returns the items, moved if they had to grow. On failure, they and `*capacity` stay as they were.
-static inline void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size) {
-    if (count < *capacity) return items;
-    size_t larger = count ? 2 * count : 16;
+static inline void *array_make_room(void *items, size_t wanted, size_t *capacity, size_t item_size) {
+    if (wanted <= *capacity) return items;
+    size_t larger = *capacity ? 2 * *capacity : 16;
+    if (larger < wanted) larger = wanted;
     void *moved = reallocarray(items, larger, item_size);
     if (!moved) return items;
     *capacity = larger;
     return prefer_huge_pages(moved, larger * item_size);
+}
+
+static inline void array_zero_up_to(void *items, size_t *count, size_t wanted, size_t item_size) {
+    if (wanted <= *count) return;
+    memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
+    *count = wanted;
 }
 
 static inline void array_sort(void *items, size_t count, size_t item_size,

@@ -16,7 +16,7 @@ struct basic_block {
 };
 
 struct basic_blocks {
-    VECTOR(struct basic_block) rows;
+    ARRAY(struct basic_block) rows;
 };
 
 // Another module may have been loaded at the same address, so the function is part of the key.
@@ -57,7 +57,7 @@ static bool build_blocks(void *data, struct picoql_scan *scan) {
     bool is_built = true;
     for (uint32_t id = 1; is_built && id < BLOCK_COUNT; id++)
         is_built = !has_run(id) || add_borders(&borders, &BLOCKS[id]);
-    is_built = is_built && vector_extend(&blocks->rows, borders.count);
+    is_built = is_built && ARRAY_EXTEND(&blocks->rows, borders.count);
     for (uint32_t id = 1; is_built && id < BLOCK_COUNT; id++)
         if (has_run(id)) add_pieces(blocks->rows.items, &borders, id);
     key_index_deinit(&borders);

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/tables/vector.h"
+#include "memq/common/array.h"
 
 struct opened {
     struct binary *binary;
@@ -13,7 +13,7 @@ struct opened {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static VECTOR(struct opened) by_module;
+static ARRAY(struct opened) by_module;
 
 static bool is_same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
@@ -35,7 +35,7 @@ int binaries_add(uint32_t module, int fd, const char *path, const char **error) 
     *error = "the server is out of memory";
     struct opened opened = open_file(fd, path, error);
     pthread_mutex_lock(&lock);
-    bool is_added = opened.binary && vector_extend(&by_module, module + 1);
+    bool is_added = opened.binary && ARRAY_EXTEND(&by_module, module + 1);
     if (is_added) by_module.items[module] = opened;
     pthread_mutex_unlock(&lock);
     if (!is_added || opened.fd != fd) close(fd);

@@ -10,6 +10,8 @@ libtables_a_SOURCES = \
 	memq/tables/functions.c \
 	memq/tables/instant.c \
 	memq/tables/instant.h \
+	memq/tables/keys.c \
+	memq/tables/keys.h \
 	memq/tables/leak_scan.c \
 	memq/tables/leak_scan.h \
 	memq/tables/leaks.c \
@@ -34,6 +36,4 @@ libtables_a_SOURCES = \
 	memq/tables/tables.c \
 	memq/tables/tables.h \
 	memq/tables/threads.c \
-	memq/tables/timeline.c \
-	memq/tables/vector.c \
-	memq/tables/vector.h
+	memq/tables/timeline.c

@@ -60,11 +60,11 @@
         PICOQL_COMPUTED("unread_bytes", PICOQL_INTEGER, source##_unread,                                     \
                         "Bytes written and never read. NULL outside heap and pool.")
 
-// Defines a table's `array` function for a vector in derived data.
-#define DERIVED_ROWS(name, derived, type, vector)                                                            \
+// Defines a table's `array` function for an ARRAY in derived data.
+#define DERIVED_ROWS(name, derived, type, member)                                                            \
     static bool name(struct picoql_scan *scan, struct picoql_array *rows) {                                  \
         const type *data = derived_get(&(derived), scan);                                                    \
-        if (data) *rows = PICOQL_ARRAY(data->vector.items, data->vector.count);                              \
+        if (data) *rows = PICOQL_ARRAY(data->member.items, data->member.count);                              \
         return data;                                                                                         \
     }
 

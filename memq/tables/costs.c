@@ -62,8 +62,7 @@ static bool add_cost(void *context, const struct point_cost *cost) {
     counts_add(&costs->functions.items[costs_function_of(&BLOCKS[cost->point->block])].counts, &cost->counts);
     if (cost->point->kind == POINT_STACK) counts_add(&costs->stack_relative, &cost->counts);
     if (cost->point->kind != POINT_GLOBAL) return true;
-    struct segment_cost *segment =
-        vector_at_key(&costs->segments, &summing->segments, cost->point->object_id);
+    struct segment_cost *segment = ARRAY_AT_KEY(&costs->segments, &summing->segments, cost->point->object_id);
     if (!segment) return false;
     segment->object_id = cost->point->object_id;
     counts_add(&segment->counts, &cost->counts);
@@ -73,7 +72,7 @@ static bool add_cost(void *context, const struct point_cost *cost) {
 static bool build_costs(void *data, struct picoql_scan *scan) {
     (void)scan;
     struct costs *costs = data;
-    if (!vector_extend(&costs->functions, FUNCTION_COUNT)) return false;
+    if (!ARRAY_EXTEND(&costs->functions, FUNCTION_COUNT)) return false;
     struct function_cost *functions = costs->functions.items;
     for (uint32_t id = 0; id < FUNCTION_COUNT; id++) functions[id].id = id;
     for (uint32_t id = 1; id < EDGE_COUNT; id++)

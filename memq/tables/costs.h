@@ -6,7 +6,7 @@
 #define MEMQ_TABLES_COSTS_H
 
 #include "memq/tables/instant.h"
-#include "memq/tables/vector.h"
+#include "memq/tables/keys.h"
 
 // Some of what a point did to the objects of one origin. One pair may come in two parts.
 struct point_cost {
@@ -40,8 +40,8 @@ struct segment_cost {
 struct costs {
     struct counts total;
     struct counts stack_relative;
-    VECTOR(struct function_cost) functions;  // by id
-    VECTOR(struct segment_cost) segments;
+    ARRAY(struct function_cost) functions;  // by id
+    ARRAY(struct segment_cost) segments;
 };
 
 const struct costs *costs_get(struct picoql_scan *scan);

@@ -40,12 +40,10 @@ static bool is_cancelled(void *context, uint64_t bytes_read) {
 static bool list_blocks(struct leak_scan *leaks) {
     for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; object < end; object++) {
         if (!object->end || object->kind != OBJECT_HEAP) continue;
-        struct keyed *block = vector_push(&leaks->blocks);
-        if (!block) return false;
-        *block = (struct keyed){object_address(object), object};
+        if (!ARRAY_PUSH(&leaks->blocks, (struct keyed){object_address(object), object})) return false;
     }
     size_t count = leaks->blocks.count;
-    if (!sort_keyed(leaks->blocks.items, count) || !vector_extend(&leaks->by_id, count)) return false;
+    if (!sort_keyed(leaks->blocks.items, count) || !ARRAY_EXTEND(&leaks->by_id, count)) return false;
     for (size_t i = 0; i < count; i++) {
         const struct keyed *block = &leaks->blocks.items[i];
         leaks->by_id.items[i] = (struct keyed){((const struct object *)block->value)->id, block};
@@ -75,14 +73,14 @@ static bool trace(struct leak_scan *leaks, const struct roots *roots, struct pic
 
 static bool name_roots(struct leak_scan *leaks, const struct roots *roots) {
     struct key_index positions = {0};
-    bool is_named = vector_extend(&leaks->root_name_of, leaks->blocks.count);
+    bool is_named = ARRAY_EXTEND(&leaks->root_name_of, leaks->blocks.count);
     for (size_t i = 0; is_named && i < leaks->blocks.count; i++) {
         const struct reach_verdict *verdict = &leaks->result.verdicts[i];
         if (verdict->root == REACH_NONE) continue;
         const struct reach_root *root = &roots->roots.items[verdict->root];
         uint64_t key =
             root->words ? ~(uint64_t)(root->words + verdict->root_position) : verdict->root_position;
-        char **name = vector_at_key(&leaks->root_names, &positions, key);
+        char **name = ARRAY_AT_KEY(&leaks->root_names, &positions, key);
         if (name && !*name) *name = roots_describe(roots, verdict->root, verdict->root_position);
         is_named = name && *name;
         if (is_named) leaks->root_name_of.items[i] = name - leaks->root_names.items + 1;

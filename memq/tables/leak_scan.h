@@ -5,11 +5,11 @@
 #include "memq/tables/roots.h"
 
 struct leak_scan {
-    VECTOR(struct keyed) blocks;  // by address, with their struct object; a block is known by its position
-    VECTOR(struct keyed) by_id;   // with their entry in `blocks`
-    struct reach_result result;   // empty when the program's memory could not be read
-    VECTOR(char *) root_names;
-    VECTOR(uint32_t) root_name_of;  // by block: a position in `root_names`, plus one; 0 for a lost block
+    ARRAY(struct keyed) blocks;  // by address, with their struct object; a block is known by its position
+    ARRAY(struct keyed) by_id;   // with their entry in `blocks`
+    struct reach_result result;  // empty when the program's memory could not be read
+    ARRAY(char *) root_names;
+    ARRAY(uint32_t) root_name_of;  // by block: a position in `root_names`, plus one; 0 for a lost block
 };
 
 // `scan` may be NULL.

@@ -14,8 +14,8 @@ struct line {
 };
 
 struct lines {
-    VECTOR(struct line) rows;
-    VECTOR(uint32_t) of_instruction;  // as LENGTHS
+    ARRAY(struct line) rows;
+    ARRAY(uint32_t) of_instruction;  // as LENGTHS
 };
 
 static uint32_t line_of(const struct lines *lines, const struct point *point) {
@@ -27,7 +27,7 @@ static bool add_block(struct lines *lines, struct key_index *index, uint32_t id)
     uint32_t function = costs_function_of(block);
     for (unsigned i = 0; i < block_length_count(block); i++) {
         uint32_t place = costs_place_of(block, i);
-        struct line *line = vector_at_key(&lines->rows, index, (uint64_t)function << 32 | place);
+        struct line *line = ARRAY_AT_KEY(&lines->rows, index, (uint64_t)function << 32 | place);
         if (!line) return false;
         line->function_id = function;
         line->place_id = place;
@@ -47,7 +47,7 @@ static bool build_lines(void *data, struct picoql_scan *scan) {
     (void)scan;
     struct lines *lines = data;
     struct key_index index = {0};
-    bool is_built = vector_extend(&lines->of_instruction, ARENA->used[REGION_LENGTHS]);
+    bool is_built = ARRAY_EXTEND(&lines->of_instruction, ARENA->used[REGION_LENGTHS]);
     for (uint32_t id = 1; is_built && id < BLOCK_COUNT; id++) is_built = add_block(lines, &index, id);
     key_index_deinit(&index);
     return is_built && costs_walk(add_to_line, lines);
@@ -85,7 +85,7 @@ struct access {
 };
 
 struct accesses {
-    VECTOR(struct access) rows;
+    ARRAY(struct access) rows;
     struct key_index index;  // while building
     const struct lines *lines;
 };
@@ -94,7 +94,7 @@ static bool add_to_access(void *context, const struct point_cost *cost) {
     struct accesses *accesses = context;
     uint32_t line = line_of(accesses->lines, cost->point);
     struct access *access =
-        vector_at_key(&accesses->rows, &accesses->index, (uint64_t)line << 32 | cost->origin);
+        ARRAY_AT_KEY(&accesses->rows, &accesses->index, (uint64_t)line << 32 | cost->origin);
     if (!access) return false;
     access->function_id = accesses->lines->rows.items[line].function_id;
     access->place_id = accesses->lines->rows.items[line].place_id;

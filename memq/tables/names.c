@@ -34,7 +34,7 @@ void names_unlock(void) {
 // The strings are interned, so their addresses stand for them. Returns 0 when memory runs out.
 static uint32_t intern_place(const char *function, const char *file, uint32_t line) {
     for (uint64_t key = hash_mix(hash_mix(hash_mix(0, (uintptr_t)function), (uintptr_t)file), line);; key++) {
-        struct place *place = vector_at_key(&names.places, &place_index, key);
+        struct place *place = ARRAY_AT_KEY(&names.places, &place_index, key);
         if (!place) return 0;
         if (place == names.places.items) continue;
         if (!place->function) *place = (struct place){function, file, line};
@@ -70,7 +70,7 @@ static size_t frames_at(uint32_t function, uint64_t address, struct binary_frame
 }
 
 static bool describe_block(const struct block *block) {
-    if (!vector_extend(&names.instruction_places, block->first_length + block_length_count(block)))
+    if (!ARRAY_EXTEND(&names.instruction_places, block->first_length + block_length_count(block)))
         return false;
     uint64_t address = block->address;
     for (uint32_t i = block->first_length; i < block->first_length + block_length_count(block); i++) {
@@ -98,7 +98,7 @@ static bool describe_location(const struct location *location, struct frame_span
     const struct binary_frame *frames;
     *span = (struct frame_span){names.frames.count,
                                 frames_at(location->function, location->address, &bare, &frames)};
-    if (!span->count || !vector_extend(&names.frames, span->first + span->count)) return false;
+    if (!span->count || !ARRAY_EXTEND(&names.frames, span->first + span->count)) return false;
     for (uint32_t i = 0; i < span->count; i++) {
         bool is_replaced = info && info->is_vgpreload;
         struct source_frame *frame = &names.frames.items[span->first + i];
@@ -126,24 +126,22 @@ struct code_extent names_code_extent(void) {
 }
 
 bool names_update(struct code_extent extent) {
-    if (!vector_extend(&names.functions, 1) || !vector_extend(&names.locations, 1) ||
-        !vector_extend(&names.frames, 1))
+    if (!ARRAY_EXTEND(&names.functions, 1) || !ARRAY_EXTEND(&names.locations, 1) ||
+        !ARRAY_EXTEND(&names.frames, 1))
         return false;
     while (names.functions.count < extent.functions) {
         struct function_name name = {0};
         if (!describe_function(&FUNCTIONS[names.functions.count], &name) ||
-            !vector_extend(&names.functions, names.functions.count + 1))
+            !ARRAY_PUSH(&names.functions, name))
             return false;
-        names.functions.items[names.functions.count - 1] = name;
     }
     for (; named_blocks < extent.blocks; named_blocks++)
         if (!describe_block(&BLOCKS[named_blocks])) return false;
     while (names.locations.count < extent.locations) {
         struct frame_span span;
         if (!describe_location(&LOCATIONS[names.locations.count], &span) ||
-            !vector_extend(&names.locations, names.locations.count + 1))
+            !ARRAY_PUSH(&names.locations, span))
             return false;
-        names.locations.items[names.locations.count - 1] = span;
     }
     return true;
 }

@@ -6,7 +6,7 @@
 #define MEMQ_TABLES_NAMES_H
 
 #include "memq/symbols/binary.h"
-#include "memq/tables/vector.h"
+#include "memq/tables/keys.h"
 
 struct place {
     const char *function;
@@ -36,11 +36,11 @@ struct frame_span {
 };
 
 struct names {
-    VECTOR(struct place) places;  // the first is unused, here and in `frames`
-    VECTOR(struct source_frame) frames;
-    VECTOR(struct function_name) functions;  // as FUNCTIONS
-    VECTOR(uint32_t) instruction_places;     // as LENGTHS
-    VECTOR(struct frame_span) locations;     // as LOCATIONS
+    ARRAY(struct place) places;  // the first is unused, here and in `frames`
+    ARRAY(struct source_frame) frames;
+    ARRAY(struct function_name) functions;  // as FUNCTIONS
+    ARRAY(uint32_t) instruction_places;     // as LENGTHS
+    ARRAY(struct frame_span) locations;     // as LOCATIONS
 };
 
 extern struct names names;

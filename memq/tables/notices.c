@@ -18,7 +18,7 @@ struct notice {
 };
 
 struct notices {
-    VECTOR(struct notice) rows;
+    ARRAY(struct notice) rows;
     bool has_failed;
 };
 
@@ -26,10 +26,11 @@ __attribute__((format(printf, 3, 4))) static void add(struct notices *notices, c
                                                       const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    struct notice *notice = vector_push(&notices->rows);
-    if (notice) *notice = (struct notice){kind, sqlite3_vmprintf(format, arguments)};
+    char *message = sqlite3_vmprintf(format, arguments);
     va_end(arguments);
-    notices->has_failed |= !notice || !notice->message;
+    if (message && ARRAY_PUSH(&notices->rows, (struct notice){kind, message})) return;
+    sqlite3_free(message);
+    notices->has_failed = true;
 }
 
 static void add_tools_own(struct notices *notices) {

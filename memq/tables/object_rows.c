@@ -34,11 +34,11 @@ uint64_t object_rows_dropped(void) {
 }
 
 struct object_index {
-    VECTOR(struct keyed) sorted;
+    ARRAY(struct keyed) sorted;
 };
 
 static bool build_index(struct object_index *index, bool by_address) {
-    if (!vector_extend(&index->sorted, SLOT_COUNT + RECENT_COUNT + LARGEST_KEPT)) return false;
+    if (!ARRAY_EXTEND(&index->sorted, SLOT_COUNT + RECENT_COUNT + LARGEST_KEPT)) return false;
     size_t count = 0, position = 0;
     for (const void *source; (source = object_rows_next(&position));)
         index->sorted.items[count++] =

@@ -5,7 +5,7 @@
 #define MEMQ_TABLES_OBJECT_ROWS_H
 
 #include "memq/tables/instant.h"
-#include "memq/tables/vector.h"
+#include "memq/tables/keys.h"
 
 static inline const struct object *live_object(const void *source) {
     return (uintptr_t)source - REGION_ADDRESS(REGION_OBJECTS) < REGION_SPAN ? source : NULL;

@@ -49,9 +49,7 @@ static bool add_area(struct memory_map *map, char *line) {
     area.is_executable = line[3] == 'x';
     area.is_file = path;
     area.is_device = path && is_device(path);
-    struct memory_area *added = vector_push(&map->areas);
-    if (added) *added = area;
-    return added;
+    return ARRAY_PUSH(&map->areas, area);
 }
 
 bool memory_map_read(struct memory_map *map) {

@@ -2,7 +2,7 @@
 #ifndef MEMQ_TABLES_PROGRAM_MEMORY_H
 #define MEMQ_TABLES_PROGRAM_MEMORY_H
 
-#include "memq/tables/vector.h"
+#include "memq/common/array.h"
 
 // Whether the files are there and the program is too.
 bool program_memory_is_readable(void);
@@ -21,7 +21,7 @@ struct memory_area {
 
 // The readable areas, in order.
 struct memory_map {
-    VECTOR(struct memory_area) areas;
+    ARRAY(struct memory_area) areas;
 };
 
 // False when memory runs out. The caller frees the items. Calls must not overlap.

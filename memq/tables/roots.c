@@ -9,17 +9,13 @@
 struct finder {
     struct roots *roots;
     struct memory_map map;
-    VECTOR(struct keyed) stacks;  // of all threads by start, ended ones too while their mapping lasts
+    ARRAY(struct keyed) stacks;  // of all threads by start, ended ones too while their mapping lasts
     bool has_failed;
 };
 
 static void add_root(struct finder *finder, struct reach_root root, struct root_owner owner) {
-    struct reach_root *added = vector_push(&finder->roots->roots);
-    struct root_owner *added_owner = vector_push(&finder->roots->owners);
-    if (added && added_owner)
-        *added = root, *added_owner = owner;
-    else
-        finder->has_failed = true;
+    finder->has_failed |=
+        !ARRAY_PUSH(&finder->roots->roots, root) || !ARRAY_PUSH(&finder->roots->owners, owner);
 }
 
 static void add_writable(struct finder *finder, uint64_t start, uint64_t end, struct root_owner owner) {
@@ -62,21 +58,16 @@ static void add_stack(struct finder *finder, uint32_t id) {
 }
 
 static bool list_stacks(struct finder *finder) {
-    for (uint32_t id = 1; id < THREAD_COUNT; id++) {
-        struct keyed *stack = vector_push(&finder->stacks);
-        if (!stack) return false;
-        *stack = (struct keyed){THREADS[id].stack_start, &THREADS[id]};
-    }
+    for (uint32_t id = 1; id < THREAD_COUNT; id++)
+        if (!ARRAY_PUSH(&finder->stacks, (struct keyed){THREADS[id].stack_start, &THREADS[id]})) return false;
     return sort_keyed(finder->stacks.items, finder->stacks.count);
 }
 
 static void add_files(struct finder *finder) {
     for (size_t i = 0; i < finder->map.areas.count; i++) {
         const struct memory_area *area = &finder->map.areas.items[i];
-        if (!area->is_file) continue;
-        struct reach_mapping *file = vector_push(&finder->roots->files);
-        if (file) *file = (struct reach_mapping){area->start, area->end, area->is_executable};
-        finder->has_failed |= !file;
+        struct reach_mapping file = {area->start, area->end, area->is_executable};
+        finder->has_failed |= area->is_file && !ARRAY_PUSH(&finder->roots->files, file);
     }
 }
 

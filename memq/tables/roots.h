@@ -4,7 +4,7 @@
 
 #include "memq/reach/reach.h"
 #include "memq/tables/instant.h"
-#include "memq/tables/vector.h"
+#include "memq/tables/keys.h"
 
 // What a root is part of: an object, or else a thread's stack or registers, or else the brk area.
 struct root_owner {
@@ -13,9 +13,9 @@ struct root_owner {
 };
 
 struct roots {
-    VECTOR(struct reach_root) roots;  // those with the most telling names first
-    VECTOR(struct root_owner) owners;
-    VECTOR(struct reach_mapping) files;
+    ARRAY(struct reach_root) roots;  // those with the most telling names first
+    ARRAY(struct root_owner) owners;
+    ARRAY(struct reach_mapping) files;
 };
 
 // False when memory runs out.

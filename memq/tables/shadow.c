@@ -26,7 +26,7 @@ static bool saves_only_largest(const struct picoql_scan *scan) {
 }
 
 struct selection {
-    VECTOR(struct keyed) largest;
+    ARRAY(struct keyed) largest;
     uint64_t omitted_objects;
 };
 
@@ -47,9 +47,8 @@ static bool select_largest(void *data, struct picoql_scan *scan) {
         const void *source = source_at(position);
         selection->omitted_objects += source && live_object(source);
         if (!source || SOURCE_MEMBER(source, size) < size_to_beat) continue;
-        struct keyed *candidate = vector_push(&selection->largest);
-        if (!candidate) return false;
-        *candidate = (struct keyed){~(uint64_t)SOURCE_MEMBER(source, size), source};
+        struct keyed candidate = {~(uint64_t)SOURCE_MEMBER(source, size), source};
+        if (!ARRAY_PUSH(&selection->largest, candidate)) return false;
         if (selection->largest.count == 8 * LARGEST_KEPT && !keep_largest(selection, &size_to_beat))
             return false;
     }

@@ -3,9 +3,9 @@
 //     SELECT min_size, sum(allocs) FROM sizes GROUP BY 1 ORDER BY 2 DESC LIMIT 10;
 #include <stdlib.h>
 
+#include "memq/common/array.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/tables.h"
-#include "memq/tables/vector.h"
 
 struct size_row {
     uint32_t site_id;
@@ -14,14 +14,11 @@ struct size_row {
 };
 
 struct size_rows {
-    VECTOR(struct size_row) rows;
+    ARRAY(struct size_row) rows;
 };
 
 static bool add_row(struct size_rows *sizes, struct size_row row) {
-    if (!row.count) return true;
-    struct size_row *added = vector_push(&sizes->rows);
-    if (added) *added = row;
-    return added;
+    return !row.count || ARRAY_PUSH(&sizes->rows, row);
 }
 
 static bool add_size(struct size_rows *sizes, uint32_t id, uint64_t key, uint64_t count) {

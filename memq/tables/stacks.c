@@ -29,8 +29,8 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
     return hash_mix(hash, 0);
 }
 
-static VECTOR(struct stack_summary) summaries;
-static VECTOR(uint64_t) place_hashes;
+static ARRAY(struct stack_summary) summaries;
+static ARRAY(uint64_t) place_hashes;
 
 static uint64_t hash_frame(const struct source_frame *frame) {
     const struct place *place = &names.places.items[frame->place];
@@ -67,7 +67,7 @@ static struct stack_summary summarise(const struct stack *stack) {
 static bool summarise_new_stacks(void *data, struct picoql_scan *scan) {
     (void)data, (void)scan;
     size_t first = max_u64(summaries.count, 1);
-    if (!vector_extend(&place_hashes, names.places.count) || !vector_extend(&summaries, STACK_COUNT))
+    if (!ARRAY_EXTEND(&place_hashes, names.places.count) || !ARRAY_EXTEND(&summaries, STACK_COUNT))
         return false;
     for (size_t id = first; id < summaries.count; id++) summaries.items[id] = summarise(&STACKS[id]);
     return true;

@@ -55,7 +55,7 @@ struct use_row {
 };
 
 struct use_rows {
-    VECTOR(struct use_row) rows;
+    ARRAY(struct use_row) rows;
 };
 
 static bool build_uses(void *data, struct picoql_scan *scan) {
@@ -63,10 +63,9 @@ static bool build_uses(void *data, struct picoql_scan *scan) {
     struct use_rows *uses = data;
     for (uint32_t id = 1; id < THREAD_COUNT; id++) {
         for (const struct allocator_use *use = THREADS[id].allocators; use; use = use->next) {
-            struct use_row *row = vector_push(&uses->rows);
-            if (!row) return false;
             const char *allocator = names.functions.items[LOCATIONS[use->location].function].source.name;
-            *row = (struct use_row){id, allocator, use->allocs, use->allocated_bytes};
+            struct use_row row = {id, allocator, use->allocs, use->allocated_bytes};
+            if (!ARRAY_PUSH(&uses->rows, row)) return false;
         }
     }
     return true;

@@ -21,14 +21,12 @@ struct sample_row {
 };
 
 struct history {
-    VECTOR(struct interval) intervals;
-    VECTOR(struct sample_row) samples;
+    ARRAY(struct interval) intervals;
+    ARRAY(struct sample_row) samples;
 };
 
 static bool add_interval(struct history *history, const struct moment *moment, const struct moment *before) {
-    struct interval *interval = vector_push(&history->intervals);
-    if (!interval) return false;
-    *interval = (struct interval){
+    struct interval interval = {
         .at = moment->at,
         .seconds = moment->nanoseconds / 1e9,
         .live_bytes = moment->live_bytes,
@@ -39,13 +37,11 @@ static bool add_interval(struct history *history, const struct moment *moment, c
         .mapped_bytes = moment->mapped_bytes,
         .stack_bytes = moment->stack_bytes,
     };
-    for (size_t i = 0; i < sizeof moment->sites / sizeof *moment->sites; i++) {
-        if (!moment->sites[i].site) continue;
-        struct sample_row *row = vector_push(&history->samples);
-        if (!row) return false;
-        *row = (struct sample_row){moment->at, moment->sites[i]};
-    }
-    return true;
+    for (const struct site_sample *sample = moment->sites; sample < moment->sites + COUNT_OF(moment->sites);
+         sample++)
+        if (sample->site && !ARRAY_PUSH(&history->samples, (struct sample_row){moment->at, *sample}))
+            return false;
+    return ARRAY_PUSH(&history->intervals, interval);
 }
 
 // The last row ends the open interval now, and takes the place of one that ended at the same time.

@@ -1,4 +1,4 @@
-#include "memq/tables/vector.h"
+#include "memq/tables/keys.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,18 +6,6 @@
 #include "memq/profile/basics.h"
 
 enum { MIN_CAPACITY = 16, RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
-
-// The room beyond the count is kept zero.
-bool vector_grow_(void **items, size_t *count, size_t *capacity, size_t item_size, size_t wanted) {
-    size_t new_capacity = max_u64(max_u64(wanted, *capacity + *capacity / 2), MIN_CAPACITY);
-    char *grown = *items ? reallocarray(*items, new_capacity, item_size) : calloc(new_capacity, item_size);
-    if (!grown) return false;
-    if (*capacity) memset(grown + *capacity * item_size, 0, (new_capacity - *capacity) * item_size);
-    *items = grown;
-    *capacity = new_capacity;
-    *count = wanted;
-    return true;
-}
 
 struct key_slot {
     uint64_t key;
@@ -69,7 +57,7 @@ bool sort_keyed(struct keyed *items, size_t count) {
     uint64_t varying = 0;
     for (size_t i = 1; i < count; i++) varying |= items[i].key ^ items[0].key;
     if (!varying) return true;
-    struct keyed *spare = calloc(count, sizeof *spare), *from = items, *to = spare;
+    struct keyed *spare = array_allocate(count, sizeof *spare), *from = items, *to = spare;
     if (!spare) return false;
     for (unsigned shift = __builtin_ctzll(varying); shift < 64 && varying >> shift; shift += RADIX_BITS) {
         distribute(to, from, count, shift);
