@@ -3,14 +3,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { GREETING_CAPACITY = 8192 };
+enum { GREETING_CAPACITY = 8192, BUCKETS = 256 };
 
 struct session {
     struct session *next;
     char *greeting;
 };
 
-static struct session *open_sessions;
+static struct session *open_sessions[BUCKETS];
 
 static char *make_greeting(long user) {
     char *greeting = malloc(GREETING_CAPACITY);
@@ -22,8 +22,9 @@ static char *make_greeting(long user) {
 static void log_in(long user) {
     struct session *session = malloc(sizeof *session);
     if (!session) abort();
-    *session = (struct session){.next = open_sessions, .greeting = make_greeting(user)};
-    open_sessions = session;
+    struct session **bucket = &open_sessions[user % BUCKETS];
+    *session = (struct session){.next = *bucket, .greeting = make_greeting(user)};
+    *bucket = session;
 }
 
 int main(void) {

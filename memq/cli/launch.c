@@ -13,10 +13,6 @@
 #include "memq/cli/progress.h"
 #include "memq_config.h"
 
-#ifndef MEMQ_VALGRIND
-#define MEMQ_VALGRIND "valgrind"
-#endif
-
 struct signal_state {
     sigset_t mask;
     struct sigaction on_child;

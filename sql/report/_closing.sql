@@ -5,7 +5,8 @@ SELECT printf('%,d instructions; %,d allocations of %s; peak heap %s; %s live at
               instructions, allocs, human_size(allocated_bytes), human_size(peak_bytes), human_size(live_bytes))
 FROM process
 UNION ALL
-SELECT printf('notice: %s', message) FROM notices
+-- Nearly every profile caps `shadow`, which changes none of these figures.
+SELECT printf('notice: %s', message) FROM notices WHERE kind <> 'shadow_capped'
 UNION ALL
 SELECT * FROM (
     SELECT printf('%s in %s: %s', kind, place(function, file, line), message)

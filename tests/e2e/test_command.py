@@ -157,3 +157,9 @@ def test_socket_directory_must_be_private(memq, monkeypatch):
     for name, message in expected.items():
         monkeypatch.setenv("MEMQ_RUNTIME_DIR", f"{folder}/{name}")
         assert message in memq("ps", status=3).stderr
+
+
+def test_demo_finds_the_holder(memq):
+    demo = Path(__file__).parents[2] / "examples/demo/run"
+    shown = subprocess.run([demo], check=True, stdout=subprocess.PIPE, text=True, timeout=120).stdout
+    assert "open_sessions" in shown.partition("holders")[2]

@@ -50,7 +50,7 @@ def test_alloc_fn_at_query_time(memq, habits, request, kind):
 
 def watch(target, *arguments):
     command = ["memq", "watch", str(target), "--every=0.01", *arguments]
-    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(command)
 
 
 def test_watch_saves_when_an_expression_turns_true(memq, live_habits):

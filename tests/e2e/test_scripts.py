@@ -22,7 +22,7 @@ FIRST_ROWS = [
     ("unread", [], {"place": "scribble", "unread_bytes": 60000}),
     ("unwritten_tails", [], {"place": "oversize", "size": 1000000, "tail_bytes": 900000}),
     ("who_touches", [], {"place": "scan", "reads": 4000000}),
-    ("stack", [], {"place": "oversize", "module": "habits"}),
+    ("stack", [], {"depth": 0, "place": "malloc"}),
     ("leaks", [], {"place": "lose", "kind": "definite", "bytes": 7777, "objects": 1}),
     ("leaks", ["kinds=reachable"], {"place": "oversize", "kind": "reachable"}),
     ("retainers", [], {"place": "oversize", "root": "buffer", "retained_bytes": 1000000}),

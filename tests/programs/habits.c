@@ -88,7 +88,7 @@ int main(void) {
     churn();
     stretch();
     if (scan() != 1000000) return 1;
-    for (int i = 0; i < 3; i++) {
+    for (volatile int i = 0; i < 3; i++) {  // Unrolled, it would make three sites of each.
         grow();
         scan();
     }
