@@ -11,7 +11,7 @@ struct gate {
     uint32_t busy;      // the tool is changing the arena
     uint32_t held;      // the server is reading it
     uint32_t paused;    // the program stays stopped until someone clears this
-    uint32_t breaches;  // how often the tool went on although held, because the server had stopped
+    uint32_t is_left;   // the server stopped while it held this arena, and the tool went on in a copy
     uint32_t pulse;     // the server counts this up twice a second, to show that it runs
     uint64_t passages;  // how often the tool came through: while this stands still, so does the arena
 };

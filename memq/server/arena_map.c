@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "memq/profile/heap.h"
 #include "memq/profile/link.h"
@@ -15,11 +16,14 @@ void arena_host_map(const struct extent *extent) { (void)extent, abort(); }
 uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) { (void)size, (void)alignment, abort(); }
 uint64_t timeline_host_nanoseconds(void) { abort(); }
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint32_t mapped;
+
 // All that the server writes is the gate, at the start of the profile.
-static bool map(const struct extent *extent, struct picoql_error *error) {
+static bool map(const struct extent *extent, int placement, struct picoql_error *error) {
     void *address = (void *)extent->address;
     int protection = extent->address == REGION_ADDRESS(REGION_PROFILE) ? PROT_READ | PROT_WRITE : PROT_READ;
-    int flags = MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE;
+    int flags = MAP_SHARED | placement | MAP_NORESERVE;
     if (mmap(address, extent->size, protection, flags, SERVER_FD_ARENA, extent->file_offset) != address)
         return picoql_fail(error, PICOQL_FAILED, "the server cannot map the recording (see `ulimit -v`): %s",
                            strerror(errno));
@@ -28,14 +32,23 @@ static bool map(const struct extent *extent, struct picoql_error *error) {
 }
 
 bool arena_map_update(struct picoql_error *error) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static uint32_t mapped;
     pthread_mutex_lock(&lock);
     struct extent header = {.address = REGION_ADDRESS(REGION_ARENA), .size = ARENA_HEADER_SIZE};
-    if (!mapped && map(&header, error)) mapped++;
+    if (!mapped && map(&header, MAP_FIXED_NOREPLACE, error)) mapped++;
     bool is_mapped = mapped;
     while (is_mapped && mapped < __atomic_load_n(&ARENA->extent_count, __ATOMIC_ACQUIRE))
-        mapped += is_mapped = map(&ARENA->extents[mapped], error);
+        mapped += is_mapped = map(&ARENA->extents[mapped], MAP_FIXED_NOREPLACE, error);
     pthread_mutex_unlock(&lock);
     return is_mapped;
+}
+
+// The copy has the same layout, and replacing a mapping takes no more address space.
+void arena_map_move(int fd) {
+    struct picoql_error error;
+    pthread_mutex_lock(&lock);
+    dup2(fd, SERVER_FD_ARENA);
+    close(fd);
+    for (uint32_t i = 0; i < mapped; i++)
+        if (!map(&ARENA->extents[i], MAP_FIXED, &error)) abort();
+    pthread_mutex_unlock(&lock);
 }

@@ -7,4 +7,7 @@
 // Maps the extents that the tool has added since the last call. Any thread may call it.
 bool arena_map_update(struct picoql_error *error);
 
+// Maps the file `fd`, which it takes over, in place of the old one. Nobody may be reading the arena.
+void arena_map_move(int fd);
+
 #endif

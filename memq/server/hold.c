@@ -17,6 +17,7 @@ enum { POLL_MS = 20, PATIENCE_SECONDS = 10 };
 
 static bool has_ended, is_gone;
 static uint64_t ended_ns;
+static uint32_t moves;
 
 static uint64_t elapsed_ns(void) {
     struct timespec now;
@@ -39,12 +40,13 @@ void hold_prepare(void *context) {
 }
 
 static bool wait_until_idle(struct picoql_error *error) {
-    for (int polls = 0; load(GATE->busy) && !load(has_ended); polls++) {
+    for (int polls = 0; (load(GATE->busy) || load(GATE->is_left)) && !load(has_ended); polls++) {
         if (polls == PATIENCE_SECONDS * 1000 / POLL_MS)
             return picoql_fail(error, PICOQL_TIMEOUT,
                                "the program has been in mid-update for %d seconds: is it stopped?",
                                PATIENCE_SECONDS);
-        syscall(SYS_futex, &GATE->busy, FUTEX_WAIT, 1, &(struct timespec){.tv_nsec = POLL_MS * 1000000L});
+        syscall(SYS_futex, &GATE->busy, FUTEX_WAIT, load(GATE->is_left) ? 0 : 1,
+                &(struct timespec){.tv_nsec = POLL_MS * 1000000L});
     }
     return true;
 }
@@ -72,13 +74,33 @@ static void begin_instant(void) {
     was_final = is_final;
 }
 
+// The lock keeps the arena from moving. If it has moved before that, the new gate knows of no hold yet.
+static bool hold_and_lock(struct picoql_error *error) {
+    for (;; names_unlock()) {
+        uint32_t moves_before = load(moves);
+        store(GATE->held, 1);
+        if (!wait_until_idle(error)) {
+            clear_and_wake(&GATE->held);
+            return false;
+        }
+        names_lock();
+        if (moves == moves_before) return true;
+    }
+}
+
+void hold_follow_move(int fd) {
+    names_lock();
+    arena_map_move(fd);
+    store(moves, moves + 1);
+    names_unlock();
+}
+
 bool hold_take(void *context, struct picoql_error *error) {
-    store(GATE->held, 1);
-    if (!wait_until_idle(error) || !arena_map_update(error)) {
-        clear_and_wake(&GATE->held);
+    if (!hold_and_lock(error)) return false;
+    if (!arena_map_update(error)) {
+        hold_release(context);
         return false;
     }
-    names_lock();
     if (!names_update(names_code_extent())) {
         hold_release(context);
         return picoql_fail(error, PICOQL_FAILED, "the server is out of memory");
@@ -89,8 +111,8 @@ bool hold_take(void *context, struct picoql_error *error) {
 
 void hold_release(void *context) {
     (void)context;
-    names_unlock();
     clear_and_wake(&GATE->held);
+    names_unlock();
 }
 
 void hold_note_end(bool program_is_gone) {

@@ -10,6 +10,9 @@ void hold_prepare(void *context);
 bool hold_take(void *context, struct picoql_error *error);
 void hold_release(void *context);
 
+// Follows the tool to a copy of the arena, once the statements on the old one have ended. Takes `fd` over.
+void hold_follow_move(int fd);
+
 // The recording will not change again. Unless the tool said so itself, the program is gone.
 void hold_note_end(bool is_gone);
 

@@ -78,6 +78,7 @@ static void answer(const struct received *received) {
         link_answer_text(&received->request, true, NULL);
         break;
     case LINK_CODE: chores_read_names(); break;
+    case LINK_MOVED: hold_follow_move(received->fd); break;
     case LINK_SAVE:
         succeeded = service_save(received->text, (struct picoql_save_options){0}, &error);
         answer_with_outcome(received, "MEMQ_SAVE", succeeded, value, &error);

@@ -12,6 +12,7 @@ enum { RLIMIT_FSIZE = 1, MADV_DONTDUMP = 16, MREMAP_TO_FIXED = 3 };
 static int fd = -1;
 static uint64_t capacity;      // The file is sparse, and given its size once.
 static uint64_t private_from;  // Extents from this offset on are in private memory.
+static uint64_t snapshot;      // The address of a copy of the file, or 0.
 
 static uint64_t file_size_limit(void) {
     struct vki_rlimit limit;
@@ -67,10 +68,15 @@ void arena_host_map(const struct extent *extent) {
         map_extent(extent, VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS, -1);
 }
 
-void arena_file_borrow(void) {
-    private_from = min_u64(private_from, ARENA->file_size);
-    for (uint32_t i = 0; i < ARENA->extent_count; i++)
-        if (ARENA->extents[i].file_offset < private_from) map_extent(&ARENA->extents[i], VKI_MAP_PRIVATE, fd);
+static bool is_blank(const uint64_t *page) {
+    for (size_t i = 0; i < ARENA_PAGE / sizeof *page; i++)
+        if (page[i]) return false;
+    return true;
+}
+
+static void copy_used_pages(char *to, const char *from, uint64_t size) {
+    for (uint64_t done = 0; done < size; done += ARENA_PAGE)
+        if (!is_blank((const uint64_t *)(from + done))) amd64_copy(to + done, from + done, ARENA_PAGE);
 }
 
 // Reading a hole would fill it. A page that the child has written is no hole in the parent's file either.
@@ -83,9 +89,40 @@ static void copy_extent(const struct extent *extent, char *to) {
             data_end = min_u64(system_call(lseek, fd, start, SEEK_HOLE), end);
         }
         uint64_t offset = start - extent->file_offset;
-        amd64_copy(to + offset, (const char *)extent->address + offset, data_end - start);
+        copy_used_pages(to + offset, (const char *)extent->address + offset, data_end - start);
         start = data_end;
     }
+}
+
+static void move_into_place(struct extent extent, uint64_t from) {
+    system_call(mremap, from, extent.size, extent.size, MREMAP_TO_FIXED, extent.address);
+}
+
+void arena_file_take_snapshot(void) {
+    snapshot = map(0, ARENA->file_size, VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS, -1, 0);
+    for (const struct extent *extent = ARENA->extents; extent < ARENA->extents + ARENA->extent_count;
+         extent++)
+        copy_extent(extent, (char *)snapshot + extent->file_offset);
+}
+
+void arena_file_drop_snapshot(void) {
+    if (snapshot) system_call(munmap, snapshot, ARENA->file_size);
+    snapshot = 0;
+}
+
+static void borrow_extent(const struct extent *extent) {
+    if (snapshot)
+        move_into_place(*extent, snapshot + extent->file_offset);
+    else if (extent->file_offset < private_from)
+        map_extent(extent, VKI_MAP_PRIVATE, fd);
+}
+
+// The header comes first, and is the child's own from then on.
+void arena_file_borrow(void) {
+    borrow_extent(&(struct extent){.address = REGION_ADDRESS(REGION_ARENA), .size = ARENA_HEADER_SIZE});
+    for (uint32_t i = 1; i < ARENA->extent_count; i++) borrow_extent(&ARENA->extents[i]);
+    private_from = snapshot ? 0 : min_u64(private_from, ARENA->file_size);
+    snapshot = 0;
 }
 
 bool arena_file_copy(void) {
@@ -96,7 +133,7 @@ bool arena_file_copy(void) {
         uint64_t moved = copy < 0 ? map(0, extent.size, VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS, -1, 0)
                                   : map(0, extent.size, VKI_MAP_SHARED, copy, extent.file_offset);
         copy_extent(&extent, (char *)moved);
-        system_call(mremap, moved, extent.size, extent.size, MREMAP_TO_FIXED, extent.address);
+        move_into_place(extent, moved);
     }
     VG_(close)(fd);
     fd = copy < 0 ? -1 : core_hide_fd(copy);

@@ -13,7 +13,12 @@ int arena_file_fd(void);
 // child has called arena_file_copy or is gone, since pages that the child has not written are still shared.
 void arena_file_borrow(void);
 
-// Moves a borrowed arena into a new file. Where that fails, it goes into private memory, which no server
+// For a fork after which the parent cannot wait: the child will borrow a copy that is made now, and that the
+// parent then drops.
+void arena_file_take_snapshot(void);
+void arena_file_drop_snapshot(void);
+
+// Moves the arena into a new file. Where that fails, it goes into private memory, which no server
 // can map, and the result is false.
 bool arena_file_copy(void);
 

@@ -1,6 +1,8 @@
 #include "memq/tool/core_private.h"
 
-extern Int VG_(safe_fd)(Int fd);
+#include "memq/tool/amd64.h"
+
+extern Int VG_(fd_hard_limit);
 extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
 
 typedef IRExpr *specialiser(const HChar *, IRExpr **, IRStmt **, Int);
@@ -12,7 +14,13 @@ enum { FIRST_ANCHOR = 0x4000, ANCHOR_SIZE = 32, ANCHOR_LIMIT = 0x10000 - ANCHOR_
 
 static bool faults_are_precise;
 
-int core_hide_fd(int fd) { return VG_(safe_fd)(fd); }
+// VG_(safe_fd) would abort when Valgrind's own range of descriptors is full.
+int core_hide_fd(int fd) {
+    int hidden = system_call(fcntl, fd, VKI_F_DUPFD_CLOEXEC, VG_(fd_hard_limit));
+    if (hidden < 0) return fd;
+    VG_(close)(fd);
+    return hidden;
+}
 
 void core_discard_translations(void) { VG_(discard_translations)(0x1000, -0x2000ULL, "memq"); }
 

@@ -4,7 +4,7 @@
 
 #include "memq/tool/valgrind.h"
 
-// Moves a descriptor to where the program can neither see nor close it, and marks it close-on-exec.
+// Moves a close-on-exec descriptor to where the program can neither see nor close it, if there is room.
 int core_hide_fd(int fd);
 
 // Has all code translated again. Safe in a system call's hooks and in a client request.

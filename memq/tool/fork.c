@@ -11,7 +11,8 @@
 
 enum { BORROWED_INSTRUCTIONS = 20000000, O_CLOEXEC = 02000000, POLLOUT = 4, ATOMIC_WRITE = 4096 };
 
-// The parent waits until the child's end of this pipe is closed, by the child or by its exec.
+// The parent waits until the child's end of this pipe is closed, by the child or by its exec. With no
+// descriptors for it, the parent pays for a copy instead.
 static int handshake[2] = {-1, -1};
 static int loan_fd = -1;
 static bool is_borrowing;
@@ -25,11 +26,12 @@ static void close_end(int end) {
 static void before_fork(ThreadId tid) {
     (void)tid;
     fork_become_independent();
-    if (system_call(pipe2, handshake, O_CLOEXEC) < 0) warn("no descriptor is free to follow a fork with");
+    if (system_call(pipe2, handshake, O_CLOEXEC) < 0) arena_file_take_snapshot();
 }
 
 static void in_parent(ThreadId tid) {
     (void)tid;
+    arena_file_drop_snapshot();
     close_end(1);
     for (char byte; system_call(read, handshake[0], &byte, 1) == -VKI_EINTR;) continue;
     close_end(0);
@@ -55,6 +57,7 @@ static void in_child(ThreadId tid) {
 void fork_init(void) { VG_(atfork)(before_fork, in_parent, in_child); }
 
 void fork_after_syscall(void) {
+    arena_file_drop_snapshot();
     close_end(0);
     close_end(1);
 }

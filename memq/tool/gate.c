@@ -1,6 +1,7 @@
 #include "memq/tool/gate.h"
 
 #include "memq/tool/amd64.h"
+#include "memq/tool/arena_file.h"
 #include "memq/tool/interrupts.h"
 #include "memq/tool/link.h"
 
@@ -32,13 +33,23 @@ static bool wait_for_server(void) {
     return is_patient;
 }
 
+// A server that stopped in mid-statement goes on reading when it is continued, so it keeps this arena.
+static void go_on_alone(void) {
+    store(GATE->paused, 0);
+    if (load(GATE->held) && link_is_open()) {
+        store(GATE->is_left, 1);
+        bool is_shared = arena_file_copy();
+        gate_reset();
+        link_tell_move(is_shared ? arena_file_fd() : -1);
+    } else if (!link_is_open()) {
+        store(GATE->held, 0);
+    }
+}
+
 static void close_gate(void) {
     for (store(GATE->busy, 1); unlikely(load(GATE->held) || load(GATE->paused)); store(GATE->busy, 1)) {
         open_gate();
-        if (wait_for_server()) continue;
-        GATE->breaches++;
-        store(GATE->held, 0);
-        store(GATE->paused, 0);
+        if (!wait_for_server()) go_on_alone();
     }
     GATE->passages++;
 }
@@ -72,4 +83,6 @@ void gate_pause(const char *where) {
     gate_leave();
 }
 
-void gate_reset(void) { *GATE = (struct gate){.busy = nesting > 0}; }
+void gate_reset(void) {
+    *GATE = (struct gate){.busy = nesting > 0, .pulse = GATE->pulse, .passages = GATE->passages};
+}

@@ -32,6 +32,8 @@ static bool is_responsive(void) {
     return link_fd >= 0 && !is_stalled;
 }
 
+bool link_is_open(void) { return link_fd >= 0; }
+
 bool link_is_up(void) {
     fork_become_independent();
     return is_responsive();
@@ -97,6 +99,14 @@ static bool receive_bytes(void *bytes, size_t size, bool has_begun) {
 void link_tell(enum link_verb verb) {
     struct link_request request = {.verb = verb};
     if (is_responsive() && poll_link(POLLOUT, 0) & POLLOUT) send_bytes(&request, sizeof request, -1, false);
+}
+
+void link_tell_move(int arena_fd) {
+    struct link_request request = {.verb = LINK_MOVED};
+    stalled_pulse = pulse();
+    if (arena_fd >= 0 && send_bytes(&request, sizeof request, arena_fd, false)) return;
+    warn("the profile ends here: the recording could not be moved away from the stopped server");
+    link_close();
 }
 
 // Answers to requests that were given up on are passed over.

@@ -14,11 +14,17 @@ bool link_start(int status_fd);
 // Closes the link, as a forked child must, and as tells the server that the recording is over.
 void link_close(void);
 
+// Whether there is a server, though maybe a stopped one.
+bool link_is_open(void);
+
 // In a forked child, this and the next two first give it a server of its own.
 bool link_is_up(void);
 
 // Sends a request that has no answer, if it can go at once.
 void link_tell(enum link_verb verb);
+
+// Leaves the arena's new file for a stopped server to find. With -1, or if that fails, the link is closed.
+void link_tell_move(int arena_fd);
 
 struct link_reply {
     bool succeeded;

@@ -31,6 +31,12 @@ static void close_from(int first) {
     for (uint64_t fd = first; fd < limit.rlim_cur; fd++) system_call(close, fd);
 }
 
+static bool is_among(const int fds[SERVER_FD_END], int fd) {
+    for (int i = 0; i < SERVER_FD_END; i++)
+        if (fds[i] == fd) return true;
+    return false;
+}
+
 // The server speaks through the tool. Only after a kill does it need a voice of its own, and a pipe must not
 // be kept open for that.
 static bool may_keep_stderr(void) {
@@ -39,6 +45,9 @@ static bool may_keep_stderr(void) {
 }
 
 static void arrange_descriptors(int fds[SERVER_FD_END]) {
+    // The program may have used up its descriptors, and this needs room for two more sets.
+    for (int fd = 0; fd < 4 * SERVER_FD_END; fd++)
+        if (!is_among(fds, fd)) system_call(close, fd);
     int null = system_call(open, "/dev/null", VKI_O_RDWR);
     for (int i = 0; i < SERVER_FD_END; i++)
         fds[i] = system_call(fcntl, fds[i] < 0 ? null : fds[i], VKI_F_DUPFD, SERVER_FD_END);
@@ -71,7 +80,7 @@ int spawn_server(int status_fd) {
     int ends[2], error_fd = may_keep_stderr() ? 2 : -1;
     long result = system_call(socketpair, VKI_AF_UNIX, VKI_SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
     if (result < 0) {
-        warn("cannot start its server: socketpair failed with error %ld", -result);
+        warn("cannot start its server: socketpair failed with error %ld; see `ulimit -n`", -result);
         return -1;
     }
     int fds[SERVER_FD_END] = {
@@ -85,6 +94,11 @@ int spawn_server(int status_fd) {
         [SERVER_FD_MAPS] = open_own("/proc/self/maps"),
         [SERVER_FD_PAGEMAP] = open_own("/proc/self/pagemap"),
     };
+    // A leak scan that had the memory but not its map would give wrong answers.
+    if (fds[SERVER_FD_MAPS] < 0 && fds[SERVER_FD_MEMORY] >= 0) {
+        VG_(close)(fds[SERVER_FD_MEMORY]);
+        fds[SERVER_FD_MEMORY] = -1;
+    }
     note_reaper();
     result = system_call(clone, 0);  // With no exit signal, wait() passes the child over.
     if (result == 0) become_middle(fds);
@@ -92,7 +106,7 @@ int spawn_server(int status_fd) {
     for (int i = SERVER_FD_LINK; i < SERVER_FD_END; i++)
         if (fds[i] >= 0 && i != SERVER_FD_ARENA) VG_(close)(fds[i]);
     if (result < 0) {
-        warn("cannot start its server: clone failed with error %ld", -result);
+        warn("cannot start its server: clone failed with error %ld; see `ulimit -u`", -result);
         VG_(close)(ends[0]);
         return -1;
     }
