@@ -1,4 +1,6 @@
 // memq-server: answers SQL about one process, and saves its profile. The tool starts it; see link.h.
+#include <malloc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,10 +14,11 @@
 #include "memq/server/hold.h"
 #include "memq/server/link.h"
 #include "memq/server/modules.h"
+#include "memq/server/profile_file.h"
 #include "memq/server/service.h"
 #include "picoql/json.h"
 
-enum { RESCUE_MINUTES = 10 };
+enum { RESCUE_MINUTES = 10, THREAD_STACK_BYTES = 4 << 20 };
 
 static bool is_verbose;
 
@@ -115,6 +118,7 @@ static void wait_for_rescue(void) {
 
 static void offer_rescue(const struct link_request *last, const struct picoql_error *error) {
     service_was_saved_by_client();
+    profile_file_give_up();
     char *text =
         service.socket_path
             ? sqlite3_mprintf("%s\nthe profile stays in memory for %d minutes; to keep it: memq save %d FILE",
@@ -148,6 +152,26 @@ static void finish(const struct link_request *last) {
     sqlite3_free(text);
 }
 
+// Returns the new limit.
+static rlim_t raise_limit(int resource) {
+    struct rlimit limit = {0};
+    if (getrlimit(resource, &limit) == 0)
+        setrlimit(resource, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    return limit.rlim_max;
+}
+
+// The limits are the program's. Each thread would reserve 64 MiB for a heap of its own, and as much stack as
+// `ulimit -s` says.
+static void fit_limits(void) {
+    raise_limit(RLIMIT_NOFILE);
+    if (raise_limit(RLIMIT_AS) != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 // A shutdown sends SIGTERM to every process, and the server must outlive the program to save its profile.
 static void detach(void) {
     sigset_t all;
@@ -155,9 +179,6 @@ static void detach(void) {
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     sigprocmask(SIG_SETMASK, &all, NULL);
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     if (chdir("/") != 0) return;
 }
 
@@ -168,6 +189,7 @@ int main(void) {
         return 2;
     }
     detach();
+    fit_limits();
     struct received first;
     if (!link_receive(&first)) return 1;
     free(first.text);

@@ -14,6 +14,8 @@
 #include "memq/common/profile_format.h"
 #include "memq/tables/leak_scan.h"
 
+static int name_lock = -1;
+
 static bool is_discarded(const char *path) { return !strcmp(path, "/dev/null"); }
 
 static bool cannot_write(const char *path, const char *cause, struct picoql_error *error) {
@@ -46,6 +48,11 @@ static bool try_creating_beside(const char *path, struct picoql_error *error) {
     return true;
 }
 
+void profile_file_give_up(void) {
+    if (name_lock >= 0) close(name_lock);
+    name_lock = -1;
+}
+
 // An abstract socket is a lock that leaves no file for the program to see, and goes with its process.
 static bool lock_name(const char *path) {
     char copy[PATH_MAX];
@@ -57,11 +64,10 @@ static bool lock_name(const char *path) {
 
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "memq-profile-%016lx", hash);
-    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) == 0 || errno != EADDRINUSE)
-        return true;
-    close(fd);
-    return false;
+    profile_file_give_up();
+    name_lock = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return name_lock < 0 || bind(name_lock, (struct sockaddr *)&address, sizeof address) == 0 ||
+           errno != EADDRINUSE;
 }
 
 static bool was_saved_by_this_tree(const char *path) {
@@ -71,7 +77,7 @@ static bool was_saved_by_this_tree(const char *path) {
            status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec >= settings->tree_started_ns;
 }
 
-const char *profile_file_claim(struct picoql_error *error) {
+const char *profile_file_claim(sqlite3_str *message, struct picoql_error *error) {
     static char claimed[PATH_MAX];
     const char *wanted = PROFILE->run.settings.profile_path;
     if (is_discarded(wanted)) return wanted;
@@ -80,8 +86,12 @@ const char *profile_file_claim(struct picoql_error *error) {
         snprintf(path, sizeof path, suffix ? "%s.%u" : "%s", wanted, suffix);
         if (!resolve(path, claimed, error)) return NULL;
         // The owner of a name saves before it lets go, so the file is looked at once more under the lock.
-        if (!was_saved_by_this_tree(claimed) && lock_name(claimed) && !was_saved_by_this_tree(claimed))
-            return try_creating_beside(claimed, error) ? claimed : NULL;
+        if (was_saved_by_this_tree(claimed) || !lock_name(claimed) || was_saved_by_this_tree(claimed))
+            continue;
+        if (suffix && PROFILE->run.settings.is_first)
+            sqlite3_str_appendf(message, "a running analysis has %s, so this profile will be %s\n", wanted,
+                                claimed);
+        return try_creating_beside(claimed, error) ? claimed : NULL;
     }
 }
 

@@ -112,7 +112,7 @@ static bool serve(sqlite3_str *message, struct picoql_error *error) {
 
 bool service_start(sqlite3_str *message) {
     struct picoql_error error;
-    bool is_started = (service.profile_path = profile_file_claim(&error)) &&
+    bool is_started = (service.profile_path = profile_file_claim(message, &error)) &&
                       (service.schema = tables_create_schema(&error)) && serve(message, &error);
     if (!is_started) sqlite3_str_appendf(message, "%s\n", error.message);
     return is_started;

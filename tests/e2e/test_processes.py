@@ -86,6 +86,14 @@ def test_pid_1(memq, program):
     assert [read(profile, KEPT) for profile in profiles()] in ([[(6,)], [(3,)]], [[(3,)], [(6,)]])
 
 
+def test_two_runs_never_share_a_profile(memq):
+    first = memq.start("cat")
+    done = memq("run", "-q", f"--memq-out-file={first.profile}", "true")
+    assert f"this profile will be {first.profile}.1" in done.stderr
+    first.finish()
+    assert read(first.profile, "SELECT command FROM process") == [("cat",)]
+
+
 def test_names_from_the_environment(memq):
     memq("run", "-q", "--memq-out-file=%q{NAME}.100%%", "true", env=os.environ | {"NAME": "a %p"})
     assert Path("a %p.100%").exists()
