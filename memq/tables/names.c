@@ -91,6 +91,14 @@ static bool is_named_allocator(const char *function) {
     return false;
 }
 
+// These are libc's, but their caller decides how much they allocate.
+static bool allocates_for_caller(const char *function) {
+    static const char *const patterns[] = {"*strdup", "*strndup", "wcsdup", "*reallocarray", "*asprintf*"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (sqlite3_strglob(patterns[i], function) == 0) return true;
+    return false;
+}
+
 static bool describe_location(const struct location *location, struct frame_span *span) {
     const struct function_name *name = &names.functions.items[location->function];
     const struct binary_info *info = binaries_info(FUNCTIONS[location->function].module);
@@ -108,7 +116,8 @@ static bool describe_location(const struct location *location, struct frame_span
             .address = location->address,
             .inlined = frames[i].inlined,
             .is_runtime = frames[i].is_runtime || (name->source.is_runtime && !frames[i].inlined),
-            .is_in_libc = info && info->is_runtime && !strstr(info->path, "c++"),
+            .is_in_libc = info && info->is_runtime && !strstr(basename(info->path), "c++") &&
+                          !allocates_for_caller(name->source.name),
             .is_allocator = is_replaced || is_named_allocator(frames[i].function),
         };
         if (!frame->place) return false;

@@ -53,7 +53,7 @@ static void add_tools_own(struct notices *notices) {
         {NOTICE_REALLOC_SIZES_BUCKETED, "realloc_sizes_capped",
          "A site had over 64 pairs of sizes: `realloc_sizes` rounds its later ones down to powers of two."},
     };
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+    for (size_t i = 0; i < COUNT_OF(known); i++)
         if (PROFILE->run.notices & known[i].flag) add(notices, known[i].kind, "%s", known[i].message);
     if (PROFILE->run.notices & NOTICE_PAUSE_PENDING && instant.state != RUN_RUNNING)
         add(notices, "pause_missed",
@@ -111,10 +111,10 @@ static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
     struct shadow_gaps gaps;
     notices->has_failed |= !shadow_find_gaps(scan, &gaps);
     if (gaps.cut_objects)
-        add(notices, "shadow_capped", "`shadow` has only the first %d runs of %llu objects.", MAX_KEPT_RUNS,
+        add(notices, "shadow_capped", "Objects of which `shadow` has only the first %d runs: %llu.", MAX_KEPT_RUNS,
             (unsigned long long)gaps.cut_objects);
     if (gaps.omitted_objects)
-        add(notices, "shadow_capped", "`shadow` leaves out %llu smaller live objects (see --save=shadow).",
+        add(notices, "shadow_capped", "Smaller live objects that `shadow` leaves out (see --save=shadow): %llu.",
             (unsigned long long)gaps.omitted_objects);
 }
 

@@ -1,86 +1,98 @@
--- Advice about the heap. docs/findings.md gives the thresholds; each is set so that a small or tidy program
--- gets no advice at all.
+-- Advice about the heap; docs/findings.md gives the reasons for the thresholds.
+--
+-- Each site is judged by its own ratios, so that one wasteful caller of a wrapper is not lost among tidy ones.
+-- The sites that show a symptom are then added up by Place, and the sum must be worth the reader's time.
 
--- The sites of each Place, added up. Blocks that libc sizes for itself, such as stdio's, are left out.
-CREATE VIEW _place_totals AS
-SELECT p.place_id, s.id AS site_id, max(s.allocated_bytes) AS largest_site_bytes,
-       sum(s.allocs) AS allocs, sum(s.frees) AS frees, sum(s.allocated_bytes) AS allocated_bytes,
-       sum(s.allocated_bytes - s.continued_bytes) AS final_bytes, sum(s.peak_bytes) AS peak_bytes,
-       sum(s.bytes_at_peak) AS bytes_at_peak, sum(s.unwritten_bytes) AS unwritten_bytes,
-       sum(s.untouched_bytes) AS untouched_bytes, sum(s.unread_bytes) AS unread_bytes,
-       sum(s.temporary_allocs) AS temporary_allocs, sum(s.mean_lifetime * s.frees) / sum(s.frees) AS mean_lifetime,
-       sum(s.reallocs) AS reallocs, sum(s.realloc_copied_bytes) AS realloc_copied_bytes,
-       sum(s.regrowths) AS regrowths, sum(s.regrown_bytes) AS regrown_bytes, sum(s.has_hosts) AS has_hosts
-FROM _sites s JOIN _site_places p ON p.site_id = s.id
-WHERE s.kind <> 'mmap' AND s.is_changeable
-GROUP BY p.place_id;
+-- What libc sizes for itself, such as stdio's buffers, is left out. A pool's blocks cost no malloc.
+CREATE VIEW _habits AS
+SELECT *,
+       is_heap AND 2 * temporary_allocs >= allocs AS is_temporary,
+       is_heap AND 2 * frees >= allocs AND ifnull(mean_lifetime < 2000, 0) AND NOT grows AS is_short_lived,
+       is_heap AND allocated_bytes >= 50 * peak_bytes AND NOT grows AS is_recycled
+FROM (SELECT id, allocs, frees, allocated_bytes, peak_bytes, unread_bytes, temporary_allocs, mean_lifetime, reallocs,
+             realloc_copied_bytes, regrowths, regrown_bytes, has_hosts,
+             kind = 'heap' AS is_heap,
+             allocated_bytes - continued_bytes AS final_bytes,
+             1.0 * allocated_bytes / allocs AS mean_size,
+             max(unwritten_bytes, untouched_bytes) AS unused_bytes,
+             4 * (reallocs + regrowths) >= allocs AS grows
+      FROM _sites
+      WHERE kind <> 'mmap' AND is_changeable);
 
-CREATE VIEW _lost_places AS
-SELECT p.place_id, l.site_id, max(l.retained_bytes) AS largest_site_bytes, sum(l.retained_bytes) AS bytes,
-       sum(l.blocks) AS blocks
-FROM (SELECT site_id, sum(retained_bytes) AS retained_bytes, count(*) AS blocks
-      FROM _leaks WHERE kind = 'definite' GROUP BY site_id) l
-JOIN _site_places p ON p.site_id = l.site_id
-GROUP BY p.place_id;
-
-CREATE VIEW _advice AS
-WITH t AS MATERIALIZED (
-    SELECT *,
-           regrowths >= 8 AND regrown_bytes >= 65536 AS regrows,
-           reallocs >= 8 AND realloc_copied_bytes >= 65536 AND 2 * realloc_copied_bytes >= final_bytes AS reallocates,
-           temporary_allocs >= 1000 AND 2 * temporary_allocs >= allocs AS is_temporary,
-           frees >= 1000 AND 2 * frees >= allocs AND mean_lifetime < 2000 AS is_short_lived,
-           max(unwritten_bytes, untouched_bytes) AS unused_bytes
-    FROM _place_totals)
-SELECT 'leak' AS kind, place_id, site_id, bytes, blocks AS count,
-       printf('%,d %s definitely lost, %,d bytes with all that %s. Free %s, or give %s an owner.', blocks,
-              iif(blocks = 1, 'block is', 'blocks are'), bytes, iif(blocks = 1, 'it holds', 'they hold'),
-              iif(blocks = 1, 'it', 'them'), iif(blocks = 1, 'it', 'them')) AS message
-FROM _lost_places
+-- `basis` is what the message sets the gain against.
+CREATE VIEW _symptoms AS
+WITH h AS MATERIALIZED (SELECT * FROM _habits)
+SELECT 'leak' AS kind, site_id, sum(retained_bytes) AS bytes, count(*) AS count, NULL AS basis
+FROM _leaks WHERE _leaks.kind = 'definite' GROUP BY site_id
 UNION ALL
-SELECT 'unwritten', place_id, site_id, unused_bytes, allocs,
-       printf('%d%% of these %,d bytes are never written. Allocate less, or grow on demand.',
-              100 * unused_bytes / final_bytes, final_bytes)
-FROM t
-WHERE unused_bytes >= 65536 AND 5 * unused_bytes >= final_bytes AND NOT (has_hosts OR regrows OR reallocates)
+-- Growth by a factor leaves slack on purpose. A small buffer that comes and goes wastes calls, not space.
+SELECT 'unwritten', id, unused_bytes, allocs, final_bytes FROM h
+WHERE unused_bytes >= iif(grows, 0.75, 0.2) * final_bytes AND NOT has_hosts
+  AND NOT (allocs >= 1000 AND peak_bytes < 65536 AND (is_temporary OR is_short_lived))
 UNION ALL
-SELECT 'unread', place_id, site_id, unread_bytes, allocs,
-       printf('%d%% of these %,d bytes are written and never read. Do not compute or store them.',
-              100 * unread_bytes / final_bytes, final_bytes)
-FROM t
-WHERE unread_bytes >= 65536 AND 2 * unread_bytes >= final_bytes AND NOT has_hosts
+SELECT 'unread', id, unread_bytes, allocs, final_bytes FROM h WHERE 2 * unread_bytes >= final_bytes AND NOT has_hosts
 UNION ALL
-SELECT 'temporary', place_id, site_id, allocated_bytes / allocs * temporary_allocs, temporary_allocs,
-       printf('%,d of %,d blocks are freed before the next is allocated. Use the stack, or keep one buffer.',
-              temporary_allocs, allocs)
-FROM t WHERE is_temporary
+SELECT 'temporary', id, mean_size * temporary_allocs, temporary_allocs, allocs FROM h WHERE is_temporary
 UNION ALL
-SELECT 'short_lived', place_id, site_id, allocated_bytes / allocs * frees, frees,
-       printf('%,d blocks die after %,d instructions on average. Use the stack or an arena.', frees, mean_lifetime)
-FROM t WHERE is_short_lived AND NOT (is_temporary OR regrows OR reallocates)
+SELECT 'short_lived', id, mean_size * frees, frees, mean_lifetime * frees FROM h
+WHERE is_short_lived AND NOT is_temporary
 UNION ALL
 -- glibc gives a block 32 bytes at least.
-SELECT 'small', place_id, site_id, 32 * allocs - allocated_bytes, allocs,
-       printf('%,d blocks average %d bytes, and malloc takes 32 for each. Store them in place, or in an array.',
-              allocs, allocated_bytes / allocs)
-FROM t WHERE allocs >= 10000 AND allocated_bytes <= 16 * allocs AND NOT is_temporary
+SELECT 'small', id, 32 * allocs - allocated_bytes, allocs, allocated_bytes FROM h
+WHERE is_heap AND mean_size <= 16 AND NOT (is_temporary OR is_short_lived)
 UNION ALL
-SELECT 'recycled', place_id, site_id, allocated_bytes - peak_bytes, allocs,
-       printf('%,d bytes are allocated, but at most %,d are live at once. Keep and reuse the blocks.',
-              allocated_bytes, peak_bytes)
-FROM t
-WHERE allocs >= 100 AND allocated_bytes >= 1048576 AND allocated_bytes >= 50 * peak_bytes
-  AND NOT (is_temporary OR is_short_lived OR regrows OR reallocates)
+SELECT 'recycled', id, allocated_bytes - peak_bytes, allocs, peak_bytes FROM h
+WHERE is_recycled AND NOT (allocs >= 1000 AND (is_temporary OR is_short_lived))
 UNION ALL
-SELECT 'realloc_growth', place_id, site_id, realloc_copied_bytes, reallocs,
-       printf('%,d reallocs carry over %,d bytes. Start nearer the final size, or grow by a factor.',
-              reallocs, realloc_copied_bytes)
-FROM t WHERE reallocates
+SELECT 'realloc_growth', id, realloc_copied_bytes, reallocs, NULL FROM h
+WHERE is_heap AND 2 * realloc_copied_bytes >= final_bytes
 UNION ALL
-SELECT 'container_growth', place_id, site_id, regrown_bytes, regrowths,
-       printf('A container moved to a larger block %,d times, copying %,d bytes. Reserve its size first.',
-              regrowths, regrown_bytes)
-FROM t WHERE regrows;
+SELECT 'container_growth', id, regrown_bytes, regrowths, NULL FROM h WHERE regrowths;
+
+CREATE VIEW _advice AS
+WITH least(kind, bytes, count) AS (
+    VALUES ('leak', 0, 1), ('unwritten', 65536, 1), ('unread', 65536, 1), ('temporary', 0, 1000),
+           ('short_lived', 0, 1000), ('small', 0, 10000), ('recycled', 1048576, 100),
+           ('realloc_growth', 65536, 8), ('container_growth', 65536, 8)),
+sums AS (
+    -- max() picks the row that site_id comes from.
+    SELECT s.kind, p.place_id, s.site_id, max(s.bytes), CAST(round(sum(s.bytes)) AS INTEGER) AS bytes,
+           sum(s.count) AS count, sum(s.basis) AS basis
+    FROM _symptoms s CROSS JOIN _site_places p ON p.site_id = s.site_id
+    GROUP BY s.kind, p.place_id)
+SELECT s.kind, s.place_id, s.site_id, s.bytes, s.count,
+       CASE s.kind
+       WHEN 'leak' THEN printf(
+           iif(s.count = 1,
+               '%,d block is definitely lost, %,d bytes with all that it holds. Free it, or give it an owner.',
+               '%,d blocks are definitely lost, %,d bytes with all that they hold. Free them, or give them an owner.'),
+           s.count, s.bytes)
+       WHEN 'unwritten' THEN printf(
+           '%d%% of these %,d bytes are never written. Allocate less, or grow on demand.',
+           100 * s.bytes / basis, basis)
+       WHEN 'unread' THEN printf(
+           '%d%% of these %,d bytes are written and never read. Do not compute or store them.',
+           100 * s.bytes / basis, basis)
+       WHEN 'temporary' THEN printf(
+           '%,d of %,d blocks are freed before the next is allocated. Use the stack, or keep one buffer.',
+           s.count, basis)
+       WHEN 'short_lived' THEN printf(
+           '%,d blocks die after %,d instructions on average. Use the stack or an arena.', s.count, basis / s.count)
+       WHEN 'small' THEN printf(
+           '%,d blocks average %d bytes, and malloc takes 32 for each. Store them in place, or in an array.',
+           s.count, basis / s.count)
+       WHEN 'recycled' THEN printf(
+           '%,d bytes are allocated, but at most %,d are live at once. Keep and reuse the blocks.',
+           s.bytes + basis, basis)
+       WHEN 'realloc_growth' THEN printf(
+           '%,d reallocs carry over %,d bytes. Start nearer the final size, or grow by a larger factor.',
+           s.count, s.bytes)
+       WHEN 'container_growth' THEN printf(
+           'A container moved to a larger block %,d times, copying %,d bytes. Reserve its size first.',
+           s.count, s.bytes)
+       END AS message
+FROM sums s JOIN least ON least.kind = s.kind
+WHERE s.bytes >= least.bytes AND s.count >= least.count;
 
 -- One row per piece of advice, the largest gain first.
 -- extends: _places
@@ -88,9 +100,9 @@ CREATE VIEW findings AS
 SELECT a.kind,  -- TEXT: leak, unwritten, unread, temporary, short_lived, small, recycled, realloc_growth or
                 -- container_growth.
        p.function, p.file, p.line,
-       a.site_id,  -- INTEGER: The largest of the sites at that Place, all of which the advice covers.
+       a.site_id,  -- INTEGER: The worst of the sites at that Place that the advice covers.
        a.bytes,  -- INTEGER: The gain: bytes that need not be kept, allocated or copied.
        a.count,  -- INTEGER: The blocks or calls concerned.
        a.message  -- TEXT: The evidence, and what to try.
 FROM _advice a JOIN _places p ON p.id = a.place_id
-ORDER BY a.bytes DESC, a.site_id;
+ORDER BY a.bytes DESC, a.site_id, a.kind;

@@ -1,0 +1,42 @@
+// large_heap OBJECTS SIZE: builds lists of that many blocks, from 64 sites, and writes half of each block.
+// Then it answers each line of input with a line, so that a client can move it to a new instant.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SITES = 64 };
+
+struct node {
+    struct node *next;
+};
+
+struct node *lists[SITES];
+
+// Each path has its own call stack, and so is a site.
+__attribute__((noinline)) static struct node *allocate(size_t size, size_t path, int depth) {
+    struct node *volatile node;
+    if (!depth)
+        node = malloc(size);
+    else if (path % 2)
+        node = allocate(size, path / 2, depth - 1);
+    else
+        node = allocate(size + sizeof *node, path / 2, depth - 1);
+    return node;
+}
+
+int main(int count, char **arguments) {
+    if (count != 3) return 2;
+    size_t objects = strtoul(arguments[1], NULL, 10), size = strtoul(arguments[2], NULL, 10);
+    for (size_t i = 0; i < objects; i++) {
+        struct node *node = allocate(size, i % SITES, __builtin_ctz(SITES));
+        memset(node, 0, size / 2);
+        node->next = lists[i % SITES];
+        lists[i % SITES] = node;
+    }
+    char line[80];
+    do {
+        puts("ready");
+        fflush(stdout);
+    } while (fgets(line, sizeof line, stdin));
+    _Exit(0);
+}

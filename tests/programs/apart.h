@@ -1,0 +1,31 @@
+// Keeps the compiler from removing what a test means to observe.
+#ifndef TESTS_PROGRAMS_APART_H
+#define TESTS_PROGRAMS_APART_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+// A function that keeps its name and its calls.
+#ifdef __clang__
+#define APART __attribute__((noinline))
+#else
+#define APART __attribute__((noipa))
+#endif
+
+// Passes a pointer through, as if its block were used. No NULL passes.
+static inline __attribute__((always_inline)) void *opaque(void *pointer) {
+    __asm__ volatile("" : "+r"(pointer) : : "memory");
+    if (!pointer) abort();
+    return pointer;
+}
+
+// One access per byte.
+static inline __attribute__((always_inline)) void write_bytes(void *block, size_t size) {
+    for (size_t i = 0; i < size; i++) ((volatile char *)block)[i] = 1;
+}
+
+static inline __attribute__((always_inline)) void read_bytes(const void *block, size_t size) {
+    for (size_t i = 0; i < size; i++) (void)((const volatile char *)block)[i];
+}
+
+#endif
