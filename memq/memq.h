@@ -8,6 +8,9 @@
 #ifndef MEMQ_H
 #define MEMQ_H
 
+/* Keeps `long long` and the casts below quiet under -pedantic and -Wold-style-cast. */
+#pragma GCC system_header
+
 /* Names the object that holds `pointer`: its `name` in the table `objects`. */
 #define MEMQ_NAME(pointer, name) MEMQ_TELL_(MEMQ_REQUEST_NAME_, pointer, name)
 
@@ -18,17 +21,17 @@
 #define MEMQ_PHASE(name) MEMQ_TELL_(MEMQ_REQUEST_PHASE_, name, 0)
 
 /* Saves the profile as it is now. A relative path starts at the current directory. */
-#define MEMQ_SAVE(path) MEMQ_TELL_(MEMQ_REQUEST_SAVE_, path, 0)
+#define MEMQ_SAVE(path) ((void)memq_wait_(MEMQ_REQUEST_SAVE_, path, 0))
 
 /* Holds the program until a client says `.resume`, or SIGINT or SIGTERM arrives. */
-#define MEMQ_PAUSE() MEMQ_TELL_(MEMQ_REQUEST_PAUSE_, 0, 0)
+#define MEMQ_PAUSE() ((void)memq_wait_(MEMQ_REQUEST_PAUSE_, 0, 0))
 
 /* Turns the counting of reads and writes off (0) or on (1). The states of bytes are tracked regardless. */
 #define MEMQ_COUNTING(on) MEMQ_TELL_(MEMQ_REQUEST_COUNTING_, (on) ? 1 : 0, 0)
 
 /* Runs `sql`, stores its first value in the long long at `value`, and returns 0. Returns non-zero, and
  * stores nothing, on an error, when there is no such value, or outside memq. */
-#define MEMQ_QUERY(sql, value) memq_query_((sql), (value))
+#define MEMQ_QUERY(sql, value) memq_wait_(MEMQ_REQUEST_QUERY_, sql, value)
 
 /* The rest is private. The numbers never change. */
 enum {
@@ -64,10 +67,12 @@ static __inline__ __attribute__((always_inline)) int memq_request_(int request, 
     return answer != 0;
 }
 
-static __inline__ __attribute__((always_inline)) int memq_query_(const char *sql, long long *value) {
+/* A real call, so that a leak scan does not take what earlier calls left below the caller's frame for roots.
+ */
+static __attribute__((noinline, unused)) int memq_wait_(int request, const char *text, long long *value) {
     long long answer = 0;
-    if (memq_request_(MEMQ_REQUEST_QUERY_, MEMQ_WORD_(sql), MEMQ_WORD_(&answer))) return 1;
-    *value = answer;
+    if (memq_request_(request, MEMQ_WORD_(text), MEMQ_WORD_(&answer))) return 1;
+    if (value) *value = answer;
     return 0;
 }
 

@@ -5,7 +5,7 @@
 
 #define CALLS (&PROFILE->calls)
 
-enum { INITIAL_FRAMES = 32 };
+enum { INITIAL_FRAMES = 32, RARE_CALLS = 64 };
 
 void calls_init(void) { arena_extend(REGION_EDGES, sizeof(struct edge)); }
 
@@ -97,7 +97,8 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
     calls_unwind(from->is_jump ? sp : sp + 1, clock);
     if (CALLS->top == CALLS->last) grow_frames();
     struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, note);
-    edge->calls++;
+    if (edge->calls++ < RARE_CALLS && !from->is_jump && CALLS->running->is_native)
+        calls_host_note_rare_call(from->address, sp);
     if (note >= NOTE_LAZY_BINDING)
         push(edge, location, sp, clock)->is_binder = true;
     else if (from->is_jump)
@@ -136,6 +137,8 @@ void calls_deepen(uint64_t sp) {
 void calls_begin_inside(struct function *function) {
     push(edge_between(0, function), 0, UINT64_MAX, PROFILE->clock);  // It never returns.
 }
+
+void calls_close_innermost(uint64_t clock) { pop(clock); }
 
 void calls_unwind(uint64_t sp, uint64_t clock) {
     while (CALLS->top->sp < sp) pop(clock);

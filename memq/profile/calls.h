@@ -59,6 +59,10 @@ struct calls {
     struct ranges suspended;  // coroutines, by the part of the stack that they use
 };
 
+// Supplied by the program that records. It hears of the first call that each instruction makes, unless that
+// edge is hot already.
+void calls_host_note_rare_call(uint64_t call_address, uint64_t sp);
+
 void calls_init(void);
 
 // The program reached the entry of `callee` with `note`.
@@ -72,6 +76,8 @@ void calls_deepen(uint64_t sp);
 
 // Opens an uncounted frame for the function in whose middle a new thread starts.
 void calls_begin_inside(struct function *function);
+
+void calls_close_innermost(uint64_t clock);
 
 // Closes the running context's frames that lie below `sp`.
 void calls_unwind(uint64_t sp, uint64_t clock);

@@ -104,10 +104,12 @@ void pools_move(uint64_t pool, uint64_t address, uint64_t new_address, uint64_t 
     if (!object) return;
     struct object_record old;
     object_describe(object, &old);
+    uint64_t zeroed = min_u64(object_zeroed_bytes(object), size);
     end_block(object, true);
     struct object_birth birth = {.address = new_address, .size = size, .previous_id = old.id};
     object = begin_block(pool, &birth, location);
     object_annex(object)->name = old.name;
+    object_annex(object)->zeroed_bytes = zeroed;
     // The program moved the bytes itself, and its copy has already marked the new place.
     if (size > old.size) shadow_forget(new_address + old.size, new_address + size);
     sites_note_realloc(object->origin, old.size, size);

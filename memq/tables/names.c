@@ -104,8 +104,12 @@ static bool describe_location(const struct location *location, struct frame_span
     const struct binary_info *info = binaries_info(FUNCTIONS[location->function].module);
     struct binary_frame bare;
     const struct binary_frame *frames;
-    *span = (struct frame_span){names.frames.count,
-                                frames_at(location->function, location->address, &bare, &frames)};
+    *span = (struct frame_span){
+        .first = names.frames.count,
+        .count = frames_at(location->function, location->address, &bare, &frames),
+        .is_main = !strcmp(name->source.name, "main"),
+        .is_start_up = sqlite3_strglob("__libc_start_*", name->source.name) == 0,
+    };
     if (!span->count || !ARRAY_EXTEND(&names.frames, span->first + span->count)) return false;
     for (uint32_t i = 0; i < span->count; i++) {
         bool is_replaced = info && info->is_vgpreload;

@@ -33,6 +33,8 @@ struct source_frame {
 
 struct frame_span {
     uint32_t first, count;
+    bool is_main;      // stacks end with it, as Valgrind's do
+    bool is_start_up;  // or else before this
 };
 
 struct names {

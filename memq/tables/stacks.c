@@ -11,13 +11,17 @@
 struct frame_walk {
     const struct stack *stack;
     uint32_t depth, next, end;
+    bool is_in_main;
 };
 
 // The id of the next frame outwards, or 0.
 static uint32_t next_frame(struct frame_walk *walk) {
     if (walk->next == walk->end) {
-        if (walk->depth == walk->stack->depth) return 0;
-        struct frame_span span = names.locations.items[walk->stack->locations[walk->depth++]];
+        if (walk->depth == walk->stack->depth || walk->is_in_main) return 0;
+        struct frame_span span = names.locations.items[walk->stack->locations[walk->depth]];
+        if (span.is_start_up && walk->depth) return 0;
+        walk->depth++;
+        walk->is_in_main = span.is_main;
         walk->next = span.first;
         walk->end = span.first + span.count;
     }
@@ -49,9 +53,9 @@ static struct stack_summary summarise(const struct stack *stack) {
     for (uint32_t id; (id = next_frame(&walk));) {
         const struct source_frame *frame = &names.frames.items[id];
         if (walk.depth == 1 && !frame->inlined) summary.allocator = names.places.items[frame->place].function;
-        if (!outside_place && !frame->is_allocator)
-            outside_place = frame->place, is_from_libc = frame->is_in_libc;
-        if (!own_place && !frame->is_allocator && !frame->is_runtime) own_place = frame->place;
+        bool is_allocator = frame->is_allocator || (walk.depth == 1 && frame->is_runtime);  // such as mmap
+        if (!outside_place && !is_allocator) outside_place = frame->place, is_from_libc = frame->is_in_libc;
+        if (!own_place && !is_allocator && !frame->is_runtime) own_place = frame->place;
         if (!frame->is_runtime) summary.fingerprint = hash_mix(summary.fingerprint, hash_frame(frame));
         last_place = frame->place;
     }

@@ -64,7 +64,7 @@ static uint32_t enter_allocator(ThreadId tid) {
     thread_hooks_enter(tid);
     const struct calls *calls = &PROFILE->calls;
     while (calls->top->edge && modules_is_preload(calls->top->edge->caller))
-        calls_unwind(calls->top->sp + 1, PROFILE->clock);
+        calls_close_innermost(PROFILE->clock);
     uint32_t function = calls->top->edge ? calls->top->edge->callee - FUNCTIONS : 0;
     if (!modules_is_preload(function)) return guest_slot(tid, SLOT_REQUEST);
     return code_location(FUNCTIONS[function].address, function, false);
