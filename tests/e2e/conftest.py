@@ -159,7 +159,8 @@ def program(prefix, tmp_path_factory):
         source = PROGRAMS / name
         output = tmp_path_factory.mktemp("bin") / source.stem
         compiler = compiler or ("g++" if source.suffix == ".cpp" else "gcc")
-        usual = ["-g", "-O1", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE=", f"-I{prefix}/include"]
+        usual = ["-g", "-O1", "-Wall", "-Wextra", "-Werror", f"-I{prefix}/include"]
+        usual += ["-U_GNU_SOURCE", "-D_GNU_SOURCE="]  # As a program's own #define would have it.
         subprocess.run([compiler, *usual, source, "-o", output, *flags], check=True)
         return output
 
