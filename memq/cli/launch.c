@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -12,6 +13,8 @@
 #include "memq/cli/messages.h"
 #include "memq/cli/progress.h"
 #include "memq_config.h"
+
+enum { STOP_CHECK_MS = 500 };
 
 struct signal_state {
     sigset_t mask;
@@ -69,18 +72,42 @@ static int wait_for(pid_t child) {
 static void read_event(const char *line, struct launch_outcome *outcome) {
     json_t *event = json_loads(line, 0, NULL);
     const char *name = reply_text(event, "event"), *profile = reply_text(event, "profile");
-    if (name && strcmp(name, "started") == 0) outcome->started = true;
+    if (name && strcmp(name, "started") == 0)
+        outcome->server_pid = (pid_t)json_integer_value(json_object_get(event, "server_pid"));
     if (name && strcmp(name, "failed") == 0) outcome->explained = true;
     if (name && strcmp(name, "saved") == 0 && profile) outcome->profile = allocated(strdup(profile));
     json_decref(event);
+}
+
+static bool is_stopped(pid_t pid) {
+    char *path = new_text("/proc/%d/stat", pid), state = 0;
+    FILE *file = fopen(path, "re");
+    free(path);
+    bool is_read = file && fscanf(file, "%*d (%*[^)]) %c", &state) == 1;
+    if (file) fclose(file);
+    return is_read && state == 'T';
+}
+
+static bool await_event(int fd, struct launch_outcome *outcome) {
+    while (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, STOP_CHECK_MS) <= 0) {
+        if (!is_stopped(outcome->server_pid)) continue;
+        say("the server is stopped; it saves the profile after `kill -CONT %d`. The program's exit status "
+            "was %d",
+            outcome->server_pid, outcome->status);
+        outcome->explained = true;
+        return false;
+    }
+    return true;
 }
 
 // After a kill, the server is still saving when the program is gone.
 static void read_events(FILE *events, struct launch_outcome *outcome) {
     char *line = NULL;
     size_t capacity = 0;
+    setvbuf(events, NULL, _IONBF, 0);  // Or poll() would miss what is buffered.
     progress_begin("saving the profile");
-    while (!outcome->profile && !outcome->explained && getline(&line, &capacity, events) > 0)
+    while (!outcome->profile && !outcome->explained && await_event(fileno(events), outcome) &&
+           getline(&line, &capacity, events) > 0)
         read_event(line, outcome);
     progress_end();
     free(line);

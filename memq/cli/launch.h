@@ -2,13 +2,15 @@
 #ifndef MEMQ_CLI_LAUNCH_H
 #define MEMQ_CLI_LAUNCH_H
 
+#include <sys/types.h>
+
 #include "picoql/error.h"
 
 struct launch_outcome {
-    int status;      // The program's exit status, or 128 plus the signal that ended it.
-    bool started;    // If not, Valgrind has said why.
-    bool explained;  // The server could not save the profile, and has said why.
-    char *profile;   // NULL unless it was saved. The caller frees it.
+    int status;        // The program's exit status, or 128 plus the signal that ended it.
+    pid_t server_pid;  // 0 if the analysis never began, and Valgrind has said why.
+    bool explained;    // The server could not save the profile, and has said why.
+    char *profile;     // NULL unless it was saved. The caller frees it.
 };
 
 // `arguments` are Valgrind's, the program's included, and end with NULL. The program starts with this

@@ -24,7 +24,8 @@ static bool is_verbose;
 
 // Tells `memq run`, if that started the program.
 static void report(const char *event, const char *key, const char *text) {
-    json_t *line = json_pack("{ss so}", "event", event, key, picoql_value_to_json(picoql_text(text)));
+    json_t *line = json_pack("{ss si so}", "event", event, "server_pid", getpid(), key,
+                             picoql_value_to_json(picoql_text(text)));
     if (line && service.socket_path)
         json_object_set_new(line, "socket", picoql_value_to_json(picoql_text(service.socket_path)));
     char *encoded = json_dumps(line, JSON_COMPACT);

@@ -51,6 +51,27 @@ IRSB *__wrap_do_iropt_BB(IRSB *block, specialiser *specialise, precision_test *i
     return __real_do_iropt_BB(anchored, specialise, is_precise, updates, address, architecture);
 }
 
+struct map_request {
+    enum { MAP_AT_ADDRESS, MAP_NEAR_ADDRESS, MAP_ANYWHERE } placement;
+    Addr start, size;
+};
+Addr __real_vgPlain_am_get_advisory(const struct map_request *, Bool, Bool *);
+
+// Valgrind does not know of the arena, and would map over it where the program asks, or only hints.
+Addr __wrap_vgPlain_am_get_advisory(const struct map_request *request, Bool is_for_program, Bool *succeeded) {
+    struct map_request safe = *request;
+    if (safe.start < REGION_ADDRESS(REGION_COUNT) && safe.start + safe.size > ARENA_BASE) {
+        if (safe.placement == MAP_AT_ADDRESS) {
+            warn("refused a fixed mapping at %#lx: memq records at %#lx to %#llx", safe.start, ARENA_BASE,
+                 REGION_ADDRESS(REGION_COUNT));
+            *succeeded = False;
+            return 0;
+        }
+        safe = (struct map_request){.placement = MAP_ANYWHERE, .size = safe.size};
+    }
+    return __real_vgPlain_am_get_advisory(&safe, is_for_program, succeeded);
+}
+
 // The server reads the line tables. Valgrind's own reading takes a third of the start-up time, and in 3.19
 // aborts on clang's DWARF 5.
 void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void) {}

@@ -7,6 +7,7 @@
 #include "memq/tool/lifecycle.h"
 #include "memq/tool/link.h"
 #include "memq/tool/options.h"
+#include "memq/tool/spawn.h"
 #include "memq/tool/thread_hooks.h"
 
 enum { BORROWED_INSTRUCTIONS = 20000000, O_CLOEXEC = 02000000, POLLOUT = 4, ATOMIC_WRITE = 4096 };
@@ -26,6 +27,7 @@ static void close_end(int end) {
 static void before_fork(ThreadId tid) {
     (void)tid;
     fork_become_independent();
+    spawn_note_reaper();
     if (system_call(pipe2, handshake, O_CLOEXEC) < 0) arena_file_take_snapshot();
 }
 
@@ -89,21 +91,75 @@ static bool is_fifo(UWord directory, UWord path) {
 // The calls that prepare for an exec, as long as they cannot come to wait for the parent.
 static bool returns_at_once(UInt number, const UWord *arguments) {
     static const uint16_t harmless[] = {
-        __NR_execve,      __NR_execveat,   __NR_close,         __NR_close_range,     __NR_dup,
-        __NR_dup2,        __NR_dup3,       __NR_rt_sigaction,  __NR_rt_sigprocmask,  __NR_sigaltstack,
-        __NR_getpid,      __NR_getppid,    __NR_gettid,        __NR_set_robust_list, __NR_prctl,
-        __NR_getuid,      __NR_geteuid,    __NR_getgid,        __NR_getegid,         __NR_setuid,
-        __NR_setgid,      __NR_setresuid,  __NR_setresgid,     __NR_setgroups,       __NR_setsid,
-        __NR_setpgid,     __NR_getpgrp,    __NR_chdir,         __NR_fchdir,          __NR_getcwd,
-        __NR_umask,       __NR_access,     __NR_faccessat,     __NR_faccessat2,      __NR_stat,
-        __NR_fstat,       __NR_newfstatat, __NR_getdents64,    __NR_lseek,           __NR_prlimit64,
-        __NR_getrlimit,   __NR_brk,        __NR_mmap,          __NR_munmap,          __NR_mprotect,
-        __NR_setpriority, __NR_getrandom,  __NR_clock_gettime, __NR_gettimeofday,    __NR_ioctl,
+        __NR_execve,
+        __NR_execveat,
+        __NR_close,
+        __NR_close_range,
+        __NR_dup,
+        __NR_dup2,
+        __NR_dup3,
+        __NR_rt_sigaction,
+        __NR_rt_sigprocmask,
+        __NR_sigaltstack,
+        __NR_getpid,
+        __NR_getppid,
+        __NR_gettid,
+        __NR_set_robust_list,
+        __NR_prctl,
+        __NR_getuid,
+        __NR_geteuid,
+        __NR_getgid,
+        __NR_getegid,
+        __NR_setuid,
+        __NR_setgid,
+        __NR_setresuid,
+        __NR_setresgid,
+        __NR_setgroups,
+        __NR_setsid,
+        __NR_setpgid,
+        __NR_getpgrp,
+        __NR_chdir,
+        __NR_fchdir,
+        __NR_getcwd,
+        __NR_umask,
+        __NR_access,
+        __NR_faccessat,
+        __NR_faccessat2,
+        __NR_stat,
+        __NR_fstat,
+        __NR_newfstatat,
+        __NR_getdents64,
+        __NR_lseek,
+        __NR_prlimit64,
+        __NR_getrlimit,
+        __NR_brk,
+        __NR_mmap,
+        __NR_munmap,
+        __NR_mprotect,
+        __NR_setpriority,
+        __NR_getrandom,
+        __NR_clock_gettime,
+        __NR_gettimeofday,
+        __NR_ioctl,
+        __NR_madvise,
+        __NR_pipe2,
+        __NR_getpgid,
+        __NR_getsid,
+        __NR_getgroups,
+        __NR_setreuid,
+        __NR_setregid,
+        __NR_setrlimit,
+        __NR_statx,
+        __NR_readlink,
+        __NR_uname,
+        __NR_unlink,
+        __NR_sched_setaffinity,
     };
     for (size_t i = 0; i < sizeof harmless / sizeof *harmless; i++)
         if (number == harmless[i]) return true;
     switch (number) {
     case __NR_fcntl: return arguments[1] <= VKI_F_SETFL || arguments[1] == VKI_F_DUPFD_CLOEXEC;
+    case __NR_futex: return (arguments[1] & ~VKI_FUTEX_PRIVATE_FLAG) == VKI_FUTEX_WAKE;
     case __NR_openat: return !is_fifo(arguments[0], arguments[1]);
     case __NR_read: return is_ready(arguments[0], VKI_POLLIN);
     case __NR_write: return arguments[2] <= ATOMIC_WRITE && is_ready(arguments[0], POLLOUT);

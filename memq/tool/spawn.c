@@ -68,7 +68,7 @@ static __attribute__((noreturn)) void become_middle(int fds[SERVER_FD_END]) {
     for (;;) system_call(exit_group, 0);
 }
 
-static void note_reaper(void) {
+void spawn_note_reaper(void) {
     int is_subreaper = 0;
     system_call(prctl, PR_GET_CHILD_SUBREAPER, &is_subreaper);
     is_under_reaper |= is_subreaper || VG_(getpid)() == 1;
@@ -99,7 +99,7 @@ int spawn_server(int status_fd) {
         VG_(close)(fds[SERVER_FD_MEMORY]);
         fds[SERVER_FD_MEMORY] = -1;
     }
-    note_reaper();
+    spawn_note_reaper();
     result = system_call(clone, 0);  // With no exit signal, wait() passes the child over.
     if (result == 0) become_middle(fds);
 

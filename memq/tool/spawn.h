@@ -14,4 +14,7 @@ int spawn_server(int status_fd);
 // Waits for the process that stays between a reaper and its server, once the server is about to end.
 void spawn_reap(void);
 
+// Looks whether this process adopts orphans, which its children cannot find out after a fork.
+void spawn_note_reaper(void);
+
 #endif

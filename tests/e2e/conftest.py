@@ -128,10 +128,13 @@ def memq_in(folder):
         runtime_dir = tempfile.mkdtemp(prefix="memq")
         patch.setenv("MEMQ_RUNTIME_DIR", runtime_dir)
         patch.setenv("MEMQ_HISTORY", str(folder / "history"))
+        for sanitizer in "ASAN_OPTIONS", "UBSAN_OPTIONS":  # A server has no standard error to report on.
+            patch.setenv(sanitizer, f"log_path={folder}/.sanitizer")
         patch.chdir(folder)
         try:
             with contextlib.closing(Memq(folder)) as instance:
                 yield instance
+            assert not "".join(report.read_text() for report in folder.glob(".sanitizer.*"))
         finally:
             shutil.rmtree(runtime_dir, ignore_errors=True)
 

@@ -14,6 +14,9 @@ from conftest import PATIENCE
 
 KEPT = "SELECT coalesce(sum(allocs), 0) FROM sites WHERE function = 'keep'"  # Of obey.c.
 FOREVER = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM process, n"
+# Three ways to the same number, and the instant.
+BALANCE = """SELECT live_bytes, (SELECT sum(size) FROM objects WHERE kind = 'heap' AND freed_at IS NULL),
+    (SELECT sum(live_bytes) FROM sites WHERE kind = 'heap'), instructions FROM process"""
 NOBODY = 65534
 
 

@@ -11,11 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from processes import FOREVER, KEPT, NOBODY, Client, read
+from processes import BALANCE, FOREVER, KEPT, NOBODY, Client, read
 
 STATE = "SELECT state FROM process"
-BALANCE = """SELECT live_bytes, (SELECT sum(size) FROM objects WHERE kind = 'heap' AND freed_at IS NULL),
-    (SELECT sum(live_bytes) FROM sites WHERE kind = 'heap'), instructions FROM process"""
 
 
 def test_32_clients_each_see_one_instant_while_the_program_goes_on(memq, program):

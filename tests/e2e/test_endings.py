@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PATIENCE
-from processes import KEPT, Client, can_unshare, limited, process_state, read, server_of, sockets
+from processes import BALANCE, KEPT, Client, can_unshare, limited, process_state, read, server_of, sockets
 
 MIB = 1 << 20
 
@@ -116,15 +116,31 @@ def test_server_stopped_in_a_transaction_keeps_its_instant_and_loses_nothing(mem
     assert read(obey.profile, KEPT) == [(50006,)]
 
 
+@pytest.mark.soak
+def test_server_stopped_in_mid_statement(memq, program):
+    analysis = memq.start(program("churn.c"))
+    analysis.read_line()
+    client = Client(analysis.socket)
+    for number in range(10):
+        if number % 2:
+            client.send(command="save", arguments={"path": str(Path("snapshot").resolve())})
+        else:
+            client.send(sql=f"{BALANCE} WHERE (SELECT count(*) FROM shadow) >= 0")
+        time.sleep(0.01 * number)
+        with stopped(memq, client.server_pid()):
+            time.sleep(3.6)
+        for *totals, _ in client.receive() or read("snapshot", BALANCE):
+            assert len(set(totals)) == 1
+
+
 def test_server_stopped_until_after_the_end(memq, obey):
     server = server_of(obey)
     with stopped(memq, server):
         obey.tell("keep 2")
         print("exit 3", file=obey.process.stdin, flush=True)
-        memq.wait_until(lambda: process_state(obey.pid) == "Z", "the program to end")
-    assert "the server is stopped" in obey.finish().stderr
-    assert read(obey.profile, f"SELECT exit_code, ({KEPT}) FROM process") == [(3, 7)]
+        assert f"kill -CONT {server}" in obey.finish().stderr
     assert_nothing_is_left(memq, server)
+    assert read(obey.profile, f"SELECT exit_code, ({KEPT}) FROM process") == [(3, 7)]
 
 
 @pytest.mark.skipif(not can_unshare("--mount"), reason="needs namespaces")
@@ -156,13 +172,13 @@ def test_file_size_limit(memq, program):
     assert 0 < read("profile", KEPT)[0][0] < 100000
 
 
-@pytest.mark.parametrize("mebibytes", [150, 250, 400, 1000])
+@pytest.mark.parametrize("mebibytes", [40, 150, 1000])
 def test_address_space_limit(memq, program, prefix, mebibytes):
     if b"__asan_init" in (prefix / "bin/memq").read_bytes():
         pytest.skip("AddressSanitizer cannot run under ulimit -v")
     done = memq("run", "-q", "--memq-out-file=profile", program("obey.c"), input="keep 1000\n", status=None,
                 preexec_fn=limited(resource.RLIMIT_AS, mebibytes * MIB))
-    if mebibytes >= 400 or done.returncode == 0:
+    if mebibytes > 40:
         assert read("profile", KEPT) == [(1000,)], done.stderr
     else:
         assert "ulimit -v" in done.stderr

@@ -94,6 +94,11 @@ def test_two_runs_never_share_a_profile(memq):
     assert read(first.profile, "SELECT command FROM process") == [("cat",)]
 
 
+def test_a_subreaper_adopts_no_server(memq, program):
+    done = memq("run", program("obey.c"), input="adopt-orphans\nfork 1\nwait\n")
+    assert done.stdout.split() == ["0", "0", "-1"]
+
+
 def test_names_from_the_environment(memq):
     memq("run", "-q", "--memq-out-file=%q{NAME}.100%%", "true", env=os.environ | {"NAME": "a %p"})
     assert Path("a %p.100%").exists()

@@ -31,6 +31,14 @@ def test_generated_code(memq, program):
                            "WHERE callee GLOB 'anonymous+*'") == [("run_generated", 10, 20)]
 
 
+def test_mappings_cannot_land_on_the_recording(memq, program):
+    done = memq("run", "--memq-out-file=profile", program("obey.c"),
+                input="map-near 0x2d4000000000\nmap-at 0x2d4000000000\nmap-at 0x2d3000000000\nkeep 2\n")
+    assert done.stdout.split() == ["0", "-1", "1", "2"]
+    assert "refused a fixed mapping" in done.stderr
+    assert read("profile", KEPT) == [(2,)]
+
+
 def test_libraries_deleted_and_rebuilt_during_the_run(memq, program, plugin):
     analysis = memq.start(program("obey.c"))
     for name, size in ("first", 111), ("second", 222), ("third", 333):

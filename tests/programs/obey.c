@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,13 +87,20 @@ static __attribute__((noinline)) long run_generated(void) {
     return sum;
 }
 
+// Returns whether the mapping came where it was asked for, or -1.
+static long map_at(long address, int flags) {
+    enum { SIZE = 1 << 20 };
+    void *mapping = mmap((void *)address, SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    return mapping == MAP_FAILED ? -1 : memset(mapping, 1, SIZE) == (void *)address;
+}
+
 static long call(const char *name) {
     long (*function)(void) = (long (*)(void))dlsym(library, name);
     return function ? function() : -1;
 }
 
 static long obey(const char *verb, char *argument) {
-    long number = strtol(argument, NULL, 10);
+    long number = strtol(argument, NULL, 0);
     if (!strcmp(verb, "keep")) return keep(number);
     if (!strcmp(verb, "fork")) return fork_and_keep(number);
     if (!strcmp(verb, "spawn")) return spawn(argument);
@@ -100,6 +108,7 @@ static long obey(const char *verb, char *argument) {
     if (!strcmp(verb, "exec")) return execlp(argument, argument, NULL);
     if (!strcmp(verb, "daemon")) return daemon(0, 1) ? -1 : getpid();
     if (!strcmp(verb, "wait")) return wait(NULL);
+    if (!strcmp(verb, "adopt-orphans")) return prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (!strcmp(verb, "pid")) return getpid();
     if (!strcmp(verb, "chdir")) return chdir(argument);
     if (!strcmp(verb, "open-all")) return use_up_descriptors();
@@ -107,6 +116,8 @@ static long obey(const char *verb, char *argument) {
     if (!strcmp(verb, "threads")) return run_threads(number);
     if (!strcmp(verb, "background")) return pthread_create(&(pthread_t){0}, NULL, keep_for_ever, NULL);
     if (!strcmp(verb, "generate")) return run_generated();
+    if (!strcmp(verb, "map-near")) return map_at(number, 0);
+    if (!strcmp(verb, "map-at")) return map_at(number, MAP_FIXED);
     if (!strcmp(verb, "load")) return (library = dlopen(argument, RTLD_NOW)) != NULL;
     if (!strcmp(verb, "call")) return call(argument);
     if (!strcmp(verb, "unload")) return dlclose(library);

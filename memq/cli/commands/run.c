@@ -38,7 +38,7 @@ static int conclude(const struct launch_outcome *outcome, bool quiet) {
         if (!quiet) report_say_closing(outcome->profile);
         return outcome->status;
     }
-    if (outcome->started && !outcome->explained)
+    if (outcome->server_pid && !outcome->explained)
         say("the server ended without saving a profile; the program's exit status was %d", outcome->status);
     return STATUS_RUN_FAILED;
 }
