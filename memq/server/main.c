@@ -183,6 +183,14 @@ static void detach(void) {
     if (chdir("/") != 0) return;
 }
 
+static void *serve(void *succeeded) {
+    struct received first;
+    if (!link_receive(&first)) return NULL;
+    free(first.text);
+    if ((*(bool *)succeeded = start(&first.request))) finish(serve_tool());
+    return NULL;
+}
+
 int main(void) {
     struct stat link;
     if (fstat(SERVER_FD_LINK, &link) != 0 || !S_ISSOCK(link.st_mode)) {
@@ -191,10 +199,8 @@ int main(void) {
     }
     detach();
     fit_limits();
-    struct received first;
-    if (!link_receive(&first)) return 1;
-    free(first.text);
-    if (!start(&first.request)) return 1;
-    finish(serve_tool());
-    return 0;
+    pthread_t thread;  // The main thread's stack is only as large as `ulimit -s` says.
+    bool succeeded = false;
+    if (pthread_create(&thread, NULL, serve, &succeeded) == 0) pthread_join(thread, NULL);
+    return !succeeded;
 }

@@ -66,7 +66,7 @@ tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgr
 tooldir_memq_amd64_linux_DEPENDENCIES =
 
 tooldir_vgpreload_memq_amd64_linux_so_SOURCES =
-tooldir_vgpreload_memq_amd64_linux_so_LINK = $(AM_V_CCLD)$(CC) -shared -nodefaultlibs -Wl,-z,interpose,-z,initfirst \
+tooldir_vgpreload_memq_amd64_linux_so_LINK = $(CC) -shared -nodefaultlibs -Wl,-z,interpose,-z,initfirst \
 	-Wl,--whole-archive $(call valgrind_archive,replacemalloc_toolpreload) -Wl,--no-whole-archive -o $@
 
 # Valgrind looks for everything in VALGRIND_LIB, so the tool directory links to the stock files.

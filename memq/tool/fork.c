@@ -72,7 +72,7 @@ void fork_become_independent(void) {
         warn("process %d gets no profile: `ulimit -f` or the limit on open files is too low", VG_(getpid)());
     else {
         gate_reset();
-        if (!link_start(-1)) warn("process %d gets no profile", VG_(getpid)());
+        if (!link_start()) warn("process %d gets no profile", VG_(getpid)());
     }
     if (loan_fd >= 0) VG_(close)(loan_fd);
     loan_fd = -1;

@@ -36,13 +36,14 @@ static bool wait_for_server(void) {
 // A server that stopped in mid-statement goes on reading when it is continued, so it keeps this arena.
 static void go_on_alone(void) {
     store(GATE->paused, 0);
-    if (load(GATE->held) && link_is_open()) {
+    if (!link_is_open()) {
+        store(GATE->held, 0);
+        link_is_up();
+    } else if (load(GATE->held)) {
         store(GATE->is_left, 1);
         bool is_shared = arena_file_copy();
         gate_reset();
         link_tell_move(is_shared ? arena_file_fd() : -1);
-    } else if (!link_is_open()) {
-        store(GATE->held, 0);
     }
 }
 

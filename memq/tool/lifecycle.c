@@ -48,7 +48,8 @@ void lifecycle_begin(void) {
     if (RUN->settings.pause_function) RUN->notices |= NOTICE_PAUSE_PENDING;
     spawn_init();
     is_recording = true;
-    if (link_start(options.status_fd)) return;
+    if (options.status_fd >= 0) link_report_to(options.status_fd);
+    if (link_start()) return;
     if (RUN->settings.is_first) VG_(exit)(1);
     warn("process %d gets no profile", RUN->pid);
 }

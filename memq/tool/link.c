@@ -7,24 +7,46 @@
 #include "memq/tool/spawn.h"
 
 enum { STALL_POLLS = 3000 / LINK_POLL_MS, START_POLLS = 60000 / LINK_POLL_MS };
+enum { MAX_DEATHS = 3 };
 enum { MSG_DONTWAIT = 0x40, POLLOUT = 4, POLLHUP = 0x10 };
 
-static int link_fd = -1;
+static int link_fd = -1, status_fd = -1;
+static unsigned deaths;
+static bool needs_successor;
 static uint32_t serial;
 static bool is_starting, is_stalled;
 static uint32_t stalled_pulse;
 
 static uint32_t pulse(void) { return __atomic_load_n(&PROFILE->run.gate.pulse, __ATOMIC_RELAXED); }
 
+static void close_fd(int *fd) {
+    if (*fd >= 0) VG_(close)(*fd);
+    *fd = -1;
+}
+
 void link_close(void) {
-    if (link_fd >= 0) VG_(close)(link_fd);
-    link_fd = -1;
-    is_stalled = false;
+    close_fd(&link_fd);
+    close_fd(&status_fd);
+    is_stalled = needs_successor = false;
 }
 
 static void lose_server(void) {
-    if (!is_starting) warn("the server has died; the program goes on, but its profile is lost");
-    link_close();
+    close_fd(&link_fd);
+    needs_successor = !is_starting && ++deaths <= MAX_DEATHS;
+    is_stalled = false;
+    if (needs_successor)
+        warn("the server has died; starting another");
+    else if (!is_starting)
+        warn("the server has died again; the program goes on, but its profile is lost");
+}
+
+// The recording is all in the arena, so a new server loses only what it cannot read again of the modules.
+static void replace_dead_server(void) {
+    if (!needs_successor) return;
+    needs_successor = false;
+    spawn_reap();
+    gate_reset();
+    link_start();
 }
 
 static bool is_responsive(void) {
@@ -32,20 +54,26 @@ static bool is_responsive(void) {
     return link_fd >= 0 && !is_stalled;
 }
 
-bool link_is_open(void) { return link_fd >= 0; }
-
-bool link_is_up(void) {
-    fork_become_independent();
-    return is_responsive();
-}
-
 static short poll_link(short events, int timeout_ms) {
     struct vki_pollfd watched = {.fd = link_fd, .events = events};
     return system_call(poll, &watched, 1, timeout_ms) > 0 ? watched.revents : 0;
 }
 
-bool link_is_worth_waiting(struct link_patience *patience) {
+static void look_for_death(void) {
     if (link_fd >= 0 && poll_link(0, 0) & POLLHUP) lose_server();
+}
+
+bool link_is_open(void) { return link_fd >= 0; }
+
+bool link_is_up(void) {
+    fork_become_independent();
+    look_for_death();
+    replace_dead_server();
+    return is_responsive();
+}
+
+bool link_is_worth_waiting(struct link_patience *patience) {
+    look_for_death();
     if (!is_responsive()) return false;
     if (patience->pulse != pulse()) *patience = (struct link_patience){.pulse = pulse()};
     if (++patience->polls < (is_starting ? START_POLLS : STALL_POLLS)) return true;
@@ -122,12 +150,19 @@ static struct link_reply receive_reply(void) {
     return (struct link_reply){0};
 }
 
-struct link_reply link_ask(struct link_request request, const char *text, int fd) {
-    if (!link_is_up()) return (struct link_reply){0};
+static struct link_reply ask_once(struct link_request request, const char *text, int fd) {
     request.serial = ++serial;
     if (!send_bytes(&request, sizeof request, fd, false) || !send_bytes(text, request.size, -1, true))
         return (struct link_reply){0};
     return receive_reply();
+}
+
+struct link_reply link_ask(struct link_request request, const char *text, int fd) {
+    struct link_reply reply = {0};
+    do {
+        if (link_is_up()) reply = ask_once(request, text, fd);
+    } while (needs_successor);
+    return reply;
 }
 
 static void print_lines(char *text) {
@@ -145,13 +180,17 @@ struct link_reply link_ask_aloud(struct link_request request, const char *text) 
     return reply;
 }
 
-bool link_start(int status_fd) {
+void link_report_to(int fd) {
+    if (system_call(fcntl, fd, VKI_F_SETFD, VKI_FD_CLOEXEC) == 0) status_fd = core_hide_fd(fd);
+}
+
+bool link_start(void) {
     int fd = spawn_server(status_fd);
     if (fd < 0) return false;
     link_fd = core_hide_fd(fd);
     is_starting = true;
     struct link_request request = {.verb = LINK_START, .subject = VG_(clo_verbosity) > 0};
-    struct link_reply reply = link_ask(request, NULL, -1);
+    struct link_reply reply = ask_once(request, NULL, -1);
     is_starting = false;
     if (reply.body)
         print_lines(reply.body);

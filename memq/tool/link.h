@@ -7,9 +7,11 @@
 
 enum { LINK_POLL_MS = 100 };
 
-// Starts a server on the present arena, and gives it `status_fd` unless that is -1. On failure the user has
-// been told why.
-bool link_start(int status_fd);
+// Takes over the descriptor on which this process's servers report to `memq run`.
+void link_report_to(int fd);
+
+// Starts a server on the present arena. On failure the user has been told why.
+bool link_start(void);
 
 // Closes the link, as a forked child must, and as tells the server that the recording is over.
 void link_close(void);
@@ -17,7 +19,7 @@ void link_close(void);
 // Whether there is a server, though maybe a stopped one.
 bool link_is_open(void);
 
-// In a forked child, this and the next two first give it a server of its own.
+// This and the two that ask first start a server, in a forked child or if the last one has died.
 bool link_is_up(void);
 
 // Sends a request that has no answer, if it can go at once.

@@ -104,7 +104,7 @@ int spawn_server(int status_fd) {
     if (result == 0) become_middle(fds);
 
     for (int i = SERVER_FD_LINK; i < SERVER_FD_END; i++)
-        if (fds[i] >= 0 && i != SERVER_FD_ARENA) VG_(close)(fds[i]);
+        if (fds[i] >= 0 && i != SERVER_FD_ARENA && i != SERVER_FD_STATUS) VG_(close)(fds[i]);
     if (result < 0) {
         warn("cannot start its server: clone failed with error %ld; see `ulimit -u`", -result);
         VG_(close)(ends[0]);

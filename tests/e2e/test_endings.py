@@ -98,8 +98,27 @@ def test_killed_server(memq, obey, requests):
     assert obey.tell("load libresolv.so.2") == "1"
     assert obey.tell("keep 7") == "7"
     done = obey.finish()
-    assert "the server has died" in done.stderr and "exit status was 0" in done.stderr
+    assert done.returncode == 0 and "the server has died; starting another" in done.stderr
+    assert read(obey.profile, KEPT) == [(12,)]
+    assert read(obey.profile, "SELECT count(*) FROM modules WHERE path GLOB '*libresolv*'") == [(1,)]
     assert memq.records("ps") == [] and not sockets()
+
+
+def test_server_that_keeps_dying(memq, obey):
+    for library in "libresolv.so.2", "libm.so.6", "libanl.so.1", "libutil.so.1":
+        [row] = memq.records("ps")
+        server = Client(row["socket"]).server_pid()
+        os.kill(server, signal.SIGKILL)
+        memq.wait_until(lambda: process_state(server) == "Z", "the kill")
+        assert obey.tell(f"load {library}") == "1"
+    done = obey.finish()
+    assert "its profile is lost" in done.stderr and "exit status was 0" in done.stderr
+
+
+def test_small_stack_limit(memq, program):
+    profile = memq.profile(program("obey.c"), input="keep 1\n",
+                           preexec_fn=limited(resource.RLIMIT_STACK, 1 << 17))
+    assert read(profile, KEPT) == [(1,)]
 
 
 def test_server_stopped_in_a_transaction_keeps_its_instant_and_loses_nothing(memq, obey):

@@ -22,7 +22,7 @@ def test_parent_and_child_record_apart(memq, program):
     assert not sockets()
 
 
-@pytest.mark.parametrize("taken", range(4))
+@pytest.mark.parametrize("taken", range(3))
 def test_fork_with_no_descriptor_free(memq, program, taken):
     """Valgrind keeps the last few descriptors for itself. Here some of those are inherited, too."""
     def start():

@@ -133,7 +133,7 @@ def test_killed_server_is_not_replaced_by_an_old_profile(habits, live_habits):
         server, _, _ = struct.unpack("3i", client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
         os.kill(server, signal.SIGKILL)
         assert "is gone, and did not save" in terminal.ask("SELECT pid FROM process;")[0]
-    assert live_habits.finish().returncode == 125
+    assert live_habits.finish().returncode == 0
 
 
 @pytest.mark.parametrize("kind", ["habits", "live_habits"])

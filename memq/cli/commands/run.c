@@ -35,7 +35,7 @@ static int conclude(const struct launch_outcome *outcome, bool quiet) {
     // The program's status must come through, though nobody reads standard error any more.
     signal(SIGPIPE, SIG_IGN);
     if (outcome->profile) {
-        if (!quiet) report_say_closing(outcome->profile);
+        if (!quiet && strcmp(outcome->profile, "/dev/null") != 0) report_say_closing(outcome->profile);
         return outcome->status;
     }
     if (outcome->server_pid && !outcome->explained)
