@@ -5,7 +5,10 @@
 // Accesses at or above this take the general path. It is 0 while counting is off.
 static uint64_t fast_limit = DIRECTORY_LIMIT;
 
-void access_counting_changed(void) { fast_limit = PROFILE->tally.is_counting_off ? 0 : DIRECTORY_LIMIT; }
+void access_counting_changed(void) {
+    fast_limit = PROFILE->tally.is_counting_off ? 0 : DIRECTORY_LIMIT;
+    if (PROFILE->tally.is_counting_off) windows_close_all();
+}
 
 // Returns the origin of the object that the access belongs to.
 static uint32_t record_on_object(uint64_t address, uint64_t size, enum access_mode mode) {
@@ -14,17 +17,17 @@ static uint32_t record_on_object(uint64_t address, uint64_t size, enum access_mo
     for (int direction = READ; direction < DIRECTIONS; direction++) {
         if (!(mode & 1 << direction)) continue;
         if (has_byte_states(object->kind)) shadow_touch(address, address + clipped, direction);
-        if (!PROFILE->tally.is_counting_off) object_count(object, direction, clipped);
+        if (!PROFILE->tally.is_counting_off) object_count(object, direction, 1, clipped);
     }
     return object->origin;
 }
 
 static __attribute__((noinline)) void record_generally(uint64_t address, uint32_t point) {
     uint32_t origin = record_on_object(address, POINTS[point].size, POINTS[point].mode);
-    if (!PROFILE->tally.is_counting_off) pairs_count(&PROFILE->pairs, point, origin);
+    if (!PROFILE->tally.is_counting_off) pairs_add(&PROFILE->pairs, point, origin, 1);
 }
 
-static void record_guarded(uint64_t address, uint32_t point) {
+void access_record_guarded(uint64_t address, uint32_t point) {
     record_generally(address, point);
     tally_add(POINTS[point].mode, POINTS[point].size);
 }
@@ -71,11 +74,11 @@ hot_inline void record_wide(uint64_t address, uint32_t point, uint64_t size, enu
         mark(cell + 1, mode, bits >> GRANULE);
         if (size > GRANULE) mark(cell + 2, mode, bits >> 2 * GRANULE);
     }
-    pairs_count(&PROFILE->pairs, point, object->origin);
+    pairs_add(&PROFILE->pairs, point, object->origin, 1);
 }
 
 hot_inline void record_narrow(uint64_t address, uint32_t point, uint64_t size, enum access_mode mode,
-                              access_recorder *record_otherwise) {
+                              void (*record_otherwise)(uint64_t, uint32_t)) {
     if (unlikely(address >= fast_limit || address % GRANULE > GRANULE - size)) {
         record_otherwise(address, point);
         return;
@@ -87,35 +90,55 @@ hot_inline void record_narrow(uint64_t address, uint32_t point, uint64_t size, e
         return;
     }
     mark(cell, mode, ((1U << size) - 1) << address % GRANULE);
-    pairs_count(&PROFILE->pairs, point, object->origin);
+    pairs_add(&PROFILE->pairs, point, object->origin, 1);
 }
 
-#define WIDE(name, size, mode)                                                                               \
-    static __attribute__((noinline)) void name##_wide_##size(uint64_t address, uint32_t point) {             \
-        record_wide(address, point, size, mode);                                                             \
+static __attribute__((noinline)) void record_and_move(uint64_t address, struct window *window) {
+    record_generally(address, window->point);
+    windows_move(window, address);
+}
+
+// False if the access is still to be recorded.
+hot_inline bool try_window(uint64_t address, struct window *window) {
+    if (likely(address - window->start < window->width))
+        window->hits++;
+    else if (unlikely(!--window->misses_left))
+        record_and_move(address, window);
+    else
+        return false;
+    return true;
+}
+
+static void record_any_size(uint64_t address, struct window *window) {
+    if (!try_window(address, window)) record_generally(address, window->point);
+}
+
+#define WIDE(name, size, mode) \
+    static void name##_##size(uint64_t address, struct window *window) { \
+        if (!try_window(address, window)) record_wide(address, window->point, size, mode); \
     }
-#define NARROW(name, size, mode)                                                                             \
-    WIDE(name, size, mode)                                                                                   \
-    static void name##_##size(uint64_t address, uint32_t point) {                                            \
-        record_narrow(address, point, size, mode, name##_wide_##size);                                       \
+#define NARROW(name, size, mode) \
+    static __attribute__((noinline)) void name##_astride_##size(uint64_t address, uint32_t point) { \
+        record_wide(address, point, size, mode); \
+    } \
+    static void name##_##size(uint64_t address, struct window *window) { \
+        if (!try_window(address, window)) record_narrow(address, window->point, size, mode, name##_astride_##size); \
     }
-#define RECORDERS(name, mode)                                                                                \
-    NARROW(name, 1, mode)                                                                                    \
-    NARROW(name, 2, mode)                                                                                    \
-    NARROW(name, 4, mode)                                                                                    \
-    NARROW(name, 8, mode)                                                                                    \
-    WIDE(name, 16, mode)                                                                                     \
-    WIDE(name, 32, mode)                                                                                     \
-    static access_recorder *const name##_by_log2_size[] = {name##_1, name##_2,       name##_4,               \
-                                                           name##_8, name##_wide_16, name##_wide_32};
+#define RECORDERS(name, mode) \
+    NARROW(name, 1, mode) \
+    NARROW(name, 2, mode) \
+    NARROW(name, 4, mode) \
+    NARROW(name, 8, mode) \
+    WIDE(name, 16, mode) \
+    WIDE(name, 32, mode) \
+    static access_recorder *const name##_by_log2_size[] = {name##_1, name##_2, name##_4, name##_8, name##_16, name##_32};
 
 RECORDERS(read, MODE_READ)
 RECORDERS(write, MODE_WRITE)
 RECORDERS(modify, MODE_MODIFY)
 
 access_recorder *access_recorder_for(const struct point *point) {
-    if (point->kind == POINT_GUARDED) return record_guarded;
-    if (point->size > 2 * GRANULE || __builtin_popcount(point->size) != 1) return record_generally;
+    if (point->size > 2 * GRANULE || __builtin_popcount(point->size) != 1) return record_any_size;
     access_recorder *const *recorders = point->mode == MODE_READ    ? read_by_log2_size
                                         : point->mode == MODE_WRITE ? write_by_log2_size
                                                                     : modify_by_log2_size;

@@ -28,6 +28,10 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 32;
 }
 
+struct span {
+    uint64_t start, end;
+};
+
 enum direction { READ, WRITE, DIRECTIONS };
 
 struct counts {

@@ -47,7 +47,9 @@ PROFILE_SOURCES = \
 	memq/profile/threads.c \
 	memq/profile/threads.h \
 	memq/profile/timeline.c \
-	memq/profile/timeline.h
+	memq/profile/timeline.h \
+	memq/profile/windows.c \
+	memq/profile/windows.h
 
 # Counting the states of bytes leans on popcnt, which every amd64 processor since 2008 has.
 PROFILE_CFLAGS = -fno-strict-aliasing -mpopcnt

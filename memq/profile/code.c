@@ -38,6 +38,7 @@ static uint32_t add_block(const struct block *shape, const uint8_t *lengths, con
     for (unsigned i = 0; i < block.point_count; i++) {
         struct point point = points[i];
         point.block = id;
+        if (point.kind == POINT_DYNAMIC) point.window = windows_add(POINT_COUNT);
         arena_append(REGION_POINTS, &point, sizeof point);
     }
     arena_extend(REGION_EXECUTIONS, sizeof(uint64_t));

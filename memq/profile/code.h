@@ -91,7 +91,10 @@ enum access_mode { MODE_READ = 1 << READ, MODE_WRITE = 1 << WRITE, MODE_MODIFY =
 
 // One memory access of one instruction.
 struct point {
-    uint64_t object_id;  // of a global point
+    union {
+        uint64_t object_id;  // of a global point
+        uint64_t window;     // of a dynamic one
+    };
     uint32_t block;
     uint16_t size;
     uint8_t instruction;  // its index in the block

@@ -14,6 +14,7 @@ void objects_init(void) {
 }
 
 uint32_t objects_add_slots(uint32_t count) {
+    arena_extend(REGION_FIRST_WINDOWS, count * sizeof(uint32_t));
     arena_extend(REGION_OBJECT_TAGS, count * sizeof(uint32_t));
     return object_slot(arena_extend(REGION_OBJECTS, count * sizeof(struct object)));
 }
@@ -55,6 +56,7 @@ static void drop_annex(struct object *object) {
 }
 
 void object_end(struct object *object, bool continues) {
+    if (unlikely(object->flags & OBJECT_HAS_WINDOWS)) windows_close_on(object);
     struct object_record record;
     object_describe(object, &record);
     record.freed_at = PROFILE->clock;
@@ -84,17 +86,17 @@ static void unpack(const struct object *object, enum direction direction, struct
     counts->bytes[direction] += object->packed[direction] % (1ULL << PACKED_BYTE_BITS);
 }
 
-void object_count(struct object *object, enum direction direction, uint64_t bytes) {
+void object_count(struct object *object, enum direction direction, uint64_t accesses, uint64_t bytes) {
     uint64_t sum;
-    if (bytes <= PACKED_MAX_ACCESS &&
-        !__builtin_add_overflow(object->packed[direction], 1ULL << PACKED_BYTE_BITS | bytes, &sum)) {
+    if (!(accesses >> (64 - PACKED_BYTE_BITS)) && bytes <= accesses * PACKED_MAX_ACCESS &&
+        !__builtin_add_overflow(object->packed[direction], accesses << PACKED_BYTE_BITS | bytes, &sum)) {
         object->packed[direction] = sum;
         return;
     }
     struct counts *counts = &object_annex(object)->counts;
     unpack(object, direction, counts);
     object->packed[direction] = 0;
-    counts->accesses[direction]++;
+    counts->accesses[direction] += accesses;
     counts->bytes[direction] += bytes;
 }
 
@@ -117,6 +119,7 @@ void object_counts(const struct object *object, struct counts *counts) {
     *counts = annex ? annex->counts : (struct counts){0};
     unpack(object, READ, counts);
     unpack(object, WRITE, counts);
+    if (unlikely(object->flags & OBJECT_HAS_WINDOWS)) windows_add_hits(object, counts);
 }
 
 void object_describe(const struct object *object, struct object_record *record) {

@@ -35,6 +35,7 @@ enum object_flag {
     OBJECT_HAS_ANNEX = 1 << 2,
     OBJECT_IS_HOST = 1 << 3,  // of pool blocks or a stack, so its byte states do not tell all of its use
     OBJECT_WRITABLE = 1 << 4,
+    OBJECT_HAS_WINDOWS = 1 << 5,
 };
 
 // One addition counts an access and its bytes. When the accesses, in the upper bits, overflow, both move to
@@ -134,8 +135,8 @@ void object_end(struct object *object, bool continues);
 struct annex *object_annex(struct object *object);
 const struct annex *object_find_annex(const struct object *object);
 
-// Counts one access of any size.
-void object_count(struct object *object, enum direction direction, uint64_t bytes);
+// Counts accesses of any size.
+void object_count(struct object *object, enum direction direction, uint64_t accesses, uint64_t bytes);
 
 // A lasting copy of a name that the program gave, or NULL once there are too many.
 const char *objects_intern(const char *name, size_t length);

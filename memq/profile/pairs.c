@@ -2,7 +2,7 @@
 
 #include "memq/profile/profile.h"
 
-void pairs_replace(struct pair *pair, uint32_t point, uint32_t origin) {
+void pairs_replace(struct pair *pair, uint32_t point, uint32_t origin, uint64_t count) {
     struct pair old = *pair;
     uint64_t *total = old.point ? map_at(&PROFILE->pairs.counts, pair_key(old.point, old.origin)) : NULL;
     pair->count = 0;
@@ -11,5 +11,5 @@ void pairs_replace(struct pair *pair, uint32_t point, uint32_t origin) {
     pair->point = point;
     pair->origin = origin;
     publish_fence();
-    pair->count = 1;
+    pair->count = count;
 }

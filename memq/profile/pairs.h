@@ -30,14 +30,14 @@ hot_inline struct pair *pairs_cached(struct pairs *pairs, uint32_t point, uint32
     return &pairs->cache[(point + origin * 40503) % PAIR_CACHE_SIZE];
 }
 
-void pairs_replace(struct pair *pair, uint32_t point, uint32_t origin);
+void pairs_replace(struct pair *pair, uint32_t point, uint32_t origin, uint64_t count);
 
-hot_inline void pairs_count(struct pairs *pairs, uint32_t point, uint32_t origin) {
+hot_inline void pairs_add(struct pairs *pairs, uint32_t point, uint32_t origin, uint64_t count) {
     struct pair *pair = pairs_cached(pairs, point, origin);
     if (likely(pair->point == point && pair->origin == origin))
-        pair->count++;
+        pair->count += count;
     else
-        pairs_replace(pair, point, origin);
+        pairs_replace(pair, point, origin, count);
 }
 
 #endif

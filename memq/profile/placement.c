@@ -4,10 +4,6 @@
 
 #define LAYERS (PROFILE->placement.layers)
 
-struct span {
-    uint64_t start, end;
-};
-
 static void narrow(struct span *span, uint64_t start, uint64_t end) {
     span->start = max_u64(span->start, start);
     span->end = min_u64(span->end, end);
@@ -30,6 +26,13 @@ static struct object *search_layer(enum object_kind kind, uint64_t address, stru
     return block.object;
 }
 
+static struct object *search_layers(uint64_t address, struct span *span) {
+    struct object *object = NULL;
+    for (enum object_kind kind = 0; !object && kind < OBJECT_OTHER; kind++)
+        object = search_layer(kind, address, span);
+    return object ? object : &OBJECTS[SLOT_OTHER];
+}
+
 static void cache(struct object *object, uint64_t address, struct span span) {
     if (span.end - span.start == CHUNK_SPAN && !has_byte_states(object->kind) &&
         shadow_bind_uniform(address, object_slot(object), &object_annex(object)->uniform_chunk))
@@ -47,13 +50,23 @@ struct object *placement_resolve(uint64_t address) {
     if (address >= 1ULL << 47) return &OBJECTS[SLOT_OTHER];
 
     struct span span = {round_down(address, CHUNK_SPAN), round_down(address, CHUNK_SPAN) + CHUNK_SPAN};
-    object = NULL;
-    for (enum object_kind kind = 0; !object && kind < OBJECT_OTHER; kind++)
-        object = search_layer(kind, address, &span);
-    if (!object) object = &OBJECTS[SLOT_OTHER];
+    object = search_layers(address, &span);
     if (address >= object->end) return &OBJECTS[SLOT_OTHER];
     cache(object, address, span);
     return object;
+}
+
+struct object *placement_extent(uint64_t address, struct span *span) {
+    struct object *object = &OBJECTS[shadow_cell(address)->slot];
+    *span = (struct span){0, UINT64_MAX};
+    if (object->kind == OBJECT_HEAP && !(object->flags & OBJECT_IS_HOST) && address < object->end)
+        span->start = object_address(object);
+    else
+        object = search_layers(address, span);
+    span->end = min_u64(span->end, object->end);
+    if (address < span->end) return object;
+    *span = (struct span){address, address};
+    return &OBJECTS[SLOT_OTHER];
 }
 
 static bool holds(const struct object *object, uint64_t address) {
@@ -77,7 +90,23 @@ static uint64_t claimed_end(const struct object *object) {
     return object->end + (object->kind == OBJECT_HEAP && !object->size);
 }
 
+// The heap's memory is never the program's own mapping, so a heap block covers no other object.
+static void cover(enum object_kind kind, uint64_t start, uint64_t end) {
+    windows_close_on(&OBJECTS[SLOT_OTHER]);
+    for (enum object_kind lower = kind; kind != OBJECT_HEAP && lower < OBJECT_OTHER; lower++) {
+        struct span piece = {start, start};
+        for (uint64_t address = start; address < end; address = piece.end) {
+            piece.end = end;
+            struct object *covered = search_layer(lower, address, &piece);
+            if (!covered || !covered->end) continue;
+            windows_close_on(covered);
+            if (kind == OBJECT_POOL) covered->flags |= OBJECT_IS_HOST;
+        }
+    }
+}
+
 struct object *placement_add(const struct object_birth *birth) {
+    cover(birth->kind, birth->address, birth->address + birth->size);
     struct object *object = objects_take_slot();
     object_begin(object, birth);
     ranges_paint(&LAYERS[birth->kind], birth->address, claimed_end(object), object_slot(object));

@@ -17,6 +17,9 @@ struct placement {
 // The innermost object at `address`, or the one in SLOT_OTHER. Fills the shadow's cache around it.
 struct object *placement_resolve(uint64_t address);
 
+// The same, with the stretch around `address` that is wholly that object's; it may be empty.
+struct object *placement_extent(uint64_t address, struct span *span);
+
 // The object of one kind that holds `address`, or NULL. An empty one holds its own address.
 struct object *placement_find(enum object_kind kind, uint64_t address);
 

@@ -17,6 +17,7 @@
 #include "memq/profile/tally.h"
 #include "memq/profile/threads.h"
 #include "memq/profile/timeline.h"
+#include "memq/profile/windows.h"
 
 #define PROFILE REGION(struct profile, REGION_PROFILE)
 

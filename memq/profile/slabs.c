@@ -26,6 +26,7 @@ bool slabs_add(unsigned class) {
     uint32_t count = SLAB_SIZE / block_size, first = objects_add_slots(count);
     ranges_paint(&PROFILE->placement.layers[OBJECT_HEAP], address, address + count * block_size,
                  PLACEMENT_SLAB | (uint64_t) class << 32 | first);
+    windows_close_on(&OBJECTS[SLOT_OTHER]);
     shadow_forget(address, address + SLAB_SIZE);
     struct cell *cell = shadow_own_cell(address);
     for (uint32_t i = 0; i < count; i++) {
