@@ -113,25 +113,27 @@ static void record_any_size(uint64_t address, struct window *window) {
     if (!try_window(address, window)) record_generally(address, window->point);
 }
 
-#define WIDE(name, size, mode) \
-    static void name##_##size(uint64_t address, struct window *window) { \
-        if (!try_window(address, window)) record_wide(address, window->point, size, mode); \
+#define WIDE(name, size, mode)                                                                               \
+    static void name##_##size(uint64_t address, struct window *window) {                                     \
+        if (!try_window(address, window)) record_wide(address, window->point, size, mode);                   \
     }
-#define NARROW(name, size, mode) \
-    static __attribute__((noinline)) void name##_astride_##size(uint64_t address, uint32_t point) { \
-        record_wide(address, point, size, mode); \
-    } \
-    static void name##_##size(uint64_t address, struct window *window) { \
-        if (!try_window(address, window)) record_narrow(address, window->point, size, mode, name##_astride_##size); \
+#define NARROW(name, size, mode)                                                                             \
+    static __attribute__((noinline)) void name##_astride_##size(uint64_t address, uint32_t point) {          \
+        record_wide(address, point, size, mode);                                                             \
+    }                                                                                                        \
+    static void name##_##size(uint64_t address, struct window *window) {                                     \
+        if (!try_window(address, window))                                                                    \
+            record_narrow(address, window->point, size, mode, name##_astride_##size);                        \
     }
-#define RECORDERS(name, mode) \
-    NARROW(name, 1, mode) \
-    NARROW(name, 2, mode) \
-    NARROW(name, 4, mode) \
-    NARROW(name, 8, mode) \
-    WIDE(name, 16, mode) \
-    WIDE(name, 32, mode) \
-    static access_recorder *const name##_by_log2_size[] = {name##_1, name##_2, name##_4, name##_8, name##_16, name##_32};
+#define RECORDERS(name, mode)                                                                                \
+    NARROW(name, 1, mode)                                                                                    \
+    NARROW(name, 2, mode)                                                                                    \
+    NARROW(name, 4, mode)                                                                                    \
+    NARROW(name, 8, mode)                                                                                    \
+    WIDE(name, 16, mode)                                                                                     \
+    WIDE(name, 32, mode)                                                                                     \
+    static access_recorder *const name##_by_log2_size[] = {name##_1, name##_2,  name##_4,                    \
+                                                           name##_8, name##_16, name##_32};
 
 RECORDERS(read, MODE_READ)
 RECORDERS(write, MODE_WRITE)

@@ -10,39 +10,39 @@ enum { INITIAL_FRAMES = 32, RARE_CALLS = 64 };
 void calls_init(void) { arena_extend(REGION_EDGES, sizeof(struct edge)); }
 
 // A function is active while one of the edges into it is.
-hot_inline void activate(struct edge *edge, uint64_t clock) {
-    if (edge->activity.depth++) return;
+hot_inline void activate(struct edge *edge, struct function *callee, uint64_t clock) {
+    if (unlikely(edge->activity.depth++)) return;
     edge->activity.since = clock;
-    struct activity *callee = &edge->callee->activity;
-    if (!callee->depth++) callee->since = clock;
+    if (likely(!callee->activity.depth++)) callee->activity.since = clock;
 }
 
 hot_inline void deactivate(struct edge *edge, uint64_t clock) {
-    if (--edge->activity.depth) return;
+    if (unlikely(--edge->activity.depth)) return;
     edge->activity.total += clock - edge->activity.since;
     struct activity *callee = &edge->callee->activity;
-    if (!--callee->depth) callee->total += clock - callee->since;
+    if (likely(!--callee->depth)) callee->total += clock - callee->since;
 }
 
-hot_inline struct frame *push(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
+hot_inline struct frame *push(struct edge *edge, struct function *callee, uint32_t location, uint64_t sp,
+                              uint64_t clock) {
     struct frame *frame = ++CALLS->top;
     frame->sp = sp;
     frame->edge = edge;
     frame->location = location;
-    frame->is_tail = frame->is_binder = false;
-    activate(edge, clock);
+    frame->kind = FRAME_CALL;
+    activate(edge, callee, clock);
     return frame;
 }
 
 hot_inline void pop(uint64_t clock) {
     struct frame *frame = CALLS->top--;
-    if (unlikely(frame->is_tail)) frame->edge->tail_sp = frame->outer_tail_sp;
+    if (unlikely(frame->kind == FRAME_TAIL)) frame->edge->tail_sp = frame->outer_tail_sp;
     deactivate(frame->edge, clock);
 }
 
 // The stubs on the way to a function are part of its time.
 hot_inline uint64_t start_of_call(uint64_t note, uint64_t clock) {
-    return clock - note % NOTE_LAZY_BINDING / NOTE_STUB_INSTRUCTION;
+    return clock - (uint8_t)(note / NOTE_STUB_INSTRUCTION);
 }
 
 static struct edge *edge_between(uint32_t caller, struct function *callee) {
@@ -64,21 +64,22 @@ static void grow_frames(void) {
 }
 
 static struct edge *edge_from(struct location *from, struct function *callee, uint64_t note) {
-    if (from->callee == callee) return from->edge;
+    struct function **cached = from->is_jump ? &from->target : &from->callee;
+    if (*cached == callee) return from->edge;
     struct edge *edge = edge_between(from->function, callee);
     if (note >= NOTE_STUB_INSTRUCTION) FUNCTIONS[CALLS->stub].target = callee - FUNCTIONS;
     if (note >= NOTE_LAZY_BINDING)
         FUNCTIONS[CALLS->binding_stub].target = callee - FUNCTIONS;
     else if (from != LOCATIONS)
-        from->callee = callee, from->edge = edge;
+        *cached = callee, from->edge = edge;
     return edge;
 }
 
 // A chain of tail calls can be endless, so it keeps one frame per edge.
-static void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
+hot_inline void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
     if (edge->tail_sp == sp && edge->activity.depth) return;
-    struct frame *frame = push(edge, location, sp, clock);
-    frame->is_tail = true;
+    struct frame *frame = push(edge, edge->callee, location, sp, clock);
+    frame->kind = FRAME_TAIL;
     frame->outer_tail_sp = edge->tail_sp;
     edge->tail_sp = sp;
 }
@@ -86,7 +87,7 @@ static void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uint64_
 static __attribute__((noinline)) void enter_unusually(struct function *callee, uint64_t sp, uint64_t note,
                                                       uint64_t clock) {
     uint32_t location = note;
-    bool is_bound = CALLS->top->is_binder && sp > CALLS->top->sp;
+    bool is_bound = CALLS->top->kind == FRAME_BINDER && sp > CALLS->top->sp;
     if (is_bound) location = CALLS->top->location;
     struct location *from = &LOCATIONS[location];
 
@@ -100,33 +101,70 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
     if (edge->calls++ < RARE_CALLS && !from->is_jump && CALLS->running->is_native)
         calls_host_note_rare_call(from->address, sp);
     if (note >= NOTE_LAZY_BINDING)
-        push(edge, location, sp, clock)->is_binder = true;
+        push(edge, callee, location, sp, clock)->kind = FRAME_BINDER;
     else if (from->is_jump)
         push_tail(edge, location, sp, clock);
     else
-        push(edge, location, sp, clock);
+        push(edge, callee, location, sp, clock);
     if (sp - callee->prologue_bytes < CALLS->lowest) calls_deepen(sp - callee->prologue_bytes);
 }
 
-void calls_enter(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock) {
+hot_inline bool has_room(const struct function *callee, uint64_t sp) {
+    return CALLS->top != CALLS->last && sp - callee->prologue_bytes >= CALLS->lowest;
+}
+
+static __attribute__((noinline)) void enter_otherwise(struct function *callee, uint64_t sp, uint64_t note,
+                                                      uint64_t clock) {
     const struct location *from = &LOCATIONS[(uint32_t)note];
-    if (unlikely(from->callee != callee || from->is_jump || sp >= CALLS->top->sp ||
-                 CALLS->top == CALLS->last || sp - callee->prologue_bytes < CALLS->lowest)) {
+    if (from->target != callee || sp != CALLS->top->sp || !has_room(callee, sp)) {
         enter_unusually(callee, sp, note, clock);
         return;
     }
     from->edge->calls++;
-    push(from->edge, note, sp, start_of_call(note, clock));
+    push_tail(from->edge, note, sp, start_of_call(note, clock));
+}
+
+void calls_enter(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock) {
+    const struct location *from = &LOCATIONS[(uint32_t)note];
+    if (unlikely(from->callee != callee || sp >= CALLS->top->sp || !has_room(callee, sp))) {
+        enter_otherwise(callee, sp, note, clock);
+        return;
+    }
+    struct edge *edge = from->edge;
+    edge->calls++;
+    push(edge, callee, note, sp, start_of_call(note, clock));
+}
+
+static __attribute__((noinline)) void return_unusually(uint64_t sp, uint64_t clock) {
+    if (CALLS->top->sp == sp - sizeof(void *))
+        calls_unwind(sp, clock);
+    else if (CALLS->top->sp < sp - sizeof(void *))
+        switches_stack_pointer_set(CALLS->top->sp, sp, clock);
 }
 
 void calls_return(uint64_t sp, uint64_t clock) {
-    uint64_t entry_sp = sp - sizeof(void *);
-    if (unlikely(CALLS->top->sp != entry_sp)) {
-        if (CALLS->top->sp < entry_sp) switches_stack_pointer_set(CALLS->top->sp, sp, clock);
+    struct frame *frame = CALLS->top;
+    if (unlikely(frame->sp != sp - sizeof(void *) || frame->kind != FRAME_CALL)) {
+        return_unusually(sp, clock);
         return;
     }
-    do pop(clock);
-    while (unlikely(CALLS->top->sp == entry_sp));
+    CALLS->top = frame - 1;
+    deactivate(frame->edge, clock);
+}
+
+void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock,
+                            uint64_t elapsed) {
+    const struct location *from = &LOCATIONS[(uint32_t)note];
+    if (unlikely(from->callee != callee || sp >= CALLS->top->sp ||
+                 sp - callee->prologue_bytes < CALLS->lowest)) {
+        calls_enter(callee, sp, note, clock - elapsed);
+        calls_return(sp + sizeof(void *), clock);
+        return;
+    }
+    elapsed = clock - start_of_call(note, clock - elapsed);
+    from->edge->calls++;
+    from->edge->activity.total += elapsed;
+    callee->activity.total += elapsed;
 }
 
 void calls_deepen(uint64_t sp) {
@@ -135,7 +173,7 @@ void calls_deepen(uint64_t sp) {
 }
 
 void calls_begin_inside(struct function *function) {
-    push(edge_between(0, function), 0, UINT64_MAX, PROFILE->clock);  // It never returns.
+    push(edge_between(0, function), function, 0, UINT64_MAX, PROFILE->clock);  // It never returns.
 }
 
 void calls_close_innermost(uint64_t clock) { pop(clock); }
@@ -154,7 +192,8 @@ void calls_switch(struct context *context, uint64_t clock) {
     }
     CALLS->running = context;
     if (!context) return;
-    for (struct frame *frame = context->top; frame > context->frames; frame--) activate(frame->edge, clock);
+    for (struct frame *frame = context->top; frame > context->frames; frame--)
+        activate(frame->edge, frame->edge->callee, clock);
     CALLS->top = context->top;
     CALLS->last = context->frames + context->capacity - 1;
     CALLS->lowest = context->lowest;

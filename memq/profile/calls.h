@@ -29,10 +29,13 @@ struct edge {
 struct frame {
     uint64_t sp;  // at entry, so the address of the return address
     struct edge *edge;
-    uint64_t outer_tail_sp;  // what to restore in the edge, if `is_tail`
+    uint64_t outer_tail_sp;  // what to restore in the edge, for FRAME_TAIL
     uint32_t location;       // of the call
-    bool is_tail;
-    bool is_binder;  // the dynamic linker, resolving a stub before it jumps to the real callee
+    enum {
+        FRAME_CALL,
+        FRAME_TAIL,
+        FRAME_BINDER,  // the dynamic linker, resolving a stub before it jumps to the real callee
+    } kind;
 };
 
 struct context {
@@ -67,6 +70,10 @@ void calls_init(void);
 
 // The program reached the entry of `callee` with `note`.
 void calls_enter(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock);
+
+// Both at once, for a function that ran straight from its entry at `sp` to its return.
+void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock,
+                            uint64_t elapsed);
 
 // A return left the stack pointer at `sp`.
 void calls_return(uint64_t sp, uint64_t clock);

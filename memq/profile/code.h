@@ -114,7 +114,8 @@ static inline void counts_record(struct counts *counts, enum access_mode mode, u
 // An instruction that can appear in a call stack: a call, a jump, or the innermost frame's position.
 struct location {
     struct function *callee;  // of the last call made here
-    struct edge *edge;        // to that callee
+    struct function *target;  // of the last jump
+    struct edge *edge;        // to either
     uint64_t address;
     uint32_t function;
     bool is_jump;

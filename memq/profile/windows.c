@@ -5,9 +5,9 @@
 enum {
     MIN_PATIENCE = 2,
     MAX_PATIENCE = 2048,
-    HITS_WORTH_A_MOVE = 24,
-    CELLS_PER_MISS = 4,  // how far a move looks for settled bytes, so that looking stays a share of missing
-    MIN_CELLS = 16,
+    HITS_WORTH_A_MOVE = 48,
+    CELLS_PER_MISS = 1,  // how far a move looks for settled bytes, so that looking stays a share of missing
+    MIN_CELLS = 8,
 };
 
 uint32_t windows_add(uint32_t point) {
@@ -87,7 +87,8 @@ static bool widen(struct span *span, struct span bounds, uint64_t reach, enum ac
 }
 
 // A window that can still grow stays, so that over a few moves it comes to cover a whole array.
-static struct span settled_span(const struct window *window, bool is_on_it, uint64_t address, struct span bounds) {
+static struct span settled_span(const struct window *window, bool is_on_it, uint64_t address,
+                                struct span bounds) {
     const struct point *point = &POINTS[window->point];
     uint64_t reach = (MIN_CELLS + (uint64_t)CELLS_PER_MISS * window->patience) * GRANULE;
     struct span span = {window->start, window->start + window->width + point->size - 1};
@@ -135,7 +136,8 @@ void windows_close_all(void) {
 // The walk is bounded, since a kill may have torn the list.
 void windows_add_hits(const struct object *object, struct counts *counts) {
     uint32_t slot = object_slot(object), id = FIRST_WINDOWS[slot];
-    for (uint32_t left = WINDOW_COUNT; left && WINDOW_LINKS[id].slot == slot; left--, id = WINDOW_LINKS[id].next) {
+    for (uint32_t left = WINDOW_COUNT; left && WINDOW_LINKS[id].slot == slot;
+         left--, id = WINDOW_LINKS[id].next) {
         const struct point *point = &POINTS[WINDOWS[id].point];
         counts_record(counts, point->mode, WINDOWS[id].hits, WINDOWS[id].hits * point->size);
     }

@@ -37,7 +37,8 @@ bool costs_walk(cost_visitor *visit, void *context) {
             return false;
     }
     for (uint32_t id = 1; id < WINDOW_COUNT; id++)
-        if (!visit_count(visit, context, WINDOWS[id].point, OBJECTS[WINDOW_LINKS[id].slot].origin, WINDOWS[id].hits))
+        if (!visit_count(visit, context, WINDOWS[id].point, OBJECTS[WINDOW_LINKS[id].slot].origin,
+                         WINDOWS[id].hits))
             return false;
     return walk_resolved(visit, context);
 }

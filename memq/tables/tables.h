@@ -11,9 +11,10 @@
 // `notices` comes last since it tells of the others.
 #define MEMQ_TABLES(X)                                                                                       \
     X(process)                                                                                               \
-    X(modules) X(threads) X(thread_allocators) X(functions) X(call_edges) X(lines) X(accesses)               \
-        X(basic_blocks) X(places) X(frames) X(stacks) X(sites) X(sizes) X(realloc_sizes) X(objects)          \
-            X(shadow) X(timeline) X(site_timeline) X(phases) X(leaks) X(pointers) X(notices)
+    X(modules)                                                                                               \
+    X(threads) X(thread_allocators) X(functions) X(call_edges) X(lines) X(accesses) X(basic_blocks)          \
+        X(places) X(frames) X(stacks) X(sites) X(sizes) X(realloc_sizes) X(objects) X(shadow) X(timeline)    \
+            X(site_timeline) X(phases) X(leaks) X(pointers) X(notices)
 
 #define DECLARE_TABLE(name) extern const struct picoql_table name##_table;
 MEMQ_TABLES(DECLARE_TABLE)

@@ -109,9 +109,11 @@ static void emit_stretch(struct translation *translation, const struct stretch *
         if (!finding->address) continue;
         if (POINTS[point].kind == POINT_DYNAMIC) {
             access_recorder *recorder = access_recorder_for(&POINTS[point]);
-            IR_CALL(translation->out, NULL, recorder, finding->address, ir_pointer(&WINDOWS[POINTS[point].window]));
+            IR_CALL(translation->out, NULL, recorder, finding->address,
+                    ir_pointer(&WINDOWS[POINTS[point].window]));
         } else if (POINTS[point].kind == POINT_GUARDED) {
-            IR_CALL(translation->out, finding->guard, access_record_guarded, finding->address, ir_constant(point));
+            IR_CALL(translation->out, finding->guard, access_record_guarded, finding->address,
+                    ir_constant(point));
         }
         point++;
     }

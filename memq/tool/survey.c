@@ -16,6 +16,7 @@ struct surveyor {
     struct lineage sp;
     Int instruction_start;  // the index of its mark
     bool is_invented;
+    bool has_exit;
 };
 
 static struct lineage lineage_of(const struct surveyor *surveyor, const IRExpr *atom) {
@@ -128,8 +129,10 @@ static void survey_statement(struct surveyor *surveyor, Int index) {
         surveyor->survey.has_store |= finding->mode & MODE_WRITE;
         if (!finding->guard) absorb_earlier_read(surveyor, finding);
     }
+    surveyor->has_exit |= statement->tag == Ist_Exit;
     if (statement->tag == Ist_IMark) {
         surveyor->instruction_start = index;
+        surveyor->survey.end = statement->Ist.IMark.addr + statement->Ist.IMark.len;
         surveyor->is_invented =
             statement->Ist.IMark.len >= 3 && amd64_has_invented_accesses(statement->Ist.IMark.addr);
     } else if (statement->tag == Ist_WrTmp) {
@@ -148,5 +151,7 @@ struct survey survey_superblock(const IRSB *superblock) {
         .sp = {.kind = STACK_RELATIVE, .has_offset = true},
     };
     for (Int i = 0; i < superblock->stmts_used; i++) survey_statement(&surveyor, i);
+    surveyor.survey.is_whole_call = superblock->jumpkind == Ijk_Ret && !surveyor.has_exit &&
+                                    surveyor.sp.has_offset && surveyor.sp.offset == sizeof(void *);
     return surveyor.survey;
 }

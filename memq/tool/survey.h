@@ -17,9 +17,11 @@ struct finding {
 
 struct survey {
     struct finding *findings;  // one per statement; they last as long as the translation
+    uint64_t end;              // of its last instruction
     uint64_t stack_drop;       // the most that the stack pointer falls by a constant
     bool has_variable_drop;
     bool has_store;
+    bool is_whole_call;  // it has no side exit, and returns with the stack as it found it
 };
 
 struct survey survey_superblock(const IRSB *superblock);

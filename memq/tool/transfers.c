@@ -50,6 +50,11 @@ static uint32_t stub_function(const struct translation *translation) {
     return calls->binding_stub;
 }
 
+static bool is_leaf(const struct translation *translation) {
+    const struct code_place *place = &translation->place;
+    return translation->survey.is_whole_call && translation->survey.end <= place->end && !place->pauses;
+}
+
 void transfers_begin(struct translation *translation, uint64_t address) {
     uint32_t note = guest_slot(translation->tid, SLOT_NOTE);
     struct code_place *place = &translation->place;
@@ -61,6 +66,10 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     bool is_preload = modules_is_preload(place->function);
     translation->has_entry = true;
     FUNCTIONS[place->function].prologue_bytes = is_preload ? 0 : translation->survey.stack_drop;
+    if (is_leaf(translation) && !is_preload) {
+        translation->leaf_sp = translation_sp(translation);
+        return;
+    }
     emit_enter(translation, NULL, place->function, ir_slot(translation->out, SLOT_NOTE));
     set_note(translation, 0);
     if (place->pauses) IR_CALL(translation->out, NULL, pause_once, translation_clock(translation));
@@ -136,6 +145,12 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
     const IRExpr *next = translation->in->next;
     if (translation->place.is_stub) {
         end_stub(translation, instruction_count);
+    } else if (translation->leaf_sp) {
+        IR_CALL(translation->out, NULL, calls_enter_and_return,
+                ir_pointer(&FUNCTIONS[translation->place.function]), translation->leaf_sp,
+                ir_slot(translation->out, SLOT_NOTE), translation_clock(translation),
+                ir_constant(instruction_count));
+        set_note(translation, 0);
     } else if (kind == Ijk_Ret) {
         set_note(translation, 0);
         IR_CALL(translation->out, NULL, calls_return, translation_sp(translation),

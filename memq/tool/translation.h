@@ -15,7 +15,8 @@ struct translation {
     // The instruction that is being copied.
     uint64_t address;
     struct code_place place;
-    bool has_entry;  // the superblock begins a function
+    bool has_entry;   // the superblock begins a function
+    IRExpr *leaf_sp;  // at its entry, if the superblock is all of the function
 
     // Atoms with the present values, or NULL until they are needed.
     IRExpr *clock;
