@@ -15,13 +15,13 @@ LUA = """
 local function tree(d) if d == 0 then return {} end return {tree(d - 1), tree(d - 1)} end
 local function size(t) if t[1] then return 1 + size(t[1]) + size(t[2]) end return 1 end
 local keep, n = tree(14), 0
-for _ = 1, 120 do n = n + size(tree(11)) end
+for _ = 1, 120 * SCALE do n = n + size(tree(11)) end
 print(n + size(keep))
 """
 
 SQL = """
 CREATE TABLE t(id INTEGER PRIMARY KEY, k TEXT, v REAL);
-WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000 * SCALE)
 INSERT INTO t SELECT i, printf('key-%d', i * 7919 % 20011), i * 0.5 FROM n;
 CREATE INDEX t_k ON t(k);
 SELECT count(*), sum(s) FROM (SELECT k, sum(v) AS s FROM t GROUP BY k);
@@ -29,34 +29,34 @@ SELECT count(*), sum(s) FROM (SELECT k, sum(v) AS s FROM t GROUP BY k);
 
 PYTHON = """
 import collections, sys
-words = open(sys.argv[1]).read().split()[:250000]
+words = open(sys.argv[1]).read().split()[:250000 * SCALE]
 pairs = collections.Counter(zip(words, words[1:]))
 print(len(pairs), sum(len(a) * n for (a, _), n in pairs.items()))
 """
 
 
-def write_inputs(folder: Path) -> None:
+def write_inputs(folder: Path, scale: int) -> None:
     rng = random.Random(1)
     letters = "eeeettaaooiinnsshrdlcumwfgypbvkjxqz"
     words = ["".join(rng.choices(letters, k=rng.randint(2, 10))) for _ in range(20000)]
     weights = [1 / (rank + 1) for rank in range(len(words))]
-    picks = rng.choices(words, weights, k=480000)
+    picks = rng.choices(words, weights, k=480000 * scale)
     lines = [" ".join(picks[i:i + 8]) for i in range(0, len(picks), 8)]
-    rows = [line.split() for line in lines[:30000]]
+    rows = [line.split() for line in lines[: 30000 * scale]]
     records = [{"id": i, "tag": row[0], "words": row} for i, row in enumerate(rows)]
     (folder / "text.txt").write_text("\n".join(lines) + "\n")
     (folder / "records.json").write_text(json.dumps(records))
-    (folder / "trees.lua").write_text(LUA)
-    (folder / "index.sql").write_text(SQL)
-    (folder / "pairs.py").write_text(PYTHON)
+    (folder / "trees.lua").write_text(LUA.replace("SCALE", str(scale)))
+    (folder / "index.sql").write_text(SQL.replace("SCALE", str(scale)))
+    (folder / "pairs.py").write_text(PYTHON.replace("SCALE", str(scale)))
     subprocess.run(["localedef", "-i", "en_US", "-f", "UTF-8", str(folder / "en_US.UTF-8")], check=True)
 
 
-def prepare(folder: Path) -> tuple[dict[str, list[str]], dict[str, str]]:
+def prepare(folder: Path, scale: int = 1) -> tuple[dict[str, list[str]], dict[str, str]]:
     """Write the inputs into `folder` once; return the commands and their environment."""
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "en_US.UTF-8").exists():
-        write_inputs(folder)
+        write_inputs(folder, scale)
     text = str(folder / "text.txt")
     commands = {
         "bzip2": ["bzip2", "-9", "-c", text],

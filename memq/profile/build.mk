@@ -57,3 +57,14 @@ PROFILE_CFLAGS = -fno-strict-aliasing -mpopcnt
 noinst_LIBRARIES += libprofile.a
 libprofile_a_SOURCES = $(PROFILE_SOURCES)
 libprofile_a_CFLAGS = $(AM_CFLAGS) $(PROFILE_CFLAGS)
+
+check_PROGRAMS += access_test calls_test containers_test
+TESTS += access_test calls_test containers_test
+
+PROFILE_TEST_SUPPORT = tests/unit/profile_host.c tests/unit/profile_host.h tests/unit/run_tests.h
+access_test_SOURCES = tests/unit/access_test.c $(PROFILE_TEST_SUPPORT)
+access_test_LDADD = libprofile.a $(CHECK_LIBS)
+calls_test_SOURCES = tests/unit/calls_test.c $(PROFILE_TEST_SUPPORT)
+calls_test_LDADD = libprofile.a $(CHECK_LIBS)
+containers_test_SOURCES = tests/unit/containers_test.c $(PROFILE_TEST_SUPPORT)
+containers_test_LDADD = libprofile.a $(CHECK_LIBS)

@@ -5,7 +5,7 @@
 
 #define CALLS (&PROFILE->calls)
 
-enum { INITIAL_FRAMES = 32, RARE_CALLS = 64 };
+enum { INITIAL_FRAMES = 32 };
 
 void calls_init(void) { arena_extend(REGION_EDGES, sizeof(struct edge)); }
 
@@ -84,11 +84,21 @@ hot_inline void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uin
     edge->tail_sp = sp;
 }
 
+// The dynamic loader jumps to the program on an empty stack, and is no part of its call stacks.
+static bool starts_program(const struct location *from, const struct function *callee, uint64_t sp) {
+    return from->is_jump && sp >= CALLS->running->base && CALLS->running->is_native &&
+           PROFILE->threads.running == MAIN_THREAD && FUNCTIONS[from->function].module != callee->module;
+}
+
 static __attribute__((noinline)) void enter_unusually(struct function *callee, uint64_t sp, uint64_t note,
                                                       uint64_t clock) {
     uint32_t location = note;
     bool is_bound = CALLS->top->kind == FRAME_BINDER && sp > CALLS->top->sp;
     if (is_bound) location = CALLS->top->location;
+    if (starts_program(&LOCATIONS[location], callee, sp)) {
+        calls_unwind(UINT64_MAX, clock);
+        location = 0;
+    }
     struct location *from = &LOCATIONS[location];
 
     bool is_loop = !location || (from->is_jump && &FUNCTIONS[from->function] == callee);
@@ -98,8 +108,7 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
     calls_unwind(from->is_jump ? sp : sp + 1, clock);
     if (CALLS->top == CALLS->last) grow_frames();
     struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, note);
-    if (edge->calls++ < RARE_CALLS && !from->is_jump && CALLS->running->is_native)
-        calls_host_note_rare_call(from->address, sp);
+    edge->calls++;
     if (note >= NOTE_LAZY_BINDING)
         push(edge, callee, location, sp, clock)->kind = FRAME_BINDER;
     else if (from->is_jump)

@@ -62,10 +62,6 @@ struct calls {
     struct ranges suspended;  // coroutines, by the part of the stack that they use
 };
 
-// Supplied by the program that records. It hears of the first call that each instruction makes, unless that
-// edge is hot already.
-void calls_host_note_rare_call(uint64_t call_address, uint64_t sp);
-
 void calls_init(void);
 
 // The program reached the entry of `callee` with `note`.

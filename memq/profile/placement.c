@@ -119,7 +119,7 @@ void placement_remove(struct object *object, bool continues) {
     uint64_t start = object_address(object), end = claimed_end(object);
     const struct annex *annex = object_find_annex(object);
     const struct object *outer = annex ? &OBJECTS[annex->outer_slot] : &OBJECTS[SLOT_NONE];
-    bool uncovers = outer->end && outer->id == annex->outer_id;
+    bool uncovers = annex && outer->end && outer->id == annex->outer_id;
 
     uint64_t from = start;
     for (struct range *range; (range = ranges_first_overlap(layer, from, end));) {

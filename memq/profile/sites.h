@@ -70,7 +70,7 @@ uint32_t sites_at(uint32_t location, enum object_kind kind);
 
 void sites_note_allocation(const struct object *object);
 void sites_note_free(const struct object_record *record, bool continues, bool is_host);
-void sites_note_realloc(uint32_t site, uint64_t old_size, uint64_t new_size);
+void sites_note_realloc(uint32_t id, uint64_t old_size, uint64_t new_size);
 
 uint64_t site_bytes_at_peak(const struct site *site);
 

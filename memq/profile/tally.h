@@ -45,6 +45,6 @@ void tally_set_counting(bool is_on);
 void tally_begin_phase(const char *name);
 
 // The executions of a block for which its accesses count.
-uint64_t tally_counted_executions(uint32_t block);
+uint64_t tally_counted_executions(uint32_t id);
 
 #endif

@@ -41,6 +41,7 @@ struct thread {
     uint64_t stack_bytes;       // in use when it last stopped
     struct context *context;    // while another thread runs
     uint64_t registers[REGISTER_COUNT];
+    uint32_t syscall_function;  // that made the system call at which it stopped, if it did
     uint64_t started_at, ended_at;
     bool has_ended;
     char name[THREAD_NAME_SIZE];

@@ -15,7 +15,6 @@
 void arena_host_map(const struct extent *extent) { (void)extent, abort(); }
 uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) { (void)size, (void)alignment, abort(); }
 uint64_t timeline_host_nanoseconds(void) { abort(); }
-void calls_host_note_rare_call(uint64_t call_address, uint64_t sp) { (void)call_address, (void)sp, abort(); }
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint32_t mapped;

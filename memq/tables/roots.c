@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "memq/tables/binaries.h"
+#include "memq/tables/names.h"
 #include "memq/tables/program_memory.h"
 
 struct finder {
@@ -53,7 +54,10 @@ static void add_stack(struct finder *finder, uint32_t id) {
     const struct thread *thread = &THREADS[id];
     uint64_t sp = thread->registers[REGISTER_SP];
     bool is_on_it = sp >= thread->stack_start && sp < thread->stack_end;
-    uint64_t start = is_on_it ? max_u64(sp - STACK_RED_ZONE, thread->stack_start) : thread->stack_start;
+    // libc's system calls keep no pointer below the stack pointer, where those of dead frames linger.
+    uint64_t red_zone =
+        names.functions.items[thread->syscall_function].source.is_runtime ? 0 : STACK_RED_ZONE;
+    uint64_t start = is_on_it ? max_u64(sp - red_zone, thread->stack_start) : thread->stack_start;
     add_writable(finder, start, thread->stack_end, (struct root_owner){.thread = id});
 }
 

@@ -154,7 +154,7 @@ static uint64_t shortcut_free(uint64_t block, uint64_t unused, uint32_t location
     return true;
 }
 
-allocator_shortcut *allocator_shortcut_for(uint64_t entry) {
+allocator_shortcut *allocator_shortcut_for(const HChar *name) {
     static const struct {
         const HChar *name;
         allocator_shortcut *shortcut;
@@ -170,9 +170,7 @@ allocator_shortcut *allocator_shortcut_for(uint64_t entry) {
         {"operator delete(void*, unsigned long)", shortcut_free},
         {"operator delete[](void*, unsigned long)", shortcut_free},
     };
-    const HChar *name;
     if (VG_(clo_trace_malloc) || VG_(clo_alignment) != GRANULE) return NULL;
-    if (!VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), entry, &name)) return NULL;
     for (size_t i = 0; i < sizeof shortcuts / sizeof *shortcuts; i++)
         if (VG_STREQ(name, shortcuts[i].name)) return shortcuts[i].shortcut;
     return NULL;

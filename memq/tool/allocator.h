@@ -13,7 +13,7 @@ void allocator_register(void);
 // Takes the function's first two arguments. Returns its result, or 0 to have it run after all.
 typedef uint64_t allocator_shortcut(uint64_t first, uint64_t second, uint32_t location, uint64_t clock);
 
-// For the function of the preloaded library at `entry`, or NULL.
-allocator_shortcut *allocator_shortcut_for(uint64_t entry);
+// For a function of the preloaded library, by its demangled name; or NULL.
+allocator_shortcut *allocator_shortcut_for(const HChar *name);
 
 #endif

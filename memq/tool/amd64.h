@@ -17,6 +17,7 @@ enum {
     GUEST_FIRST_ARGUMENT = GUEST_OFFSET(RDI),
     GUEST_SECOND_ARGUMENT = GUEST_OFFSET(RSI),
     GUEST_RESULT = GUEST_OFFSET(RAX),
+    PRESERVED_REGISTERS = 0xf038,  // across a call, as bits in that order: rbx, rsp, rbp and r12 to r15
 };
 
 // A system call of the tool's own. Returns its result, or minus the error number.

@@ -2,6 +2,9 @@
 
 enum { REAL_REGISTERS, FIRST_SHADOW };
 
+static ThreadId exiting_tid;
+static uint64_t registers_at_exit[REGISTER_COUNT];
+
 uint64_t guest_slot(ThreadId tid, enum guest_slot slot) {
     uint64_t value;
     VG_(get_shadow_regs_area)(tid, (UChar *)&value, FIRST_SHADOW, slot, sizeof value);
@@ -12,29 +15,34 @@ void guest_set_slot(ThreadId tid, enum guest_slot slot, uint64_t value) {
     VG_(set_shadow_regs_area)(tid, FIRST_SHADOW, slot, sizeof value, (const UChar *)&value);
 }
 
+static void read_registers(ThreadId tid, uint64_t registers[REGISTER_COUNT]) {
+    VG_(get_shadow_regs_area)
+    (tid, (UChar *)registers, REAL_REGISTERS, GUEST_REGISTERS, REGISTER_COUNT * sizeof *registers);
+}
+
 void guest_publish_registers(ThreadId tid) {
     struct thread *thread = &THREADS[PROFILE->threads.running];
-    VG_(get_shadow_regs_area)
-    (tid, (UChar *)thread->registers, REAL_REGISTERS, GUEST_REGISTERS, sizeof thread->registers);
+    read_registers(tid, thread->registers);
+    thread->syscall_function = 0;
     threads_note_stop();
+}
+
+void guest_note_exit_call(void) {
+    exiting_tid = VG_(get_running_tid)();
+    read_registers(exiting_tid, registers_at_exit);
+    for (int i = 0; i < REGISTER_COUNT; i++)
+        if (!(PRESERVED_REGISTERS & 1 << i)) registers_at_exit[i] = 0;
+}
+
+void guest_note_syscall(ThreadId tid, UInt number) {
+    struct thread *thread = &THREADS[PROFILE->threads.running];
+    thread->syscall_function = LOCATIONS[guest_slot(tid, SLOT_REQUEST)].function;
+    if (number == __NR_exit_group && tid == exiting_tid)
+        VG_(memcpy)(thread->registers, registers_at_exit, sizeof thread->registers);
 }
 
 bool guest_can_access(uint64_t address, uint64_t size, UInt protection) {
     return address + size >= address && VG_(am_is_valid_for_client)(address, size, protection);
-}
-
-// A frame's unused slots keep what dead frames left there, so a pointer that `main` lost would live on in the
-// frames of `exit`, and hide the leak. The frames that a leak scan meets are nearly all of rare calls, so
-// those start on zeros. Lazy binding or a signal may overwrite as much, so no program can mind.
-void calls_host_note_rare_call(uint64_t call_address, uint64_t sp) {
-    enum { WIPED = 2048, LONGEST_INSTRUCTION = 15 };
-    uint64_t start = max_u64(sp - WIPED, THREADS[PROFILE->threads.running].stack_start);
-    if (start >= sp) return;
-    if (!guest_can_access(start, sp + sizeof sp - start, VKI_PROT_WRITE))
-        start = round_down(sp, VKI_PAGE_SIZE);
-    if (!guest_can_access(start, sp + sizeof sp - start, VKI_PROT_WRITE)) return;
-    bool has_just_called = *(const uint64_t *)sp - call_address <= LONGEST_INSTRUCTION;
-    if (has_just_called) amd64_zero((void *)start, sp - start);
 }
 
 size_t guest_text_length(uint64_t address, size_t limit) {

@@ -18,6 +18,12 @@ void guest_set_slot(ThreadId tid, enum guest_slot slot, uint64_t value);
 // Copies the thread's registers into the running thread's record.
 void guest_publish_registers(ThreadId tid);
 
+// The unused slots of a frame keep what dead frames left there, so a pointer that `main` lost would live on
+// in the frames of `exit`, and hide the leak. The last scan therefore sees the thread as it called `exit`.
+// Clearing the slots instead would change what a program with a dangling pointer to a local does.
+void guest_note_exit_call(void);
+void guest_note_syscall(ThreadId tid, UInt number);
+
 bool guest_can_access(uint64_t address, uint64_t size, UInt protection);
 
 // The length of the text at `address`, as far as it can be read, and at most `limit`.

@@ -88,6 +88,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
     fork_before_syscall(number, arguments);
     open_send(tid, sends_data(number));
     thread_hooks_enter(tid);
+    guest_note_syscall(tid, number);
     lifecycle_before_syscall(tid, number, arguments);
     if (handles_faults(number, arguments)) core_keep_faults_precise();
     instrument_revise();

@@ -28,8 +28,8 @@ static void pause_once(uint64_t clock) {
 }
 
 // On success the function is left through a return instruction of its own, which counts like any other.
-static void emit_shortcut(struct translation *translation) {
-    allocator_shortcut *shortcut = allocator_shortcut_for(translation->address);
+static void emit_shortcut(struct translation *translation, const HChar *name) {
+    allocator_shortcut *shortcut = allocator_shortcut_for(name);
     uint64_t exit = shortcut ? amd64_find_return(translation->address + 1, translation->place.end) : 0;
     if (!exit) return;
     IRSB *out = translation->out;
@@ -73,7 +73,11 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     emit_enter(translation, NULL, place->function, ir_slot(translation->out, SLOT_NOTE));
     set_note(translation, 0);
     if (place->pauses) IR_CALL(translation->out, NULL, pause_once, translation_clock(translation));
-    if (is_preload) emit_shortcut(translation);
+    const HChar *name = "";
+    VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
+    if (VG_STREQ(name, "exit"))
+        ir_call(translation->out, NULL, "exit", guest_note_exit_call, mkIRExprVec_0());
+    if (is_preload) emit_shortcut(translation, name);
 }
 
 void transfers_fall_through(struct translation *translation, uint64_t address) {
