@@ -67,8 +67,7 @@ static __inline__ __attribute__((always_inline)) int memq_request_(int request, 
     return answer != 0;
 }
 
-/* A real call, so that a leak scan does not take what earlier calls left below the caller's frame for roots.
- */
+/* A real call, so that a leak scan can pass over what earlier calls left below the stack pointer. */
 static __attribute__((noinline, unused)) int memq_wait_(int request, const char *text, long long *value) {
     long long answer = 0;
     if (memq_request_(request, MEMQ_WORD_(text), MEMQ_WORD_(&answer))) return 1;

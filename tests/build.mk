@@ -10,4 +10,4 @@ fuzzers_shell_LDADD = $(CLI_LIBS)
 .PHONY: fuzzers
 fuzzers: $(filter fuzzers/%,$(EXTRA_PROGRAMS))
 
-EXTRA_DIST += bench dev setup.cfg tests/cases tests/e2e tests/programs
+EXTRA_DIST += bench dev docs examples setup.cfg tests/cases tests/e2e tests/programs

@@ -63,3 +63,13 @@ struct byte_run byte_states_run(uint64_t start, uint64_t end) {
     run.size = min_u64(granule, end) - start;
     return run;
 }
+
+struct byte_run byte_states_last_run(uint64_t start, uint64_t end) {
+    for (uint64_t reach = GRANULE;; reach *= 2) {
+        uint64_t from = end - min_u64(reach, end - start);
+        struct byte_run run = byte_states_run(from, end);
+        if (run.size == reach && from > start) continue;
+        while ((from += run.size) < end) run = byte_states_run(from, end);
+        return run;
+    }
+}

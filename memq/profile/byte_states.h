@@ -17,4 +17,7 @@ void byte_states_count(const struct object *object, struct byte_states *states);
 // The longest run that starts at `start` and ends by `end`.
 struct byte_run byte_states_run(uint64_t start, uint64_t end);
 
+// The longest run that ends at `end` and starts no earlier than `start`.
+struct byte_run byte_states_last_run(uint64_t start, uint64_t end);
+
 #endif

@@ -32,6 +32,7 @@ static void keep_runs(struct large_record *large, const struct object_record *re
     uint64_t end = has_byte_states(record->kind) ? record->address + record->size : 0;
     for (uint64_t start = record->address; start < end && count < MAX_KEPT_RUNS; start += runs[count++].size)
         runs[count] = byte_states_run(start, end);
+    if (count == MAX_KEPT_RUNS) large->last_run = byte_states_last_run(record->address, end);
     arena_release(large->runs, large->run_count * sizeof *runs);
     large->runs = __builtin_memcpy(arena_allocate(count * sizeof *runs), runs, count * sizeof *runs);
     large->run_count = count;

@@ -13,7 +13,8 @@ struct large_record {
     struct object_record record;
     uint64_t number;  // of the frees before it
     struct byte_run *runs;
-    uint32_t run_count;  // when they add up to less than the size, the rest is lost
+    uint32_t run_count;
+    struct byte_run last_run;  // when they add up to less than the size, only this is known of the rest
 };
 
 struct freed {

@@ -42,6 +42,7 @@ struct thread {
     struct context *context;    // while another thread runs
     uint64_t registers[REGISTER_COUNT];
     uint32_t syscall_function;  // that made the system call at which it stopped, if it did
+    bool is_in_request;         // it stopped in the function of memq.h that waits for the server
     uint64_t started_at, ended_at;
     bool has_ended;
     char name[THREAD_NAME_SIZE];

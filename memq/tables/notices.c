@@ -111,10 +111,12 @@ static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
     struct shadow_gaps gaps;
     notices->has_failed |= !shadow_find_gaps(scan, &gaps);
     if (gaps.cut_objects)
-        add(notices, "shadow_capped", "Objects of which `shadow` has only the first %d runs: %llu.", MAX_KEPT_RUNS,
+        add(notices, "shadow_capped",
+            "Objects of which `shadow` has only the first %d runs and the last: %llu.", MAX_KEPT_RUNS,
             (unsigned long long)gaps.cut_objects);
     if (gaps.omitted_objects)
-        add(notices, "shadow_capped", "Smaller live objects that `shadow` leaves out (see --save=shadow): %llu.",
+        add(notices, "shadow_capped",
+            "Smaller live objects that `shadow` leaves out (see --save=shadow): %llu.",
             (unsigned long long)gaps.omitted_objects);
 }
 

@@ -54,9 +54,10 @@ static void add_stack(struct finder *finder, uint32_t id) {
     const struct thread *thread = &THREADS[id];
     uint64_t sp = thread->registers[REGISTER_SP];
     bool is_on_it = sp >= thread->stack_start && sp < thread->stack_end;
-    // libc's system calls keep no pointer below the stack pointer, where those of dead frames linger.
-    uint64_t red_zone =
-        names.functions.items[thread->syscall_function].source.is_runtime ? 0 : STACK_RED_ZONE;
+    // libc's system calls and memq.h keep no pointer below the stack pointer, where those of dead frames
+    // linger.
+    bool is_tidy = thread->is_in_request || names.functions.items[thread->syscall_function].source.is_runtime;
+    uint64_t red_zone = is_tidy ? 0 : STACK_RED_ZONE;
     uint64_t start = is_on_it ? max_u64(sp - red_zone, thread->stack_start) : thread->stack_start;
     add_writable(finder, start, thread->stack_end, (struct root_owner){.thread = id});
 }

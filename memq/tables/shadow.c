@@ -67,9 +67,11 @@ struct run_row {
     bool written, read;
 };
 
+// Past `max_runs`, it skips to the last run, since an unused tail is what people look for.
 struct run_walk {
     const void *source;
     uint64_t run_count, max_runs;
+    bool has_skipped;
     struct run_row row;
 };
 
@@ -82,11 +84,19 @@ static void begin_runs(struct run_walk *walk, const void *source, bool is_capped
 
 static bool next_run(struct run_walk *walk) {
     const struct object *object = live_object(walk->source);
+    const struct large_record *large = walk->source;
     uint64_t offset = walk->row.byte_offset + walk->row.size;
-    if (!walk->source || offset >= SOURCE_MEMBER(walk->source, size) || walk->run_count == walk->max_runs)
-        return false;
-    struct byte_run run = object ? byte_states_run(object_address(object) + offset, object->end)
-                                 : ((const struct large_record *)walk->source)->runs[walk->run_count];
+    if (!walk->source || offset >= SOURCE_MEMBER(walk->source, size)) return false;
+    struct byte_run run;
+    if (walk->run_count < walk->max_runs) {
+        run = object ? byte_states_run(object_address(object) + offset, object->end)
+                     : large->runs[walk->run_count];
+    } else {
+        run = object ? byte_states_last_run(object_address(object), object->end) : large->last_run;
+        uint64_t last_offset = SOURCE_MEMBER(walk->source, size) - run.size;
+        walk->has_skipped = last_offset > offset;
+        offset = last_offset;
+    }
     walk->run_count++;
     walk->row = (struct run_row){walk->row.object_id, offset, run.size, run.written, run.read};
     return true;
@@ -157,10 +167,8 @@ bool shadow_find_gaps(struct picoql_scan *scan, struct shadow_gaps *gaps) {
         gaps->omitted_objects = selection->omitted_objects;
     }
     while (next_source(&cursor)) {
-        struct run_walk *runs = &cursor.runs;
-        while (next_run(runs)) continue;
-        gaps->cut_objects +=
-            runs->source && runs->row.byte_offset + runs->row.size < SOURCE_MEMBER(runs->source, size);
+        while (next_run(&cursor.runs)) continue;
+        gaps->cut_objects += cursor.runs.has_skipped;
     }
     return true;
 }
@@ -168,8 +176,8 @@ bool shadow_find_gaps(struct picoql_scan *scan, struct shadow_gaps *gaps) {
 const struct picoql_table shadow_table = {
     .name = "shadow",
     .doc = "One row per longest run of a heap or pool object's bytes in one state. Live, it has every live "
-           "object "
-           "and the largest freed ones; saved, the 1,000 largest of both.",
+           "object and the largest freed ones; saved, the 1,000 largest of both. A freed or saved object "
+           "keeps its first 2,048 runs and its last.",
     .cursor = {.state_size = sizeof(struct shadow_cursor),
                .row_size = sizeof(struct run_row),
                .start = start_shadow,

@@ -5,7 +5,7 @@
 #include "memq/tables/instant.h"
 
 struct shadow_gaps {
-    uint64_t cut_objects;      // whose runs stop short of their end
+    uint64_t cut_objects;      // that lack some runs
     uint64_t omitted_objects;  // live ones that a save leaves out
 };
 

@@ -24,6 +24,7 @@ void guest_publish_registers(ThreadId tid) {
     struct thread *thread = &THREADS[PROFILE->threads.running];
     read_registers(tid, thread->registers);
     thread->syscall_function = 0;
+    thread->is_in_request = false;
     threads_note_stop();
 }
 

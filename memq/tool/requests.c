@@ -47,6 +47,8 @@ static bool query(uint64_t sql, uint64_t value) {
 }
 
 static bool handle_own(const UWord *words, UWord *result) {
+    THREADS[PROFILE->threads.running].is_in_request =
+        words[0] == MEMQ_REQUEST_SAVE_ || words[0] == MEMQ_REQUEST_PAUSE_ || words[0] == MEMQ_REQUEST_QUERY_;
     switch (words[0]) {
     case MEMQ_REQUEST_NAME_: set_name(words[1], words[2]); break;
     case MEMQ_REQUEST_TYPE_: set_type(words[1], words[2]); break;

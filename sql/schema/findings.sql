@@ -28,9 +28,9 @@ UNION ALL
 -- Growth by a factor leaves slack on purpose. A small buffer that comes and goes wastes calls, not space.
 SELECT 'unwritten', id, unused_bytes, allocs, final_bytes FROM h
 WHERE unused_bytes >= iif(grows, 0.75, 0.2) * final_bytes AND NOT has_hosts
-  AND NOT (allocs >= 1000 AND peak_bytes < 65536 AND (is_temporary OR is_short_lived))
+  AND NOT (mean_size < 1024 AND (is_temporary OR is_short_lived))
 UNION ALL
-SELECT 'unread', id, unread_bytes, allocs, final_bytes FROM h WHERE 2 * unread_bytes >= final_bytes AND NOT has_hosts
+SELECT 'unread', id, unread_bytes, allocs, final_bytes FROM h WHERE 2 * unread_bytes > final_bytes AND NOT has_hosts
 UNION ALL
 SELECT 'temporary', id, mean_size * temporary_allocs, temporary_allocs, allocs FROM h WHERE is_temporary
 UNION ALL

@@ -3,13 +3,14 @@
 -- param limit=20: How many rows to show.
 WITH tails AS (
     SELECT o.id, place(o.function, o.file, o.line) AS place, o.size,
-           o.size - max(iif(s.written, s.byte_offset + s.size, 0)) AS tail_bytes
+           iif(sum(s.size) = o.size,
+               o.size - max(iif(s.written, s.byte_offset + s.size, 0)),
+               -- Where runs are missing, only the last is certain.
+               max(s.size * (NOT s.written AND s.byte_offset + s.size = o.size))) AS tail_bytes
     FROM objects o
     CROSS JOIN shadow s ON s.object_id = o.id
     WHERE o.size >= :min_bytes AND o.unwritten_bytes >= :min_bytes
     GROUP BY o.id
-    -- Where a profile cut an object's runs short, its tail is not known.
-    HAVING max(s.byte_offset + s.size) = o.size
 )
 SELECT id AS object, place, size, tail_bytes,
        percent(tail_bytes, (SELECT peak_bytes FROM process)) AS of_peak_heap

@@ -13,6 +13,11 @@ static void fill(volatile char *block, int from, int to) {
     while (from < to) block[from++] = 1;
 }
 
+__attribute__((noinline)) static void lose(void) {
+    char *volatile lost = (char *)malloc(777);
+    (void)lost;
+}
+
 int main(void) {
     char *block;
     MEMQ_PHASE("first");
@@ -32,7 +37,10 @@ int main(void) {
     fill(block, 30, 35);
 
     ask("SELECT writes FROM objects WHERE name LIKE '%mine%'");
+    ask("SELECT 2.0");
     ask("SELECT 1 << 40");
+    lose();
+    MEMQ_SAVE("leaky");
     ask("SELECT nonsense");
     ask("SELECT 1 WHERE 0");
     ask("SELECT NULL");

@@ -1,0 +1,45 @@
+"""Each walk-through runs, and shows what its README says."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from conftest import PATIENCE
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+
+def walk_through(name):
+    """Its whole output, and each box in it as a list of rows."""
+    text = subprocess.check_output([EXAMPLES / name / "run"], text=True, timeout=PATIENCE)
+    boxes = re.findall(r"┤\n(.*?)\n└", text, re.S)
+    return text, [[re.findall(r"[^│ ]+", row) for row in box.split("\n")] for box in boxes]
+
+
+def test_bzip2_never_writes_its_tail(memq):
+    text, (live, saved) = walk_through("bzip2")
+    for [[size, tail, share]] in live, saved:
+        assert (size, share) == ("3600136", "12.0%")
+        assert 899000 < int(tail) < 901000
+    assert "function = BZ2_bzCompressInit" in text
+
+
+def test_sort_spends_its_time_collating(memq):
+    _, (functions, calls, [[utf8, plain]]) = walk_through("sort")
+    assert "strcoll" in functions[0][0]
+    assert calls[0][1] == "strcoll" and float(calls[0][-1].rstrip("%")) > 50
+    assert int(utf8) > 3 * int(plain)
+
+
+def test_redis_growth_and_its_holder(memq):
+    _, (wrapped, unwrapped, path) = walk_through("redis")
+    assert re.match("z.*alloc", wrapped[0][0])
+    assert unwrapped[0][0] == path[0][3] == "createStringObject"
+    assert int(unwrapped[0][1]) >= 2000 * 200
+    assert [path[-1][3], path[-1][-1]] == ["initServer", "server"]
+
+
+def test_unit_test_catches_an_allocation(memq):
+    text, [allocations] = walk_through("unit_test")
+    assert re.findall(r"SKIP|PASS|FAIL|status \d+", text) == ["SKIP", "PASS", "FAIL", "status 1"]
+    assert {row[0] for row in allocations} == {"format_price"}

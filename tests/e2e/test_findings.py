@@ -1,0 +1,42 @@
+"""Each problem gets its finding and no other, and tidy code gets none."""
+
+import pytest
+
+FINDINGS = "SELECT function, kind, bytes, count FROM findings"
+
+
+@pytest.fixture
+def advice(shared_profile, program):
+    return shared_profile(program("advice.cpp"))
+
+
+def test_findings_are_exact_and_ranked(memq, advice):
+    assert memq.rows(advice, FINDINGS, "--alloc-fn=*::wrapper") == [
+        ("recycled", "recycled", 199 * 10000, 200),
+        ("unwritten", "unwritten", 900000, 1),
+        ("unwritten_calloc", "unwritten", 800000, 1),
+        ("unread", "unread", 750000, 1),
+        ("container_growth", "container_growth", 4 * (2**17 - 1), 17),
+        ("temporary", "temporary", 2000 * 256, 2000),
+        ("realloc_growth", "realloc_growth", sum(range(100, 10000, 100)), 99),
+        ("small", "small", 20000 * 24, 20000),
+        ("unwritten_among_others", "unwritten", 250000, 1),
+        ("short_lived", "short_lived", 4500 * 20, 4500),
+        ("temporary_strdup", "temporary", 3000 * 4, 3000),
+        ("leak", "leak", 100, 1),
+    ]
+
+
+def test_findings_give_evidence_and_a_site_at_their_place(memq, advice):
+    messages = dict(memq.rows(advice, """
+        SELECT function, message FROM findings f JOIN sites s USING (function, file, line)
+        WHERE s.id = f.site_id"""))
+    assert len(messages) == 12 and all(messages.values())
+    assert messages["unwritten"].startswith("90% of these 1,000,000 bytes are never written.")
+    assert messages["recycled"].startswith("2,000,000 bytes are allocated, but at most 10,000 are live")
+    assert messages["leak"].startswith("1 block is definitely lost, 100 bytes")
+
+
+@pytest.mark.parametrize("command", [["true"], ["date"], ["sed", "-n", "s/root/x/p", "/etc/passwd"]], ids=str)
+def test_tidy_programs_get_no_advice(memq, command):
+    assert memq.rows(memq.profile(*command), FINDINGS + " WHERE kind <> 'leak'") == []
