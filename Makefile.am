@@ -24,6 +24,7 @@ include picoql/build.mk
 include sql/build.mk
 include memq/common/build.mk
 include memq/profile/build.mk
+include memq/analyses/build.mk
 include memq/tool/build.mk
 include memq/symbols/build.mk
 include memq/reach/build.mk

@@ -21,6 +21,8 @@
 
 #define PROFILE REGION(struct profile, REGION_PROFILE)
 
+enum { MAX_ANALYSES = 16 };
+
 struct profile {
     struct run run;
     // Instructions executed. While the program's code runs, the true figure is in a register of the thread.
@@ -37,6 +39,7 @@ struct profile {
     struct placement placement;
     struct code code;
     struct sites sites;
+    void *analyses[MAX_ANALYSES];  // the state of each that is on
     struct freed freed;
     struct pairs pairs;
 };

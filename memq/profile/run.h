@@ -39,6 +39,7 @@ struct run_settings {
     const char *pause_function;
     const char **allocator_patterns;
     uint32_t allocator_pattern_count;
+    uint32_t analyses;  // a bit for each that is on
     uint32_t saved_extras;
     uint32_t save_every_seconds;
     uint64_t tree_started_ns;  // when the first process of this tree began, by the wall clock

@@ -1,6 +1,6 @@
 noinst_LIBRARIES += libtables.a
 libtables_a_CFLAGS = $(AM_CFLAGS) $(PROFILE_CFLAGS)
-libtables_a_SOURCES = \
+libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/basic_blocks.c \
 	memq/tables/binaries.c \
 	memq/tables/binaries.h \

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "memq/analyses/tables.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/leak_scan.h"
@@ -22,8 +23,7 @@ struct notices {
     bool has_failed;
 };
 
-__attribute__((format(printf, 3, 4))) static void add(struct notices *notices, const char *kind,
-                                                      const char *format, ...) {
+void notices_add(struct notices *notices, const char *kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *message = sqlite3_vmprintf(format, arguments);
@@ -54,11 +54,11 @@ static void add_tools_own(struct notices *notices) {
          "A site had over 64 pairs of sizes: `realloc_sizes` rounds its later ones down to powers of two."},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (PROFILE->run.notices & known[i].flag) add(notices, known[i].kind, "%s", known[i].message);
+        if (PROFILE->run.notices & known[i].flag) notices_add(notices, known[i].kind, "%s", known[i].message);
     if (PROFILE->run.notices & NOTICE_PAUSE_PENDING && instant.state != RUN_RUNNING)
-        add(notices, "pause_missed",
-            "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",
-            PROFILE->run.settings.pause_function);
+        notices_add(notices, "pause_missed",
+                    "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",
+                    PROFILE->run.settings.pause_function);
 }
 
 static void add_about_allocator(struct notices *notices) {
@@ -72,11 +72,13 @@ static void add_about_allocator(struct notices *notices) {
         has_own |= info->is_vgpreload && strstr(info->path, "vgpreload_memq");
     }
     if (is_static && !is_dynamic)
-        add(notices, "static_binary",
+        notices_add(
+            notices, "static_binary",
             "The program is statically linked, so its allocator cannot be replaced: no heap block was "
             "recorded.");
     else if (has_core && !has_own)
-        add(notices, "no_preload",
+        notices_add(
+            notices, "no_preload",
             "vgpreload_memq was not loaded, so no heap block was recorded. It must lie beside the tool, in a "
             "directory whose path has no space or colon.");
 }
@@ -87,51 +89,57 @@ static void add_about_debug_info(struct notices *notices) {
         struct binary *binary = binaries_of(id);
         const char *name = basename(MODULES[id].path);
         if (!binary)
-            add(notices, "module_missed", "%s could not be read, so its code has no names.",
-                MODULES[id].path);
+            notices_add(notices, "module_missed", "%s could not be read, so its code has no names.",
+                        MODULES[id].path);
         else if (binary_debug_problem(binary))
-            add(notices, "bad_debug_info", "%s has no files or lines: %s.", name,
-                binary_debug_problem(binary));
+            notices_add(notices, "bad_debug_info", "%s has no files or lines: %s.", name,
+                        binary_debug_problem(binary));
         else if (!binary_info(binary)->has_debug_info && !binary_info(binary)->is_runtime &&
                  !(sqlite3_str_length(bare) && strstr(sqlite3_str_value(bare), name)))
             sqlite3_str_appendf(bare, "%s%s", sqlite3_str_length(bare) ? ", " : "", name);
     }
     if (sqlite3_str_length(bare))
-        add(notices, "no_debug_info", "No debug info, so no files or lines, for %s.",
-            sqlite3_str_value(bare));
+        notices_add(notices, "no_debug_info", "No debug info, so no files or lines, for %s.",
+                    sqlite3_str_value(bare));
     sqlite3_free(sqlite3_str_finish(bare));
 }
 
 static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
     unsigned long long dropped = object_rows_dropped();
     if (dropped)
-        add(notices, "objects_capped",
+        notices_add(
+            notices, "objects_capped",
             "%llu freed objects have no row in `objects` (see --keep-freed); `sites` counts them all.",
             dropped);
     struct shadow_gaps gaps;
     notices->has_failed |= !shadow_find_gaps(scan, &gaps);
     if (gaps.cut_objects)
-        add(notices, "shadow_capped",
-            "Objects of which `shadow` has only the first %d runs and the last: %llu.", MAX_KEPT_RUNS,
-            (unsigned long long)gaps.cut_objects);
+        notices_add(notices, "shadow_capped",
+                    "Objects of which `shadow` has only the first %d runs and the last: %llu.", MAX_KEPT_RUNS,
+                    (unsigned long long)gaps.cut_objects);
     if (gaps.omitted_objects)
-        add(notices, "shadow_capped",
-            "Smaller live objects that `shadow` leaves out (see --save=shadow): %llu.",
-            (unsigned long long)gaps.omitted_objects);
+        notices_add(notices, "shadow_capped",
+                    "Smaller live objects that `shadow` leaves out (see --save=shadow): %llu.",
+                    (unsigned long long)gaps.omitted_objects);
 }
 
 static bool build_notices(void *data, struct picoql_scan *scan) {
     struct notices *notices = data;
     add_about_allocator(notices);
     if (instant.state == RUN_KILLED)
-        add(notices, "killed", "The program was killed; the profile ends there.");
+        notices_add(notices, "killed", "The program was killed; the profile ends there.");
     if (instant.state == RUN_EXEC)
-        add(notices, "exec",
+        notices_add(
+            notices, "exec",
             "The program replaced itself with another, which has a profile only with --trace-children=yes.");
     if (!leak_scan_is_possible() && PROFILE->heap.allocs > PROFILE->heap.frees)
-        add(notices, "leaks_unknown", "The program's memory could not be read, so `leaks` has no kinds.");
+        notices_add(notices, "leaks_unknown",
+                    "The program's memory could not be read, so `leaks` has no kinds.");
     add_tools_own(notices);
     add_about_debug_info(notices);
+    for (enum analysis id = 0; listed_analyses[id].name; id++)
+        if (analysis_is_on(id) && listed_analyses[id].part->add_notices)
+            listed_analyses[id].part->add_notices(notices);
     add_about_caps(notices, scan);
     return !notices->has_failed;
 }

@@ -1,11 +1,20 @@
 #include "memq/tables/tables.h"
 
+#include "memq/analyses/tables.h"
 #include "sql/embedded.h"
+
+enum { MAX_TABLES = 128 };
 
 #define TABLE_ADDRESS(name) &name##_table,
 
 struct picoql_schema *tables_create_schema(struct picoql_error *error) {
-    static const struct picoql_table *const tables[] = {MEMQ_TABLES(TABLE_ADDRESS) NULL};
+    static const struct picoql_table *tables[MAX_TABLES] = {MEMQ_TABLES(TABLE_ADDRESS)};
+    const struct picoql_table **end = tables;
+    while (*end) end++;
+    for (const struct listed_analysis *analysis = listed_analyses; analysis->name; analysis++)
+        for (const struct picoql_table *const *table = analysis->part->tables; *table; table++)
+            *end++ = *table;
+
     size_t count = 0;
     while (sql_schema_files[count].name) count++;
     const char *views[count + 1];

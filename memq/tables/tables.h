@@ -7,14 +7,14 @@
 #include "memq/profile/run.h"
 #include "picoql/schema.h"
 
-// To add a table, declare it in a file of this folder and name it here. They are saved in this order, and
-// `notices` comes last since it tells of the others.
-#define MEMQ_TABLES(X)                                                                                       \
-    X(process)                                                                                               \
-    X(modules)                                                                                               \
-    X(threads) X(thread_allocators) X(functions) X(call_edges) X(lines) X(accesses) X(basic_blocks)          \
-        X(places) X(frames) X(stacks) X(sites) X(sizes) X(realloc_sizes) X(objects) X(shadow) X(timeline)    \
-            X(site_timeline) X(phases) X(leaks) X(pointers) X(notices)
+// To add a table, declare it in a file of this folder and name it here.
+// clang-format off
+#define MEMQ_TABLES(X) \
+    X(process) X(analyses) X(modules) X(threads) X(thread_allocators) X(functions) X(call_edges) \
+    X(lines) X(accesses) X(basic_blocks) X(places) X(frames) X(stacks) X(sites) X(sizes) \
+    X(realloc_sizes) X(objects) X(shadow) X(timeline) X(site_timeline) X(phases) X(leaks) X(pointers) \
+    X(notices)
+// clang-format on
 
 #define DECLARE_TABLE(name) extern const struct picoql_table name##_table;
 MEMQ_TABLES(DECLARE_TABLE)

@@ -4,7 +4,7 @@ valgrind_archive = $(VALGRIND_LIBDIR)/valgrind/lib$(1)-amd64-linux.a
 
 tool_PROGRAMS += tooldir/memq-amd64-linux tooldir/vgpreload_memq-amd64-linux.so
 
-tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) \
+tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/allocator.c \
 	memq/tool/allocator.h \
 	memq/tool/amd64.c \

@@ -1,5 +1,6 @@
 #include "memq/tool/instrument.h"
 
+#include "memq/analyses/recorder.h"
 #include "memq/profile/access.h"
 #include "memq/tool/core_private.h"
 #include "memq/tool/gate.h"
@@ -99,13 +100,18 @@ static void emit_count(struct translation *translation, uint32_t block) {
     ir_set_slot(out, SLOT_CLOCK, translation->clock);
 }
 
-static void emit_stretch(struct translation *translation, const struct stretch *stretch) {
+// Returns the block, or 0 if the stretch has nothing to count.
+static uint32_t emit_stretch(struct translation *translation, const struct stretch *stretch) {
     bool is_empty = !stretch->shape.instruction_count && !stretch->shape.point_count;
     uint32_t block = is_empty ? 0 : code_block(&stretch->shape, stretch->lengths, stretch->points);
-    uint32_t point = BLOCKS[block].first_point;
+    uint32_t point = BLOCKS[block].first_point, instruction = 0;
     for (Int i = stretch->start; i < stretch->end; i++) {
         const struct finding *finding = &translation->survey.findings[i];
         copy_statement(translation, i);
+        if (translation->in->stmts[i]->tag == Ist_IMark) {
+            RECORDERS_CALL(instrument_instruction, translation, block, instruction);
+            instruction++;
+        }
         if (!finding->address) continue;
         if (POINTS[point].kind == POINT_DYNAMIC) {
             access_recorder *recorder = access_recorder_for(&POINTS[point]);
@@ -115,12 +121,14 @@ static void emit_stretch(struct translation *translation, const struct stretch *
             IR_CALL(translation->out, finding->guard, access_record_guarded, finding->address,
                     ir_constant(point));
         }
+        RECORDERS_CALL(instrument_access, translation, point, finding);
         point++;
     }
-    if (is_empty) return;
+    if (is_empty) return 0;
     emit_count(translation, block);
     if (point < BLOCKS[block].first_point + BLOCKS[block].point_count)
         ir_set_slot(translation->out, SLOT_KERNEL_POINT, ir_constant(point));
+    return block;
 }
 
 static void instrument_from(struct translation *translation, Int first) {
@@ -131,19 +139,24 @@ static void instrument_from(struct translation *translation, Int first) {
         .start = first,
     };
     unsigned instruction_count = 0;
+    uint32_t block = 0;
     transfers_begin(translation, in->stmts[first]->Ist.IMark.addr);
     for (;;) {
         find_end(translation, &stretch);
-        emit_stretch(translation, &stretch);
+        uint32_t counted = emit_stretch(translation, &stretch);
+        if (counted) block = counted;
         instruction_count += stretch.shape.instruction_count;
         if (stretch.end == in->stmts_used) break;
         IRStmt *last = in->stmts[stretch.end];
         stretch.start = stretch.end + (last->tag == Ist_Exit);
-        if (last->tag == Ist_Exit)
+        if (last->tag == Ist_Exit) {
+            RECORDERS_CALL(instrument_exit, translation, block, last);
             transfers_side_exit(translation, last);
-        else if (last->Ist.IMark.addr >= translation->place.end)
+        } else if (last->Ist.IMark.addr >= translation->place.end) {
             transfers_fall_through(translation, last->Ist.IMark.addr);
+        }
     }
+    RECORDERS_CALL(instrument_exit, translation, block, NULL);
     transfers_end(translation, instruction_count);
 }
 

@@ -1,5 +1,6 @@
 #include "memq/tool/options.h"
 
+#include "memq/analyses/recorder.h"
 #include "memq/tool/amd64.h"
 #include "memq/tool/file_names.h"
 
@@ -43,7 +44,7 @@ Bool options_parse(const HChar *argument) {
                VG_BINT_CLO(argument, "--save-every", save_every_seconds, 1, MAX_SAVE_EVERY) ||
                VG_INT_CLO(argument, "--memq-status-fd", options.status_fd) ||
                VG_INT_CLO(argument, "--memq-tree-started", tree_started_ns) ||
-               VG_(replacement_malloc_process_cmd_line_option)(argument);
+               recorders_parse_option(argument) || VG_(replacement_malloc_process_cmd_line_option)(argument);
     }
     return True;
 }
@@ -57,6 +58,7 @@ void options_print_usage(void) {
      "    --keep-freed=<number>     freed objects kept as rows, beside the largest [100000]\n"
      "    --save=pointers,shadow    save these tables in full [none]\n"
      "    --save-every=<seconds>    also save the profile at this interval [never]\n");
+    recorders_print_usage();
 }
 
 void options_print_debug_usage(void) {
@@ -103,6 +105,7 @@ void options_publish(void) {
     settings->save_every_seconds = save_every_seconds;
     settings->pause_function = keep(pause_function);
     publish_allocator_patterns(settings);
+    recorders_init();
 
     profile_pattern = file_name_anchor("--memq-out-file", profile_pattern);
     if (is_first) {

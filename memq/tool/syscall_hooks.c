@@ -1,5 +1,6 @@
 #include "memq/tool/syscall_hooks.h"
 
+#include "memq/analyses/recorder.h"
 #include "memq/profile/access.h"
 #include "memq/tool/core_private.h"
 #include "memq/tool/fork.h"
@@ -35,6 +36,7 @@ static void record(ThreadId tid, uint64_t address, uint64_t size, enum direction
     uint32_t point = guest_slot(tid, SLOT_KERNEL_POINT);
     if (!size || !point) return;
     thread_hooks_enter(tid);
+    RECORDERS_CALL(on_kernel_access, address, size, point + direction);
     access_record_kernel(address, size, point + direction);
     gate_leave();
 }

@@ -50,9 +50,11 @@ static uint32_t stub_function(const struct translation *translation) {
     return calls->binding_stub;
 }
 
+// An analysis may look at the frames in the middle of a function.
 static bool is_leaf(const struct translation *translation) {
     const struct code_place *place = &translation->place;
-    return translation->survey.is_whole_call && translation->survey.end <= place->end && !place->pauses;
+    return translation->survey.is_whole_call && translation->survey.end <= place->end && !place->pauses &&
+           !PROFILE->run.settings.analyses;
 }
 
 void transfers_begin(struct translation *translation, uint64_t address) {

@@ -54,9 +54,3 @@ CREATE VIEW thread_allocators AS
 SELECT thread_id, allocator, sum(allocs) AS allocs, sum(allocated_bytes) AS allocated_bytes
 FROM _thread_allocators
 GROUP BY thread_id, allocator;
-
--- One row per analysis.
-CREATE VIEW analyses AS
-SELECT column1 AS name,  -- TEXT: Its name.
-       column2 AS enabled  -- INTEGER: 1 if this run has its tables.
-FROM (VALUES ('core', 1), ('heap', 1));

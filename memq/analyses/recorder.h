@@ -1,0 +1,41 @@
+// An analysis's part in the tool. Every hook is optional, runs inside the gate, and is called only while
+// the analysis is on, so one that is off costs nothing.
+#ifndef MEMQ_ANALYSES_RECORDER_H
+#define MEMQ_ANALYSES_RECORDER_H
+
+#include "memq/analyses/list.h"
+#include "memq/tool/translation.h"
+
+struct recorder {
+    // These two are called whether it is on or not.
+    Bool (*parse_option)(const HChar *argument);
+    const HChar *usage;
+
+    // Returns its state. The profile exists, and the program has not started.
+    void *(*init)(void);
+
+    // Each adds code to the translation. The first comes before the instruction at `index` of `block`.
+    void (*instrument_instruction)(struct translation *translation, uint32_t block, unsigned index);
+    // After an access, of any kind of point, and after the default mode has recorded it.
+    void (*instrument_access)(struct translation *translation, uint32_t point, const struct finding *finding);
+    // Before a conditional exit, or with NULL, before the jump that ends the superblock. `block` ends there.
+    void (*instrument_exit)(struct translation *translation, uint32_t block, const IRStmt *exit);
+
+    // Before the default mode records the kernel's access to a buffer.
+    void (*on_kernel_access)(uint64_t address, uint64_t size, uint32_t point);
+};
+
+// Those that are on. Ends with NULL.
+extern const struct recorder *recorders[ANALYSIS_COUNT + 1];
+
+#define RECORDERS_CALL(hook, ...)                                                                            \
+    for (const struct recorder **recorder_ = recorders; *recorder_; recorder_++)                             \
+        if ((*recorder_)->hook) (*recorder_)->hook(__VA_ARGS__)
+
+// --collect, and the analyses' own options.
+Bool recorders_parse_option(const HChar *argument);
+void recorders_print_usage(void);
+
+void recorders_init(void);
+
+#endif

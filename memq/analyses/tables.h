@@ -1,0 +1,33 @@
+// An analysis's part in the server. Its views are in sql/schema, in a file of its name.
+#ifndef MEMQ_ANALYSES_TABLES_H
+#define MEMQ_ANALYSES_TABLES_H
+
+#include "memq/analyses/list.h"
+#include "picoql/table.h"
+
+// Takes a notice's kind and a format for sqlite3_mprintf.
+struct notices;
+__attribute__((format(printf, 3, 4))) void notices_add(struct notices *notices, const char *kind,
+                                                       const char *format, ...);
+
+struct analysis_tables {
+    // Ends with NULL. While the analysis is off, asking for one is an error that names the option.
+    const struct picoql_table *const *tables;
+    // Optional: says what the tables lack. Called only while the analysis is on.
+    void (*add_notices)(struct notices *notices);
+};
+
+// By enum analysis; ends with a NULL name.
+extern const struct listed_analysis {
+    const char *name;
+    const struct analysis_tables *part;
+} listed_analyses[ANALYSIS_COUNT + 1];
+
+// Defines the function NAME_is_off, for the `unavailable` of an analysis's tables.
+#define DEFINE_IS_OFF(name)                                                                                  \
+    static const char *name##_is_off(void *context, bool saving) {                                           \
+        (void)context, (void)saving;                                                                         \
+        return analysis_is_on(ANALYSIS_##name) ? NULL : "this table needs a run with --collect=" #name;      \
+    }
+
+#endif
