@@ -78,9 +78,11 @@ void gate_step_in(unsigned depth) {
 void gate_pause(const char *where) {
     if (!link_is_up()) return;
     gate_enter();
+    interrupts_watch();  // Before anyone can know of the pause.
     store(GATE->paused, 1);
     warn("paused %s; to go on: memq shell %d, then .resume", where, PROFILE->run.pid);
     gate_step_in(gate_step_out());
+    interrupts_pass_on();
     gate_leave();
 }
 

@@ -13,7 +13,8 @@ static volatile int caught;
 
 static void catch_signal(int number) { caught = number; }
 
-static void start_watching(void) {
+void interrupts_watch(void) {
+    if (is_watching) return;
     is_watching = true;
     for (int i = 0; i < SIGNAL_COUNT; i++) {
         system_call(rt_sigaction, signals[i], NULL, &displaced[i], sizeof(vki_sigset_t));
@@ -24,7 +25,7 @@ static void start_watching(void) {
 }
 
 bool interrupts_arrived(void) {
-    if (!is_watching) start_watching();
+    interrupts_watch();
     uint64_t pending = 0;
     system_call(rt_sigpending, &pending, sizeof pending);
     return caught || pending & (1ULL << (VKI_SIGINT - 1) | 1ULL << (VKI_SIGTERM - 1));

@@ -4,6 +4,8 @@
 
 #include "memq/tool/valgrind.h"
 
+void interrupts_watch(void);
+
 // Starts to watch, if need be.
 bool interrupts_arrived(void);
 

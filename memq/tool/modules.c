@@ -54,7 +54,7 @@ static uint32_t add_module(int fd, const HChar *path, struct module *module, uin
                                    .offset = offset};
     struct link_reply reply = link_ask(request, path, fd);
     if (!reply.body) PROFILE->run.notices |= NOTICE_MODULE_MISSED;
-    if (!reply.succeeded) {
+    if (!reply.body || !reply.succeeded) {
         VG_(free)(reply.body);
         return 0;
     }

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from conftest import PATIENCE
 from processes import BALANCE, FOREVER, KEPT, NOBODY, Client, read
 
 STATE = "SELECT state FROM process"
@@ -122,5 +123,5 @@ def test_sigterm_ends_a_pause(memq, program, threads):
     print(f"{threads}keep 3", file=analysis.process.stdin, flush=True)
     assert "paused" in analysis.process.stderr.readline()
     os.kill(analysis.pid, signal.SIGTERM)
-    assert analysis.process.wait() == 128 + signal.SIGTERM
+    assert analysis.process.wait(PATIENCE) == 128 + signal.SIGTERM
     assert read(analysis.profile, STATE) == [("signalled",)]
