@@ -26,18 +26,11 @@ static bool execute_each(struct picoql_session *session, const char *sql, struct
 
 static bool define_site_places(struct picoql_session *session, const char *const *patterns,
                                struct picoql_error *error) {
-    // A file gains no sites, so each stack is walked once, not at every use of a Place.
-    static const char keep_places[] =
-        "CREATE TEMP TABLE _kept_places(site_id INTEGER PRIMARY KEY, place_id INTEGER);"
-        "INSERT INTO _kept_places SELECT site_id, place_id FROM _site_places;"
-        "DROP VIEW temp._site_places;"
-        "CREATE TEMP VIEW _site_places AS SELECT * FROM _kept_places";
     bool ok = execute_each(session, "CREATE TEMP TABLE _extra_allocator_patterns(pattern TEXT)", error);
     for (; ok && *patterns; patterns++)
         ok = execute(session, "INSERT INTO _extra_allocator_patterns VALUES (:argument)",
                      picoql_text(*patterns), error);
-    return ok && execute_each(session, sql_file_find(sql_session_files, "alloc_fn")->text, error) &&
-           (picoql_session_is_live(session) || execute_each(session, keep_places, error));
+    return ok && execute_each(session, sql_file_find(sql_session_files, "alloc_fn")->text, error);
 }
 
 bool allocators_apply(struct picoql_session *session, const char *const *patterns,

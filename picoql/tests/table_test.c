@@ -40,7 +40,9 @@ static char *random_query(void) {
     }
     if (grouped)
         fprintf(out, " GROUP BY %s",
-                correlated ? "b.colour" : PICK("a.colour", "b.family", "a.family ORDER BY a.family DESC"));
+                correlated
+                    ? "b.colour"
+                    : PICK("a.colour", "a.name", "b.name", "b.family", "a.family ORDER BY a.family DESC"));
     if (correlated) fputs(")) FROM $T a", out);
     fclose(out);
     return sql;

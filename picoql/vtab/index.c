@@ -7,13 +7,16 @@
 #include "picoql/vtab/column.h"
 
 struct entry {
-    union {
-        uint64_t hash;
-        int64_t rank;  // until the entries are sorted
-    };
+    uint64_t hash;
     const void *row;
     uint32_t next;  // a place: an entry's position plus one, or 0 for none
-    bool has_rank;
+};
+
+// The entries that have one value in the column to sort by.
+struct group {
+    struct picoql_value value;  // owns its text
+    uint32_t first, last;       // places
+    uint32_t next;              // in its bucket: a group's position plus one, or 0
 };
 
 // Its memory is SQLite's, so that it counts as the statement's working memory.
@@ -79,31 +82,65 @@ static bool add_rows(struct picoql_index *index, const struct picoql_key *key, s
     return true;
 }
 
-// NULL comes first, as in SQL.
-static int compare_ranks(const void *left, const void *right) {
-    const struct entry *a = left, *b = right;
-    if (!a->has_rank || !b->has_rank) return a->has_rank - b->has_rank;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+// As SQL orders the values of one column: NULL first, and text by its bytes.
+static int compare_groups(const void *left, const void *right) {
+    const struct picoql_value *a = &((const struct group *)left)->value,
+                              *b = &((const struct group *)right)->value;
+    if (a->type != b->type || a->type == PICOQL_NULL) return (int)a->type - (int)b->type;
+    if (a->type == PICOQL_INTEGER) return (a->integer > b->integer) - (a->integer < b->integer);
+    int order = memcmp(a->bytes, b->bytes, a->size < b->size ? a->size : b->size);
+    return order ? order : (a->size > b->size) - (a->size < b->size);
 }
 
-// Leaves every entry under the one hash, so that they are linked in order.
-static void sort_rows(struct picoql_index *index, const struct picoql_key *key) {
-    for (size_t i = 0; i < index->count; i++) {
-        struct entry *entry = &index->entries[i];
-        struct picoql_value value = picoql_read_column(key->order, index->source.scan.context, entry->row);
-        entry->rank = value.integer;
-        entry->has_rank = value.type != PICOQL_NULL;
+static bool add_to_group(struct picoql_index *index, struct group *groups, size_t *count, struct group row) {
+    uint32_t *bucket = &index->buckets[picoql_hash_value(0, row.value) & index->mask];
+    for (uint32_t number = *bucket; number; number = groups[number - 1].next) {
+        struct group *group = &groups[number - 1];
+        if (compare_groups(group, &row) != 0) continue;
+        index->entries[group->last - 1].next = row.first;
+        group->last = row.first;
+        return true;
     }
-    if (index->count) qsort(index->entries, index->count, sizeof *index->entries, compare_ranks);
-    for (size_t i = 0; i < index->count; i++) index->entries[i].hash = key->hash;
+    if (row.value.type == PICOQL_TEXT) {
+        char *copy = sqlite3_malloc64(row.value.size + 1ULL);
+        if (!copy) return false;
+        row.value.bytes = memcpy(copy, row.value.bytes, row.value.size);
+    }
+    row.next = *bucket;
+    groups[*count] = row;
+    *bucket = ++*count;
+    return true;
+}
+
+// Links all entries, which have the key's hash, in order. Only the distinct values need sorting.
+static bool link_in_order(struct picoql_index *index, const struct picoql_key *key) {
+    struct group *groups = sqlite3_malloc64((index->count + 1) * sizeof *groups);
+    if (!groups) return false;
+    size_t count = 0;
+    bool ok = true;
+    for (uint32_t place = 1; ok && place <= index->count; place++) {
+        struct picoql_value value =
+            picoql_read_column(key->order, index->source.scan.context, index->entries[place - 1].row);
+        ok = add_to_group(index, groups, &count,
+                          (struct group){.value = value, .first = place, .last = place});
+    }
+    qsort(groups, count, sizeof *groups, compare_groups);
+    uint32_t *link = &index->buckets[key->hash & index->mask];
+    for (const struct group *group = groups; group < groups + count; group++) {
+        *link = group->first;
+        link = &index->entries[group->last - 1].next;
+        if (group->value.type == PICOQL_TEXT) sqlite3_free((char *)group->value.bytes);
+    }
+    sqlite3_free(groups);
+    return ok;
 }
 
 static bool link_rows(struct picoql_index *index, const struct picoql_key *key) {
-    if (key->order) sort_rows(index, key);
-    while (!key->order && index->mask < index->count) index->mask = index->mask * 2 + 1;
+    while (index->mask < index->count) index->mask = index->mask * 2 + 1;
     index->buckets = sqlite3_malloc64((index->mask + 1) * sizeof *index->buckets);
     if (!index->buckets) return false;
     memset(index->buckets, 0, (index->mask + 1) * sizeof *index->buckets);
+    if (key->order) return link_in_order(index, key);
     for (size_t place = index->count; place > 0; place--) {
         struct entry *entry = &index->entries[place - 1];
         entry->next = index->buckets[entry->hash & index->mask];

@@ -9,7 +9,7 @@ struct picoql_key {
     int count;
     const struct picoql_column *columns[PICOQL_MAX_TERMS];
     uint64_t hash;                      // of the values that a lookup wants in them
-    const struct picoql_column *order;  // optional: an integer column to sort the matching rows by
+    const struct picoql_column *order;  // optional: an integer or text column to sort the matching rows by
 };
 
 // Folds a value into a hash. Values that SQL calls equal, such as 2 and 2.0, fold alike.

@@ -49,10 +49,13 @@ static bool is_literal(sqlite3_index_info *info, int term) {
 
 // Sorting pointers to rows is several times faster than SQLite's sort of their values. A plain ORDER BY is
 // left to SQLite, which keeps only the top rows under a LIMIT.
-static bool groups_by_one_integer(const struct picoql_table *table, sqlite3_index_info *info) {
+static bool groups_by_one_column(const struct picoql_table *table, sqlite3_index_info *info) {
 #if SQLITE_VERSION_NUMBER >= 3038000
-    return info->nOrderBy == 1 && sqlite3_vtab_distinct(info) == 1 && !info->aOrderBy->desc &&
-           info->aOrderBy->iColumn >= 0 && table->columns[info->aOrderBy->iColumn].type == PICOQL_INTEGER;
+    if (info->nOrderBy != 1 || sqlite3_vtab_distinct(info) != 1 || info->aOrderBy->desc ||
+        info->aOrderBy->iColumn < 0)
+        return false;
+    enum picoql_type type = table->columns[info->aOrderBy->iColumn].type;
+    return type == PICOQL_INTEGER || type == PICOQL_TEXT;
 #else
     (void)table, (void)info;
     return false;
@@ -108,7 +111,7 @@ int picoql_plan_choose(const struct picoql_table *table, sqlite3_index_info *inf
         info->aConstraintUsage[term].argvIndex = ++count;
         fixed &= is_literal(info, term);
     }
-    if (fixed && groups_by_one_integer(table, info)) {
+    if (fixed && groups_by_one_column(table, info)) {
         plan[2 * count] = (char)(FIRST_COLUMN + info->aOrderBy->iColumn);
         plan[2 * count + 1] = ORDER;
         info->orderByConsumed = true;

@@ -1,6 +1,7 @@
 """Allocators, mappings, rollups, holders and the cost of churn, on programs whose heap is known."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -122,3 +123,13 @@ def test_churn_leaves_memory_flat_and_totals_exact(memq, program, pairs):
         FROM sites WHERE function = 'churn'""") == [
         (total, total, total, total, total * 1001 // 2, total * 999 // 2, 1000, total)]
     assert memq.value(analysis, "SELECT count(*) FROM timeline") <= 513
+
+
+def test_alloc_fn_covers_sites_that_come_later(memq, program):
+    analysis = memq.start(program("pairs.c"))
+    command = ["memq", "shell", "--list", "--alloc-fn=churn", str(analysis)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as shell:
+        print("SELECT count(*) FROM sites WHERE allocs = 7;", file=shell.stdin, flush=True)
+        assert shell.stdout.readline() == "0\n"
+        assert analysis.tell(7) == "done"
+        assert shell.communicate("SELECT function FROM sites WHERE allocs = 7;")[0] == "main\n"
