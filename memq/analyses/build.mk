@@ -2,3 +2,4 @@
 RECORDER_SOURCES = memq/analyses/list.h memq/analyses/recorder.c memq/analyses/recorder.h
 ANALYSIS_TABLE_SOURCES = memq/analyses/tables.c memq/analyses/tables.h
 
+include memq/analyses/cache/build.mk

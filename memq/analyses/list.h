@@ -9,7 +9,8 @@
 #include "memq/profile/profile.h"
 
 // clang-format off
-#define MEMQ_ANALYSES(X)
+#define MEMQ_ANALYSES(X) \
+    X(cache)
 
 // clang-format on
 

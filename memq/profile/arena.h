@@ -35,6 +35,7 @@ enum region {
     REGION_THREADS,
     REGION_PHASES,
     REGION_TIMELINE,
+    REGION_CACHE_PROBES,
     REGION_COUNT,
 };
 

@@ -10,6 +10,7 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/functions.c \
 	memq/tables/instant.c \
 	memq/tables/instant.h \
+	memq/tables/intensity.c \
 	memq/tables/keys.c \
 	memq/tables/keys.h \
 	memq/tables/leak_scan.c \

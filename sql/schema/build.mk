@@ -1,1 +1,2 @@
 SQL_SCHEMA = sql/schema/code.sql sql/schema/heap.sql sql/schema/rollups.sql sql/schema/findings.sql
+SQL_SCHEMA += sql/schema/cache.sql

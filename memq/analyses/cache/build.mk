@@ -1,0 +1,12 @@
+RECORDER_SOURCES += \
+	memq/analyses/cache/geometry.c \
+	memq/analyses/cache/geometry.h \
+	memq/analyses/cache/lru.h \
+	memq/analyses/cache/machine.c \
+	memq/analyses/cache/machine.h \
+	memq/analyses/cache/predictor.h \
+	memq/analyses/cache/recorder.c \
+	memq/analyses/cache/simulator.c \
+	memq/analyses/cache/simulator.h \
+	memq/analyses/cache/state.h
+ANALYSIS_TABLE_SOURCES += memq/analyses/cache/tables.c

@@ -1,0 +1,168 @@
+// `caches`, and the misses by source line and by what each line missed. sql/schema/cache.sql sums the rest.
+//
+//     SELECT function, line, d1_misses FROM site_misses ORDER BY d1_misses DESC LIMIT 10;
+#include "memq/analyses/tables.h"
+
+#include <stdlib.h>
+
+#include "memq/analyses/cache/state.h"
+#include "memq/tables/columns.h"
+#include "memq/tables/costs.h"
+
+DEFINE_IS_OFF(cache)
+
+static const char *const level_names[] = {"I1", "D1", "LL"};
+static const char *const source_names[] = {"default", "machine", "adjusted", "option"};
+
+static bool list_caches(struct picoql_scan *scan, struct picoql_array *rows) {
+    (void)scan;
+    *rows = PICOQL_ARRAY(CACHE->geometries, CACHE_LEVELS);
+    return true;
+}
+
+COLUMN(cache_name, struct cache_geometry, picoql_text(level_names[row - CACHE->geometries]))
+COLUMN(cache_source, struct cache_geometry, picoql_text(source_names[row->source]))
+
+static const struct picoql_table caches_table = {
+    .name = "caches",
+    .doc = "One row per simulated cache. Needs --collect=cache.",
+    .array = list_caches,
+    .unavailable = cache_is_off,
+    .typical_rows = CACHE_LEVELS,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_COMPUTED("name", PICOQL_TEXT, cache_name, "I1, D1 or LL."),
+        PICOQL_INT(struct cache_geometry, size, "In bytes."),
+        PICOQL_INT_AS("associativity", struct cache_geometry, ways, "Lines in a set."),
+        PICOQL_INT(struct cache_geometry, line_size, "In bytes."),
+        PICOQL_COMPUTED("source", PICOQL_TEXT, cache_source,
+                        "option; machine; adjusted (the machine's, with its sets rounded to a power of "
+                        "two); or default, when Linux does not describe the cache.")),
+};
+
+struct data_misses {
+    uint64_t d1[DIRECTIONS];
+    uint64_t ll;
+};
+
+struct line_misses {
+    uint32_t function_id, place_id;
+    uint64_t i1_misses, ll_misses, branches, mispredicts;
+    struct data_misses data;
+};
+
+struct access_misses {
+    uint32_t function_id, place_id;
+    uint32_t origin;
+    struct data_misses data;
+};
+
+struct misses {
+    ARRAY(struct line_misses) lines;
+    ARRAY(struct access_misses) accesses;
+    struct key_index line_index, access_index;
+};
+
+static struct line_misses *line_at(struct misses *misses, uint32_t block, unsigned instruction) {
+    uint32_t function = costs_function_of(&BLOCKS[block]),
+             place = costs_place_of(&BLOCKS[block], instruction);
+    struct line_misses *line =
+        ARRAY_AT_KEY(&misses->lines, &misses->line_index, (uint64_t)function << 32 | place);
+    if (!line) return NULL;
+    line->function_id = function;
+    line->place_id = place;
+    return line;
+}
+
+static bool add_probe(struct misses *misses, const struct cache_probe *probe) {
+    if (!probe->i1_misses && !probe->branches) return true;
+    struct line_misses *line = line_at(misses, probe->block, probe->instruction);
+    if (!line) return false;
+    line->i1_misses += probe->i1_misses;
+    line->ll_misses += probe->ll_misses;
+    line->branches += probe->branches;
+    line->mispredicts += probe->mispredicts;
+    return true;
+}
+
+// The write of a read-modify-write always hits.
+static void add_data(struct data_misses *sum, const struct point *point, uint64_t d1, uint64_t ll) {
+    sum->d1[point->mode & MODE_READ ? READ : WRITE] += d1;
+    sum->ll += ll;
+}
+
+static bool add_pair(struct misses *misses, const struct map_entry *pair) {
+    if (!pair->key || !pair->value) return true;
+    const struct point *point = &POINTS[pair_key_point(pair->key)];
+    uint32_t origin = pair_key_origin(pair->key);
+    struct line_misses *line = line_at(misses, point->block, point->instruction);
+    if (!line) return false;
+    uint64_t key = (uint64_t)(line - misses->lines.items) << 32 | origin;
+    struct access_misses *access = ARRAY_AT_KEY(&misses->accesses, &misses->access_index, key);
+    if (!access) return false;
+    *access = (struct access_misses){line->function_id, line->place_id, origin, access->data};
+    uint64_t ll = map_get(&CACHE->ll_misses, pair->key);
+    add_data(&access->data, point, pair->value, ll);
+    add_data(&line->data, point, pair->value, ll);
+    line->ll_misses += ll;
+    return true;
+}
+
+static bool build_misses(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    for (uint32_t id = 1; id < CACHE_PROBE_COUNT; id++)
+        if (!add_probe(data, &CACHE_PROBES[id])) return false;
+    for (uint64_t i = 0; i < map_capacity(&CACHE->d1_misses); i++)
+        if (!add_pair(data, &map_entries(&CACHE->d1_misses)[i])) return false;
+    return true;
+}
+
+static void release_misses(void *data) {
+    struct misses *misses = data;
+    free(misses->lines.items);
+    free(misses->accesses.items);
+    key_index_deinit(&misses->line_index);
+    key_index_deinit(&misses->access_index);
+}
+
+static struct derived derived_misses = DERIVED(struct misses, build_misses, release_misses);
+DERIVED_ROWS(list_lines, derived_misses, struct misses, lines)
+DERIVED_ROWS(list_accesses, derived_misses, struct misses, accesses)
+
+#define MISS_COLUMNS(row)                                                                                    \
+    PICOQL_INT(row, function_id, "The machine function."), PICOQL_INT(row, place_id, NULL),                  \
+        PICOQL_INT_AS("d1_read_misses", row, data.d1[READ], "Reads and read-modify-writes that missed D1."), \
+        PICOQL_INT_AS("d1_write_misses", row, data.d1[WRITE], "Writes that missed D1.")
+#define LL_DATA_DOC "Reads and writes that missed LL too."
+
+static const struct picoql_table line_misses_table = {
+    .name = "_line_misses",
+    .array = list_lines,
+    .unavailable = cache_is_off,
+    .columns = PICOQL_COLUMNS(
+        MISS_COLUMNS(struct line_misses),
+        PICOQL_INT(struct line_misses, i1_misses, "Instruction fetches that missed I1."),
+        PICOQL_INT(struct line_misses, ll_misses, "Fetches, reads and writes that missed LL too."),
+        PICOQL_INT_AS("ll_data_misses", struct line_misses, data.ll, LL_DATA_DOC),
+        PICOQL_INT(struct line_misses, branches, "Conditional branches, and indirect jumps and calls."),
+        PICOQL_INT(struct line_misses, mispredicts, "Branches that the predictor got wrong.")),
+};
+
+COLUMN(access_kind, struct access_misses, picoql_text(object_kind_name(origin_kind(row->origin))))
+COLUMN(access_site, struct access_misses, integer_if(is_site(row->origin), row->origin))
+
+static const struct picoql_table access_misses_table = {
+    .name = "_access_misses",
+    .array = list_accesses,
+    .unavailable = cache_is_off,
+    .columns = PICOQL_COLUMNS(
+        MISS_COLUMNS(struct access_misses),
+        PICOQL_INT_AS("ll_misses", struct access_misses, data.ll, LL_DATA_DOC),
+        PICOQL_COMPUTED("object_kind", PICOQL_TEXT, access_kind, "pool, heap, stack, global, mmap or other."),
+        PICOQL_COMPUTED("site_id", PICOQL_INTEGER, access_site,
+                        "The site of the objects; NULL for stack, global and other.")),
+};
+
+const struct analysis_tables cache_tables = {
+    .tables =
+        (const struct picoql_table *const[]){&caches_table, &line_misses_table, &access_misses_table, NULL},
+};
