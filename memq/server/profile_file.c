@@ -13,6 +13,7 @@
 
 #include "memq/common/profile_format.h"
 #include "memq/tables/leak_scan.h"
+#include "memq/tables/tables.h"
 
 static int name_lock = -1;
 
@@ -109,7 +110,10 @@ bool profile_file_save(struct picoql_server *server, const struct picoql_schema 
     if (*path != '/') return cannot_write(path, "the path must be absolute", error);
     if (!picoql_server_hold(server, error)) return false;
     options.format = (struct picoql_file_format)PROFILE_FILE_FORMAT;
+    pthread_t worker;
+    bool has_worker = pthread_create(&worker, NULL, tables_work_ahead, NULL) == 0;
     bool is_saved = resolve(path, resolved, error) && picoql_save(schema, resolved, &options, error);
+    if (has_worker) pthread_join(worker, NULL);
     if (is_saved)
         stamp(resolved);
     else if (instant.state != RUN_RUNNING)

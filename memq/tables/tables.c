@@ -1,6 +1,7 @@
 #include "memq/tables/tables.h"
 
 #include "memq/analyses/tables.h"
+#include "memq/common/array.h"
 #include "sql/embedded.h"
 
 enum { MAX_TABLES = 128 };
@@ -20,4 +21,12 @@ struct picoql_schema *tables_create_schema(struct picoql_error *error) {
     const char *views[count + 1];
     for (size_t i = 0; i <= count; i++) views[i] = sql_schema_files[i].text;
     return picoql_schema_create(tables, views, NULL, error);
+}
+
+void *tables_work_ahead(void *unused) {
+    const struct picoql_table *const slow[] = {&functions_table, &accesses_table, &basic_blocks_table,
+                                               &leaks_table};
+    struct picoql_array rows;
+    for (size_t i = 0; i < COUNT_OF(slow); i++) slow[i]->array(NULL, &rows);
+    return unused;
 }

@@ -7,12 +7,12 @@
 #include "memq/profile/run.h"
 #include "picoql/schema.h"
 
-// To add a table, declare it in a file of this folder and name it here.
+// To add a table, declare it in a file of this folder and name it here. They are saved in this order.
 // clang-format off
 #define MEMQ_TABLES(X) \
-    X(process) X(analyses) X(modules) X(threads) X(thread_allocators) X(functions) X(call_edges) \
+    X(objects) X(process) X(analyses) X(modules) X(threads) X(thread_allocators) X(functions) X(call_edges) \
     X(lines) X(accesses) X(basic_blocks) X(places) X(frames) X(stacks) X(sites) X(sizes) \
-    X(realloc_sizes) X(objects) X(shadow) X(timeline) X(site_timeline) X(phases) X(leaks) X(pointers) \
+    X(realloc_sizes) X(shadow) X(timeline) X(site_timeline) X(phases) X(leaks) X(pointers) \
     X(notices) X(intensity)
 // clang-format on
 
@@ -21,6 +21,10 @@ MEMQ_TABLES(DECLARE_TABLE)
 #undef DECLARE_TABLE
 
 struct picoql_schema *tables_create_schema(struct picoql_error *error);
+
+// A thread's function for the time of a save: while the long table of objects is written, it works out the
+// tables that take longest.
+void *tables_work_ahead(void *unused);
 
 // As `process.state` has it.
 const char *tables_state_name(enum run_state state);
