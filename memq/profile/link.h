@@ -58,7 +58,7 @@ enum { LINK_MAX_SEGMENTS = 16 };
 
 struct link_segment {
     uint64_t start, size;
-    bool is_writable, is_executable;
+    bool is_executable;
 };
 
 struct link_module {

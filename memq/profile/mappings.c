@@ -56,7 +56,7 @@ void mappings_unmap(uint64_t start, uint64_t end) {
     if (!ranges_first_overlap(&PROFILE->placement.layers[OBJECT_HEAP], start, end)) shadow_forget(start, end);
 }
 
-struct object *mappings_add_segment(uint64_t start, uint64_t size, bool is_writable) {
+struct object *mappings_add_segment(uint64_t start, uint64_t size) {
     for (struct object *stale; (stale = first_within(OBJECT_GLOBAL, start, start + size));)
         placement_remove(stale, false);
     return placement_add(&(struct object_birth){
@@ -64,6 +64,5 @@ struct object *mappings_add_segment(uint64_t start, uint64_t size, bool is_writa
         .address = start,
         .size = size,
         .origin = ORIGIN_OF_KIND(OBJECT_GLOBAL),
-        .flags = is_writable ? OBJECT_WRITABLE : 0,
     });
 }

@@ -11,6 +11,6 @@ struct object *mappings_map(uint64_t start, uint64_t size, uint64_t previous_id,
 void mappings_unmap(uint64_t start, uint64_t end);
 
 // Adds a segment of a module.
-struct object *mappings_add_segment(uint64_t start, uint64_t size, bool is_writable);
+struct object *mappings_add_segment(uint64_t start, uint64_t size);
 
 #endif

@@ -34,8 +34,7 @@ enum object_flag {
     OBJECT_ZEROED = 1 << 1,
     OBJECT_HAS_ANNEX = 1 << 2,
     OBJECT_IS_HOST = 1 << 3,  // of pool blocks or a stack, so its byte states do not tell all of its use
-    OBJECT_WRITABLE = 1 << 4,
-    OBJECT_HAS_WINDOWS = 1 << 5,
+    OBJECT_HAS_WINDOWS = 1 << 4,
 };
 
 // One addition counts an access and its bytes. When the accesses, in the upper bits, overflow, both move to

@@ -33,7 +33,6 @@ void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end) {
     });
     struct thread *thread = RUNNING;
     thread->stack_slot = object_slot(stack);
-    thread->stack_id = stack->id;
     thread->stack_start = stack_start;
     thread->stack_end = stack_end;
     thread->registers[REGISTER_SP] = sp;

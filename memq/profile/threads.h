@@ -35,7 +35,6 @@ struct thread {
     uint64_t peak_stack_bytes;
     uint32_t peak_stack;
     uint32_t stack_slot;
-    uint64_t stack_id;  // the id of its stack's object
     uint64_t stack_start, stack_end;
     uint64_t stack_mapping_id;  // of the mapping in which that lies
     uint64_t stack_bytes;       // in use when it last stopped

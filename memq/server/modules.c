@@ -28,8 +28,8 @@ static void describe_segments(const struct binary_info *info, struct link_module
     layout->segment_count = min_u64(info->segment_count, LINK_MAX_SEGMENTS);
     for (uint32_t i = 0; i < layout->segment_count; i++) {
         const struct binary_segment *segment = &info->segments[i];
-        layout->segments[i] = (struct link_segment){segment->address, segment->memory_size,
-                                                    segment->flags & PF_W, segment->flags & PF_X};
+        layout->segments[i] =
+            (struct link_segment){segment->address, segment->memory_size, segment->flags & PF_X};
     }
 }
 

@@ -75,8 +75,7 @@ static void add_segments(uint32_t id, bool has_data) {
         uint64_t start = segment->start + layout->bias;
         if (segment->is_executable) ranges_paint(&code, start, start + segment->size, id);
         if (has_data && segment->size)
-            object_annex(mappings_add_segment(start, segment->size, segment->is_writable))->name =
-                MODULES[id].path;
+            object_annex(mappings_add_segment(start, segment->size))->name = MODULES[id].path;
     }
 }
 
