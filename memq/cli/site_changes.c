@@ -8,9 +8,10 @@
 
 enum figure_column { KEY, SITE, KIND, PLACE, BYTES, OBJECTS, ALLOCS };
 
-static const struct picoql_query figures_query = {
-    .sql = "SELECT printf('%s %s', kind, fingerprint) AS key, min(id), kind, place(function, file, line),"
-           " sum(live_bytes), sum(live_objects), sum(allocs) FROM sites GROUP BY key ORDER BY key"};
+// max() picks the site that stands for a group.
+static const char figures_sql[] =
+    "SELECT printf('%s %s %d', kind, fingerprint, id * :by_id) AS key, id, kind, place(function, file, line),"
+    " sum(live_bytes), sum(live_objects), sum(allocs), max(live_bytes) FROM sites GROUP BY key ORDER BY key";
 
 // A site's figures on each side; NULL where it has none.
 struct pair {
@@ -41,8 +42,11 @@ static const struct column growth_columns[] = {
     {"live_bytes", BYTES, NEW},
 };
 
-bool site_figures_take(struct target *target, struct picoql_result *figures, struct picoql_error *error) {
-    return target_query(target, &figures_query, figures, error);
+bool site_figures_take(struct target *target, enum site_match match, struct picoql_result *figures,
+                       struct picoql_error *error) {
+    struct picoql_param by_id = {"by_id", picoql_integer(match == MATCH_BY_ID)};
+    struct picoql_query query = {.sql = figures_sql, .params = &by_id, .param_count = 1};
+    return target_query(target, &query, figures, error);
 }
 
 static int64_t amount(const struct picoql_value *row, enum figure_column figure) {

@@ -1,5 +1,4 @@
-// Compares the sites of two moments or two builds. Sites are matched by kind and fingerprint, and those
-// that share both are summed.
+// Compares the sites of two moments or two builds.
 #ifndef MEMQ_CLI_SITE_CHANGES_H
 #define MEMQ_CLI_SITE_CHANGES_H
 
@@ -11,8 +10,14 @@ enum site_view {
     SITES_GROWN,    // Fewer columns, and only the sites with more live bytes.
 };
 
+enum site_match {
+    MATCH_BY_ID,           // For two moments of one process.
+    MATCH_BY_FINGERPRINT,  // Sites that share one are summed.
+};
+
 // Release `figures` with picoql_result_deinit().
-bool site_figures_take(struct target *target, struct picoql_result *figures, struct picoql_error *error);
+bool site_figures_take(struct target *target, enum site_match match, struct picoql_result *figures,
+                       struct picoql_error *error);
 
 // When no site is to be shown, says so on standard error too.
 bool site_changes_print(const struct picoql_result *old, const struct picoql_result *new, enum site_view view,

@@ -74,3 +74,10 @@ def test_watch_on_what_has_ended(memq, habits):
     assert "cannot write" in memq("watch", habits, "--when", "0", "--save", "no/file", status=3).stderr
     assert "not a running program" in memq("watch", habits, "--when", "1", "--pause", status=3).stderr
     assert list(Path().iterdir()) == []
+
+
+def test_growth_counts_a_site_that_is_new(memq, live_habits):
+    for _ in range(4):
+        live_habits.tell("grow")
+    largest = memq.records("script", live_habits, "growth")[0]
+    assert (largest["growth"], largest["live_objects"]) == (400000, 400)

@@ -109,13 +109,13 @@ def test_marks_and_options_outlast_the_program(memq, live_habits):
     with Terminal("--alloc-fn=checked_alloc", live_habits) as terminal:
         terminal.ask(".mark start")
         live_habits.tell("grow")
-        assert terminal.ask(".since start")[0].endswith("|100000|100|500000")
+        assert terminal.ask(".since start")[0].endswith("|100000|100|200000")
         live_habits.tell("grow")
         live_habits.finish()
         memq.wait_until(lambda: not live_habits.socket.exists(), "the server to end")
         notice, first, *_ = terminal.ask(".since start")
         assert "the program has ended" in notice
-        assert "|new_payload (" in first and first.endswith("|200000|200|600000")
+        assert "|new_payload (" in first and first.endswith("|200000|200|300000")
 
 
 def test_watch_repeats_until_the_program_ends(live_habits):

@@ -6,7 +6,7 @@ static bool figures_of(const char *name, const struct target_options *options, s
                        struct picoql_error *error) {
     struct target target;
     if (!target_open(&target, name, options, error)) return false;
-    bool taken = site_figures_take(&target, figures, error);
+    bool taken = site_figures_take(&target, MATCH_BY_FINGERPRINT, figures, error);
     target_close(&target);
     return taken;
 }

@@ -144,7 +144,7 @@ static struct mark **find_mark(struct shell *shell, const char *name) {
 
 static bool mark(struct shell *shell, char **words, struct picoql_error *error) {
     struct picoql_result figures;
-    if (!site_figures_take(shell->printer.target, &figures, error)) return false;
+    if (!site_figures_take(shell->printer.target, MATCH_BY_ID, &figures, error)) return false;
     const char *name = words[0] ? words[0] : "";
     struct mark **link = find_mark(shell, name), *kept = *link;
     if (kept) {
@@ -166,7 +166,7 @@ static bool since(struct shell *shell, char **words, struct picoql_error *error)
         return picoql_fail(error, PICOQL_FAILED, "no such mark; set it with .mark %s",
                            words[0] ? words[0] : "");
     struct picoql_result now;
-    if (!site_figures_take(shell->printer.target, &now, error)) return false;
+    if (!site_figures_take(shell->printer.target, MATCH_BY_ID, &now, error)) return false;
     bool printed =
         site_changes_print(&then->figures, &now, SITES_GROWN, shell->printer.out, shell->printer.mode, error);
     picoql_result_deinit(&now);
