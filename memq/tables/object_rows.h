@@ -7,7 +7,7 @@
 #include "memq/tables/instant.h"
 #include "memq/tables/keys.h"
 
-static inline const struct object *live_object(const void *source) {
+static inline __attribute__((nonnull)) const struct object *live_object(const void *source) {
     return (uintptr_t)source - REGION_ADDRESS(REGION_OBJECTS) < REGION_SPAN ? source : NULL;
 }
 

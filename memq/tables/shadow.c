@@ -83,10 +83,10 @@ static void begin_runs(struct run_walk *walk, const void *source, bool is_capped
 }
 
 static bool next_run(struct run_walk *walk) {
-    const struct object *object = live_object(walk->source);
-    const struct large_record *large = walk->source;
     uint64_t offset = walk->row.byte_offset + walk->row.size;
     if (!walk->source || offset >= SOURCE_MEMBER(walk->source, size)) return false;
+    const struct object *object = live_object(walk->source);
+    const struct large_record *large = walk->source;
     struct byte_run run;
     if (walk->run_count < walk->max_runs) {
         run = object ? byte_states_run(object_address(object) + offset, object->end)
