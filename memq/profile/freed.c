@@ -29,7 +29,7 @@ static void sift_down(uint32_t position) {
 static void keep_runs(struct large_record *large, const struct object_record *record) {
     static struct byte_run runs[MAX_KEPT_RUNS];
     uint32_t count = 0;
-    uint64_t end = has_byte_states(record->kind) ? record->address + record->size : 0;
+    uint64_t end = record->has_states ? record->address + record->size : 0;
     for (uint64_t start = record->address; start < end && count < MAX_KEPT_RUNS; start += runs[count++].size)
         runs[count] = byte_states_run(start, end);
     if (count == MAX_KEPT_RUNS) large->last_run = byte_states_last_run(record->address, end);

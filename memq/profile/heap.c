@@ -8,7 +8,7 @@
 // Memory that is set aside for a block, and no object yet.
 struct room {
     uint64_t address;     // 0 if there is none
-    struct object *slot;  // in a slab
+    struct object *slot;  // in a slab, or kept from the block before
 };
 
 hot_inline struct room take_small(uint64_t size) {
@@ -41,7 +41,7 @@ hot_inline struct object *begin_block(struct room room, struct object_birth *bir
     birth->address = room.address;
     birth->origin = sites_at(location, OBJECT_HEAP);
     if (unlikely(!room.slot)) return placement_add(birth);
-    birth->flags |= OBJECT_IN_SLAB;
+    birth->flags |= room.slot->flags & OBJECT_IN_SLAB;
     object_begin(room.slot, birth);
     return room.slot;
 }
@@ -109,6 +109,20 @@ static void reset_difference(struct room room, uint64_t old_size, uint64_t size)
     if (room.slot) shadow_bind(round_down(start, GRANULE), end, object_slot(room.slot));
 }
 
+// A buffer may grow by a few bytes a million times, so this must take no time in proportion to its size. The
+// block keeps its slot and its shadow, and the old object's record goes without byte states.
+static struct room resize_large(struct object *object, uint64_t size) {
+    struct room room = {object_address(object), object};
+    uint64_t old_size = object->size;
+    PROFILE->run.notices |= NOTICE_STATES_SKIPPED;
+    object->flags |= OBJECT_SKIPS_STATES;
+    object_end(object, true);
+    windows_close_on(&OBJECTS[SLOT_OTHER]);
+    ranges_find(&PROFILE->placement.layers[OBJECT_HEAP], room.address)->end = room.address + size;
+    shadow_forget(room.address + min_u64(old_size, size), room.address + max_u64(old_size, size));
+    return room;
+}
+
 uint64_t heap_reallocate(uint64_t address, uint64_t size, uint32_t location) {
     struct object *object = block_to_free(address);
     if (!object) return 0;
@@ -117,7 +131,10 @@ uint64_t heap_reallocate(uint64_t address, uint64_t size, uint32_t location) {
     uint64_t kept = min_u64(old.size, size), zeroed = min_u64(object_zeroed_bytes(object), size);
 
     struct room room;
-    if (fits_in_place(object, size)) {
+    bool stays = fits_in_place(object, size);
+    if (stays && old.size > CHUNK_SPAN && !(object->flags & OBJECT_IS_HOST)) {
+        room = resize_large(object, size);
+    } else if (stays) {
         room = end_block(object, true);
         reset_difference(room, old.size, size);
     } else {

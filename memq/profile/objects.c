@@ -61,7 +61,7 @@ void object_end(struct object *object, bool continues) {
     object_describe(object, &record);
     record.freed_at = PROFILE->clock;
     record.slot = SLOT_NONE;
-    if (has_byte_states(object->kind)) byte_states_count(object, &record.bytes);
+    if (record.has_states) byte_states_count(object, &record.bytes);
     object->end = 0;
     publish_fence();
     if (is_site(record.origin)) sites_note_free(&record, continues, object->flags & OBJECT_IS_HOST);
@@ -137,6 +137,7 @@ void object_describe(const struct object *object, struct object_record *record) 
     record->thread_id = object->thread_id;
     record->slot = object_slot(object);
     record->kind = object->kind;
+    record->has_states = has_byte_states(object->kind) && !(object->flags & OBJECT_SKIPS_STATES);
 }
 
 uint64_t object_zeroed_bytes(const struct object *object) {

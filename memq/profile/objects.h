@@ -35,6 +35,7 @@ enum object_flag {
     OBJECT_HAS_ANNEX = 1 << 2,
     OBJECT_IS_HOST = 1 << 3,  // of pool blocks or a stack, so its byte states do not tell all of its use
     OBJECT_HAS_WINDOWS = 1 << 4,
+    OBJECT_SKIPS_STATES = 1 << 5,  // its record is to have no byte states
 };
 
 // One addition counts an access and its bytes. When the accesses, in the upper bits, overflow, both move to
@@ -95,6 +96,7 @@ struct object_record {
     uint32_t thread_id;
     uint32_t slot;  // while live
     uint8_t kind;
+    bool has_states;
 };
 
 struct objects {

@@ -29,6 +29,7 @@ enum run_notice {
     NOTICE_PAUSE_PENDING = 1 << 6,  // --pause-at names a function that has not run
     NOTICE_MODULE_MISSED = 1 << 7,
     NOTICE_REALLOC_SIZES_BUCKETED = 1 << 8,
+    NOTICE_STATES_SKIPPED = 1 << 9,
 };
 
 enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };

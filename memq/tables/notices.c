@@ -50,6 +50,9 @@ static void add_tools_own(struct notices *notices) {
         {NOTICE_PHASES_CAPPED, "phases_capped", "Phases after the first million are part of the last row."},
         {NOTICE_NAMES_CAPPED, "names_capped",
          "The program gave over a million different names; later ones are NULL."},
+        {NOTICE_STATES_SKIPPED, "states_skipped",
+         "Large blocks that realloc resized in place have no byte states of their own; the blocks that they "
+         "became do."},
         {NOTICE_REALLOC_SIZES_BUCKETED, "realloc_sizes_capped",
          "A site had over 64 pairs of sizes: `realloc_sizes` rounds its later ones down to powers of two."},
     };

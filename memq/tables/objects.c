@@ -49,7 +49,9 @@ static bool source_states(const void *source, struct byte_states *states) {
         uint64_t epoch;
         struct byte_states states;
     } latest;
-    if (!has_byte_states(SOURCE_MEMBER(source, kind))) return false;
+    if (live_object(source) ? !has_byte_states(live_object(source)->kind)
+                            : !((const struct object_record *)source)->has_states)
+        return false;
     if (live_object(source) && (latest.source != source || latest.epoch != instant_epoch())) {
         byte_states_count(source, &latest.states);
         latest.source = source;

@@ -18,7 +18,7 @@ static const void *source_at(size_t position) {
         return object->end && has_byte_states(object->kind) ? object : NULL;
     }
     const struct large_record *large = &PROFILE->freed.largest[position - SLOT_COUNT];
-    return large->record.id && has_byte_states(large->record.kind) ? large : NULL;
+    return large->record.id && large->record.has_states ? large : NULL;
 }
 
 static bool saves_only_largest(const struct picoql_scan *scan) {

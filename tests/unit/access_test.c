@@ -87,7 +87,7 @@ static void check_record(const struct model_object *object, const struct object_
                          bool is_host) {
     ck_assert_uint_eq(record->id, object->id);
     ck_assert_mem_eq(&record->counts, &object->counts, sizeof object->counts);
-    if (!has_byte_states(object->kind) || is_host) return;
+    if (!record->has_states || is_host) return;
     struct byte_states states = {0};
     for (uint64_t i = 0; i < object->size; i++) {
         states.unwritten += !(object->states[i] & MODE_WRITE) && i >= object->zeroed;
@@ -184,6 +184,7 @@ static void reallocate(struct model_object *object) {
         1 + (random_below(2) ? random_size() : old.size - random_below(old.size / 8 + 1) + random_below(20));
     adopt(object, OBJECT_HEAP, heap_reallocate(old.address, size, locations[0]), size);
     check_record(&old, &RECENT[0], false);
+    ck_assert(RECENT[0].has_states || (old.size > CHUNK_SPAN && object->address == old.address));
     memcpy(object->states, old.states, min_u64(old.size, size));
     object->zeroed = min_u64(old.zeroed, size);
     free(old.states);
