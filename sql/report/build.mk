@@ -9,4 +9,6 @@ SQL_REPORT = \
 	sql/report/waste.sql \
 	sql/report/hot_functions.sql \
 	sql/report/hot_lines.sql \
+	sql/report/missing_lines.sql \
+	sql/report/missed_sites.sql \
 	sql/report/_closing.sql

@@ -7,7 +7,11 @@ SQL_CANNED = \
 	sql/scripts/largest_objects.sql \
 	sql/scripts/leaks.sql \
 	sql/scripts/live.sql \
+	sql/scripts/mispredicts.sql \
+	sql/scripts/missed_sites.sql \
+	sql/scripts/missing_lines.sql \
 	sql/scripts/object_at.sql \
+	sql/scripts/offload.sql \
 	sql/scripts/peak.sql \
 	sql/scripts/reallocs.sql \
 	sql/scripts/retainers.sql \

@@ -13,6 +13,7 @@ FIRST_ROWS = [
     ("hot_lines", [], {"place": "scan", "reads": 8000000, "writes": 0}),
     ("hot_lines", ["function=scrib*"], {"place": "scribble", "writes": 60000}),
     ("hot_calls", ["function=scan"], {"caller": "main", "callee": "scan", "calls": 4}),
+    ("offload", [], {"rank": 1, "function": "scan", "calls": 4}),
     ("top_allocators", [], {"place": "oversize", "allocated_bytes": 1000000, "allocs": 1}),
     ("peak", [], {"place": "oversize", "bytes_at_peak": 1000000}),
     ("live", [], {"place": "oversize", "live_bytes": 1000000, "live_objects": 1}),

@@ -10,3 +10,8 @@ RECORDER_SOURCES += \
 	memq/analyses/cache/simulator.h \
 	memq/analyses/cache/state.h
 ANALYSIS_TABLE_SOURCES += memq/analyses/cache/tables.c
+
+check_PROGRAMS += cache_test
+TESTS += cache_test
+cache_test_SOURCES = tests/unit/cache_test.c memq/analyses/cache/geometry.c $(PROFILE_TEST_SUPPORT)
+cache_test_LDADD = libprofile.a $(CHECK_LIBS)

@@ -48,8 +48,9 @@ hot_inline bool lru_misses_line(const struct lru *cache, uint64_t line) {
 // An access that spans lines uses them all, and is one miss if any is absent.
 hot_inline bool lru_misses(const struct lru *cache, uint64_t address, uint64_t size) {
     uint64_t line = round_down(address, cache->line_size);
+    uint64_t last = round_down(address + size - 1, cache->line_size);
     bool misses = lru_misses_line(cache, line);
-    while (unlikely((line += cache->line_size) < address + size)) misses |= lru_misses_line(cache, line);
+    while (unlikely(line != last)) misses |= lru_misses_line(cache, line += cache->line_size);
     return misses;
 }
 
