@@ -9,6 +9,6 @@ SQL_REPORT = \
 	sql/report/waste.sql \
 	sql/report/hot_functions.sql \
 	sql/report/hot_lines.sql \
-	sql/report/missing_lines.sql \
-	sql/report/missed_sites.sql \
+	sql/report/misses_by_line.sql \
+	sql/report/misses_by_site.sql \
 	sql/report/_closing.sql

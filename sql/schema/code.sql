@@ -40,7 +40,7 @@ CROSS JOIN _frames f ON f.id = item.value
 CROSS JOIN _places p ON p.id = f.place_id;
 
 -- One row per machine function that ran: how much of its own work is memory traffic. Calls and returns access
--- the stack. What ran while MEMQ_COUNTING was off is left out.
+-- the stack. What ran while MEMQ_COUNTING was off is left out of the ratios.
 -- extends: _intensity
 CREATE VIEW intensity AS
 SELECT i.function_id,
@@ -55,6 +55,7 @@ SELECT i.function_id,
            AS flow_ratio,  -- REAL: (read - written) / (read + written) bytes: 1 only reads, -1 only writes.
        1.0 * (f.read_bytes + f.written_bytes) / (f.reads + f.writes)
            AS bytes_per_access,  -- REAL: The mean size of its reads and writes.
-       rank() OVER (ORDER BY i.counted_instructions - i.nonlocal_instructions DESC)
+       rank() OVER (ORDER BY 1.0 * f.instructions / i.counted_instructions
+                             * (i.counted_instructions - i.nonlocal_instructions) DESC)
            AS offload_rank  -- INTEGER: 1 for the largest instructions * (1 - nonlocal_ratio).
 FROM _intensity i JOIN functions f ON f.id = i.function_id;

@@ -8,8 +8,8 @@ SQL_CANNED = \
 	sql/scripts/leaks.sql \
 	sql/scripts/live.sql \
 	sql/scripts/mispredicts.sql \
-	sql/scripts/missed_sites.sql \
-	sql/scripts/missing_lines.sql \
+	sql/scripts/misses_by_site.sql \
+	sql/scripts/misses_by_line.sql \
 	sql/scripts/object_at.sql \
 	sql/scripts/offload.sql \
 	sql/scripts/peak.sql \

@@ -88,8 +88,8 @@ def test_geometry_is_the_machines_unless_given(memq):
     assert ll == ("LL", 65536, 2, 128, "option")
     for cache, index in (d1, 0), (i1, 1):
         size = Path(f"/sys/devices/system/cpu/cpu0/cache/index{index}/size")
-        expected = (int(size.read_text().rstrip("K\n")) << 10, "machine") if size.exists() else (32768, "default")
-        assert (cache[1], cache[4]) == expected
+        expected = (size.read_text(), "machine") if size.exists() else ("32K\n", "default")
+        assert (f"{cache[1] >> 10}K\n", cache[4]) == expected
 
 
 def test_a_bad_geometry_stops_the_run(memq):
@@ -99,8 +99,8 @@ def test_a_bad_geometry_stops_the_run(memq):
 
 
 @pytest.mark.parametrize("name, expected", [
-    ("missing_lines", {"place": "transpose"}),
-    ("missed_sites", {"site": None, "kind": "global"}),
+    ("misses_by_line", {"place": "transpose"}),
+    ("misses_by_site", {"site": None, "kind": "global"}),
     ("mispredicts", {"place": "toss", "branches": 100000}),
 ])
 def test_scripts(memq, misses, name, expected):
@@ -110,4 +110,6 @@ def test_scripts(memq, misses, name, expected):
 def test_report_has_misses_only_when_they_were_collected(memq, misses, habits):
     assert "transpose (misses.c:" in memq("report", misses).stdout.partition("Lines that miss")[2]
     assert "Lines that miss" not in memq("report", habits).stdout
-    assert "--collect=cache" in memq("script", habits, "missed_sites", status=3).stderr
+    Path("mine.sql").write_text("SELECT * FROM caches")
+    assert "--collect=cache" in memq("report", habits, "--section=mine.sql", status=3).stderr
+    assert "--collect=cache" in memq("script", habits, "misses_by_site", status=3).stderr

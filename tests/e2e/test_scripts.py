@@ -55,7 +55,10 @@ def test_canned_scripts_answer_live(memq, live_habits):
 def test_every_canned_script_is_listed_with_a_purpose_and_tested(memq):
     listed = dict(re.findall(r"^(\w+) +(.*)$", memq("script", "--list").stdout, re.M))
     files = (Path(__file__).parents[2] / "sql/scripts").glob("*.sql")
-    assert set(listed) == {row[0] for row in FIRST_ROWS} == {file.stem for file in files}
+    assert set(listed) == {file.stem for file in files}
+    # A script that needs an analysis is tested with that analysis.
+    tests = "".join(file.read_text() for file in Path(__file__).parent.glob("test_*.py"))
+    assert [name for name in listed if f'"{name}"' not in tests] == []
     assert all(purpose.endswith(".") and len(purpose) <= 83 for purpose in listed.values())
     assert "-- param limit=20" in memq("script", "--show", "peak").stdout
 

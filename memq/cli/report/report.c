@@ -1,6 +1,7 @@
 #include "memq/cli/report/report.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "memq/cli/memory.h"
@@ -10,6 +11,7 @@ const struct report_format report_formats[] = {{"text", report_render_text}, {0}
 struct gathering {
     struct report *report;
     struct target *target;
+    size_t canned_count;  // they come first
 };
 
 static bool fill_section(struct report_section *section, struct target *target, struct picoql_error *error) {
@@ -27,10 +29,25 @@ static bool fill_section(struct report_section *section, struct target *target, 
     return picoql_fail(error, cause.kind, "in the section %s: %s", script->source.name, cause.message);
 }
 
+static void deinit_section(struct report_section *section) {
+    script_deinit(&section->script);
+    picoql_result_deinit(&section->rows);
+}
+
+// A canned section is dropped when its analysis is off. For one that the user asked for, that is an error.
 static bool fill_sections(void *context, struct picoql_error *error) {
     const struct gathering *gathering = context;
-    for (size_t i = 0; i < gathering->report->count; i++)
-        if (!fill_section(&gathering->report->sections[i], gathering->target, error)) return false;
+    struct report *report = gathering->report;
+    for (size_t i = 0, given = 0; i < report->count; given++) {
+        struct report_section *section = &report->sections[i];
+        if (fill_section(section, gathering->target, error)) {
+            i++;
+            continue;
+        }
+        if (error->kind != PICOQL_UNAVAILABLE || given >= gathering->canned_count) return false;
+        deinit_section(section);
+        memmove(section, section + 1, (--report->count - i) * sizeof *section);
+    }
     return true;
 }
 
@@ -48,16 +65,14 @@ bool report_gather(struct report *report, struct target *target, const char *con
     *report = (struct report){0};
     for (const struct sql_file *file = sql_report_files; file->name; file++)
         if (*file->name != '_' && !add_section(report, file->name, error)) return false;
+    struct gathering gathering = {report, target, report->count};
     for (; *extra_files; extra_files++)
         if (!add_section(report, *extra_files, error)) return false;
-    return target_at_one_instant(target, fill_sections, &(struct gathering){report, target}, error);
+    return target_at_one_instant(target, fill_sections, &gathering, error);
 }
 
 void report_deinit(struct report *report) {
-    for (size_t i = 0; i < report->count; i++) {
-        script_deinit(&report->sections[i].script);
-        picoql_result_deinit(&report->sections[i].rows);
-    }
+    for (size_t i = 0; i < report->count; i++) deinit_section(&report->sections[i]);
     free(report->sections);
 }
 
