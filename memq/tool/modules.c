@@ -149,6 +149,8 @@ static struct code_place anonymous_at(uint64_t address) {
 
 struct code_place modules_code_at(uint64_t address, bool is_called) {
     struct code_place place = described_at(address, 0);
+    // Code with neither symbols nor unwind tables is one range, which calls enter in many places.
+    place.is_entry |= is_called && place.function;
     if (place.is_described) return place;
     place = anonymous_at(address);
     if (place.is_entry || (place.function && !is_called)) return place;
