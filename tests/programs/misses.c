@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define APART __attribute__((noipa))
+#include "apart.h"
 
 enum { SIDE = 256, CELLS = SIDE * SIDE, ROUNDS = 100000 };
 
