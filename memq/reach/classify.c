@@ -10,10 +10,11 @@ struct search {
     uint32_t *depth;  // per block
 };
 
-static void claim_from_roots(struct search *search, enum reach_kind kind) {
+static void claim_from_roots(struct search *search, enum reach_kind kind, size_t root_count) {
     for (size_t i = 0; i < search->graph->root_pointers.count; i++) {
         const struct root_pointer *pointer = &search->graph->root_pointers.items[i];
         struct reach_verdict *verdict = &search->verdicts[pointer->to];
+        if (pointer->root >= root_count) continue;
         if (verdict->kind != REACH_DEFINITE || (kind == REACH_REACHABLE && !pointer->is_strong)) continue;
         *verdict = (struct reach_verdict){kind, REACH_NONE, pointer->root, pointer->position, 0};
         search->queue[search->queued++] = pointer->to;
@@ -34,10 +35,10 @@ static void claim_from_block(struct search *search, uint32_t from, enum reach_ki
     }
 }
 
-static void find_reachable(struct search *search) {
-    claim_from_roots(search, REACH_REACHABLE);
-    for (uint32_t next = 0; next < search->queued; next++)
-        claim_from_block(search, search->queue[next], REACH_REACHABLE);
+static void find_reachable(struct search *search, size_t root_count) {
+    uint32_t next = search->queued;
+    claim_from_roots(search, REACH_REACHABLE, root_count);
+    for (; next < search->queued; next++) claim_from_block(search, search->queue[next], REACH_REACHABLE);
 }
 
 static bool is_nearer(const struct search *search, uint32_t a, uint32_t b) {
@@ -50,7 +51,7 @@ static bool is_nearer(const struct search *search, uint32_t a, uint32_t b) {
 static void find_possible(struct search *search) {
     const uint32_t *queue = search->queue;
     uint32_t reachable = 0, reachable_end = search->queued, possible = search->queued;
-    claim_from_roots(search, REACH_POSSIBLE);
+    claim_from_roots(search, REACH_POSSIBLE, SIZE_MAX);
     while (reachable < reachable_end || possible < search->queued) {
         bool take_reachable =
             reachable < reachable_end &&
@@ -124,7 +125,8 @@ bool graph_classify(struct graph *graph, struct reach_verdict *verdicts) {
                 (struct reach_verdict){.kind = REACH_DEFINITE, .held_by = REACH_NONE, .root = REACH_NONE};
             graph->leader[block] = REACH_NONE;
         }
-        find_reachable(&search);
+        find_reachable(&search, graph->input->preferred_root_count);
+        find_reachable(&search, SIZE_MAX);
         find_possible(&search);
         gather_cliques(&search);
         merge_cliques(graph);

@@ -50,6 +50,7 @@ struct reach_input {
     size_t block_count;
     const struct reach_root *roots;  // of two equally near roots, the earlier one is reported
     size_t root_count;
+    size_t preferred_root_count;  // a block that these first ones reach has its path from them, however long
     const struct reach_mapping *mappings;  // sorted; without them, no multiple-inheritance heuristic
     size_t mapping_count;
     struct reach_callbacks callbacks;

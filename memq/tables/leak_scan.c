@@ -62,6 +62,7 @@ static bool trace(struct leak_scan *leaks, const struct roots *roots, struct pic
         .block_count = leaks->blocks.count,
         .roots = roots->roots.items,
         .root_count = roots->roots.count,
+        .preferred_root_count = roots->global_count,
         .mappings = roots->files.items,
         .mapping_count = roots->files.count,
         .callbacks = {&(struct scanning){leaks, scan}, read_memory, next_touched, is_written, is_cancelled},

@@ -58,9 +58,9 @@ const struct picoql_table leaks_table = {
         PICOQL_COMPUTED(
             "kind", PICOQL_TEXT, leak_kind,
             "definite, indirect, possible or reachable, as in Memcheck; NULL after a kill or an exec."),
-        PICOQL_COMPUTED(
-            "held_by", PICOQL_INTEGER, leak_holder,
-            "The next block on a shortest path to a root, or to the definite leak that holds it."),
+        PICOQL_COMPUTED("held_by", PICOQL_INTEGER, leak_holder,
+                        "The next block on a shortest path to a global, else to another root, else to the "
+                        "definite leak that holds it."),
         PICOQL_COMPUTED("root", PICOQL_TEXT, leak_root,
                         "Where that path begins: a global's name, a stack, a register or a mapping."),
         PICOQL_COMPUTED("retained_bytes", PICOQL_INTEGER, leak_retained,

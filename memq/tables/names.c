@@ -122,6 +122,7 @@ static bool describe_location(const struct location *location, struct frame_span
             .is_runtime = frames[i].is_runtime || (name->source.is_runtime && !frames[i].inlined),
             .is_in_libc = info && info->is_runtime && !strstr(basename(info->path), "c++") &&
                           !allocates_for_caller(name->source.name),
+            .is_forwarder = location->is_jump && strstr(frames[i].function, "+0x"),
             .is_allocator = is_replaced || is_named_allocator(frames[i].function),
         };
         if (!frame->place) return false;

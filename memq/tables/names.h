@@ -28,6 +28,7 @@ struct source_frame {
     bool inlined;
     bool is_runtime;    // of the C, C++ or Rust library, inlined or not
     bool is_in_libc;    // a runtime library's own code, which no change to the program's source alters
+    bool is_forwarder;  // has no symbol, and left by a jump: as a Place it would tell nothing
     bool is_allocator;  // a replaced function, or one that --alloc-fn names
 };
 

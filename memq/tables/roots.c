@@ -80,6 +80,7 @@ bool roots_find(struct roots *roots) {
     struct finder finder = {.roots = roots};
     finder.has_failed = !memory_map_read(&finder.map) || !list_stacks(&finder);
     add_objects(&finder, OBJECT_GLOBAL);
+    roots->global_count = roots->roots.count;
     for (uint32_t id = 1; id < THREAD_COUNT; id++)
         if (!THREADS[id].has_ended) add_stack(&finder, id);
     add_objects(&finder, OBJECT_MMAP);

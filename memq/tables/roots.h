@@ -14,6 +14,8 @@ struct root_owner {
 
 struct roots {
     ARRAY(struct reach_root) roots;  // those with the most telling names first
+    size_t
+        global_count;  // at their start; a stale word on a stack must not hide the global that holds a block
     ARRAY(struct root_owner) owners;
     ARRAY(struct reach_mapping) files;
 };

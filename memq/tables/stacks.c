@@ -53,7 +53,8 @@ static struct stack_summary summarise(const struct stack *stack) {
     for (uint32_t id; (id = next_frame(&walk));) {
         const struct source_frame *frame = &names.frames.items[id];
         if (walk.depth == 1 && !frame->inlined) summary.allocator = names.places.items[frame->place].function;
-        bool is_allocator = frame->is_allocator || (walk.depth == 1 && frame->is_runtime);  // such as mmap
+        bool is_system_call = walk.depth == 1 && frame->is_runtime;  // such as mmap
+        bool is_allocator = frame->is_allocator || frame->is_forwarder || is_system_call;
         if (!outside_place && !is_allocator) outside_place = frame->place, is_from_libc = frame->is_in_libc;
         if (!own_place && !is_allocator && !frame->is_runtime) own_place = frame->place;
         if (!frame->is_runtime) summary.fingerprint = hash_mix(summary.fingerprint, hash_frame(frame));
@@ -156,6 +157,7 @@ const struct picoql_table frames_table = {
         PICOQL_INT(struct source_frame, inlined, "1 if the function was inlined into the next frame's."),
         PICOQL_INT(struct source_frame, is_runtime,
                    "1 in the C, C++ or Rust library, wherever it was inlined."),
+        PICOQL_INT(struct source_frame, is_forwarder, NULL),
         PICOQL_INT(struct source_frame, is_allocator,
                    "1 in the allocator, and in what the tool's --alloc-fn names.")),
 };

@@ -10,7 +10,7 @@ FROM _stacks stack
 CROSS JOIN json_each(stack.frame_ids) item
 CROSS JOIN _frames f ON f.id = item.value
 CROSS JOIN _places_outside p ON p.id = f.place_id
-WHERE NOT f.is_allocator;
+WHERE NOT (f.is_allocator OR f.is_forwarder);
 
 -- A site with no frame left keeps the Place that it had.
 CREATE TEMP VIEW _walked_places AS

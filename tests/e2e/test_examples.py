@@ -17,11 +17,10 @@ def walk_through(name):
 
 
 def test_bzip2_never_writes_its_tail(memq):
-    text, (live, saved) = walk_through("bzip2")
-    for [[size, tail, share]] in live, saved:
-        assert (size, share) == ("3600136", "12.0%")
+    _, (live, saved) = walk_through("bzip2")
+    for [[function, size, tail, share]] in live, saved:
+        assert (function, size, share) == ("BZ2_bzCompressInit", "3600136", "12.0%")
         assert 899000 < int(tail) < 901000
-    assert "function = BZ2_bzCompressInit" in text
 
 
 def test_sort_spends_its_time_collating(memq):
