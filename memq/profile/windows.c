@@ -56,24 +56,40 @@ static void open_window(uint32_t id, struct object *object) {
 }
 
 // The bytes of a granule that accesses of `mode` have yet to mark.
-hot_inline uint16_t unsettled_bits(uint64_t address, enum access_mode mode) {
-    const struct cell *cell = shadow_cell(address);
+hot_inline uint16_t unsettled_bits(const struct cell *cell, enum access_mode mode) {
     return (mode & MODE_READ ? ~cell->touched[READ] : 0) | (mode & MODE_WRITE ? ~cell->touched[WRITE] : 0);
 }
 
+// How many of `count` cells in one chunk, going by `step`, are wholly settled before one is not.
+hot_inline uint64_t count_settled(const struct cell *cell, int step, uint64_t count, enum access_mode mode) {
+    uint32_t wanted = (mode & MODE_READ ? UINT16_MAX : 0) | (mode & MODE_WRITE ? ~0U << GRANULE : 0), marked;
+    uint64_t settled = 0;
+    for (; settled < count; settled++, cell += step) {
+        __builtin_memcpy(&marked, cell->touched, sizeof marked);
+        if (~marked & wanted) break;
+    }
+    return settled;
+}
+
 static uint64_t settled_end(uint64_t from, uint64_t limit, enum access_mode mode) {
-    for (; from < limit; from = round_down(from, GRANULE) + GRANULE) {
-        unsigned unsettled = unsettled_bits(from, mode) >> from % GRANULE;
+    while (from < limit) {
+        const struct cell *cell = shadow_cell(from);
+        unsigned unsettled = unsettled_bits(cell, mode) >> from % GRANULE;
         if (unsettled) return min_u64(from + __builtin_ctz(unsettled), limit);
+        uint64_t more = min_u64((limit - from) / GRANULE, CELLS_PER_CHUNK - 1 - from % CHUNK_SPAN / GRANULE);
+        from = round_down(from, GRANULE) + (1 + count_settled(cell + 1, 1, more, mode)) * GRANULE;
     }
     return limit;
 }
 
 static uint64_t settled_start(uint64_t from, uint64_t limit, enum access_mode mode) {
-    for (; from > limit; from = round_down(from - 1, GRANULE)) {
+    while (from > limit) {
         uint64_t granule = round_down(from - 1, GRANULE);
-        unsigned unsettled = unsettled_bits(granule, mode) & granule_mask(granule, granule, from);
+        const struct cell *cell = shadow_cell(granule);
+        unsigned unsettled = unsettled_bits(cell, mode) & granule_mask(granule, granule, from);
         if (unsettled) return max_u64(granule + floor_log2(unsettled) + 1, limit);
+        uint64_t more = min_u64((from - limit) / GRANULE, granule % CHUNK_SPAN / GRANULE);
+        from = granule - count_settled(cell - 1, -1, more, mode) * GRANULE;
     }
     return limit;
 }

@@ -91,7 +91,7 @@ const struct picoql_table objects_table = {
         PICOQL_COMPUTED("name", PICOQL_TEXT, name,
                         "From MEMQ_NAME; else the path of a mapped file or of a segment's module."),
         PICOQL_COMPUTED("address", PICOQL_INTEGER, address, "Of its first byte.", .pushdown = PICOQL_RANGE,
-                        .indexed = true),
+                        .indexed_from = 200000),
         PICOQL_COMPUTED("size", PICOQL_INTEGER, size, "Bytes requested."),
         PICOQL_COMPUTED("site_id", PICOQL_INTEGER, site_id,
                         "Where it was allocated; NULL for stack and global.", .indexed = true),

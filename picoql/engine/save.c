@@ -22,6 +22,10 @@ static const char SETTINGS[] =
     "PRAGMA locking_mode = EXCLUSIVE; PRAGMA temp_store = MEMORY;"
     "PRAGMA secure_delete = OFF; PRAGMA cache_size = -8192;";
 
+static bool needs_index(const struct picoql_column *column, size_t row_count) {
+    return column->indexed || column->unique || (column->indexed_from && row_count >= column->indexed_from);
+}
+
 static int write_table(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table) {
     const char *name = table->name;
     char *definition = picoql_table_definition(table, true);
@@ -33,8 +37,9 @@ static int write_table(sqlite3 *db, struct picoql_module *module, const struct p
                                 definition, name, name, name);
     sqlite3_free(definition);
     picoql_module_end_statement(module);
+    size_t row_count = sqlite3_changes64(db);
     for (const struct picoql_column *column = table->columns; column->name && status == SQLITE_OK; column++)
-        if ((column->indexed || column->unique) && column != picoql_table_primary_key(table))
+        if (needs_index(column, row_count) && column != picoql_table_primary_key(table))
             status = picoql_execute(db, "CREATE INDEX main.\"_%w_by_%w\" ON \"%w\" (\"%w\")", name,
                                     column->name, name, column->name);
     return status;
