@@ -3,3 +3,4 @@ RECORDER_SOURCES = memq/analyses/list.h memq/analyses/recorder.c memq/analyses/r
 ANALYSIS_TABLE_SOURCES = memq/analyses/tables.c memq/analyses/tables.h
 
 include memq/analyses/cache/build.mk
+include memq/analyses/errors/build.mk

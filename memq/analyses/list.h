@@ -10,7 +10,8 @@
 
 // clang-format off
 #define MEMQ_ANALYSES(X) \
-    X(cache)
+    X(cache) \
+    X(errors)
 
 // clang-format on
 

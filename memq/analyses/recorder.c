@@ -17,6 +17,8 @@ Bool recorders_parse_option(const HChar *argument) {
         UInt more;
         if (!VG_(parse_enum_set)(names + 1, True, list, &more))
             VG_(fmsg_bad_option)(argument, "Give all, or some of %s.\n", names + 1);
+        for (enum analysis id = 0; all[id]; id++)
+            if ((more & ~chosen) >> id & 1 && all[id]->on_chosen) all[id]->on_chosen();
         chosen |= more;
         return True;
     }

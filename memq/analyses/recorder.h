@@ -4,6 +4,7 @@
 #define MEMQ_ANALYSES_RECORDER_H
 
 #include "memq/analyses/list.h"
+#include "memq/profile/access.h"
 #include "memq/tool/translation.h"
 
 struct recorder {
@@ -11,16 +12,27 @@ struct recorder {
     Bool (*parse_option)(const HChar *argument);
     const HChar *usage;
 
+    // When --collect names it, while Valgrind still reads its options.
+    void (*on_chosen)(void);
+
     // Returns its state. The profile exists, and the program has not started.
     void *(*init)(void);
 
     // Each adds code to the translation. The first comes before the instruction at `index` of `block`.
     void (*instrument_instruction)(struct translation *translation, uint32_t block, unsigned index);
+    // Before the default mode records a dynamic or guarded access. For a dynamic one it may return a recorder
+    // to call instead, which only one analysis can do.
+    access_recorder *(*check_access)(struct translation *translation, uint32_t point,
+                                     const struct finding *finding);
     // After an access, of any kind of point, and after the default mode has recorded it.
     void (*instrument_access)(struct translation *translation, uint32_t point, const struct finding *finding);
     // Before a conditional exit, or with NULL, before the jump that ends the superblock. `block` ends there.
     void (*instrument_exit)(struct translation *translation, uint32_t block, const IRStmt *exit);
 
+    // Before a system call, for all of each buffer that the kernel may access. `parameter` is Valgrind's
+    // name.
+    void (*check_kernel_buffer)(const HChar *parameter, uint64_t address, uint64_t size,
+                                enum direction direction, uint32_t location);
     // Before the default mode records the kernel's access to a buffer.
     void (*on_kernel_access)(uint64_t address, uint64_t size, uint32_t point);
 };

@@ -5,38 +5,32 @@
 
 #define MAX_REQUEST (1ULL << 46)
 
-// Memory that is set aside for a block, and no object yet.
-struct room {
-    uint64_t address;     // 0 if there is none
-    struct object *slot;  // in a slab, or kept from the block before
-};
-
-hot_inline struct room take_small(uint64_t size) {
+hot_inline struct heap_room take_small(uint64_t size) {
     unsigned class = slab_class(size);
     uint32_t *first = &PROFILE->slabs.first_vacant[class];
-    if (unlikely(!*first) && !slabs_add(class)) return (struct room){0};
+    if (unlikely(!*first) && !slabs_add(class)) return (struct heap_room){0};
     struct object *slot = &OBJECTS[*first];
     *first = slot->next_vacant;
     struct cell *cell = shadow_cell(slot->slab_address);
     for (uint64_t offset = 0; offset < size; offset += GRANULE, cell++)
         cell->touched[READ] = cell->touched[WRITE] = 0;
-    return (struct room){slot->slab_address, slot};
+    return (struct heap_room){slot->slab_address, slot};
 }
 
-static struct room take_large(uint64_t size, uint64_t alignment, uint64_t headroom) {
-    if (size > MAX_REQUEST || alignment > MAX_REQUEST) return (struct room){0};
+static struct heap_room take_large(uint64_t size, uint64_t alignment, uint64_t headroom) {
+    if (size > MAX_REQUEST || alignment > MAX_REQUEST) return (struct heap_room){0};
     uint64_t address = heap_host_allocate(size + SLAB_SPARE + headroom, alignment);
     if (!address && headroom) address = heap_host_allocate(size + SLAB_SPARE, alignment);
     if (address) shadow_forget(address, address + size);
-    return (struct room){address, NULL};
+    return (struct heap_room){address, NULL};
 }
 
-hot_inline struct room take_room(uint64_t size, uint64_t alignment, uint64_t headroom) {
+hot_inline struct heap_room take_room(uint64_t size, uint64_t alignment, uint64_t headroom) {
     if (likely(size <= SLAB_MAX_REQUEST && alignment <= GRANULE)) return take_small(size);
     return take_large(size, alignment, headroom);
 }
 
-hot_inline struct object *begin_block(struct room room, struct object_birth *birth, uint32_t location) {
+hot_inline struct object *begin_block(struct heap_room room, struct object_birth *birth, uint32_t location) {
     birth->kind = OBJECT_HEAP;
     birth->address = room.address;
     birth->origin = sites_at(location, OBJECT_HEAP);
@@ -46,8 +40,12 @@ hot_inline struct object *begin_block(struct room room, struct object_birth *bir
     return room.slot;
 }
 
-hot_inline struct room end_block(struct object *object, bool continues) {
-    struct room room = {object_address(object), object->flags & OBJECT_IN_SLAB ? object : NULL};
+hot_inline struct heap_room room_of(struct object *object) {
+    return (struct heap_room){object_address(object), object->flags & OBJECT_IN_SLAB ? object : NULL};
+}
+
+hot_inline struct heap_room end_block(struct object *object, bool continues) {
+    struct heap_room room = room_of(object);
     if (unlikely(object->flags & OBJECT_IS_HOST)) pools_end_within(room.address, object->end);
     if (likely(room.slot))
         object_end(object, continues);
@@ -56,7 +54,7 @@ hot_inline struct room end_block(struct object *object, bool continues) {
     return room;
 }
 
-hot_inline void release_room(struct room room, uint64_t size) {
+hot_inline void release_room(struct heap_room room, uint64_t size) {
     if (unlikely(!room.slot)) {
         shadow_forget(room.address, room.address + size);
         heap_host_release(room.address);
@@ -68,12 +66,17 @@ hot_inline void release_room(struct room room, uint64_t size) {
     *first = object_slot(room.slot);
 }
 
-uint64_t heap_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location) {
-    struct room room = take_room(size, alignment, 0);
+hot_inline uint64_t allocate(uint64_t size, uint64_t room_size, uint64_t alignment, bool zeroed,
+                             uint32_t location) {
+    struct heap_room room = take_room(room_size, alignment, 0);
     if (unlikely(!room.address)) return 0;
     if (zeroed) heap_host_zero(room.address, size);
     begin_block(room, &(struct object_birth){.size = size, .flags = zeroed ? OBJECT_ZEROED : 0}, location);
     return room.address;
+}
+
+uint64_t heap_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location) {
+    return allocate(size, size, alignment, zeroed, location);
 }
 
 struct object *heap_block_at(uint64_t address) {
@@ -103,7 +106,7 @@ static bool fits_in_place(const struct object *object, uint64_t size) {
 }
 
 // Makes the bytes that a block gains in place untouched, and lets go of the shadow of those that it loses.
-static void reset_difference(struct room room, uint64_t old_size, uint64_t size) {
+static void reset_difference(struct heap_room room, uint64_t old_size, uint64_t size) {
     uint64_t start = room.address + min_u64(old_size, size), end = room.address + max_u64(old_size, size);
     shadow_forget(start, end);
     if (room.slot) shadow_bind(round_down(start, GRANULE), end, object_slot(room.slot));
@@ -111,8 +114,8 @@ static void reset_difference(struct room room, uint64_t old_size, uint64_t size)
 
 // A buffer may grow by a few bytes a million times, so this must take no time in proportion to its size. The
 // block keeps its slot and its shadow, and the old object's record goes without byte states.
-static struct room resize_large(struct object *object, uint64_t size) {
-    struct room room = {object_address(object), object};
+static struct heap_room resize_large(struct object *object, uint64_t size) {
+    struct heap_room room = {object_address(object), object};
     uint64_t old_size = object->size;
     PROFILE->run.notices |= NOTICE_STATES_SKIPPED;
     object->flags |= OBJECT_SKIPS_STATES;
@@ -123,14 +126,40 @@ static struct room resize_large(struct object *object, uint64_t size) {
     return room;
 }
 
+// What a realloc's result takes over from the old block.
+struct legacy {
+    uint64_t id, size, zeroed;
+    const char *name;
+};
+
+hot_inline struct legacy legacy_of(const struct object *object) {
+    const struct annex *annex = object_find_annex(object);
+    return (struct legacy){object->id, object->size, object_zeroed_bytes(object), annex ? annex->name : NULL};
+}
+
+hot_inline uint64_t begin_heir(struct heap_room room, uint64_t size, const struct legacy *old,
+                               uint32_t location) {
+    struct object *object =
+        begin_block(room, &(struct object_birth){.size = size, .previous_id = old->id}, location);
+    if (old->zeroed) object_annex(object)->zeroed_bytes = min_u64(old->zeroed, size);
+    if (old->name) object_annex(object)->name = old->name;
+    sites_note_realloc(object->origin, old->size, size);
+    return room.address;
+}
+
+// Returns the room that the block leaves.
+static struct heap_room move_out(struct object *object, uint64_t to, uint64_t size) {
+    uint64_t kept = min_u64(object->size, size);
+    heap_host_copy(to, object_address(object), kept);
+    shadow_copy_states(to, object_address(object), kept);
+    return end_block(object, true);
+}
+
 uint64_t heap_reallocate(uint64_t address, uint64_t size, uint32_t location) {
     struct object *object = block_to_free(address);
     if (!object) return 0;
-    struct object_record old;
-    object_describe(object, &old);
-    uint64_t kept = min_u64(old.size, size), zeroed = min_u64(object_zeroed_bytes(object), size);
-
-    struct room room;
+    struct legacy old = legacy_of(object);
+    struct heap_room room;
     bool stays = fits_in_place(object, size);
     if (stays && old.size > CHUNK_SPAN && !(object->flags & OBJECT_IS_HOST)) {
         room = resize_large(object, size);
@@ -141,13 +170,29 @@ uint64_t heap_reallocate(uint64_t address, uint64_t size, uint32_t location) {
         // Headroom keeps a buffer that grows in small steps from being copied at each.
         room = take_room(size, GRANULE, size > old.size ? size / 4 : 0);
         if (!room.address) return 0;
-        heap_host_copy(room.address, address, kept);
-        shadow_copy_states(room.address, address, kept);
-        release_room(end_block(object, true), old.size);
+        release_room(move_out(object, room.address, size), old.size);
     }
-    object = begin_block(room, &(struct object_birth){.size = size, .previous_id = old.id}, location);
-    if (zeroed) object_annex(object)->zeroed_bytes = zeroed;
-    if (old.name) object_annex(object)->name = old.name;
-    sites_note_realloc(object->origin, old.size, size);
-    return room.address;
+    return begin_heir(room, size, &old, location);
 }
+
+static uint64_t padded(uint64_t size, uint64_t padding) { return min_u64(size, MAX_REQUEST + 1) + padding; }
+
+uint64_t heap_allocate_padded(uint64_t size, uint64_t padding, uint64_t alignment, bool zeroed,
+                              uint32_t location) {
+    return allocate(size, padded(size, padding), alignment, zeroed, location);
+}
+
+uint64_t heap_move(struct object *block, uint64_t size, uint64_t padding, uint32_t location,
+                   struct heap_room *left) {
+    struct heap_room room = take_room(padded(size, padding), GRANULE, 0);
+    if (!room.address) return 0;
+    struct legacy old = legacy_of(block);
+    *left = move_out(block, room.address, size);
+    return begin_heir(room, size, &old, location);
+}
+
+struct heap_room heap_retire(struct object *block) {
+    return end_block(block, false);
+}
+
+void heap_release(struct heap_room room, uint64_t padded_size) { release_room(room, padded_size); }

@@ -21,4 +21,19 @@ void heap_free(uint64_t address);
 // The live block that starts at `address`, or NULL.
 struct object *heap_block_at(uint64_t address);
 
+// Memory that is set aside for a block, and is no object.
+struct heap_room {
+    uint64_t address;     // 0 if there is none
+    struct object *slot;  // in a slab, or kept from the block before
+};
+
+// The same in steps, for a heap that keeps `padding` after each block and holds freed memory back. A move is
+// a realloc to a new address. The room that it leaves, or a retired block's, is the caller's to release.
+uint64_t heap_allocate_padded(uint64_t size, uint64_t padding, uint64_t alignment, bool zeroed,
+                              uint32_t location);
+uint64_t heap_move(struct object *block, uint64_t size, uint64_t padding, uint32_t location,
+                   struct heap_room *left);
+struct heap_room heap_retire(struct object *block);
+void heap_release(struct heap_room room, uint64_t padded_size);
+
 #endif

@@ -59,6 +59,7 @@ struct object {
         struct {
             uint64_t slab_address;  // of a vacant slot in a slab
             uint32_t next_vacant;
+            uint32_t free_stack;  // with --collect=errors, of the block that it last held
         };
     };
 } __attribute__((aligned(64)));

@@ -10,6 +10,10 @@ enum {
     MIN_CELLS = 8,
 };
 
+static bool avoids_errors;
+
+void windows_avoid_errors(void) { avoids_errors = true; }
+
 uint32_t windows_add(uint32_t point) {
     arena_append(REGION_WINDOW_LINKS, &(struct window_link){0}, sizeof(struct window_link));
     struct window window = {.point = point, .misses_left = 4 * MIN_PATIENCE, .patience = MIN_PATIENCE};
@@ -104,16 +108,16 @@ static bool widen(struct span *span, struct span bounds, uint64_t reach, enum ac
 
 // A window that can still grow stays, so that over a few moves it comes to cover a whole array.
 static struct span settled_span(const struct window *window, bool is_on_it, uint64_t address,
-                                struct span bounds) {
+                                struct span bounds, enum access_mode mode) {
     const struct point *point = &POINTS[window->point];
     uint64_t reach = (MIN_CELLS + (uint64_t)CELLS_PER_MISS * window->patience) * GRANULE;
     struct span span = {window->start, window->start + window->width + point->size - 1};
     if (is_on_it && span.start >= bounds.start && span.end <= bounds.end) {
-        bool can_grow = widen(&span, bounds, reach, point->mode);
+        bool can_grow = widen(&span, bounds, reach, mode);
         if (can_grow || (address >= span.start && address < span.end)) return span;
     }
     span = (struct span){address, address};
-    widen(&span, bounds, reach, point->mode);
+    widen(&span, bounds, reach, mode);
     return span;
 }
 
@@ -125,7 +129,10 @@ void windows_move(struct window *window, uint64_t address) {
     struct span span;
     struct object *object = placement_extent(address, &span);
     bool is_on_it = WINDOW_LINKS[id].slot == object_slot(object);
-    if (has_byte_states(object->kind)) span = settled_span(window, is_on_it, address, span);
+    if (avoids_errors && object->kind == OBJECT_OTHER) return;
+    enum access_mode mode = POINTS[window->point].mode;
+    if (avoids_errors && !(object->flags & (OBJECT_ZEROED | OBJECT_IS_HOST))) mode |= MODE_WRITE;
+    if (has_byte_states(object->kind)) span = settled_span(window, is_on_it, address, span, mode);
     if (span.end - span.start < size) return;
     if (is_on_it) {
         hand_over_hits(window, object);

@@ -33,6 +33,9 @@ struct window_link {
     uint32_t previous, next;
 };
 
+// From now on, windows also keep off unwritten bytes and off memory that no object holds.
+void windows_avoid_errors(void);
+
 uint32_t windows_add(uint32_t point);
 
 // Moves a window that has run out of patience to around `address`, where its point has just been recorded.

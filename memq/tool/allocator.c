@@ -59,6 +59,25 @@ void heap_host_copy(uint64_t to, uint64_t from, uint64_t size) {
     amd64_copy((void *)to, (const void *)from, size);
 }
 
+static const struct allocator *other;  // or NULL
+
+hot_inline uint64_t take(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location) {
+    return unlikely(other) ? other->allocate(size, alignment, zeroed, location)
+                           : heap_allocate(size, alignment, zeroed, location);
+}
+
+hot_inline uint64_t retake(uint64_t block, uint64_t size, uint32_t location) {
+    return unlikely(other) ? other->reallocate(block, size, location)
+                           : heap_reallocate(block, size, location);
+}
+
+hot_inline void give_back(uint64_t block, uint32_t location) {
+    if (unlikely(other))
+        other->release(block, location);
+    else
+        heap_free(block);
+}
+
 // One replacement may call another, and the allocator is the one that the program called.
 static uint32_t enter_allocator(ThreadId tid) {
     thread_hooks_enter(tid);
@@ -72,7 +91,7 @@ static uint32_t enter_allocator(ThreadId tid) {
 
 static void *allocate(ThreadId tid, SizeT size, SizeT alignment, bool zeroed) {
     uint32_t location = enter_allocator(tid);
-    uint64_t address = heap_allocate(size, max_u64(alignment, VG_(clo_alignment)), zeroed, location);
+    uint64_t address = take(size, max_u64(alignment, VG_(clo_alignment)), zeroed, location);
     gate_leave();
     return (void *)address;
 }
@@ -98,8 +117,7 @@ static void *on_memalign(ThreadId tid, SizeT alignment REQUESTED_ALIGNMENT, Size
 }
 
 static void on_free(ThreadId tid, void *block) {
-    thread_hooks_enter(tid);
-    heap_free((uint64_t)block);
+    give_back((uint64_t)block, enter_allocator(tid));
     gate_leave();
 }
 
@@ -113,7 +131,7 @@ static void *on_realloc(ThreadId tid, void *block, SizeT size) {
     if (!block) return on_malloc(tid, size);
     if (!size) return on_free(tid, block), NULL;
     uint32_t location = enter_allocator(tid);
-    uint64_t address = heap_reallocate((uint64_t)block, size, location);
+    uint64_t address = retake((uint64_t)block, size, location);
     gate_leave();
     return (void *)address;
 }
@@ -124,33 +142,42 @@ static SizeT on_usable_size(ThreadId tid, void *block) {
     return object ? object->size : 0;
 }
 
-void allocator_register(void) {
+static void register_with(SizeT red_zone) {
     VG_(needs_malloc_replacement)
     (on_malloc, on_malloc, on_aligned_new, on_malloc, on_aligned_new, on_memalign, on_calloc, on_free,
-     on_free, on_aligned_delete, on_free, on_aligned_delete, on_realloc, on_usable_size, 0);
+     on_free, on_aligned_delete, on_free, on_aligned_delete, on_realloc, on_usable_size, red_zone);
+}
+
+void allocator_register(void) { register_with(0); }
+
+void allocator_replace(const struct allocator *allocator, SizeT red_zone) {
+    other = allocator;
+    register_with(red_zone);
 }
 
 static uint64_t shortcut_malloc(uint64_t size, uint64_t unused, uint32_t location, uint64_t clock) {
     (void)unused;
     PROFILE->clock = clock;
-    return heap_allocate(size, GRANULE, false, location);
+    return take(size, GRANULE, false, location);
 }
 
 static uint64_t shortcut_calloc(uint64_t count, uint64_t size, uint32_t location, uint64_t clock) {
     PROFILE->clock = clock;
-    return __builtin_mul_overflow(count, size, &size) ? 0 : heap_allocate(size, GRANULE, true, location);
+    return __builtin_mul_overflow(count, size, &size) ? 0 : take(size, GRANULE, true, location);
 }
 
 static uint64_t shortcut_realloc(uint64_t block, uint64_t size, uint32_t location, uint64_t clock) {
     if (!block) return shortcut_malloc(size, 0, location, clock);
     PROFILE->clock = clock;
-    return size ? heap_reallocate(block, size, location) : 0;
+    // A bad block is left to the function, so that it is met only once.
+    if (!size || (unlikely(other) && !heap_block_at(block))) return 0;
+    return retake(block, size, location);
 }
 
 static uint64_t shortcut_free(uint64_t block, uint64_t unused, uint32_t location, uint64_t clock) {
-    (void)unused, (void)location;
+    (void)unused;
     PROFILE->clock = clock;
-    if (block) heap_free(block);
+    if (block) give_back(block, location);
     return true;
 }
 

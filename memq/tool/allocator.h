@@ -10,6 +10,16 @@
 
 void allocator_register(void);
 
+// Stands in for the functions of heap.h.
+struct allocator {
+    uint64_t (*allocate)(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location);
+    uint64_t (*reallocate)(uint64_t address, uint64_t size, uint32_t location);
+    void (*release)(uint64_t address, uint32_t location);
+};
+
+// Before the program starts. `red_zone` is the default for Valgrind's --redzone-size.
+void allocator_replace(const struct allocator *allocator, SizeT red_zone);
+
 // Takes the function's first two arguments. Returns its result, or 0 to have it run after all.
 typedef uint64_t allocator_shortcut(uint64_t first, uint64_t second, uint32_t location, uint64_t clock);
 

@@ -16,6 +16,7 @@ enum {
     GUEST_IP = GUEST_OFFSET(RIP),
     GUEST_FIRST_ARGUMENT = GUEST_OFFSET(RDI),
     GUEST_SECOND_ARGUMENT = GUEST_OFFSET(RSI),
+    GUEST_THIRD_ARGUMENT = GUEST_OFFSET(RDX),
     GUEST_RESULT = GUEST_OFFSET(RAX),
     PRESERVED_REGISTERS = 0xf038,  // across a call, as bits in that order: rbx, rsp, rbp and r12 to r15
 };

@@ -3,6 +3,7 @@
 #include "memq/tool/amd64.h"
 
 extern Int VG_(fd_hard_limit);
+extern Bool VG_(clo_read_inline_info);
 extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
 
 typedef IRExpr *specialiser(const HChar *, IRExpr **, IRStmt **, Int);
@@ -73,5 +74,21 @@ Addr __wrap_vgPlain_am_get_advisory(const struct map_request *request, Bool is_f
 }
 
 // The server reads the line tables. Valgrind's own reading takes a third of the start-up time, and in 3.19
-// aborts on clang's DWARF 5.
-void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void) {}
+// aborts on clang's DWARF 5. A jump passes on the arguments, whatever this version's are.
+static __attribute__((used)) bool reads_lines;
+__attribute__((naked)) void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void) {
+    __asm__("cmpb $0, reads_lines(%rip); jne __real_vgModuleLocal_read_debuginfo_dwarf3; ret");
+}
+
+void core_read_source_places(void) { VG_(clo_read_inline_info) = reads_lines = true; }
+
+void core_pose_as_memcheck(bool poses) { VG_(details_name)(poses ? "Memcheck" : "memq"); }
+
+void __real_vgPlain_load_suppressions(void);
+
+// Valgrind keeps the suppressions that bear the tool's name.
+void __wrap_vgPlain_load_suppressions(void) {
+    core_pose_as_memcheck(true);
+    __real_vgPlain_load_suppressions();
+    core_pose_as_memcheck(false);
+}

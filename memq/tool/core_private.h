@@ -13,6 +13,12 @@ void core_discard_translations(void);
 // From now on, translations keep the registers that a fault's handler may look at up to date.
 void core_keep_faults_precise(void);
 
+// Has Valgrind read line tables and inlined calls for itself, from the files that it has yet to see.
+void core_read_source_places(void);
+
+// While this holds, the suppressions that Valgrind reads and generates are Memcheck's.
+void core_pose_as_memcheck(bool poses);
+
 // Whether `statement` is one of the stores that keep loads alive through VEX's optimiser. The
 // instrumentation must drop them: they lie outside the guest state.
 bool core_is_load_anchor(const IRStmt *statement);

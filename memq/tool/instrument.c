@@ -100,6 +100,15 @@ static void emit_count(struct translation *translation, uint32_t block) {
     ir_set_slot(out, SLOT_CLOCK, translation->clock);
 }
 
+// Returns the recorder for the point, if it is dynamic.
+static access_recorder *emit_checks(struct translation *translation, uint32_t point,
+                                    const struct finding *finding) {
+    access_recorder *chosen = NULL;
+    for (const struct recorder **recorder = recorders; *recorder && !chosen; recorder++)
+        if ((*recorder)->check_access) chosen = (*recorder)->check_access(translation, point, finding);
+    return chosen ? chosen : access_recorder_for(&POINTS[point]);
+}
+
 // Returns the block, or 0 if the stretch has nothing to count.
 static uint32_t emit_stretch(struct translation *translation, const struct stretch *stretch) {
     bool is_empty = !stretch->shape.instruction_count && !stretch->shape.point_count;
@@ -114,10 +123,11 @@ static uint32_t emit_stretch(struct translation *translation, const struct stret
         }
         if (!finding->address) continue;
         if (POINTS[point].kind == POINT_DYNAMIC) {
-            access_recorder *recorder = access_recorder_for(&POINTS[point]);
+            access_recorder *recorder = emit_checks(translation, point, finding);
             IR_CALL(translation->out, NULL, recorder, finding->address,
                     ir_pointer(&WINDOWS[POINTS[point].window]));
         } else if (POINTS[point].kind == POINT_GUARDED) {
+            emit_checks(translation, point, finding);
             IR_CALL(translation->out, finding->guard, access_record_guarded, finding->address,
                     ir_constant(point));
         }

@@ -14,11 +14,13 @@ static UInt saved_extras, save_every_seconds;
 static Long tree_started_ns;  // given only to the later processes of a tree
 
 static void set_pause(const HChar *argument, const HChar *where) {
-    if (!*where) VG_(fmsg_bad_option)(argument, "Give start, exit or a function's name.\n");
+    if (!*where) VG_(fmsg_bad_option)(argument, "Give start, exit, error or a function's name.\n");
     if (VG_STREQ(where, "start"))
         options.pauses_at_start = true;
     else if (VG_STREQ(where, "exit"))
         options.pauses_at_exit = true;
+    else if (VG_STREQ(where, "error"))
+        options.pauses_at_error = recorders_parse_option("--collect=errors");
     else
         pause_function = where;
 }
@@ -53,7 +55,7 @@ void options_print_usage(void) {
     VG_(printf)
     ("    --memq-out-file=<file>    the profile; %%p and %%q{VAR} are expanded [memq.out.%%p]\n"
      "    --memq-socket=<path>      the socket for queries [in a private directory]\n"
-     "    --pause-at=start|exit|<function>  hold the program there until .resume\n"
+     "    --pause-at=start|exit|error|<function>  hold the program there until .resume\n"
      "    --alloc-fn=<glob>         treat a function as part of the allocator; repeatable\n"
      "    --keep-freed=<number>     freed objects kept as rows, beside the largest [100000]\n"
      "    --save=pointers,shadow    save these tables in full [none]\n"

@@ -6,7 +6,7 @@
 
 struct options {
     uint32_t keep_freed;
-    bool pauses_at_start, pauses_at_exit;
+    bool pauses_at_start, pauses_at_exit, pauses_at_error;
     int status_fd;  // or -1
 };
 

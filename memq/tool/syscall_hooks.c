@@ -41,8 +41,20 @@ static void record(ThreadId tid, uint64_t address, uint64_t size, enum direction
     gate_leave();
 }
 
+static void check(ThreadId tid, const HChar *what, Addr address, SizeT size, enum direction direction) {
+    if (!size || !*recorders) return;
+    thread_hooks_enter(tid);
+    RECORDERS_CALL(check_kernel_buffer, what, address, size, direction, guest_slot(tid, SLOT_REQUEST));
+    gate_leave();
+}
+
+static void before_kernel_write(CorePart part, ThreadId tid, const HChar *what, Addr address, SizeT size) {
+    if (part == Vg_CoreSysCall) check(tid, what, address, size, WRITE);
+}
+
 static void on_kernel_read(CorePart part, ThreadId tid, const HChar *what, Addr address, SizeT size) {
     if (part != Vg_CoreSysCall) return;
+    check(tid, what, address, size, READ);
     if (sends[tid].is_open && is_data(what))
         VG_(addToXA)(sends[tid].buffers, &(struct buffer){address, size});
     else if (guest_can_access(address, size, VKI_PROT_READ))
@@ -112,5 +124,6 @@ void syscall_hooks_register(void) {
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     VG_(track_pre_mem_read)(on_kernel_read);
     VG_(track_pre_mem_read_asciiz)(on_kernel_read_text);
+    VG_(track_pre_mem_write)(before_kernel_write);
     VG_(track_post_mem_write)(on_kernel_write);
 }

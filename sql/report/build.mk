@@ -1,5 +1,6 @@
 # In the order of the report.
 SQL_REPORT = \
+	sql/report/errors.sql \
 	sql/report/findings.sql \
 	sql/report/notices.sql \
 	sql/report/summary.sql \
@@ -11,4 +12,5 @@ SQL_REPORT = \
 	sql/report/hot_lines.sql \
 	sql/report/misses_by_line.sql \
 	sql/report/misses_by_site.sql \
-	sql/report/_closing.sql
+	sql/report/_closing.sql \
+	sql/report/_closing_errors.sql

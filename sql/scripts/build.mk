@@ -1,4 +1,5 @@
 SQL_CANNED = \
+	sql/scripts/error.sql \
 	sql/scripts/growth.sql \
 	sql/scripts/holders.sql \
 	sql/scripts/hot_calls.sql \

@@ -86,7 +86,7 @@ const struct command run_command = {
         (const struct command_option[]){
             {"memq-out-file", "FILE", "The profile; memq.out.%p by default", 0},
             {"memq-socket", "PATH", "Serve queries there, not only by pid", 0},
-            {"pause-at", "WHERE", "Hold the program at start, at exit or at a function, until .resume", 0},
+            {"pause-at", "WHERE", "Hold the program at start, exit, error or a function, until .resume", 0},
             {"alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0},
             {"keep-freed", "N", "How many freed objects stay as rows; 100000 by default", 0},
             {"save", "TABLES", "Save pointers and shadow, or either, in full", 0},

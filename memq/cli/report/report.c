@@ -76,14 +76,19 @@ void report_deinit(struct report *report) {
     free(report->sections);
 }
 
-static bool say_summary(const char *profile, struct picoql_error *error) {
-    struct target target;
-    if (!target_open(&target, profile, &(struct target_options){0}, error)) return false;
+static bool say_section(struct target *target, const char *name, struct picoql_error *error) {
     struct report report = {0};
-    bool ok = add_section(&report, "_closing", error) && fill_section(report.sections, &target, error);
+    bool ok = add_section(&report, name, error) && fill_section(report.sections, target, error);
     for (size_t i = 0; ok && i < report.sections->rows.row_count; i++)
         say("%s", picoql_result_row(&report.sections->rows, i)->bytes);
     report_deinit(&report);
+    return ok || error->kind == PICOQL_UNAVAILABLE;
+}
+
+static bool say_summary(const char *profile, struct picoql_error *error) {
+    struct target target;
+    if (!target_open(&target, profile, &(struct target_options){0}, error)) return false;
+    bool ok = say_section(&target, "_closing", error) && say_section(&target, "_closing_errors", error);
     target_close(&target);
     return ok;
 }

@@ -1,0 +1,20 @@
+RECORDER_SOURCES += \
+	memq/analyses/errors/blocks.c \
+	memq/analyses/errors/blocks.h \
+	memq/analyses/errors/bounds.c \
+	memq/analyses/errors/bounds.h \
+	memq/analyses/errors/checks.c \
+	memq/analyses/errors/checks.h \
+	memq/analyses/errors/frees.c \
+	memq/analyses/errors/frees.h \
+	memq/analyses/errors/log.c \
+	memq/analyses/errors/log.h \
+	memq/analyses/errors/recorder.c \
+	memq/analyses/errors/report.c \
+	memq/analyses/errors/report.h \
+	memq/analyses/errors/state.h \
+	memq/analyses/errors/strings.c \
+	memq/analyses/errors/strings.h \
+	memq/analyses/errors/suppressions.c \
+	memq/analyses/errors/suppressions.h
+ANALYSIS_TABLE_SOURCES += memq/analyses/errors/tables.c

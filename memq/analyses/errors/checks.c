@@ -1,0 +1,118 @@
+#include "memq/analyses/errors/checks.h"
+
+#include "memq/analyses/errors/bounds.h"
+#include "memq/analyses/errors/strings.h"
+
+static bool checks_unwritten;
+
+void checks_init(bool shows_unwritten) {
+    checks_unwritten = shows_unwritten;
+    windows_avoid_errors();
+}
+
+// A string function has many stores for one job, so they all go by its entry.
+static struct fault fault_at(const struct point *point, uint64_t address) {
+    const struct block *block = &BLOCKS[point->block];
+    uint64_t instruction = block->address, entry = FUNCTIONS[block->function].address;
+    for (unsigned i = 0; i < point->instruction; i++) instruction += LENGTHS[block->first_length + i];
+    struct fault fault = {.address = address, .size = point->size};
+    fault.names = strings_names(entry);
+    fault.location = code_location(fault.names ? entry : instruction, block->function, false);
+    return fault;
+}
+
+// Compilers and hand-written scanners load whole aligned words, since those cannot fault.
+static bool is_partial_load(const struct point *point, uint64_t address, uint64_t room) {
+    return point->mode == MODE_READ && room && point->size >= sizeof(uint32_t) && address % point->size == 0;
+}
+
+static __attribute__((noinline)) void check_fully(uint64_t address, uint32_t id) {
+    const struct point *point = &POINTS[id];
+    uint64_t room = bounds_room(address), end = address + min_u64(point->size, room);
+    if (room < point->size && !is_partial_load(point, address, room)) {
+        bounds_report(fault_at(point, address), point->mode & MODE_WRITE ? WRITE : READ);
+    } else if (point->mode & MODE_READ && checks_unwritten) {
+        struct span unwritten = bounds_unwritten(address, end);
+        if (unwritten.start != address || unwritten.end != end) return;
+        struct fault fault = fault_at(point, address);
+        fault.kind = ERROR_UNWRITTEN_READ;
+        report_fault(&fault);
+    }
+}
+
+hot_inline bool is_plainly_right(uint64_t address, uint64_t size, enum access_mode mode) {
+    if (unlikely(address >= DIRECTORY_LIMIT)) return false;
+    const struct cell *cell = shadow_cell(address);
+    const struct object *object = &OBJECTS[cell->slot];
+    if (unlikely(address + size > object->end || cell->slot == SLOT_OTHER)) return false;
+    return !(mode & MODE_READ) || cell->touched[WRITE] >> address % GRANULE & 1 ||
+           !has_byte_states(object->kind) || object->flags & OBJECT_ZEROED;
+}
+
+// The default mode's recorder for each mode and size.
+enum { LARGEST_USUAL = 32 };
+static access_recorder *recorders_after[MODE_MODIFY + 1][LARGEST_USUAL + 1];
+
+static __attribute__((noinline)) void check_and_record(uint64_t address, struct window *window) {
+    check_fully(address, window->point);
+    access_recorder_for (&POINTS[window->point])(address, window);
+}
+
+#define CHECKER(name, size, mode)                                                                            \
+    static void name##_##size(uint64_t address, struct window *window) {                                     \
+        if (likely(address - window->start < window->width))                                                 \
+            window->hits++;                                                                                  \
+        else if (likely(is_plainly_right(address, size, mode)))                                              \
+            recorders_after[mode][size](address, window);                                                    \
+        else                                                                                                 \
+            check_and_record(address, window);                                                               \
+    }
+#define CHECKERS(name, mode)                                                                                 \
+    CHECKER(name, 1, mode)                                                                                   \
+    CHECKER(name, 2, mode)                                                                                   \
+    CHECKER(name, 4, mode)                                                                                   \
+    CHECKER(name, 8, mode)                                                                                   \
+    CHECKER(name, 16, mode)                                                                                  \
+    CHECKER(name, 32, mode)
+#define BY_SIZE(name)                                                                                        \
+    { [1] = name##_1, [2] = name##_2, [4] = name##_4, [8] = name##_8, [16] = name##_16, [32] = name##_32 }
+
+CHECKERS(check_read, MODE_READ)
+CHECKERS(check_write, MODE_WRITE)
+CHECKERS(check_modify, MODE_MODIFY)
+
+static access_recorder *const checkers[MODE_MODIFY + 1][LARGEST_USUAL + 1] = {
+    [MODE_READ] = BY_SIZE(check_read),
+    [MODE_WRITE] = BY_SIZE(check_write),
+    [MODE_MODIFY] = BY_SIZE(check_modify),
+};
+
+access_recorder *checks_instrument(struct translation *translation, uint32_t id,
+                                   const struct finding *finding) {
+    const struct point *point = &POINTS[id];
+    if (point->mode == MODE_READ && strings_may_read_ahead(translation->place.function)) return NULL;
+    if (point->kind == POINT_GUARDED) {
+        IR_CALL(translation->out, finding->guard, check_fully, finding->address, ir_constant(id));
+        return NULL;
+    }
+    if (point->size > LARGEST_USUAL || !checkers[point->mode][point->size]) return check_and_record;
+    recorders_after[point->mode][point->size] = access_recorder_for(point);
+    return checkers[point->mode][point->size];
+}
+
+void checks_kernel_buffer(const HChar *parameter, uint64_t address, uint64_t size, enum direction direction,
+                          uint32_t location) {
+    struct fault fault = {.location = location, .parameter = parameter};
+    uint64_t room = bounds_room(address);
+    if (room < size) {
+        fault.address = address + room;
+        fault.size = size - room;
+        bounds_report(fault, direction);
+    } else if (direction == READ && checks_unwritten) {
+        struct span unwritten = bounds_unwritten(address, address + size);
+        fault.kind = ERROR_UNWRITTEN_SYSCALL;
+        fault.address = unwritten.start;
+        fault.size = unwritten.end - unwritten.start;
+        if (fault.size) report_fault(&fault);
+    }
+}

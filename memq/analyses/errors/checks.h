@@ -1,0 +1,18 @@
+// Checks the program's loads and stores, and the buffers of its system calls.
+//
+// Windows are kept to bytes on which no access is an error, so only an access that misses its window is
+// checked. That comes before the default mode records it, which would mark its bytes.
+#ifndef MEMQ_ANALYSES_ERRORS_CHECKS_H
+#define MEMQ_ANALYSES_ERRORS_CHECKS_H
+
+#include "memq/analyses/recorder.h"
+
+void checks_init(bool shows_unwritten);
+
+// The hooks `check_access` and `check_kernel_buffer`.
+access_recorder *checks_instrument(struct translation *translation, uint32_t point,
+                                   const struct finding *finding);
+void checks_kernel_buffer(const HChar *parameter, uint64_t address, uint64_t size, enum direction direction,
+                          uint32_t location);
+
+#endif

@@ -1,0 +1,17 @@
+// Errors as Valgrind's error manager sees them. It reads the suppression files, prints the first rows, and
+// acts on --error-exitcode, --exit-on-first-error and --gen-suppressions.
+#ifndef MEMQ_ANALYSES_ERRORS_LOG_H
+#define MEMQ_ANALYSES_ERRORS_LOG_H
+
+#include "memq/analyses/errors/report.h"
+
+// Must come while Valgrind still reads its options.
+void log_register(void);
+
+// Must come before it reads the program's debug info.
+void log_init(void);
+
+bool log_is_suppressed(const struct fault *fault, uint32_t stack);
+void log_error(const struct fault *fault, const struct error_row *row);
+
+#endif

@@ -1,0 +1,69 @@
+#include "memq/analyses/errors/report.h"
+
+#include "memq/analyses/errors/blocks.h"
+#include "memq/analyses/errors/log.h"
+#include "memq/tool/gate.h"
+#include "memq/tool/guest.h"
+#include "memq/tool/options.h"
+
+enum verdict { UNJUDGED, SUPPRESSED, KEPT };
+
+static struct map verdicts;  // by a hash of all that a suppression can match
+static struct map rows;      // their addresses, by kind and stack
+
+static uint64_t row_key(enum error_kind kind, uint32_t stack) { return (uint64_t)stack << 8 | kind; }
+
+static bool is_suppressed(const struct fault *fault, uint32_t stack) {
+    uint64_t hash = hash_mix(0, row_key(fault->kind, stack));
+    for (const char *letter = fault->parameter; letter && *letter; letter++) hash = hash_mix(hash, *letter);
+    uint64_t *verdict = map_at(&verdicts, hash | 1ULL << 63);
+    if (*verdict == UNJUDGED) *verdict = log_is_suppressed(fault, stack) ? SUPPRESSED : KEPT;
+    return *verdict == SUPPRESSED;
+}
+
+static struct error_row *add_row(const struct fault *fault, uint32_t stack) {
+    // While the program's code runs, the clock is in the thread's register.
+    PROFILE->clock = max_u64(PROFILE->clock, guest_slot(VG_(get_running_tid)(), SLOT_CLOCK));
+    struct error_row *row = &ERRORS->rows[ERRORS->row_count];
+    *row = (struct error_row){
+        .count = 1,
+        .at = PROFILE->clock,
+        .address = fault->address,
+        .size = fault->size,
+        .parameter = fault->parameter ? arena_text(fault->parameter, VG_(strlen)(fault->parameter)) : NULL,
+        .block = blocks_nearest(fault->address),
+        .stack = stack,
+        .thread_id = PROFILE->threads.running,
+        .kind = fault->kind,
+    };
+    *map_at(&rows, row_key(fault->kind, stack)) = (uint64_t)row;
+    ERRORS->rows_of_kind[fault->kind]++;
+    publish_fence();
+    ERRORS->row_count++;
+    return row;
+}
+
+static void pause_once(const struct error_row *row) {
+    if (!options.pauses_at_error) return;
+    options.pauses_at_error = false;
+    guest_publish_registers(VG_(get_running_tid)());
+    HChar where[64];
+    VG_(snprintf)(where, sizeof where, "at the first error, %s", error_kind_name(row->kind));
+    gate_pause(where);
+}
+
+void report_fault(const struct fault *fault) {
+    uint32_t stack = stacks_current(fault->location);
+    struct error_row *row = (struct error_row *)map_get(&rows, row_key(fault->kind, stack));
+    if (is_suppressed(fault, stack)) {
+        ERRORS->suppressed++;
+    } else if (row) {
+        row->count++;
+    } else if (ERRORS->rows_of_kind[fault->kind] == MAX_ROWS_PER_KIND) {
+        ERRORS->dropped[fault->kind]++;
+    } else {
+        row = add_row(fault, stack);
+        log_error(fault, row);
+        pause_once(row);
+    }
+}
