@@ -103,7 +103,8 @@ def test_memchecks_suppressions_apply(memq, misuse, memcheck_errors):
     profile = memq.profile(misuse, *SHARED_WITH_MEMCHECK, options=options)
     assert memq.rows(profile, ROWS) == []
     total = sum(row[1] for row in FAULTS.values()) + len(COPIES)
-    assert f": {total}." in memq.value(profile, "SELECT message FROM notices WHERE kind = 'errors_suppressed'")
+    notice = memq.value(profile, "SELECT message FROM notices WHERE kind = 'errors_suppressed'")
+    assert notice.endswith(f": {total}.")
 
 
 def test_a_suppression_takes_only_its_kind_size_and_parameter(memq, misuse, faults):
@@ -176,13 +177,15 @@ def test_a_libc_without_symbols(memq, misuse, tmp_path, monkeypatch):
     subprocess.run(["objcopy", "--strip-all", "-R", ".gnu_debuglink", "-R", ".note.gnu.build-id", libc,
                     tmp_path / "libc.so.6"], check=True)
     monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
-    profile = memq.profile(misuse, "behave", "text_unterminated", "copy_from_short", options=ERRORS)
+    names = "text_unterminated", "copy_from_short"
+    profile = memq.profile(misuse, "behave", *names, options=ERRORS)
     assert memq.value(profile, f"SELECT count(*) FROM modules WHERE path = '{tmp_path}/libc.so.6'") == 1
-    assert memq.rows(profile, ROWS) == [(name, *FAULTS[name]) for name in ("text_unterminated", "copy_from_short")]
+    assert memq.rows(profile, ROWS) == [(name, *FAULTS[name]) for name in names]
 
 
 @pytest.mark.parametrize("command", [
-    ["sort", "-S", "1M", __file__], ["sqlite3", ":memory:", "SELECT group_concat(value) FROM generate_series(1, 999)"]])
+    ["sort", "-S", "1M", __file__],
+    ["sqlite3", ":memory:", "SELECT group_concat(value) FROM generate_series(1, 999)"]])
 def test_real_programs_are_clean(memq, command):
     profile = memq.profile(*command, options=ERRORS)
     assert memq.rows(profile, "SELECT kind, function FROM errors WHERE kind <> 'unwritten_read'") == []
