@@ -1,5 +1,7 @@
 #include "memq/tool/core_private.h"
 
+#include <elf.h>
+
 #include "memq/tool/amd64.h"
 
 extern Int VG_(fd_hard_limit);
@@ -73,14 +75,48 @@ Addr __wrap_vgPlain_am_get_advisory(const struct map_request *request, Bool is_f
     return __real_vgPlain_am_get_advisory(&safe, is_for_program, succeeded);
 }
 
-// The server reads the line tables. Valgrind's own reading takes a third of the start-up time, and in 3.19
-// aborts on clang's DWARF 5. A jump passes on the arguments, whatever this version's are.
-static __attribute__((used)) bool reads_lines;
-__attribute__((naked)) void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void) {
-    __asm__("cmpb $0, reads_lines(%rip); jne __real_vgModuleLocal_read_debuginfo_dwarf3; ret");
+static bool reads_source_places;
+
+void core_read_source_places(void) { VG_(clo_read_inline_info) = reads_source_places = true; }
+
+static bool read_at(int fd, void *buffer, size_t size, uint64_t offset) {
+    return system_call(pread64, fd, buffer, size, offset) == (long)size;
 }
 
-void core_read_source_places(void) { VG_(clo_read_inline_info) = reads_lines = true; }
+// Clang's DWARF 5 has this section, and gcc's does not.
+static bool has_string_offsets(int fd) {
+    static const char wanted[] = ".debug_str_offsets";
+    char name[sizeof wanted];
+    Elf64_Ehdr file;
+    Elf64_Shdr names, section;
+    if (!read_at(fd, &file, sizeof file, 0) ||
+        !read_at(fd, &names, sizeof names, file.e_shoff + file.e_shstrndx * sizeof names))
+        return false;
+    for (unsigned i = 0; i < file.e_shnum; i++)
+        if (read_at(fd, &section, sizeof section, file.e_shoff + i * sizeof section) &&
+            read_at(fd, name, sizeof name, names.sh_offset + section.sh_name) &&
+            !VG_(memcmp)(name, wanted, sizeof wanted))
+            return true;
+    return false;
+}
+
+// The server reads the line tables. Valgrind's own reading takes a third of the start-up time, and in 3.19
+// aborts on clang's DWARF 5.
+static __attribute__((used)) bool should_read_dwarf(const DebugInfo *info) {
+    if (!reads_source_places || VALGRIND_AT_LEAST(3, 20)) return reads_source_places;
+    int fd = VG_(fd_open)(VG_(DebugInfo_get_filename)(info), VKI_O_RDONLY, 0);
+    bool is_readable = fd >= 0 && !has_string_offsets(fd);
+    if (fd >= 0) VG_(close)(fd);
+    return is_readable;
+}
+
+// A jump passes on the arguments, whatever this version's are. Only the first is in a register.
+#define WRAP_DWARF_READER(name)                                                                              \
+    __attribute__((naked)) void __wrap_##name(void) {                                                        \
+        __asm__("push %rdi; call should_read_dwarf; pop %rdi; test %al, %al; jnz __real_" #name "; ret");    \
+    }
+WRAP_DWARF_READER(vgModuleLocal_read_debuginfo_dwarf3)
+WRAP_DWARF_READER(vgModuleLocal_new_dwarf3_reader)
 
 void core_pose_as_memcheck(bool poses) { VG_(details_name)(poses ? "Memcheck" : "memq"); }
 

@@ -1,5 +1,5 @@
 -- One row per kind of memory error and call stack; needs --collect=errors. All but `count` describes the first
--- occurrence. Its Place is the innermost frame outside the runtime libraries and --alloc-fn.
+-- occurrence. Its Place is the innermost frame outside the runtime libraries and the tool's --alloc-fn.
 -- extends: _errors, _places
 CREATE VIEW errors AS
 SELECT e.id, e.kind, e.count, p.function, p.file, p.line, e.stack_id, e.at, e.address, e.size, e.parameter,

@@ -119,6 +119,15 @@ def test_a_suppression_takes_only_its_kind_size_and_parameter(memq, misuse, faul
     assert memq.value(profile, "SELECT exit_code FROM process") == 0
 
 
+def test_suppressions_for_clangs_debug_info(memq, program):
+    Path("other.cpp").write_text("int other() { return 1; }")
+    binary = program("misuse.cpp", "-rdynamic", "-std=c++17", "-w", "-gdwarf-5", Path("other.cpp").resolve(),
+                     compiler="clang++")
+    Path("one.supp").write_text("{\nname\nMemcheck:Addr4\nfun:read_after\n}\n")
+    profile = memq.profile(binary, "read_after", "read_before", options=[*ERRORS, "--suppressions=one.supp"])
+    assert memq.rows(profile, "SELECT function FROM errors") == [("read_before",)]
+
+
 def test_generated_suppressions_apply(memq, misuse):
     names = "read_freed", "send_unwritten", "free_twice", "branch_on_unwritten", "text_unterminated"
     log = memq("run", *ERRORS, "--gen-suppressions=all", "--", misuse, *names).stderr
@@ -142,6 +151,12 @@ def test_options_turn_checks_off(memq, misuse):
     names = "branch_on_unwritten", "send_unwritten", "delete_array", "read_freed_later", "read_freed"
     profile = memq.profile(misuse, *names, options=options)
     assert memq.rows(profile, "SELECT function FROM errors") == [("read_freed",)]
+
+
+def test_a_wider_red_zone_changes_no_row(memq, misuse):
+    options = [*ERRORS, "--redzone-size=3000", "--freelist-vol=99000000"]
+    profile = memq.profile(misuse, *FAULTS, options=options)
+    assert memq.rows(profile, ROWS) == [(name, *row) for name, row in FAULTS.items()]
 
 
 def test_pause_at_the_first_error(memq, misuse):

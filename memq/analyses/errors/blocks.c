@@ -113,8 +113,9 @@ struct error_block blocks_freed_at(uint64_t address) {
 
 struct error_block blocks_nearest(uint64_t address) {
     struct error_block nearest = describe(placement_find(OBJECT_POOL, address));
+    uint64_t granule = round_down(address, GRANULE);  // Each block starts one.
     for (uint64_t reach = 0; reach <= NEAR; reach += GRANULE) {
-        struct error_block below = block_around(address - reach), above = block_around(address + reach);
+        struct error_block below = block_around(granule - reach), above = block_around(granule + reach);
         if (distance(&below, address) < distance(&nearest, address)) nearest = below;
         if (distance(&above, address) < distance(&nearest, address)) nearest = above;
     }

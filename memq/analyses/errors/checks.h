@@ -10,7 +10,7 @@
 void checks_init(bool shows_unwritten);
 
 // The hooks `check_access` and `check_kernel_buffer`.
-access_recorder *checks_instrument(struct translation *translation, uint32_t point,
+access_recorder *checks_instrument(struct translation *translation, uint32_t id,
                                    const struct finding *finding);
 void checks_kernel_buffer(const HChar *parameter, uint64_t address, uint64_t size, enum direction direction,
                           uint32_t location);

@@ -74,9 +74,7 @@ static bool has_argument(const HChar *pattern) {
 // Suppressions may name inlined functions and source lines, which Valgrind then has to know.
 void log_init(void) {
     generates_suppressions = has_argument("--gen-suppressions=???");  // "yes" or "all"
-    if ((generates_suppressions || has_argument("--suppressions=*")) &&
-        !has_argument("--read-inline-info=no"))
-        core_read_source_places();
+    if (generates_suppressions || has_argument("--suppressions=*")) core_read_source_places();
 }
 
 static bool submit(const struct fault *fault, ExeContext *context, bool is_printed, bool is_counted) {
