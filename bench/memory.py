@@ -51,7 +51,8 @@ def peak_mib(command: list[str], folder: str, env: dict[str, str]) -> float:
     mark = uuid.uuid4().hex
     quiet = subprocess.DEVNULL
     peak = 0
-    with subprocess.Popen(command, cwd=folder, env=env | {"MEMQ_BENCH": mark}, stdout=quiet, stderr=quiet) as run:
+    marked = env | {"MEMQ_BENCH": mark}
+    with subprocess.Popen(command, cwd=folder, env=marked, stdout=quiet, stderr=quiet) as run:
         while run.poll() is None:
             processes = marked_processes(mark)
             shared_files = arenas(processes)
