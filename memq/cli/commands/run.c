@@ -87,6 +87,7 @@ const struct command run_command = {
             {"memq-out-file", "FILE", "The profile; memq.out.%p by default", 0},
             {"memq-socket", "PATH", "Serve queries there, not only by pid", 0},
             {"pause-at", "WHERE", "Hold the program at start, exit, error or a function, until .resume", 0},
+            {"collect", "LIST", "More analyses, such as errors or cache; or all", 0},
             {"alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0},
             {"keep-freed", "N", "How many freed objects stay as rows; 100000 by default", 0},
             {"save", "TABLES", "Save pointers and shadow, or either, in full", 0},
