@@ -19,6 +19,8 @@ MEMQ_REQUIRE([LIBDEFLATE], [libdeflate], [libdeflate-dev])
 MEMQ_REQUIRE([CHECK], [check], [check])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
     [AC_MSG_ERROR([libiberty was not found; on Debian and Ubuntu, install libiberty-dev])])
+AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [AC_SUBST([ZYDIS_LIBS], [-lZydis])],
+    [AC_MSG_ERROR([Zydis 4 was not found; on Debian and Ubuntu, install libzydis-dev])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WARNINGS="-Wall -Wextra -Werror"], [WARNINGS="-Wall -Wextra"])

@@ -10,6 +10,7 @@
 
 // clang-format off
 #define MEMQ_ANALYSES(X) \
+    X(variables) \
     X(cache) \
     X(errors)
 

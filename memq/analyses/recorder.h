@@ -35,6 +35,11 @@ struct recorder {
                                 enum direction direction, uint32_t location);
     // Before the default mode records the kernel's access to a buffer.
     void (*on_kernel_access)(uint64_t address, uint64_t size, uint32_t point);
+
+    // After a module has been mapped or unmapped.
+    void (*on_module)(uint32_t module, bool is_loaded);
+    // After MEMQ_TYPE.
+    void (*on_site_typed)(uint32_t site);
 };
 
 // Those that are on. Ends with NULL.

@@ -3,6 +3,7 @@
 #define MEMQ_ANALYSES_TABLES_H
 
 #include "memq/analyses/list.h"
+#include "memq/profile/link.h"
 #include "picoql/table.h"
 
 // Takes a notice's kind and a format for sqlite3_mprintf.
@@ -15,6 +16,10 @@ struct analysis_tables {
     const struct picoql_table *const *tables;
     // Optional: says what the tables lack. Called only while the analysis is on.
     void (*add_notices)(struct notices *notices);
+    // Optional: the type of a site's objects where MEMQ_TYPE gave none, or NULL. Likewise.
+    const char *(*site_type)(uint32_t site);
+    // Optional: the body, from malloc, of the answer to its recorder's LINK_ANALYSIS. Runs under names_lock.
+    void *(*answer)(const struct link_request *request, size_t *size);
 };
 
 // By enum analysis; ends with a NULL name.

@@ -102,6 +102,13 @@ struct point {
     uint8_t mode : 4;     // enum access_mode
 };
 
+static inline uint64_t point_address(const struct point *point) {
+    const struct block *block = &BLOCKS[point->block];
+    uint64_t address = block->address;
+    for (unsigned i = 0; i < point->instruction; i++) address += LENGTHS[block->first_length + i];
+    return address;
+}
+
 static inline void counts_record(struct counts *counts, enum access_mode mode, uint64_t accesses,
                                  uint64_t bytes) {
     for (int direction = READ; direction < DIRECTIONS; direction++) {

@@ -17,14 +17,15 @@ enum server_fd {
 };
 
 enum link_verb {
-    LINK_START,   // claims the profile's name and opens the socket; the answer's text is for the user
-    LINK_LOAD,    // module `subject`, whose descriptor comes along, has file offset `offset` at `address`
-    LINK_UNLOAD,  // the file of module `subject` may change from now on
-    LINK_CODE,    // more code has run, whose names could be read in the meantime; not answered
-    LINK_MOVED,   // the arena is now in the file whose descriptor comes along; not answered
-    LINK_SAVE,    // to the path in the text
-    LINK_QUERY,   // the SQL in the text, whose first value is the answer's
-    LINK_FINISH,  // saves the profile
+    LINK_START,     // claims the profile's name and opens the socket; the answer's text is for the user
+    LINK_LOAD,      // module `subject`, whose descriptor comes along, has file offset `offset` at `address`
+    LINK_UNLOAD,    // the file of module `subject` may change from now on
+    LINK_CODE,      // more code has run, whose names could be read in the meantime; not answered
+    LINK_MOVED,     // the arena is now in the file whose descriptor comes along; not answered
+    LINK_SAVE,      // to the path in the text
+    LINK_QUERY,     // the SQL in the text, whose first value is the answer's
+    LINK_ANALYSIS,  // a question that analysis `subject` defines
+    LINK_FINISH,    // saves the profile
 };
 
 // Followed by `size` bytes of text.

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "memq/analyses/tables.h"
 #include "memq/profile/profile.h"
 #include "memq/server/arena_map.h"
 #include "memq/server/chores.h"
@@ -16,6 +17,7 @@
 #include "memq/server/modules.h"
 #include "memq/server/profile_file.h"
 #include "memq/server/service.h"
+#include "memq/tables/names.h"
 #include "picoql/json.h"
 
 enum { RESCUE_MINUTES = 10, THREAD_STACK_BYTES = 4 << 20 };
@@ -71,6 +73,17 @@ static void answer_with_outcome(const struct received *received, const char *mac
     sqlite3_free(text);
 }
 
+static void answer_analysis(const struct link_request *request) {
+    struct picoql_error error;
+    size_t size = 0;
+    names_lock();
+    void *body =
+        arena_map_update(&error) ? listed_analyses[request->subject].part->answer(request, &size) : NULL;
+    names_unlock();
+    link_answer(request, body, 0, body, body ? size : 0);
+    free(body);
+}
+
 static void answer(const struct received *received) {
     struct picoql_error error;
     int64_t value = 0;
@@ -81,6 +94,7 @@ static void answer(const struct received *received) {
         modules_unload(received->request.subject);
         link_answer_text(&received->request, true, NULL);
         break;
+    case LINK_ANALYSIS: answer_analysis(&received->request); break;
     case LINK_CODE: chores_read_names(); break;
     case LINK_MOVED: hold_follow_move(received->fd); break;
     case LINK_SAVE:

@@ -15,6 +15,7 @@ static const char *read_segments(struct binary *binary) {
     GElf_Phdr header;
     for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
         if (header.p_type == PT_INTERP) binary->info.has_interpreter = true;
+        if (header.p_type == PT_TLS) binary->info.tls_size = header.p_memsz;
         if (header.p_type != PT_LOAD) continue;
         struct binary_segment segment = {header.p_vaddr, header.p_offset, header.p_filesz, header.p_memsz,
                                          header.p_flags};
@@ -105,6 +106,7 @@ struct binary *binary_open(int fd, const char *path, const char **error) {
 
 void binary_close(struct binary *binary) {
     if (!binary) return;
+    data_deinit(&binary->data);
     free(binary->frames.items);
     debug_info_close(&binary->debug);
     free(binary->details);
@@ -124,8 +126,8 @@ void binary_read_all(struct binary *binary) {
     if (binary->has_read_dwarf || !binary->info.has_debug_info) return;
     binary->has_read_dwarf = true;
     const char *path = binary->debug_path ? binary->debug_path : binary->info.path;
-    binary->debug_problem =
-        debug_info_open(&binary->debug, dwarf_file(binary), path, &binary->code, binary->strings);
+    binary->debug_problem = debug_info_open(&binary->debug, dwarf_file(binary), path, &binary->code,
+                                            binary->strings, binary->data.is_enabled);
     elf_file_release(dwarf_file(binary));
 }
 

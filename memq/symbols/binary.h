@@ -50,6 +50,7 @@ struct binary_info {
     bool is_runtime;      // libc, the loader, a C++ or Rust standard library, or a vgpreload
     bool is_vgpreload;
     bool defines_malloc;
+    uint64_t tls_size;  // of each thread's block of its thread-local variables
 
     const struct binary_segment *segments;  // PT_LOAD, in the file's order
     size_t segment_count;

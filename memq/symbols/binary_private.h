@@ -3,6 +3,7 @@
 #define MEMQ_SYMBOLS_BINARY_PRIVATE_H
 
 #include "memq/symbols/binary.h"
+#include "memq/symbols/data_private.h"
 #include "memq/symbols/debug_info.h"
 
 // What has been worked out about a machine function so far.
@@ -30,6 +31,10 @@ struct binary {
     const char *debug_problem;
     struct debug_info debug;
     ARRAY(struct binary_frame) frames;
+    struct data data;
 };
+
+// The name of the function that a DWARF entry describes or inlines; "" when memory runs out.
+const char *binary_source_name(struct binary *binary, Dwarf_Die function);
 
 #endif

@@ -1,5 +1,5 @@
 # What a program needs after libsymbols.a.
-SYMBOLS_LIBS = $(LIBDW_LIBS) $(LIBDEFLATE_LIBS) $(IBERTY_LIBS)
+SYMBOLS_LIBS = $(LIBDW_LIBS) $(LIBDEFLATE_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
 
 noinst_LIBRARIES += libsymbols.a
 libsymbols_a_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDEFLATE_CFLAGS)
@@ -12,6 +12,9 @@ libsymbols_a_SOURCES = \
 	memq/symbols/code_map.h \
 	memq/symbols/cold_parts.c \
 	memq/symbols/cold_parts.h \
+	memq/symbols/data.c \
+	memq/symbols/data.h \
+	memq/symbols/data_private.h \
 	memq/symbols/debug_file.c \
 	memq/symbols/debug_file.h \
 	memq/symbols/debug_info.c \
@@ -24,6 +27,8 @@ libsymbols_a_SOURCES = \
 	memq/symbols/eh_frame.h \
 	memq/symbols/elf_file.c \
 	memq/symbols/elf_file.h \
+	memq/symbols/frame_rules.c \
+	memq/symbols/frames.c \
 	memq/symbols/functions.c \
 	memq/symbols/inline_tree.c \
 	memq/symbols/inline_tree.h \
@@ -36,11 +41,14 @@ libsymbols_a_SOURCES = \
 	memq/symbols/pools.c \
 	memq/symbols/pools.h \
 	memq/symbols/reader.h \
+	memq/symbols/receivers.c \
 	memq/symbols/runtime.c \
 	memq/symbols/runtime.h \
 	memq/symbols/scopes.c \
 	memq/symbols/scopes.h \
 	memq/symbols/symbol_table.c \
+	memq/symbols/type_names.c \
+	memq/symbols/types.c \
 	memq/symbols/symbol_table.h
 
 check_PROGRAMS += symbols_test names_test

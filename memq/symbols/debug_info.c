@@ -65,19 +65,20 @@ static const char *open_shared(struct debug_info *info, const struct elf_file *f
     struct elf_file shared;
     if (!debug_file_open_shared(file, path, &shared))
         return "the file that .gnu_debugaltlink names was not found";
-    const char *error = dwarf_image_open(&info->shared, &shared);
+    const char *error = dwarf_image_open(&info->shared, &shared, false);
     elf_file_close(&shared);
     if (!error) dwarf_setalt(info->image.dwarf, info->shared.dwarf);
     return error;
 }
 
 const char *debug_info_open(struct debug_info *info, const struct elf_file *file, const char *path,
-                            const struct code_map *code, struct htab *strings) {
+                            const struct code_map *code, struct htab *strings, bool with_locations) {
     *info = (struct debug_info){.code = code,
                                 .strings = strings,
                                 .units = record_pool_create(destroy_unit),
                                 .functions = record_pool_create(free)};
-    const char *error = info->units && info->functions ? dwarf_image_open(&info->image, file) : OUT_OF_MEMORY;
+    const char *error =
+        info->units && info->functions ? dwarf_image_open(&info->image, file, with_locations) : OUT_OF_MEMORY;
     if (!error && debug_file_needs_shared(file)) error = open_shared(info, file, path);
     if (!error) error = find_unit_ranges(info);
     if (error) debug_info_close(info);

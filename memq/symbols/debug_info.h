@@ -58,7 +58,7 @@ struct debug_info {
 
 // Reads `file`, which lies at `path`. Returns NULL, or the cause of the failure and leaves `info` closed.
 const char *debug_info_open(struct debug_info *info, const struct elf_file *file, const char *path,
-                            const struct code_map *code, struct htab *strings);
+                            const struct code_map *code, struct htab *strings, bool with_locations);
 void debug_info_close(struct debug_info *info);
 
 // Sets `*unit` to the one for `address`, with its lines and inlines, or to NULL.

@@ -13,8 +13,10 @@ enum { MAX_INFLATION = 1032, SECTION_ALIGNMENT = 8 };
 static const char section_names[][20] = {
     "",           ".shstrtab",          ".debug_info", ".debug_abbrev", ".debug_line",     ".debug_line_str",
     ".debug_str", ".debug_str_offsets", ".debug_addr", ".debug_ranges", ".debug_rnglists", ".debug_types",
+    ".debug_loc", ".debug_loclists",
 };
 enum { NAMES_SECTION = 1, FIRST_DWARF_SECTION = 2, SECTION_COUNT = COUNT_OF(section_names) };
+enum { FIRST_LOCATION_SECTION = SECTION_COUNT - 2 };
 
 struct image_head {
     Elf64_Ehdr header;
@@ -88,13 +90,15 @@ static void init_head(struct image_head *head, const struct elf_file *file) {
                                                  .sh_size = sizeof section_names};
 }
 
-static const char *build_image(struct dwarf_image *image, const struct elf_file *file, size_t *size) {
+static const char *build_image(struct dwarf_image *image, const struct elf_file *file, bool with_locations,
+                               size_t *size) {
     struct image_head head;
-    struct source sources[SECTION_COUNT];
+    struct source sources[SECTION_COUNT] = {0};
     init_head(&head, file);
     *size = sizeof head;
     for (size_t i = FIRST_DWARF_SECTION; i < SECTION_COUNT; i++) {
-        const char *error = find_source(file, section_names[i], &sources[i]);
+        bool is_wanted = with_locations || i < FIRST_LOCATION_SECTION;
+        const char *error = is_wanted ? find_source(file, section_names[i], &sources[i]) : NULL;
         if (error) return error;
         head.sections[i] = (Elf64_Shdr){.sh_name = i * sizeof *section_names,
                                         .sh_type = sources[i].size ? SHT_PROGBITS : SHT_NOBITS,
@@ -118,9 +122,9 @@ static const char *build_image(struct dwarf_image *image, const struct elf_file 
     return NULL;
 }
 
-const char *dwarf_image_open(struct dwarf_image *image, const struct elf_file *file) {
+const char *dwarf_image_open(struct dwarf_image *image, const struct elf_file *file, bool with_locations) {
     size_t size;
-    const char *error = build_image(image, file, &size);
+    const char *error = build_image(image, file, with_locations, &size);
     if (!elf_file_is_unchanged(file)) return "it was overwritten before its debug info was read";
     if (error) return error;
     image->elf = elf_memory(image->bytes, size);

@@ -21,7 +21,7 @@ struct dwarf_image {
 };
 
 // Returns NULL, or the cause of the failure. Close the image either way.
-const char *dwarf_image_open(struct dwarf_image *image, const struct elf_file *file);
+const char *dwarf_image_open(struct dwarf_image *image, const struct elf_file *file, bool with_locations);
 void dwarf_image_close(struct dwarf_image *image);
 
 #endif

@@ -132,6 +132,11 @@ static const struct source_function *inlined_function(struct binary *binary, str
     return function;
 }
 
+const char *binary_source_name(struct binary *binary, Dwarf_Die function) {
+    const struct source_function *source = inlined_function(binary, &(struct instance){.die = function});
+    return DATA_CHECK(binary, source) ? source->name : "";
+}
+
 // Adds the inlined frames, and leaves in `frame` the place that remains for the machine function.
 static bool add_inlined_frames(struct binary *binary, uint64_t address, struct binary_frame *frame) {
     struct unit *unit;

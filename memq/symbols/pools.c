@@ -63,3 +63,5 @@ void *record_pool_get(struct htab *pool, const void *key, size_t record_size) {
 void pool_destroy(struct htab *pool) {
     if (pool) htab_delete(pool);
 }
+
+unsigned string_hash(const char *text) { return htab_hash_string(text); }

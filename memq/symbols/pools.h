@@ -20,6 +20,8 @@ struct htab *record_pool_create(void (*destroy)(void *record));
 // The record with `key`; on first use, all else in it is zero.
 void *record_pool_get(struct htab *pool, const void *key, size_t record_size);
 
+unsigned string_hash(const char *text);
+
 void pool_destroy(struct htab *pool);
 
 static inline bool starts_with(const char *text, const char *prefix) {

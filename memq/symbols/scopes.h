@@ -20,7 +20,7 @@ struct scopes {
 bool scopes_init(struct scopes *scopes, Dwarf_Die *unit);
 void scopes_deinit(struct scopes *scopes);
 
-// The namespace, class or function around `die`, which is itself one of those.
+// The namespace, class or function around `die`, which is itself one of those, a typedef or an enum.
 bool scopes_parent(const struct scopes *scopes, Dwarf_Die *die, Dwarf_Die *parent);
 
 #endif

@@ -29,6 +29,7 @@ static bool add_symbol(struct symbol_table *table, const Elf64_Sym *entry, const
     case STT_GNU_IFUNC: return ARRAY_PUSH(&table->code, symbol);
     case STT_NOTYPE: return is_local || ARRAY_PUSH(&table->code, symbol);  // assembly often omits .type
     case STT_OBJECT: return symbol.size == 0 || ARRAY_PUSH(&table->data, symbol);
+    case STT_TLS: return symbol.size == 0 || ARRAY_PUSH(&table->tls, symbol);
     default: return true;
     }
 }
@@ -91,6 +92,7 @@ bool symbol_table_init(struct symbol_table *table, const struct elf_file *binary
 void symbol_table_deinit(struct symbol_table *table) {
     free(table->code.items);
     free(table->data.items);
+    free(table->tls.items);
 }
 
 bool symbol_is_named(const struct symbol *symbol, const char *name) {
@@ -104,8 +106,8 @@ bool symbol_table_exports_function(const struct symbol_table *table, const char 
     return false;
 }
 
-// Drops aliases, and variables that lie within another.
-static void sort_data(struct symbol_table *table) {
+void symbol_table_sort_data(struct symbol_table *table) {
+    if (table->is_data_sorted) return;
     ARRAY_SORT(&table->data, compare_data);
     size_t kept = 0;
     uint64_t end = 0;
@@ -120,7 +122,7 @@ static void sort_data(struct symbol_table *table) {
 }
 
 const struct symbol *symbol_table_data_at(struct symbol_table *table, uint64_t address) {
-    if (!table->is_data_sorted) sort_data(table);
+    symbol_table_sort_data(table);
     const struct symbol *symbol = ARRAY_FLOOR(&table->data, address);
     return symbol && address - symbol->address < symbol->size ? symbol : NULL;
 }

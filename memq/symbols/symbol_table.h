@@ -21,6 +21,7 @@ struct symbol {
 struct symbol_table {
     ARRAY(struct symbol) code;  // sorted by address, and aliases from the most public to the least
     ARRAY(struct symbol) data;
+    ARRAY(struct symbol) tls;  // their addresses are offsets in a thread's block
     bool is_data_sorted;
     bool is_full;  // from .symtab, rather than from .dynsym alone
 };
@@ -32,6 +33,9 @@ void symbol_table_deinit(struct symbol_table *table);
 
 bool symbol_is_named(const struct symbol *symbol, const char *name);
 bool symbol_table_exports_function(const struct symbol_table *table, const char *name);
+
+// Sorts `data`, and drops aliases and variables that lie within another.
+void symbol_table_sort_data(struct symbol_table *table);
 
 // The most public name of the variable that holds `address`, or NULL.
 const struct symbol *symbol_table_data_at(struct symbol_table *table, uint64_t address);

@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/common/array.h"
+#include "memq/analyses/list.h"
+#include "memq/symbols/data.h"
 
 struct opened {
     struct binary *binary;
@@ -12,7 +13,7 @@ struct opened {
     struct stat status;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, use_lock = PTHREAD_MUTEX_INITIALIZER;
 static ARRAY(struct opened) by_module;
 
 static bool is_same_file(const struct stat *a, const struct stat *b) {
@@ -28,6 +29,7 @@ static struct opened open_file(int fd, const char *path, const char **error) {
         if (by_module.items[i].binary && is_same_file(&by_module.items[i].status, &opened.status))
             return by_module.items[i];
     opened.binary = binary_open(fd, path, error);
+    if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary);
     return opened;
 }
 
@@ -48,6 +50,16 @@ struct binary *binaries_of(uint32_t module) {
     pthread_mutex_unlock(&lock);
     return binary;
 }
+
+int binaries_descriptor(uint32_t module) {
+    pthread_mutex_lock(&lock);
+    int fd = by_module.items[module].fd;
+    pthread_mutex_unlock(&lock);
+    return fd;
+}
+
+void binaries_lock(void) { pthread_mutex_lock(&use_lock); }
+void binaries_unlock(void) { pthread_mutex_unlock(&use_lock); }
 
 const struct binary_info *binaries_info(uint32_t module) {
     struct binary *binary = binaries_of(module);

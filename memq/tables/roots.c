@@ -106,8 +106,10 @@ static char *describe_global(uint64_t address) {
     while (id && (address < MODULES[id].start || address >= MODULES[id].end)) id--;
     struct binary *binary = binaries_of(id);
     struct binary_global global;
-    if (binary && binary_global_at(binary, address - MODULES[id].bias, &global))
-        return sqlite3_mprintf("%s", global.name);
+    binaries_lock();
+    bool is_named = binary && binary_global_at(binary, address - MODULES[id].bias, &global);
+    binaries_unlock();
+    if (is_named) return sqlite3_mprintf("%s", global.name);
     return sqlite3_mprintf("%s+0x%llx", id ? basename(MODULES[id].path) : "global",
                            address - MODULES[id].bias);
 }

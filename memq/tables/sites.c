@@ -5,6 +5,7 @@
 // A site's record has the sums for its freed objects. Those of the live ones are added only when asked for.
 #include <stdlib.h>
 
+#include "memq/analyses/tables.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/stacks.h"
 #include "memq/tables/tables.h"
@@ -70,6 +71,14 @@ static bool has_hosts(const struct site *site) {
     return site->has_hosts || !live || live->has_hosts;
 }
 
+static const char *type_of(const struct site *site) {
+    const char *type = site->type;
+    for (enum analysis id = 0; !type && listed_analyses[id].name; id++)
+        if (analysis_is_on(id) && listed_analyses[id].part->site_type)
+            type = listed_analyses[id].part->site_type(site - SITES);
+    return type;
+}
+
 #define FROM_SUMMARY(site, value)                                                                            \
     __extension__({                                                                                          \
         const struct stack_summary *summary = stacks_summary((site)->stack);                                 \
@@ -86,6 +95,7 @@ COLUMN(site_fingerprint, struct site,
 COLUMN(site_place, struct site, FROM_SUMMARY(row, picoql_integer(summary->place)))
 COLUMN(site_allocator, struct site, FROM_SUMMARY(row, picoql_text(summary->allocator)))
 COLUMN(site_is_changeable, struct site, FROM_SUMMARY(row, picoql_integer(summary->is_changeable)))
+COLUMN(site_type, struct site, picoql_text(type_of(row)))
 COLUMN(site_live_objects, struct site, picoql_integer(row->allocs - row->frees))
 COLUMN(site_at_peak, struct site, picoql_integer(site_bytes_at_peak(row)))
 COLUMN(site_min_lifetime, struct site, integer_if(row->frees, row->min_lifetime))
@@ -115,7 +125,9 @@ const struct picoql_table sites_table = {
         PICOQL_COMPUTED("place_id", PICOQL_INTEGER, site_place, NULL),
         PICOQL_COMPUTED("allocator", PICOQL_TEXT, site_allocator,
                         "The function that was called for the memory."),
-        PICOQL_STRING(struct site, type, "What its objects are, as MEMQ_TYPE said; else NULL."),
+        PICOQL_COMPUTED(
+            "type", PICOQL_TEXT, site_type,
+            "What its objects are, as MEMQ_TYPE said or --collect=variables inferred; else NULL."),
         PICOQL_INT(struct site, allocs, "Objects allocated."),
         PICOQL_INT(struct site, frees, "How many of them were freed."),
         PICOQL_INT(struct site, allocated_bytes, "Bytes requested, in all."),

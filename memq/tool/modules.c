@@ -1,5 +1,6 @@
 #include "memq/tool/modules.h"
 
+#include "memq/analyses/recorder.h"
 #include "memq/profile/mappings.h"
 #include "memq/tool/link.h"
 
@@ -77,6 +78,7 @@ static void add_segments(uint32_t id, bool has_data) {
         if (has_data && segment->size)
             object_annex(mappings_add_segment(start, segment->size))->name = MODULES[id].path;
     }
+    if (has_data) RECORDERS_CALL(on_module, id, true);
 }
 
 void modules_load(int fd, const HChar *path, uint64_t address, uint64_t offset, bool has_data) {
@@ -100,6 +102,7 @@ void modules_unload(uint64_t start, uint64_t end) {
         uint32_t id = range->value;
         ranges_remove(&code, range->start);
         ranges_erase(&spans, MODULES[id].start, MODULES[id].end);
+        RECORDERS_CALL(on_module, id, false);
         VG_(free)(link_ask((struct link_request){.verb = LINK_UNLOAD, .subject = id}, NULL, -1).body);
     }
 }

@@ -1,5 +1,6 @@
 #include "memq/tool/requests.h"
 
+#include "memq/analyses/recorder.h"
 #include "memq/memq.h"
 #include "memq/profile/pools.h"
 #include "memq/tool/core_private.h"
@@ -22,7 +23,9 @@ static void set_name(uint64_t address, uint64_t text) {
 
 static void set_type(uint64_t address, uint64_t text) {
     const struct object *object = placement_innermost(address);
-    if (object && is_site(object->origin)) SITES[object->origin].type = name_at(text);
+    if (!object || !is_site(object->origin)) return;
+    SITES[object->origin].type = name_at(text);
+    RECORDERS_CALL(on_site_typed, object->origin);
 }
 
 // The server has a directory of its own, so it is given the whole path.

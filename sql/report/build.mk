@@ -10,6 +10,8 @@ SQL_REPORT = \
 	sql/report/waste.sql \
 	sql/report/hot_functions.sql \
 	sql/report/hot_lines.sql \
+	sql/report/hot_variables.sql \
+	sql/report/hot_fields.sql \
 	sql/report/misses_by_line.sql \
 	sql/report/misses_by_site.sql \
 	sql/report/_closing.sql \

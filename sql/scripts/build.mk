@@ -5,7 +5,9 @@ SQL_CANNED = \
 	sql/scripts/hot_calls.sql \
 	sql/scripts/hot_functions.sql \
 	sql/scripts/hot_lines.sql \
+	sql/scripts/hot_variables.sql \
 	sql/scripts/largest_objects.sql \
+	sql/scripts/layout.sql \
 	sql/scripts/leaks.sql \
 	sql/scripts/live.sql \
 	sql/scripts/mispredicts.sql \
@@ -18,6 +20,7 @@ SQL_CANNED = \
 	sql/scripts/retainers.sql \
 	sql/scripts/sizes.sql \
 	sql/scripts/stack.sql \
+	sql/scripts/statics.sql \
 	sql/scripts/temporary.sql \
 	sql/scripts/threads.sql \
 	sql/scripts/timeline.sql \
@@ -25,4 +28,5 @@ SQL_CANNED = \
 	sql/scripts/unread.sql \
 	sql/scripts/unwritten.sql \
 	sql/scripts/unwritten_tails.sql \
-	sql/scripts/who_touches.sql
+	sql/scripts/who_touches.sql \
+	sql/scripts/who_uses.sql

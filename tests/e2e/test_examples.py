@@ -42,3 +42,12 @@ def test_unit_test_catches_an_allocation(memq):
     text, [allocations] = walk_through("unit_test")
     assert re.findall(r"SKIP|PASS|FAIL|status \d+", text) == ["SKIP", "PASS", "FAIL", "status 1"]
     assert {row[0] for row in allocations} == {"format_price"}
+
+
+def test_splitting_off_cold_fields_cuts_the_misses(memq):
+    _, (_, layout, [spread, unread], _, [before], [after]) = walk_through("cold_fields")
+    heat = {row[1]: row[-1] for row in layout if row[0] in ("char", "int")}
+    assert len(heat["name[56];"]) == 1 < len(heat["rate;"])
+    assert "(balance, accrued, rate, days_overdrawn)" in " ".join(spread)
+    assert "reads notes of struct account" in " ".join(unread)
+    assert all(int(old) > 2 * int(new) for old, new in zip(before, after))

@@ -1,0 +1,15 @@
+RECORDER_SOURCES += \
+	memq/analyses/variables/homes.c \
+	memq/analyses/variables/homes.h \
+	memq/analyses/variables/probes.c \
+	memq/analyses/variables/probes.h \
+	memq/analyses/variables/recorder.c \
+	memq/analyses/variables/state.h
+ANALYSIS_TABLE_SOURCES += \
+	memq/analyses/variables/answers.c \
+	memq/analyses/variables/answers.h \
+	memq/analyses/variables/copies.c \
+	memq/analyses/variables/copies.h \
+	memq/analyses/variables/tables.c \
+	memq/analyses/variables/usage.c \
+	memq/analyses/variables/usage.h

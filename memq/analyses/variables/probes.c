@@ -1,0 +1,221 @@
+#include "memq/analyses/variables/probes.h"
+
+#include "memq/tool/valgrind.h"
+
+enum { RETURN_ADDRESS_SIZE = 8 };
+
+static struct map probes;       // by point
+static struct map touch_index;  // by a hash of all but the count
+
+struct probe *probes_get(uint32_t id) {
+    uint64_t *entry = map_at(&probes, id);
+    if (*entry) return (struct probe *)*entry;
+    const struct point *point = &POINTS[id];
+    const struct block *block = &BLOCKS[point->block];
+    struct probe *probe = VG_(perm_malloc)(sizeof *probe, sizeof(void *));
+    *probe = (struct probe){.touch = TOUCHES,
+                            .point = id,
+                            .size = point->size,
+                            .length = LENGTHS[block->first_length + point->instruction],
+                            .is_write = point->mode == MODE_WRITE,
+                            .address = point_address(point)};
+    *entry = (uint64_t)probe;
+    return probe;
+}
+
+static __attribute__((noinline)) struct touch *find_touch(struct touch touch) {
+    uint64_t hash = hash_mix(0, (uint64_t)touch.point << 32 | touch.home);
+    hash = hash_mix(hash_mix(hash, (uint64_t)touch.offset << 32 | touch.size), touch.is_later);
+    uint64_t *id = map_at(&touch_index, hash | 1);
+    if (!*id) *id = arena_append(REGION_TOUCHES, &touch, sizeof touch);
+    return &TOUCHES[*id];
+}
+
+// For an access `offset` bytes into a home that has `room` bytes left from there.
+hot_inline struct touch describe(const struct probe *probe, const struct home *home, uint64_t offset,
+                                 uint64_t room) {
+    struct touch touch = {.point = probe->point, .home = home - HOMES, .size = min_u64(probe->size, room)};
+    if (!home->period) return touch;
+    offset += home->skipped;
+    if (offset >= home->period) {
+        offset %= home->period;
+        touch.is_later = home->kind == HOME_SITE;
+    }
+    for (const struct span *run = home->runs; run < home->runs + home->run_count; run++)
+        if (offset >= run->start && offset + touch.size <= run->end) offset = run->start;
+    touch.offset = offset;
+    return touch;
+}
+
+hot_inline void count(struct probe *probe, const struct home *home, uint64_t offset, uint64_t room) {
+    if (unlikely(PROFILE->tally.is_counting_off)) return;
+    struct touch touch = describe(probe, home, offset, room);
+    const struct touch *last = probe->touch;
+    if (unlikely(last->home != touch.home || last->offset != touch.offset || last->size != touch.size ||
+                 last->is_later != touch.is_later))
+        probe->touch = find_touch(touch);
+    probe->touch->count++;
+}
+
+void probes_record_implied(uint64_t address, struct probe *probe) {
+    struct static_place place = homes_find_global(address);
+    if (!place.home) return;
+    struct touch touch = describe(probe, place.home, address - place.span.start, place.span.end - address);
+    touch.is_implied = true;
+    find_touch(touch);
+}
+
+// An open call, and where its function is now.
+struct activation {
+    const struct frame *frame;
+    uint64_t code;  // 0 when unknown
+    uint64_t sp;    // 0 when it says nothing of where variables are
+    bool is_accessor;
+};
+
+hot_inline uint64_t offset_in(const struct home *home, const struct activation *at, uint64_t address) {
+    return address - (home->kind == HOME_FRAME ? at->frame->sp + RETURN_ADDRESS_SIZE : at->sp) - home->start;
+}
+
+// A variable that moves is in its slot only after the instruction that stores it there. Its slot may also be
+// that of a fixed variable with the same value.
+static const struct home *search_frame(const struct probe *probe, struct home_list homes,
+                                       const struct activation *at, uint64_t address) {
+    const struct home *found = NULL;
+    for (const struct home *home = homes.first; home < homes.end; home++) {
+        uint64_t code =
+            at->code + (at->is_accessor && probe->is_write && !home->is_fixed ? probe->length : 0);
+        if (offset_in(home, at, address) >= home->size || code < home->code_start || code >= home->code_end)
+            continue;
+        if (home->is_fixed) return home;
+        if (!found) found = home;
+    }
+    return found;
+}
+
+hot_inline bool record_in_frame(struct probe *probe, const struct activation *at, uint64_t address) {
+    if (unlikely(at->frame->sp == UINT64_MAX)) return false;
+    const struct function_homes *homes = homes_of_function(at->frame->edge->callee - FUNCTIONS);
+    if (homes->list.first == homes->list.end) return false;
+    const struct home *home = probe->home;
+    uint64_t distance = address - at->frame->sp;
+    bool is_as_before = probe->code == at->code && at->code &&
+                        ((probe->distance == distance && !homes->is_realigned) ||
+                         (home && home->is_fixed && offset_in(home, at, address) < home->size));
+    if (!is_as_before) {
+        home = search_frame(probe, homes->list, at, address);
+        // A callee's own frame is tried before its caller's, and a miss there must not evict the hit.
+        if (!home && address > at->frame->sp) return false;
+        probe->home = home;
+        probe->code = at->code;
+        probe->distance = distance;
+    }
+    if (!home) return false;
+    uint64_t offset = offset_in(home, at, address);
+    count(probe, home, offset, home->size - offset);
+    return true;
+}
+
+// The innermost of the frames from `outermost` to `top` that began at or above `address`.
+static const struct frame *frame_above(const struct frame *outermost, const struct frame *top,
+                                       uint64_t address) {
+    while (outermost < top) {
+        const struct frame *middle = top - (top - outermost) / 2;
+        if (middle->sp >= address)
+            outermost = middle;
+        else
+            top = middle - 1;
+    }
+    return outermost;
+}
+
+static struct activation caller_of(const struct frame *callee) {
+    return (struct activation){callee - 1, LOCATIONS[callee->location].address,
+                               callee->sp + RETURN_ADDRESS_SIZE, false};
+}
+
+// What a call passes on the stack lies in the caller's frame, but is the callee's parameter.
+static void record_in_context(struct probe *probe, const struct context *context,
+                              const struct activation *top, uint64_t address) {
+    const struct frame *owner = frame_above(context->frames, top->frame, address);
+    if (owner == top->frame) {
+        record_in_frame(probe, top, address);
+        return;
+    }
+    const struct frame *callee = frame_above(owner, top->frame, owner[1].sp);
+    struct activation inner = callee == top->frame ? *top : caller_of(callee + 1),
+                      outer = caller_of(owner + 1);
+    if (!record_in_frame(probe, &inner, address)) record_in_frame(probe, &outer, address);
+}
+
+// False unless the address is among the frames of another thread, or of code that a signal interrupted.
+static bool record_in_waiting_stack(struct probe *probe, const struct object *stack, uint64_t address) {
+    bool is_own = stack->thread_id == PROFILE->threads.running;
+    const struct context *context =
+        is_own ? PROFILE->calls.running->interrupted : THREADS[stack->thread_id].context;
+    while (context && address >= context->base) context = context->interrupted;
+    if (!context || address + STACK_RED_ZONE < context->lowest) return false;
+    struct activation top = {.frame = context->top};
+    ThreadId tid;
+    Addr low, high;
+    for (VG_(thread_stack_reset_iter)(&tid); !is_own && VG_(thread_stack_next)(&tid, &low, &high);)
+        if (low <= top.frame->sp && low + STACK_RED_ZONE >= context->lowest && top.frame->sp <= high)
+            top.code = VG_(get_IP)(tid), top.sp = low;
+    record_in_context(probe, context, &top, address);
+    return true;
+}
+
+static __attribute__((noinline)) void record_elsewhere(uint64_t address, struct probe *probe,
+                                                       const struct object *object) {
+    struct static_place *place = &probe->place;
+    if (address < place->span.start || address >= place->span.end || probe->object_id != object->id ||
+        probe->epoch != homes_epoch) {
+        if (object->kind == OBJECT_STACK && record_in_waiting_stack(probe, object, address)) return;
+        *place = object->kind == OBJECT_GLOBAL
+                     ? homes_find_global(address)
+                     : homes_find_thread_local(address, object->kind == OBJECT_HEAP);
+        if (object->kind == OBJECT_STACK && !place->home) place->span.end = 0;
+        probe->object_id = object->id;
+        probe->epoch = homes_epoch;
+    }
+    if (place->home) count(probe, place->home, address - place->span.start, place->span.end - address);
+}
+
+static __attribute__((noinline)) void record_in_site(uint64_t address, struct probe *probe,
+                                                     const struct object *object, const struct home *home) {
+    uint64_t offset = address - object_address(object);
+    if (offset >= home->start) count(probe, home, offset - home->start, object->end - address);
+}
+
+static __attribute__((noinline)) void record_on_stack(uint64_t address, struct probe *probe, uint64_t sp) {
+    struct activation top = {PROFILE->calls.top, probe->address, probe->moves_stack ? 0 : sp, true};
+    if (likely(address <= top.frame->sp))
+        record_in_frame(probe, &top, address);
+    else
+        record_in_context(probe, PROFILE->calls.running, &top, address);
+}
+
+// Thread-local blocks lie in what the loader allocated or mapped, or at the top of a thread's stack.
+hot_inline void record_in_object(uint64_t address, struct probe *probe, const struct object *object) {
+    uint32_t home = is_site(object->origin) ? homes_of_site(object->origin) : SITE_OF_LOADER;
+    if (home < SITE_OF_LOADER)
+        record_in_site(address, probe, object, &HOMES[home]);
+    else if (home == SITE_OF_LOADER || object->kind != OBJECT_HEAP)
+        record_elsewhere(address, probe, object);
+}
+
+static __attribute__((noinline)) void record_uncached(uint64_t address, struct probe *probe) {
+    record_in_object(address, probe, placement_resolve(address));
+}
+
+void probes_record(uint64_t address, struct probe *probe, uint64_t sp) {
+    if (address + STACK_RED_ZONE >= sp && address < PROFILE->calls.running->base) {
+        record_on_stack(address, probe, sp);
+        return;
+    }
+    const struct object *object = &OBJECTS[shadow_cell(address)->slot];
+    if (likely(address < object->end))
+        record_in_object(address, probe, object);
+    else
+        record_uncached(address, probe);
+}

@@ -1,0 +1,35 @@
+// Finds the home of each access, and counts the touch. This is the analysis's hot path.
+#ifndef MEMQ_ANALYSES_VARIABLES_PROBES_H
+#define MEMQ_ANALYSES_VARIABLES_PROBES_H
+
+#include "memq/analyses/variables/homes.h"
+
+// A point, with the answers that its last accesses got.
+struct probe {
+    struct touch *touch;
+    uint32_t point;
+    uint32_t size;
+
+    // Outside the stack and the heap.
+    struct static_place place;
+    uint64_t object_id;
+    uint32_t epoch;
+
+    uint8_t length;  // of its instruction
+    bool is_write;
+    bool moves_stack;  // its instruction changes the stack pointer, as `push` does
+    uint64_t address;  // of its instruction
+
+    // On the stack: what lay at `distance` from a frame whose function was at `code`.
+    uint64_t code, distance;
+    const struct home *home;
+};
+
+struct probe *probes_get(uint32_t point);
+
+void probes_record(uint64_t address, struct probe *probe, uint64_t sp);
+
+// For a point that accesses this address of a global each time that its block runs.
+void probes_record_implied(uint64_t address, struct probe *probe);
+
+#endif

@@ -1,0 +1,186 @@
+// The index of a binary's named types and static variables.
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "memq/symbols/binary_private.h"
+#include "memq/symbols/names.h"
+
+static void destroy_type(void *record) {
+    free(((struct data_type *)record)->fields.items);
+    free(record);
+}
+
+static void destroy_frame(void *record) {
+    struct frame_layout *layout = record;
+    free(layout->slots.items);
+    free(layout->pointers.items);
+    free(layout);
+}
+
+void data_enable(struct binary *binary) { binary->data.is_enabled = !binary->info.is_runtime; }
+
+bool data_has_types(const struct binary *binary) {
+    return binary->data.is_enabled && binary->info.has_debug_info && !binary->debug_problem;
+}
+
+bool data_has_failed(const struct binary *binary) { return binary->data.has_failed; }
+
+bool data_open(struct binary *binary) {
+    struct data *data = &binary->data;
+    if (data_has_types(binary)) binary_read_all(binary);
+    if (!data_has_types(binary)) return false;
+    if (!data->types) data->types = record_pool_create(destroy_type);
+    if (!data->frames) data->frames = record_pool_create(destroy_frame);
+    return DATA_CHECK(binary, data->types && data->frames);
+}
+
+void data_deinit(struct data *data) {
+    free(data->named_types.items);
+    free(data->static_entries.items);
+    free(data->statics.items);
+    pool_destroy(data->types);
+    pool_destroy(data->frames);
+    dwarf_cfi_end(data->cfi);
+}
+
+static const char *adopt(struct binary *binary, char *text) {
+    const char *interned = string_pool_adopt(binary->strings, text);
+    return DATA_CHECK(binary, interned) ? interned : "";
+}
+
+const char *data_text(struct binary *binary, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0) text = NULL;
+    va_end(arguments);
+    return adopt(binary, text);
+}
+
+// Sets the kind and the address, if the entry has a fixed place in the module or in its thread-local block.
+static bool locate_static(Dwarf_Die *die, struct data_variable *variable) {
+    Dwarf_Attribute location, indirect;
+    Dwarf_Op *ops;
+    size_t count;
+    if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &location), &ops, &count) != 0 || !count)
+        return false;
+    bool is_tls =
+        count == 2 && (ops[1].atom == DW_OP_form_tls_address || ops[1].atom == DW_OP_GNU_push_tls_address);
+    variable->kind = is_tls ? VARIABLE_TLS : VARIABLE_GLOBAL;
+    variable->address = ops->number;
+    if (ops->atom == DW_OP_addrx && count == 1)
+        return dwarf_getlocation_attr(&location, ops, &indirect) == 0 &&
+               dwarf_formaddr(&indirect, &variable->address) == 0 && variable->address;
+    // The linker leaves 0 for a variable that it dropped.
+    return is_tls ? ops->atom == DW_OP_const8u || ops->atom == DW_OP_const4u
+                  : count == 1 && ops->atom == DW_OP_addr && variable->address;
+}
+
+static void index_children(struct binary *binary, Dwarf_Die *parent, Dwarf_Die owner, int depth) {
+    struct data *data = &binary->data;
+    Dwarf_Die die;
+    if (depth == MAX_DIE_DEPTH || dwarf_child(parent, &die) != 0) return;
+    do {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_variable && locate_static(&die, &(struct data_variable){0}))
+            (void)DATA_CHECK(binary, ARRAY_PUSH(&data->static_entries, (struct static_entry){die, owner}));
+        if ((tag_is_class(tag) || tag == DW_TAG_typedef) && !dwarf_hasattr(&die, DW_AT_declaration) &&
+            dwarf_diename(&die)) {
+            struct named_type named = {string_hash(dwarf_diename(&die)), die};
+            (void)DATA_CHECK(binary, ARRAY_PUSH(&data->named_types, named));
+        }
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_lexical_block ||
+            tag_is_class(tag))
+            index_children(binary, &die, tag == DW_TAG_subprogram ? die : owner, depth + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+void data_index(struct binary *binary) {
+    if (binary->data.has_index) return;
+    binary->data.has_index = true;
+    Dwarf *files[] = {binary->debug.image.dwarf, binary->debug.shared.dwarf};
+    for (size_t i = 0; i < COUNT_OF(files) && files[i]; i++) {
+        Dwarf_Die unit;
+        for (Dwarf_CU *cu = NULL; dwarf_get_units(files[i], cu, &cu, NULL, NULL, &unit, NULL) == 0;)
+            if (unit.addr) index_children(binary, &unit, (Dwarf_Die){0}, 0);
+    }
+    ARRAY_SORT(&binary->data.named_types, compare_addresses);
+}
+
+bool data_describe(struct binary *binary, Dwarf_Die *die, const char *function,
+                   struct data_variable *variable) {
+    Dwarf_Die type = *die;
+    const char *name = die_string(die, DW_AT_name);
+    if (!name || !die_to_type(&type) || !(variable->size = type_size(binary, type))) return false;
+    variable->name = data_text(binary, "%s", name);
+    variable->function = function;
+    variable->type = type_name(binary, &type);
+    variable->element = type_element(binary, type);
+    return DATA_CHECK(binary, debug_info_declaration(&binary->debug, die, &variable->file, &variable->line));
+}
+
+static const char *symbol_name(struct binary *binary, const struct symbol *symbol) {
+    return adopt(binary, variable_name(symbol->name, symbol->length, symbol->reach == SYMBOL_LOCAL));
+}
+
+static void add_described(struct binary *binary, struct static_entry *entry) {
+    bool has_owner = entry->owner.addr && die_string(&entry->owner, DW_AT_name);
+    const char *function = has_owner ? binary_source_name(binary, entry->owner) : NULL;
+    struct data_variable variable = {0};
+    if (!locate_static(&entry->die, &variable) || !data_describe(binary, &entry->die, function, &variable))
+        return;
+    const char *linkage = die_string(&entry->die, DW_AT_linkage_name);
+    if (linkage && !function) variable.name = adopt(binary, variable_name(linkage, strlen(linkage), false));
+    (void)DATA_CHECK(binary, ARRAY_PUSH(&binary->data.statics, variable));
+}
+
+static void add_symbols(struct binary *binary, const struct symbol *symbols, size_t count,
+                        enum variable_kind kind) {
+    for (const struct symbol *symbol = symbols; count--; symbol++) {
+        struct data_variable variable = {.address = symbol->address,
+                                         .size = symbol->size,
+                                         .kind = kind,
+                                         .name = symbol_name(binary, symbol)};
+        (void)DATA_CHECK(binary, ARRAY_PUSH(&binary->data.statics, variable));
+    }
+}
+
+// At one address, DWARF's account comes before a symbol's.
+static int compare_statics(const void *a, const void *b) {
+    const struct data_variable *left = a, *right = b;
+    int order = compare_numbers(left->kind, right->kind);
+    if (!order) order = compare_addresses(a, b);
+    if (!order) order = compare_numbers(!left->type, !right->type);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+static void drop_overlaps(struct data *data) {
+    ARRAY_SORT(&data->statics, compare_statics);
+    struct data_variable *variables = data->statics.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < data->statics.count; i++) {
+        struct data_variable *last = kept ? &variables[kept - 1] : NULL, *next = &variables[i];
+        if (!last || last->kind != next->kind || next->address - last->address >= last->size)
+            variables[kept++] = *next;
+        else if (last->address == next->address && next->size > last->size)
+            last->size = next->size;  // An initialised flexible array is no part of its type's size.
+    }
+    data->statics.count = kept;
+}
+
+size_t data_statics(struct binary *binary, const struct data_variable **variables) {
+    struct data *data = &binary->data;
+    if (!data->has_statics) {
+        data->has_statics = true;
+        if (data_open(binary)) data_index(binary);
+        for (size_t i = 0; i < data->static_entries.count; i++)
+            add_described(binary, &data->static_entries.items[i]);
+        struct symbol_table *symbols = &binary->symbols;
+        symbol_table_sort_data(symbols);
+        add_symbols(binary, symbols->data.items, symbols->data.count, VARIABLE_GLOBAL);
+        add_symbols(binary, symbols->tls.items, symbols->tls.count, VARIABLE_TLS);
+        drop_overlaps(data);
+    }
+    *variables = data->statics.items;
+    return data->statics.count;
+}
