@@ -10,6 +10,8 @@ PROFILE_SOURCES = \
 	memq/profile/calls.h \
 	memq/profile/code.c \
 	memq/profile/code.h \
+	memq/profile/contents.c \
+	memq/profile/contents.h \
 	memq/profile/freed.c \
 	memq/profile/freed.h \
 	memq/profile/heap.c \

@@ -1,5 +1,6 @@
 #include "memq/profile/heap.h"
 
+#include "memq/profile/contents.h"
 #include "memq/profile/pools.h"
 #include "memq/profile/profile.h"
 
@@ -71,6 +72,7 @@ hot_inline uint64_t allocate(uint64_t size, uint64_t room_size, uint64_t alignme
     struct heap_room room = take_room(room_size, alignment, 0);
     if (unlikely(!room.address)) return 0;
     if (zeroed) heap_host_zero(room.address, size);
+    contents_renewed(room.address, room.address + size);
     begin_block(room, &(struct object_birth){.size = size, .flags = zeroed ? OBJECT_ZEROED : 0}, location);
     return room.address;
 }
@@ -128,13 +130,14 @@ static struct heap_room resize_large(struct object *object, uint64_t size) {
 
 // What a realloc's result takes over from the old block.
 struct legacy {
-    uint64_t id, size, zeroed;
+    uint64_t id, address, size, zeroed;
     const char *name;
 };
 
 hot_inline struct legacy legacy_of(const struct object *object) {
     const struct annex *annex = object_find_annex(object);
-    return (struct legacy){object->id, object->size, object_zeroed_bytes(object), annex ? annex->name : NULL};
+    return (struct legacy){object->id, object_address(object), object->size, object_zeroed_bytes(object),
+                           annex ? annex->name : NULL};
 }
 
 hot_inline uint64_t begin_heir(struct heap_room room, uint64_t size, const struct legacy *old,
@@ -144,6 +147,7 @@ hot_inline uint64_t begin_heir(struct heap_room room, uint64_t size, const struc
     if (old->zeroed) object_annex(object)->zeroed_bytes = min_u64(old->zeroed, size);
     if (old->name) object_annex(object)->name = old->name;
     sites_note_realloc(object->origin, old->size, size);
+    if (unlikely(contents_observers)) contents_resized(room.address, size, old->address, old->size);
     return room.address;
 }
 

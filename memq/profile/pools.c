@@ -1,5 +1,6 @@
 #include "memq/profile/pools.h"
 
+#include "memq/profile/contents.h"
 #include "memq/profile/profile.h"
 
 #define POOLS (&PROFILE->placement.pools)
@@ -92,6 +93,7 @@ void pools_allocate(uint64_t pool, uint64_t address, uint64_t size, bool is_zero
     struct object_birth birth = {.address = address, .size = size, .flags = is_zeroed ? OBJECT_ZEROED : 0};
     begin_block(pool, &birth, location);
     shadow_forget(address, address + size);
+    contents_renewed(address, address + size);
 }
 
 void pools_free(uint64_t pool, uint64_t address) {
@@ -112,6 +114,7 @@ void pools_move(uint64_t pool, uint64_t address, uint64_t new_address, uint64_t 
     object_annex(object)->zeroed_bytes = zeroed;
     // The program moved the bytes itself, and its copy has already marked the new place.
     if (size > old.size) shadow_forget(new_address + old.size, new_address + size);
+    contents_resized(new_address, size, new_address, old.size);
     sites_note_realloc(object->origin, old.size, size);
 }
 

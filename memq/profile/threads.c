@@ -1,5 +1,6 @@
 #include "memq/profile/threads.h"
 
+#include "memq/profile/contents.h"
 #include "memq/profile/profile.h"
 #include "memq/profile/switches.h"
 
@@ -25,6 +26,7 @@ static uint64_t clip_stack(uint64_t start, uint64_t end) {
 void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end) {
     stack_start = clip_stack(min_u64(stack_start, sp), stack_end);
     placement_note_stack(sp);
+    contents_renewed(stack_start, sp);
     const struct object *stack = placement_add(&(struct object_birth){
         .kind = OBJECT_STACK,
         .address = stack_start,

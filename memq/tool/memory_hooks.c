@@ -1,5 +1,6 @@
 #include "memq/tool/memory_hooks.h"
 
+#include "memq/profile/contents.h"
 #include "memq/profile/mappings.h"
 #include "memq/tool/gate.h"
 #include "memq/tool/guest.h"
@@ -48,6 +49,7 @@ static void after_mmap(uint64_t start, const UWord *arguments, uint32_t location
     uint64_t size = arguments[1];
     const HChar *path = arguments[3] & VKI_MAP_ANONYMOUS ? NULL : file_at(start);
     bool is_loading = modules_is_loader(LOCATIONS[location].function) && (path || modules_spans(start));
+    contents_renewed(start, round_up(start + size, VKI_PAGE_SIZE));
     if (!is_loading) modules_unload(start, start + size);
     if (path && arguments[2] & VKI_PROT_EXEC)
         modules_load(arguments[4], path, start, arguments[5], is_loading);
@@ -57,6 +59,8 @@ static void after_mmap(uint64_t start, const UWord *arguments, uint32_t location
 static void after_mremap(uint64_t start, const UWord *arguments, uint32_t location) {
     const struct object *old = placement_find(OBJECT_MMAP, arguments[0]);
     uint64_t previous_id = old ? old->id : 0;
+    contents_resized(start, round_up(arguments[2], VKI_PAGE_SIZE), arguments[0],
+                     round_up(arguments[1], VKI_PAGE_SIZE));
     if (!(arguments[3] & MREMAP_DONTUNMAP)) remove_mapping(arguments[0], arguments[1]);
     add_mapping(start, arguments[2], previous_id, location);
 }
@@ -68,6 +72,7 @@ void memory_hooks_after_syscall(ThreadId tid, UInt number, const UWord *argument
     case __NR_mremap: after_mremap(result, arguments, guest_slot(tid, SLOT_REQUEST)); break;
     case __NR_munmap: remove_mapping(arguments[0], arguments[1]); break;
     case __NR_shmat:
+        contents_renewed(result, VG_(am_find_nsegment)(result)->end + 1);
         add_mapping(result, VG_(am_find_nsegment)(result)->end + 1 - result, 0,
                     guest_slot(tid, SLOT_REQUEST));
         break;
@@ -76,7 +81,10 @@ void memory_hooks_after_syscall(ThreadId tid, UInt number, const UWord *argument
             remove_mapping(arguments[0], attached->size);
         break;
     case __NR_brk:
-        if (!PROFILE->run.brk_start) PROFILE->run.brk_start = result;
+        if (!PROFILE->run.brk_start)
+            PROFILE->run.brk_start = result;
+        else if (result > PROFILE->run.brk_end)
+            contents_renewed(PROFILE->run.brk_end, result);
         PROFILE->run.brk_end = result;
         break;
     default: break;
