@@ -8,11 +8,18 @@
 #include "memq/cli/memory.h"
 #include "memq/cli/messages.h"
 
-static char *read_stream(FILE *stream, const char *name, struct picoql_error *error) {
+// SQL ends a comment only at a line feed.
+static char *feed_lines(char *text) {
+    for (char *end = text; (end = strchr(end, '\r')); end++)
+        if (end[1] != '\n') *end = '\n';
+    return text;
+}
+
+char *read_through(FILE *stream, char delimiter, const char *name, struct picoql_error *error) {
     char *text = NULL;
     size_t capacity = 0;
-    ssize_t length = getdelim(&text, &capacity, '\0', stream);
-    if (length > 0 && text[length - 1]) return text;
+    ssize_t length = getdelim(&text, &capacity, delimiter, stream);
+    if (length > 0 && strlen(text) == (size_t)length) return feed_lines(text);
     free(text);
     if (length > 0)
         picoql_fail(error, PICOQL_FAILED, "%s holds a NUL byte, so it is not UTF-8 text; is it UTF-16?",
@@ -25,13 +32,13 @@ static char *read_stream(FILE *stream, const char *name, struct picoql_error *er
 }
 
 char *read_text(const char *path, struct picoql_error *error) {
-    if (!path) return read_stream(stdin, "standard input", error);
+    if (!path) return read_through(stdin, '\0', "standard input", error);
     FILE *stream = fopen(path, "re");
     if (!stream) {
         fail_on_file(error, "read", path);
         return NULL;
     }
-    char *text = read_stream(stream, path, error);
+    char *text = read_through(stream, '\0', path, error);
     fclose(stream);
     return text;
 }

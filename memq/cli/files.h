@@ -6,7 +6,11 @@
 
 #include "picoql/error.h"
 
-// Reads to the end of the file, or of standard input when `path` is NULL. The caller frees the text.
+// Reads up to and including `delimiter`, or to the end, where the text is empty. A carriage return with no
+// line feed after it becomes one. The caller frees the text, which is NULL on an error.
+char *read_through(FILE *stream, char delimiter, const char *name, struct picoql_error *error);
+
+// Likewise, all of the file, or of standard input when `path` is NULL.
 char *read_text(const char *path, struct picoql_error *error);
 
 // Past a UTF-8 byte order mark.

@@ -137,9 +137,7 @@ static bool has_statement(const struct script *script, struct picoql_error *erro
     const char *rest = script->source.text, *start;
     size_t length;
     return picoql_next_statement(&rest, &start, &length) ||
-           picoql_fail(error, PICOQL_FAILED,
-                       "%s holds no SQL statement; a comment runs to the next line feed",
-                       script->source.name);
+           picoql_fail(error, PICOQL_FAILED, "%s holds no SQL statement", script->source.name);
 }
 
 bool script_parse(struct script *script, const char *name, const char *text, struct picoql_error *error) {

@@ -98,6 +98,16 @@ def test_parameters_are_bound_and_typed(memq, habits):
     (["."], 3, "Is a directory"),
 ])
 def test_script_errors(memq, habits, arguments, status, message):
-    Path("comment.sql").write_bytes(b"-- Mine.\rSELECT 1;\r")
+    Path("comment.sql").write_bytes(b"-- SELECT 1;\n")
     Path("wide.sql").write_text("SELECT 1;", encoding="utf-16")
     assert message in memq("script", habits, *arguments, status=status).stderr
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_every_reader_takes_any_line_end(memq, habits, end):
+    text = f"-- Mine.{end}SELECT 1; -- One.{end}{end}SELECT 2{end}"
+    Path("mine.sql").write_bytes(text.encode())
+    assert memq("script", "--list", habits, "mine.sql").stdout == "1\n2\n"
+    assert memq("sql", "--list", habits, input=text).stdout == "1\n2\n"
+    assert memq("shell", "--list", habits, input=text).stdout == "1\n2\n"
+    assert memq("shell", "--list", habits, input=".read mine.sql").stdout == "1\n2\n"

@@ -115,27 +115,21 @@ int shell_take_line(struct shell *shell, struct shell_input *input, const char *
 
 int shell_read(struct shell *shell, FILE *stream, const char *name, bool stop_at_error) {
     struct shell_input input = {.name = name};
-    char *line = NULL;
-    size_t capacity = 0;
     bool failed = false, stopped = false;
-    for (ssize_t length; !stopped && (length = getline(&line, &capacity, stream)) > 0;) {
-        if (strlen(line) < (size_t)length) {
-            say("%s holds a NUL byte, so it is not UTF-8 text; is it UTF-16?", name);
-            failed = stopped = true;
-            break;
-        }
-        line[strcspn(line, "\n")] = '\0';
-        failed |=
-            shell_take_line(shell, &input, input.line_count ? line : skip_byte_order_mark(line)) != STATUS_OK;
-        stopped = shell->done || shell->interrupted || (failed && stop_at_error);
-    }
-    if (ferror(stream)) {
+    for (bool has_ended = false; !stopped && !has_ended;) {
         struct picoql_error error;
-        fail_on_file(&error, "read", name);
-        failed = stopped = say_error(&error);
+        char *text = read_through(stream, '\n', name, &error);
+        if (!text) failed = stopped = say_error(&error);
+        has_ended = text && !*text;
+        for (char *rest = text; !stopped && rest && *rest;) {
+            const char *line = strsep(&rest, "\n");
+            if (!input.line_count) line = skip_byte_order_mark(line);
+            failed |= shell_take_line(shell, &input, line) != STATUS_OK;
+            stopped = shell->done || shell->interrupted || (failed && stop_at_error);
+        }
+        free(text);
     }
     if (input.pending && !stopped) failed |= run_pending(shell, &input) != STATUS_OK;
     shell_input_discard(&input);
-    free(line);
     return failed ? STATUS_ERROR : STATUS_OK;
 }
