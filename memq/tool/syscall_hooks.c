@@ -15,21 +15,42 @@ struct buffer {
     uint64_t address, size;
 };
 
-// By ThreadId. Valgrind announces what a write could send; only its result says how much the kernel read.
-static struct pending_send {
-    XArray *buffers;
-    bool is_open;
-} * sends;
+// By ThreadId. For some system calls Valgrind announces whole buffers, and only the result says how much of
+// them the kernel read or wrote.
+static struct transfer {
+    XArray *buffers;  // those held back
+    bool is_send;
+    uint64_t destination;        // of a call that is no send, or 0
+    uint64_t unread, unwritten;  // where Valgrind announces an access that the kernel does not make, or 0
+} * transfers;
 
 static bool sends_data(UInt number) {
     return number == __NR_write || number == __NR_pwrite64 || number == __NR_writev ||
            number == __NR_pwritev || number == __NR_pwritev2 || number == __NR_sendto ||
-           number == __NR_sendmsg;
+           number == __NR_sendmsg || number == __NR_sendmmsg || number == __NR_vmsplice;
 }
 
 // By Valgrind's descriptions, such as "write(buf)", "writev(vector[0])" and "socketcall.sendto(msg)".
 static bool is_data(const HChar *what) {
-    return VG_(strchr)(what, '[') || VG_(strstr)(what, "(buf)") || VG_(strstr)(what, "sendto(msg)");
+    return VG_(strstr)(what, "vector[") || VG_(strstr)(what, "iov[") || VG_(strstr)(what, "(buf)") ||
+           VG_(strstr)(what, "sendto(msg)");
+}
+
+static uint64_t destination_of(UInt number, const UWord *arguments) {
+    switch (number) {
+    case __NR_getrandom: return arguments[0];
+    case __NR_recvfrom: return arguments[1];
+    case __NR_sched_getaffinity: return arguments[2];
+    default: return 0;
+    }
+}
+
+static uint64_t bytes_moved(UInt number, const UWord *arguments, SysRes result) {
+    if (sr_isError(result)) return 0;
+    if (number != __NR_sendmmsg) return sr_Res(result);
+    uint64_t bytes = 0;
+    for (UWord i = 0; i < sr_Res(result); i++) bytes += ((const struct vki_mmsghdr *)arguments[1])[i].msg_len;
+    return bytes;
 }
 
 static void record(ThreadId tid, uint64_t address, uint64_t size, enum direction direction) {
@@ -55,9 +76,9 @@ static void before_kernel_write(CorePart part, ThreadId tid, const HChar *what, 
 static void on_kernel_read(CorePart part, ThreadId tid, const HChar *what, Addr address, SizeT size) {
     if (part != Vg_CoreSysCall) return;
     check(tid, what, address, size, READ);
-    if (sends[tid].is_open && is_data(what))
-        VG_(addToXA)(sends[tid].buffers, &(struct buffer){address, size});
-    else if (guest_can_access(address, size, VKI_PROT_READ))
+    if (transfers[tid].is_send && is_data(what))
+        VG_(addToXA)(transfers[tid].buffers, &(struct buffer){address, size});
+    else if (address != transfers[tid].unread && guest_can_access(address, size, VKI_PROT_READ))
         record(tid, address, size, READ);
 }
 
@@ -66,27 +87,37 @@ static void on_kernel_read_text(CorePart part, ThreadId tid, const HChar *what, 
 }
 
 static void on_kernel_write(CorePart part, ThreadId tid, Addr address, SizeT size) {
-    if (part == Vg_CoreSysCall && guest_can_access(address, size, VKI_PROT_NONE))
+    if (part != Vg_CoreSysCall || !guest_can_access(address, size, VKI_PROT_NONE)) return;
+    if (address == transfers[tid].destination)
+        VG_(addToXA)(transfers[tid].buffers, &(struct buffer){address, size});
+    else if (address != transfers[tid].unwritten)
         record(tid, address, size, WRITE);
 }
 
-static void open_send(ThreadId tid, bool is_open) {
-    if (!sends) sends = VG_(calloc)("memq.syscalls", VG_N_THREADS, sizeof *sends);
-    struct pending_send *send = &sends[tid];
-    send->is_open = is_open;
-    if (!is_open) return;
-    if (!send->buffers)
-        send->buffers = VG_(newXA)(VG_(malloc), "memq.syscalls", VG_(free), sizeof(struct buffer));
-    VG_(dropTailXA)(send->buffers, VG_(sizeXA)(send->buffers));
+static void note_futex(struct transfer *transfer, uint64_t word, UWord operation) {
+    operation &= ~(VKI_FUTEX_PRIVATE_FLAG | VKI_FUTEX_CLOCK_REALTIME);
+    if (operation == VKI_FUTEX_WAKE || operation == VKI_FUTEX_WAKE_BITSET) transfer->unread = word;
+    if (transfer->unread || operation == VKI_FUTEX_WAIT || operation == VKI_FUTEX_WAIT_BITSET)
+        transfer->unwritten = word;
 }
 
-static void close_send(ThreadId tid, uint64_t sent) {
-    for (Word i = 0; sends[tid].is_open && i < VG_(sizeXA)(sends[tid].buffers); i++) {
-        const struct buffer *buffer = VG_(indexXA)(sends[tid].buffers, i);
-        record(tid, buffer->address, min_u64(buffer->size, sent), READ);
-        sent -= min_u64(buffer->size, sent);
+static void open_transfer(ThreadId tid, UInt number, const UWord *arguments) {
+    if (!transfers) transfers = VG_(calloc)("memq.syscalls", VG_N_THREADS, sizeof *transfers);
+    XArray *buffers = transfers[tid].buffers;
+    if (!buffers) buffers = VG_(newXA)(VG_(malloc), "memq.syscalls", VG_(free), sizeof(struct buffer));
+    VG_(dropTailXA)(buffers, VG_(sizeXA)(buffers));
+    transfers[tid] = (struct transfer){
+        .buffers = buffers, .is_send = sends_data(number), .destination = destination_of(number, arguments)};
+    if (number == __NR_futex) note_futex(&transfers[tid], arguments[0], arguments[1]);
+}
+
+static void close_transfer(ThreadId tid, uint64_t moved) {
+    const struct transfer *transfer = &transfers[tid];
+    for (Word i = 0; i < VG_(sizeXA)(transfer->buffers); i++) {
+        const struct buffer *buffer = VG_(indexXA)(transfer->buffers, i);
+        record(tid, buffer->address, min_u64(buffer->size, moved), transfer->is_send ? READ : WRITE);
+        moved -= min_u64(buffer->size, moved);
     }
-    sends[tid].is_open = false;
 }
 
 static bool handles_faults(UInt number, const UWord *arguments) {
@@ -100,7 +131,7 @@ static bool handles_faults(UInt number, const UWord *arguments) {
 static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count) {
     (void)count;
     fork_before_syscall(number, arguments);
-    open_send(tid, sends_data(number));
+    open_transfer(tid, number, arguments);
     thread_hooks_enter(tid);
     guest_note_syscall(tid, number);
     lifecycle_before_syscall(tid, number, arguments);
@@ -113,7 +144,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt coun
     (void)count;
     fork_after_syscall();
     thread_hooks_enter(tid);
-    close_send(tid, sr_isError(result) ? 0 : sr_Res(result));
+    close_transfer(tid, bytes_moved(number, arguments, result));
     lifecycle_after_syscall(number);
     thread_hooks_after_syscall(tid, number, arguments, result);
     if (!sr_isError(result)) memory_hooks_after_syscall(tid, number, arguments, sr_Res(result));
