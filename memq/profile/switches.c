@@ -12,11 +12,11 @@ enum {
     LANDING_SLACK = 2048,
 };
 
-// How far above the place of one of the running context's calls `sp` lies.
-static uint64_t distance_from_a_call(uint64_t sp) {
-    const struct frame *frame = CALLS->top;
-    while (frame[-1].sp < sp) frame--;
-    return sp - frame->sp - min_u64(sp - frame->sp, sizeof(void *));
+// How far `sp` lies above the place of one of the calls from `top` outwards.
+static uint64_t distance_from_a_call(const struct frame *top, uint64_t sp) {
+    if (sp <= top->sp) return 0;
+    while (top[-1].sp < sp) top--;
+    return sp - top->sp - min_u64(sp - top->sp, sizeof(void *));
 }
 
 static bool holds(const struct context *context, uint64_t low, uint64_t sp) {
@@ -37,6 +37,7 @@ static struct context *take_suspended(uint64_t sp) {
     struct range *range = ranges_floor(&CALLS->suspended, sp);
     if (!range || sp > range->end) return NULL;
     struct context *context = (struct context *)range->value;
+    if (distance_from_a_call(context->top, sp) > LANDING_SLACK) return NULL;
     ranges_remove(&CALLS->suspended, range->start);
     return context;
 }
@@ -63,11 +64,11 @@ static struct context *begin_stack(uint64_t sp) {
 }
 
 void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
-    uint64_t frame_end = min_u64(CALLS->top->sp, CALLS->running->base);
+    uint64_t frame_end = min_u64(CALLS->top->sp, CALLS->running->base + SWITCH_SLACK);
     if (sp <= frame_end && sp + SWITCH_SLACK >= old_sp) return;
 
     bool is_above = CALLS->top->sp < sp && sp <= CALLS->running->base + SWITCH_SLACK;
-    uint64_t distance = is_above ? distance_from_a_call(sp) : UINT64_MAX;
+    uint64_t distance = is_above ? distance_from_a_call(CALLS->top, sp) : UINT64_MAX;
     if (distance && !leave_handlers_for(sp, clock)) {
         struct context *next = take_suspended(sp);
         // A frame of variable size may be set up through another register.
@@ -76,6 +77,8 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
         if (next) {
             suspend_running(old_sp);
             calls_switch(next, clock);
+            // Back at its base, the stack serves a new coroutine.
+            if (!next->is_native && sp >= next->base) calls_unwind(UINT64_MAX, clock);
         }
     }
     calls_unwind(sp, clock);
