@@ -73,6 +73,7 @@ struct block {
     uint32_t first_point;
     uint16_t point_count;
     uint8_t instruction_count;  // 0 for the part of an instruction after its own exit, as in `rep movs`
+    bool runs_on;               // it ends with no branch, where Valgrind cut the code
 };
 
 static inline unsigned block_length_count(const struct block *block) {

@@ -2,7 +2,8 @@
 //
 //     SELECT function, address, executions FROM basic_blocks ORDER BY instructions DESC LIMIT 10;
 //
-// The tool's blocks overlap where a jump enters one, so each is cut wherever another begins or ends.
+// The tool's blocks overlap where a jump enters one, so each is cut wherever another begins or ends. Where
+// only Valgrind ended one, the pieces are joined again.
 #include <stdlib.h>
 
 #include "memq/tables/columns.h"
@@ -13,6 +14,7 @@ struct basic_block {
     uint32_t function_id, place_id;
     uint64_t address;
     uint64_t executions, instructions;
+    struct basic_block *before;  // the piece that runs on into this one
 };
 
 struct basic_blocks {
@@ -48,6 +50,19 @@ static void add_pieces(struct basic_block *rows, const struct key_index *borders
         }
         piece->instructions += EXECUTIONS[id];
     }
+    if (block->runs_on) rows[key_index_find(borders, key_of(block, address))].before = piece;
+}
+
+// A piece that ran more often than the one before it is the target of a jump.
+static void join_pieces(struct basic_block *rows, size_t count) {
+    for (struct basic_block *piece = rows; piece < rows + count; piece++)
+        if (piece->before && piece->before->executions != piece->executions) piece->before = NULL;
+    for (struct basic_block *piece = rows; piece < rows + count; piece++) {
+        if (!piece->before) continue;
+        while (piece->before->before) piece->before = piece->before->before;
+        piece->before->instructions += piece->instructions;
+        piece->executions = 0;
+    }
 }
 
 static bool build_blocks(void *data, struct picoql_scan *scan) {
@@ -60,6 +75,7 @@ static bool build_blocks(void *data, struct picoql_scan *scan) {
     is_built = is_built && ARRAY_EXTEND(&blocks->rows, borders.count);
     for (uint32_t id = 1; is_built && id < BLOCK_COUNT; id++)
         if (has_run(id)) add_pieces(blocks->rows.items, &borders, id);
+    if (is_built) join_pieces(blocks->rows.items, borders.count);
     key_index_deinit(&borders);
     return is_built;
 }

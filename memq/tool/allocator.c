@@ -161,6 +161,12 @@ static uint64_t shortcut_malloc(uint64_t size, uint64_t unused, uint32_t locatio
     return take(size, GRANULE, false, location);
 }
 
+static uint64_t shortcut_aligned_new(uint64_t size, uint64_t alignment, uint32_t location, uint64_t clock) {
+    PROFILE->clock = clock;
+    return __builtin_popcountll(alignment) == 1 ? take(size, max_u64(alignment, GRANULE), false, location)
+                                                : 0;
+}
+
 static uint64_t shortcut_calloc(uint64_t count, uint64_t size, uint32_t location, uint64_t clock) {
     PROFILE->clock = clock;
     return __builtin_mul_overflow(count, size, &size) ? 0 : take(size, GRANULE, true, location);
@@ -192,6 +198,12 @@ allocator_shortcut *allocator_shortcut_for(const HChar *name) {
         {"free", shortcut_free},
         {"operator new(unsigned long)", shortcut_malloc},
         {"operator new[](unsigned long)", shortcut_malloc},
+        {"operator new(unsigned long, std::nothrow_t const&)", shortcut_malloc},
+        {"operator new[](unsigned long, std::nothrow_t const&)", shortcut_malloc},
+        {"operator new(unsigned long, std::align_val_t)", shortcut_aligned_new},
+        {"operator new[](unsigned long, std::align_val_t)", shortcut_aligned_new},
+        {"operator new(unsigned long, std::align_val_t, std::nothrow_t const&)", shortcut_aligned_new},
+        {"operator new[](unsigned long, std::align_val_t, std::nothrow_t const&)", shortcut_aligned_new},
         {"operator delete(void*)", shortcut_free},
         {"operator delete[](void*)", shortcut_free},
         {"operator delete(void*, unsigned long)", shortcut_free},

@@ -2,7 +2,8 @@
 //
 // Valgrind sends each call to a function in the preloaded library, which asks the tool through the
 // scheduler. For the common functions a shortcut spares that trip: the translation of their entry calls the
-// tool itself, and only goes on into the function when that fails, so that errno is set as usual.
+// tool itself, and only goes on into the function when that fails, so that errno is set as usual. A failed
+// `new` goes to the C++ library's own.
 #ifndef MEMQ_TOOL_ALLOCATOR_H
 #define MEMQ_TOOL_ALLOCATOR_H
 

@@ -9,12 +9,64 @@ long amd64_syscall(long number, long a, long b, long c, long d, long e, long f) 
     return number;
 }
 
-// VEX runs bt, bts, btr and btc between registers through a scratch word below the stack.
-bool amd64_has_invented_accesses(uint64_t address) {
-    const uint8_t *code = (const uint8_t *)address;
-    if (*code == 0x66) code++;           // operand size
-    if ((*code & 0xf0) == 0x40) code++;  // REX
-    return code[0] == 0x0f && (code[1] & 0xe7) == 0xa3 && code[2] >= 0xc0;
+struct instruction {
+    const uint8_t *opcode;
+    enum { MAP_ONE_BYTE, MAP_0F, MAP_0F38 } map;
+    bool has_66, has_f2;  // as prefixes, or within a VEX prefix
+    bool is_64_bit, is_256_bit;
+};
+
+static struct instruction decode(const uint8_t *code) {
+    struct instruction instruction = {0};
+    for (; *code && VG_(strchr)("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", (HChar)*code); code++)
+        instruction.has_66 |= *code == 0x66;
+    if ((*code & 0xf0) == 0x40) instruction.is_64_bit = *code++ & 8;  // REX
+    if (*code == 0xc4 || *code == 0xc5) {
+        instruction.map = *code == 0xc4 ? code[1] & 0x1f : MAP_0F;
+        code += *code == 0xc4 ? 3 : 2;
+        instruction.is_256_bit = code[-1] & 4;
+        instruction.has_66 = (code[-1] & 3) == 1;
+        instruction.has_f2 = (code[-1] & 3) == 3;
+    } else if (*code == 0x0f) {
+        instruction.map = MAP_0F;
+        code++;
+    }
+    instruction.opcode = code;
+    return instruction;
+}
+
+// VEX runs those between registers through a scratch word below the stack.
+static struct amd64_quirk quirk_of_bit_test(const struct instruction *instruction) {
+    if (instruction->opcode[1] >= 0xc0) return (struct amd64_quirk){.kind = QUIRK_INVENTED};
+    return (struct amd64_quirk){QUIRK_BYTE_OF_WORD, instruction->is_64_bit ? 8 : instruction->has_66 ? 2 : 4};
+}
+
+static struct amd64_quirk quirk_in_map_0f(const struct instruction *instruction) {
+    switch (*instruction->opcode) {
+    case 0xa3:  // bt, bts, btr and btc
+    case 0xab:
+    case 0xb3:
+    case 0xbb: return quirk_of_bit_test(instruction);
+    case 0x12:  // vmovddup
+        return (struct amd64_quirk){.size = instruction->has_f2 && instruction->is_256_bit ? 32 : 0};
+    case 0x60 ... 0x62:  // MMX's punpckl
+        return (struct amd64_quirk){.size = instruction->has_66 ? 0 : 4};
+    case 0xd1 ... 0xd3:  // shifts of a vector
+    case 0xe1 ... 0xe2:
+    case 0xf1 ... 0xf3: return (struct amd64_quirk){.size = instruction->has_66 ? 16 : 0};
+    case 0xf7: return (struct amd64_quirk){.kind = QUIRK_WRITE_ONLY};  // maskmovq and maskmovdqu
+    default: return (struct amd64_quirk){0};
+    }
+}
+
+struct amd64_quirk amd64_quirk_at(uint64_t address) {
+    struct instruction instruction = decode((const uint8_t *)address);
+    uint8_t opcode = *instruction.opcode;
+    if (instruction.map == MAP_0F) return quirk_in_map_0f(&instruction);
+    if (instruction.map == MAP_0F38 && (opcode & 0xfc) == 0x90)
+        return (struct amd64_quirk){.kind = QUIRK_GATHER};
+    bool is_cmps = instruction.map == MAP_ONE_BYTE && (opcode & 0xfe) == 0xa6;
+    return (struct amd64_quirk){.kind = is_cmps ? QUIRK_TWO_READS : QUIRK_NONE};
 }
 
 uint64_t amd64_find_return(uint64_t start, uint64_t end) {

@@ -28,8 +28,20 @@ long amd64_syscall(long number, long a, long b, long c, long d, long e, long f);
     amd64_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define system_call(name, ...) SYSCALL_(__NR_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
 
-// Whether VEX gives the instruction at `address` accesses that the machine does not make.
-bool amd64_has_invented_accesses(uint64_t address);
+// How the accesses that VEX gives an instruction differ from the machine's.
+struct amd64_quirk {
+    enum {
+        QUIRK_NONE,
+        QUIRK_INVENTED,      // the machine makes none
+        QUIRK_TWO_READS,     // of separate operands, however near they lie
+        QUIRK_GATHER,        // an element that is not selected is loaded from the stack instead
+        QUIRK_WRITE_ONLY,    // VEX reads what a mask leaves alone, to write it back
+        QUIRK_BYTE_OF_WORD,  // VEX accesses only the byte that holds a bit
+    } kind;
+    uint8_t size;  // of the operand, if VEX has it wrong; else 0
+};
+
+struct amd64_quirk amd64_quirk_at(uint64_t address);
 
 // An address in the code at [start, end) from which the machine would return at once, or 0.
 uint64_t amd64_find_return(uint64_t start, uint64_t end);

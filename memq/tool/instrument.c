@@ -24,6 +24,11 @@ static bool is_real_exit(const IRStmt *statement) {
     return kind != Ijk_SigSEGV && kind != Ijk_SigBUS && kind != Ijk_SigFPE && kind != Ijk_SigFPE_IntDiv;
 }
 
+// Other exits warn of what is not emulated, or try an atomic instruction again.
+static bool is_branch(const IRStmt *exit, uint64_t address) {
+    return exit->Ist.Exit.jk == Ijk_Boring && exit->Ist.Exit.dst->Ico.U64 != address;
+}
+
 static struct point point_of(const struct finding *finding) {
     struct point point = {.size = finding->size, .mode = finding->mode, .kind = POINT_DYNAMIC};
     if (finding->guard) {
@@ -63,16 +68,22 @@ static bool add_instruction(const struct translation *translation, struct stretc
 
 static void find_end(const struct translation *translation, struct stretch *stretch) {
     const IRSB *in = translation->in;
-    uint64_t next_address = 0;
+    uint64_t instruction_address = 0, next_address = 0;
     stretch->shape = (struct block){.address = translation->address, .function = translation->place.function};
     for (stretch->end = stretch->start; stretch->end < in->stmts_used; stretch->end++) {
         const IRStmt *statement = in->stmts[stretch->end];
         const struct finding *finding = &translation->survey.findings[stretch->end];
-        if (is_real_exit(statement)) return;
+        if (is_real_exit(statement)) {
+            stretch->shape.runs_on = !is_branch(statement, instruction_address);
+            return;
+        }
+        if (statement->tag == Ist_IMark) instruction_address = statement->Ist.IMark.addr;
         if (statement->tag == Ist_IMark && !add_instruction(translation, stretch, statement, &next_address))
             return;
         if (finding->address) add_point(stretch, point_of(finding));
     }
+    stretch->shape.runs_on = in->jumpkind == Ijk_Boring && in->next->tag == Iex_Const &&
+                             in->next->Iex.Const.con->Ico.U64 == next_address;
     if (in->jumpkind != Ijk_Sys_syscall) return;
     add_point(stretch, (struct point){.kind = POINT_KERNEL, .mode = MODE_READ});
     add_point(stretch, (struct point){.kind = POINT_KERNEL, .mode = MODE_WRITE});
@@ -82,8 +93,7 @@ static void copy_statement(struct translation *translation, Int index) {
     IRStmt *statement = translation->in->stmts[index];
     if (statement->tag == Ist_IMark) translation->address = statement->Ist.IMark.addr;
     if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_SP)
-        transfers_set_stack_pointer(translation, statement,
-                                    translation->survey.findings[index].switches_stack);
+        transfers_set_stack_pointer(translation, statement, &translation->survey.findings[index]);
     else if (!core_is_load_anchor(statement) && statement->tag != Ist_AbiHint && statement->tag != Ist_NoOp)
         addStmtToIRSB(translation->out, statement);
 }
@@ -115,13 +125,16 @@ static uint32_t emit_stretch(struct translation *translation, const struct stret
     uint32_t block = is_empty ? 0 : code_block(&stretch->shape, stretch->lengths, stretch->points);
     uint32_t point = BLOCKS[block].first_point, instruction = 0;
     for (Int i = stretch->start; i < stretch->end; i++) {
-        const struct finding *finding = &translation->survey.findings[i];
+        struct finding *finding = &translation->survey.findings[i];
         copy_statement(translation, i);
         if (translation->in->stmts[i]->tag == Ist_IMark) {
             RECORDERS_CALL(instrument_instruction, translation, block, instruction);
             instruction++;
         }
         if (!finding->address) continue;
+        if (finding->needs_aligning)
+            finding->address =
+                ir_binary(translation->out, Iop_And64, finding->address, ir_constant(-finding->size));
         if (POINTS[point].kind == POINT_DYNAMIC) {
             access_recorder *recorder = emit_checks(translation, point, finding);
             IR_CALL(translation->out, NULL, recorder, finding->address,
@@ -176,6 +189,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     struct translation translation = {
         .in = in, .out = deepCopyIRSBExceptStmts(in), .tid = closure->tid, .survey = survey_superblock(in)};
+    if (closure->nraddr != closure->readdr) translation.replaced = closure->nraddr;
 
     // Before the first instruction comes Valgrind's check for self-modifying code.
     Int first = 0;

@@ -13,9 +13,10 @@ struct surveyor {
     const IRSB *superblock;
     struct survey survey;
     struct lineage *lineages;
+    const IRExpr **definitions;  // of the temporaries; NULL for one that no expression sets
     struct lineage sp;
     Int instruction_start;  // the index of its mark
-    bool is_invented;
+    struct amd64_quirk quirk;
     bool has_exit;
 };
 
@@ -48,8 +49,15 @@ static void set_stack_pointer(struct surveyor *surveyor, const IRExpr *value, st
     struct lineage lineage = lineage_of(surveyor, value);
     struct survey *survey = &surveyor->survey;
     finding->switches_stack = lineage.kind == UNRELATED;
-    if (lineage.has_offset && lineage.offset < 0 && !surveyor->is_invented)
-        survey->stack_drop = max_u64(survey->stack_drop, -lineage.offset);
+    if (surveyor->quirk.kind != QUIRK_INVENTED) {
+        bool falls = lineage.kind == STACK_RELATIVE && lineage.has_offset == surveyor->sp.has_offset &&
+                     lineage.offset < surveyor->sp.offset;
+        finding->may_raise_stack = !falls;
+        finding->may_deepen_stack =
+            lineage.kind == FROM_STACK_POINTER || (falls && (!lineage.has_offset || lineage.offset < 0));
+        if (lineage.has_offset && lineage.offset < 0)
+            survey->stack_drop = max_u64(survey->stack_drop, -lineage.offset);
+    }
     if (lineage.kind == FROM_STACK_POINTER) survey->has_variable_drop = true;
     lineage.kind = STACK_RELATIVE;
     surveyor->sp = lineage;
@@ -108,46 +116,102 @@ static struct finding access_of(const struct surveyor *surveyor, const IRStmt *s
     return (struct finding){0};
 }
 
-// A write to what the same instruction has read makes one access of both kinds. VEX's atomics read twice.
-static void absorb_earlier_read(struct surveyor *surveyor, struct finding *finding) {
-    for (struct finding *earlier = surveyor->survey.findings + surveyor->instruction_start; earlier < finding;
-         earlier++) {
-        if (!earlier->address || earlier->guard || earlier->mode != MODE_READ ||
-            earlier->size != finding->size || !eqIRAtom(earlier->address, finding->address))
-            continue;
-        earlier->address = NULL;
-        finding->mode |= MODE_READ;
+static const IRExpr *definition_of(const struct surveyor *surveyor, const IRExpr *atom) {
+    return atom->tag == Iex_RdTmp ? surveyor->definitions[atom->Iex.RdTmp.tmp] : NULL;
+}
+
+// An address as a temporary plus a constant.
+struct sum {
+    IRTemp base;  // IRTemp_INVALID for a constant alone
+    uint64_t offset;
+};
+
+static struct sum sum_of(const struct surveyor *surveyor, const IRExpr *atom) {
+    uint64_t offset = 0;
+    for (const IRExpr *value; (value = definition_of(surveyor, atom)); atom = value->Iex.Binop.arg1) {
+        if (value->tag != Iex_Binop || value->Iex.Binop.op != Iop_Add64 ||
+            value->Iex.Binop.arg2->tag != Iex_Const)
+            break;
+        offset += value->Iex.Binop.arg2->Iex.Const.con->Ico.U64;
     }
+    if (atom->tag == Iex_Const) return (struct sum){IRTemp_INVALID, offset + atom->Iex.Const.con->Ico.U64};
+    return (struct sum){atom->Iex.RdTmp.tmp, offset};
+}
+
+// VEX takes some operands lane by lane, as those of FMA and conversions, and reads an atomic's twice. A write
+// to what the same instruction has read makes one access of both kinds.
+static void absorb(const struct surveyor *surveyor, struct finding *earlier, struct finding *finding) {
+    if (!earlier->address || earlier->guard) return;
+    struct sum first = sum_of(surveyor, earlier->address), second = sum_of(surveyor, finding->address);
+    if (first.base != second.base) return;
+    int64_t distance = second.offset - first.offset;
+    if (earlier->mode == finding->mode) {
+        if (distance >= 0) finding->address = earlier->address;
+        finding->size = distance >= 0 ? max_u64(earlier->size, distance + finding->size)
+                                      : max_u64(finding->size, earlier->size - distance);
+    } else if (earlier->mode != MODE_READ || distance || earlier->size != finding->size) {
+        return;
+    }
+    finding->mode |= earlier->mode;
+    earlier->address = NULL;
+}
+
+static void correct_quirk(const struct surveyor *surveyor, struct finding *finding) {
+    const IRExpr *choice = definition_of(surveyor, finding->address);
+    if (surveyor->quirk.kind == QUIRK_GATHER && choice && choice->tag == Iex_ITE) {
+        finding->address = choice->Iex.ITE.iftrue;
+        finding->guard = choice->Iex.ITE.cond;
+    } else if (surveyor->quirk.kind == QUIRK_INVENTED ||
+               (surveyor->quirk.kind == QUIRK_WRITE_ONLY && finding->mode == MODE_READ)) {
+        finding->address = NULL;
+    }
+    finding->needs_aligning = surveyor->quirk.kind == QUIRK_BYTE_OF_WORD;
+}
+
+// Makes `finding` what the machine does.
+static void survey_access(struct surveyor *surveyor, struct finding *finding) {
+    correct_quirk(surveyor, finding);
+    if (!finding->address) return;
+    if (surveyor->quirk.size) finding->size = surveyor->quirk.size;
+    if (!finding->guard && surveyor->quirk.kind != QUIRK_TWO_READS)
+        for (struct finding *earlier = surveyor->survey.findings + surveyor->instruction_start;
+             earlier < finding; earlier++)
+            absorb(surveyor, earlier, finding);
+    if (surveyor->quirk.size) finding->size = surveyor->quirk.size;
+    finding->is_stack_relative = lineage_of(surveyor, finding->address).kind == STACK_RELATIVE;
+    surveyor->survey.has_store |= finding->mode & MODE_WRITE;
 }
 
 static void survey_statement(struct surveyor *surveyor, Int index) {
     const IRStmt *statement = surveyor->superblock->stmts[index];
     struct finding *finding = &surveyor->survey.findings[index];
-    *finding = surveyor->is_invented ? (struct finding){0} : access_of(surveyor, statement);
-    if (finding->address) {
-        finding->is_stack_relative = lineage_of(surveyor, finding->address).kind == STACK_RELATIVE;
-        surveyor->survey.has_store |= finding->mode & MODE_WRITE;
-        if (!finding->guard) absorb_earlier_read(surveyor, finding);
-    }
+    *finding = access_of(surveyor, statement);
+    if (finding->address) survey_access(surveyor, finding);
     surveyor->has_exit |= statement->tag == Ist_Exit;
     if (statement->tag == Ist_IMark) {
         surveyor->instruction_start = index;
         surveyor->survey.end = statement->Ist.IMark.addr + statement->Ist.IMark.len;
-        surveyor->is_invented =
-            statement->Ist.IMark.len >= 3 && amd64_has_invented_accesses(statement->Ist.IMark.addr);
+        surveyor->quirk =
+            statement->Ist.IMark.len ? amd64_quirk_at(statement->Ist.IMark.addr) : (struct amd64_quirk){0};
     } else if (statement->tag == Ist_WrTmp) {
         surveyor->lineages[statement->Ist.WrTmp.tmp] = derive(surveyor, statement->Ist.WrTmp.data);
+        surveyor->definitions[statement->Ist.WrTmp.tmp] = statement->Ist.WrTmp.data;
     } else if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_SP) {
         set_stack_pointer(surveyor, statement->Ist.Put.data, finding);
     }
 }
 
+static void *per_temporary(const IRSB *superblock, size_t size) {
+    size *= superblock->tyenv->types_used;
+    return VG_(memset)(LibVEX_Alloc(size), 0, size);
+}
+
 struct survey survey_superblock(const IRSB *superblock) {
-    size_t lineages_size = superblock->tyenv->types_used * sizeof(struct lineage);
     struct surveyor surveyor = {
         .superblock = superblock,
         .survey.findings = LibVEX_Alloc(superblock->stmts_used * sizeof(struct finding)),
-        .lineages = VG_(memset)(LibVEX_Alloc(lineages_size), 0, lineages_size),
+        .lineages = per_temporary(superblock, sizeof(struct lineage)),
+        .definitions = per_temporary(superblock, sizeof(void *)),
         .sp = {.kind = STACK_RELATIVE, .has_offset = true},
     };
     for (Int i = 0; i < superblock->stmts_used; i++) survey_statement(&surveyor, i);

@@ -12,7 +12,10 @@ struct finding {
     uint16_t size;
     uint8_t mode;            // enum access_mode
     bool is_stack_relative;  // at a constant distance from the stack pointer
+    bool needs_aligning;     // `address` is that of some byte of the access
     bool switches_stack;     // it sets the stack pointer to a value from elsewhere
+    bool may_raise_stack;
+    bool may_deepen_stack;  // it may lower the stack pointer below where the superblock began
 };
 
 struct survey {

@@ -40,6 +40,11 @@ static void emit_shortcut(struct translation *translation, const HChar *name) {
     addStmtToIRSB(out, IRStmt_Put(GUEST_RESULT, result));
     IRExpr *succeeded = ir_binary(out, Iop_CmpNE64, result, ir_constant(0));
     addStmtToIRSB(out, IRStmt_Exit(succeeded, Ijk_Boring, IRConst_U64(exit), GUEST_IP));
+    // The replacement would abort. The real operator calls the new-handler and throws std::bad_alloc.
+    if (!translation->replaced || VG_(strstr)(name, "operator new") != name) return;
+    set_note(translation, here(translation, true));
+    IRExpr *failed = ir_binary(out, Iop_CmpEQ64, result, ir_constant(0));
+    addStmtToIRSB(out, IRStmt_Exit(failed, Ijk_NoRedir, IRConst_U64(translation->replaced), GUEST_IP));
 }
 
 // The stubs that lead to the dynamic linker push their arguments for it. They share one record.
@@ -53,8 +58,8 @@ static uint32_t stub_function(const struct translation *translation) {
 // An analysis may look at the frames in the middle of a function.
 static bool is_leaf(const struct translation *translation) {
     const struct code_place *place = &translation->place;
-    return translation->survey.is_whole_call && translation->survey.end <= place->end && !place->pauses &&
-           !PROFILE->run.settings.analyses;
+    return translation->survey.is_whole_call && !translation->survey.has_variable_drop &&
+           translation->survey.end <= place->end && !place->pauses && !PROFILE->run.settings.analyses;
 }
 
 void transfers_begin(struct translation *translation, uint64_t address) {
@@ -106,10 +111,11 @@ static bool emit_direct(struct translation *translation, IRExpr *guard, uint64_t
     return false;
 }
 
-// A call needs no check, since its callee's entry goes deeper still.
+// A call needs no check, since its callee's entry goes deeper still, and an entry allows for its prologue.
 static void emit_depth_check(struct translation *translation) {
-    const struct survey *survey = &translation->survey;
-    if (!survey->has_variable_drop && (translation->has_entry || !survey->stack_drop)) return;
+    if (!translation->has_deepened || (translation->has_entry && !translation->survey.has_variable_drop))
+        return;
+    translation->has_deepened = false;
     IRSB *out = translation->out;
     IRExpr *sp = translation_sp(translation);
     IR_CALL(out, ir_binary(out, Iop_CmpLT64U, sp, ir_load(out, &PROFILE->calls.lowest)), calls_deepen, sp);
@@ -125,10 +131,13 @@ void transfers_side_exit(struct translation *translation, IRStmt *exit) {
     if (left_note) set_note(translation, 0);
 }
 
-void transfers_set_stack_pointer(struct translation *translation, IRStmt *put, bool switches_stack) {
+void transfers_set_stack_pointer(struct translation *translation, IRStmt *put,
+                                 const struct finding *finding) {
     IRExpr *sp = put->Ist.Put.data;
     if (typeOfIRExpr(translation->out->tyenv, sp) != Ity_I64) sp = NULL;
-    if (switches_stack && sp)
+    if (finding->may_raise_stack) emit_depth_check(translation);
+    translation->has_deepened |= finding->may_deepen_stack;
+    if (finding->switches_stack && sp)
         IR_CALL(translation->out, NULL, switches_stack_pointer_set, translation_sp(translation), sp,
                 translation_clock(translation));
     addStmtToIRSB(translation->out, put);
@@ -169,6 +178,7 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
         else
             set_note(translation, here(translation, is_jump));
     } else if (kind == Ijk_ClientReq || kind == Ijk_Sys_syscall) {
+        emit_depth_check(translation);
         ir_set_slot(translation->out, SLOT_REQUEST, ir_constant(here(translation, false)));
     }
 }

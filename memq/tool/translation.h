@@ -11,12 +11,14 @@ struct translation {
     IRSB *out;
     ThreadId tid;
     struct survey survey;
+    uint64_t replaced;  // where the program meant to go, if Valgrind sent it to a replacement
 
     // The instruction that is being copied.
     uint64_t address;
     struct code_place place;
-    bool has_entry;   // the superblock begins a function
-    IRExpr *leaf_sp;  // at its entry, if the superblock is all of the function
+    bool has_entry;     // the superblock begins a function
+    bool has_deepened;  // the stack may be at its deepest yet, and nothing has checked
+    IRExpr *leaf_sp;    // at its entry, if the superblock is all of the function
 
     // Atoms with the present values, or NULL until they are needed.
     IRExpr *clock;
