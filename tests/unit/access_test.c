@@ -14,8 +14,8 @@ enum { SEEDS = 40, STEPS = 2500, MAX_OBJECTS = 24, POINT_TOTAL = 22, SITE_TOTAL 
 
 struct model_object {
     uint64_t id;  // 0 when vacant
-    enum object_kind kind;
     uint64_t address, size, zeroed;
+    enum object_kind kind;
     uint32_t origin;
     uint8_t *states;  // enum access_mode, by byte
     struct counts counts;
@@ -125,7 +125,7 @@ static bool check_live(const struct model_object *object) {
 static void adopt(struct model_object *object, enum object_kind kind, uint64_t address, uint64_t size) {
     const struct object *live = placement_find(kind, address);
     *object = (struct model_object){
-        live->id, kind, address, size, .origin = live->origin, .states = calloc(size + 1, 1)};
+        live->id, address, size, .kind = kind, .origin = live->origin, .states = calloc(size + 1, 1)};
     ck_assert_uint_lt(live->origin, ORIGINS);
 }
 
