@@ -161,10 +161,15 @@ static uint64_t shortcut_malloc(uint64_t size, uint64_t unused, uint32_t locatio
     return take(size, GRANULE, false, location);
 }
 
-static uint64_t shortcut_aligned_new(uint64_t size, uint64_t alignment, uint32_t location, uint64_t clock) {
+static uint64_t shortcut_aligned(uint64_t size, uint64_t alignment, uint32_t location, uint64_t clock) {
     PROFILE->clock = clock;
     return __builtin_popcountll(alignment) == 1 ? take(size, max_u64(alignment, GRANULE), false, location)
                                                 : 0;
+}
+
+static uint64_t shortcut_pvalloc(uint64_t size, uint64_t unused, uint32_t location, uint64_t clock) {
+    (void)unused;
+    return shortcut_aligned(max_u64(size, round_up(size, VKI_PAGE_SIZE)), VKI_PAGE_SIZE, location, clock);
 }
 
 static uint64_t shortcut_calloc(uint64_t count, uint64_t size, uint32_t location, uint64_t clock) {
@@ -195,15 +200,16 @@ allocator_shortcut *allocator_shortcut_for(const HChar *name) {
         {"malloc", shortcut_malloc},
         {"calloc", shortcut_calloc},
         {"realloc", shortcut_realloc},
+        {"pvalloc", shortcut_pvalloc},
         {"free", shortcut_free},
         {"operator new(unsigned long)", shortcut_malloc},
         {"operator new[](unsigned long)", shortcut_malloc},
         {"operator new(unsigned long, std::nothrow_t const&)", shortcut_malloc},
         {"operator new[](unsigned long, std::nothrow_t const&)", shortcut_malloc},
-        {"operator new(unsigned long, std::align_val_t)", shortcut_aligned_new},
-        {"operator new[](unsigned long, std::align_val_t)", shortcut_aligned_new},
-        {"operator new(unsigned long, std::align_val_t, std::nothrow_t const&)", shortcut_aligned_new},
-        {"operator new[](unsigned long, std::align_val_t, std::nothrow_t const&)", shortcut_aligned_new},
+        {"operator new(unsigned long, std::align_val_t)", shortcut_aligned},
+        {"operator new[](unsigned long, std::align_val_t)", shortcut_aligned},
+        {"operator new(unsigned long, std::align_val_t, std::nothrow_t const&)", shortcut_aligned},
+        {"operator new[](unsigned long, std::align_val_t, std::nothrow_t const&)", shortcut_aligned},
         {"operator delete(void*)", shortcut_free},
         {"operator delete[](void*)", shortcut_free},
         {"operator delete(void*, unsigned long)", shortcut_free},

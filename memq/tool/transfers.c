@@ -27,10 +27,17 @@ static void pause_once(uint64_t clock) {
     gate_pause(where);
 }
 
+// A replacement that only aborts, as Valgrind's pvalloc does, has none, and borrows one from the original.
+static uint64_t find_return(const struct translation *translation) {
+    uint64_t found = amd64_find_return(translation->address + 1, translation->place.end);
+    if (found || !translation->replaced) return found;
+    return amd64_find_return(translation->replaced + 1, modules_target_at(translation->replaced, 0).end);
+}
+
 // On success the function is left through a return instruction of its own, which counts like any other.
 static void emit_shortcut(struct translation *translation, const HChar *name) {
     allocator_shortcut *shortcut = allocator_shortcut_for(name);
-    uint64_t exit = shortcut ? amd64_find_return(translation->address + 1, translation->place.end) : 0;
+    uint64_t exit = shortcut ? find_return(translation) : 0;
     if (!exit) return;
     IRSB *out = translation->out;
     IRExpr *first = ir_register(out, GUEST_FIRST_ARGUMENT), *second = ir_register(out, GUEST_SECOND_ARGUMENT);

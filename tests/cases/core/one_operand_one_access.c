@@ -1,6 +1,7 @@
 // An operand counts once and at the machine's width, however Valgrind takes it apart.
 #include <stdlib.h>
 
+// NOLINTBEGIN(*.Malloc,bugprone-macro-parentheses)
 // Runs `code` on a block of its own, at (%rsi).
 #define TRY(size, code)                                                                                      \
     __asm__ volatile(code : : "S"(aligned_alloc(64, size)) : "rax", "rcx", "rdi", "xmm0", "xmm1", "memory")
@@ -14,7 +15,6 @@ __attribute__((noipa)) static void gather(const void *block) {
                      : "xmm0", "xmm1", "xmm2", "memory");
 }
 
-// NOLINTBEGIN(*.Malloc)
 int main(void) {
     TRY(64, "vfmadd231ps (%%rsi), %%ymm1, %%ymm0");
     TRY(128, "cvtps2pd (%%rsi), %%xmm0");
@@ -31,7 +31,7 @@ int main(void) {
     gather(aligned_alloc(64, 832));
     return 0;
 }
-// NOLINTEND(*.Malloc)
+// NOLINTEND(*.Malloc,bugprone-macro-parentheses)
 
 // query: SELECT size, reads, read_bytes, writes, written_bytes FROM objects WHERE kind = 'heap' AND function = 'main' ORDER BY size
 // expect: 64|1|32|0|0

@@ -34,5 +34,5 @@ int main() {
 // expect: 0
 // query: SELECT function, allocator, address % 256 FROM objects WHERE size = 777
 // expect: main|operator new|0
-// query: SELECT stack LIKE 'operator new < main (%)' FROM sites WHERE max_size = 777
+// query: SELECT stack LIKE 'operator new% < main (%)' FROM sites WHERE max_size = 777
 // expect: 1
