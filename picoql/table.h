@@ -104,8 +104,8 @@ struct picoql_column {
     // Options, given after the doc.
     bool unique;   // an integer, never NULL or repeated; the first is a saved table's INTEGER PRIMARY KEY
     bool indexed;  // a saved table has an index on it
-    size_t indexed_from;  // or has one only from this many rows on, where a scan would be slow
     enum picoql_pushdown pushdown;
+    size_t indexed_from;  // a saved table has an index on it from this many rows on, where a scan is slow
     // The one row with this value, or NULL. The key comes from SQL: check it. `skip` still applies.
     const void *(*find)(void *context, int64_t key);
 };
