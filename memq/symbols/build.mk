@@ -32,6 +32,8 @@ libsymbols_a_SOURCES = \
 	memq/symbols/functions.c \
 	memq/symbols/inline_tree.c \
 	memq/symbols/inline_tree.h \
+	memq/symbols/instructions.c \
+	memq/symbols/instructions.h \
 	memq/symbols/line_table.c \
 	memq/symbols/line_table.h \
 	memq/symbols/names.c \

@@ -17,10 +17,14 @@ static void destroy_frame(void *record) {
     free(layout);
 }
 
-void data_enable(struct binary *binary) { binary->data.is_enabled = !binary->info.is_runtime; }
+void data_enable(struct binary *binary, int fd) {
+    binary->data.fd = fd;
+    binary->data.is_enabled = !binary->info.is_runtime;
+}
 
 bool data_has_types(const struct binary *binary) {
-    return binary->data.is_enabled && binary->info.has_debug_info && !binary->debug_problem;
+    return binary->data.is_enabled && binary->info.has_debug_info && !binary->debug_problem &&
+           (binary->data.has_seen_type || !binary->data.has_index);
 }
 
 bool data_has_failed(const struct binary *binary) { return binary->data.has_failed; }
@@ -82,6 +86,7 @@ static void index_children(struct binary *binary, Dwarf_Die *parent, Dwarf_Die o
     if (depth == MAX_DIE_DEPTH || dwarf_child(parent, &die) != 0) return;
     do {
         int tag = dwarf_tag(&die);
+        data->has_seen_type |= tag == DW_TAG_base_type;
         if (tag == DW_TAG_variable && locate_static(&die, &(struct data_variable){0}))
             (void)DATA_CHECK(binary, ARRAY_PUSH(&data->static_entries, (struct static_entry){die, owner}));
         if ((tag_is_class(tag) || tag == DW_TAG_typedef) && !dwarf_hasattr(&die, DW_AT_declaration) &&
@@ -127,11 +132,8 @@ static void add_described(struct binary *binary, struct static_entry *entry) {
     bool has_owner = entry->owner.addr && die_string(&entry->owner, DW_AT_name);
     const char *function = has_owner ? binary_source_name(binary, entry->owner) : NULL;
     struct data_variable variable = {0};
-    if (!locate_static(&entry->die, &variable) || !data_describe(binary, &entry->die, function, &variable))
-        return;
-    const char *linkage = die_string(&entry->die, DW_AT_linkage_name);
-    if (linkage && !function) variable.name = adopt(binary, variable_name(linkage, strlen(linkage), false));
-    (void)DATA_CHECK(binary, ARRAY_PUSH(&binary->data.statics, variable));
+    if (locate_static(&entry->die, &variable) && data_describe(binary, &entry->die, function, &variable))
+        (void)DATA_CHECK(binary, ARRAY_PUSH(&binary->data.statics, variable));
 }
 
 static void add_symbols(struct binary *binary, const struct symbol *symbols, size_t count,
@@ -154,6 +156,14 @@ static int compare_statics(const void *a, const void *b) {
     return order ? order : strcmp(left->name, right->name);
 }
 
+// A symbol has a C++ variable's scopes, and the size of an initialised flexible array.
+static void merge(struct data_variable *variable, const struct data_variable *alias) {
+    const char *own_name = strrchr(alias->name, ':');
+    if (!variable->function && own_name && !strcmp(own_name + 1, variable->name))
+        variable->name = alias->name;
+    if (alias->size > variable->size) variable->size = alias->size;
+}
+
 static void drop_overlaps(struct data *data) {
     ARRAY_SORT(&data->statics, compare_statics);
     struct data_variable *variables = data->statics.items;
@@ -162,8 +172,8 @@ static void drop_overlaps(struct data *data) {
         struct data_variable *last = kept ? &variables[kept - 1] : NULL, *next = &variables[i];
         if (!last || last->kind != next->kind || next->address - last->address >= last->size)
             variables[kept++] = *next;
-        else if (last->address == next->address && next->size > last->size)
-            last->size = next->size;  // An initialised flexible array is no part of its type's size.
+        else if (last->address == next->address)
+            merge(last, next);
     }
     data->statics.count = kept;
 }

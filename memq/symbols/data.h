@@ -54,19 +54,26 @@ enum data_anchor {
     ANCHOR_STACK_POINTER,  // in a function that realigns it
 };
 
+// An anchor may first be lowered by `lead`, then rounded down to `alignment`. All zero for neither.
+struct data_rounding {
+    uint32_t lead, alignment;
+};
+
 // Where on the stack a variable, or a piece of one, lies while its function is in `code`.
 struct data_slot {
     uint64_t code_start, code_end;
     enum data_anchor anchor;
     int64_t offset;
+    struct data_rounding rounding;
     uint64_t size;
     uint64_t skipped;  // bytes of the variable that come before this piece
     bool is_fixed;     // it lies there for all its life, rather than for a time
     struct data_variable variable;
 };
 
-// Makes the binary read its location lists too. Call it before anything reads the DWARF.
-void data_enable(struct binary *binary);
+// Comes before all else here, and before anything reads the DWARF. `fd` is the binary's file, and must stay
+// open.
+void data_enable(struct binary *binary, int fd);
 
 // Globals by address, then thread-locals by offset. None overlap.
 size_t data_statics(struct binary *binary, const struct data_variable **variables);
@@ -87,10 +94,11 @@ struct data_block {
     uint64_t start;                // of the first element, after the count that new[] may keep
 };
 
-// Follows the block that the call or tail jump at `address` yields, reading the code from `fd`. Returns
-// whether the function returns it untyped, so that its caller is to be asked next.
-bool data_follow_block(struct binary *binary, int fd, uint64_t address, struct data_block *block);
+// Follows the block that the call or tail jump at `address` yields. Returns whether the function returns it
+// untyped, so that its caller is to be asked next.
+bool data_follow_block(struct binary *binary, uint64_t address, struct data_block *block);
 
+// Whether its DWARF describes variables, as that of -g1 or -gsplit-dwarf does not.
 bool data_has_types(const struct binary *binary);
 bool data_has_failed(const struct binary *binary);
 

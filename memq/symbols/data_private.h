@@ -42,9 +42,11 @@ struct frame_layout {
 
 // All zero until used.
 struct data {
+    int fd;
     bool is_enabled;
     bool has_failed;
     bool has_index, has_statics;
+    bool has_seen_type;  // in the index
     ARRAY(struct named_type) named_types;
     ARRAY(struct static_entry) static_entries;
     ARRAY(struct data_variable) statics;
@@ -118,7 +120,10 @@ struct frame_rule {
 bool frame_rule_at(struct binary *binary, uint64_t address, struct frame_rule *rule);
 
 // How far below the canonical frame address a function of Clang's keeps the stack pointer after its
-// prologue. False when that varies.
+// prologue; 0 when that varies. False when it is unknown.
 bool frame_depth(struct binary *binary, uint64_t entry, int64_t *depth);
+
+// For a function of GCC's that realigns the stack before it sets its frame pointer; else all zero.
+struct data_rounding frame_rounding(const struct binary *binary, uint64_t entry);
 
 #endif

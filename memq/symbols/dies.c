@@ -28,6 +28,12 @@ Dwarf_Die die_declaration(Dwarf_Die die) {
     return die;
 }
 
+bool die_first_child(Dwarf_Die parent, int tag, Dwarf_Die *child) {
+    for (int status = dwarf_child(&parent, child); status == 0; status = dwarf_siblingof(child, child))
+        if (dwarf_tag(child) == tag) return true;
+    return false;
+}
+
 bool die_is_in_c_unit(Dwarf_Die *die) {
     Dwarf_Die unit;
     if (!dwarf_diecu(die, &unit, NULL, NULL)) return false;

@@ -21,6 +21,7 @@ bool die_follow(Dwarf_Die *die, unsigned name);
 // The entry that first declares a function, which all its copies lead to.
 Dwarf_Die die_declaration(Dwarf_Die die);
 
+bool die_first_child(Dwarf_Die parent, int tag, Dwarf_Die *child);
 bool die_is_in_c_unit(Dwarf_Die *die);
 bool tag_is_class(int tag);
 

@@ -11,12 +11,12 @@ enum { MAX_INFLATION = 1032, SECTION_ALIGNMENT = 8 };
 
 // This array is also the image's table of section names.
 static const char section_names[][20] = {
-    "",           ".shstrtab",          ".debug_info", ".debug_abbrev", ".debug_line",     ".debug_line_str",
-    ".debug_str", ".debug_str_offsets", ".debug_addr", ".debug_ranges", ".debug_rnglists", ".debug_types",
-    ".debug_loc", ".debug_loclists",
+    "",           ".shstrtab",          ".debug_info",  ".debug_abbrev", ".debug_line",     ".debug_line_str",
+    ".debug_str", ".debug_str_offsets", ".debug_addr",  ".debug_ranges", ".debug_rnglists", ".debug_types",
+    ".debug_loc", ".debug_loclists",    ".debug_frame",
 };
 enum { NAMES_SECTION = 1, FIRST_DWARF_SECTION = 2, SECTION_COUNT = COUNT_OF(section_names) };
-enum { FIRST_LOCATION_SECTION = SECTION_COUNT - 2 };
+enum { FIRST_LOCATION_SECTION = SECTION_COUNT - 3 };
 
 struct image_head {
     Elf64_Ehdr header;

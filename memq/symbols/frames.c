@@ -8,8 +8,9 @@ struct reading {
     struct binary *binary;
     struct frame_layout *layout;
     uint8_t base;  // the operation that gives the function's frame base
-    bool has_depth;
+    bool is_depth_unknown;
     int64_t depth;
+    struct data_rounding rounding;
 };
 
 struct enclosure {
@@ -18,23 +19,24 @@ struct enclosure {
 };
 
 static bool from_stack_pointer(const struct reading *reading, struct data_slot *slot) {
-    if (reading->has_depth)
-        slot->offset -= reading->depth;
-    else
-        slot->anchor = ANCHOR_STACK_POINTER;
-    return true;
+    slot->offset -= reading->depth;
+    if (!reading->depth) slot->anchor = ANCHOR_STACK_POINTER;
+    return !reading->is_depth_unknown;
 }
 
 // Memory that another register points to holds the variable's value, but belongs to something else.
 static bool locate(const struct reading *reading, const Dwarf_Op *op, struct data_slot *slot) {
     slot->anchor = ANCHOR_FRAME;
     slot->offset = op->number;
+    slot->rounding = (struct data_rounding){0};
     bool is_based = op->atom == DW_OP_fbreg;
     if (op->atom == DW_OP_breg7 || (is_based && reading->base == DW_OP_reg7))
         return from_stack_pointer(reading, slot);
-    if (reading->base != DW_OP_reg6) return is_based && reading->base == DW_OP_call_frame_cfa;
+    if (is_based && reading->base != DW_OP_reg6) return reading->base == DW_OP_call_frame_cfa;
     slot->offset -= FRAME_POINTER_DEPTH;
-    return is_based || op->atom == DW_OP_breg6;
+    slot->rounding = reading->rounding;
+    return is_based ||
+           (op->atom == DW_OP_breg6 && (reading->base == DW_OP_reg6 || reading->rounding.alignment));
 }
 
 // One entry of a variable's location list.
@@ -165,7 +167,8 @@ const struct frame_layout *frame_layout_of(struct binary *binary, uint32_t funct
     if (dwarf_getlocation(dwarf_attr(&instance->die, DW_AT_frame_base, &base), &ops, &count) == 0 &&
         count == 1)
         reading.base = ops->atom;
-    reading.has_depth = reading.base == DW_OP_reg7 && frame_depth(binary, entry, &reading.depth);
+    reading.is_depth_unknown = reading.base == DW_OP_reg7 && !frame_depth(binary, entry, &reading.depth);
+    reading.rounding = frame_rounding(binary, entry);
     read_scope(&reading, &instance->die, (struct enclosure){.owner = instance->die}, 0);
     return layout;
 }

@@ -2,12 +2,10 @@
 //
 // DWARF does not link a call to the variable that takes its result. So this follows the result through the
 // machine code after the call, until it is in a variable, a member or an argument, or is returned.
-#include <Zydis/Zydis.h>
-#include <unistd.h>
-
 #include "memq/symbols/binary_private.h"
+#include "memq/symbols/instructions.h"
 
-enum { MAX_STEPS = 200, MAX_PATHS = 8, MAX_SPILLS = 4, NO_REGISTER = DWARF_REGISTERS, COUNT_SIZE = 8 };
+enum { MAX_STEPS = 200, MAX_PATHS = 8, MAX_SPILLS = 4, COUNT_SIZE = 8 };
 enum { PRESERVED = 1 << 3 | 1 << DWARF_RBP | 0xf000 };  // across a call: rbx, rbp and r12 to r15
 
 struct value {
@@ -33,7 +31,6 @@ struct path {
 
 struct trace {
     struct binary *binary;
-    int fd;
     struct data_block *block;
     uint64_t call;
     uint32_t function;
@@ -44,32 +41,8 @@ struct trace {
     uint64_t visited[MAX_STEPS];
     size_t steps;
 
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    struct instruction instruction;
 };
-
-static bool decode(struct trace *trace, uint64_t address) {
-    const struct binary_info *info = &trace->binary->info;
-    for (const struct binary_segment *segment = info->segments;
-         segment < info->segments + info->segment_count; segment++) {
-        if (address - segment->address >= segment->file_size) continue;
-        uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
-        ssize_t size =
-            pread(trace->fd, bytes, sizeof bytes, address - segment->address + segment->file_offset);
-        ZydisDecoder decoder;
-        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-        return size > 0 && ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &trace->instruction,
-                                                               trace->operands));
-    }
-    return false;
-}
-
-static unsigned number_of(ZydisRegister name) {
-    static const uint8_t numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
-    name = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    return name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15 ? numbers[name - ZYDIS_REGISTER_RAX]
-                                                                    : NO_REGISTER;
-}
 
 // A callee's parameter, or a pointer to a base class, may mean only the block's first part. Such a type must
 // account for the whole block.
@@ -110,7 +83,7 @@ static bool target_at(const struct data_type *type, int64_t offset, Dwarf_Die *t
 static bool stack_place_of(struct trace *trace, const struct path *path, const ZydisDecodedOperandMem *memory,
                            struct stack_place *place) {
     struct frame_rule rule;
-    unsigned base = number_of(memory->base);
+    unsigned base = register_number(memory->base);
     if (base != DWARF_RSP && base != DWARF_RBP) return false;
     bool is_in_frame = frame_rule_at(trace->binary, path->address, &rule) && rule.number == base;
     *place = is_in_frame ? (struct stack_place){ANCHOR_FRAME, memory->disp.value - rule.offset}
@@ -122,8 +95,9 @@ static bool target_on_stack(struct trace *trace, uint64_t code, struct stack_pla
     for (size_t i = 0; trace->layout && i < trace->layout->slots.count; i++) {
         const struct data_slot *slot = &trace->layout->slots.items[i];
         uint64_t offset = place.offset - slot->offset;
-        if (slot->anchor == place.anchor && offset < slot->size && code >= slot->code_start &&
-            code < slot->code_end && target_at(slot->variable.element, slot->skipped + offset, target))
+        if (slot->anchor == place.anchor && !slot->rounding.alignment && offset < slot->size &&
+            code >= slot->code_start && code < slot->code_end &&
+            target_at(slot->variable.element, slot->skipped + offset, target))
             return true;
     }
     return false;
@@ -148,10 +122,10 @@ static bool target_in_memory(struct trace *trace, const struct path *path, const
     if (memory->segment == ZYDIS_REGISTER_FS) return false;
     if (stack_place_of(trace, path, memory, &place))
         return target_on_stack(trace, path->address, place, target) ||
-               target_on_stack(trace, path->address + trace->instruction.length, place, target);
-    if (ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&trace->instruction, operand, path->address, &address)))
+               target_on_stack(trace, path->address + trace->instruction.decoded.length, place, target);
+    if (ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&trace->instruction.decoded, operand, path->address, &address)))
         return target_in_global(trace->binary, address, target);
-    const struct value *base = &path->registers[number_of(memory->base)];
+    const struct value *base = &path->registers[register_number(memory->base)];
     return base->kind == TYPED &&
            target_at(type_element(trace->binary, base->target), base->offset + memory->disp.value, target);
 }
@@ -172,7 +146,8 @@ static struct value load(struct trace *trace, struct path *path, const ZydisDeco
     struct value value = {0};
     struct stack_place place;
     if (operand->size != 64) return value;
-    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) return path->registers[number_of(operand->reg.value)];
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        return path->registers[register_number(operand->reg.value)];
     if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY) return value;
     const struct spill *spill =
         stack_place_of(trace, path, &operand->mem, &place) ? spill_at(path, place, false) : NULL;
@@ -184,7 +159,7 @@ static struct value load(struct trace *trace, struct path *path, const ZydisDeco
 static void store(struct trace *trace, struct path *path, const ZydisDecodedOperand *operand,
                   struct value value) {
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-        unsigned number = number_of(operand->reg.value);
+        unsigned number = register_number(operand->reg.value);
         if (number != NO_REGISTER) path->registers[number] = value;
     }
     if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY) return;
@@ -203,13 +178,13 @@ static void store(struct trace *trace, struct path *path, const ZydisDecodedOper
 
 // The value that the instruction leaves in its first operand.
 static struct value result_of(struct trace *trace, struct path *path) {
-    const ZydisDecodedOperand *to = &trace->operands[0], *from = &trace->operands[1];
-    ZydisMnemonic mnemonic = trace->instruction.mnemonic;
+    const ZydisDecodedOperand *to = &trace->instruction.operands[0], *from = &trace->instruction.operands[1];
+    ZydisMnemonic mnemonic = trace->instruction.decoded.mnemonic;
     struct value value = {0};
     if (mnemonic == ZYDIS_MNEMONIC_MOV) {
         value = load(trace, path, from);
     } else if (mnemonic == ZYDIS_MNEMONIC_LEA && to->size == 64 && !from->mem.index) {
-        value = path->registers[number_of(from->mem.base)];
+        value = path->registers[register_number(from->mem.base)];
         value.offset += from->mem.disp.value;
     } else if (mnemonic == ZYDIS_MNEMONIC_ADD && from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
         value = load(trace, path, to);
@@ -219,14 +194,14 @@ static struct value result_of(struct trace *trace, struct path *path) {
 }
 
 static void execute(struct trace *trace, struct path *path) {
-    const ZydisDecodedOperand *operands = trace->operands;
-    ZydisMnemonic mnemonic = trace->instruction.mnemonic;
+    const ZydisDecodedOperand *operands = trace->instruction.operands;
+    ZydisMnemonic mnemonic = trace->instruction.decoded.mnemonic;
     path->has_tested_block =
         (mnemonic == ZYDIS_MNEMONIC_TEST || mnemonic == ZYDIS_MNEMONIC_CMP) &&
         load(trace, path, operands).kind == IN_BLOCK &&
         (mnemonic == ZYDIS_MNEMONIC_TEST || operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE);
     struct value result = result_of(trace, path);
-    for (unsigned i = 0; i < trace->instruction.operand_count; i++)
+    for (unsigned i = 0; i < trace->instruction.decoded.operand_count; i++)
         if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
             store(trace, path, &operands[i], i ? (struct value){0} : result);
 }
@@ -251,18 +226,12 @@ static bool function_at(struct binary *binary, uint64_t address, Dwarf_Die *func
     return instance;
 }
 
-static bool first_child(Dwarf_Die parent, int tag, Dwarf_Die *child) {
-    for (int status = dwarf_child(&parent, child); status == 0; status = dwarf_siblingof(child, child))
-        if (dwarf_tag(child) == tag) return true;
-    return false;
-}
-
 // A constructor tells the class of a new object better than the pointer that takes it afterwards.
 static void call(struct trace *trace, struct path *path, uint64_t callee) {
     Dwarf_Die function, target;
     if (callee && trace->block->source != FROM_MALLOC && path->registers[DWARF_RDI].kind == IN_BLOCK &&
         function_at(trace->binary, callee, &function) &&
-        first_child(function, DW_TAG_formal_parameter, &target) && die_to_type(&target) &&
+        die_first_child(function, DW_TAG_formal_parameter, &target) && die_to_type(&target) &&
         type_to_target(&target))
         offer(trace, target, path->registers[DWARF_RDI], true);
     for (unsigned number = 0; number < DWARF_REGISTERS; number++)
@@ -288,7 +257,7 @@ static bool is_new_step(struct trace *trace, uint64_t address) {
 
 // The way on which the allocation failed is left out: it tends to end in a call that does not return.
 static uint64_t branch(struct trace *trace, struct path *path, uint64_t target, uint64_t next) {
-    ZydisMnemonic mnemonic = trace->instruction.mnemonic;
+    ZydisMnemonic mnemonic = trace->instruction.decoded.mnemonic;
     if (path->has_tested_block && mnemonic == ZYDIS_MNEMONIC_JZ) return next;
     if (path->has_tested_block && mnemonic == ZYDIS_MNEMONIC_JNZ) return target;
     if (trace->path_count < MAX_PATHS) {
@@ -301,11 +270,12 @@ static uint64_t branch(struct trace *trace, struct path *path, uint64_t target, 
 static void follow(struct trace *trace, struct path path) {
     while (is_new_step(trace, path.address)) {
         look_at_registers(trace, &path);
-        if (trace->block->type || !decode(trace, path.address)) return;
-        uint64_t next = path.address + trace->instruction.length;
-        const ZydisDecodedOperand *first = trace->operands;
+        if (trace->block->type || !instruction_decode(trace->binary, path.address, &trace->instruction))
+            return;
+        uint64_t next = path.address + trace->instruction.decoded.length;
+        const ZydisDecodedOperand *first = trace->instruction.operands;
         uint64_t target = first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? next + first->imm.value.s : 0;
-        switch (trace->instruction.meta.category) {
+        switch (trace->instruction.decoded.meta.category) {
         case ZYDIS_CATEGORY_RET: give_back(trace, path.registers[DWARF_RAX]); return;
         case ZYDIS_CATEGORY_CALL: call(trace, &path, target); break;
         case ZYDIS_CATEGORY_UNCOND_BR: next = target; break;
@@ -328,28 +298,27 @@ static const struct data_type *type_from_library(struct binary *binary, uint64_t
         if (!strcmp(own_name, "allocate") && die_to_type(&type) && type_to_target(&type))
             return type_element(binary, type);
         if (starts_with(own_name, "make_unique<") && !strstr(own_name, "[]") &&
-            first_child(die_declaration(instance->die), DW_TAG_template_type_parameter, &type) &&
+            die_first_child(die_declaration(instance->die), DW_TAG_template_type_parameter, &type) &&
             die_to_type(&type))
             return type_element(binary, type);
     }
     return NULL;
 }
 
-bool data_follow_block(struct binary *binary, int fd, uint64_t address, struct data_block *block) {
+bool data_follow_block(struct binary *binary, uint64_t address, struct data_block *block) {
     const struct binary_range *range = binary_range_at(binary, address);
     if (!range || range->kind == BINARY_RANGE_STUB || (block->type = type_from_library(binary, address)))
         return false;
     struct trace trace = {.binary = binary,
-                          .fd = fd,
                           .block = block,
                           .call = address,
                           .function = range->function,
                           .layout = frame_layout_of(binary, range->function)};
-    if (!decode(&trace, address)) return false;
+    if (!instruction_decode(binary, address, &trace.instruction)) return false;
     struct value result = {.kind = IN_BLOCK};
-    if (trace.instruction.meta.category == ZYDIS_CATEGORY_CALL)
-        trace.paths[trace.path_count++] =
-            (struct path){.address = address + trace.instruction.length, .registers[DWARF_RAX] = result};
+    if (trace.instruction.decoded.meta.category == ZYDIS_CATEGORY_CALL)
+        trace.paths[trace.path_count++] = (struct path){.address = address + trace.instruction.decoded.length,
+                                                        .registers[DWARF_RAX] = result};
     else
         give_back(&trace, result);
     while (trace.path_count && !block->type) follow(&trace, trace.paths[--trace.path_count]);

@@ -97,6 +97,15 @@ static bool add_nested(struct laying_out *work, const struct data_type *inner,
     return has_any;
 }
 
+// The nodes of libstdc++'s containers keep their element in raw bytes, whose class names its type.
+static void see_through_storage(Dwarf_Die *type) {
+    Dwarf_Die storage = *type, element;
+    const char *name = peel(&storage, false, NULL) ? dwarf_diename(&storage) : NULL;
+    if (name && (starts_with(name, "__aligned_membuf<") || starts_with(name, "__aligned_buffer<")) &&
+        die_first_child(storage, DW_TAG_template_type_parameter, &element) && die_to_type(&element))
+        *type = element;
+}
+
 static void add_member(struct laying_out *work, Dwarf_Die *member) {
     struct binary *binary = work->binary;
     struct data_field field = {.offset = member_offset(member),
@@ -104,6 +113,7 @@ static void add_member(struct laying_out *work, Dwarf_Die *member) {
                                .bit_size = die_number(member, DW_AT_bit_size),
                                .type_die = *member};
     if (!die_to_type(&field.type_die)) return;
+    see_through_storage(&field.type_die);
     const struct data_type *inner = type_element(binary, field.type_die);
     Dwarf_Die peeled = field.type_die;
     bool is_array = peel(&peeled, false, NULL) && dwarf_tag(&peeled) == DW_TAG_array_type;

@@ -29,7 +29,7 @@ static struct opened open_file(int fd, const char *path, const char **error) {
         if (by_module.items[i].binary && is_same_file(&by_module.items[i].status, &opened.status))
             return by_module.items[i];
     opened.binary = binary_open(fd, path, error);
-    if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary);
+    if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary, fd);
     return opened;
 }
 
@@ -49,13 +49,6 @@ struct binary *binaries_of(uint32_t module) {
     struct binary *binary = module < by_module.count ? by_module.items[module].binary : NULL;
     pthread_mutex_unlock(&lock);
     return binary;
-}
-
-int binaries_descriptor(uint32_t module) {
-    pthread_mutex_lock(&lock);
-    int fd = by_module.items[module].fd;
-    pthread_mutex_unlock(&lock);
-    return fd;
 }
 
 void binaries_lock(void) { pthread_mutex_lock(&use_lock); }

@@ -12,9 +12,6 @@ int binaries_add(uint32_t module, int fd, const char *path, const char **error);
 // has been in use may only be used under names_lock.
 struct binary *binaries_of(uint32_t module);
 
-// The descriptor under which a module's file stays open, if it has a binary.
-int binaries_descriptor(uint32_t module);
-
 // Table code runs on several threads under one names_lock, so it takes this too to use a binary.
 void binaries_lock(void);
 void binaries_unlock(void);

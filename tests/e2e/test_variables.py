@@ -51,6 +51,7 @@ def test_types_of_cpp_sites(memq, program, compiler, level):
     assert sorted(memq.rows(profile, SITE_TYPES)) == [
         ("array", "class shop::Shelf"),
         ("derived", "struct Derived"),
+        ("list", "struct std::_List_node<Pin>"),
         ("new", "struct shop::Item"),
         ("unique", "struct shop::Item"),
         ("unique_array", "struct shop::Item"),
@@ -58,11 +59,13 @@ def test_types_of_cpp_sites(memq, program, compiler, level):
     ]
     assert fields(memq, profile, "class shop::Shelf") == [("slot", 0, 10)]
     assert fields(memq, profile, "struct Order", "reads - copying_reads") == [("amount", 5000), ("note", 0)]
+    assert fields(memq, profile, "struct std::_List_node<Pin>")[-1] == ("_M_storage.height", 0, 1)
+    assert memq.value(profile, "SELECT writes FROM variables WHERE name = 'shop::visits'") == 1
     advice = memq.value(profile, "SELECT message FROM findings WHERE kind = 'unread_field'")
     assert "reads note of struct Order" in advice
 
 
-@every_build
+@pytest.mark.parametrize("compiler, level", [*BUILDS, ("clang", "-O2 -fno-asynchronous-unwind-tables")])
 def test_variables_in_awkward_places(memq, places, compiler, level):
     expected = {
         "before": (0, 1),
@@ -83,7 +86,8 @@ def test_variables_in_awkward_places(memq, places, compiler, level):
         "plugin_global": (12, 0),
         "plugin_local": (0, 12),
     }
-    rows = memq.rows(places(compiler, level), "SELECT name, reads, writes FROM variables WHERE file NOTNULL")
+    expected |= {"wide": (0, 3)} if compiler == "gcc" else {}
+    rows = memq.rows(places(compiler, *level.split()), "SELECT name, reads, writes FROM variables WHERE file NOTNULL")
     assert sorted(row for row in rows if row[0] in expected) == sorted((n, *c) for n, c in expected.items())
 
 
@@ -171,8 +175,9 @@ def test_live_with_all_analyses(memq, program):
     assert (before, memq.value(analysis, written)) == (300, 400)
 
 
-def test_without_debug_info(memq, program):
-    profile = memq.profile(program("variables/receivers.c", "-g0"), options=ON)
+@pytest.mark.parametrize("flag", ["-g0", "-g1"])
+def test_without_debug_info(memq, program, flag):
+    profile = memq.profile(program("variables/receivers.c", flag), options=ON)
     assert memq.rows(profile, "SELECT type, size, writes FROM variables WHERE name = 'global_pairs'") == [
         (None, 8, 1)
     ]

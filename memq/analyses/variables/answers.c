@@ -31,8 +31,7 @@ static struct data_block follow_block(const struct site *site) {
         if (!binary) break;
         if (!depth || binary_info(binary)->is_vgpreload
                 ? !identify_allocator(function, &block)
-                : !data_follow_block(binary, binaries_descriptor(function->module),
-                                     location->address - MODULES[function->module].bias, &block))
+                : !data_follow_block(binary, location->address - MODULES[function->module].bias, &block))
             break;
     }
     return block;
@@ -139,6 +138,8 @@ static void add_slots(struct draft *draft, uint32_t function) {
                             .code_start = slot->code_start + bias,
                             .code_end = slot->code_end + bias,
                             .skipped = slot->skipped,
+                            .lead = slot->rounding.lead,
+                            .slack = max_u64(slot->rounding.alignment, 1) - 1,
                             .owner = function,
                             .index = i,
                             .kind = slot->anchor == ANCHOR_FRAME ? HOME_FRAME : HOME_REALIGNED,

@@ -68,7 +68,7 @@ const struct function_homes *homes_learn_function(uint32_t function) {
         ENTRY(struct module_homes, by_module, FUNCTIONS[function].module)->has_types)
         homes.list = ask(ASK_FUNCTION, function, NULL);
     for (const struct home *home = homes.list.first; home < homes.list.end; home++)
-        homes.is_realigned |= home->kind == HOME_REALIGNED;
+        homes.is_realigned |= home->kind == HOME_REALIGNED || home->slack;
     struct function_homes *entry = ENTRY(struct function_homes, homes_by_function, function);
     *entry = homes;
     return entry;

@@ -18,7 +18,7 @@ struct directory {
 struct function_homes {
     struct home_list list;
     bool is_known;
-    bool is_realigned;  // some of them count from the stack pointer
+    bool is_realigned;  // some of them lie at no constant distance from the frame
 };
 
 // What a site's entry is when it is no home's id.

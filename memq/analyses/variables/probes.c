@@ -2,7 +2,7 @@
 
 #include "memq/tool/valgrind.h"
 
-enum { RETURN_ADDRESS_SIZE = 8 };
+enum { RETURN_ADDRESS_SIZE = 8, LARGE_BLOCK = 4096 };
 
 static struct map probes;       // by point
 static struct map touch_index;  // by a hash of all but the count
@@ -13,7 +13,8 @@ struct probe *probes_get(uint32_t id) {
     const struct point *point = &POINTS[id];
     const struct block *block = &BLOCKS[point->block];
     struct probe *probe = VG_(perm_malloc)(sizeof *probe, sizeof(void *));
-    *probe = (struct probe){.touch = TOUCHES,
+    *probe = (struct probe){.large_block = &OBJECTS[SLOT_NONE],
+                            .touch = TOUCHES,
                             .point = id,
                             .size = point->size,
                             .length = LENGTHS[block->first_length + point->instruction],
@@ -74,7 +75,8 @@ struct activation {
 };
 
 hot_inline uint64_t offset_in(const struct home *home, const struct activation *at, uint64_t address) {
-    return address - (home->kind == HOME_FRAME ? at->frame->sp + RETURN_ADDRESS_SIZE : at->sp) - home->start;
+    uint64_t anchor = home->kind == HOME_FRAME ? at->frame->sp + RETURN_ADDRESS_SIZE : at->sp;
+    return address - ((anchor - home->lead) & ~(uint64_t)home->slack) - home->start;
 }
 
 // A variable that moves is in its slot only after the instruction that stores it there. Its slot may also be
@@ -213,9 +215,15 @@ void probes_record(uint64_t address, struct probe *probe, uint64_t sp) {
         record_on_stack(address, probe, sp);
         return;
     }
-    const struct object *object = &OBJECTS[shadow_cell(address)->slot];
-    if (likely(address < object->end))
-        record_in_object(address, probe, object);
-    else
-        record_uncached(address, probe);
+    const struct object *object = probe->large_block;
+    if (object->end - address - 1 >= object->size || object->kind != OBJECT_HEAP ||
+        object->flags & OBJECT_IS_HOST) {
+        object = &OBJECTS[shadow_cell(address)->slot];
+        if (unlikely(address >= object->end)) {
+            record_uncached(address, probe);
+            return;
+        }
+        if (object->size >= LARGE_BLOCK) probe->large_block = object;
+    }
+    record_in_object(address, probe, object);
 }

@@ -6,6 +6,7 @@
 
 // A point, with the answers that its last accesses got.
 struct probe {
+    const struct object *large_block;  // spares a look at its shadow, which would miss the cache
     struct touch *touch;
     uint32_t point;
     uint32_t size;

@@ -34,6 +34,8 @@ struct home {
     const struct span *runs;        // the element's long fields, within which offsets are not told apart
     const char *type;               // of a site, if MEMQ_TYPE gave it
     uint32_t run_count;
+    uint32_t lead,
+        slack;  // on the stack: what `start` counts from is less the one, without the bits of the other
     uint32_t owner;
     uint32_t index;  // among the owner's variables or slots
     uint8_t kind;    // enum home_kind

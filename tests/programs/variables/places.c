@@ -58,6 +58,13 @@ APART void realigns(void) {
     aligned[0] = aligned[1];
 }
 
+// With a stack of varying size as well, GCC realigns it before it sets the frame pointer.
+APART void realigns_and_grows(int n) {
+    _Alignas(64) volatile int wide[16];
+    fill(wide, 3);
+    fill(__builtin_alloca(n * sizeof(int)), n);
+}
+
 // Optimised, these two share one slot.
 APART void shares(void) {
     {
@@ -90,6 +97,7 @@ int main(int argc, char **argv) {
     char from_kernel[32];
     pushes(argc - 2);
     realigns();
+    realigns_and_grows(argc);
     shares();
     descend(deep, 99);
     struct big original = {1, 2, 3};

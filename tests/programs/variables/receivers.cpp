@@ -1,4 +1,5 @@
 // Each function named site_* allocates in another way. Every compiler and level must find the same types.
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -14,6 +15,7 @@ class Shelf {
     ~Shelf() { slot = 0; }
     volatile long slot;
 };
+static volatile int visits;
 }  // namespace shop
 
 struct Base {
@@ -25,6 +27,11 @@ struct Derived : Base {
 };
 struct Order {
     long amount, note;
+};
+
+struct Pin {
+    Pin() : height(1) {}
+    volatile long height;
 };
 
 volatile int ten = 10;
@@ -58,6 +65,11 @@ SITE void site_unique_array() {
     KEEP(items.get());
 }
 
+SITE void site_list() {
+    std::list<Pin> pins(1);
+    KEEP(&pins.back());
+}
+
 SITE long site_vector() {
     std::vector<Order> orders;
     for (long i = 0; i < 500 * ten; i++) orders.push_back({i, i});
@@ -68,6 +80,8 @@ SITE long site_vector() {
 }
 
 int main() {
+    shop::visits = 1;
+    site_list();
     site_new();
     site_derived();
     site_array();

@@ -1,0 +1,28 @@
+#include "memq/symbols/instructions.h"
+
+#include <unistd.h>
+
+#include "memq/symbols/binary_private.h"
+
+bool instruction_decode(const struct binary *binary, uint64_t address, struct instruction *instruction) {
+    const struct binary_info *info = &binary->info;
+    for (const struct binary_segment *segment = info->segments;
+         segment < info->segments + info->segment_count; segment++) {
+        uint64_t offset = address - segment->address;
+        if (offset >= segment->file_size) continue;
+        uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+        ssize_t size = pread(binary->data.fd, bytes, sizeof bytes, segment->file_offset + offset);
+        ZydisDecoder decoder;
+        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+        return size > 0 && ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &instruction->decoded,
+                                                               instruction->operands));
+    }
+    return false;
+}
+
+unsigned register_number(ZydisRegister name) {
+    static const uint8_t numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+    name = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+    return name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15 ? numbers[name - ZYDIS_REGISTER_RAX]
+                                                                    : NO_REGISTER;
+}
