@@ -5,3 +5,4 @@ ANALYSIS_TABLE_SOURCES = memq/analyses/tables.c memq/analyses/tables.h
 include memq/analyses/cache/build.mk
 include memq/analyses/errors/build.mk
 include memq/analyses/variables/build.mk
+include memq/analyses/flow/build.mk

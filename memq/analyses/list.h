@@ -12,7 +12,8 @@
 #define MEMQ_ANALYSES(X) \
     X(variables) \
     X(cache) \
-    X(errors)
+    X(errors) \
+    X(flow)
 
 // clang-format on
 

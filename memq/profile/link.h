@@ -65,7 +65,7 @@ struct link_segment {
 struct link_module {
     uint64_t bias;
     int server_pid, server_fd;
-    bool is_loader, is_preload;
+    bool is_runtime, is_loader, is_preload;
     uint32_t segment_count, range_count, function_count;
     struct link_segment segments[LINK_MAX_SEGMENTS];
     struct link_range ranges[];

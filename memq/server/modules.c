@@ -70,6 +70,7 @@ struct link_module *modules_load(const struct link_request *request, const char 
         .bias = bias,
         .server_pid = getpid(),
         .server_fd = kept_fd,
+        .is_runtime = info->is_runtime,
         .is_loader = info->is_runtime && !strncmp(basename(path), "ld", 2),
         .is_preload = info->is_vgpreload,
         .range_count = info->range_count,

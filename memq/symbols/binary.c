@@ -144,3 +144,13 @@ bool binary_global_at(struct binary *binary, uint64_t address, struct binary_glo
     *out = (struct binary_global){string_pool_adopt(binary->strings, name), symbol->address, symbol->size};
     return out->name != NULL;
 }
+
+size_t binary_global_count(struct binary *binary) {
+    symbol_table_sort_data(&binary->symbols);
+    return binary->symbols.data.count;
+}
+
+void binary_global_bounds(const struct binary *binary, size_t index, uint64_t *start, uint64_t *end) {
+    *start = binary->symbols.data.items[index].address;
+    *end = *start + binary->symbols.data.items[index].size;
+}

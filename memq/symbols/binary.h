@@ -117,4 +117,8 @@ size_t binary_frames(struct binary *binary, uint64_t address, const struct binar
 // The global or static variable that holds `address`. False when there is none, or memory runs out.
 bool binary_global_at(struct binary *binary, uint64_t address, struct binary_global *out);
 
+// Those variables are numbered from 0, by address. These two need no DWARF.
+size_t binary_global_count(struct binary *binary);
+void binary_global_bounds(const struct binary *binary, size_t index, uint64_t *start, uint64_t *end);
+
 #endif

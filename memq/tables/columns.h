@@ -68,13 +68,17 @@
         return data;                                                                                         \
     }
 
-// Defines `array` and `find` functions for an array whose element 0 is unused, and whose index is the id.
-#define ROWS_BY_ID(name, base, length)                                                                       \
+// Defines an `array` function for an array whose element 0 is unused.
+#define ROWS_AFTER_FIRST(name, base, length)                                                                 \
     static bool list_##name(struct picoql_scan *scan, struct picoql_array *rows) {                           \
         (void)scan;                                                                                          \
         *rows = (length) ? PICOQL_ARRAY((base) + 1, (length)-1) : (struct picoql_array){0};                  \
         return true;                                                                                         \
-    }                                                                                                        \
+    }
+
+// The same and a `find` function, where the index is the id.
+#define ROWS_BY_ID(name, base, length)                                                                       \
+    ROWS_AFTER_FIRST(name, base, length)                                                                     \
     static const void *find_##name(void *context, int64_t id) {                                              \
         (void)context;                                                                                       \
         return id > 0 && (uint64_t)id < (length) ? (base) + id : NULL;                                       \

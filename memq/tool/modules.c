@@ -187,6 +187,8 @@ static const struct link_module *layout_of(uint32_t function) {
     return module ? loaded_module(module)->layout : NULL;
 }
 
+bool modules_is_runtime(uint32_t function) { return layout_of(function) && layout_of(function)->is_runtime; }
+
 bool modules_is_loader(uint32_t function) { return layout_of(function) && layout_of(function)->is_loader; }
 
 bool modules_is_preload(uint32_t function) { return layout_of(function) && layout_of(function)->is_preload; }

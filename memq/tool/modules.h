@@ -33,6 +33,7 @@ struct code_place modules_target_at(uint64_t address, uint32_t function);
 // The function record for the stub at `address`.
 uint32_t modules_stub_at(uint64_t address);
 
+bool modules_is_runtime(uint32_t function);
 bool modules_is_loader(uint32_t function);
 bool modules_is_preload(uint32_t function);
 

@@ -98,11 +98,13 @@ WHERE s.bytes >= least.bytes AND s.count >= least.count;
 -- extends: _places
 CREATE VIEW findings AS
 SELECT a.kind,  -- TEXT: leak, unwritten, unread, temporary, short_lived, small, recycled, realloc_growth or
-                -- container_growth; with --collect=variables also unread_field, spread_fields and padding.
+                -- container_growth; with --collect=variables also unread_field, spread_fields and padding; with
+                -- --collect=flow, false_sharing.
        p.function, p.file, p.line,
        a.site_id,  -- INTEGER: The worst of the sites at that Place that the advice covers.
        a.bytes,  -- INTEGER: The gain: bytes that need not be kept, allocated or copied.
        a.count,  -- INTEGER: The blocks or calls concerned.
        a.message  -- TEXT: The evidence, and what to try.
-FROM (SELECT * FROM _advice UNION ALL SELECT * FROM _field_advice) a JOIN _places p ON p.id = a.place_id
+FROM (SELECT * FROM _advice UNION ALL SELECT * FROM _field_advice UNION ALL SELECT * FROM _sharing_advice) a
+JOIN _places p ON p.id = a.place_id
 ORDER BY a.bytes DESC, a.site_id, a.kind;

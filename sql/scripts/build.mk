@@ -1,5 +1,7 @@
 SQL_CANNED = \
 	sql/scripts/error.sql \
+	sql/scripts/flow_totals.sql \
+	sql/scripts/flows.sql \
 	sql/scripts/growth.sql \
 	sql/scripts/holders.sql \
 	sql/scripts/hot_calls.sql \
@@ -18,6 +20,7 @@ SQL_CANNED = \
 	sql/scripts/peak.sql \
 	sql/scripts/reallocs.sql \
 	sql/scripts/retainers.sql \
+	sql/scripts/sharing.sql \
 	sql/scripts/sizes.sql \
 	sql/scripts/stack.sql \
 	sql/scripts/statics.sql \

@@ -1,0 +1,43 @@
+// The analysis's shadow memory: the past of each byte, and who uses each cache line. That is five bytes per
+// byte, in chunks whose pages cost nothing until they are touched.
+#ifndef MEMQ_ANALYSES_FLOW_SHADOW_H
+#define MEMQ_ANALYSES_FLOW_SHADOW_H
+
+#include "memq/analyses/flow/state.h"
+
+#define FLOW_DIRECTORY REGION(uint32_t, REGION_FLOW_DIRECTORY)
+#define FLOW_CHUNKS REGION(struct flow_chunk, REGION_FLOW_CHUNKS)
+
+struct flow_chunk {
+    uint32_t pasts[CHUNK_SPAN];
+    struct cache_line lines[CHUNK_SPAN / CACHE_LINE];
+};
+
+// The shadow of an address. The pasts go on to the end of its line.
+struct flow_spot {
+    uint32_t *pasts;
+    struct cache_line *line;
+};
+
+hot_inline struct flow_spot flow_spot_in(uint32_t chunk, uint64_t address) {
+    return (struct flow_spot){&FLOW_CHUNKS[chunk].pasts[address % CHUNK_SPAN],
+                              &FLOW_CHUNKS[chunk].lines[address % CHUNK_SPAN / CACHE_LINE]};
+}
+
+// How many of `size` bytes at `address` lie in its line.
+hot_inline unsigned line_part(uint64_t address, uint64_t size) {
+    return min_u64(size, CACHE_LINE - address % CACHE_LINE);
+}
+
+// The bits of some bytes, at least one, within their line.
+hot_inline uint64_t line_mask(uint64_t address, unsigned size) {
+    return UINT64_MAX >> (CACHE_LINE - size) << address % CACHE_LINE;
+}
+
+// From now on, the shadow follows the program's blocks and mappings.
+void flow_shadow_init(void);
+
+// For writing: the line then has a thread.
+struct flow_spot flow_shadow_own(uint64_t address);
+
+#endif

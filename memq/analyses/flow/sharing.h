@@ -1,0 +1,27 @@
+// Which threads use which bytes of a cache line.
+//
+// Valgrind runs one thread at a time, and for long, so a line holds the record of the last to come, and only
+// a change of thread takes a look-up.
+#ifndef MEMQ_ANALYSES_FLOW_SHARING_H
+#define MEMQ_ANALYSES_FLOW_SHARING_H
+
+#include "memq/analyses/flow/shadow.h"
+
+// Whether sharing_mark is all that an access of the running thread takes.
+hot_inline bool sharing_is_settled(const struct cache_line *line) {
+    bool has_threads = ARENA->used[REGION_THREADS] > (MAIN_THREAD + 1) * sizeof *THREADS;
+    return line->use.thread == PROFILE->threads.running && (!has_threads || line->use.accesses == STEADY_END);
+}
+
+hot_inline void sharing_mark(struct cache_line *line, uint64_t mask, enum direction direction) {
+    line->use.used |= mask;
+    if (direction == READ) return;
+    line->use.written |= mask;
+    line->use.writes++;
+}
+
+// Records an access within one line, which is charged to `function`.
+void sharing_record(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
+                    uint32_t function);
+
+#endif

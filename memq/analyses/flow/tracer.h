@@ -1,0 +1,23 @@
+// Follows each byte from its writer to its readers. This is the analysis's hot path. It is freestanding, with
+// all that it uses.
+#ifndef MEMQ_ANALYSES_FLOW_TRACER_H
+#define MEMQ_ANALYSES_FLOW_TRACER_H
+
+#include "memq/analyses/flow/pasts.h"
+
+// A function that accesses are charged to.
+struct actor {
+    union party party;  // with the thread that ran it last
+    uint32_t written;   // the past of what that party writes
+    bool is_runtime;    // it works for its caller
+};
+
+void tracer_init(void);
+
+// Records an access by the running thread. `size` comes last, as most tracers know it already.
+typedef void tracer(uint64_t address, struct actor *actor, uint64_t size);
+
+// The fastest one for such accesses. `is_stack` says that they are the stack's wherever they lie.
+tracer *tracer_for(uint64_t size, enum direction direction, bool is_stack);
+
+#endif

@@ -1,0 +1,10 @@
+-- Sites and variables whose cache lines threads share; needs --collect=flow.
+-- param limit=20: How many rows to show.
+SELECT object_kind AS kind, site_id AS site,
+       ifnull(name, (SELECT place(function, file, line) FROM _site_lines WHERE site_id = c.site_id)) AS memory,
+       count(*) AS lines, sum(false_sharing) AS falsely_shared, sum(contended) AS contended,
+       max(threads) AS threads, sum(writes) AS writes
+FROM shared_cache_lines c
+GROUP BY object_kind, site_id, name
+ORDER BY sum(contended * writes) DESC, sum(writes) DESC, site, name
+LIMIT :limit;
