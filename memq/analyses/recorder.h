@@ -38,7 +38,7 @@ struct recorder {
 
     // After a module has been mapped or unmapped.
     void (*on_module)(uint32_t module, bool is_loaded);
-    // After MEMQ_TYPE.
+    // After MEMQ_TYPE has changed a site's type.
     void (*on_site_typed)(uint32_t site);
 };
 

@@ -24,7 +24,9 @@ static void set_name(uint64_t address, uint64_t text) {
 static void set_type(uint64_t address, uint64_t text) {
     const struct object *object = placement_innermost(address);
     if (!object || !is_site(object->origin)) return;
-    SITES[object->origin].type = name_at(text);
+    const char *type = name_at(text);
+    if (type == SITES[object->origin].type) return;
+    SITES[object->origin].type = type;
     RECORDERS_CALL(on_site_typed, object->origin);
 }
 

@@ -94,7 +94,10 @@ uint32_t homes_learn_site(uint32_t site) {
     return *ENTRY(uint32_t, homes_by_site, site) = home;
 }
 
-void homes_forget_site(uint32_t site) { *ENTRY(uint32_t, homes_by_site, site) = SITE_UNKNOWN; }
+void homes_forget_site(uint32_t site) {
+    *ENTRY(uint32_t, homes_by_site, site) = SITE_UNKNOWN;
+    homes_epoch++;
+}
 
 static struct module_homes learn_module(uint32_t module) {
     struct homes_answer facts;

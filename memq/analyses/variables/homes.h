@@ -54,7 +54,7 @@ struct static_place homes_find_global(uint64_t address);
 // A block on the heap can be replaced at any time, after dlclose.
 struct static_place homes_find_thread_local(uint64_t address, bool is_on_heap);
 
-// Changes when a place that held no variable may have come to hold one.
+// Changes when memory may have got another home while its object lives on.
 extern uint32_t homes_epoch;
 
 #endif

@@ -13,8 +13,7 @@ struct probe *probes_get(uint32_t id) {
     const struct point *point = &POINTS[id];
     const struct block *block = &BLOCKS[point->block];
     struct probe *probe = VG_(perm_malloc)(sizeof *probe, sizeof(void *));
-    *probe = (struct probe){.large_block = &OBJECTS[SLOT_NONE],
-                            .touch = TOUCHES,
+    *probe = (struct probe){.touch = TOUCHES,
                             .point = id,
                             .size = point->size,
                             .length = LENGTHS[block->first_length + point->instruction],
@@ -198,32 +197,32 @@ static __attribute__((noinline)) void record_on_stack(uint64_t address, struct p
 }
 
 // Thread-local blocks lie in what the loader allocated or mapped, or at the top of a thread's stack.
-hot_inline void record_in_object(uint64_t address, struct probe *probe, const struct object *object) {
-    uint32_t home = is_site(object->origin) ? homes_of_site(object->origin) : SITE_OF_LOADER;
-    if (home < SITE_OF_LOADER)
-        record_in_site(address, probe, object, &HOMES[home]);
-    else if (home == SITE_OF_LOADER || object->kind != OBJECT_HEAP)
+static __attribute__((noinline)) void record_off_stack(uint64_t address, struct probe *probe) {
+    const struct object *object = &OBJECTS[shadow_cell(address)->slot];
+    if (unlikely(address >= object->end)) object = placement_resolve(address);
+    uint32_t id = is_site(object->origin) ? homes_of_site(object->origin) : SITE_OF_LOADER;
+    if (id == SITE_OF_LOADER || (id == SITE_UNTYPED && object->kind != OBJECT_HEAP)) {
         record_elsewhere(address, probe, object);
+        return;
+    }
+    const struct home *home = id == SITE_UNTYPED ? NULL : &HOMES[id];
+    if (object->size >= LARGE_BLOCK && object->kind == OBJECT_HEAP)
+        probe->block =
+            (struct known_block){object_address(object), object->size, object, object->id, home, homes_epoch};
+    if (home) record_in_site(address, probe, object, home);
 }
 
-static __attribute__((noinline)) void record_uncached(uint64_t address, struct probe *probe) {
-    record_in_object(address, probe, placement_resolve(address));
+hot_inline bool still_holds(const struct known_block *block, uint64_t address) {
+    return address - block->start < block->size && block->object->id == block->id && block->object->end &&
+           !(block->object->flags & OBJECT_IS_HOST) && block->epoch == homes_epoch;
 }
 
 void probes_record(uint64_t address, struct probe *probe, uint64_t sp) {
-    if (address + STACK_RED_ZONE >= sp && address < PROFILE->calls.running->base) {
+    if (still_holds(&probe->block, address)) {
+        if (probe->block.home) record_in_site(address, probe, probe->block.object, probe->block.home);
+    } else if (address + STACK_RED_ZONE >= sp && address < PROFILE->calls.running->base) {
         record_on_stack(address, probe, sp);
-        return;
+    } else {
+        record_off_stack(address, probe);
     }
-    const struct object *object = probe->large_block;
-    if (object->end - address - 1 >= object->size || object->kind != OBJECT_HEAP ||
-        object->flags & OBJECT_IS_HOST) {
-        object = &OBJECTS[shadow_cell(address)->slot];
-        if (unlikely(address >= object->end)) {
-            record_uncached(address, probe);
-            return;
-        }
-        if (object->size >= LARGE_BLOCK) probe->large_block = object;
-    }
-    record_in_object(address, probe, object);
 }

@@ -4,9 +4,18 @@
 
 #include "memq/analyses/variables/homes.h"
 
+// A large heap block. Remembering it spares a look at its shadow, which would miss the cache.
+struct known_block {
+    uint64_t start, size;
+    const struct object *object;
+    uint64_t id;
+    const struct home *home;  // NULL without fields
+    uint32_t epoch;
+};
+
 // A point, with the answers that its last accesses got.
 struct probe {
-    const struct object *large_block;  // spares a look at its shadow, which would miss the cache
+    struct known_block block;
     struct touch *touch;
     uint32_t point;
     uint32_t size;
