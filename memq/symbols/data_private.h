@@ -88,7 +88,7 @@ bool type_find(struct binary *binary, const char *name, Dwarf_Die *type);
 // types.c
 
 // NULL for void, a function and a type that is only declared.
-const struct data_type *type_element(struct binary *binary, Dwarf_Die type);
+const struct data_type *type_element(struct binary *binary, Dwarf_Die die);
 
 // 0 when unknown.
 uint64_t type_size(struct binary *binary, Dwarf_Die type);

@@ -87,7 +87,8 @@ def test_variables_in_awkward_places(memq, places, compiler, level):
         "plugin_local": (0, 12),
     }
     expected |= {"wide": (0, 3)} if compiler == "gcc" else {}
-    rows = memq.rows(places(compiler, *level.split()), "SELECT name, reads, writes FROM variables WHERE file NOTNULL")
+    profile = places(compiler, *level.split())
+    rows = memq.rows(profile, "SELECT name, reads, writes FROM variables WHERE file NOTNULL")
     assert sorted(row for row in rows if row[0] in expected) == sorted((n, *c) for n, c in expected.items())
 
 

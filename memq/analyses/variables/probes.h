@@ -35,7 +35,7 @@ struct probe {
     const struct home *home;
 };
 
-struct probe *probes_get(uint32_t point);
+struct probe *probes_get(uint32_t id);
 
 void probes_record(uint64_t address, struct probe *probe, uint64_t sp);
 

@@ -17,7 +17,7 @@ struct flags {
     unsigned : 6;
     unsigned high : 1;
 };
-struct mixed {
+struct mixed {  // NOLINT(clang-analyzer-optin.performance.Padding)
     char kind;
     union {
         long whole;
@@ -109,6 +109,7 @@ int main(int argc, char **argv) {
     for_handler = &signalled;
     signal(SIGUSR1, on_signal);
     raise(SIGUSR1);
+    for_handler = NULL;
     if (read(open("/dev/zero", O_RDONLY), from_kernel, 20) != 20) return 1;
 
     for (int i = 0; i < 50; i++) table[i].name[2 * i] = table[i].halves.high;
