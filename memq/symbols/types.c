@@ -11,13 +11,19 @@ static bool is_wrapper(int tag) {
            tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type;
 }
 
-// Removes qualifiers and typedefs, and arrays if asked to. `alias`, if given, gets the last typedef.
-static bool peel(Dwarf_Die *type, bool through_arrays, Dwarf_Die *alias) {
+// The typedefs that lead to a type. All zero without any.
+struct aliases {
+    Dwarf_Die outermost, innermost;
+};
+
+// Removes qualifiers and typedefs, and arrays if asked to. `aliases` may be NULL.
+static bool peel(Dwarf_Die *type, bool through_arrays, struct aliases *aliases) {
     for (int depth = 0; depth < MAX_TYPE_DEPTH; depth++) {
         int tag = dwarf_tag(type);
         if (!is_wrapper(tag) && !(through_arrays && tag == DW_TAG_array_type)) return true;
-        if (alias && tag == DW_TAG_typedef) *alias = *type;
-        if (alias && tag == DW_TAG_array_type) *alias = (Dwarf_Die){0};
+        if (aliases && tag == DW_TAG_typedef)
+            *aliases = (struct aliases){aliases->outermost.addr ? aliases->outermost : *type, *type};
+        if (aliases && tag == DW_TAG_array_type) *aliases = (struct aliases){0};
         if (!die_to_type(type)) return false;
     }
     return false;
@@ -207,10 +213,11 @@ static uint64_t scalar_alignment(Dwarf_Die *type, uint64_t size) {
 }
 
 const struct data_type *type_element(struct binary *binary, Dwarf_Die die) {
-    Dwarf_Die alias = {0};
-    if (!peel(&die, true, &alias) || !complete(binary, &die)) return NULL;
+    struct aliases aliases = {0};
+    if (!peel(&die, true, &aliases) || !complete(binary, &die)) return NULL;
     uint64_t size = type_size(binary, die);
     bool is_class = tag_is_class(dwarf_tag(&die));
+    Dwarf_Die alias = is_class ? aliases.innermost : aliases.outermost;
     bool takes_alias = alias.addr && (!is_class || !die_string(&die, DW_AT_name));
     if (!size) return NULL;
     Dwarf_Die *named = takes_alias ? &alias : &die;

@@ -35,7 +35,7 @@ def test_types_of_c_sites(memq, program, compiler, level):
         "member": "struct pair",
         "returned": "struct node",
         "wrapped": "struct pair",
-        "scalars": "double",
+        "scalars": "uint32_t",
         "opaque": None,
         "flexible": "struct message",
         "trailer": "struct header",
@@ -154,7 +154,8 @@ def test_scripts(memq, places):
     ]
     [use] = memq.records("script", profile, "who_uses", "name=shared")
     assert (use["owner"], use["place"].split()[0], use["writes"]) == ("main", "fill", 9)
-    assert "level" in [row["name"] for row in memq.records("script", profile, "hot_variables", "limit=5")]
+    hot = {row["name"]: row["declared"] for row in memq.records("script", profile, "hot_variables")}
+    assert hot["level"].startswith("descend (places.c:") and hot["table"].startswith("table (places.c:")
     assert "Fields that are accessed most" in memq("report", profile).stdout
 
 

@@ -103,12 +103,15 @@ static struct span unshared_part(const struct data_type *type, const struct data
 
 static void add_home(struct draft *draft, struct home home, const struct data_type *type) {
     home.period = answers_period_of(type);
+    size_t first_run = draft->runs.count;
     for (size_t i = 0; home.period && i < type->fields.count; i++) {
         const struct data_field *field = &type->fields.items[i];
         if (field->size <= LONGEST_PLAIN_FIELD && !field->is_flexible) continue;
         draft->has_failed |= !ARRAY_PUSH(&draft->runs, unshared_part(type, field));
-        home.run_count++;
     }
+    home.run_count = draft->runs.count - first_run;
+    if (home.run_count)
+        array_sort(draft->runs.items + first_run, home.run_count, sizeof(struct span), compare_addresses);
     draft->has_failed |= !ARRAY_PUSH(&draft->homes, home);
 }
 

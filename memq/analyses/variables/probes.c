@@ -31,6 +31,14 @@ static __attribute__((noinline)) struct touch *find_touch(struct touch touch) {
     return &TOUCHES[*id];
 }
 
+// The start of the run that holds all of an access, or else its own `offset`.
+hot_inline uint64_t start_of_run(const struct home *home, uint64_t offset, uint64_t size) {
+    const struct span *run = home->runs;
+    for (uint32_t count = home->run_count; count > 1; count -= count / 2)
+        if (run[count / 2].start <= offset) run += count / 2;
+    return offset >= run->start && offset + size <= run->end ? run->start : offset;
+}
+
 // For an access `offset` bytes into a home that has `room` bytes left from there.
 hot_inline struct touch describe(const struct probe *probe, const struct home *home, uint64_t offset,
                                  uint64_t room) {
@@ -41,9 +49,7 @@ hot_inline struct touch describe(const struct probe *probe, const struct home *h
         offset %= home->period;
         touch.is_later = home->kind == HOME_SITE;
     }
-    for (const struct span *run = home->runs; run < home->runs + home->run_count; run++)
-        if (offset >= run->start && offset + touch.size <= run->end) offset = run->start;
-    touch.offset = offset;
+    touch.offset = home->run_count ? start_of_run(home, offset, touch.size) : offset;
     return touch;
 }
 

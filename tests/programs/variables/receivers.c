@@ -1,6 +1,6 @@
 // Each function named site_* allocates in another way. Every compiler and level must find the same types.
+#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define SITE __attribute__((noinline))
 #define KEEP(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
@@ -62,12 +62,12 @@ SITE void site_wrapped(void) {
 }
 
 SITE void site_scalars(void) {
-    double *values = malloc(sixteen * sizeof *values);
+    uint32_t *values = malloc(sixteen * sizeof *values);
     KEEP(values);
     free(values);
 }
 
-// The pointer that takes the freed block's address again is no evidence.
+// Its size is a node's, which is no evidence.
 SITE void site_opaque(void) {
     void *block = malloc(sizeof(struct node));
     KEEP(block);
