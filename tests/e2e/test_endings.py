@@ -209,7 +209,7 @@ def test_address_space_limit(memq, program, prefix, mebibytes):
     ("--memq-socket=missing/socket", "missing/socket"),
     pytest.param("--memq-socket=" + "long" * 30, "107 bytes", id="long"),
     ("--save-every=0", "--save-every"),
-    ("--pause-at=", "start, exit or a function"),
+    ("--pause-at=", "start, exit, error or a function"),
 ])
 def test_errors_come_before_the_program_starts(memq, option, message):
     done = memq("run", option, "echo", "ran", status=125)

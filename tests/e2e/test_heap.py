@@ -22,7 +22,8 @@ def test_every_allocator(memq, program):
     assert blocks[:12] == [*((size, "single", "operator new", 1) for size in range(1001, 1007)),
                            *((size, "arrays", "operator new[]", 1) for size in range(1011, 1017))]
     assert [(size, function, is_freed) for size, function, _, is_freed in blocks[12:]] == [
-        (size, "family", 1) for size in range(1021, 1030)]
+        *((size, "family", 1) for size in range(1021, 1030)),
+        (136, "failures", 1)]  # Of the failed requests, only the bad_alloc that one throws.
     allocators = {size: allocator for size, _, allocator, _ in blocks}
     assert [allocators[size] for size in (1021, 1022, 1025, 1027, 1028)] == [
         "malloc", "realloc", "calloc", "posix_memalign", "valloc"]
