@@ -36,6 +36,8 @@ struct recorder {
     // Before the default mode records the kernel's access to a buffer.
     void (*on_kernel_access)(uint64_t address, uint64_t size, uint32_t point);
 
+    // Before a thread goes on with the program's code, which it leaves for each system call and request.
+    void (*on_resume)(void);
     // After a module has been mapped or unmapped.
     void (*on_module)(uint32_t module, bool is_loaded);
     // After MEMQ_TYPE has changed a site's type.

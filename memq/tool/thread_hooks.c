@@ -1,5 +1,6 @@
 #include "memq/tool/thread_hooks.h"
 
+#include "memq/analyses/recorder.h"
 #include "memq/profile/switches.h"
 #include "memq/tool/fork.h"
 #include "memq/tool/gate.h"
@@ -84,6 +85,7 @@ static void on_start_running(ThreadId tid, ULong blocks_run) {
     (void)blocks_run;
     thread_hooks_enter(tid);
     guest_set_slot(tid, SLOT_CLOCK, PROFILE->clock);
+    RECORDERS_CALL(on_resume);
 }
 
 static void on_stop_running(ThreadId tid, ULong blocks_run) {

@@ -43,7 +43,7 @@ static void begin(int seed) {
     for (uint64_t i = 0; i < VARIABLES; i++)
         variables[i] = (struct span){i * PERIOD, i * PERIOD + VARIABLE_SIZE};
     carriers_add_module(arena_append(REGION_MODULES, &module, sizeof module), variables, VARIABLES);
-    for (uint32_t id = 0; id < FUNCTION_IDS; id++) actors[id].party.function = id;
+    for (uint32_t id = 0; id < FUNCTION_IDS; id++) actors[id] = tracer_actor(id, false);
 }
 
 static int via_in_segment(uint64_t offset) {
@@ -64,6 +64,7 @@ static void model_read(unsigned at, int function, int via) {
 static void touch(unsigned start, unsigned size, enum direction direction) {
     int function = 1 + random_below(FUNCTION_IDS - 1), thread = PROFILE->threads.running;
     bool is_stack = !random_below(8), counts = !PROFILE->tally.is_counting_off;
+    tracer_resume();
     tracer_for(size, direction, is_stack)(base + start, &actors[function], size);
     for (unsigned at = start; at < start + size; at++) {
         if (direction == WRITE) model.bytes[at] = (struct byte){.function = function, .thread = thread};
@@ -167,6 +168,7 @@ static void check_line(unsigned line) {
 // So few accesses leave lines of every sort.
 START_TEST(shared_lines_match_the_model) {
     begin(_i);
+    for (int i = 0; i < _i * 10; i++) touch(random_below(HALF / 8) * 8, 8, READ);
     for (int i = 0; i < 3 * LINES; i++) {
         touch_anything();
         if (!random_below(8)) run_thread(1 + random_below(THREAD_IDS - 1));

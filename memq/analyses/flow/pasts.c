@@ -11,7 +11,7 @@ struct past {
     uint32_t flow;  // that read the byte; 0 for a write or a move
 };
 
-struct step step_cache[1 << STEP_CACHE_BITS] __attribute__((aligned(CACHE_LINE)));
+struct step step_cache[1 << STEP_CACHE_BITS];
 
 static struct map past_ids, function_pairs, flow_ids, thread_flow_ids;
 
@@ -73,8 +73,9 @@ const struct step *past_step(uint32_t past, uint32_t carrier, union party consum
     *step = (struct step){.from = key,
                           .consumer = consumer,
                           .next = past,
-                          .flow = flow,
-                          .thread_flow = thread_flow_between(producer.thread, consumer.thread)};
+                          .flow = &FLOWS[flow],
+                          .thread_bytes =
+                              &THREAD_FLOWS[thread_flow_between(producer.thread, consumer.thread)].bytes};
     if (has_read_here(past, flow)) return step;
     step->is_fresh = !has_read(past, consumer.function);
     step->next = intern_past((struct past){PASTS[past].hash + scramble('r', flow), producer, past, flow});

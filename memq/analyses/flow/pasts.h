@@ -21,9 +21,10 @@ struct step {
     uint64_t from;  // step_key
     union party consumer;
     uint32_t next;  // the same past again if this flow has already read the byte at this address
-    uint32_t flow, thread_flow;
     bool is_fresh;
-};
+    struct flow *flow;
+    uint64_t *thread_bytes;
+} __attribute__((aligned(CACHE_LINE)));
 
 extern struct step step_cache[1 << STEP_CACHE_BITS];
 

@@ -23,8 +23,7 @@ static void *init(void) {
 static struct actor *actor_of(uint32_t function) {
     for (uint32_t id = REGION_LENGTH(struct actor, REGION_ACTORS); id < FUNCTION_COUNT; id++)
         *(struct actor *)arena_extend(REGION_ACTORS, sizeof *ACTORS) =
-            (struct actor){.party.function = id,
-                           .is_runtime = FUNCTIONS[id].kind == FUNCTION_STUB || modules_is_runtime(id)};
+            tracer_actor(id, FUNCTIONS[id].kind == FUNCTION_STUB || modules_is_runtime(id));
     return &ACTORS[function];
 }
 
@@ -70,6 +69,7 @@ static void instrument_exit(struct translation *translation, uint32_t block, con
 
 static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
     struct actor *actor = actor_of(BLOCKS[POINTS[point].block].function);
+    tracer_resume();
     tracer *trace = tracer_for(size, POINTS[point].mode == MODE_READ ? READ : WRITE, false);
     trace(address, actor->is_runtime ? find_employer(actor) : actor, size);
 }
@@ -91,5 +91,6 @@ const struct recorder flow_recorder = {
     .instrument_access = instrument_access,
     .instrument_exit = instrument_exit,
     .on_kernel_access = on_kernel_access,
+    .on_resume = tracer_resume,
     .on_module = on_module,
 };

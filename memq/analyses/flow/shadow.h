@@ -31,7 +31,7 @@ hot_inline unsigned line_part(uint64_t address, uint64_t size) {
 
 // The bits of some bytes, at least one, within their line.
 hot_inline uint64_t line_mask(uint64_t address, unsigned size) {
-    return UINT64_MAX >> (CACHE_LINE - size) << address % CACHE_LINE;
+    return UINT64_MAX >> (CACHE_LINE - size) % CACHE_LINE << address % CACHE_LINE;
 }
 
 // From now on, the shadow follows the program's blocks and mappings.

@@ -7,10 +7,14 @@
 
 #include "memq/analyses/flow/shadow.h"
 
+hot_inline bool sharing_has_threads(void) {
+    return ARENA->used[REGION_THREADS] > (MAIN_THREAD + 1) * sizeof *THREADS;
+}
+
 // Whether sharing_mark is all that an access of the running thread takes.
 hot_inline bool sharing_is_settled(const struct cache_line *line) {
-    bool has_threads = ARENA->used[REGION_THREADS] > (MAIN_THREAD + 1) * sizeof *THREADS;
-    return line->use.thread == PROFILE->threads.running && (!has_threads || line->use.accesses == STEADY_END);
+    return line->use.thread == PROFILE->threads.running &&
+           (line->use.accesses == STEADY_END || !sharing_has_threads());
 }
 
 hot_inline void sharing_mark(struct cache_line *line, uint64_t mask, enum direction direction) {

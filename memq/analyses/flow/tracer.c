@@ -8,6 +8,16 @@ enum { BITMAP_SPAN = 1024, LINES_PER_BITMAP = BITMAP_SPAN / CACHE_LINE, WIDEST =
 typedef uint32_t four_pasts __attribute__((vector_size(16), aligned(4), may_alias));
 typedef uint64_t two_words __attribute__((vector_size(16)));
 
+// There is a fast path for programs that have never had a second thread, and one for the rest. Each takes the
+// addresses below its limit, which is 0 while it does not apply.
+enum tier { ALONE, THREADED, TIERS };
+static uint64_t limits[TIERS];
+
+void tracer_resume(void) {
+    limits[THREADED] = PROFILE->tally.is_counting_off ? 0 : DIRECTORY_LIMIT;
+    limits[ALONE] = sharing_has_threads() ? 0 : limits[THREADED];
+}
+
 void tracer_init(void) {
     pasts_init();
     flow_shadow_init();
@@ -49,9 +59,9 @@ static __attribute__((noinline)) void count_far_addresses(struct flow *flow, uin
 
 // Reads bytes of one line that have one past.
 hot_inline void take_step(const struct step *step, uint32_t *pasts, uint64_t address, unsigned size) {
-    struct flow *flow = &FLOWS[step->flow];
+    struct flow *flow = step->flow;
     flow->bytes += size;
-    THREAD_FLOWS[step->thread_flow].bytes += size;
+    *step->thread_bytes += size;
     if (step->next == (uint32_t)step->from) return;
     flow->fresh_bytes += (uint64_t)step->is_fresh * size;
     fill(pasts, size, step->next);
@@ -74,6 +84,12 @@ static void follow_thread(struct actor *actor) {
     if (actor->party.thread == PROFILE->threads.running) return;
     actor->party.thread = PROFILE->threads.running;
     actor->written = past_written_by(actor->party);
+}
+
+struct actor tracer_actor(uint32_t function, bool is_runtime) {
+    struct actor actor = {.party.function = function, .is_runtime = is_runtime};
+    follow_thread(&actor);
+    return actor;
 }
 
 // While counting is off, reads are ignored.
@@ -110,12 +126,15 @@ static __attribute__((noinline)) void write_any(uint64_t address, struct actor *
 
 // The functions below take the common case alone, and return false with nothing changed for the rest.
 
-hot_inline bool find_spot(uint64_t address, const struct actor *actor, unsigned size,
-                          struct flow_spot *spot) {
-    if (unlikely(address >= DIRECTORY_LIMIT || address % CACHE_LINE > CACHE_LINE - size)) return false;
+hot_inline bool find_spot(uint64_t address, unsigned size, enum tier tier, struct flow_spot *spot) {
+    if (unlikely(address >= limits[tier] || address % CACHE_LINE > CACHE_LINE - size)) return false;
     *spot = flow_spot_in(FLOW_DIRECTORY[address / CHUNK_SPAN], address);
-    return likely(sharing_is_settled(spot->line) && actor->party.thread == PROFILE->threads.running &&
-                  !PROFILE->tally.is_counting_off);
+    return true;
+}
+
+hot_inline bool is_ready(const struct cache_line *line, const struct actor *actor, enum tier tier) {
+    if (tier == ALONE) return likely(line->use.thread);
+    return likely(sharing_is_settled(line) && actor->party.thread == PROFILE->threads.running);
 }
 
 hot_inline bool find_carrier(const struct cache_line *line, uint64_t address, unsigned size,
@@ -130,38 +149,47 @@ hot_inline bool find_carrier(const struct cache_line *line, uint64_t address, un
     return likely(address + size <= FLOW_GLOBALS[global].end);
 }
 
-hot_inline bool try_read(uint64_t address, const struct actor *actor, unsigned size, bool is_stack) {
+hot_inline bool try_read(uint64_t address, const struct actor *actor, unsigned size, bool is_stack,
+                         enum tier tier) {
     struct flow_spot spot;
     uint32_t carrier = ORIGIN_OF_KIND(OBJECT_STACK);
-    if (!find_spot(address, actor, size, &spot)) return false;
+    if (!find_spot(address, size, tier, &spot)) return false;
     if (!is_stack && !find_carrier(spot.line, address, size, &carrier)) return false;
-    sharing_mark(spot.line, line_mask(address, size), READ);
     uint64_t key = step_key(spot.pasts[0], carrier);
     const struct step *step = step_slot(key, actor->party);
-    if (likely(is_uniform(spot.pasts, size) && step_is(step, key, actor->party)))
+    bool is_one_step = likely(is_uniform(spot.pasts, size) && step_is(step, key, actor->party));
+    // A lone thread has marked all bytes that it reads again, which spares a visit to the line's record.
+    if (tier != ALONE || !is_one_step || step->next != spot.pasts[0]) {
+        if (!is_ready(spot.line, actor, tier)) return false;
+        sharing_mark(spot.line, line_mask(address, size), READ);
+    }
+    if (is_one_step)
         take_step(step, spot.pasts, address, size);
     else
         read_runs(address, actor->party, spot.pasts, size, carrier);
     return true;
 }
 
-hot_inline bool try_write(uint64_t address, const struct actor *actor, unsigned size) {
+hot_inline bool try_write(uint64_t address, const struct actor *actor, unsigned size, enum tier tier) {
     struct flow_spot spot;
-    if (!find_spot(address, actor, size, &spot)) return false;
+    if (!find_spot(address, size, tier, &spot) || !is_ready(spot.line, actor, tier)) return false;
     sharing_mark(spot.line, line_mask(address, size), WRITE);
     fill(spot.pasts, size, actor->written);
     return true;
 }
 
-#define TRACER(name, size, attempt)                                                                          \
+#define TRACER(name, size, attempt, ...)                                                                     \
+    static __attribute__((noinline)) void name##_threaded_##size(uint64_t address, struct actor *actor) {    \
+        if (!attempt(address, actor, size, ##__VA_ARGS__, THREADED)) name##_any(address, actor, size);       \
+    }                                                                                                        \
     static void name##_##size(uint64_t address, struct actor *actor, uint64_t known) {                       \
         (void)known;                                                                                         \
-        if (!(attempt)) name##_any(address, actor, size);                                                    \
+        if (!attempt(address, actor, size, ##__VA_ARGS__, ALONE)) name##_threaded_##size(address, actor);    \
     }
 #define TRACERS(size)                                                                                        \
-    TRACER(read, size, try_read(address, actor, size, false))                                                \
-    TRACER(read_stack, size, try_read(address, actor, size, true))                                           \
-    TRACER(write, size, try_write(address, actor, size))
+    TRACER(read, size, try_read, false)                                                                      \
+    TRACER(read_stack, size, try_read, true)                                                                 \
+    TRACER(write, size, try_write)
 #define LISTED(name)                                                                                         \
     { name##_1, name##_2, name##_4, name##_8, name##_16, name##_32, name##_any }
 

@@ -14,6 +14,11 @@ struct actor {
 
 void tracer_init(void);
 
+// To be called before the program goes on, since it may have made a thread or turned counting on or off.
+void tracer_resume(void);
+
+struct actor tracer_actor(uint32_t function, bool is_runtime);
+
 // Records an access by the running thread. `size` comes last, as most tracers know it already.
 typedef void tracer(uint64_t address, struct actor *actor, uint64_t size);
 
