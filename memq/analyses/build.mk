@@ -6,3 +6,4 @@ include memq/analyses/cache/build.mk
 include memq/analyses/errors/build.mk
 include memq/analyses/variables/build.mk
 include memq/analyses/flow/build.mk
+include memq/analyses/loops/build.mk

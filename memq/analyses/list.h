@@ -13,7 +13,8 @@
     X(variables) \
     X(cache) \
     X(errors) \
-    X(flow)
+    X(flow) \
+    X(loops)
 
 // clang-format on
 

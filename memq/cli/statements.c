@@ -28,6 +28,14 @@ int print_statements(const struct printer *printer, const struct source *source)
 }
 
 int print_script(const struct printer *printer, const struct script *script) {
-    return print_each(printer, &script->source,
-                      (struct picoql_query){.params = script->params, .param_count = script->param_count});
+    int status =
+        print_each(printer, &script->source,
+                   (struct picoql_query){.params = script->params, .param_count = script->param_count});
+    char *caveat = status == STATUS_OK ? script_setting(script, "caveat") : NULL;
+    if (caveat) {
+        fflush(printer->out);
+        say("%s", caveat);
+    }
+    free(caveat);
+    return status;
 }

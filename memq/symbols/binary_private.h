@@ -26,6 +26,7 @@ struct binary {
     struct symbol_table symbols;
     struct code_map code;
     struct function_details *details;
+    ARRAY(uint64_t) fatal_imports;
 
     bool has_read_dwarf;
     const char *debug_problem;
@@ -33,6 +34,9 @@ struct binary {
     ARRAY(struct binary_frame) frames;
     struct data data;
 };
+
+// False when memory runs out.
+bool binary_find_fatal_imports(struct binary *binary);
 
 // The name of the function that a DWARF entry describes or inlines; "" when memory runs out.
 const char *binary_source_name(struct binary *binary, Dwarf_Die function);

@@ -30,6 +30,7 @@ libsymbols_a_SOURCES = \
 	memq/symbols/frame_rules.c \
 	memq/symbols/frames.c \
 	memq/symbols/functions.c \
+	memq/symbols/imports.c \
 	memq/symbols/inline_tree.c \
 	memq/symbols/inline_tree.h \
 	memq/symbols/instructions.c \

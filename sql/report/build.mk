@@ -15,5 +15,6 @@ SQL_REPORT = \
 	sql/report/misses_by_line.sql \
 	sql/report/misses_by_site.sql \
 	sql/report/flows.sql \
+	sql/report/loops.sql \
 	sql/report/_closing.sql \
 	sql/report/_closing_errors.sql

@@ -12,11 +12,14 @@ SQL_CANNED = \
 	sql/scripts/layout.sql \
 	sql/scripts/leaks.sql \
 	sql/scripts/live.sql \
+	sql/scripts/loop_blockers.sql \
+	sql/scripts/loop_tree.sql \
 	sql/scripts/mispredicts.sql \
 	sql/scripts/misses_by_site.sql \
 	sql/scripts/misses_by_line.sql \
 	sql/scripts/object_at.sql \
 	sql/scripts/offload.sql \
+	sql/scripts/parallel_loops.sql \
 	sql/scripts/peak.sql \
 	sql/scripts/reallocs.sql \
 	sql/scripts/retainers.sql \
@@ -24,6 +27,7 @@ SQL_CANNED = \
 	sql/scripts/sizes.sql \
 	sql/scripts/stack.sql \
 	sql/scripts/statics.sql \
+	sql/scripts/strides.sql \
 	sql/scripts/temporary.sql \
 	sql/scripts/threads.sql \
 	sql/scripts/timeline.sql \

@@ -51,3 +51,14 @@ def test_splitting_off_cold_fields_cuts_the_misses(memq):
     assert "(balance, accrued, rate, days_overdrawn)" in " ".join(spread)
     assert "reads notes of struct account" in " ".join(unread)
     assert all(int(old) > 2 * int(new) for old, new in zip(before, after))
+
+
+def test_pipeline_gets_its_pragma_on_the_rows_of_blur(memq):
+    text, (flows, tree, parallel, blockers, threads) = walk_through("pipeline")
+    assert {tuple(row[:2]) for row in flows} == {("draw", "blur"), ("blur", "dither"), ("dither", "checksum")}
+    assert [row[0] for row in tree[:3]] == ["main", "blur", "loop"]
+    assert parallel[0][1] == "blur" and blockers[0][1:3] == ["raw", "dither"]
+    assert "#pragma omp parallel for\n    for (int y = RADIUS;" in text
+    serial_sum, parallel_sum = re.findall(r"^checksum \w+$", text, re.M)
+    assert serial_sum == parallel_sum
+    assert [row[:2] for row in threads] == [[thread, "47"] for thread in "1234"]

@@ -1,0 +1,22 @@
+LOOPS_CORE_SOURCES = \
+	memq/analyses/loops/levels.c \
+	memq/analyses/loops/levels.h \
+	memq/analyses/loops/taps.c \
+	memq/analyses/loops/taps.h \
+	memq/analyses/loops/state.h \
+	memq/analyses/loops/traces.c \
+	memq/analyses/loops/traces.h
+RECORDER_SOURCES += $(LOOPS_CORE_SOURCES) memq/analyses/loops/recorder.c
+ANALYSIS_TABLE_SOURCES += \
+	memq/analyses/loops/decode.c \
+	memq/analyses/loops/edges.c \
+	memq/analyses/loops/forest.c \
+	memq/analyses/loops/graph.h \
+	memq/analyses/loops/outline.c \
+	memq/analyses/loops/outline.h \
+	memq/analyses/loops/tables.c
+
+check_PROGRAMS += loops_test
+TESTS += loops_test
+loops_test_SOURCES = tests/unit/loops_test.c $(LOOPS_CORE_SOURCES) $(PROFILE_TEST_SUPPORT)
+loops_test_LDADD = libprofile.a $(CHECK_LIBS)

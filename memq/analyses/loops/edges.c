@@ -1,0 +1,119 @@
+// Connects a function's instructions.
+//
+// A jump table is an address that the function refers to, at which lie addresses of its own instructions,
+// or their 32-bit distances from the table. An indirect jump uses the table that was last mentioned on the
+// way to it, or last put in a register that it indexes.
+#include "memq/analyses/loops/graph.h"
+
+#include "memq/tables/program_memory.h"
+
+enum { MAX_TABLE_ENTRIES = 4096, DISPATCH_LENGTH = 10 };
+
+struct table {
+    uint64_t address;
+    uint32_t entry_size;
+    uint32_t limit;   // of its entries, by the comparison that guards a jump; or 0
+    uint32_t vertex;  // or 0, while no jump uses it
+};
+
+struct connector {
+    struct graph *graph;
+    ARRAY(struct table) tables;  // in order of address
+};
+
+// Returns 0 past the table's end.
+static uint64_t read_entry(const struct graph *graph, const struct table *table, uint64_t index) {
+    uint64_t target = 0;
+    if (program_memory_read(table->address + index * table->entry_size, &target, table->entry_size) !=
+        table->entry_size)
+        return 0;
+    if (table->entry_size == sizeof(int32_t)) target = table->address + (int32_t)target;
+    return graph_instruction_at(graph, target) || graph_part_at(graph, target) ? target : 0;
+}
+
+static bool find_tables(struct connector *connector) {
+    const struct graph *graph = connector->graph;
+    for (size_t i = 0; i < graph->instruction_count; i++) {
+        struct table table = {.address = graph->vertices.items[i].reference, .entry_size = sizeof(int32_t)};
+        if (!table.address) continue;
+        if (!read_entry(graph, &table, 0)) table.entry_size = sizeof(uint64_t);
+        if (read_entry(graph, &table, 0) && !ARRAY_PUSH(&connector->tables, table)) return false;
+    }
+    ARRAY_SORT(&connector->tables, compare_addresses);
+    return true;
+}
+
+static struct table *table_at(const struct connector *connector, uint64_t address) {
+    struct table *table = ARRAY_FLOOR(&connector->tables, address);
+    return table && table->address == address ? table : NULL;
+}
+
+static struct table *table_of_jump(const struct connector *connector, size_t jump) {
+    const struct vertex *vertices = connector->graph->vertices.items;
+    size_t count = connector->graph->instruction_count;
+    struct table *table = NULL;
+    uint32_t bases = 0, limit = 0;
+    for (size_t back = 0; back < DISPATCH_LENGTH && back <= jump && !limit; back++) {
+        const struct vertex *vertex = &vertices[jump - back];
+        if (back && (!vertex->falls_through || vertex->is_call)) break;
+        if (!table) table = table_at(connector, vertex->reference);
+        if (back && vertex[1].is_jump) limit = vertex->limit;
+        bases |= vertex->bases;
+    }
+    for (size_t back = 1; back < count && !table; back++) {
+        const struct vertex *vertex = &vertices[(jump + count - back) % count];
+        if (vertex->results & bases) table = table_at(connector, vertex->reference);
+    }
+    if (table && table->entry_size == sizeof(int32_t) && limit > table->limit) table->limit = limit;
+    return table;
+}
+
+static bool add_edge(struct graph *graph, size_t from, size_t to) {
+    struct vertex *vertex = &graph->vertices.items[from];
+    if (!vertex->edge_count++) vertex->first_edge = graph->edges.count;
+    return ARRAY_PUSH(&graph->edges, to);
+}
+
+static bool add_edge_to(struct graph *graph, size_t from, uint64_t address) {
+    const struct vertex *to = graph_instruction_at(graph, address);
+    return !to || add_edge(graph, from, to - graph->vertices.items);
+}
+
+static bool connect_instruction(struct connector *connector, size_t index) {
+    struct graph *graph = connector->graph;
+    struct vertex vertex = graph->vertices.items[index];
+    if (vertex.falls_through && !add_edge(graph, index, index + 1)) return false;
+    if (!vertex.is_jump) return true;
+    if (vertex.target) return add_edge_to(graph, index, vertex.target);
+    struct table *table = table_of_jump(connector, index);
+    if (!table) return true;
+    if (!table->vertex) table->vertex = graph->vertices.count;
+    return ARRAY_EXTEND(&graph->vertices, table->vertex + 1) && add_edge(graph, index, table->vertex);
+}
+
+static bool connect_table(struct connector *connector, const struct table *table) {
+    for (uint64_t i = 0; i < (table->limit ? table->limit : MAX_TABLE_ENTRIES); i++) {
+        uint64_t target = read_entry(connector->graph, table, i);
+        if (!target || (i && table_at(connector, table->address + i * table->entry_size))) break;
+        if (!add_edge_to(connector->graph, table->vertex, target)) return false;
+    }
+    return true;
+}
+
+static bool has_indirect_jump(const struct graph *graph) {
+    for (size_t i = 0; i < graph->instruction_count; i++)
+        if (graph->vertices.items[i].is_jump && !graph->vertices.items[i].target) return true;
+    return false;
+}
+
+bool graph_connect(struct graph *graph) {
+    struct connector connector = {.graph = graph};
+    bool succeeded = !has_indirect_jump(graph) || find_tables(&connector);
+    for (size_t i = 0; succeeded && i < graph->instruction_count; i++)
+        succeeded = connect_instruction(&connector, i);
+    for (size_t i = 0; succeeded && i < connector.tables.count; i++)
+        if (connector.tables.items[i].vertex)
+            succeeded = connect_table(&connector, &connector.tables.items[i]);
+    free(connector.tables.items);
+    return succeeded;
+}

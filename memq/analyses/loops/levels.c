@@ -1,0 +1,227 @@
+#include "memq/analyses/loops/levels.h"
+
+#define STATE LOOPS_STATE
+#define CALLS (&PROFILE->calls)
+
+enum { INITIAL_LEVELS = 16, INITIAL_HISTORY = 16 };
+
+struct levels_seen levels_seen;
+static const struct context *followed;
+
+void levels_init(uint32_t max_nodes) {
+    arena_extend(REGION_LOOPS_STATE, sizeof *STATE);
+    arena_extend(REGION_LOOPS, sizeof *LOOPS);
+    arena_extend(REGION_LOOP_NODES, sizeof *NODES);
+    STATE->max_nodes = max_nodes;
+}
+
+static uint64_t next_tick(void) {
+    if (unlikely(STATE->tick == MAX_TICK)) STATE->notices |= LOOPS_EXHAUSTED;
+    return ++STATE->tick;
+}
+
+// A fault can set the clock back by part of a block.
+static void charge(uint64_t clock) {
+    if (clock <= STATE->charged) return;
+    if (STATE->top) NODES[STATE->top->node].instructions += clock - STATE->charged;
+    STATE->charged = clock;
+}
+
+static void activate(uint32_t loop) {
+    struct activity *activity = &LOOPS[loop].activity;
+    if (loop && !activity->depth++) activity->since = STATE->charged;
+}
+
+static void deactivate(uint32_t loop) {
+    struct activity *activity = &LOOPS[loop].activity;
+    if (loop && !--activity->depth) activity->total += STATE->charged - activity->since;
+}
+
+static uint32_t add_child(uint64_t key, uint32_t parent, uint32_t function, uint32_t loop) {
+    uint32_t node = loop ? 0 : parent;
+    while (node && (NODES[node].function != function || NODES[node].loop)) node = NODES[node].parent;
+    if (!node) {
+        struct node child = {
+            .parent = parent, .thread = STATE->ladder->thread, .function = function, .loop = loop};
+        node = arena_append(REGION_LOOP_NODES, &child, sizeof child);
+    }
+    return *map_at(&STATE->children, key) = node;
+}
+
+// Returns 0 when the tree is full. There is always room for a root.
+static uint32_t child_of(uint32_t parent, uint32_t function, uint32_t loop) {
+    uint64_t key = (uint64_t)(parent ? parent : ~STATE->ladder->thread) << 32 | (loop ? ~loop : function);
+    uint32_t node = map_get(&STATE->children, key);
+    if (likely(node)) return node;
+    if (!parent || NODE_COUNT <= STATE->max_nodes) return add_child(key, parent, function, loop);
+    STATE->notices |= LOOPS_TREE_FULL;
+    return 0;
+}
+
+static void *doubled(void *items, size_t size) {
+    return __builtin_memcpy(arena_allocate(2 * size), items, size);
+}
+
+static void grow_ladder(struct ladder *ladder) {
+    struct level *old = ladder->levels;
+    size_t size = ladder->capacity * sizeof *old;
+    ladder->levels = doubled(old, size);
+    ladder->capacity *= 2;
+    STATE->top = &ladder->levels[ladder->height];
+    arena_release(old, size);
+}
+
+static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
+    struct ladder *ladder = STATE->ladder;
+    if (unlikely(ladder->height + 1 == ladder->capacity)) grow_ladder(ladder);
+    struct level *parent = STATE->top, *level = parent + 1;
+    uint32_t node = parent->owns_node ? child_of(parent->node, function, loop) : 0;
+    level->began = level->pass_began = next_tick();
+    level->new_bytes = 0;
+    level->frame = frame;
+    level->function = function;
+    level->loop = loop;
+    level->node = node ? node : parent->node;
+    level->owns_node = node;
+    level->is_testing = false;
+    level->passes = loop != 0;
+    NODES[node].entries++;
+    activate(loop);
+    publish_fence();
+    ladder->height++;
+    return STATE->top = level;
+}
+
+static void pop(void) {
+    struct level *level = STATE->top--;
+    STATE->ladder->height--;
+    publish_fence();
+    STATE->top->new_bytes += level->new_bytes;
+    if (level->loop) trips_add(&LOOPS[level->loop].trips, level_trips(level));
+    deactivate(level->loop);
+    if (!level->owns_node) return;
+    struct node *node = &NODES[level->node];
+    node->iterations += level_trips(level);
+    node->working_set = max_u64(node->working_set, level->new_bytes);
+}
+
+static struct ladder *ladder_of(const struct context *context) {
+    uint64_t *known = map_at(&STATE->ladders, (uint64_t)context);
+    if (*known) return (struct ladder *)*known;
+    struct ladder *ladder = arena_allocate(sizeof *ladder);
+    ladder->capacity = INITIAL_LEVELS;
+    ladder->levels = arena_allocate(INITIAL_LEVELS * sizeof *ladder->levels);
+    ladder->levels[0] = (struct level){.frame = UINT64_MAX, .owns_node = true};
+    publish_fence();
+    *known = (uint64_t)ladder;
+    return ladder;
+}
+
+static __attribute__((noinline)) void switch_ladder(void) {
+    const struct ladder *old = STATE->ladder;
+    uint32_t thread = PROFILE->threads.running;
+    for (uint32_t i = 1; old && i <= old->height; i++) deactivate(old->levels[i].loop);
+    if (old && old->thread != thread) STATE->thread_resumed = next_tick();
+    followed = CALLS->running;
+    struct ladder *ladder = STATE->ladder = ladder_of(followed);
+    STATE->top = &ladder->levels[ladder->height];
+    for (uint32_t i = 1; i <= ladder->height; i++) activate(ladder->levels[i].loop);
+    // The context may be a new one in the memory of one that has ended.
+    while (ladder->height && (ladder->thread != thread || ladder->base != followed->base)) pop();
+    ladder->thread = thread;
+    ladder->base = followed->base;
+    levels_seen.frame = 0;
+}
+
+void levels_resume(uint64_t clock) {
+    charge(clock);
+    if (unlikely(followed != CALLS->running || STATE->ladder->thread != PROFILE->threads.running))
+        switch_ladder();
+}
+
+// A chain of tail calls can be endless, so one that comes round again goes back to its level.
+static void enter_by_jump(uint32_t function, uint64_t frame) {
+    while (STATE->top->loop && STATE->top->frame == frame) pop();
+    const struct level *level = STATE->top;
+    while (level->function && level->frame == frame && level->function != function) level--;
+    if (level->function == function && level->frame == frame)
+        while (STATE->top >= level) pop();
+    push(function, 0, frame);
+}
+
+// False for code that runs in another function's frame, as the end of longjmp does.
+static bool reach_function(uint32_t function) {
+    const struct frame *frame = CALLS->top;
+    while (STATE->top->frame < frame->sp) pop();
+    if (STATE->top->frame == frame->sp && STATE->top->function == function) return true;
+    if (!frame->edge || (frame->edge->callee != &FUNCTIONS[function] && frame->kind != FRAME_TAIL))
+        return false;
+    // The dynamic loader jumps to the program, but is not its caller.
+    while (!frame->edge->caller && STATE->ladder->height) pop();
+    if (STATE->top->frame == frame->sp)
+        enter_by_jump(function, frame->sp);
+    else
+        push(function, 0, frame->sp);
+    return true;
+}
+
+static uint32_t ancestor_at(uint32_t loop, uint32_t depth) {
+    while (LOOPS[loop].depth > depth) loop = LOOPS[loop].parent;
+    return loop;
+}
+
+// Returns whether it entered the loop. Code that makes no calls may keep variables below the stack pointer.
+static bool reach_loop(uint32_t loop, uint64_t sp) {
+    while (ancestor_at(loop, LOOPS[STATE->top->loop].depth) != STATE->top->loop) pop();
+    bool enters = STATE->top->loop != loop;
+    while (STATE->top->loop != loop) {
+        uint32_t next = ancestor_at(loop, LOOPS[STATE->top->loop].depth + 1);
+        STATE->top->is_testing = false;
+        struct level *level = push(STATE->top->function, next, STATE->top->frame);
+        level->floor = sp - (LOOPS[next].has_calls ? 0 : STACK_RED_ZONE);
+    }
+    return enters;
+}
+
+// Returns whether the program was in the position's loop already.
+hot_inline bool move(uint64_t position, uint64_t sp, uint64_t clock) {
+    levels_resume(clock);
+    levels_seen = (struct levels_seen){position, (uint64_t)CALLS->top};
+    if (!reach_function(position >> 32)) {
+        levels_seen.frame = 0;
+        return false;
+    }
+    bool enters = reach_loop((uint32_t)position >> 1, sp);
+    STATE->top->is_testing = position & 1;
+    return !enters;
+}
+
+void levels_move(uint64_t position, uint64_t sp, uint64_t clock) { move(position, sp, clock); }
+
+static __attribute__((noinline)) void grow_history(struct level *level) {
+    uint64_t *old = level->history, size = level->history_size * sizeof *old;
+    level->history = old ? doubled(old, size) : arena_allocate(INITIAL_HISTORY * sizeof *old);
+    level->history_size = old ? 2 * level->history_size : INITIAL_HISTORY;
+    arena_release(old, size);
+}
+
+void levels_pass(uint64_t position, uint64_t sp, uint64_t clock) {
+    bool stays = levels_seen.position == position && levels_seen.frame == (uint64_t)CALLS->top;
+    if (!stays && !move(position, sp, clock)) return;
+    struct level *level = STATE->top;
+    if (unlikely(level->passes >= level->history_size) && level->history_size < MAX_DISTANCE)
+        grow_history(level);
+    level->history[level->passes++ & (level->history_size - 1)] = level->pass_began = next_tick();
+}
+
+uint32_t level_distance(const struct level *level, uint64_t tick) {
+    uint64_t low = 1, high = min_u64(level->passes - 1, MAX_DISTANCE);
+    while (low < high) {
+        uint64_t middle = (low + high + 1) / 2;
+        if (level_is_past(level, tick, middle))
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}

@@ -1,0 +1,152 @@
+// What --collect=loops keeps in the arena.
+//
+// Time here is a tick, which advances whenever a call or a pass of a loop begins. Each byte remembers the
+// ticks of its last write and read (traces.h), and each open call or loop the tick at which it began
+// (levels.h). Comparing them tells whose working set an access adds to, and which loop it depends across.
+#ifndef MEMQ_ANALYSES_LOOPS_STATE_H
+#define MEMQ_ANALYSES_LOOPS_STATE_H
+
+#include "memq/profile/profile.h"
+
+#define LOOPS_STATE REGION(struct loops_state, REGION_LOOPS_STATE)
+#define LOOPS REGION(struct loop, REGION_LOOPS)
+#define NODES REGION(struct node, REGION_LOOP_NODES)
+#define TAPS REGION(struct tap, REGION_LOOP_TAPS)
+#define ACTORS REGION(struct actor, REGION_LOOP_ACTORS)
+#define DEPENDENCES REGION(struct dependence, REGION_LOOP_DEPENDENCES)
+#define NODE_FLOWS REGION(struct node_flow, REGION_LOOP_FLOWS)
+
+#define LOOP_COUNT REGION_LENGTH(struct loop, REGION_LOOPS)
+#define NODE_COUNT REGION_LENGTH(struct node, REGION_LOOP_NODES)
+#define TAP_COUNT REGION_LENGTH(struct tap, REGION_LOOP_TAPS)
+#define ACTOR_COUNT REGION_LENGTH(struct actor, REGION_LOOP_ACTORS)
+#define DEPENDENCE_COUNT REGION_LENGTH(struct dependence, REGION_LOOP_DEPENDENCES)
+#define NODE_FLOW_COUNT REGION_LENGTH(struct node_flow, REGION_LOOP_FLOWS)
+
+enum {
+    ACTOR_BITS = 22,
+    MAX_ACTORS = 1 << ACTOR_BITS,
+    MAX_NODE_FLOWS = 1 << 20,
+    MAX_DEPENDENCES = 1 << 20,
+    MAX_DISTANCE = 1 << 20,  // from here on, distances are not told apart
+};
+#define MAX_TICK (UINT64_MAX >> ACTOR_BITS)
+
+enum dependence_kind { RAW, WAR, WAW, DEPENDENCE_KINDS };
+
+struct trips {
+    uint64_t entries, iterations, min, max;
+};
+
+static inline void trips_add(struct trips *trips, uint64_t iterations) {
+    trips->min = trips->entries++ ? min_u64(trips->min, iterations) : iterations;
+    trips->max = max_u64(trips->max, iterations);
+    trips->iterations += iterations;
+}
+
+struct loop {
+    struct activity activity;
+    struct trips trips;  // of the entries that have ended
+    uint32_t function, parent, depth;
+    uint32_t location;  // of its backward jump
+    bool has_calls;
+    bool has_dependence[DEPENDENCE_KINDS];
+};
+
+// A function or a loop in the tree. A recursive call goes back to the node of the call that is still open.
+struct node {
+    struct counts counts;
+    uint64_t instructions;
+    uint64_t entries;
+    uint64_t iterations, working_set;  // of the entries that have ended
+    uint32_t parent, thread;
+    uint32_t function, loop;
+};
+
+enum regularity { STRIDE_UNKNOWN, STRIDE_CONSTANT, STRIDE_VARIES };
+
+// The step between successive addresses within one entry of a loop.
+struct stride {
+    uint64_t address, entry;  // the latest, and the tick at which the loop had then been entered
+    int64_t bytes;
+    enum regularity regularity;
+};
+
+// One access of one instruction, however many translations hold it.
+struct tap {
+    uint64_t count;
+    uint32_t node, actor;                    // its latest
+    uint32_t dependences[DEPENDENCE_KINDS];  // likewise
+    uint32_t point;
+    uint32_t loop;  // the innermost of its own function
+    struct stride stride;
+    struct stride outer_stride;  // of the first access in each entry, within the loop around that
+};
+
+// A tap in one node: all that a byte needs to remember of who accessed it.
+struct actor {
+    uint32_t tap, node;
+    uint32_t writer, flow;  // the actor whose bytes it last read, and where they were counted
+};
+
+struct dependence {
+    uint64_t count;
+    uint64_t latest;  // the sink's count when it was last found
+    uint32_t loop, source, sink;
+    uint32_t min_distance, max_distance;
+    uint8_t kind;
+    bool is_off_stack;
+};
+
+struct node_flow {
+    uint64_t bytes;
+    uint32_t producer, consumer;
+};
+
+// An open call, or an open entry of a loop.
+struct level {
+    uint64_t began, pass_began;  // ticks
+    // Added up from here to the top of the ladder, the distinct bytes that it has touched.
+    int64_t new_bytes;
+    uint64_t frame;  // the `sp` of its function's frame
+    uint32_t function, loop;
+    uint32_t node;
+    bool owns_node;   // or else the tree was full, and the node is its parent's
+    bool is_testing;  // the present pass has not reached the body
+    uint64_t passes;
+    uint64_t floor;     // the stack below this holds nothing from one pass to the next
+    uint64_t *history;  // when the latest passes began, as a ring; it stays with this place in the ladder
+    uint64_t history_size;
+};
+
+// The levels of one of the program's stacks. The first is a sentinel, older than everything.
+struct ladder {
+    struct level *levels;
+    uint32_t height, capacity;  // the top level is at `height`
+    uint32_t thread;
+    uint64_t base;  // of the stack
+};
+
+enum loops_notice {
+    LOOPS_TREE_FULL = 1 << 0,
+    LOOPS_FLOWS_FULL = 1 << 1,
+    LOOPS_DEPENDENCES_FULL = 1 << 2,
+    LOOPS_EXHAUSTED = 1 << 3,  // of ticks or actors: accesses are no longer traced
+};
+
+struct loops_state {
+    struct level *top;  // of the running ladder
+    struct ladder *ladder;
+    uint64_t tick;
+    uint64_t thread_resumed;  // the tick at which the running thread took over from another
+    uint64_t charged;         // the instructions that nodes have been charged with
+    uint32_t max_nodes;
+    uint32_t notices;
+    uint32_t unread_functions;  // whose loops are not known
+    struct map ladders;         // by struct context
+    struct map children, actors, flows, dependences;
+};
+
+static inline uint64_t level_trips(const struct level *level) { return level->passes - level->is_testing; }
+
+#endif

@@ -1,0 +1,224 @@
+#include "memq/analyses/loops/taps.h"
+
+#include "memq/analyses/loops/levels.h"
+#include "memq/analyses/loops/traces.h"
+
+#define STATE LOOPS_STATE
+
+// With room left for each tap to have an actor outside the tree.
+enum { MAX_PLACED_ACTORS = MAX_ACTORS / 4 * 3 };
+
+void taps_init(void) {
+    arena_extend(REGION_LOOP_TAPS, sizeof *TAPS);
+    arena_extend(REGION_LOOP_ACTORS, sizeof *ACTORS);
+    arena_extend(REGION_LOOP_DEPENDENCES, sizeof *DEPENDENCES);
+    arena_extend(REGION_LOOP_FLOWS, sizeof *NODE_FLOWS);
+    traces_init();
+}
+
+struct tap *taps_add(uint32_t point, uint32_t loop) {
+    struct tap tap = {.point = point, .loop = loop, .node = UINT32_MAX};
+    return &TAPS[arena_append(REGION_LOOP_TAPS, &tap, sizeof tap)];
+}
+
+static uint32_t add_actor(uint32_t tap, uint32_t node) {
+    if (ACTOR_COUNT == MAX_ACTORS) {
+        STATE->notices |= LOOPS_EXHAUSTED;
+        return 0;
+    }
+    struct actor actor = {.tap = tap, .node = node, .writer = UINT32_MAX};
+    return *map_at(&STATE->actors, (uint64_t)tap << 32 | node) =
+               arena_append(REGION_LOOP_ACTORS, &actor, sizeof actor);
+}
+
+static __attribute__((noinline)) void find_actor(struct tap *tap, uint32_t node) {
+    uint64_t id = tap - TAPS;
+    tap->node = node;
+    if ((tap->actor = map_get(&STATE->actors, id << 32 | node))) return;
+    if (ACTOR_COUNT >= MAX_PLACED_ACTORS) {
+        STATE->notices |= LOOPS_FLOWS_FULL;
+        node = STATE->ladder->levels[1].node;
+        if ((tap->actor = map_get(&STATE->actors, id << 32 | node))) return;
+    }
+    tap->actor = add_actor(id, node);
+}
+
+static __attribute__((noinline)) void find_flow(struct actor *reader, uint32_t writer) {
+    struct node_flow flow = {.producer = ACTORS[writer].node, .consumer = reader->node};
+    reader->writer = writer;
+    if (reader->flow && NODE_FLOWS[reader->flow].producer == flow.producer) return;
+    uint64_t key = (uint64_t)(flow.consumer + 1) << 32 | flow.producer;
+    if ((reader->flow = map_get(&STATE->flows, key))) return;
+    if (NODE_FLOW_COUNT > MAX_NODE_FLOWS)
+        STATE->notices |= LOOPS_FLOWS_FULL;
+    else
+        reader->flow = *map_at(&STATE->flows, key) = arena_append(REGION_LOOP_FLOWS, &flow, sizeof flow);
+}
+
+// Returns 0 when there are too many, unless it is the first of its kind in its loop.
+static uint32_t find_dependence(const struct dependence *wanted) {
+    uint64_t loop_and_kind = (uint64_t)wanted->loop << 2 | wanted->kind;
+    uint64_t key = hash_mix(hash_mix(0, (uint64_t)wanted->source << 32 | wanted->sink), loop_and_kind) | 1;
+    uint32_t id = map_get(&STATE->dependences, key);
+    if (id) return id;
+    bool *is_found = &LOOPS[wanted->loop].has_dependence[wanted->kind];
+    if (DEPENDENCE_COUNT > MAX_DEPENDENCES && *is_found) {
+        STATE->notices |= LOOPS_DEPENDENCES_FULL;
+        return 0;
+    }
+    *is_found = true;
+    return *map_at(&STATE->dependences, key) = arena_append(REGION_LOOP_DEPENDENCES, wanted, sizeof *wanted);
+}
+
+static bool is_on_stack(const struct tap *tap, uint64_t address) {
+    return POINTS[tap->point].kind == POINT_STACK ||
+           (address + STACK_RED_ZONE >= PROFILE->calls.lowest && address < STATE->ladder->base);
+}
+
+static __attribute__((noinline)) void note_dependence(const struct level *level, uint64_t stamp,
+                                                      struct tap *sink, enum dependence_kind kind,
+                                                      uint64_t address) {
+    bool is_stack = is_on_stack(sink, address);
+    if (!stamp_actor(stamp) || (is_stack && address < level->floor)) return;
+    uint32_t source = ACTORS[stamp_actor(stamp)].tap, *id = &sink->dependences[kind];
+    if (DEPENDENCES[*id].source != source || DEPENDENCES[*id].loop != level->loop)
+        *id = find_dependence(&(struct dependence){.loop = level->loop,
+                                                   .source = source,
+                                                   .sink = sink - TAPS,
+                                                   .kind = kind,
+                                                   .min_distance = MAX_DISTANCE});
+    if (!*id) return;
+    struct dependence *dependence = &DEPENDENCES[*id];
+    uint64_t tick = stamp_tick(stamp);
+    if (!level_is_past(level, tick, dependence->min_distance) ||
+        level_is_past(level, tick, dependence->max_distance + 1)) {
+        uint32_t distance = level_distance(level, tick);
+        dependence->min_distance = min_u64(dependence->min_distance, distance);
+        dependence->max_distance = max_u64(dependence->max_distance, distance);
+    }
+    dependence->is_off_stack |= !is_stack;
+    dependence->count += dependence->latest != sink->count;
+    dependence->latest = sink->count;
+}
+
+// Returns the innermost level that holds both the stamp's access and this one. Another thread's access lies
+// in none of this thread's levels.
+hot_inline struct level *relate(uint64_t stamp, struct tap *tap, enum dependence_kind kind, bool depends,
+                                uint64_t address) {
+    uint64_t tick = stamp_tick(stamp);
+    if (unlikely(tick < STATE->thread_resumed) &&
+        NODES[ACTORS[stamp_actor(stamp)].node].thread != STATE->ladder->thread)
+        return STATE->ladder->levels;
+    struct level *level = levels_holding(tick);
+    if (depends && tick < level->pass_began) note_dependence(level, stamp, tap, kind, address);
+    return level;
+}
+
+hot_inline void touch_run(struct trace *trace, uint64_t address, unsigned size, struct tap *tap,
+                          enum direction direction) {
+    struct level *top = STATE->top, *holder = top;
+    uint64_t this_pass = top->pass_began << ACTOR_BITS, resumed = STATE->thread_resumed << ACTOR_BITS;
+    uint64_t recent = max_u64(this_pass, resumed), stamp = STATE->tick << ACTOR_BITS | tap->actor;
+    if (trace->written < recent)
+        holder = relate(trace->written, tap, direction == READ ? RAW : WAW, true, address);
+    if (trace->read >= recent) {
+        holder = top;
+    } else if (trace->read) {
+        struct level *reader = relate(trace->read, tap, WAR, direction == WRITE, address);
+        if (reader > holder) holder = reader;
+    }
+    if (holder != top) {
+        top->new_bytes += size;
+        holder->new_bytes -= size;
+    }
+    if (direction == WRITE) {
+        *trace = (struct trace){.written = stamp};
+        return;
+    }
+    trace->read = stamp;
+    struct actor *actor = &ACTORS[tap->actor];
+    if (actor->writer != stamp_actor(trace->written)) find_flow(actor, stamp_actor(trace->written));
+    NODE_FLOWS[actor->flow].bytes += PROFILE->tally.is_counting_off ? 0 : size;
+}
+
+static __attribute__((noinline)) void touch_runs(uint64_t address, uint64_t size, struct tap *tap,
+                                                 enum direction direction) {
+    for (uint64_t end = address + size; address < end;) {
+        struct trace_page *page = traces_page(address);
+        unsigned word = address / WORD % WORDS_PER_PAGE, first = address % WORD;
+        unsigned last = min_u64(first + (end - address), WORD);
+        if (first) traces_cut(page, word, first);
+        if (last < WORD) traces_cut(page, word, last);
+        for (unsigned offset = first, run; offset < last; offset += run, address += run) {
+            run = __builtin_ctz(traces_edges(page, word) >> offset >> 1) + 1;
+            touch_run(&page->planes[offset][word], address, run, tap, direction);
+        }
+        if (direction == WRITE) page->cuts[word] &= ~((1U << last) - (2U << first));
+    }
+}
+
+hot_inline void touch(uint64_t address, uint64_t size, struct tap *tap, enum direction direction) {
+    if (size <= WORD) {
+        struct trace_page *page = traces_page(address);
+        unsigned word = address / WORD % WORDS_PER_PAGE, offset = address % WORD;
+        if (likely((traces_edges(page, word) >> offset) % (2U << size) == (1U << size | 1))) {
+            touch_run(&page->planes[offset][word], address, size, tap, direction);
+            return;
+        }
+    }
+    touch_runs(address, size, tap, direction);
+}
+
+// Returns whether the address is the entry's first.
+hot_inline bool follow_stride(struct stride *stride, uint64_t address, const struct level *level) {
+    if (stride->regularity == STRIDE_VARIES) return false;
+    int64_t bytes = address - stride->address;
+    bool is_first = stride->entry != level->began;
+    if (!is_first && (bytes != stride->bytes || !stride->regularity)) {
+        stride->regularity++;
+        stride->bytes = bytes;
+    }
+    stride->entry = level->began;
+    stride->address = address;
+    return is_first;
+}
+
+hot_inline void record(uint64_t address, uint64_t size, struct tap *tap, enum access_mode mode) {
+    const struct level *top = STATE->top;
+    tap->count++;
+    if (likely(!PROFILE->tally.is_counting_off)) counts_record(&NODES[top->node].counts, mode, 1, size);
+    if (tap->loop && follow_stride(&tap->stride, address, top) && top->loop && top[-1].loop)
+        follow_stride(&tap->outer_stride, address, top - 1);
+    if (tap->node != top->node) find_actor(tap, top->node);
+    if (unlikely(STATE->notices & LOOPS_EXHAUSTED)) return;
+    if (mode & MODE_READ) touch(address, size, tap, READ);
+    if (mode & MODE_WRITE) touch(address, size, tap, WRITE);
+}
+
+void taps_record(uint64_t address, uint64_t size, struct tap *tap) {
+    record(address, size, tap, POINTS[tap->point].mode);
+}
+
+static void record_any(uint64_t address, struct tap *tap) {
+    taps_record(address, POINTS[tap->point].size, tap);
+}
+
+#define RECORDERS(size)                                                                                      \
+    static void read_##size(uint64_t address, struct tap *tap) { record(address, size, tap, MODE_READ); }    \
+    static void write_##size(uint64_t address, struct tap *tap) { record(address, size, tap, MODE_WRITE); }
+RECORDERS(1)
+RECORDERS(2)
+RECORDERS(4)
+RECORDERS(8)
+
+tap_recorder *taps_recorder_for(const struct tap *tap) {
+    static tap_recorder *const by_size[WORD + 1][MODE_MODIFY + 1] = {
+        [1] = {NULL, read_1, write_1},
+        [2] = {NULL, read_2, write_2},
+        [4] = {NULL, read_4, write_4},
+        [8] = {NULL, read_8, write_8},
+    };
+    const struct point *point = &POINTS[tap->point];
+    tap_recorder *recorder = point->size <= WORD ? by_size[point->size][point->mode] : NULL;
+    return recorder ? recorder : record_any;
+}

@@ -1,0 +1,61 @@
+// The library functions that a binary imports and that never return.
+#include "memq/symbols/binary_private.h"
+
+#include <fnmatch.h>
+
+static bool is_fatal(const char *name) {
+    static const char *const patterns[] = {
+        "abort",
+        "exit",
+        "_exit",
+        "_Exit",
+        "quick_exit",
+        "pthread_exit",
+        "err",
+        "errx",
+        "verr",
+        "verrx",
+        "longjmp",
+        "_longjmp",
+        "siglongjmp",
+        "__longjmp_chk",
+        "__assert_fail",
+        "__stack_chk_fail",
+        "_Unwind_Resume",
+        "__cxa_throw*",
+        "__cxa_rethrow",
+        "__cxa_bad_*",
+        "_ZSt9terminatev",
+        "_ZSt*__throw_*",
+    };
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (*patterns[i] == *name && fnmatch(patterns[i], name, 0) == 0) return true;
+    return false;
+}
+
+static bool read_relocations(struct binary *binary, const char *section_name) {
+    const struct elf_file *file = &binary->file;
+    struct elf_section section;
+    if (!elf_file_find_section(file, ".dynsym", &section)) return true;
+    Elf_Data *symbols = elf_getdata(section.scn, NULL), *relocations = elf_file_data(file, section_name);
+    GElf_Rela relocation;
+    for (int i = 0; relocations && gelf_getrela(relocations, i, &relocation); i++) {
+        GElf_Sym symbol;
+        uint32_t type = GELF_R_TYPE(relocation.r_info);
+        if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
+        if (!gelf_getsym(symbols, GELF_R_SYM(relocation.r_info), &symbol)) continue;
+        const char *name = elf_strptr(file->elf, section.header.sh_link, symbol.st_name);
+        if (name && is_fatal(name) && !ARRAY_PUSH(&binary->fatal_imports, relocation.r_offset)) return false;
+    }
+    return true;
+}
+
+bool binary_find_fatal_imports(struct binary *binary) {
+    return read_relocations(binary, ".rela.plt") && read_relocations(binary, ".rela.dyn");
+}
+
+bool binary_is_fatal_import(const struct binary *binary, uint64_t slot) {
+    for (size_t i = 0; i < binary->fatal_imports.count; i++)
+        if (binary->fatal_imports.items[i] == slot) return true;
+    return false;
+}

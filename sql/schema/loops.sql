@@ -1,0 +1,32 @@
+-- One row per loop that was entered: a cycle in one function's machine code, at the Place of its backward
+-- jump. Needs --collect=loops.
+-- extends: _loops, _places
+CREATE VIEW loops AS
+SELECT l.id, l.parent_id, l.function_id, p.function, p.file, p.line, l.address, l.depth, l.entries,
+       l.iterations, l.min_trips, l.max_trips, l.total_instructions, l.carried
+FROM _loops l JOIN _places p ON p.id = l.place_id;
+
+-- One row per loop, kind and pair of source lines that accessed the same bytes in different iterations of
+-- one entry. Needs --collect=loops.
+-- extends: _dependences
+CREATE VIEW dependences AS
+SELECT d.loop_id, d.kind,
+       source.function AS source_function,  -- TEXT: Of the last write, or for war the last read since it.
+       source.file AS source_file,  -- TEXT: Its file.
+       source.line AS source_line,  -- INTEGER: Its line.
+       sink.function AS sink_function,  -- TEXT: Of the later access.
+       sink.file AS sink_file,  -- TEXT: Its file.
+       sink.line AS sink_line,  -- INTEGER: Its line.
+       sum(d.count) AS count, min(d.min_distance) AS min_distance,
+       iif(count(d.max_distance) = count(*), max(d.max_distance), NULL) AS max_distance,
+       min(d.on_stack) AS on_stack
+FROM _dependences d
+JOIN _places source ON source.id = d.source_place_id
+JOIN _places sink ON sink.id = d.sink_place_id
+GROUP BY d.loop_id, d.kind, d.source_place_id, d.sink_place_id;
+
+-- One row per instruction in a loop and access that it makes. Needs --collect=loops.
+-- extends: _patterns, _places
+CREATE VIEW patterns AS
+SELECT p.function, p.file, p.line, a.loop_id, a.access, a.size, a.count, a.pattern, a.stride, a.outer_stride
+FROM _patterns a JOIN _places p ON p.id = a.place_id;

@@ -1,0 +1,101 @@
+"""--collect=loops."""
+
+import contextlib
+import sqlite3
+
+import pytest
+from test_scripts import first_row
+
+LOOPS = ("--collect=loops",)
+PLAIN = ("-pthread", "-fno-unroll-loops", "-fno-tree-vectorize")
+BUILDS = [("g++", "-O0"), ("g++", "-O1"), ("g++", "-O2"), ("g++", "-O2", "-fno-pie", "-no-pie"),
+          ("clang++", "-O0"), ("clang++", "-O2")]
+# Each function's loops: depth, entries and iterations.
+SHAPES = {"catch_inside": [(1, 1, 10)], "throw_out": [(1, 1, 4)], "dispatch": [(1, 1, 12), (2, 2, 24)],
+          "with_cold_part": [(1, 1, 10)], "jump_back_once": [], "ping": [], "pong": [],
+          "by_columns": [(1, 10, 2000), (2, 2000, 400000)], "in_thread": [(1, 1, 10)]}
+
+
+@pytest.fixture
+def cycles(shared_profile, program):
+    return shared_profile(program("cycles.cpp", "-O2", *PLAIN, compiler="g++"), options=LOOPS)
+
+
+def loops_of(memq, target, columns):
+    found = {}
+    for name, *row in memq.rows(target, f"""SELECT f.name, {columns} FROM loops l
+                                            JOIN functions f ON f.id = l.function_id ORDER BY depth"""):
+        found.setdefault(name, []).append(tuple(row))
+    return found
+
+
+@pytest.mark.parametrize("build", BUILDS, ids=" ".join)
+def test_shapes(memq, program, shared_profile, build):
+    profile = shared_profile(program("cycles.cpp", *build[1:], *PLAIN, compiler=build[0]), options=LOOPS)
+    found = loops_of(memq, profile, "depth, entries, iterations")
+    assert {name: found.get(name, []) for name in SHAPES} == SHAPES
+    if build == ("g++", "-O0"):
+        assert found["two_conditions"] == [(1, 1, 10)]
+
+
+def test_contexts_add_up_to_each_thread(memq, cycles):
+    columns = ["instructions", "reads", "writes", "read_bytes", "written_bytes"]
+    sums = ", ".join(f"sum({column})" for column in columns)
+    threads = memq.rows(cycles, f"SELECT id, {', '.join(columns)} FROM threads ORDER BY id")
+    assert len(threads) == 2
+    assert memq.rows(cycles, f"SELECT thread_id, {sums} FROM contexts GROUP BY 1 ORDER BY 1") == threads
+    assert memq.value(cycles, "SELECT sum(bytes) FROM context_flows") == sum(row[4] for row in threads)
+    assert memq.rows(cycles, """SELECT function, sum(entries) FROM contexts WHERE function IN ('ping', 'pong')
+                                GROUP BY 1 ORDER BY 1""") == [("ping", 11), ("pong", 10)]
+
+
+def test_dead_frames_and_blocks_carry_nothing_but_realloc_does(memq, cycles):
+    query = """SELECT d.kind, d.count FROM dependences d JOIN loops l ON l.id = d.loop_id
+               WHERE l.function = '{}' AND d.sink_file LIKE '%cycles.cpp' ORDER BY 1"""
+    assert memq.rows(cycles, query.format("private_memory")) == []
+    assert memq.rows(cycles, query.format("through_realloc")) == [("raw", 9), ("waw", 9)]
+
+
+def test_scripts(memq, cycles):
+    rows = memq.records("script", cycles, "parallel_loops", "cores=2")
+    row = next(row for row in rows if row["place"].startswith("by_columns"))
+    assert (row["depth"], row["trips"], row["reuses"]) == (1, 200, None)
+    assert row["speedup"] == pytest.approx(1 / (1 - float(row["share"][:-1]) / 200), abs=0.01)
+
+    strided = {"place": "by_columns", "stride": 800, "outer_stride": 4, "interchange": "cures"}
+    assert first_row(memq, cycles, "strides", [], strided) == strided
+
+    loop = memq.value(cycles, "SELECT id FROM loops WHERE function = 'running_sum'")
+    blocker = {"kind": "raw", "count": 199998, "min_distance": 1, "max_distance": 1}
+    assert first_row(memq, cycles, "loop_blockers", [f"loop={loop}"], blocker) == blocker
+
+    main = memq.value(cycles, "SELECT id FROM contexts WHERE function = 'main' AND kind = 'function'")
+    rows = memq.records("script", cycles, "loop_tree", f"root={main}")
+    tree = [row["context"].partition(" (")[0] for row in rows]
+    assert tree[0] == "main" and "        loop in by_columns" in tree
+    assert tree[tree.index("  running_sum") + 1] == "    loop in running_sum"
+
+
+@pytest.mark.parametrize("name", ["loop_tree", "parallel_loops", "loop_blockers", "strides"])
+def test_scripts_give_their_caveat(memq, cycles, name):
+    assert "one run, and values carried in registers are not seen" in memq("script", cycles, name).stderr
+
+
+def test_report_and_stock_sqlite(memq, cycles, habits):
+    assert "Costliest loops" in memq("report", cycles).stdout
+    assert "Costliest loops" not in memq("report", habits).stdout
+    for table in "contexts", "loops", "dependences", "context_flows", "patterns":
+        assert "--collect=loops" in memq("sql", habits, f"SELECT * FROM {table}", status=3).stderr
+        with contextlib.closing(sqlite3.connect(cycles)) as database:
+            assert database.execute(f"SELECT * FROM {table}").fetchall()
+
+
+def test_open_loop_live_in_a_full_tree(memq, program):
+    binary = program("cycles.cpp", "-O2", *PLAIN, compiler="g++")
+    analysis = memq.start(binary, options=(*LOOPS, "--max-contexts=20"))
+    for _ in range(3):
+        analysis.tell("")
+    assert loops_of(memq, analysis, "entries, iterations >= 3")["serve"] == [(1, 1)]
+    assert memq.value(analysis, "SELECT count(*) FROM contexts WHERE parent_id") <= 20
+    assert memq.value(analysis, "SELECT sum(instructions) = (SELECT instructions FROM process) FROM contexts")
+    assert memq.value(analysis, "SELECT count(*) FROM notices WHERE kind = 'contexts_capped'") == 1

@@ -1,0 +1,209 @@
+// Runs random nests of loops and calls, and holds what is recorded against a model that keeps, for each
+// byte, the whole path of loops and iterations at its last write and read.
+#include "memq/analyses/loops/levels.h"
+#include "memq/analyses/loops/taps.h"
+#include "memq/profile/contents.h"
+#include "tests/unit/profile_host.h"
+#include "tests/unit/run_tests.h"
+
+enum { BYTES = 96, DEPTH = 8, FUNCTIONS_USED = 3, LOOPS_EACH = 2, TAPS_USED = 12, SEEDS = 40 };
+enum { LOOPS_USED = FUNCTIONS_USED * LOOPS_EACH, MAX_NODES = 512 };
+#define BASE (0x10000000 - BYTES / 2)  // astride two pages of the shadow
+#define FAR_BASE (BASE + (1ULL << 40))
+
+struct step {
+    uint32_t entry, loop, iteration;
+};
+
+struct event {
+    uint32_t tap, node, depth;  // tap 0: there was none
+    struct step path[DEPTH];
+};
+
+static struct {
+    uint64_t base;
+    struct event now, written[BYTES], read[BYTES];
+    uint32_t entries, accesses;
+    bool touched[DEPTH][BYTES];
+    struct dependence dependences[LOOPS_USED + 1][DEPENDENCE_KINDS][TAPS_USED + 1][TAPS_USED + 1];
+    uint64_t flows[MAX_NODES][MAX_NODES], working_sets[MAX_NODES];
+    struct trips trips[LOOPS_USED + 1];
+} model;
+
+static void expect_dependence(const struct event *source, enum dependence_kind kind) {
+    uint32_t shared = 0;
+    while (shared < source->depth && shared < model.now.depth &&
+           source->path[shared].entry == model.now.path[shared].entry)
+        shared++;
+    if (!source->tap || !shared) return;
+    const struct step *step = &model.now.path[shared - 1];
+    uint32_t distance = step->iteration - source->path[shared - 1].iteration;
+    if (!distance) return;
+    struct dependence *expected = &model.dependences[step->loop][kind][source->tap][model.now.tap];
+    expected->min_distance = expected->count ? min_u64(expected->min_distance, distance) : distance;
+    expected->max_distance = max_u64(expected->max_distance, distance);
+    expected->count += expected->latest != model.accesses;
+    expected->latest = model.accesses;
+}
+
+static void access_at_random(void) {
+    struct tap *tap = &TAPS[model.now.tap = 1 + random_below(TAPS_USED)];
+    const struct point *point = &POINTS[tap->point];
+    uint64_t start = random_below(BYTES - point->size);
+    if (random_below(4)) start -= start % point->size;
+    model.now.node = LOOPS_STATE->top->node;
+    model.accesses++;
+    taps_recorder_for(tap)(model.base + start, tap);
+    for (uint64_t byte = start; byte < start + point->size; byte++) {
+        for (uint32_t depth = 0; depth < model.now.depth; depth++) model.touched[depth][byte] = true;
+        if (point->mode & MODE_READ) {
+            expect_dependence(&model.written[byte], RAW);
+            model.flows[model.written[byte].node][model.now.node]++;
+            model.read[byte] = model.now;
+        }
+        if (point->mode & MODE_WRITE) {
+            expect_dependence(&model.written[byte], WAW);
+            expect_dependence(&model.read[byte], WAR);
+            model.written[byte] = model.now;
+            model.read[byte] = (struct event){0};
+        }
+    }
+}
+
+static void renew_at_random(void) {
+    uint64_t start = random_below(BYTES), end = start + random_below(BYTES - start);
+    contents_renewed(model.base + start, model.base + end);
+    for (uint64_t byte = start; byte < end; byte++)
+        model.written[byte] = model.read[byte] = (struct event){0};
+}
+
+static struct step *begin_step(uint32_t loop) {
+    for (unsigned byte = 0; byte < BYTES; byte++) model.touched[model.now.depth][byte] = false;
+    model.now.path[model.now.depth] = (struct step){.entry = ++model.entries, .loop = loop};
+    return &model.now.path[model.now.depth++];
+}
+
+static void end_step(void) {
+    uint64_t bytes = 0, *most = &model.working_sets[LOOPS_STATE->top->node];
+    model.now.depth--;
+    for (unsigned byte = 0; byte < BYTES; byte++) bytes += model.touched[model.now.depth][byte];
+    *most = max_u64(*most, bytes);
+}
+
+static void run_body(uint32_t function, uint32_t loop, uint64_t sp);
+
+// NOLINTBEGIN(misc-no-recursion): DEPTH bounds it.
+static void run_loop(uint32_t function, uint32_t loop, uint64_t sp) {
+    struct step *step = begin_step(loop);
+    for (uint64_t trips = 1 + random_below(model.now.depth < 3 ? 40 : 3); step->iteration < trips;) {
+        step->iteration++;
+        levels_pass(position_of(function, loop, false), sp, ++PROFILE->clock);
+        run_body(function, loop, sp);
+    }
+    trips_add(&model.trips[loop], step->iteration);
+    end_step();
+}
+
+static void run_call(uint32_t caller, uint32_t callee, uint64_t sp) {
+    calls_enter(&FUNCTIONS[callee], sp, code_location(callee, caller, false), ++PROFILE->clock);
+    levels_move(position_of(callee, 0, false), sp, PROFILE->clock);
+    begin_step(0);
+    run_body(callee, 0, sp);
+    end_step();
+    calls_return(sp + sizeof(void *), ++PROFILE->clock);
+}
+
+static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
+    for (uint64_t actions = model.now.depth == 1 ? 60 : 1 + random_below(4); actions--;) {
+        uint64_t choice = model.now.depth < DEPTH ? random_below(32) : 0;
+        if (choice < 20)
+            access_at_random();
+        else if (choice == 20)
+            renew_at_random();
+        else if (choice < 25)
+            run_call(function, 1 + random_below(FUNCTIONS_USED), sp - 64);
+        else if (LOOPS[loop].depth < LOOPS_EACH)
+            run_loop(function, loop ? loop + 1 : (function - 1) * LOOPS_EACH + 1, sp);
+        levels_move(position_of(function, loop, false), sp, ++PROFILE->clock);
+    }
+}
+// NOLINTEND(misc-no-recursion)
+
+static void begin(uint64_t seed, uint32_t max_nodes) {
+    static const uint16_t sizes[] = {1, 2, 4, 8, 10, 32};
+    host_begin(0, seed);
+    levels_init(max_nodes);
+    taps_init();
+    model.base = seed % 4 ? BASE : FAR_BASE;
+    for (uint32_t function = 1; function <= FUNCTIONS_USED; function++) {
+        code_add_function(&(struct function){.address = function});
+        for (uint32_t depth = 1; depth <= LOOPS_EACH; depth++) {
+            struct loop loop = {
+                .function = function, .parent = depth > 1 ? LOOP_COUNT - 1 : 0, .depth = depth};
+            arena_append(REGION_LOOPS, &loop, sizeof loop);
+        }
+    }
+    for (unsigned i = 0; i < TAPS_USED; i++) {
+        struct point point = {.size = sizes[i / 2], .kind = POINT_DYNAMIC, .mode = 1 + random_below(3)};
+        taps_add(arena_append(REGION_POINTS, &point, sizeof point), 0);
+    }
+}
+
+static void check_dependences(void) {
+    uint32_t expected_count = 0;
+    const struct dependence *all = &model.dependences[0][0][0][0];
+    for (size_t i = 0; i < sizeof model.dependences / sizeof *all; i++) expected_count += all[i].count > 0;
+    ck_assert_uint_gt(expected_count, 20);
+    ck_assert_uint_eq(DEPENDENCE_COUNT - 1, expected_count);
+    for (const struct dependence *found = DEPENDENCES + 1; found < DEPENDENCES + DEPENDENCE_COUNT; found++) {
+        const struct dependence *expected =
+            &model.dependences[found->loop][found->kind][found->source][found->sink];
+        ck_assert_uint_eq(found->count, expected->count);
+        ck_assert_uint_eq(found->min_distance, expected->min_distance);
+        ck_assert_uint_eq(found->max_distance, expected->max_distance);
+    }
+    for (uint32_t loop = 1; loop <= LOOPS_USED; loop++)
+        ck_assert_mem_eq(&LOOPS[loop].trips, &model.trips[loop], sizeof(struct trips));
+}
+
+START_TEST(matches_a_model_of_each_byte) {
+    begin(_i, MAX_NODES - 1);
+    run_call(0, 1, HOST_STACK_END - 64);
+    check_dependences();
+    for (uint32_t node = 2; node < NODE_COUNT; node++)  // The first has not ended.
+        ck_assert_uint_eq(NODES[node].working_set, model.working_sets[node]);
+    for (const struct node_flow *flow = NODE_FLOWS + 1; flow < NODE_FLOWS + NODE_FLOW_COUNT; flow++)
+        model.flows[flow->producer][flow->consumer] -= flow->bytes;
+    static const uint64_t none[MAX_NODES][MAX_NODES];
+    ck_assert(!__builtin_memcmp(model.flows, none, sizeof none));
+}
+
+START_TEST(a_full_tree_loses_no_dependence) {
+    begin(_i, 3);
+    run_call(0, 1, HOST_STACK_END - 64);
+    check_dependences();
+    ck_assert_uint_eq(NODE_COUNT - 1, 3);
+    ck_assert(LOOPS_STATE->notices & LOOPS_TREE_FULL);
+}
+
+START_TEST(distances_are_exact_up_to_the_limit) {
+    static const uint32_t distances[] = {1, 17, MAX_DISTANCE - 1, MAX_DISTANCE, MAX_DISTANCE + 5};
+    begin(1, MAX_NODES - 1);
+    calls_enter(&FUNCTIONS[1], HOST_STACK_END - 64, 0, PROFILE->clock);
+    POINTS[TAPS[1].point].mode = MODE_WRITE;
+    for (uint32_t pass = 0; pass <= 3 + distances[_i]; pass++) {
+        levels_pass(position_of(1, 1, false), HOST_STACK_END - 64, ++PROFILE->clock);
+        if (pass == 3 || pass == 3 + distances[_i]) taps_record(BASE, 1, &TAPS[1]);
+    }
+    ck_assert_uint_eq(DEPENDENCES[1].min_distance, min_u64(distances[_i], MAX_DISTANCE));
+    ck_assert_uint_eq(DEPENDENCES[1].max_distance, DEPENDENCES[1].min_distance);
+}
+
+int main(void) {
+    TCase *tests = tcase_create("loops");
+    tcase_set_timeout(tests, 60);
+    tcase_add_loop_test(tests, matches_a_model_of_each_byte, 0, SEEDS);
+    tcase_add_loop_test(tests, a_full_tree_loses_no_dependence, 0, 4);
+    tcase_add_loop_test(tests, distances_are_exact_up_to_the_limit, 0, 5);
+    return run_tests("loops", tests);
+}
