@@ -55,7 +55,7 @@ enum region {
     REGION_LOOP_DEPENDENCES,
     REGION_LOOP_FLOWS,
     REGION_LOOP_BOOKS,
-    REGION_LOOP_TRACES,
+    REGION_LOOP_TRACES,  // only its addresses: see traces.h
     REGION_COUNT,
 };
 

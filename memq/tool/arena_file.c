@@ -7,7 +7,7 @@
 #define MAX_FILE_SIZE (1ULL << 42)
 
 enum { MIN_FILE_SIZE = 48 << 20, MFD_CLOEXEC = 1, SEEK_DATA = 3, SEEK_HOLE = 4, MAP_NORESERVE = 0x4000 };
-enum { RLIMIT_FSIZE = 1, MADV_DONTDUMP = 16, MREMAP_TO_FIXED = 3 };
+enum { RLIMIT_FSIZE = 1, MADV_HUGEPAGE = 14, MADV_DONTDUMP = 16, MREMAP_TO_FIXED = 3 };
 
 static int fd = -1;
 static uint64_t capacity;      // The file is sparse, and given its size once.
@@ -66,6 +66,11 @@ void arena_host_map(const struct extent *extent) {
         map_extent(extent, VKI_MAP_SHARED, fd);
     else
         map_extent(extent, VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS, -1);
+}
+
+void arena_file_map_private(uint64_t address, uint64_t size) {
+    map(address, size, VKI_MAP_FIXED | VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS, -1, 0);
+    system_call(madvise, address, size, MADV_HUGEPAGE);
 }
 
 static bool is_blank(const uint64_t *page) {

@@ -2,13 +2,14 @@
 // byte, the whole path of loops and iterations at its last write and read.
 #include "memq/analyses/loops/levels.h"
 #include "memq/analyses/loops/taps.h"
+#include "memq/analyses/loops/traces.h"
 #include "memq/profile/contents.h"
 #include "tests/unit/profile_host.h"
 #include "tests/unit/run_tests.h"
 
 enum { BYTES = 96, DEPTH = 8, FUNCTIONS_USED = 3, LOOPS_EACH = 2, TAPS_USED = 12, SEEDS = 40 };
 enum { LOOPS_USED = FUNCTIONS_USED * LOOPS_EACH, MAX_NODES = 512 };
-#define BASE (0x10000000 - BYTES / 2)  // astride two pages of the shadow
+#define BASE (0x10000000 - BYTES / 2)  // astride two books of the shadow
 #define FAR_BASE (BASE + (1ULL << 40))
 
 struct step {
@@ -29,6 +30,10 @@ static struct {
     uint64_t flows[MAX_NODES][MAX_NODES], working_sets[MAX_NODES];
     struct trips trips[LOOPS_USED + 1];
 } model;
+
+void traces_host_map(uint64_t address, uint64_t size) {
+    arena_host_map(&(struct extent){.address = address, .size = size});
+}
 
 static void expect_dependence(const struct event *source, enum dependence_kind kind) {
     uint32_t shared = 0;

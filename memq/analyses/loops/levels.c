@@ -211,6 +211,7 @@ void levels_pass(uint64_t position, uint64_t sp, uint64_t clock) {
     struct level *level = STATE->top;
     if (unlikely(level->passes >= level->history_size) && level->history_size < MAX_DISTANCE)
         grow_history(level);
+    level->last_pass_began = level->pass_began;
     level->history[level->passes++ & (level->history_size - 1)] = level->pass_began = next_tick();
 }
 

@@ -5,6 +5,8 @@
 #include "memq/analyses/loops/levels.h"
 #include "memq/analyses/loops/outline.h"
 #include "memq/analyses/loops/taps.h"
+#include "memq/analyses/loops/traces.h"
+#include "memq/tool/arena_file.h"
 #include "memq/tool/link.h"
 
 enum { MAX_CONTEXTS = 10000000 };
@@ -28,6 +30,8 @@ static struct {
 static Bool parse_option(const HChar *argument) {
     return VG_BINT_CLO(argument, "--max-contexts", max_contexts, 1, MAX_CONTEXTS);
 }
+
+void traces_host_map(uint64_t address, uint64_t size) { arena_file_map_private(address, size); }
 
 static void *init(void) {
     levels_init(max_contexts);

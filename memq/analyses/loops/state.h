@@ -79,6 +79,7 @@ struct tap {
     uint32_t dependences[DEPENDENCE_KINDS];  // likewise
     uint32_t point;
     uint32_t loop;  // the innermost of its own function
+    bool is_stack_relative;
     struct stride stride;
     struct stride outer_stride;  // of the first access in each entry, within the loop around that
 };
@@ -105,7 +106,7 @@ struct node_flow {
 
 // An open call, or an open entry of a loop.
 struct level {
-    uint64_t began, pass_began;  // ticks
+    uint64_t began, pass_began, last_pass_began;  // ticks
     // Added up from here to the top of the ladder, the distinct bytes that it has touched.
     int64_t new_bytes;
     uint64_t frame;  // the `sp` of its function's frame

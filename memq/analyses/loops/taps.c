@@ -7,6 +7,7 @@
 
 // With room left for each tap to have an actor outside the tree.
 enum { MAX_PLACED_ACTORS = MAX_ACTORS / 4 * 3 };
+enum { CACHE_LINE = 64 };
 
 void taps_init(void) {
     arena_extend(REGION_LOOP_TAPS, sizeof *TAPS);
@@ -17,7 +18,10 @@ void taps_init(void) {
 }
 
 struct tap *taps_add(uint32_t point, uint32_t loop) {
-    struct tap tap = {.point = point, .loop = loop, .node = UINT32_MAX};
+    struct tap tap = {.point = point,
+                      .loop = loop,
+                      .node = UINT32_MAX,
+                      .is_stack_relative = POINTS[point].kind == POINT_STACK};
     return &TAPS[arena_append(REGION_LOOP_TAPS, &tap, sizeof tap)];
 }
 
@@ -71,8 +75,15 @@ static uint32_t find_dependence(const struct dependence *wanted) {
 }
 
 static bool is_on_stack(const struct tap *tap, uint64_t address) {
-    return POINTS[tap->point].kind == POINT_STACK ||
+    return tap->is_stack_relative ||
            (address + STACK_RED_ZONE >= PROFILE->calls.lowest && address < STATE->ladder->base);
+}
+
+// Spares most dependences the search for their distance.
+static bool is_new_extreme(const struct dependence *dependence, const struct level *level, uint64_t tick) {
+    if (tick >= level->last_pass_began) return dependence->min_distance > 1;
+    return (dependence->min_distance > 1 && !level_is_past(level, tick, dependence->min_distance)) ||
+           level_is_past(level, tick, dependence->max_distance + 1);
 }
 
 static __attribute__((noinline)) void note_dependence(const struct level *level, uint64_t stamp,
@@ -90,8 +101,7 @@ static __attribute__((noinline)) void note_dependence(const struct level *level,
     if (!*id) return;
     struct dependence *dependence = &DEPENDENCES[*id];
     uint64_t tick = stamp_tick(stamp);
-    if (!level_is_past(level, tick, dependence->min_distance) ||
-        level_is_past(level, tick, dependence->max_distance + 1)) {
+    if (is_new_extreme(dependence, level, tick)) {
         uint32_t distance = level_distance(level, tick);
         dependence->min_distance = min_u64(dependence->min_distance, distance);
         dependence->max_distance = max_u64(dependence->max_distance, distance);
@@ -144,29 +154,24 @@ hot_inline void touch_run(struct trace *trace, uint64_t address, unsigned size, 
 static __attribute__((noinline)) void touch_runs(uint64_t address, uint64_t size, struct tap *tap,
                                                  enum direction direction) {
     for (uint64_t end = address + size; address < end;) {
-        struct trace_page *page = traces_page(address);
-        unsigned word = address / WORD % WORDS_PER_PAGE, first = address % WORD;
-        unsigned last = min_u64(first + (end - address), WORD);
-        if (first) traces_cut(page, word, first);
-        if (last < WORD) traces_cut(page, word, last);
-        for (unsigned offset = first, run; offset < last; offset += run, address += run) {
-            run = __builtin_ctz(traces_edges(page, word) >> offset >> 1) + 1;
-            touch_run(&page->planes[offset][word], address, run, tap, direction);
+        struct trace_book *book = traces_book(address);
+        uint64_t start = address, stop = traces_isolate(book, start, end);
+        for (unsigned run; address < stop; address += run) {
+            run = traces_run_size(book, address);
+            touch_run(traces_at(book, address), address, run, tap, direction);
         }
-        if (direction == WRITE) page->cuts[word] &= ~((1U << last) - (2U << first));
+        if (direction == WRITE) traces_join(book, start, stop);
     }
 }
 
 hot_inline void touch(uint64_t address, uint64_t size, struct tap *tap, enum direction direction) {
-    if (size <= WORD) {
-        struct trace_page *page = traces_page(address);
-        unsigned word = address / WORD % WORDS_PER_PAGE, offset = address % WORD;
-        if (likely((traces_edges(page, word) >> offset) % (2U << size) == (1U << size | 1))) {
-            touch_run(&page->planes[offset][word], address, size, tap, direction);
-            return;
-        }
-    }
-    touch_runs(address, size, tap, direction);
+    struct trace_book *book = traces_book(address);
+    // A cache line holds the traces of only four bytes, and strings are longer.
+    if (size == 1) __builtin_prefetch((const char *)traces_at(book, address) + CACHE_LINE);
+    if (likely(size <= WORD && traces_edges(book, address) % (2U << size) == (1U << size | 1)))
+        touch_run(traces_at(book, address), address, size, tap, direction);
+    else
+        touch_runs(address, size, tap, direction);
 }
 
 // Returns whether the address is the entry's first.
