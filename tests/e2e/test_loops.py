@@ -13,7 +13,9 @@ BUILDS = [("g++", "-O0"), ("g++", "-O1"), ("g++", "-O2"), ("g++", "-O2", "-fno-p
 # Each function's loops: depth, entries and iterations.
 SHAPES = {"catch_inside": [(1, 1, 10)], "throw_out": [(1, 1, 4)], "dispatch": [(1, 1, 12), (2, 2, 24)],
           "with_cold_part": [(1, 1, 10)], "jump_back_once": [], "ping": [], "pong": [],
-          "by_columns": [(1, 10, 2000), (2, 2000, 400000)], "in_thread": [(1, 1, 10)]}
+          "by_columns": [(1, 10, 2000), (2, 2000, 400000)], "in_thread": [(1, 1, 10)],
+          "produce": [(1, 1, 10)], "consume": [(1, 1, 11)], "interrupted": [(1, 1, 10)],
+          "on_signal": [(1, 10, 100)]}
 
 
 @pytest.fixture
@@ -34,6 +36,8 @@ def test_shapes(memq, program, shared_profile, build):
     profile = shared_profile(program("cycles.cpp", *build[1:], *PLAIN, compiler=build[0]), options=LOOPS)
     found = loops_of(memq, profile, "depth, entries, iterations")
     assert {name: found.get(name, []) for name in SHAPES} == SHAPES
+    # Whether the dispatch to `halt` is a test or an iteration depends on the code.
+    assert found["interpret"] in ([(1, 1, 6)], [(1, 1, 7)])
     if build == ("g++", "-O0"):
         assert found["two_conditions"] == [(1, 1, 10)]
 
@@ -88,6 +92,14 @@ def test_report_and_stock_sqlite(memq, cycles, habits):
         assert "--collect=loops" in memq("sql", habits, f"SELECT * FROM {table}", status=3).stderr
         with contextlib.closing(sqlite3.connect(cycles)) as database:
             assert database.execute(f"SELECT * FROM {table}").fetchall()
+
+
+def test_forked_child_goes_on_in_its_loop(memq, program):
+    parent = memq.profile(program("cycles.cpp", "-O2", *PLAIN, compiler="g++"), "fork", options=LOOPS)
+    query = """SELECT iterations, count FROM loops l JOIN dependences d ON d.loop_id = l.id
+               WHERE function = 'split' AND kind = 'raw' AND sink_function = function"""
+    assert memq.rows(parent, query) == [(5, 4)]
+    assert memq.rows(f"{parent}.1", query) == [(10, 9)]
 
 
 def test_open_loop_live_in_a_full_tree(memq, program):

@@ -1,6 +1,9 @@
 // Loops of many shapes, with trip counts that the compiler cannot know.
+#include <csignal>
 #include <cstdlib>
+#include <sys/wait.h>
 #include <thread>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "apart.h"
@@ -105,13 +108,70 @@ APART static void in_thread(int n) {
     for (int i = 0; i < n; i++) cells[500 + i] = i;
 }
 
+APART static void interpret(const char *code) {
+    static void *const operations[] = {&&store, &&load, &&halt};
+    goto *operations[*code++ - '0'];
+store:
+    sink = 1;
+    goto *operations[*code++ - '0'];
+load:
+    cells[0] = sink - 1;
+    goto *operations[*code++ - '0'];
+halt:
+    sink = 0;
+}
+
+static ucontext_t consumer, producer;
+
+APART static void produce() {
+    for (int i = 0, n = ten; i < n; i++) swapcontext(&producer, &consumer);
+}
+
+APART static void consume(int n) {
+    for (int i = 0; i < n; i++) swapcontext(&consumer, &producer);
+}
+
+static void run_coroutine() {
+    static char stack[1 << 16];
+    getcontext(&producer);
+    producer.uc_stack = {stack, 0, sizeof stack};
+    producer.uc_link = &consumer;
+    makecontext(&producer, produce, 0);
+    consume(ten + 1);
+}
+
+APART static void on_signal(int) {
+    for (int i = 0, n = ten; i < n; i++) sink = i;
+}
+
+APART static void interrupted(int n) {
+    for (int i = 0; i < n; i++) raise(SIGUSR1);
+}
+
+// The child runs the second half.
+APART static void split(int n) {
+    for (int i = 0; i < n; i++) {
+        cells[600] = cells[600] + 1;
+        if (cells[600] == n / 2 && fork()) break;
+    }
+}
+
 // Answers each byte of input with a line.
 APART static void serve() {
     for (char byte; read(0, &byte, 1) == 1;)
         if (write(1, "\n", 1) != 1) abort();
 }
 
-int main() {
+int main(int argc, char **) {
+    if (argc > 1) {
+        split(ten);
+        wait(nullptr);
+        return 0;
+    }
+    interpret(static_cast<const char *>(opaque(const_cast<char *>("0110102"))));
+    run_coroutine();
+    signal(SIGUSR1, on_signal);
+    interrupted(ten);
     catch_inside(ten);
     try {
         throw_out(ten);

@@ -115,9 +115,9 @@ static bool decode_range(struct graph *graph, const struct binary_range *range) 
     return sweep.address == sweep.end;
 }
 
-bool graph_decode(struct graph *graph, uint64_t entry) {
+bool graph_decode(struct graph *graph) {
     ARRAY(const struct binary_range *) decoded = {0};
-    const struct binary_range *range = binary_range_at(graph->binary, entry - graph->bias);
+    const struct binary_range *range = binary_range_at(graph->binary, graph->entry - graph->bias);
     bool succeeded = range && ARRAY_PUSH(&decoded, range) && decode_range(graph, range);
     for (size_t i = 0; succeeded && i < graph->vertices.count; i++) {
         const struct vertex *vertex = &graph->vertices.items[i];

@@ -2,7 +2,7 @@
 //
 // A jump table is an address that the function refers to, at which lie addresses of its own instructions,
 // or their 32-bit distances from the table. An indirect jump uses the table that was last mentioned on the
-// way to it, or last put in a register that it indexes.
+// way to it, or last put in a register that it indexes; failing those, a table of labels.
 #include "memq/analyses/loops/graph.h"
 
 #include "memq/tables/program_memory.h"
@@ -28,6 +28,7 @@ static uint64_t read_entry(const struct graph *graph, const struct table *table,
         table->entry_size)
         return 0;
     if (table->entry_size == sizeof(int32_t)) target = table->address + (int32_t)target;
+    if (target == graph->entry) return 0;  // That is a table of functions.
     return graph_instruction_at(graph, target) || graph_part_at(graph, target) ? target : 0;
 }
 
@@ -48,6 +49,15 @@ static struct table *table_at(const struct connector *connector, uint64_t addres
     return table && table->address == address ? table : NULL;
 }
 
+// A switch jumps through its table at once. Computed gotos may first gather at one jump.
+static bool is_of_labels(const struct connector *connector, const struct table *table) {
+    const struct graph *graph = connector->graph;
+    for (size_t i = 0; i < graph->instruction_count; i++)
+        if (graph->vertices.items[i].reference == table->address && graph->vertices.items[i].is_jump)
+            return false;
+    return table->entry_size == sizeof(uint64_t);
+}
+
 static struct table *table_of_jump(const struct connector *connector, size_t jump) {
     const struct vertex *vertices = connector->graph->vertices.items;
     size_t count = connector->graph->instruction_count;
@@ -64,6 +74,9 @@ static struct table *table_of_jump(const struct connector *connector, size_t jum
         const struct vertex *vertex = &vertices[(jump + count - back) % count];
         if (vertex->results & bases) table = table_at(connector, vertex->reference);
     }
+    for (size_t i = 0; i < connector->tables.count && !table && !vertices[jump].slot; i++)
+        if (is_of_labels(connector, &connector->tables.items[i]))
+            table = table_at(connector, connector->tables.items[i].address);
     if (table && table->entry_size == sizeof(int32_t) && limit > table->limit) table->limit = limit;
     return table;
 }

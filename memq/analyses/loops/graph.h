@@ -30,15 +30,15 @@ struct vertex {
 // that use it and its targets, so that all the dispatches of a threaded interpreter close one loop.
 struct graph {
     const struct binary *binary;
-    uint64_t bias;
+    uint64_t bias, entry;
     ARRAY(struct vertex) vertices;
     size_t instruction_count;
     ARRAY(uint32_t) edges;
 };
 
-// Decodes the function at `entry`, and the split-off parts that it jumps to, from the program's memory.
+// Decodes the function, and the split-off parts that it jumps to, from the program's memory.
 // False, here and below, on failure; the caller frees the arrays either way.
-bool graph_decode(struct graph *graph, uint64_t entry);
+bool graph_decode(struct graph *graph);
 
 // Adds the edges, and the vertices of jump tables.
 bool graph_connect(struct graph *graph);

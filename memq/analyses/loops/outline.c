@@ -143,10 +143,10 @@ static struct outline *pack(const struct outliner *outliner, size_t *size) {
     return outline;
 }
 
-static bool analyse(struct outliner *outliner, uint64_t entry) {
+static bool analyse(struct outliner *outliner) {
     struct graph *graph = &outliner->graph;
-    if (!graph->binary || !graph_decode(graph, entry) || !graph_connect(graph)) return false;
-    struct vertex *first = graph_instruction_at(graph, entry);
+    if (!graph->binary || !graph_decode(graph) || !graph_connect(graph)) return false;
+    struct vertex *first = graph_instruction_at(graph, graph->entry);
     if (!first || !graph_find_loops(graph, first)) return false;
     if (!(outliner->shapes = calloc(graph->vertices.count, sizeof *outliner->shapes))) return false;
     for (size_t i = 0; i < graph->instruction_count; i++) add_to_shapes(outliner, &graph->vertices.items[i]);
@@ -154,9 +154,10 @@ static bool analyse(struct outliner *outliner, uint64_t entry) {
 }
 
 void *outline_function(const struct link_request *request, size_t *size) {
-    struct outliner outliner = {
-        .graph = {.binary = binaries_of(request->offset), .bias = MODULES[request->offset].bias}};
-    struct outline *outline = analyse(&outliner, request->address) ? pack(&outliner, size) : NULL;
+    struct outliner outliner = {.graph = {.binary = binaries_of(request->offset),
+                                          .bias = MODULES[request->offset].bias,
+                                          .entry = request->address}};
+    struct outline *outline = analyse(&outliner) ? pack(&outliner, size) : NULL;
     free(outliner.graph.vertices.items);
     free(outliner.graph.edges.items);
     free(outliner.shapes);
