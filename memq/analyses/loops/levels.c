@@ -3,7 +3,7 @@
 #define STATE LOOPS_STATE
 #define CALLS (&PROFILE->calls)
 
-enum { INITIAL_LEVELS = 16, INITIAL_HISTORY = 16 };
+enum { INITIAL_LEVELS = 16, INITIAL_HISTORY = 16, SHORT_LADDER = 8 };
 
 struct levels_seen levels_seen;
 static const struct context *followed;
@@ -73,12 +73,14 @@ static void grow_ladder(struct ladder *ladder) {
 
 static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
     struct ladder *ladder = STATE->ladder;
-    if (unlikely(ladder->height + 1 == ladder->capacity)) grow_ladder(ladder);
+    if (unlikely(ladder->height + 2 == ladder->capacity)) grow_ladder(ladder);
     struct level *parent = STATE->top, *level = parent + 1;
     uint32_t node = parent->owns_node ? child_of(parent->node, function, loop) : 0;
     level->began = level->pass_began = next_tick();
+    level[1].began = UINT64_MAX;
     level->new_bytes = 0;
     level->frame = frame;
+    level->floor = parent->floor;
     level->function = function;
     level->loop = loop;
     level->node = node ? node : parent->node;
@@ -96,6 +98,7 @@ static void pop(void) {
     struct level *level = STATE->top--;
     STATE->ladder->height--;
     publish_fence();
+    level->began = UINT64_MAX;
     STATE->top->new_bytes += level->new_bytes;
     if (level->loop) trips_add(&LOOPS[level->loop].trips, level_trips(level));
     deactivate(level->loop);
@@ -111,7 +114,8 @@ static struct ladder *ladder_of(const struct context *context) {
     struct ladder *ladder = arena_allocate(sizeof *ladder);
     ladder->capacity = INITIAL_LEVELS;
     ladder->levels = arena_allocate(INITIAL_LEVELS * sizeof *ladder->levels);
-    ladder->levels[0] = (struct level){.frame = UINT64_MAX, .owns_node = true};
+    ladder->levels[0] = (struct level){.frame = UINT64_MAX, .floor = UINT64_MAX, .owns_node = true};
+    ladder->levels[1].began = UINT64_MAX;
     publish_fence();
     *known = (uint64_t)ladder;
     return ladder;
@@ -213,6 +217,17 @@ void levels_pass(uint64_t position, uint64_t sp, uint64_t clock) {
         grow_history(level);
     level->last_pass_began = level->pass_began;
     level->history[level->passes++ & (level->history_size - 1)] = level->pass_began = next_tick();
+}
+
+uint32_t levels_search(uint64_t tick) {
+    const struct level *levels = STATE->ladder->levels;
+    uint32_t low = 0, count = STATE->ladder->height + 1;
+    for (; count > SHORT_LADDER; count -= count / 2)
+        low += levels[low + count / 2].began <= tick ? count / 2 : 0;
+    // These loads do not wait for one another, and no branch depends on them.
+    uint32_t begun = 0;
+    for (uint32_t i = 1; i < count; i++) begun += levels[low + i].began <= tick;
+    return low + begun;
 }
 
 uint32_t level_distance(const struct level *level, uint64_t tick) {

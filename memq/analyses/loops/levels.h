@@ -29,15 +29,17 @@ void levels_pass(uint64_t position, uint64_t sp, uint64_t clock);
 // Takes up the running stack's ladder, for an access that no code announces.
 void levels_resume(uint64_t clock);
 
-// The innermost open level that had begun by `tick`.
-hot_inline struct level *levels_holding(uint64_t tick) {
-    struct level *high = LOOPS_STATE->top;
-    for (int near = 0; near < 3; near++, high--)
-        if (high->began <= tick) return high;
-    struct level *low = LOOPS_STATE->ladder->levels;
-    for (size_t count = high - low + 1; count > 1; count -= count / 2)
-        low = low[count / 2].began <= tick ? low + count / 2 : low;
-    return low;
+// The height of the innermost open level that had begun by `tick`.
+uint32_t levels_search(uint64_t tick);
+
+// That level, given a guess at its height, which is corrected.
+hot_inline struct level *levels_holding(uint64_t tick, uint16_t *guess) {
+    const struct ladder *ladder = LOOPS_STATE->ladder;
+    struct level *level = &ladder->levels[min_u64(*guess, ladder->height)];
+    if (likely(tick - level->began < level[1].began - level->began)) return level;
+    uint32_t height = levels_search(tick);
+    *guess = height;
+    return &ladder->levels[height];
 }
 
 // Whether `tick`, which lies within a loop's entry, is at least `distance` passes ago.

@@ -75,10 +75,10 @@ struct stride {
 // One access of one instruction, however many translations hold it.
 struct tap {
     uint64_t count;
-    uint32_t node, actor;                    // its latest
-    uint32_t dependences[DEPENDENCE_KINDS];  // likewise
+    uint32_t node, actor;  // its latest
     uint32_t point;
-    uint32_t loop;  // the innermost of its own function
+    uint32_t loop;                 // the innermost of its own function
+    uint16_t heights[DIRECTIONS];  // of the levels that held the last write and read that it met
     bool is_stack_relative;
     struct stride stride;
     struct stride outer_stride;  // of the first access in each entry, within the loop around that
@@ -88,6 +88,8 @@ struct tap {
 struct actor {
     uint32_t tap, node;
     uint32_t writer, flow;  // the actor whose bytes it last read, and where they were counted
+    uint32_t next;          // the actor that was looked for after it, last time
+    uint32_t dependences[DEPENDENCE_KINDS];  // the latest
 };
 
 struct dependence {
@@ -115,12 +117,13 @@ struct level {
     bool owns_node;   // or else the tree was full, and the node is its parent's
     bool is_testing;  // the present pass has not reached the body
     uint64_t passes;
-    uint64_t floor;     // the stack below this holds nothing from one pass to the next
+    uint64_t floor;     // the stack below this holds nothing from one pass of any open loop to the next
     uint64_t *history;  // when the latest passes began, as a ring; it stays with this place in the ladder
     uint64_t history_size;
 };
 
-// The levels of one of the program's stacks. The first is a sentinel, older than everything.
+// The levels of one of the program's stacks. The first is a sentinel, older than everything; the one
+// above the top has not begun, and is newer than everything.
 struct ladder {
     struct level *levels;
     uint32_t height, capacity;  // the top level is at `height`

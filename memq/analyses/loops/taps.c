@@ -35,16 +35,24 @@ static uint32_t add_actor(uint32_t tap, uint32_t node) {
                arena_append(REGION_LOOP_ACTORS, &actor, sizeof actor);
 }
 
-static __attribute__((noinline)) void find_actor(struct tap *tap, uint32_t node) {
-    uint64_t id = tap - TAPS;
-    tap->node = node;
-    if ((tap->actor = map_get(&STATE->actors, id << 32 | node))) return;
-    if (ACTOR_COUNT >= MAX_PLACED_ACTORS) {
+static uint32_t look_up_actor(uint64_t tap, uint32_t node) {
+    uint32_t actor = map_get(&STATE->actors, tap << 32 | node);
+    if (!actor && ACTOR_COUNT >= MAX_PLACED_ACTORS) {
         STATE->notices |= LOOPS_FLOWS_FULL;
         node = STATE->ladder->levels[1].node;
-        if ((tap->actor = map_get(&STATE->actors, id << 32 | node))) return;
+        actor = map_get(&STATE->actors, tap << 32 | node);
     }
-    tap->actor = add_actor(id, node);
+    return actor ? actor : add_actor(tap, node);
+}
+
+// A function that is called from many places needs other actors at each call, but in the same order.
+static __attribute__((noinline)) void find_actor(struct tap *tap, uint32_t node) {
+    static uint32_t latest;
+    uint32_t *next = &ACTORS[latest].next;
+    if (&TAPS[ACTORS[*next].tap] != tap || ACTORS[*next].node != node)
+        *next = look_up_actor(tap - TAPS, node);
+    tap->node = node;
+    tap->actor = latest = *next;
 }
 
 static __attribute__((noinline)) void find_flow(struct actor *reader, uint32_t writer) {
@@ -91,7 +99,7 @@ static __attribute__((noinline)) void note_dependence(const struct level *level,
                                                       uint64_t address) {
     bool is_stack = is_on_stack(sink, address);
     if (!stamp_actor(stamp) || (is_stack && address < level->floor)) return;
-    uint32_t source = ACTORS[stamp_actor(stamp)].tap, *id = &sink->dependences[kind];
+    uint32_t source = ACTORS[stamp_actor(stamp)].tap, *id = &ACTORS[sink->actor].dependences[kind];
     if (DEPENDENCES[*id].source != source || DEPENDENCES[*id].loop != level->loop)
         *id = find_dependence(&(struct dependence){.loop = level->loop,
                                                    .source = source,
@@ -119,24 +127,30 @@ hot_inline struct level *relate(uint64_t stamp, struct tap *tap, enum dependence
     if (unlikely(tick < STATE->thread_resumed) &&
         NODES[ACTORS[stamp_actor(stamp)].node].thread != STATE->ladder->thread)
         return STATE->ladder->levels;
-    struct level *level = levels_holding(tick);
+    struct level *level = levels_holding(tick, &tap->heights[kind == WAR ? READ : WRITE]);
     if (depends && tick < level->pass_began) note_dependence(level, stamp, tap, kind, address);
     return level;
 }
 
+// Notes the dependences on a trace, and returns the innermost level that has touched its bytes already.
+hot_inline struct level *relate_trace(const struct trace *trace, uint64_t address, struct tap *tap,
+                                      enum direction direction) {
+    struct level *top = STATE->top;
+    uint64_t recent = max_u64(top->pass_began, STATE->thread_resumed) << ACTOR_BITS;
+    if (trace->written >= recent) return top;
+    if (tap->is_stack_relative && address < top->floor)
+        return relate(max_u64(trace->written, trace->read), tap, WAR, false, address);
+    struct level *holder = relate(trace->written, tap, direction == READ ? RAW : WAW, true, address);
+    if (trace->read >= recent) return top;
+    if (!trace->read) return holder;
+    struct level *reader = relate(trace->read, tap, WAR, direction == WRITE, address);
+    return reader > holder ? reader : holder;
+}
+
 hot_inline void touch_run(struct trace *trace, uint64_t address, unsigned size, struct tap *tap,
                           enum direction direction) {
-    struct level *top = STATE->top, *holder = top;
-    uint64_t this_pass = top->pass_began << ACTOR_BITS, resumed = STATE->thread_resumed << ACTOR_BITS;
-    uint64_t recent = max_u64(this_pass, resumed), stamp = STATE->tick << ACTOR_BITS | tap->actor;
-    if (trace->written < recent)
-        holder = relate(trace->written, tap, direction == READ ? RAW : WAW, true, address);
-    if (trace->read >= recent) {
-        holder = top;
-    } else if (trace->read) {
-        struct level *reader = relate(trace->read, tap, WAR, direction == WRITE, address);
-        if (reader > holder) holder = reader;
-    }
+    struct level *top = STATE->top, *holder = relate_trace(trace, address, tap, direction);
+    uint64_t stamp = STATE->tick << ACTOR_BITS | tap->actor;
     if (holder != top) {
         top->new_bytes += size;
         holder->new_bytes -= size;
@@ -208,22 +222,20 @@ static void record_any(uint64_t address, struct tap *tap) {
     taps_record(address, POINTS[tap->point].size, tap);
 }
 
+#define RECORDER(name, size, mode)                                                                           \
+    static void name##_##size(uint64_t address, struct tap *tap) { record(address, size, tap, mode); }
 #define RECORDERS(size)                                                                                      \
-    static void read_##size(uint64_t address, struct tap *tap) { record(address, size, tap, MODE_READ); }    \
-    static void write_##size(uint64_t address, struct tap *tap) { record(address, size, tap, MODE_WRITE); }
+    RECORDER(read, size, MODE_READ) RECORDER(write, size, MODE_WRITE) RECORDER(modify, size, MODE_MODIFY)
+#define BY_MODE(size)                                                                                        \
+    { read_##size, write_##size, modify_##size }
 RECORDERS(1)
 RECORDERS(2)
 RECORDERS(4)
 RECORDERS(8)
 
 tap_recorder *taps_recorder_for(const struct tap *tap) {
-    static tap_recorder *const by_size[WORD + 1][MODE_MODIFY + 1] = {
-        [1] = {NULL, read_1, write_1},
-        [2] = {NULL, read_2, write_2},
-        [4] = {NULL, read_4, write_4},
-        [8] = {NULL, read_8, write_8},
-    };
+    static tap_recorder *const by_log2_size[][MODE_MODIFY] = {BY_MODE(1), BY_MODE(2), BY_MODE(4), BY_MODE(8)};
     const struct point *point = &POINTS[tap->point];
-    tap_recorder *recorder = point->size <= WORD ? by_size[point->size][point->mode] : NULL;
-    return recorder ? recorder : record_any;
+    if (point->size > WORD || __builtin_popcount(point->size) != 1) return record_any;
+    return by_log2_size[floor_log2(point->size)][point->mode - MODE_READ];
 }
