@@ -98,8 +98,8 @@ struct picoql_column {
     enum picoql_storage storage;
     size_t offset, size;
     struct picoql_value (*compute)(void *context, const void *row);  // gives `type` or NULL
-    bool has_sentinel;
     int64_t sentinel;
+    bool has_sentinel;
 
     // Options, given after the doc.
     bool unique;   // an integer, never NULL or repeated; the first is a saved table's INTEGER PRIMARY KEY
