@@ -130,6 +130,8 @@ def memq_in(folder):
         patch.setenv("MEMQ_HISTORY", str(folder / "history"))
         for sanitizer in "ASAN_OPTIONS", "UBSAN_OPTIONS":  # A server has no standard error to report on.
             patch.setenv(sanitizer, f"log_path={folder}/.sanitizer")
+        suppressions = Path(__file__).with_name("leaks.supp")
+        patch.setenv("LSAN_OPTIONS", f"suppressions={suppressions}:print_suppressions=0")
         patch.chdir(folder)
         try:
             with contextlib.closing(Memq(folder)) as instance:

@@ -61,7 +61,8 @@ def test_ending(memq, obey, line, status, ending):
     seed if seed < 6 else pytest.param(seed, marks=pytest.mark.soak) for seed in range(206)])
 def test_kill_at_any_instant(memq, program, seed):
     choose = random.Random(seed)
-    analysis = memq.start(program("churn.c"), options=[f"--keep-freed={choose.choice([0, 100, 5000])}"])
+    options = [f"--keep-freed={choose.choice([0, 100, 5000])}", *(["--collect=all"] if seed % 3 == 1 else [])]
+    analysis = memq.start(program("churn.c"), options=options)
     server = server_of(analysis)
     if seed % 4:
         analysis.read_line()
