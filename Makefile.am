@@ -31,4 +31,5 @@ include memq/reach/build.mk
 include memq/tables/build.mk
 include memq/server/build.mk
 include memq/cli/build.mk
+include memq/web/build.mk
 include tests/build.mk

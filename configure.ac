@@ -22,6 +22,8 @@ AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
 AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [AC_SUBST([ZYDIS_LIBS], [-lZydis])],
     [AC_MSG_ERROR([Zydis 4 was not found; on Debian and Ubuntu, install libzydis-dev])])
 
+MEMQ_WEB
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WARNINGS="-Wall -Wextra -Werror"], [WARNINGS="-Wall -Wextra"])
 AC_SUBST([WARNINGS])
@@ -34,3 +36,4 @@ AC_SUBST([SANITIZERS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+MEMQ_WEB_NOTICE

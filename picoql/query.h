@@ -18,6 +18,7 @@ struct picoql_query {
     const struct picoql_param *params;
     size_t param_count;
     double timeout_seconds;  // 0 for the limit; a longer one is cut to the limit
+    size_t max_rows;         // the statement ends, successfully, after so many; 0 for all
 };
 
 // A member left 0 takes the default beside it.

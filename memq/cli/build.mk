@@ -6,7 +6,8 @@ libcli_a_SOURCES = \
 	memq/cli/allocators.c memq/cli/allocators.h memq/cli/command.c memq/cli/command.h \
 	memq/cli/commands/diff.c memq/cli/commands/ps.c memq/cli/commands/report.c memq/cli/commands/run.c \
 	memq/cli/commands/save.c memq/cli/commands/script.c memq/cli/commands/shell.c \
-	memq/cli/commands/sql.c memq/cli/commands/watch.c memq/cli/connect.c memq/cli/connect.h \
+	memq/cli/commands/sql.c memq/cli/commands/watch.c memq/cli/commands/web.c \
+	memq/cli/connect.c memq/cli/connect.h \
 	memq/cli/files.c memq/cli/files.h memq/cli/interval.c memq/cli/interval.h memq/cli/launch.c \
 	memq/cli/launch.h memq/cli/memory.c memq/cli/memory.h memq/cli/messages.c memq/cli/messages.h \
 	memq/cli/progress.c memq/cli/progress.h memq/cli/report/cells.c memq/cli/report/cells.h \

@@ -123,14 +123,16 @@ static int run_parsed(struct invocation *invocation) {
         return usage_error(command, "unexpected argument '%s'", invocation->operands[command->max_operands]);
 
     const char **allocators = option_values(invocation, "alloc-fn");
-    invocation->target = (struct target_options){option_value(invocation, "baseline"), allocators};
+    invocation->target =
+        (struct target_options){.baseline = option_value(invocation, "baseline"), .allocators = allocators};
     int status = command->run(invocation);
     free(allocators);
     return status;
 }
 
 int command_main(const struct command *command, int argc, char **argv) {
-    struct invocation invocation = {.command = command, .operands = argv + 1, .operand_count = argc - 1};
+    struct invocation invocation = {
+        .command = command, .arguments = argv, .operands = argv + 1, .operand_count = argc - 1};
     if (command->parses_itself) return command->run(&invocation);
 
     // Letters can share an argument, so that there may be more options than arguments.

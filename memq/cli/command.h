@@ -14,7 +14,8 @@ struct command_option {
 
 struct invocation {
     const struct command *command;
-    char **operands;  // Ends with NULL.
+    char **arguments;  // All of them, from the command's name. Ends with NULL.
+    char **operands;   // Ends with NULL.
     int operand_count;
     enum picoql_mode mode;
     struct target_options target;
@@ -51,6 +52,6 @@ const char *option_value(const struct invocation *invocation, const char *name);
 const char **option_values(const struct invocation *invocation, const char *name);
 
 extern const struct command diff_command, ps_command, report_command, run_command, save_command,
-    script_command, shell_command, sql_command, watch_command;
+    script_command, shell_command, sql_command, watch_command, web_command;
 
 #endif

@@ -9,7 +9,7 @@
 
 static const struct command *const commands[] = {
     &run_command,  &ps_command,     &shell_command, &sql_command,   &script_command,
-    &save_command, &report_command, &diff_command,  &watch_command,
+    &save_command, &report_command, &diff_command,  &watch_command, &web_command,
 };
 
 static void print_help(FILE *out) {

@@ -105,6 +105,8 @@ static bool read_declaration(struct script *script, const char *line, struct pic
     char *value = copy_trimmed(equals + 1, doc ? (size_t)(doc - equals - 1) : strlen(equals + 1));
     free(script->defaults[position]);
     script->defaults[position] = value;
+    free(script->docs[position]);
+    script->docs[position] = doc ? copy_trimmed(doc + 1, strlen(doc + 1)) : NULL;
     script->params[position].value = *value ? number_or_text(value) : picoql_null();
     return true;
 }
@@ -172,6 +174,7 @@ void script_deinit(struct script *script) {
     for (size_t i = 0; i < script->param_count; i++) {
         free((char *)script->params[i].name);
         free(script->defaults[i]);
+        free(script->docs[i]);
     }
     free(script->purpose);
     free((char *)script->source.name);

@@ -23,6 +23,7 @@ struct script {
     size_t param_count;
     struct picoql_param params[SCRIPT_MAX_PARAMS];
     char *defaults[SCRIPT_MAX_PARAMS];  // As written; NULL while a parameter lacks its value.
+    char *docs[SCRIPT_MAX_PARAMS];      // NULL without one.
 };
 
 // Copies both strings. Deinitialise the script only if this succeeds.

@@ -1,6 +1,7 @@
 #include "memq/cli/target.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@
 #include "memq/cli/messages.h"
 #include "memq/cli/progress.h"
 #include "picoql/json.h"
+
+static pthread_mutex_t session_change = PTHREAD_MUTEX_INITIALIZER;
 
 static bool attach_baseline(struct picoql_session *session, const char *path, struct picoql_error *error) {
     char *absolute = absolute_path(path);
@@ -74,11 +77,14 @@ static bool moved_on(struct target *target, struct picoql_error *error) {
                     target->pid, target->profile);
     } else if (apply_options(saved, &target->options, error)) {
         struct picoql_session *lost = target->session;
+        pthread_mutex_lock(&session_change);
         target->session = saved;
+        pthread_mutex_unlock(&session_change);
         picoql_session_close(lost);
-        say(is_final ? "the program has ended; now reading its profile, %s"
-                     : "the server is gone; now reading the last snapshot that it saved, %s",
-            target->profile);
+        if (!target->options.quiet)
+            say(is_final ? "the program has ended; now reading its profile, %s"
+                         : "the server is gone; now reading the last snapshot that it saved, %s",
+                target->profile);
         return true;
     }
     if (saved) picoql_session_close(saved);
@@ -104,11 +110,17 @@ void target_close(struct target *target) {
 
 bool target_is_live(const struct target *target) { return picoql_session_is_live(target->session); }
 
+void target_cancel(struct target *target) {
+    pthread_mutex_lock(&session_change);
+    picoql_session_cancel(target->session);
+    pthread_mutex_unlock(&session_change);
+}
+
 bool target_query(struct target *target, const struct picoql_query *query, struct picoql_result *result,
                   struct picoql_error *error) {
     bool answered;
     do {
-        progress_begin("querying");
+        if (!target->options.quiet) progress_begin("querying");
         answered = picoql_session_query(target->session, query, result, error);
         progress_end();
     } while (!answered && moved_on(target, error));
@@ -149,7 +161,7 @@ bool target_at_one_instant(struct target *target, bool (*work)(void *context, st
 static bool call(struct target *target, const char *name, json_t *arguments, struct picoql_error *error) {
     json_t *reply = NULL;
     if (target_is_live(target)) {
-        progress_begin(name);
+        if (!target->options.quiet) progress_begin(name);
         reply = picoql_session_command(target->session, name, arguments, error);
         progress_end();
         if (!reply) moved_on(target, error);

@@ -9,6 +9,7 @@
 struct target_options {
     const char *baseline;           // Optional.
     const char *const *allocators;  // Optional GLOB patterns, ending with NULL.
+    bool quiet;                     // Says nothing and shows no progress, as when threads each have a target.
 };
 
 struct target {
@@ -25,6 +26,9 @@ bool target_open(struct target *target, const char *name, const struct target_op
 void target_close(struct target *target);
 
 bool target_is_live(const struct target *target);
+
+// picoql_session_cancel() from another thread.
+void target_cancel(struct target *target);
 
 bool target_query(struct target *target, const struct picoql_query *query, struct picoql_result *result,
                   struct picoql_error *error);

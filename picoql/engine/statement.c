@@ -42,16 +42,18 @@ static bool send_columns(struct picoql_run *run, sqlite3_stmt *statement, const 
     return !sink->columns || sink->columns(sink->context, count, names) || sink_stopped(run);
 }
 
-static bool send_rows(struct picoql_run *run, sqlite3_stmt *statement, const struct picoql_sink *sink) {
+static bool send_rows(struct picoql_run *run, sqlite3_stmt *statement, size_t max_rows,
+                      const struct picoql_sink *sink) {
     // A statement that fails at once shows no header.
     int status = statement ? sqlite3_step(statement) : SQLITE_DONE;
     if ((status != SQLITE_ROW && status != SQLITE_DONE) || !send_columns(run, statement, sink)) return false;
     int count = sqlite3_column_count(statement);
     struct picoql_value values[count + 1];
-    for (; status == SQLITE_ROW; status = sqlite3_step(statement)) {
+    for (size_t sent = 0; status == SQLITE_ROW; status = sqlite3_step(statement)) {
         for (int i = 0; i < count; i++)
             values[i] = picoql_value_from_sqlite(sqlite3_column_value(statement, i));
         if (sink->row && !sink->row(sink->context, count, values)) return sink_stopped(run);
+        if (++sent == max_rows) return true;
     }
     return status == SQLITE_DONE;
 }
@@ -80,7 +82,7 @@ bool picoql_engine_run(struct picoql_engine *engine, const struct picoql_query *
     engine->guarded = true;
     bool ok = sqlite3_prepare_v2(engine->db, query->sql, -1, &statement, &tail) == SQLITE_OK &&
               is_alone(run, query->sql, tail) && bind_params(statement, query) &&
-              send_rows(run, statement, sink);
+              send_rows(run, statement, query->max_rows, sink);
     sqlite3_finalize(statement);  // which keeps a failed step's error
     picoql_module_end_statement(&engine->module);
     engine->guarded = false;

@@ -1,0 +1,13 @@
+// The built pages: those compiled in, or those in the folder $MEMQ_WEB_ASSETS, read anew each time.
+#ifndef MEMQ_WEB_ASSETS_H
+#define MEMQ_WEB_ASSETS_H
+
+#include "picoql/error.h"
+
+// The media type of an asset; NULL when there is none of that name.
+const char *asset_type(const char *name);
+
+// The caller frees the text.
+char *asset_text(const char *name, struct picoql_error *error);
+
+#endif

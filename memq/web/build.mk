@@ -1,0 +1,46 @@
+web_ui = $(srcdir)/memq/web/ui
+web_ui_files = $(shell cd $(web_ui) && find . -name node_modules -prune -o -type f -print)
+
+if WEB_PREBUILT
+web_assets = $(srcdir)/memq/web/prebuilt
+else
+web_assets = memq/web/built
+
+$(web_ui)/node_modules/.package-lock.json: $(web_ui)/package-lock.json
+	$(AM_V_GEN)cd $(web_ui) && $(NPM) ci --no-audit --no-fund --loglevel=error && touch node_modules/.package-lock.json
+
+# One run writes all of the folder.
+memq/web/built/index.html: $(web_ui)/node_modules/.package-lock.json $(addprefix $(web_ui)/,$(web_ui_files))
+	$(AM_V_GEN)$(NODE) $(web_ui)/build.mjs $(@D) && touch $@
+endif
+
+CLEANFILES += memq/web/built/*
+
+if WEB
+# What the server and the HTML report share.
+noinst_LIBRARIES += libweb.a
+libweb_a_CPPFLAGS = $(AM_CPPFLAGS) -DMEMQ_WEB_BUILT=\"$(web_assets)\"
+libweb_a_SOURCES = \
+	memq/web/assets.c memq/web/assets.h memq/web/catalog.c memq/web/catalog.h memq/web/sources.c \
+	memq/web/sources.h memq/web/values.c memq/web/values.h
+
+memq/web/libweb_a-assets.$(OBJEXT): $(web_assets)/index.html
+
+tool_PROGRAMS += tooldir/memq-web
+tooldir_memq_web_CPPFLAGS = $(AM_CPPFLAGS) $(MICROHTTPD_CFLAGS)
+tooldir_memq_web_SOURCES = \
+	memq/web/access.c memq/web/access.h memq/web/api.c memq/web/api.h memq/web/http.c memq/web/http.h \
+	memq/web/main.c memq/web/pool.c memq/web/pool.h memq/web/queries.c memq/web/queries.h
+tooldir_memq_web_LDADD = libweb.a $(CLI_LIBS) $(MICROHTTPD_LIBS)
+
+dist-web: $(web_assets)/index.html
+	$(MKDIR_P) $(distdir)/memq/web/prebuilt $(distdir)/memq/web/ui
+	cp $(web_assets)/* $(distdir)/memq/web/prebuilt
+	tar -c -C $(web_ui) $(web_ui_files) | tar -x -C $(distdir)/memq/web/ui
+else
+dist-web:
+	@echo "A tarball carries the built pages, so it needs configure --enable-web." >&2; exit 1
+endif
+
+.PHONY: dist-web
+dist-hook: dist-web

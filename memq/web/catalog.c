@@ -1,0 +1,63 @@
+#include "memq/web/catalog.h"
+
+#include "memq/cli/script.h"
+#include "memq/common/sql_functions.h"
+#include "memq/web/values.h"
+
+static json_t *tables_to_json(const struct picoql_result *result) {
+    json_t *tables = json_array(), *columns = NULL;
+    for (size_t i = 0; i < result->row_count; i++) {
+        const struct picoql_value *row = picoql_result_row(result, i);
+        if (row[0].integer == 1) {
+            columns = json_array();
+            json_array_append_new(tables, json_pack("{sosososo}", "name", value_to_json(row[1]), "doc",
+                                                    value_to_json(row[2]), "unavailable",
+                                                    value_to_json(row[3]), "columns", columns));
+        }
+        if (row[4].type != PICOQL_NULL)
+            json_array_append_new(columns, json_pack("{sososo}", "name", value_to_json(row[4]), "type",
+                                                     value_to_json(row[5]), "doc", value_to_json(row[6])));
+    }
+    return tables;
+}
+
+json_t *catalog_schema(struct target *target, struct picoql_error *error) {
+    static const struct picoql_query query = {
+        .sql =
+            "SELECT row_number() OVER (PARTITION BY t.name ORDER BY c.position) AS nth, t.name,"
+            " coalesce(t.doc, ''), t.unavailable, c.name, coalesce(c.type, ''), coalesce(c.doc, '')"
+            " FROM main._tables t LEFT JOIN main._columns c ON c.table_name = t.name AND c.name NOT GLOB '_*'"
+            " WHERE t.name NOT GLOB '_*' ORDER BY t.name, nth"};
+    struct picoql_result result;
+    if (!target_query(target, &query, &result, error)) return NULL;
+    json_t *tables = tables_to_json(&result), *functions = json_array();
+    picoql_result_deinit(&result);
+    for (const struct sql_function *each = sql_functions; each->name; each++)
+        json_array_append_new(functions, json_pack("{ssssss}", "name", each->name, "parameters",
+                                                   each->parameters, "doc", each->doc));
+    return json_pack("{soso}", "tables", tables, "functions", functions);
+}
+
+static json_t *script_to_json(const struct script *script) {
+    json_t *params = json_array();
+    for (size_t i = 0; i < script->param_count; i++)
+        json_array_append_new(params, json_pack("{sssoss}", "name", script->params[i].name, "default",
+                                                value_to_json(script->params[i].value), "doc",
+                                                script->docs[i] ? script->docs[i] : ""));
+    return json_pack("{ssssssso}", "name", script->source.name, "purpose", script->purpose, "sql",
+                     script->source.text, "params", params);
+}
+
+json_t *catalog_scripts(struct picoql_error *error) {
+    json_t *scripts = json_array();
+    for (const struct sql_file *file = sql_scripts_files; file->name; file++) {
+        struct script script;
+        if (!script_parse(&script, file->name, file->text, error)) {
+            json_decref(scripts);
+            return NULL;
+        }
+        json_array_append_new(scripts, script_to_json(&script));
+        script_deinit(&script);
+    }
+    return scripts;
+}

@@ -1,0 +1,12 @@
+// What the SQL console shows beside its editor. Both return a new reference, or NULL.
+#ifndef MEMQ_WEB_CATALOG_H
+#define MEMQ_WEB_CATALOG_H
+
+#include "memq/cli/target.h"
+
+// The public tables, with their columns, and memq's SQL functions.
+json_t *catalog_schema(struct target *target, struct picoql_error *error);
+
+json_t *catalog_scripts(struct picoql_error *error);
+
+#endif
