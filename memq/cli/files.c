@@ -1,5 +1,6 @@
 #include "memq/cli/files.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -54,6 +55,26 @@ char *absolute_path(const char *path) {
     return absolute;
 }
 
+static char *volatile unfinished;  // The temporary file that was opened last, while it exists.
+
+// Past `ulimit -f`, the write fails with EFBIG instead.
+static void on_fatal_signal(int number) {
+    if (number == SIGXFSZ) return;
+    if (unfinished) unlink(unfinished);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void remove_on_signal(char *path) {
+    static const int fatal[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    unfinished = path;
+    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+        struct sigaction before;
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            signal(fatal[i], on_fatal_signal);
+    }
+}
+
 bool output_file_open(struct output_file *file, const char *path, struct picoql_error *error) {
     struct stat status;
     bool exists = stat(path, &status) == 0, replaceable = !exists || S_ISREG(status.st_mode);
@@ -63,6 +84,7 @@ bool output_file_open(struct output_file *file, const char *path, struct picoql_
     if (replaceable) file->temporary = new_text("%s.%d.part", file->path, getpid());
     file->stream = replaceable ? fopen(file->temporary, "wxe") : fopen(path, "we");
     if (file->stream && exists && replaceable) fchmod(fileno(file->stream), status.st_mode & ACCESSPERMS);
+    if (file->stream && replaceable) remove_on_signal(file->temporary);
     if (file->stream) return true;
     fail_on_file(error, "write", path);
     free(file->temporary);
@@ -73,6 +95,7 @@ bool output_file_open(struct output_file *file, const char *path, struct picoql_
 void output_file_discard(struct output_file *file) {
     if (file->stream) fclose(file->stream);
     if (file->temporary) unlink(file->temporary);
+    if (unfinished == file->temporary) unfinished = NULL;
     free(file->temporary);
     free(file->path);
 }
