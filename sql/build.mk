@@ -2,9 +2,10 @@ include sql/schema/build.mk
 include sql/session/build.mk
 include sql/scripts/build.mk
 include sql/report/build.mk
+include sql/merge/build.mk
 
 # One object per folder, so that a program links only the folders that it names.
-SQL_EMBEDDED = sql/schema.c sql/session.c sql/scripts.c sql/report.c
+SQL_EMBEDDED = sql/schema.c sql/session.c sql/scripts.c sql/report.c sql/merge.c
 CLEANFILES += $(SQL_EMBEDDED)
 EXTRA_DIST += sql/embed $(SQL_SCHEMA) $(SQL_SESSION) $(SQL_CANNED) $(SQL_REPORT)
 

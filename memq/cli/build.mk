@@ -17,6 +17,7 @@ libcli_a_SOURCES = \
 	memq/cli/shell/dot_line.h memq/cli/shell/shell.c memq/cli/shell/shell.h memq/cli/shell/terminal.c \
 	memq/cli/shell/terminal.h memq/cli/site_changes.c memq/cli/site_changes.h memq/cli/statements.c \
 	memq/cli/statements.h memq/cli/target.c memq/cli/target.h memq/cli/tool_dir.c memq/cli/tool_dir.h
+libcli_a_SOURCES += memq/cli/commands/merge.c memq/cli/merge/merger.c memq/cli/merge/merger.h
 
 CLI_LIBS = libcli.a libcommon.a $(PICOQL_LIBS) $(READLINE_LIBS)
 

@@ -2,3 +2,4 @@ SQL_SCHEMA = sql/schema/code.sql sql/schema/heap.sql sql/schema/rollups.sql sql/
 SQL_SCHEMA += sql/schema/cache.sql
 SQL_SCHEMA += sql/schema/errors.sql
 SQL_SCHEMA += sql/schema/loops.sql
+SQL_SCHEMA += sql/schema/one_run.sql

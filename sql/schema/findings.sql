@@ -8,15 +8,15 @@ CREATE VIEW _habits AS
 SELECT *,
        is_heap AND 2 * temporary_allocs >= allocs AS is_temporary,
        is_heap AND 2 * frees >= allocs AND ifnull(mean_lifetime < 2000, 0) AND NOT grows AS is_short_lived,
-       is_heap AND allocated_bytes >= 50 * peak_bytes AND NOT grows AS is_recycled
-FROM (SELECT id, allocs, frees, allocated_bytes, peak_bytes, unread_bytes, temporary_allocs, mean_lifetime, reallocs,
-             realloc_copied_bytes, regrowths, regrown_bytes, has_hosts,
+       is_heap AND allocated_bytes >= 50 * most_live_bytes AND NOT grows AS is_recycled
+FROM (SELECT id, allocs, frees, allocated_bytes, most_live_bytes, unread_bytes, temporary_allocs, mean_lifetime,
+             reallocs, realloc_copied_bytes, regrowths, regrown_bytes, has_hosts,
              kind = 'heap' AS is_heap,
              allocated_bytes - continued_bytes AS final_bytes,
              1.0 * allocated_bytes / allocs AS mean_size,
              max(unwritten_bytes, untouched_bytes) AS unused_bytes,
              4 * (reallocs + regrowths) >= allocs AS grows
-      FROM _sites
+      FROM _bounded_sites
       WHERE kind <> 'mmap' AND is_changeable);
 
 -- `basis` is what the message sets the gain against.
@@ -41,7 +41,7 @@ UNION ALL
 SELECT 'small', id, 32 * allocs - allocated_bytes, allocs, allocated_bytes FROM h
 WHERE is_heap AND mean_size <= 16 AND NOT (is_temporary OR is_short_lived)
 UNION ALL
-SELECT 'recycled', id, allocated_bytes - peak_bytes, allocs, peak_bytes FROM h
+SELECT 'recycled', id, allocated_bytes - most_live_bytes, allocs, most_live_bytes FROM h
 WHERE is_recycled AND NOT (allocs >= 1000 AND (is_temporary OR is_short_lived))
 UNION ALL
 SELECT 'realloc_growth', id, realloc_copied_bytes, reallocs, NULL FROM h

@@ -21,6 +21,7 @@ SQL_CANNED = \
 	sql/scripts/offload.sql \
 	sql/scripts/parallel_loops.sql \
 	sql/scripts/peak.sql \
+	sql/scripts/processes.sql \
 	sql/scripts/reallocs.sql \
 	sql/scripts/retainers.sql \
 	sql/scripts/sharing.sql \

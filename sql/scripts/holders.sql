@@ -5,8 +5,8 @@ WITH RECURSIVE path(step, id, holder, site_id, place, size, root, run) AS (
     SELECT 0, object_id, held_by, site_id, place(function, file, line), size, root, 0
     FROM leaks
     WHERE object_id = coalesce(:object, (
-        SELECT min(id) FROM objects
-        WHERE freed_at IS NULL AND site_id = coalesce(
+        SELECT min(object_id) FROM leaks
+        WHERE site_id = coalesce(
             :site, (SELECT id FROM sites WHERE kind = 'heap' ORDER BY live_bytes DESC, id LIMIT 1))
     ))
     UNION ALL

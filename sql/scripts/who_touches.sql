@@ -7,7 +7,7 @@ SELECT place(function, file, line) AS place, sum(reads) AS reads, sum(writes) AS
 FROM accesses
 WHERE site_id = CASE
     WHEN :site IS NOT NULL THEN :site
-    WHEN :object IS NOT NULL THEN (SELECT site_id FROM objects WHERE id = :object)
+    WHEN :object IS NOT NULL THEN (SELECT site_id FROM _object_sites WHERE object_id = :object)
     ELSE (SELECT id FROM sites WHERE kind = 'heap' ORDER BY reads + writes DESC, id LIMIT 1)
 END
 GROUP BY function, file, line

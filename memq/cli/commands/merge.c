@@ -1,0 +1,132 @@
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "memq/cli/command.h"
+#include "memq/cli/files.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/merge/merger.h"
+#include "memq/cli/messages.h"
+#include "memq/cli/progress.h"
+
+struct job {
+    struct merger merger;
+    struct output_file output;
+};
+
+static bool is_same_file(const char *path, const char *other_path) {
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+static bool add_file(struct job *job, const char *path, const char *name, struct picoql_error *error) {
+    char *absolute = absolute_path(path);
+    bool ok = merger_add(&job->merger, absolute, name, error);
+    free(absolute);
+    return ok;
+}
+
+// Saving shows its own progress.
+static bool add_live(struct job *job, struct target *target, const char *name, struct picoql_error *error) {
+    char *snapshot = new_text("%s.live", job->output.temporary);
+    progress_end();
+    bool ok = target_save(target, snapshot, error);
+    progress_begin("merging");
+    ok = ok && add_file(job, snapshot, name, error);
+    unlink(snapshot);
+    free(snapshot);
+    return ok;
+}
+
+static bool add(struct job *job, const char *name, struct picoql_error *error) {
+    // Else `memq merge -o all.memq *.memq` would double the totals at its second run.
+    if (is_same_file(name, job->output.path))
+        return picoql_fail(error, PICOQL_FAILED, "%s is both a profile to merge and the output", name);
+    struct target target;
+    if (!target_open(&target, name, &(struct target_options){0}, error)) return false;
+    bool ok = target_is_live(&target) ? add_live(job, &target, name, error)
+                                      : add_file(job, target.profile, name, error);
+    target_close(&target);
+    return ok;
+}
+
+static bool add_lines(struct job *job, FILE *list, const char *list_name, struct picoql_error *error) {
+    bool ok = true;
+    for (bool is_over = false; ok && !is_over;) {
+        char *text = read_through(list, '\n', list_name, error), *rest;
+        if (!text) return false;
+        is_over = !*text;
+        for (char *name = strtok_r(text, "\r\n", &rest); ok && name; name = strtok_r(NULL, "\r\n", &rest))
+            ok = !*skip_byte_order_mark(name) || add(job, skip_byte_order_mark(name), error);
+        free(text);
+    }
+    return ok;
+}
+
+static bool add_listed(struct job *job, const char *path, struct picoql_error *error) {
+    if (strcmp(path, "-") == 0) return add_lines(job, stdin, "standard input", error);
+    FILE *list = fopen(path, "re");
+    if (!list) return fail_on_file(error, "read", path);
+    bool ok = add_lines(job, list, path, error);
+    fclose(list);
+    return ok;
+}
+
+static bool merge(struct job *job, char *const *names, const char *const *lists, struct picoql_error *error) {
+    bool ok = merger_open(&job->merger, job->output.temporary, error);
+    progress_begin("merging");
+    for (; ok && *names; names++) ok = add(job, *names, error);
+    for (; ok && *lists; lists++) ok = add_listed(job, *lists, error);
+    progress_end();
+    if (ok && !job->merger.count) ok = picoql_fail(error, PICOQL_FAILED, "the list names no profile");
+    ok = ok && merger_finish(&job->merger, error);
+    merger_close(&job->merger);
+    return ok;
+}
+
+static bool merge_into(const char *path, char *const *names, const char *const *lists,
+                       struct picoql_error *error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return picoql_fail(error, PICOQL_FAILED, "cannot write %s: it is not a regular file", path);
+    struct job job;
+    if (!output_file_open(&job.output, path, error)) return false;
+    if (merge(&job, names, lists, error)) return output_file_commit(&job.output, error);
+    output_file_discard(&job.output);
+    return false;
+}
+
+static int run(const struct invocation *invocation) {
+    const char *path = option_value(invocation, "output");
+    if (!path) return usage_error(invocation->command, "-o FILE is missing");
+    if (!invocation->operand_count && !option_value(invocation, "from"))
+        return usage_error(invocation->command, "name the profiles to merge");
+    const char **lists = option_values(invocation, "from");
+    struct picoql_error error;
+    bool ok = merge_into(path, invocation->operands, lists, &error);
+    free(lists);
+    return ok ? STATUS_OK : say_error(&error);
+}
+
+const struct command merge_command = {
+    .name = "merge",
+    .summary = "Add up the profiles of many processes in one",
+    .usage = "-o FILE [--from LIST] TARGET...",
+    .description =
+        "Writes a profile whose tables hold the totals, with sites matched by fingerprint. `processes` has "
+        "a\n"
+        "row for each run, and `process_sites`, `process_functions` and the like have each one's part. "
+        "Peaks\n"
+        "do not add up, and are NULL in totals. A TARGET is a profile, merged or not, or a running program.",
+    .options =
+        (const struct command_option[]){
+            {"output", "FILE", "The profile to write", 'o'},
+            {"from", "LIST", "Merge the targets in this file too, one on each line; - is standard input", 0},
+            {0}},
+    .examples = "  memq merge -o job.memq rank.*.memq\n"
+                "  find build -name 'memq.out.*' | memq merge -o tests.memq --from -\n",
+    .max_operands = INT_MAX,
+    .run = run,
+};

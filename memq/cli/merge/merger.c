@@ -1,0 +1,136 @@
+// A script steers by the name of the column that it selects: each `statement` is run once all have been read,
+// a `warning` is shown to the user, and an `error` ends the merge.
+#include "memq/cli/merge/merger.h"
+
+#include <errno.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "memq/cli/files.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/messages.h"
+#include "memq/cli/script.h"
+#include "memq/common/profile_format.h"
+
+// Nobody sees the file until it is whole. The caches are all the memory that a merge takes: the rest spills.
+static const char settings[] =
+    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+    "PRAGMA main.locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;"
+    "PRAGMA cache_size = -8192; PRAGMA temp_store = FILE; PRAGMA temp.cache_size = -16384;"
+    "PRAGMA temp.journal_mode = OFF; PRAGMA cell_size_check = ON";
+
+static bool fail(const struct merger *merger, struct picoql_error *error) {
+    int status = sqlite3_errcode(merger->db), cause = 0;
+    if (status == SQLITE_IOERR) sqlite3_file_control(merger->db, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+    if (status == SQLITE_FULL) cause = ENOSPC;
+    if (cause) return picoql_fail(error, PICOQL_FAILED, "cannot write the result: %s", strerror(cause));
+    return picoql_fail(error, PICOQL_FAILED, "%s", sqlite3_errmsg(merger->db));
+}
+
+static void bind(sqlite3_stmt *statement, const char *name, const char *text) {
+    int index = sqlite3_bind_parameter_index(statement, name);
+    if (index) sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC);
+}
+
+// Appends the statements that it selects to `later`.
+static bool step_through(const struct merger *merger, sqlite3_stmt *statement, sqlite3_str *later,
+                         struct picoql_error *error) {
+    bind(statement, ":path", merger->path);
+    bind(statement, ":name", merger->name);
+    int status;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+        const char *column = sqlite3_column_name(statement, 0);
+        const unsigned char *text = sqlite3_column_text(statement, 0);
+        if (strcmp(column, "error") == 0) return picoql_fail(error, PICOQL_FAILED, "%s", text);
+        if (strcmp(column, "warning") == 0) say("%s", text);
+        if (strcmp(column, "statement") == 0) sqlite3_str_appendf(later, "%s;", text);
+    }
+    return status == SQLITE_DONE || fail(merger, error);
+}
+
+static bool run(const struct merger *merger, const char *sql, struct picoql_error *error) {
+    bool ok = true;
+    while (ok && *sql) {
+        sqlite3_stmt *statement;
+        if (sqlite3_prepare_v2(merger->db, sql, -1, &statement, &sql) != SQLITE_OK)
+            return fail(merger, error);
+        if (!statement) continue;
+        sqlite3_str *later = sqlite3_str_new(merger->db);
+        ok = step_through(merger, statement, later, error);
+        sqlite3_finalize(statement);
+        if (ok && (sqlite3_str_length(later) || sqlite3_str_errcode(later)))
+            ok = run(merger, allocated(sqlite3_str_value(later)), error);
+        sqlite3_free(sqlite3_str_finish(later));
+    }
+    return ok;
+}
+
+static bool run_script(const struct merger *merger, const char *name, struct picoql_error *error) {
+    return run(merger, sql_file_find(sql_merge_files, name)->text, error);
+}
+
+// missing_table(NAME): the table for want of which that table or view cannot be read; else NULL.
+static void missing_table(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    static const char prefix[] = "no such table: main.";
+    sqlite3 *db = sqlite3_context_db_handle(context);
+    char *sql = allocated(sqlite3_mprintf("SELECT * FROM main.\"%w\"", sqlite3_value_text(arguments[0])));
+    sqlite3_stmt *statement;
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK)
+        sqlite3_finalize(statement);
+    else if (strncmp(sqlite3_errmsg(db), prefix, strlen(prefix)) == 0)
+        sqlite3_result_text(context, sqlite3_errmsg(db) + strlen(prefix), -1, SQLITE_TRANSIENT);
+    else
+        sqlite3_result_error(context, sqlite3_errmsg(db), -1);
+    sqlite3_free(sql);
+}
+
+static void distrust_profiles(sqlite3 *db) {
+    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_drop_modules(db, (const char *[]){"json_each", NULL});
+}
+
+bool merger_open(struct merger *merger, const char *path, struct picoql_error *error) {
+    *merger = (struct merger){0};
+    char *absolute = absolute_path(path);  // So that it is not taken for a URI.
+    int status = sqlite3_open_v2(absolute, &merger->db,
+                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, "unix-none");
+    free(absolute);
+    if (status == SQLITE_OK)
+        status = sqlite3_create_function(merger->db, "missing_table", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                         NULL, missing_table, NULL, NULL);
+    if (status != SQLITE_OK) return fail(merger, error);
+    distrust_profiles(merger->db);
+    return run(merger, settings, error) && run_script(merger, "rules", error) &&
+           run_script(merger, "plan", error);
+}
+
+bool merger_add(struct merger *merger, const char *path, const char *name, struct picoql_error *error) {
+    merger->path = path;
+    merger->name = name;
+    bool ok = run_script(merger, "open", error) && (merger->count++ || run_script(merger, "create", error)) &&
+              run_script(merger, "add", error);
+    return ok || picoql_fail(error, error->kind, "cannot merge %s: %s", name, error->message);
+}
+
+// They are this version's own, not a profile's.
+static bool create_views(const struct merger *merger, struct picoql_error *error) {
+    sqlite3_db_config(merger->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
+    for (const struct sql_file *file = sql_schema_files; file->name; file++)
+        if (strcmp(file->name, "one_run") != 0 && !run(merger, file->text, error)) return false;
+    return run_script(merger, "views", error);
+}
+
+bool merger_finish(struct merger *merger, struct picoql_error *error) {
+    char *mark = new_text("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+                          PROFILE_APPLICATION_ID, PROFILE_FORMAT);
+    bool ok = run(merger, "BEGIN", error) && run_script(merger, "close", error) &&
+              create_views(merger, error) && run_script(merger, "catalog", error) && run(merger, mark, error);
+    free(mark);
+    return ok;
+}
+
+void merger_close(struct merger *merger) { sqlite3_close(merger->db); }

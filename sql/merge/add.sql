@@ -1,0 +1,17 @@
+-- Adds the open profile, which the user called :name, and closes it.
+
+INSERT OR REPLACE INTO last_ids VALUES
+    ('processes', (SELECT ifnull(max(id), 0) FROM main.processes)),
+    ('threads', (SELECT ifnull(max(id), 0) FROM main.threads)),
+    ('phases', (SELECT ifnull(max(id), 0) FROM main.phases)),
+    ('contexts', (SELECT ifnull(max(id), 0) FROM main.contexts)),
+    -- An error may name an object that was freed, and so is no leak.
+    ('_leaks', max((SELECT ifnull(max(object_id), 0) FROM main._leaks),
+                   (SELECT ifnull(max(object_id), 0) FROM main._process_errors)));
+
+SELECT statement FROM steps JOIN this USING (is_merged)
+WHERE name NOT IN (SELECT name FROM absences)
+ORDER BY position;
+
+COMMIT;
+DETACH input;

@@ -1,0 +1,27 @@
+-- Attaches the profile at :path, and refuses it unless rules.sql covers all that it has.
+
+ATTACH 'file://' || replace(replace(replace(:path, '%', '%25'), '?', '%3f'), '#', '%23') || '?mode=ro' AS input;
+BEGIN;
+
+DELETE FROM input_tables;
+INSERT INTO input_tables
+SELECT name FROM input.sqlite_schema WHERE type = 'table' AND rootpage AND name IN (SELECT name FROM input._tables);
+
+INSERT OR IGNORE INTO absences
+SELECT t.name, iif(is_merged, i.unavailable, i.unavailable || ', in every profile that is merged')
+FROM this, input._tables i JOIN tables t ON t.source = i.name
+WHERE i.unavailable NOTNULL AND i.name NOT IN (SELECT name FROM omissions);
+
+DELETE FROM input_columns;
+INSERT INTO input_columns
+SELECT t.name, c.name FROM input_tables t, pragma_table_info(t.name, 'input') c
+WHERE t.name NOT IN ('_tables', '_columns')
+  AND t.name NOT IN (SELECT name FROM omissions EXCEPT SELECT source FROM tables);
+
+SELECT printf('this version of memq has no rule for its column %s.%s', table_name, name) AS error
+FROM (SELECT * FROM input_columns EXCEPT SELECT table_name, name FROM expected JOIN this USING (is_merged));
+
+SELECT printf('it lacks the column %s.%s, so it is damaged or from another version of memq', table_name, name) AS error
+FROM (SELECT table_name, name FROM expected JOIN this USING (is_merged)
+      WHERE table_name NOT IN (SELECT name FROM absences)
+      EXCEPT SELECT * FROM input_columns);

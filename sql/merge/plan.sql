@@ -1,0 +1,102 @@
+-- Writes the statements that add one profile, attached as `input`, to the totals in `main`.
+
+CREATE TEMP TABLE columns(table_name TEXT, name TEXT, rule TEXT, source TEXT, value TEXT, UNIQUE (table_name, name));
+INSERT INTO columns
+SELECT table_name, word.value, rule, word.value, iif(rule = 'none', 'NULL', 'i.' || word.value)
+FROM treatments,
+     json_each(printf('["%s"]', replace(replace(replace(names, 'COUNTS', 'reads writes read_bytes written_bytes'),
+                                                char(10), ''), ' ', '","'))) word
+WHERE word.value <> '';
+
+INSERT INTO tables SELECT name, 'kept', whole, whole FROM parts;
+INSERT INTO columns
+SELECT p.name, iif(c.rule = 'id', p.id_name, c.name), 'copy', c.name, 'i.' || c.name
+FROM parts p JOIN columns c ON c.table_name = p.whole
+WHERE NOT instr(' ' || replace(p.without, char(10), '') || ' ', ' ' || c.name || ' ');
+
+INSERT INTO additions
+SELECT name, 'process_id', 'copy', '1', 'The process, in `processes`.' FROM tables
+WHERE kind = 'kept' AND name <> 'processes';
+INSERT INTO additions VALUES ('processes', 'id', 'id', '1', NULL), ('processes', 'profile', 'copy', ':name', NULL);
+INSERT INTO columns SELECT table_name, name, rule, NULL, value FROM additions;
+
+-- Each column's value for the result, once for a profile of one run and once for a merged one.
+CREATE TEMP TABLE expressions AS
+WITH linked AS (
+    SELECT c.rowid AS position, c.table_name, c.name, c.rule, is_merged,
+           iif(is_merged, 'i.' || c.name, c.value) AS value,
+           iif(c.rule = 'id', c.table_name,
+               (SELECT target FROM links WHERE c.table_name || '.' || c.name GLOB pattern)) AS target
+    FROM columns c, (SELECT 0 AS is_merged UNION ALL SELECT 1))
+SELECT l.*,
+       CASE WHEN l.name = 'frame_ids'
+                THEN '(SELECT json_group_array((SELECT new FROM new_ids_frames WHERE old = value))
+                       FROM json_each(i.frame_ids))'
+            WHEN t.kind IS NULL THEN value
+            WHEN t.kind = 'kept' THEN printf('%s + (SELECT last_id FROM last_ids WHERE name = %Q)', value, target)
+            ELSE printf('(SELECT new FROM new_ids%s WHERE old = %s)', iif(target GLOB '_*', '', '_') || target, value)
+       END AS expression
+FROM linked l LEFT JOIN tables t ON t.name = l.target
+ORDER BY l.position;
+
+CREATE TEMP TABLE clauses AS
+SELECT t.rowid AS position, t.name, t.kind, e.is_merged,
+       iif(t.name GLOB '_*', '', '_') || t.name AS suffix,
+       CASE WHEN e.is_merged THEN 'input.' || t.name
+            -- A profile of one run has no table of types, which are the same if their names and layouts are.
+            WHEN t.name = '_types' THEN
+                '(SELECT type_id AS id, json_group_array(json_array(type, field, field_type, byte_offset, size,
+                                                                    bit_offset, bit_size)) AS layout
+                  FROM input.fields GROUP BY type_id)'
+            ELSE 'input.' || t.source END AS rows,
+       max(e.name) FILTER (WHERE rule = 'id') AS id,
+       group_concat(e.name, ', ') AS names,
+       group_concat(expression, ', ') AS expressions,
+       group_concat(expression, ', ') FILTER (WHERE rule = 'key') AS key_expressions,
+       -- A unique index holds NULLs to be different.
+       group_concat(printf('ifnull(%s, x'''')', e.name), ', ') FILTER (WHERE rule = 'key') AS indexed_keys,
+       group_concat(e.name || ' = ' || replace(combined, '$', e.name), ', ') AS updates
+FROM tables t JOIN expressions e ON e.table_name = t.name JOIN rules USING (rule)
+GROUP BY t.name, e.is_merged;
+
+CREATE TEMP TABLE incoming(old INTEGER PRIMARY KEY, key TEXT);
+CREATE TEMP TABLE last_ids(name TEXT PRIMARY KEY, last_id INTEGER);
+SELECT printf('CREATE TEMP TABLE keys%s(id INTEGER PRIMARY KEY, key TEXT UNIQUE);
+               CREATE TEMP TABLE new_ids%s(old INTEGER PRIMARY KEY, new INTEGER)', suffix, suffix) AS statement
+FROM clauses
+WHERE is_merged AND kind IN ('interned', 'matched');
+
+CREATE TEMP TABLE steps AS
+SELECT position, name, is_merged,
+       iif(kind IN ('summed', 'kept'), '', replace(printf(
+           'DELETE FROM incoming;
+            DELETE FROM new_ids$;
+            INSERT INTO incoming SELECT id, key%s FROM (SELECT i.%s AS id, json_array(%s) AS key FROM %s i);
+            INSERT OR IGNORE INTO keys$(key) SELECT key FROM incoming ORDER BY old;
+            INSERT INTO new_ids$ SELECT old, id FROM incoming CROSS JOIN keys$ USING (key);',
+           iif(kind = 'matched', ' || row_number() OVER (PARTITION BY key ORDER BY id)', ''),
+           id, key_expressions, rows), '$', suffix))
+       -- OR FAIL spares each statement a journal: nobody sees the file unless all goes well.
+       || printf('INSERT OR FAIL INTO main.%s(%s) SELECT %s FROM %s i WHERE %s %s', name, names, expressions, rows,
+                 iif(kind = 'interned',
+                     printf('i.id IN (SELECT min(old) FROM new_ids%s
+                                      WHERE new > (SELECT ifnull(max(id), 0) FROM main.%s) GROUP BY new)', suffix, name),
+                     iif(name = 'notices' AND is_merged, 'i.process_id NOTNULL', 'true')),
+                 CASE WHEN updates NOTNULL THEN 'ON CONFLICT DO UPDATE SET ' || updates
+                      WHEN kind = 'matched' THEN 'ON CONFLICT DO NOTHING' END) AS statement
+FROM clauses;
+
+-- The columns that a profile's tables must have, no more and no fewer.
+CREATE TEMP TABLE expected(is_merged INTEGER, table_name TEXT, name TEXT, PRIMARY KEY (is_merged, table_name, name));
+INSERT INTO expected
+SELECT 1, table_name, name FROM columns
+UNION ALL
+SELECT 0, t.source, c.source FROM columns c JOIN tables t ON t.name = c.table_name
+WHERE c.source NOTNULL AND t.whole IS NULL AND t.name <> '_types';
+
+-- The tables that some profile lacked, and why.
+CREATE TEMP TABLE absences(name TEXT PRIMARY KEY, reason TEXT);
+
+CREATE TEMP TABLE input_tables(name TEXT PRIMARY KEY);
+CREATE TEMP TABLE input_columns(table_name TEXT, name TEXT, PRIMARY KEY (table_name, name));
+CREATE TEMP VIEW this AS SELECT EXISTS (SELECT 1 FROM input_tables WHERE name = 'processes') AS is_merged;
