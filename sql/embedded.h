@@ -13,5 +13,6 @@ extern const struct sql_file sql_merge_files[];    // The steps of `memq merge`.
 extern const struct sql_file sql_session_files[];  // What a client sets up for itself.
 extern const struct sql_file sql_scripts_files[];  // `memq script`
 extern const struct sql_file sql_report_files[];   // The sections of `memq report`.
+extern const struct sql_file sql_export_files[];   // The queries of `memq export`.
 
 #endif

@@ -1,6 +1,6 @@
 # All of the command but main(), which the fuzzer replaces.
 noinst_LIBRARIES += libcli.a
-libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS) \
+libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS) $(LIBDEFLATE_CFLAGS) \
 	-DMEMQ_BIN_TO_TOOL_DIR=\"$$(realpath -ms --relative-to='$(bindir)' '$(tooldir)')\"
 libcli_a_SOURCES = \
 	memq/cli/allocators.c memq/cli/allocators.h memq/cli/command.c memq/cli/command.h \
@@ -19,7 +19,9 @@ libcli_a_SOURCES = \
 	memq/cli/statements.h memq/cli/target.c memq/cli/target.h memq/cli/tool_dir.c memq/cli/tool_dir.h
 libcli_a_SOURCES += memq/cli/commands/merge.c memq/cli/merge/merger.c memq/cli/merge/merger.h
 
-CLI_LIBS = libcli.a libcommon.a $(PICOQL_LIBS) $(READLINE_LIBS)
+include memq/cli/export/build.mk
+
+CLI_LIBS = libcli.a libcommon.a $(PICOQL_LIBS) $(READLINE_LIBS) $(LIBDEFLATE_LIBS)
 
 bin_PROGRAMS += bin/memq
 bin_memq_SOURCES = memq/cli/main.c

@@ -1,0 +1,155 @@
+#include "memq/cli/export/export.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "memq/cli/command.h"
+#include "memq/cli/files.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/messages.h"
+
+#define FORMATS "callgrind, csv, dhat, dot, folded, massif, perfetto, pprof"
+#define GRAPHS "calls, flow, loops"
+#define METRICS                                                                                              \
+    "allocated_bytes, allocs, frees, live_bytes, live_objects, bytes_at_peak, leaked_bytes, reads, writes, " \
+    "read_bytes, written_bytes, unwritten_bytes, untouched_bytes, unread_bytes, temporary_allocs, "          \
+    "reallocs, realloc_copied_bytes, instructions"
+
+struct format {
+    const char *name;
+    bool (*write)(struct export_job *job, FILE *out, struct picoql_error *error);
+    const char *options;  // Those that it takes.
+    bool is_binary;
+};
+
+static const struct format formats[] = {
+    {"callgrind", export_callgrind, "", false},
+    {"csv", export_csv, "table, alloc-fn", false},
+    {"dhat", export_dhat, "", false},
+    {"dot", export_dot, "graph, limit, min-percent, alloc-fn", false},
+    {"folded", export_folded, "metric, alloc-fn", false},
+    {"massif", export_massif, "min-percent, alloc-fn", false},
+    {"perfetto", export_perfetto, "alloc-fn", false},
+    {"pprof", export_pprof, "alloc-fn", true},
+};
+
+static bool is_listed(const char *word, const char *list) {
+    for (size_t length; (length = strcspn(list, ",")); list += length + strspn(list + length, ", "))
+        if (strlen(word) == length && strncmp(word, list, length) == 0) return true;
+    return false;
+}
+
+static const struct format *find_format(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcmp(formats[i].name, name) == 0) return &formats[i];
+    return NULL;
+}
+
+static const char *value_or(const struct invocation *invocation, const char *name, const char *fallback) {
+    const char *value = option_value(invocation, name);
+    return value ? value : fallback;
+}
+
+static int read_limits(const struct invocation *invocation, struct export_job *job) {
+    const char *limit = value_or(invocation, "limit", "40");
+    job->limit = strtoull(limit, NULL, 10);
+    if (!job->limit || limit[strspn(limit, "0123456789")])
+        return usage_error(&export_command, "--limit takes a whole number from 1 up, not '%s'", limit);
+    const char *percent = value_or(invocation, "min-percent", "0.1");
+    char *end;
+    job->min_percent = strtod(percent, &end);
+    if (end == percent || *end || !(job->min_percent >= 0 && job->min_percent <= 100))
+        return usage_error(&export_command, "--min-percent takes a number from 0 to 100, not '%s'", percent);
+    return STATUS_OK;
+}
+
+static int read_options(const struct invocation *invocation, const struct format *format,
+                        struct export_job *job) {
+    for (const struct command_option *option = export_command.options; option->name; option++)
+        if (option_value(invocation, option->name) && !is_listed(option->name, "format, output") &&
+            !is_listed(option->name, format->options))
+            return usage_error(&export_command, "--%s does not apply to --format=%s", option->name,
+                               format->name);
+    job->table = value_or(invocation, "table", "sites");
+    job->metric = value_or(invocation, "metric", "allocated_bytes");
+    job->graph = value_or(invocation, "graph", "calls");
+    if (!is_listed(job->metric, METRICS))
+        return usage_error(&export_command, "unknown metric '%s'; there are " METRICS, job->metric);
+    if (!is_listed(job->graph, GRAPHS))
+        return usage_error(&export_command, "unknown graph '%s'; there are " GRAPHS, job->graph);
+    return read_limits(invocation, job);
+}
+
+static bool wants_folder(const struct invocation *invocation, const struct format *format, const char *path) {
+    const char *extension = strrchr(path, '.');
+    return format->write == export_csv && !option_value(invocation, "table") &&
+           !(extension && strcasecmp(extension, ".csv") == 0);
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool write_output(const struct invocation *invocation, const struct format *format,
+                         struct export_job *job, struct picoql_error *error) {
+    const char *path = option_value(invocation, "output");
+    if (!path) return format->write(job, stdout, error);
+    if (is_same_file(path, job->target.profile))
+        return picoql_fail(error, PICOQL_FAILED, "cannot write %s: it is the profile itself", path);
+    if (wants_folder(invocation, format, path)) return export_csv_folder(job, path, error);
+    struct output_file file;
+    if (!output_file_open(&file, path, error)) return false;
+    if (format->write(job, file.stream, error)) return output_file_commit(&file, error);
+    output_file_discard(&file);
+    return false;
+}
+
+static int run(const struct invocation *invocation) {
+    const char *name = option_value(invocation, "format");
+    if (!name) return usage_error(&export_command, "--format is missing; there are " FORMATS);
+    const struct format *format = find_format(name);
+    if (!format) return usage_error(&export_command, "unknown format '%s'; there are " FORMATS, name);
+    struct export_job job = {0};
+    int status = read_options(invocation, format, &job);
+    if (status != STATUS_OK) return status;
+    if (format->is_binary && !option_value(invocation, "output") && isatty(STDOUT_FILENO))
+        return usage_error(&export_command, "%s is binary; give -o FILE, or redirect the output", name);
+
+    struct picoql_error error;
+    if (!target_open(&job.target, invocation->operands[0], &invocation->target, &error))
+        return say_error(&error);
+    status = write_output(invocation, format, &job, &error) ? STATUS_OK : say_error(&error);
+    export_free_results(&job);
+    target_close(&job.target);
+    return status;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "Write a file for KCachegrind, pprof, Perfetto or another viewer",
+    .usage = "--format=FORMAT [OPTION...] TARGET",
+    .description = "Writes one instant of the program in another tool's format.",
+    .options =
+        (const struct command_option[]){
+            {"format", "FORMAT", FORMATS, 0},
+            {"output", "FILE", "Write there, whole or not at all; for csv, a folder gets every table", 'o'},
+            {"metric", "NAME", "folded: a column of sites (allocated_bytes), leaked_bytes or instructions",
+             0},
+            {"graph", "NAME", "dot: calls (the default), flow or loops", 0},
+            {"limit", "N", "dot: the most nodes to draw (40)", 0},
+            {"min-percent", "P", "dot, massif: prune what has a smaller share (0.1)", 0},
+            {"table", "NAME", "csv: the table to write (sites)", 0},
+            {"alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0},
+            {0},
+        },
+    .examples = "  memq export memq.out.4242 --format=callgrind -o callgrind.out.4242\n"
+                "  memq export 4242 --format=folded --metric=live_bytes | flamegraph.pl > live.svg\n"
+                "  memq export memq.out.4242 --format=dot --graph=flow | dot -Tsvg > flow.svg\n"
+                "  memq export memq.out.4242 --format=csv -o tables\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

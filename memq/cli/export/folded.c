@@ -1,0 +1,79 @@
+// Folded stacks, for flame graphs: a line for each stack, outermost function first, and then its figure.
+//
+//     main;load;parse 4096
+#include <stdlib.h>
+
+#include "memq/cli/export/names.h"
+#include "memq/cli/export/stacks.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/messages.h"
+
+static bool gather_instructions(struct export_job *job, struct picoql_error *error) {
+    bool has_tree;
+    if (!export_has_table(job, "contexts", &has_tree, error)) return false;
+    if (!has_tree) say("each stack is one function, since call stacks need one run with --collect=loops");
+    const char *script = export_sql(has_tree ? "folded_contexts" : "folded_functions");
+    return export_gather(job, (const char *[]){script, NULL}, error);
+}
+
+static bool gather_heap(struct export_job *job, struct picoql_error *error) {
+    char *sql = strcmp(job->metric, "leaked_bytes") == 0
+                    ? allocated(strdup(export_sql("folded_leaks")))
+                    : new_text("SELECT k.frame_ids, s.%s FROM sites s JOIN _stacks k ON k.id = s.stack_id"
+                               " WHERE s.kind = 'heap' ORDER BY s.id",
+                               job->metric);
+    bool gathered = export_gather(job, (const char *[]){export_sql("frames"), sql, NULL}, error);
+    free(sql);
+    return gathered;
+}
+
+// A number after a space at the end of a name would be read as a figure.
+static char *frame_name(const char *function) {
+    const char *space = strrchr(function, ' ');
+    return legible(function, space && !space[1 + strspn(space + 1, "0123456789.")] ? "; " : ";");
+}
+
+static char *fold(const struct call_stack *stack, char *const *names) {
+    size_t size = 0;
+    for (size_t depth = stack->first_caller; depth < stack->depth; depth++)
+        size += strlen(names[stack->frames[depth]]) + 1;
+    char *line = new_array(size, 1), *end = line;
+    for (size_t depth = stack->depth; depth-- > stack->first_caller;) {
+        end = stpcpy(end, names[stack->frames[depth]]);
+        if (depth > stack->first_caller) *end++ = ';';
+    }
+    return line;
+}
+
+// Stacks that differ only in their lines become one.
+static json_t *add_up(const struct call_stacks *stacks) {
+    char **names = new_array(stacks->frame_count, sizeof *names);
+    for (size_t i = 0; i < stacks->frame_count; i++) names[i] = frame_name(stacks->frames[i].function);
+    json_t *sums = allocated(json_object());
+    for (const struct call_stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
+        if (!integer_of(*stack->figures)) continue;
+        char *line = fold(stack, names);
+        json_t *sum = counter_of(sums, line);
+        json_integer_set(sum, json_integer_value(sum) + integer_of(*stack->figures));
+        free(line);
+    }
+    for (size_t i = 0; i < stacks->frame_count; i++) free(names[i]);
+    free(names);
+    return sums;
+}
+
+bool export_folded(struct export_job *job, FILE *out, struct picoql_error *error) {
+    if (!(strcmp(job->metric, "instructions") == 0 ? gather_instructions : gather_heap)(job, error))
+        return false;
+    if (column_has_null(&job->results[1], 1))
+        return picoql_fail(error, PICOQL_UNAVAILABLE, "%s is not known in this profile", job->metric);
+    struct call_stacks stacks;
+    call_stacks_init(&stacks, job);
+    json_t *sums = add_up(&stacks), *sum;
+    const char *line;
+    json_object_foreach(sums, line, sum) fprintf(out, "%s %lld\n", line, json_integer_value(sum));
+    if (!json_object_size(sums)) say("there are no stacks, since %s is 0 everywhere", job->metric);
+    json_decref(sums);
+    call_stacks_deinit(&stacks);
+    return true;
+}

@@ -1,0 +1,120 @@
+// Massif's format: snapshots of the heap in order of time. A detailed one has a tree of callers, innermost
+// first, whose nodes are "nCHILDREN: BYTES FRAME", indented by their depth.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "memq/cli/export/names.h"
+#include "memq/cli/export/stacks.h"
+#include "memq/cli/memory.h"
+
+enum { FRAMES, SITES, PROCESS, SNAPSHOTS };
+enum { SNAPSHOT_TIME, SNAPSHOT_BYTES, SNAPSHOT_KIND, SNAPSHOT_FIGURE };
+
+static const char COMMENT_MARK[] = "#";
+
+// A site's bytes, and the callers that the tree has yet to show.
+struct path {
+    const size_t *frames;
+    size_t depth;
+    int64_t bytes;
+};
+
+// Neighbouring paths that start alike.
+struct branch {
+    struct path *paths;
+    size_t count;
+    int64_t bytes;
+};
+
+struct tree {
+    FILE *out;
+    const struct stack_frame *frames;
+    double min_percent, min_bytes;
+};
+
+static int compare_paths(const void *left, const void *right) {
+    const struct path *a = left, *b = right;
+    for (size_t i = 0; i < a->depth && i < b->depth; i++)
+        if (a->frames[i] != b->frames[i]) return a->frames[i] < b->frames[i] ? -1 : 1;
+    return (a->depth > b->depth) - (a->depth < b->depth);
+}
+
+static int largest_first(const void *left, const void *right) {
+    const struct branch *a = left, *b = right;
+    return a->bytes != b->bytes ? (a->bytes < b->bytes) - (a->bytes > b->bytes)
+                                : compare_paths(a->paths, b->paths);
+}
+
+static size_t split(struct branch parent, size_t depth, struct branch *children) {
+    size_t count = 0;
+    for (struct path *path = parent.paths; path < parent.paths + parent.count; path++) {
+        if (path->depth <= depth) continue;
+        if (!count || children[count - 1].paths->frames[depth] != path->frames[depth])
+            children[count++].paths = path;
+        children[count - 1].count++;
+        children[count - 1].bytes += path->bytes;
+    }
+    qsort(children, count, sizeof *children, largest_first);
+    return count;
+}
+
+static void write_label(const struct tree *tree, struct branch branch, size_t depth) {
+    char *label = depth ? frame_description(&tree->frames[branch.paths->frames[depth - 1]]) : NULL;
+    write_legible(tree->out,
+                  label ? label : "(heap allocation functions) malloc/new/new[], --alloc-fns, etc.",
+                  COMMENT_MARK);
+    fputc('\n', tree->out);
+    free(label);
+}
+
+static void write_branch(const struct tree *tree, struct branch branch, size_t depth) {
+    struct branch *children = new_array(branch.count, sizeof *children);
+    size_t count = split(branch, depth, children), shown = count;
+    int64_t hidden_bytes = 0;
+    while (shown && (double)children[shown - 1].bytes < tree->min_bytes)
+        hidden_bytes += children[--shown].bytes;
+
+    size_t hidden = count - shown;
+    fprintf(tree->out, "%*sn%zu: %" PRId64 " ", (int)depth, "", shown + (hidden > 0), branch.bytes);
+    write_label(tree, branch, depth);
+    for (size_t i = 0; i < shown; i++) write_branch(tree, children[i], depth + 1);
+    if (hidden)
+        fprintf(tree->out, "%*sn0: %" PRId64 " in %zu %s below massif's threshold (%.2f%%)\n", (int)depth + 1,
+                "", hidden_bytes, hidden, hidden == 1 ? "place," : "places, all", tree->min_percent);
+    free(children);
+}
+
+static void write_tree(FILE *out, const struct call_stacks *stacks, int64_t figure, double min_percent) {
+    struct branch root = {.paths = new_array(stacks->count, sizeof *root.paths)};
+    for (const struct call_stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
+        struct path path = {stack->frames + stack->first_caller, stack->depth - stack->first_caller,
+                            integer_of(stack->figures[figure])};
+        if (path.bytes) root.paths[root.count++] = path;
+        root.bytes += path.bytes;
+    }
+    qsort(root.paths, root.count, sizeof *root.paths, compare_paths);
+    struct tree tree = {out, stacks->frames, min_percent, (double)root.bytes * min_percent / 100};
+    write_branch(&tree, root, 0);
+    free(root.paths);
+}
+
+bool export_massif(struct export_job *job, FILE *out, struct picoql_error *error) {
+    if (!export_gather(job, (const char *[]){export_sql("frames"), export_sql("massif"), NULL}, error))
+        return false;
+    struct call_stacks stacks;
+    call_stacks_init(&stacks, job);
+    fputs("desc: memq export\ncmd: ", out);
+    write_legible(out, text_of(*job->results[PROCESS].values), COMMENT_MARK);
+    fputs("\ntime_unit: i\n", out);
+    for (size_t i = 0; i < job->results[SNAPSHOTS].row_count; i++) {
+        const struct picoql_value *row = picoql_result_row(&job->results[SNAPSHOTS], i);
+        fprintf(out,
+                "#-----------\nsnapshot=%zu\n#-----------\ntime=%" PRId64 "\nmem_heap_B=%" PRId64
+                "\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=%s\n",
+                i, integer_of(row[SNAPSHOT_TIME]), integer_of(row[SNAPSHOT_BYTES]), row[SNAPSHOT_KIND].bytes);
+        if (row[SNAPSHOT_FIGURE].type != PICOQL_NULL)
+            write_tree(out, &stacks, row[SNAPSHOT_FIGURE].integer, job->min_percent);
+    }
+    call_stacks_deinit(&stacks);
+    return true;
+}
