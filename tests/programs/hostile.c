@@ -79,7 +79,7 @@ int main(void) {
     return 0;
 }
 
-// The peak is 97,000 bytes in 5 blocks, of which 1,000 bytes leak.
+// The peak is 97,000 bytes in 5 blocks. The block of 1,000 leaks.
 APART static void allocate(void) {
     kept[0] = wrapper(5000);
     kept[1] = wrapper(1000);
