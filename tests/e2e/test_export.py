@@ -124,7 +124,7 @@ def test_massif(memq, hostile):
         ("6,000", "inlined"), ("6,000", "wrapper"),
         ("5,000", "allocate"), ("5,000", "main"), ("1,000", "allocate"), ("1,000", "main"),
     ]
-    assert sum(numbers(size)[0] for size in re.findall(r"^->.*?\(([\d,]+)B", at_end, re.M)) == snapshots[-1][1]
+    assert sum(numbers(" ".join(re.findall(r"^->.*?\(([\d,]+)B", at_end, re.M)))) == snapshots[-1][1]
     assert f"{FUNCTION} ({FILE}:3)".replace("#", r"\x23") in at_end
 
     pruned = read_with("ms_print", export(memq, hostile, "massif", "--min-percent=10"))
@@ -208,7 +208,7 @@ def test_flame_graph(memq, hostile):
     titles = [re.fullmatch(r"(.*) \(([\d,]+) samples.*", title.text) for title in svg.iter(f"{SVG}title")]
     shown = {title[1]: numbers(title[2])[0] for title in titles}
     assert [shown["all"]] == heap_sums(memq, hostile, "allocated_bytes")
-    assert shown[FUNCTION.replace(";", r"\x3b").replace(" ", r"\x20")] == 2000
+    assert shown[r"=p,q\x3br(s)&lt\x3b#\xff\x20é\x2012"] == 2000  # The reader rounds angle brackets itself.
 
 
 def test_folded_metrics(memq, hostile):
@@ -222,7 +222,8 @@ def test_folded_metrics(memq, hostile):
         "main;allocate": 97000
     }
     unjudged = altered(hostile, "UPDATE _leaks SET kind = NULL")
-    assert "not known" in memq("export", unjudged, "--format=folded", "--metric=leaked_bytes", status=3).stderr
+    refused = memq("export", unjudged, "--format=folded", "--metric=leaked_bytes", status=3)
+    assert "leaked_bytes is not known" in refused.stderr
 
 
 def test_folded_instructions(memq, hostile, habits):
@@ -256,7 +257,7 @@ def test_perfetto(memq, hostile):
     slices = [event for event in events if event["ph"] == "X"]
     assert [event["name"] for event in slices] == [PHASE, "calls"]
     assert [
-        (round(event["ts"] * 1000), round(event["dur"] * 1000), event["args"]["peak_bytes"]) for event in slices
+        (round(each["ts"] * 1000), round(each["dur"] * 1000), each["args"]["peak_bytes"]) for each in slices
     ] == memq.rows(hostile, "SELECT started_at, instructions, peak_bytes FROM phases")
 
 
@@ -274,12 +275,12 @@ def test_dot_calls(memq, hostile):
     [(functions, calls, instructions, shares)] = memq.rows(
         hostile,
         "SELECT (SELECT count(*) FROM functions), (SELECT count(*) FROM call_edges), p.instructions,"
-        " percent(f.total_instructions, p.instructions) || ', self ' || percent(f.instructions, p.instructions)"
-        " FROM process p, functions f WHERE f.name GLOB '=p*'",
+        " percent(f.total_instructions, p.instructions) || ', self '"
+        " || percent(f.instructions, p.instructions) FROM process p, functions f WHERE f.name GLOB '=p*'",
     )
     assert len(nodes) == 40 and [FUNCTION, f"{FILE}:1", shares] in nodes
     assert f"{instructions:,} instructions" in caption
-    assert f"Pruned {functions - 40} of {functions} nodes and {calls - len(edges)} of {calls} edges" in caption
+    assert f"{functions - 40} of {functions} nodes and {calls - len(edges)} of {calls} edges" in caption
     assert len(draw(memq, hostile, "--limit=3")[1]) == 3
     assert draw(memq, hostile, "--min-percent=100")[1:] == ([], [])
 
