@@ -8,7 +8,7 @@ INSERT INTO main._columns SELECT table_name, position, name, type, doc FROM inpu
 WITH definitions AS MATERIALIZED (
     SELECT c.table_name,
            c.name || CASE WHEN c.rule = 'id' THEN ' INTEGER PRIMARY KEY'
-                          WHEN c.name IN ('profile', 'layout') OR known.type = 'TEXT' THEN ' TEXT'
+                          WHEN c.name IN ('profile', 'layout', 'build_id') OR known.type = 'TEXT' THEN ' TEXT'
                           WHEN known.type = 'REAL' THEN ' REAL'
                           ELSE ' INTEGER' END AS definition
     FROM columns c

@@ -53,6 +53,7 @@ SELECT t.rowid AS position, t.name, t.kind, e.is_merged,
        group_concat(e.name, ', ') AS names,
        group_concat(expression, ', ') AS expressions,
        group_concat(expression, ', ') FILTER (WHERE rule = 'key') AS key_expressions,
+       group_concat('i.' || e.name, ', ') FILTER (WHERE rule = 'key' AND kind = 'summed') AS sort_keys,
        -- A unique index holds NULLs to be different.
        group_concat(printf('ifnull(%s, x'''')', e.name), ', ') FILTER (WHERE rule = 'key') AS indexed_keys,
        group_concat(e.name || ' = ' || replace(combined, '$', e.name), ', ') AS updates
@@ -68,7 +69,7 @@ WHERE is_merged AND kind IN ('interned', 'matched');
 
 CREATE TEMP TABLE steps AS
 SELECT position, name, is_merged,
-       iif(kind IN ('summed', 'kept'), '', replace(printf(
+       iif(kind NOT IN ('interned', 'matched'), '', replace(printf(
            'DELETE FROM incoming;
             DELETE FROM new_ids$;
             INSERT INTO incoming SELECT id, key%s FROM (SELECT i.%s AS id, json_array(%s) AS key FROM %s i);
@@ -77,11 +78,12 @@ SELECT position, name, is_merged,
            iif(kind = 'matched', ' || row_number() OVER (PARTITION BY key ORDER BY id)', ''),
            id, key_expressions, rows), '$', suffix))
        -- OR FAIL spares each statement a journal: nobody sees the file unless all goes well.
-       || printf('INSERT OR FAIL INTO main.%s(%s) SELECT %s FROM %s i WHERE %s %s', name, names, expressions, rows,
+       || printf('INSERT OR FAIL INTO main.%s(%s) SELECT %s FROM %s i WHERE %s %s %s', name, names, expressions, rows,
                  iif(kind = 'interned',
                      printf('i.id IN (SELECT min(old) FROM new_ids%s
                                       WHERE new > (SELECT ifnull(max(id), 0) FROM main.%s) GROUP BY new)', suffix, name),
                      iif(name = 'notices' AND is_merged, 'i.process_id NOTNULL', 'true')),
+                 'ORDER BY ' || sort_keys,  -- So that an index larger than the cache is walked once.
                  CASE WHEN updates NOTNULL THEN 'ON CONFLICT DO UPDATE SET ' || updates
                       WHEN kind = 'matched' THEN 'ON CONFLICT DO NOTHING' END) AS statement
 FROM clauses;

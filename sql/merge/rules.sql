@@ -5,6 +5,7 @@
 --   interned  Equal rows are one, under a new id.
 --   matched   Rows with equal keys are combined, under a new id. Those of one profile stay apart, and pair up
 --             in order: two functions of one name may call each other, and their totals would count that twice.
+--   paired    Likewise, but sites.sql says which rows belong together.
 --   summed    Rows with equal keys are combined.
 --   kept      Every row is copied.
 -- `source` is what stands for the table in a profile that is not merged.
@@ -15,7 +16,7 @@ INSERT INTO tables(name, kind) VALUES
     ('threads', 'kept'), ('_thread_allocators', 'kept'), ('phases', 'kept'),
     ('functions', 'matched'), ('_call_edges', 'summed'), ('_lines', 'summed'), ('_basic_blocks', 'summed'),
     ('_intensity', 'summed'),
-    ('_sites', 'matched'), ('sizes', 'summed'), ('realloc_sizes', 'summed'), ('_accesses', 'summed'),
+    ('_sites', 'paired'), ('sizes', 'summed'), ('realloc_sizes', 'summed'), ('_accesses', 'summed'),
     ('_leaks', 'kept'),
     ('variables', 'matched'), ('_variable_accesses', 'summed'), ('_types', 'matched'), ('fields', 'matched'),
     ('_field_accesses', 'summed'), ('_heap_types', 'summed'), ('_heap_fields', 'matched'),
@@ -130,6 +131,7 @@ INSERT INTO additions VALUES
     ('process', 'sum_peak_bytes', 'sum', 'i.peak_bytes', 'Their peaks added up: no more was ever live at once.'),
     ('_sites', 'max_peak_bytes', 'max', 'i.peak_bytes', 'Its highest peak in one process.'),
     ('_sites', 'sum_peak_bytes', 'sum', 'i.peak_bytes', 'Its peaks added up: no more was ever live at once.'),
+    ('_frames', 'build_id', 'key', '(SELECT build_id FROM input.modules WHERE path = i.module)', NULL),
     ('threads', 'local_id', 'copy', 'i.id', 'Its id in its own process, where 1 is the main thread.'),
     ('phases', 'local_id', 'copy', 'i.id', 'Its number in its own process, from 1.'),
     ('_errors', 'process_id', 'first', '1', 'The first process that had it; see `process_errors`.');

@@ -8,7 +8,7 @@ CREATE VIEW _object_sites AS SELECT object_id, site_id FROM _leaks;
 WITH extended AS (
     SELECT v.name, v.sql, instr(v.sql, char(10) || 'FROM ') AS cut, group_concat(a.name, ', ') AS names
     FROM main.sqlite_schema v JOIN additions a ON a.table_name = '_' || v.name
-    WHERE v.type = 'view'
+    WHERE v.type = 'view' AND a.doc NOTNULL
     GROUP BY v.name)
 SELECT printf('DROP VIEW %s; %s, %s%s', name, substr(sql, 1, cut), names, substr(sql, cut)) AS statement FROM extended;
 

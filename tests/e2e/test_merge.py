@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PATIENCE
+from test_examples import walk_through
 
 ROOT = Path(__file__).resolve().parents[2]
 COUNTS = "reads, writes, read_bytes, written_bytes"
@@ -101,7 +102,7 @@ def public_tables(profile):
 
 @pytest.fixture(scope="session")
 def runs(shared_profile, program):
-    """Three runs with every analysis. The last is of another build, whose lines have not moved."""
+    """Three runs with every analysis. The last is of another build."""
     plans = [("lrsot", ()), ("osl", ()), ("trl", ("-Wl,--build-id=md5",))]
     return [shared_profile(program("tenant.c", *flags), steps, options=("--collect=all",))
             for steps, flags in plans]
@@ -114,7 +115,7 @@ def merged(runs, tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.soak) for seed in range(2, 9))])
 def test_totals_are_the_sums_over_any_inputs_in_any_grouping(memq, runs, seed):
     chance = random.Random(seed)
     inputs = chance.sample(runs, 3) + chance.choices(runs, k=seed)
@@ -219,11 +220,19 @@ def test_an_analysis_must_be_in_every_profile(memq, runs, habits):
     assert memq("sql", "again", "SELECT * FROM process_errors", status=3).stderr.count("in every profile") == 1
 
 
-def test_sites_match_when_lines_have_moved(memq, habits):
-    moved = edited(habits, "moved", "UPDATE _places SET line = line + 7; UPDATE process SET pid = 0")
+def test_sites_match_when_a_rebuild_has_moved_their_lines(memq, habits):
+    moved = edited(habits, "moved", """
+        UPDATE _places SET line = line + 7; UPDATE modules SET build_id = 'new'; UPDATE process SET pid = 0""")
     assert memq("merge", "-o", "both", habits, moved).stderr == ""
     sites = "SELECT fingerprint, line, allocs * ? FROM sites ORDER BY id"
     assert query("both", sites, 1) == query(habits, sites, 2)
+
+
+def test_sites_of_one_build_that_share_a_fingerprint_are_not_confused(memq, runs):
+    alike = [edited(runs[i], f"alike{i}", "UPDATE _sites SET fingerprint = kind") for i in (1, 0)]
+    memq("merge", "-o", "both", *alike)
+    sites = "sites", PLACE, "allocs, allocated_bytes"
+    assert sums(["both"], *sites) == sums(alike, *sites)
 
 
 def test_a_forked_child_repeats_its_parents_work_and_merge_says_so(memq, program):
@@ -292,3 +301,25 @@ def test_an_interrupted_merge_leaves_nothing(memq, habits):
         merge.terminate()
         merge.wait(PATIENCE)
     assert list(Path().glob("out*")) == []
+
+
+@pytest.mark.soak
+def test_mpi_example_finds_the_buffers_that_only_the_root_needs(memq):
+    _, (processes, [waste], ranks) = walk_through("mpi")
+    assert sorted(row[1] for row in processes) == [f"rank.{rank}" for rank in range(4)]
+    assert (waste[1], *waste[-3:]) == ("gather", "12000000", "75.0%", "4")
+    assert [row[1:] for row in ranks] == [["4000000", "0"]] + 3 * [["4000000", "4000000"]]
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("language, command", [("python", ["/usr/bin/python3", "-c"]), ("sh", ["bash", "-ec"])])
+def test_other_tools_read_the_same_files_as_the_manual_shows(memq, runs, merged, language, command):
+    if language == "sh" and not shutil.which("duckdb"):
+        pytest.skip("duckdb is not on PATH; conda-forge has it as duckdb-cli")
+    for rank, run in enumerate(runs):
+        shutil.copy(run, f"rank.{rank}")
+    [code] = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs/merging.md").read_text(), re.M | re.S)
+    text = subprocess.check_output([*command, code], text=True, timeout=PATIENCE)
+    for name in "recycle", "lengthen":
+        [row] = query(merged, "SELECT line, allocated_bytes, max_peak_bytes FROM sites WHERE function = ?", name)
+        assert re.search(r"\W+".join(map(str, (name, *row))), text)

@@ -112,7 +112,8 @@ bool merger_add(struct merger *merger, const char *path, const char *name, struc
     merger->path = path;
     merger->name = name;
     bool ok = run_script(merger, "open", error) && (merger->count++ || run_script(merger, "create", error)) &&
-              run_script(merger, "add", error);
+              run_script(merger, "code", error) && run_script(merger, "sites", error) &&
+              run_script(merger, "figures", error);
     return ok || picoql_fail(error, error->kind, "cannot merge %s: %s", name, error->message);
 }
 

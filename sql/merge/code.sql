@@ -1,4 +1,4 @@
--- Adds the open profile, which the user called :name, and closes it.
+-- Adds the open profile, which the user called :name, as far as the tables that come before its sites.
 
 INSERT OR REPLACE INTO last_ids VALUES
     ('processes', (SELECT ifnull(max(id), 0) FROM main.processes)),
@@ -10,8 +10,5 @@ INSERT OR REPLACE INTO last_ids VALUES
                    (SELECT ifnull(max(object_id), 0) FROM main._process_errors)));
 
 SELECT statement FROM steps JOIN this USING (is_merged)
-WHERE name NOT IN (SELECT name FROM absences)
+WHERE position < (SELECT rowid FROM tables WHERE name = '_sites')
 ORDER BY position;
-
-COMMIT;
-DETACH input;
