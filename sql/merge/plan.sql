@@ -81,7 +81,8 @@ SELECT position, name, is_merged,
        || printf('INSERT OR FAIL INTO main.%s(%s) SELECT %s FROM %s i WHERE %s %s %s', name, names, expressions, rows,
                  iif(kind = 'interned',
                      printf('i.id IN (SELECT min(old) FROM new_ids%s
-                                      WHERE new > (SELECT ifnull(max(id), 0) FROM main.%s) GROUP BY new)', suffix, name),
+                                      WHERE new > (SELECT ifnull(max(id), 0) FROM main.%s) GROUP BY new)',
+                            suffix, name),
                      iif(name = 'notices' AND is_merged, 'i.process_id NOTNULL', 'true')),
                  'ORDER BY ' || sort_keys,  -- So that an index larger than the cache is walked once.
                  CASE WHEN updates NOTNULL THEN 'ON CONFLICT DO UPDATE SET ' || updates
