@@ -18,14 +18,18 @@ JOIN functions f ON f.id = e.id
 GROUP BY f.id
 ORDER BY weight DESC, f.id;
 
--- An edge is named after the site or variable that carried most of it.
-SELECT producer, consumer, bytes, human_size(bytes),
-       ifnull(nullif(percent(most, bytes), '100.0%') || ' ', '') || 'via '
-           || coalesce(variable, (SELECT place(function, file, line) FROM sites WHERE id = site_id),
-                       object_kind || ' memory')
-FROM (SELECT producer_function_id AS producer, consumer_function_id AS consumer, sum(fresh_bytes) AS bytes,
-             max(fresh_bytes) AS most, site_id, variable, object_kind
-      FROM _flows
-      WHERE producer_function_id <> consumer_function_id AND object_kind <> 'stack'
-      GROUP BY 1, 2)
-ORDER BY bytes DESC, 1, 2;
+-- An edge is named after the variable, or the Place of the sites, that carried most of it.
+WITH carried AS (
+    SELECT producer_function_id AS producer, consumer_function_id AS consumer,
+           coalesce(variable, (SELECT place(function, file, line) FROM _site_lines s WHERE s.site_id = f.site_id),
+                    object_kind || ' memory') AS carrier,
+           sum(fresh_bytes) AS bytes
+    FROM _flows f
+    WHERE producer_function_id <> consumer_function_id AND object_kind <> 'stack'
+    GROUP BY 1, 2, 3
+)
+SELECT producer, consumer, sum(bytes), human_size(sum(bytes)),
+       ifnull(nullif(percent(max(bytes), sum(bytes)), '100.0%') || ' ', '') || 'via ' || carrier
+FROM carried
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
