@@ -1,4 +1,4 @@
-// The Trace Event Format, which Perfetto and chrome://tracing open: JSON events, timed in microseconds.
+// The Trace Event Format, which Perfetto opens: JSON events, timed in microseconds.
 // An instruction is written as a nanosecond.
 #include <inttypes.h>
 
