@@ -13,10 +13,8 @@ AS_IF([test "x$enable_web" = xno], [web_absent="configure was given --disable-we
             [web_absent="Node 18 and npm were not found; on Debian and Ubuntu, install nodejs and npm"])])
     PKG_CHECK_MODULES([MICROHTTPD], [libmicrohttpd >= 0.9.71], [],
         [web_absent="libmicrohttpd was not found; on Debian and Ubuntu, install libmicrohttpd-dev"])])
-AS_IF([test -n "$web_absent"], [
-    AS_IF([test "x$enable_web" = xyes], [AC_MSG_ERROR([$web_absent])])
-    AC_DEFINE_UNQUOTED([MEMQ_WEB_ABSENT], ["this memq was built without the web interface: $web_absent"],
-        [Why the web interface was left out, if it was.])])
+AS_IF([test -n "$web_absent" && test "x$enable_web" = xyes], [AC_MSG_ERROR([$web_absent])])
+AC_DEFINE_UNQUOTED([MEMQ_WEB_ABSENT], ["$web_absent"], [Why the web interface was left out; empty if it was not.])
 AM_CONDITIONAL([WEB], [test -z "$web_absent"])
 AM_CONDITIONAL([WEB_PREBUILT], [$web_is_prebuilt])
 ])

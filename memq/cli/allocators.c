@@ -2,7 +2,6 @@
 
 #include <sqlite3.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "memq/cli/connect.h"
 #include "memq/cli/files.h"
@@ -76,24 +75,17 @@ static bool store_places(const char *path, const struct picoql_result *places, s
               sqlite3_exec(db, replace_view, NULL, NULL, NULL) == SQLITE_OK && insert_places(db, places) &&
               sqlite3_exec(db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK;
     if (!ok)
-        picoql_fail(error, PICOQL_FAILED, "cannot apply --alloc-fn to the baseline: %s", sqlite3_errmsg(db));
+        picoql_fail(error, PICOQL_FAILED, "cannot apply --alloc-fn to a copy of the profile: %s",
+                    sqlite3_errmsg(db));
     sqlite3_close(db);
     return ok;
 }
 
 static char *copy_with_places(const char *profile, const struct picoql_result *places,
                               struct picoql_error *error) {
-    const char *folder = getenv("TMPDIR");
-    char *copy = new_text("%s/memq-baseline-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    int descriptor = mkstemp(copy);
-    if (descriptor < 0) {
-        fail_on_file(error, "create", copy);
-    } else {
-        close(descriptor);
-        if (copy_file(profile, copy, error) && store_places(copy, places, error)) return copy;
-        unlink(copy);
-    }
-    free(copy);
+    char *copy = temporary_file("copy", error);
+    if (!copy || (copy_file(profile, copy, error) && store_places(copy, places, error))) return copy;
+    temporary_file_remove(copy);
     return NULL;
 }
 

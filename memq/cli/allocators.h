@@ -10,7 +10,7 @@ bool allocators_apply(struct picoql_session *session, const char *const *pattern
                       struct picoql_error *error);
 
 // Nothing can hide the views of an attached schema, so a baseline is copied and the copy is changed.
-// The caller removes the copy and frees its path.
+// The caller gives the copy to temporary_file_remove().
 char *allocators_apply_to_copy(const char *profile, const char *const *patterns, struct picoql_error *error);
 
 #endif

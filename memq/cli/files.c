@@ -75,6 +75,26 @@ static void remove_on_signal(char *path) {
     }
 }
 
+char *temporary_file(const char *purpose, struct picoql_error *error) {
+    const char *folder = getenv("TMPDIR");
+    char *path = new_text("%s/memq-%s-XXXXXX", folder && *folder ? folder : P_tmpdir, purpose);
+    int descriptor = mkstemp(path);
+    if (descriptor >= 0) {
+        close(descriptor);
+        remove_on_signal(path);
+        return path;
+    }
+    fail_on_file(error, "create", path);
+    free(path);
+    return NULL;
+}
+
+void temporary_file_remove(char *path) {
+    unlink(path);
+    if (unfinished == path) unfinished = NULL;
+    free(path);
+}
+
 bool output_file_open(struct output_file *file, const char *path, struct picoql_error *error) {
     struct stat status;
     bool exists = stat(path, &status) == 0, replaceable = !exists || S_ISREG(status.st_mode);
@@ -94,9 +114,7 @@ bool output_file_open(struct output_file *file, const char *path, struct picoql_
 
 void output_file_discard(struct output_file *file) {
     if (file->stream) fclose(file->stream);
-    if (file->temporary) unlink(file->temporary);
-    if (unfinished == file->temporary) unfinished = NULL;
-    free(file->temporary);
+    if (file->temporary) temporary_file_remove(file->temporary);
     free(file->path);
 }
 

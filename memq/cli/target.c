@@ -32,8 +32,7 @@ static bool apply_options(struct picoql_session *session, const struct target_op
     char *copy = allocators_apply_to_copy(options->baseline, options->allocators, error);
     if (!copy) return false;
     bool attached = attach_baseline(session, copy, error);
-    unlink(copy);
-    free(copy);
+    temporary_file_remove(copy);
     return attached;
 }
 

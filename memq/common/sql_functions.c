@@ -62,7 +62,7 @@ static void place(sqlite3_context *context, int count, sqlite3_value **arguments
     const char *line = text_of(arguments[2]);
     if (!function) return;
     if (!file)
-        sqlite3_result_value(context, arguments[0]);
+        sqlite3_result_text(context, function, -1, SQLITE_TRANSIENT);
     else if (!line)
         return_text(context, sqlite3_mprintf("%s (%s)", function, file_name(file)));
     else

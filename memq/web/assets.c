@@ -19,6 +19,7 @@
 EMBED(index_html, "index.html");
 EMBED(app_css, "app.css");
 EMBED(app_js, "app.js");
+EMBED(report_html, "report.html");
 
 static const struct asset {
     const char *name, *type, *text;
@@ -26,6 +27,7 @@ static const struct asset {
     {"index.html", "text/html; charset=utf-8", index_html},
     {"app.css", "text/css; charset=utf-8", app_css},
     {"app.js", "text/javascript; charset=utf-8", app_js},
+    {"report.html", NULL, report_html},
     {0},
 };
 

@@ -4,7 +4,7 @@
 
 #include "picoql/error.h"
 
-// The media type of an asset; NULL when there is none of that name.
+// The media type of an asset that is served; NULL for any other name.
 const char *asset_type(const char *name);
 
 // The caller frees the text.

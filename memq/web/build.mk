@@ -17,21 +17,17 @@ endif
 CLEANFILES += memq/web/built/*
 
 if WEB
-# What the server and the HTML report share.
-noinst_LIBRARIES += libweb.a
-libweb_a_CPPFLAGS = $(AM_CPPFLAGS) -DMEMQ_WEB_BUILT=\"$(web_assets)\"
-libweb_a_SOURCES = \
-	memq/web/assets.c memq/web/assets.h memq/web/catalog.c memq/web/catalog.h memq/web/sources.c \
+tool_PROGRAMS += tooldir/memq-web
+tooldir_memq_web_CPPFLAGS = $(AM_CPPFLAGS) $(MICROHTTPD_CFLAGS) $(LIBDEFLATE_CFLAGS) -DMEMQ_WEB_BUILT=\"$(web_assets)\"
+tooldir_memq_web_LDADD = $(CLI_LIBS) $(MICROHTTPD_LIBS) $(LIBDEFLATE_LIBS)
+tooldir_memq_web_SOURCES = \
+	memq/web/access.c memq/web/access.h memq/web/api.c memq/web/api.h memq/web/assets.c memq/web/assets.h \
+	memq/web/catalog.c memq/web/catalog.h memq/web/excerpt.c memq/web/excerpt.h memq/web/html_report.c \
+	memq/web/html_report.h memq/web/http.c memq/web/http.h memq/web/main.c memq/web/pool.c memq/web/pool.h \
+	memq/web/queries.c memq/web/queries.h memq/web/serve.c memq/web/serve.h memq/web/sources.c \
 	memq/web/sources.h memq/web/values.c memq/web/values.h
 
-memq/web/libweb_a-assets.$(OBJEXT): $(web_assets)/index.html
-
-tool_PROGRAMS += tooldir/memq-web
-tooldir_memq_web_CPPFLAGS = $(AM_CPPFLAGS) $(MICROHTTPD_CFLAGS)
-tooldir_memq_web_SOURCES = \
-	memq/web/access.c memq/web/access.h memq/web/api.c memq/web/api.h memq/web/http.c memq/web/http.h \
-	memq/web/main.c memq/web/pool.c memq/web/pool.h memq/web/queries.c memq/web/queries.h
-tooldir_memq_web_LDADD = libweb.a $(CLI_LIBS) $(MICROHTTPD_LIBS)
+memq/web/tooldir_memq_web-assets.$(OBJEXT): $(web_assets)/index.html
 
 dist-web: $(web_assets)/index.html
 	$(MKDIR_P) $(distdir)/memq/web/prebuilt $(distdir)/memq/web/ui

@@ -1,8 +1,39 @@
 #include "memq/web/catalog.h"
 
+#include "memq/cli/connect.h"
 #include "memq/cli/script.h"
 #include "memq/common/sql_functions.h"
 #include "memq/web/values.h"
+
+static json_t *status_to_json(const struct target *target, json_t *state, json_t *pid, json_t *command) {
+    return json_pack("{sbsosososo}", "live", target_is_live(target), "state", state, "pid", pid, "command",
+                     command, "profile", text_to_json(target->profile));
+}
+
+static json_t *ask_program(struct target *target, struct picoql_error *error) {
+    json_t *reply = picoql_session_command(target->session, "status", NULL, error);
+    if (!reply) return NULL;
+    json_t *status = status_to_json(target, text_to_json(reply_text(reply, "state")),
+                                    json_integer(target->pid), text_to_json(reply_text(reply, "command")));
+    json_decref(reply);
+    return status;
+}
+
+// When the program has ended, the query moves on to its profile.
+json_t *catalog_status(struct target *target, struct picoql_error *error) {
+    static const struct picoql_query query = {
+        .sql = "SELECT state, pid, command FROM (SELECT 1) LEFT JOIN main.process"};
+    if (target_is_live(target)) {
+        json_t *status = ask_program(target, error);
+        if (status || error->kind != PICOQL_GONE) return status;
+    }
+    struct picoql_result result;
+    if (!target_query(target, &query, &result, error)) return NULL;
+    json_t *status = status_to_json(target, value_to_json(result.values[0]), value_to_json(result.values[1]),
+                                    value_to_json(result.values[2]));
+    picoql_result_deinit(&result);
+    return status;
+}
 
 static json_t *tables_to_json(const struct picoql_result *result) {
     json_t *tables = json_array(), *columns = NULL;

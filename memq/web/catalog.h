@@ -1,8 +1,11 @@
-// What the SQL console shows beside its editor. Both return a new reference, or NULL.
+// What the pages are told of a target, other than by their own SQL. Each returns a new reference, or NULL.
 #ifndef MEMQ_WEB_CATALOG_H
 #define MEMQ_WEB_CATALOG_H
 
 #include "memq/cli/target.h"
+
+// Never holds the program.
+json_t *catalog_status(struct target *target, struct picoql_error *error);
 
 // The public tables, with their columns, and memq's SQL functions.
 json_t *catalog_schema(struct target *target, struct picoql_error *error);

@@ -5,16 +5,17 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#include <sys/stat.h>
 
-#include "memq/cli/connect.h"
 #include "memq/cli/memory.h"
 #include "memq/cli/messages.h"
-#include "memq/web/values.h"
+#include "memq/web/catalog.h"
 
 enum { DRAIN_STEP_MS = 10 };
 
 struct member {
     struct target target;  // First, so that a target leads to its member.
+    unsigned generation;
     int socket;
     atomic_bool is_abandoned;
     LIST_ENTRY(member) link;
@@ -26,6 +27,9 @@ struct pool {
 
     pthread_mutex_t control_lock;
     struct target control;
+    ino_t inode;  // Of the profile that the control reads, once known.
+    unsigned
+        generation;  // Rises when the control turns to other data. Members of an earlier one are dropped.
 
     pthread_mutex_t members_lock;
     LIST_HEAD(, member) idle, borrowed;
@@ -58,51 +62,38 @@ void pool_destroy(struct pool *pool) {
     free(pool);
 }
 
-static json_t *status_to_json(const struct target *target, json_t *state, json_t *pid, json_t *command) {
-    return allocated(json_pack("{sbsosososo}", "live", target_is_live(target), "state", state, "pid", pid,
-                               "command", command, "profile", text_to_json(target->profile)));
+// These four need the control lock.
+static const char *current_name(const struct pool *pool) {
+    return target_is_live(&pool->control) ? pool->name : pool->control.profile;
 }
 
-static json_t *ask_program(struct target *target, struct picoql_error *error) {
-    json_t *reply = picoql_session_command(target->session, "status", NULL, error);
-    if (!reply) return NULL;
-    json_t *status = status_to_json(target, text_to_json(reply_text(reply, "state")),
-                                    json_integer(target->pid), text_to_json(reply_text(reply, "command")));
-    json_decref(reply);
-    return status;
-}
-
-static json_t *ask_table(struct target *target, struct picoql_error *error) {
-    static const struct picoql_query query = {
-        .sql = "SELECT state, pid, command FROM (SELECT 1) LEFT JOIN main.process"};
-    struct picoql_result result;
-    if (!target_query(target, &query, &result, error)) return NULL;
-    json_t *status = status_to_json(target, value_to_json(result.values[0]), value_to_json(result.values[1]),
-                                    value_to_json(result.values[2]));
-    picoql_result_deinit(&result);
-    return status;
-}
-
-// A connection is closed for good when the program's server has been silent, as after Ctrl-Z.
-static void reconnect(struct pool *pool) {
+static bool reconnect(struct pool *pool) {
     struct target fresh;
     struct picoql_error ignored;
-    if (!target_open(&fresh, pool->name, &pool->control.options, &ignored)) return;
+    if (!target_open(&fresh, current_name(pool), &pool->control.options, &ignored)) return false;
     target_close(&pool->control);
     pool->control = fresh;
+    pool->generation++;
+    return true;
 }
 
-// With the control lock held. When the program has ended, the query moves on to its profile.
+// Another run may replace the file, and then all connections must read the new one.
+static void follow_profile(struct pool *pool) {
+    struct stat status;
+    if (!target_is_live(&pool->control) && stat(pool->control.profile, &status) == 0 &&
+        status.st_ino != pool->inode && reconnect(pool))
+        pool->inode = status.st_ino;
+}
+
 static json_t *read_status(struct pool *pool, struct picoql_error *error) {
-    struct target *control = &pool->control;
-    if (!target_is_live(control)) return ask_table(control, error);
-    json_t *status = ask_program(control, error);
-    if (status || (status = ask_table(control, error))) {
-        if (!target_is_live(control)) say("the program has ended; now reading %s", control->profile);
-        return status;
-    }
-    reconnect(pool);
-    return NULL;
+    follow_profile(pool);
+    bool was_live = target_is_live(&pool->control);
+    json_t *status = catalog_status(&pool->control, error);
+    // A connection is closed for good by an exec, or once the program's server has been stopped for long.
+    if (!status && was_live && reconnect(pool)) status = catalog_status(&pool->control, error);
+    if (was_live && !target_is_live(&pool->control))
+        say("the program has ended; now reading %s", pool->control.profile);
+    return status;
 }
 
 json_t *pool_status(struct pool *pool, struct picoql_error *error) {
@@ -120,39 +111,53 @@ bool pool_set_paused(struct pool *pool, bool paused, struct picoql_error *error)
 }
 
 // The name under which the target is to be found now. The caller frees it.
-static char *current_name(struct pool *pool, struct picoql_error *error) {
+static char *locate(struct pool *pool, unsigned *generation, struct picoql_error *error) {
     pthread_mutex_lock(&pool->control_lock);
     json_t *status = read_status(pool, error);
-    char *name = NULL;
-    if (status) name = new_text("%s", target_is_live(&pool->control) ? pool->name : pool->control.profile);
+    char *name = status ? new_text("%s", current_name(pool)) : NULL;
+    *generation = pool->generation;
     pthread_mutex_unlock(&pool->control_lock);
     json_decref(status);
     return name;
 }
 
-static bool open_current(struct pool *pool, struct target *target, struct picoql_error *error) {
-    char *name = current_name(pool, error);
-    bool is_open = name && target_open(target, name, &pool->options, error);
-    free(name);
-    return is_open;
+static struct member *take_idle(struct pool *pool, unsigned generation) {
+    for (;;) {
+        pthread_mutex_lock(&pool->members_lock);
+        struct member *member = LIST_FIRST(&pool->idle);
+        if (member) LIST_REMOVE(member, link);
+        pthread_mutex_unlock(&pool->members_lock);
+        if (!member || member->generation == generation) return member;
+        member_destroy(member);
+    }
 }
 
-static struct member *member_create(struct pool *pool, struct picoql_error *error) {
+static struct member *member_create(const struct pool *pool, const char *name, unsigned generation,
+                                    struct picoql_error *error) {
     struct member *member = new_array(1, sizeof *member);
-    // The program may end between finding its name and connecting.
-    for (int attempt = 0; attempt < 2; attempt++)
-        if (open_current(pool, &member->target, error)) return member;
+    member->generation = generation;
+    if (target_open(&member->target, name, &pool->options, error)) return member;
     free(member);
     return NULL;
 }
 
-struct target *pool_borrow(struct pool *pool, int socket, struct picoql_error *error) {
-    pthread_mutex_lock(&pool->members_lock);
-    struct member *member = LIST_FIRST(&pool->idle);
-    if (member) LIST_REMOVE(member, link);
-    pthread_mutex_unlock(&pool->members_lock);
-    if (!member && !(member = member_create(pool, error))) return NULL;
+static struct member *take_or_create(struct pool *pool, struct picoql_error *error) {
+    struct member *member = NULL;
+    // The program may end between finding its name and connecting.
+    for (int attempt = 0; !member && attempt < 2; attempt++) {
+        unsigned generation;
+        char *name = locate(pool, &generation, error);
+        if (!name) return NULL;
+        member = take_idle(pool, generation);
+        if (!member) member = member_create(pool, name, generation, error);
+        free(name);
+    }
+    return member;
+}
 
+struct target *pool_borrow(struct pool *pool, int socket, struct picoql_error *error) {
+    struct member *member = take_or_create(pool, error);
+    if (!member) return NULL;
     member->socket = socket;
     pthread_mutex_lock(&pool->members_lock);
     bool is_lent = !pool->is_draining;

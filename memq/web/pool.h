@@ -26,7 +26,7 @@ void pool_cancel_abandoned(struct pool *pool);
 // Refuses further loans, cancels all work, and waits for it to end.
 void pool_drain(struct pool *pool);
 
-// Never holds the program. Returns a new reference.
+// As catalog_status().
 json_t *pool_status(struct pool *pool, struct picoql_error *error);
 
 bool pool_set_paused(struct pool *pool, bool paused, struct picoql_error *error);

@@ -79,6 +79,8 @@ START_TEST(limits_refuse_and_the_session_goes_on) {
     ck_assert_ptr_nonnull(strstr(host.error.message, "the result is larger"));
     print_query(session, PICOQL_MODE_BOX, &(struct picoql_query){.sql = RUNAWAY, .timeout_seconds = 0.02});
     ck_assert_int_eq(host.error.kind, PICOQL_TIMEOUT);
+    struct picoql_query cut_short = {.sql = FOREVER "SELECT 7 FROM n", .max_rows = 2};
+    ck_assert_str_eq(print_query(session, PICOQL_MODE_LIST, &cut_short), "7\n7\n");
     expect_answer(session, "SELECT 1", "1\n");
 }
 END_TEST

@@ -1,1 +1,1 @@
-SQL_SESSION = sql/session/alloc_fn.sql
+SQL_SESSION = sql/session/alloc_fn.sql sql/session/slim.sql

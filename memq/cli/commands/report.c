@@ -4,6 +4,7 @@
 
 #include "memq/cli/command.h"
 #include "memq/cli/files.h"
+#include "memq/cli/web_program.h"
 
 static bool write_report(const struct report *report, const struct report_format *format, const char *path,
                          struct picoql_error *error) {
@@ -15,6 +16,7 @@ static bool write_report(const struct report *report, const struct report_format
 
 static int run(const struct invocation *invocation) {
     const char *format_name = option_value(invocation, "format");
+    if (format_name && strcmp(format_name, "html") == 0) return web_program_run(invocation);
     const struct report_format *format = report_formats;
     while (format_name && format->name && strcmp(format->name, format_name) != 0) format++;
     if (!format->name) return usage_error(&report_command, "unknown format '%s'", format_name);
@@ -39,9 +41,11 @@ const struct command report_command = {
     .description = "Prints a page about one instant of the program, starting with what to change.",
     .options =
         (const struct command_option[]){
-            {"format", "FORMAT", "text, the default", 0},
+            {"format", "FORMAT", "text, the default, or html", 0},
             {"output", "FILE", "Write there, whole or not at all", 'o'},
             {"section", "FILE", "Add a script of your own as a section; repeatable", 0},
+            {"no-source", NULL, "Leave source files out of an HTML report", 0},
+            SOURCE_MAP_OPTION,
             {0},
         },
     .examples = "  memq report memq.out.4242\n"

@@ -1,0 +1,14 @@
+// `memq web` and the HTML report are the work of memq-web, in the tool directory. It is a program of its own
+// since loading libmicrohttpd and GnuTLS would slow the start of every command.
+#ifndef MEMQ_CLI_WEB_PROGRAM_H
+#define MEMQ_CLI_WEB_PROGRAM_H
+
+#include "memq/cli/command.h"
+
+#define SOURCE_MAP_OPTION                                                                                    \
+    { "source-map", "OLD=NEW", "Look in the folder NEW for source that was in OLD; repeatable", 0 }
+
+// Becomes that program, with the same command line. Returns an exit status if it cannot.
+int web_program_run(const struct invocation *invocation);
+
+#endif

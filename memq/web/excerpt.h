@@ -1,0 +1,19 @@
+// The copy of a profile that goes into an HTML report: one instant, with --alloc-fn applied for good, and
+// without its smaller objects if it has very many (sql/session/slim.sql).
+#ifndef MEMQ_WEB_EXCERPT_H
+#define MEMQ_WEB_EXCERPT_H
+
+#include "memq/cli/target.h"
+
+struct excerpt {
+    struct target target;
+    unsigned char *bytes;
+    size_t size;
+};
+
+// `notice`, if any, is added to `notices` as source_capped. Deinitialise the excerpt only if this succeeds.
+bool excerpt_init(struct excerpt *excerpt, struct target *original, const char *const *allocators,
+                  const char *notice, struct picoql_error *error);
+void excerpt_deinit(struct excerpt *excerpt);
+
+#endif

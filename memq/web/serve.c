@@ -1,0 +1,56 @@
+#include "memq/web/serve.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "memq/cli/messages.h"
+#include "memq/web/http.h"
+
+static const struct timespec WATCH_INTERVAL = {.tv_nsec = 50L * 1000 * 1000};
+
+static bool parse_port(const char *text, uint16_t *port) {
+    unsigned long number = strtoul(text, NULL, 10);
+    *port = (uint16_t)number;
+    return *text && !text[strspn(text, "0123456789")] && number <= UINT16_MAX;
+}
+
+// A faulty --baseline shows now, rather than in the browser.
+static bool try_connection(struct pool *pool, struct picoql_error *error) {
+    struct target *target = pool_borrow(pool, -1, error);
+    if (target) pool_return(pool, target, true);
+    return target;
+}
+
+static bool serve_until_signal(struct http_server *server, struct picoql_error *error) {
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &endings, NULL);  // The server's threads inherit this.
+    if (!http_start(server, error)) return false;
+
+    printf("http://127.0.0.1:%u/?token=%s\n", server->port, server->token.text);
+    fflush(stdout);
+    if (isatty(STDERR_FILENO)) say("open that address in a browser; Ctrl-C stops the server");
+    while (sigtimedwait(&endings, NULL, &WATCH_INTERVAL) < 0) pool_cancel_abandoned(server->api.pool);
+
+    pthread_sigmask(SIG_UNBLOCK, &endings, NULL);  // A second signal need not wait for a save.
+    pool_drain(server->api.pool);
+    http_stop(server);
+    return true;
+}
+
+int serve_run(const struct invocation *invocation, const char *const *source_map) {
+    struct http_server server = {.api.source_map = source_map};
+    struct picoql_error error;
+    const char *port = option_value(invocation, "port");
+    if (port && !parse_port(port, &server.port))
+        return usage_error(&web_command, "--port takes a number up to 65535, not '%s'", port);
+
+    server.api.pool = pool_create(invocation->operands[0], &invocation->target, &error);
+    if (!server.api.pool) return say_error(&error);
+    bool served = try_connection(server.api.pool, &error) && serve_until_signal(&server, &error);
+    pool_destroy(server.api.pool);
+    return served ? STATUS_OK : say_error(&error);
+}

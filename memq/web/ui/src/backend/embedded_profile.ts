@@ -1,0 +1,142 @@
+// A profile in SQLite's WebAssembly build, answering as `memq web` does (memq/web/queries.c).
+import type { Database, PreparedStatement, Sqlite3Static } from '@sqlite.org/sqlite-wasm';
+import type { Failure, Query, Result, Value } from './backend';
+import type { Reply } from './embedded_engine';
+import { addFunctions } from './embedded_functions';
+
+const DEFAULT_ROWS = 100_000;
+
+const toHex = (bytes: Uint8Array) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+const fromHex = (hex: string) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+
+function toValue(value: unknown): Value {
+  if (typeof value === 'bigint') return { int: String(value) };
+  if (value instanceof Uint8Array) return { blob: toHex(value) };
+  if (typeof value === 'number' && !isFinite(value)) return value > 0 ? 'Inf' : '-Inf';
+  return value as Value;
+}
+
+function fromValue(value: Value) {
+  if (value === null || typeof value !== 'object') return value;
+  return 'int' in value ? BigInt(value.int) : fromHex(value.blob);
+}
+
+// Quotes tell empty text from NULL, and the apostrophe keeps a spreadsheet from running a formula.
+function csvText(text: string): string {
+  const safe = /^[=+\-@\t\r]/.test(text) ? `'${text}` : text;
+  return /^$|[,"]|[^ -\uffff]/.test(text) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
+
+function csvCell(value: Value): string {
+  if (typeof value === 'string') return csvText(value);
+  if (value === null || typeof value === 'number') return String(value ?? '');
+  return 'int' in value ? value.int : `x'${value.blob}'`;
+}
+
+export class Profile {
+  private readonly db: Database;
+  private isGuarded = false;
+
+  constructor(
+    private readonly sqlite: Sqlite3Static,
+    bytes: Uint8Array,
+  ) {
+    const { capi, wasm } = sqlite;
+    this.db = new sqlite.oo1.DB();
+    const flags = capi.SQLITE_DESERIALIZE_READONLY | capi.SQLITE_DESERIALIZE_FREEONCLOSE;
+    const copy = wasm.allocFromTypedArray(bytes);
+    this.db.checkRc(capi.sqlite3_deserialize(this.db, 'main', copy, bytes.length, bytes.length, flags));
+    this.db.exec('PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY');
+    addFunctions(sqlite, this.db);
+    const refused: number[] = [capi.SQLITE_ATTACH, capi.SQLITE_SAVEPOINT, capi.SQLITE_TRANSACTION];
+    const authorize = (_: unknown, action: number) =>
+      this.isGuarded && refused.includes(action) ? capi.SQLITE_DENY : capi.SQLITE_OK;
+    capi.sqlite3_set_authorizer(this.db, authorize, 0);
+  }
+
+  // Temporary tables last for one call.
+  query(queries: Query[]): Result[] {
+    this.db.exec('BEGIN');
+    this.isGuarded = true;
+    const results = queries.map((query) => {
+      try {
+        return this.run(query);
+      } catch (error) {
+        return { error: this.explain(error) };
+      }
+    });
+    this.isGuarded = false;
+    if (!this.sqlite.capi.sqlite3_get_autocommit(this.db)) this.db.exec('ROLLBACK');
+    return results;
+  }
+
+  csv(query: Query): Reply {
+    const result = this.query([{ ...query, max_rows: Infinity }])[0]!;
+    if ('error' in result) return result;
+    const rows = result.columns.length ? [result.columns, ...result.rows] : [];
+    const lines = rows.map((row) => `${row.map(csvCell).join(',')}\r\n`);
+    return { answer: new Blob([lines.join('')], { type: 'text/csv' }) };
+  }
+
+  // A semicolon ends a statement where SQLite says so, and not in a string or comment.
+  private *statements(sql: string): Generator<string> {
+    let statement = '';
+    for (const piece of sql.split(/(?<=;)/)) {
+      statement += piece;
+      if (!this.sqlite.capi.sqlite3_complete(statement)) continue;
+      yield statement;
+      statement = '';
+    }
+    yield statement;
+  }
+
+  private run({ sql, params = {}, max_rows = DEFAULT_ROWS }: Query): Result {
+    let result: Result = { columns: [], rows: [], truncated: false };
+    for (const text of this.statements(sql)) {
+      if (!text.replace(/--.*|\/\*[^]*?(\*\/|$)|[\s;]/g, '')) continue;
+      const statement = this.db.prepare(text);
+      try {
+        this.bind(statement, params);
+        result = this.read(statement, max_rows);
+      } finally {
+        statement.finalize();
+      }
+    }
+    return result;
+  }
+
+  private bind(statement: PreparedStatement, params: Record<string, Value>) {
+    for (let position = 1; position <= statement.parameterCount; position++) {
+      const name = this.sqlite.capi.sqlite3_bind_parameter_name(statement, position)?.slice(1) ?? '';
+      if (Object.hasOwn(params, name)) statement.bind(position, fromValue(params[name]!));
+    }
+  }
+
+  private read(statement: PreparedStatement, maxRows: number): Result {
+    const columns = statement.columnCount ? statement.getColumnNames() : [];
+    const rows: Value[][] = [];
+    while (statement.step()) {
+      if (rows.length === maxRows) return { columns, rows, truncated: true };
+      rows.push(columns.map((_, position) => toValue(statement.get(position))));
+    }
+    return { columns, rows, truncated: false };
+  }
+
+  private explain(error: unknown): Failure {
+    const { capi, SQLite3Error } = this.sqlite;
+    if (!(error instanceof SQLite3Error)) return { kind: 'failed', message: String(error) };
+    if (error.resultCode === capi.SQLITE_AUTH)
+      return { kind: 'denied', message: 'transactions, ATTACH and VACUUM are not allowed here' };
+    const message = error.message.replace(/^.*?result code \d+: /, '');
+    if (error.resultCode === capi.SQLITE_READONLY || /^cannot modify .* view$/.test(message))
+      return { kind: 'denied', message: 'the data is read-only; temporary tables can be changed' };
+
+    // A profile has no table for an analysis that was off; its catalog says why.
+    const table = /^no such table: (?:main\.)?(.*)/.exec(message)?.[1];
+    const sql = 'SELECT unavailable FROM main._tables WHERE name = ? COLLATE NOCASE';
+    const reason = table && this.db.selectValue(sql, [table]);
+    return typeof reason === 'string' && reason
+      ? { kind: 'unavailable', message: reason }
+      : { kind: 'sql', message };
+  }
+}
