@@ -23,7 +23,7 @@ AC_MSG_CHECKING([for the private symbols of Valgrind that memq uses])
 $NM "$VALGRIND_LIBDIR/valgrind/libcoregrind-$VALGRIND_PLATFORM.a" \
     "$VALGRIND_LIBDIR/valgrind/libvex-$VALGRIND_PLATFORM.a" >conftest.symbols 2>&AS_MESSAGE_LOG_FD
 dnl A symbol can be wrapped only where one object calls it in another.
-for symbol in "D vgPlain_fd_hard_limit" "T vgPlain_discard_translations" \
+for symbol in "D vgPlain_fd_hard_limit" "T vgPlain_discard_translations" "B vgPlain_clo_trace_children" \
     "B vgPlain_clo_read_inline_info" "U vgPlain_load_suppressions" "U vgModuleLocal_new_dwarf3_reader" \
     "U do_iropt_BB" "U vgPlain_am_get_advisory" "U vgModuleLocal_read_debuginfo_dwarf3"; do
     grep -q " $symbol\$" conftest.symbols ||

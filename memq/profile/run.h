@@ -30,6 +30,8 @@ enum run_notice {
     NOTICE_MODULE_MISSED = 1 << 7,
     NOTICE_REALLOC_SIZES_BUCKETED = 1 << 8,
     NOTICE_STATES_SKIPPED = 1 << 9,
+    NOTICE_CHILDREN = 1 << 10,  // this and the next: with and without --trace-children=yes
+    NOTICE_CHILDREN_UNTRACED = 1 << 11,
 };
 
 enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };

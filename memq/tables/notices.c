@@ -43,6 +43,11 @@ static void add_tools_own(struct notices *notices) {
         {NOTICE_MODULE_MISSED, "module_missed",
          "Code was loaded while the server was stopped, and has no names."},
         {NOTICE_FORKED, "forked", "This process was forked: its figures include its parent's up to then."},
+        {NOTICE_CHILDREN, "children",
+         "The program started other processes, which have profiles of their own."},
+        {NOTICE_CHILDREN_UNTRACED, "children_untraced",
+         "The program started other processes. The programs that they ran have a profile only with "
+         "--trace-children=yes."},
         {NOTICE_BAD_FREE, "bad_free",
          "The program freed something that was no live block; that was ignored."},
         {NOTICE_COUNTING_WAS_OFF, "counting_off",

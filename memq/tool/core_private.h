@@ -7,6 +7,9 @@
 // Moves a close-on-exec descriptor to where the program can neither see nor close it, if there is room.
 int core_hide_fd(int fd);
 
+// Whether --trace-children=yes was given.
+bool core_traces_children(void);
+
 // Has all code translated again. Safe in a system call's hooks and in a client request.
 void core_discard_translations(void);
 

@@ -37,6 +37,9 @@ static void in_parent(ThreadId tid) {
     close_end(1);
     for (char byte; system_call(read, handshake[0], &byte, 1) == -VKI_EINTR;) continue;
     close_end(0);
+    gate_enter();
+    PROFILE->run.notices |= core_traces_children() ? NOTICE_CHILDREN : NOTICE_CHILDREN_UNTRACED;
+    gate_leave();
 }
 
 static void in_child(ThreadId tid) {
@@ -49,6 +52,7 @@ static void in_child(ThreadId tid) {
     forked_at = PROFILE->clock;
     gate_reset();
     gate_enter();
+    PROFILE->run.notices &= ~(NOTICE_CHILDREN | NOTICE_CHILDREN_UNTRACED);
     PROFILE->run.notices |= NOTICE_FORKED;
     lifecycle_identify_process();
     options_publish_for_child();
