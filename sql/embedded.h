@@ -14,5 +14,6 @@ extern const struct sql_file sql_session_files[];  // What a client sets up for 
 extern const struct sql_file sql_scripts_files[];  // `memq script`
 extern const struct sql_file sql_report_files[];   // The sections of `memq report`.
 extern const struct sql_file sql_export_files[];   // The queries of `memq export`.
+extern const struct sql_file sql_rules_files[];    // `memq check`
 
 #endif

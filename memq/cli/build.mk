@@ -19,6 +19,10 @@ libcli_a_SOURCES = \
 	memq/cli/statements.h memq/cli/target.c memq/cli/target.h memq/cli/tool_dir.c memq/cli/tool_dir.h \
 	memq/cli/web_program.c memq/cli/web_program.h
 libcli_a_SOURCES += memq/cli/commands/merge.c memq/cli/merge/merger.c memq/cli/merge/merger.h
+libcli_a_SOURCES += \
+	memq/cli/check/check.c memq/cli/check/check.h memq/cli/check/output.c memq/cli/check/rules.c \
+	memq/cli/check/rules.h memq/cli/check/syntax.c memq/cli/check/syntax.h memq/cli/commands/check.c \
+	memq/cli/report/json.c memq/cli/report/markdown.c memq/cli/report/sheet.c memq/cli/report/sheet.h
 
 include memq/cli/export/build.mk
 

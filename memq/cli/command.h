@@ -51,7 +51,8 @@ const char *option_value(const struct invocation *invocation, const char *name);
 // All of its values, ending with NULL. The caller frees the array.
 const char **option_values(const struct invocation *invocation, const char *name);
 
-extern const struct command diff_command, export_command, merge_command, ps_command, report_command,
-    run_command, save_command, script_command, shell_command, sql_command, watch_command, web_command;
+extern const struct command check_command, diff_command, export_command, merge_command, ps_command,
+    report_command, run_command, save_command, script_command, shell_command, sql_command, watch_command,
+    web_command;
 
 #endif

@@ -56,17 +56,15 @@ static void short_path(sqlite3_context *context, int count, sqlite3_value **argu
     if (path) sqlite3_result_text(context, file_name(path), -1, SQLITE_TRANSIENT);
 }
 
+char *place_text(const char *function, const char *file, const char *line) {
+    if (!file) return sqlite3_mprintf("%s", function);
+    return sqlite3_mprintf("%s (%s%s%s)", function, file_name(file), line ? ":" : "", line ? line : "");
+}
+
 static void place(sqlite3_context *context, int count, sqlite3_value **arguments) {
     (void)count;
-    const char *function = text_of(arguments[0]), *file = text_of(arguments[1]);
-    const char *line = text_of(arguments[2]);
-    if (!function) return;
-    if (!file)
-        sqlite3_result_text(context, function, -1, SQLITE_TRANSIENT);
-    else if (!line)
-        return_text(context, sqlite3_mprintf("%s (%s)", function, file_name(file)));
-    else
-        return_text(context, sqlite3_mprintf("%s (%s:%s)", function, file_name(file), line));
+    const char *function = text_of(arguments[0]);
+    if (function) return_text(context, place_text(function, text_of(arguments[1]), text_of(arguments[2])));
 }
 
 const struct sql_function sql_functions[] = {

@@ -16,8 +16,9 @@ struct sql_function {
 // Ends with a NULL name.
 extern const struct sql_function sql_functions[];
 
-// What human_size() gives. Release it with sqlite3_free().
+// What human_size() and place() give. Release it with sqlite3_free(). `file` and `line` may be NULL.
 char *human_size_text(double bytes);
+char *place_text(const char *function, const char *file, const char *line);
 
 // Returns a SQLite result code.
 int sql_functions_register(sqlite3 *db);

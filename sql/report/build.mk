@@ -1,11 +1,16 @@
 # In the order of the report.
 SQL_REPORT = \
-	sql/report/errors.sql \
-	sql/report/findings.sql \
-	sql/report/notices.sql \
+	sql/report/prelude.sql \
 	sql/report/summary.sql \
+	sql/report/notices.sql \
+	sql/report/errors.sql \
+	sql/report/changes.sql \
+	sql/report/changed_sites.sql \
+	sql/report/findings.sql \
+	sql/report/processes.sql \
 	sql/report/peak.sql \
 	sql/report/leaks.sql \
+	sql/report/live.sql \
 	sql/report/allocators.sql \
 	sql/report/waste.sql \
 	sql/report/hot_functions.sql \

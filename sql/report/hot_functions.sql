@@ -1,6 +1,6 @@
 -- Hot functions
-SELECT instructions, 1.0 * instructions / (SELECT instructions FROM process) AS share, calls,
-       place(name, coalesce(file, module), line) AS function
-FROM functions
-ORDER BY instructions DESC, id
+SELECT f.instructions, 1.0 * f.instructions / p.instructions AS self_share,
+       1.0 * f.total_instructions / p.instructions AS with_callees_share, f.calls, f.name AS function, f.file, f.line
+FROM functions f, process p
+ORDER BY f.instructions DESC, f.id
 LIMIT 10;

@@ -1,6 +1,6 @@
 -- Lines that access memory most
-SELECT sum(reads) AS reads, sum(writes) AS writes, place(function, file, line) AS place
+SELECT sum(reads) AS reads, sum(writes) AS writes, function, file, line
 FROM lines
 GROUP BY function, file, line
-ORDER BY sum(reads + writes) DESC, place
-LIMIT 10;
+ORDER BY sum(reads + writes) DESC, function, file, line
+LIMIT 5;

@@ -1,12 +1,18 @@
--- Live heap objects, by how they can be reached
-WITH by_site AS (
-    SELECT kind, site_id, sum(size) AS bytes, count(*) AS objects FROM leaks GROUP BY kind, site_id
-),
-by_kind AS (
-    SELECT kind, sum(bytes) AS bytes, sum(objects) AS objects, site_id, max(bytes) FROM by_site GROUP BY kind
-)
-SELECT coalesce(k.kind, 'unknown') AS kind, k.bytes, k.objects,
-       place(s.function, s.file, s.line) AS largest_site
-FROM by_kind k
-JOIN sites s ON s.id = k.site_id
-ORDER BY instr('definite indirect possible reachable', k.kind);
+-- Leaks
+-- empty: None.
+DELETE FROM _report_sites;
+INSERT INTO _report_sites
+SELECT kind, function, file, line, site_id, sum(size), count(*)
+FROM leaks
+WHERE kind <> 'reachable'
+GROUP BY kind, site_id;
+
+SELECT * FROM (SELECT kind, bytes, objects, site_id AS site, function, file, line, detail
+               FROM _report_places
+               ORDER BY instr('definite indirect possible', kind), bytes DESC, site)
+UNION ALL
+SELECT 'unknown', sum(size), count(*), NULL, NULL, NULL, NULL,
+       'The program''s memory could not be read, so any of these may have leaked.'
+FROM leaks
+WHERE kind IS NULL
+GROUP BY kind;

@@ -1,8 +1,8 @@
 -- The heap at its peak
-SELECT sum(bytes_at_peak) AS bytes, 1.0 * sum(bytes_at_peak) / (SELECT peak_bytes FROM process) AS share,
-       place(function, file, line) AS place
-FROM sites
-WHERE kind = 'heap' AND bytes_at_peak > 0
-GROUP BY function, file, line
-ORDER BY bytes DESC, place
-LIMIT 10;
+DELETE FROM _report_sites;
+INSERT INTO _report_sites
+SELECT kind, function, file, line, id, bytes_at_peak, NULL FROM sites WHERE kind = 'heap' AND bytes_at_peak > 0;
+
+SELECT bytes, 1.0 * bytes / (SELECT peak_bytes FROM process) AS share, site_id AS site, function, file, line, detail
+FROM _report_places
+ORDER BY bytes DESC, site;

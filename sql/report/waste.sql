@@ -1,9 +1,9 @@
 -- Bytes never written, or written and never read
 SELECT sum(unwritten_bytes) AS unwritten_bytes, sum(unread_bytes) AS unread_bytes,
-       sum(allocated_bytes) AS allocated_bytes, place(function, file, line) AS place
+       sum(allocated_bytes) AS allocated_bytes, function, file, line
 FROM sites
 WHERE kind IN ('heap', 'pool')
 GROUP BY function, file, line
 HAVING sum(unwritten_bytes + unread_bytes) > 0
-ORDER BY sum(unwritten_bytes + unread_bytes) DESC, place
-LIMIT 10;
+ORDER BY sum(unwritten_bytes + unread_bytes) DESC, function, file, line
+LIMIT 5;

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-COMMANDS = ["run", "ps", "shell", "sql", "script", "save", "report", "diff", "watch", "web"]
+COMMANDS = ["run", "ps", "shell", "sql", "script", "save", "report", "check", "diff", "watch", "web"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

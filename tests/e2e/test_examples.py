@@ -62,3 +62,14 @@ def test_pipeline_gets_its_pragma_on_the_rows_of_blur(memq):
     serial_sum, parallel_sum = re.findall(r"^checksum \w+$", text, re.M)
     assert serial_sum == parallel_sum
     assert [row[:2] for row in threads] == [[thread, "47"] for thread in "1234"]
+
+
+def test_ci_catches_a_regression(memq):
+    text, (leaks, growth, phase, sites) = walk_through("ci")
+    assert re.findall(r"\d passed, \d failed|status \d", text) == [
+        "4 passed, 0 failed", "0 passed, 4 failed", "status 1"]
+    assert leaks[0][:3] == ["definite", "64000", "1000"]
+    assert {row[0] for row in growth} == {"peak_bytes", "live_bytes", "allocated_bytes", "allocs"}
+    assert phase == [["serve", "allocated", "1000", "64000"]]
+    assert sites[0][0] == "total_of"
+    assert "| +62.5 KiB | +62.5 KiB | +62.5 KiB | +1,000 | new | total_of (orders.c:" in text

@@ -41,7 +41,7 @@ const struct command report_command = {
     .description = "Prints a page about one instant of the program, starting with what to change.",
     .options =
         (const struct command_option[]){
-            {"format", "FORMAT", "text, the default, or html", 0},
+            {"format", "FORMAT", "text (the default), markdown, json or html", 0},
             {"output", "FILE", "Write there, whole or not at all", 'o'},
             {"section", "FILE", "Add a script of your own as a section; repeatable", 0},
             {"no-source", NULL, "Leave source files out of an HTML report", 0},
@@ -49,6 +49,7 @@ const struct command report_command = {
             {0},
         },
     .examples = "  memq report memq.out.4242\n"
+                "  memq report new.memq --baseline=main.memq --format=markdown\n"
                 "  memq report 4242 --section mine.sql -o now.txt\n",
     .min_operands = 1,
     .max_operands = 1,

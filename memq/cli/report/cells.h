@@ -1,21 +1,26 @@
-// A report's values as people read them.
+// Text from a profile or a user, made fit for people to read.
 #ifndef MEMQ_CLI_REPORT_CELLS_H
 #define MEMQ_CLI_REPORT_CELLS_H
 
+#include <locale.h>
 #include <wchar.h>
 
-#include "picoql/value.h"
+// Such text is UTF-8, whatever the user's locale. Make and print cells only between these two.
+locale_t cells_begin(void);
+void cells_end(locale_t before);
 
-// The caller frees what these return. It holds only printable characters.
+// The caller frees what these return. It holds only printable characters, and from the second, line feeds.
 wchar_t *cell_of_text(const char *text);
-wchar_t *cell_of_value(const char *column, struct picoql_value value);
-wchar_t *cell_of_heading(const char *column);
+wchar_t *cell_of_lines(const char *text);
+
+// Turns each long list of template arguments into `<...>`, in place. Returns the cell.
+wchar_t *cell_without_long_templates(wchar_t *cell);
 
 // Terminal columns.
 int cell_width(const wchar_t *text);
 
-// Takes from `*text` what fits in `width` columns, breaking at a blank if it can. Returns how many
-// characters that is, and their width in `*used`.
+// Takes from `*text` what fits in `width` columns, breaking between words if it can, and stopping before a
+// line feed. Returns how many characters that is, and their width in `*used`.
 int cell_take_line(const wchar_t **text, int width, int *used);
 
 #endif

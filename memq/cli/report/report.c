@@ -6,7 +6,8 @@
 
 #include "memq/cli/memory.h"
 
-const struct report_format report_formats[] = {{"text", report_render_text}, {0}};
+const struct report_format report_formats[] = {
+    {"text", report_render_text}, {"markdown", report_render_markdown}, {"json", report_render_json}, {0}};
 
 struct gathering {
     struct report *report;
@@ -29,26 +30,39 @@ static bool fill_section(struct report_section *section, struct target *target, 
     return picoql_fail(error, cause.kind, "in the section %s: %s", script->source.name, cause.message);
 }
 
+static bool lacks_baseline(const struct report_section *section, const struct target *target) {
+    char *needs = script_setting(&section->script, "needs");
+    bool lacks = needs && strcmp(needs, "baseline") == 0 && !target->options.baseline;
+    free(needs);
+    return lacks;
+}
+
+// A canned section is left out when its analysis is off. For one that the user asked for, that is an error.
+static bool fill_sections(void *context, struct picoql_error *error) {
+    const struct gathering *gathering = context;
+    for (size_t i = 0; i < gathering->report->count; i++) {
+        struct report_section *section = &gathering->report->sections[i];
+        if (lacks_baseline(section, gathering->target) || fill_section(section, gathering->target, error))
+            continue;
+        if (error->kind != PICOQL_UNAVAILABLE || i >= gathering->canned_count) return false;
+    }
+    return true;
+}
+
 static void deinit_section(struct report_section *section) {
     script_deinit(&section->script);
     picoql_result_deinit(&section->rows);
 }
 
-// A canned section is dropped when its analysis is off. For one that the user asked for, that is an error.
-static bool fill_sections(void *context, struct picoql_error *error) {
-    const struct gathering *gathering = context;
-    struct report *report = gathering->report;
-    for (size_t i = 0, given = 0; i < report->count; given++) {
-        struct report_section *section = &report->sections[i];
-        if (fill_section(section, gathering->target, error)) {
-            i++;
-            continue;
-        }
-        if (error->kind != PICOQL_UNAVAILABLE || given >= gathering->canned_count) return false;
-        deinit_section(section);
-        memmove(section, section + 1, (--report->count - i) * sizeof *section);
+static void keep_answered_sections(struct report *report) {
+    size_t kept = 0;
+    for (size_t i = 0; i < report->count; i++) {
+        if (report->sections[i].rows.column_count)
+            report->sections[kept++] = report->sections[i];
+        else
+            deinit_section(&report->sections[i]);
     }
-    return true;
+    report->count = kept;
 }
 
 static bool add_section(struct report *report, const char *name, struct picoql_error *error) {
@@ -68,12 +82,18 @@ bool report_gather(struct report *report, struct target *target, const char *con
     struct gathering gathering = {report, target, report->count};
     for (; *extra_files; extra_files++)
         if (!add_section(report, *extra_files, error)) return false;
-    return target_at_one_instant(target, fill_sections, &gathering, error);
+    if (!target_at_one_instant(target, fill_sections, &gathering, error)) return false;
+    keep_answered_sections(report);
+    return true;
 }
 
 void report_deinit(struct report *report) {
     for (size_t i = 0; i < report->count; i++) deinit_section(&report->sections[i]);
     free(report->sections);
+}
+
+const char *report_title(const struct report_section *section) {
+    return *section->script.purpose ? section->script.purpose : section->script.source.name;
 }
 
 static bool say_section(struct target *target, const char *name, struct picoql_error *error) {

@@ -1,7 +1,7 @@
 // A report is the rows of the scripts in sql/report/, gathered at one instant and then rendered.
 //
 // A section's title is its script's first line. Its figures stay plain numbers, and a column's name tells
-// a renderer how to show them; docs/scripts.md has the names, and the settings `layout` and `empty`.
+// a renderer how to show them; docs/reports.md has the names, and the header's settings.
 #ifndef MEMQ_CLI_REPORT_REPORT_H
 #define MEMQ_CLI_REPORT_REPORT_H
 
@@ -23,8 +23,12 @@ bool report_gather(struct report *report, struct target *target, const char *con
                    struct picoql_error *error);
 void report_deinit(struct report *report);
 
+const char *report_title(const struct report_section *section);
+
 // A failure to write is left in the stream's error flag.
 void report_render_text(const struct report *report, FILE *out);
+void report_render_markdown(const struct report *report, FILE *out);
+void report_render_json(const struct report *report, FILE *out);
 
 struct report_format {
     const char *name;

@@ -1,0 +1,257 @@
+#include "memq/cli/check/check.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+
+#include "memq/cli/check/syntax.h"
+#include "memq/cli/memory.h"
+
+const char *const check_kinds[] = {
+    "bad_rule",
+    "no_rules",
+    "unavailable",
+    "no_baseline",
+    "static_binary",
+    "no_preload",
+    "no_allocations",
+    "killed",
+    "signalled",
+    "failed",
+    "unfinished",
+    "recording_cut",
+    "exec",
+    "children",
+    "leaks_unknown",
+    "peaks_unknown",
+    NULL,
+};
+
+struct judging {
+    struct check *check;
+    struct target *target;
+};
+
+static const char *find_in(const char *const *names, const char *name) {
+    while (*names && strcmp(*names, name) != 0) names++;
+    return *names;
+}
+
+const char *check_kind_named(const char *name) { return find_in(check_kinds, name); }
+
+static bool is_allowed(const struct check *check, const char *kind) {
+    return kind && find_in(check->allowed, kind);
+}
+
+static void give_error(const struct check *check, struct rule *rule, const char *kind, int line,
+                       const char *message) {
+    bool is_skipped = is_allowed(check, kind);
+    outcome_set(&rule->outcome, is_skipped ? VERDICT_SKIP : VERDICT_ERROR, kind, line,
+                kind && !is_skipped ? new_text("%s (--allow=%s)", message, kind) : new_text("%s", message));
+}
+
+static bool is_at_fault(const struct check *check, struct rule *rule) {
+    if (rule->fault.message) give_error(check, rule, rule->fault.kind, rule->fault.line, rule->fault.message);
+    return rule->fault.message;
+}
+
+static bool add_gaps(const struct judging *judging, const char *schema, const char *words, sqlite3_str *gaps,
+                     struct picoql_error *error) {
+    bool is_baseline = strcmp(schema, "baseline") == 0;
+    char *sql =
+        new_text("WITH runs AS (SELECT * FROM %1$s.processes), totals AS (SELECT * FROM %1$s.process),"
+                 " said AS (SELECT * FROM %1$s.notices)\n%2$s",
+                 schema, sql_file_find(sql_rules_files, "_gaps")->text);
+    struct picoql_param params[] = {
+        {"words", picoql_text(words)},
+        {"is_live", picoql_integer(!is_baseline && target_is_live(judging->target))}};
+    struct picoql_query query = {.sql = sql, .params = params, .param_count = COUNT_OF(params)};
+    struct picoql_result found;
+    bool ok = target_query(judging->target, &query, &found, error);
+    free(sql);
+    if (!ok) return false;
+    for (size_t i = 0; i < found.row_count; i++) {
+        const char *kind = picoql_result_row(&found, i)[0].bytes,
+                   *message = picoql_result_row(&found, i)[1].bytes;
+        if (!is_allowed(judging->check, kind))
+            sqlite3_str_appendf(gaps, "%sthe %s cannot be trusted: %s (--allow=%s)",
+                                sqlite3_str_length(gaps) ? "\n" : "", is_baseline ? "baseline" : "profile",
+                                message, kind);
+    }
+    picoql_result_deinit(&found);
+    return true;
+}
+
+// Lines about what the profiles lack and the user has not allowed, or NULL. Given the words of a rule, it is
+// what they lack for that rule alone. The caller frees the text.
+static char *find_gaps(const struct judging *judging, const char *words) {
+    sqlite3_str *gaps = sqlite3_str_new(NULL);
+    bool has_baseline = judging->target->options.baseline && (!words || strstr(words, " baseline "));
+    struct picoql_error error;
+    bool ok = add_gaps(judging, "main", words, gaps, &error) &&
+              (!has_baseline || add_gaps(judging, "baseline", words, gaps, &error));
+    char *text = !ok                         ? new_text("%s", error.message)
+                 : sqlite3_str_errcode(gaps) ? allocated(NULL)
+                 : sqlite3_str_length(gaps)  ? new_text("%s", sqlite3_str_value(gaps))
+                                             : NULL;
+    sqlite3_free(sqlite3_str_finish(gaps));
+    return text;
+}
+
+// A limit or a lost server says nothing about the rule, so nothing allows those.
+static const char *kind_of(const struct target *target, const struct picoql_error *error) {
+    if (!target->options.baseline && strcasestr(error->message, "no such table: baseline."))
+        return "no_baseline";
+    if (error->kind == PICOQL_UNAVAILABLE) return "unavailable";
+    return error->kind == PICOQL_SQL || error->kind == PICOQL_DENIED ? "bad_rule" : NULL;
+}
+
+static void give_sql_error(const struct judging *judging, struct rule *rule, const char *statement,
+                           const struct picoql_error *error) {
+    const char *kind = kind_of(judging->target, error);
+    char *message = kind && strcmp(kind, "no_baseline") == 0 ? new_text("it needs --baseline=OLD")
+                    : *error->suggestion && error->kind == PICOQL_SQL
+                        ? new_text("%s; did you mean %s?", error->message, error->suggestion)
+                        : new_text("%s", error->message);
+    const char *at = statement + (error->offset < 0 ? 0 : strnlen(statement, error->offset));
+    give_error(judging->check, rule, kind, rule_line_at(rule, at), message);
+    free(message);
+}
+
+// Keeps one row more than is shown, if there is one.
+static bool ask(const struct judging *judging, const struct rule *rule, const char *sql,
+                struct picoql_result *rows, struct picoql_error *error) {
+    struct picoql_query query = {.sql = sql,
+                                 .params = rule->script->params,
+                                 .param_count = rule->script->param_count,
+                                 .max_rows = judging->check->most_rows + 1};
+    return target_query(judging->target, &query, rows, error);
+}
+
+static bool count_rows(const struct judging *judging, const struct rule *rule, const char *sql, size_t *count,
+                       struct picoql_error *error) {
+    int length = (int)strlen(sql);
+    char *counting = new_text("SELECT count(*) FROM (%.*s)", length - (sql[length - 1] == ';'), sql);
+    struct picoql_result result;
+    bool ok = ask(judging, rule, counting, &result, error);
+    free(counting);
+    if (!ok) return false;
+    *count = result.values->integer;
+    picoql_result_deinit(&result);
+    return true;
+}
+
+static void give_violations(struct rule *rule, const struct picoql_result *shown, size_t count) {
+    outcome_set(&rule->outcome, VERDICT_FAIL, NULL, rule->line,
+                new_text("%zu violation%s", count, count == 1 ? "" : "s"));
+    size_t size;
+    FILE *table = allocated(open_memstream(&rule->outcome.rows, &size));
+    struct picoql_error error;
+    if (!picoql_print_result(table, PICOQL_MODE_BOX, shown, &error)) fprintf(table, "%s\n", error.message);
+    if (shown->row_count && count > shown->row_count)
+        fprintf(table, "and %zu more\n", count - shown->row_count);
+    fclose(table);
+}
+
+static bool run_statement(const struct judging *judging, struct rule *rule, const char *sql,
+                          struct picoql_error *error) {
+    struct picoql_result rows;
+    if (!ask(judging, rule, sql, &rows, error)) return false;
+    struct picoql_result shown = rows;
+    size_t count = rule->name ? rows.row_count : 0;
+    bool has_more = count > judging->check->most_rows;
+    shown.row_count -= has_more;
+    bool ok = !has_more || count_rows(judging, rule, sql, &count, error);
+    if (ok && count) give_violations(rule, &shown, count);
+    picoql_result_deinit(&rows);
+    return ok;
+}
+
+static void run_statements(const struct judging *judging, struct rule *rule) {
+    const char *rest = rule->text, *start;
+    bool ok = true;
+    for (char *sql; ok && (sql = next_statement(&rest, &start)); free(sql)) {
+        struct picoql_error error;
+        ok = run_statement(judging, rule, sql, &error);
+        if (!ok) give_sql_error(judging, rule, start, &error);
+    }
+}
+
+static bool lacks_figures(const struct judging *judging, const struct rule *setup, struct rule *rule) {
+    char *sql = new_text("%s\n%s", setup->text, rule->text), *words = syntax_words(sql);
+    char *gaps = find_gaps(judging, words);
+    free(words);
+    free(sql);
+    if (gaps) outcome_set(&rule->outcome, VERDICT_ERROR, NULL, rule->line, gaps);
+    return gaps;
+}
+
+static void judge(const struct judging *judging, const struct rule *setup, struct rule *rule) {
+    outcome_set(&rule->outcome, VERDICT_PASS, NULL, rule->line, NULL);
+    if (is_at_fault(judging->check, rule)) return;
+    if (setup->outcome.message) {
+        outcome_set(&rule->outcome, setup->outcome.verdict, setup->outcome.kind, rule->line,
+                    new_text("not run, because of line %d", setup->outcome.line));
+        return;
+    }
+    if (!rule->name || !lacks_figures(judging, setup, rule)) run_statements(judging, rule);
+}
+
+static bool execute(const struct judging *judging, const char *sql, struct picoql_error *error) {
+    struct picoql_result none;
+    if (!target_query(judging->target, &(struct picoql_query){.sql = sql}, &none, error)) return false;
+    picoql_result_deinit(&none);
+    return true;
+}
+
+// What a file sets up is undone before the next file.
+static bool judge_all(void *context, struct picoql_error *error) {
+    const struct judging *judging = context;
+    struct check *check = judging->check;
+    free(check->obstacle);
+    if ((check->obstacle = find_gaps(judging, NULL))) return true;
+    struct rule *rule = check->rules.items, *end = rule + check->rules.count;
+    while (rule < end) {
+        if (!execute(judging, "SAVEPOINT file", error)) return false;
+        const struct rule *setup = rule;
+        do judge(judging, setup, rule);
+        while (++rule < end && rule->name);
+        if (!execute(judging, "ROLLBACK TO file", error) || !execute(judging, "RELEASE file", error))
+            return false;
+    }
+    return true;
+}
+
+void check_abandon(struct check *check, const char *reason) {
+    char *obstacle = new_text("%s", reason);
+    free(check->obstacle);
+    check->obstacle = obstacle;
+    for (size_t i = 0; i < check->rules.count; i++) {
+        struct rule *rule = &check->rules.items[i];
+        if (!is_at_fault(check, rule)) outcome_set(&rule->outcome, VERDICT_PASS, NULL, rule->line, NULL);
+        if (rule->name && !rule->fault.message)
+            outcome_set(&rule->outcome, VERDICT_ERROR, NULL, rule->line, new_text("not run: %s", obstacle));
+    }
+}
+
+void check_run(struct check *check, const char *target_name, const struct target_options *options) {
+    struct target target;
+    struct picoql_error error;
+    bool ok = target_open(&target, target_name, options, &error);
+    if (ok) {
+        ok = target_at_one_instant(&target, judge_all, &(struct judging){check, &target}, &error);
+        target_close(&target);
+    }
+    if (!ok || check->obstacle) check_abandon(check, ok ? check->obstacle : error.message);
+}
+
+void check_deinit(struct check *check) {
+    rules_deinit(&check->rules);
+    free(check->obstacle);
+}
+
+struct tally check_tally(const struct check *check) {
+    struct tally tally = {0};
+    for (size_t i = 0; i < check->rules.count; i++)
+        tally.of[check->rules.items[i].outcome.verdict] += check_is_result(&check->rules.items[i]);
+    return tally;
+}

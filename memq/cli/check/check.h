@@ -1,0 +1,44 @@
+// Runs rules on one instant of a target, and tells how they did.
+#ifndef MEMQ_CLI_CHECK_CHECK_H
+#define MEMQ_CLI_CHECK_CHECK_H
+
+#include "memq/cli/check/rules.h"
+#include "memq/cli/target.h"
+
+// What --allow takes; ends with NULL. sql/rules/_gaps.sql finds those that are about a profile.
+extern const char *const check_kinds[];
+
+// The element of `check_kinds` that is spelt so, or NULL.
+const char *check_kind_named(const char *name);
+
+struct check {
+    struct rules rules;
+    const char *const *allowed;  // Ends with NULL.
+    size_t most_rows;            // To keep of a rule's violations.
+    char *obstacle;              // Lines that say why no rule was judged; NULL if they were.
+};
+
+// Gives each rule its outcome.
+void check_run(struct check *check, const char *target, const struct target_options *options);
+
+// Makes each rule an error instead.
+void check_abandon(struct check *check, const char *reason);
+
+void check_deinit(struct check *check);
+
+// A setup that went well is no result.
+static inline bool check_is_result(const struct rule *rule) { return rule->name || rule->outcome.message; }
+
+struct tally {
+    size_t of[VERDICT_COUNT];
+};
+
+struct tally check_tally(const struct check *check);
+
+// Results go to standard output, and errors to standard error.
+void check_print(const struct check *check);
+
+// A failure to write is left in the stream's error flag.
+void check_write_junit(const struct check *check, FILE *out);
+
+#endif

@@ -1,0 +1,103 @@
+// A check's results for people, and as JUnit XML for CI servers.
+#include <stdlib.h>
+
+#include "memq/cli/check/check.h"
+#include "memq/cli/memory.h"
+#include "memq/cli/report/cells.h"
+
+// The caller frees the text.
+static char *describe(const struct rule *rule) {
+    const struct outcome *outcome = &rule->outcome;
+    if (rule->name)
+        return new_text("%s:%d: rule %s: %s", rule->file, outcome->line, rule->name, outcome->message);
+    if (outcome->line) return new_text("%s:%d: %s", rule->file, outcome->line, outcome->message);
+    return new_text("%s: %s", rule->file, outcome->message);
+}
+
+static void print_line(const char *label, const char *text) {
+    wchar_t *line = cell_of_text(text);
+    printf("%-6s%ls\n", label, line);
+    free(line);
+}
+
+static void say_lines(const char *text) {
+    wchar_t *lines = cell_of_lines(text), *rest;
+    for (const wchar_t *line = wcstok(lines, L"\n", &rest); line; line = wcstok(NULL, L"\n", &rest))
+        say("%ls", line);
+    free(lines);
+}
+
+static void print_rule(const struct check *check, const struct rule *rule) {
+    static const char *const labels[VERDICT_COUNT] = {"ok", "FAIL", "ERROR", "skip"};
+    const struct outcome *outcome = &rule->outcome;
+    char *description = outcome->message ? describe(rule) : NULL;
+    bool is_told_here = description && outcome->verdict != VERDICT_ERROR;
+    print_line(labels[outcome->verdict], is_told_here ? description : rule->name ? rule->name : rule->file);
+    if (outcome->rows) fputs(outcome->rows, stdout);
+    if (description && !is_told_here && (!check->obstacle || rule->fault.message)) say_lines(description);
+    free(description);
+}
+
+void check_print(const struct check *check) {
+    locale_t before = cells_begin();
+    if (check->obstacle) say_lines(check->obstacle);
+    for (size_t i = 0; i < check->rules.count; i++)
+        if (check_is_result(&check->rules.items[i])) print_rule(check, &check->rules.items[i]);
+    const struct tally tally = check_tally(check);
+    printf("%zu passed, %zu failed, %zu in error, %zu skipped\n", tally.of[VERDICT_PASS],
+           tally.of[VERDICT_FAIL], tally.of[VERDICT_ERROR], tally.of[VERDICT_SKIP]);
+    cells_end(before);
+}
+
+// Every printable character is one that XML 1.0 has.
+static void write_escaped(FILE *out, const char *before, const char *text, const char *after) {
+    wchar_t *cell = cell_of_lines(text);
+    fputs(before, out);
+    for (const wchar_t *each = cell; *each; each++) {
+        if (wcschr(L"<>&\"\n", *each))
+            fprintf(out, "&#%d;", *each);
+        else
+            fprintf(out, "%lc", (wint_t)*each);
+    }
+    fputs(after, out);
+    free(cell);
+}
+
+static void write_case(FILE *out, const char *file, const char *name, const struct outcome *outcome,
+                       const char *description) {
+    static const char *const elements[VERDICT_COUNT] = {NULL, "failure", "error", "skipped"};
+    write_escaped(out, "    <testcase classname=\"", file, "\"");
+    write_escaped(out, " name=\"", name, description ? "\">\n" : "\"/>\n");
+    if (!description) return;
+    fprintf(out, "      <%s", elements[outcome->verdict]);
+    write_escaped(out, " message=\"", outcome->message, "\">");
+    write_escaped(out, "", description, "\n");
+    if (outcome->rows) write_escaped(out, "", outcome->rows, "");
+    fprintf(out, "</%s>\n    </testcase>\n", elements[outcome->verdict]);
+}
+
+void check_write_junit(const struct check *check, FILE *out) {
+    locale_t before = cells_begin();
+    struct tally tally = check_tally(check);
+    // There may be no rule left to carry the error.
+    bool is_untold = check->obstacle && !tally.of[VERDICT_ERROR];
+    tally.of[VERDICT_ERROR] += is_untold;
+    fprintf(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+        "  <testsuite name=\"memq check\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+        tally.of[VERDICT_PASS] + tally.of[VERDICT_FAIL] + tally.of[VERDICT_ERROR] + tally.of[VERDICT_SKIP],
+        tally.of[VERDICT_FAIL], tally.of[VERDICT_ERROR], tally.of[VERDICT_SKIP]);
+    if (is_untold)
+        write_case(out, "memq", "check",
+                   &(struct outcome){.verdict = VERDICT_ERROR, .message = check->obstacle}, check->obstacle);
+    for (size_t i = 0; i < check->rules.count; i++) {
+        const struct rule *rule = &check->rules.items[i];
+        char *description = rule->outcome.message ? describe(rule) : NULL;
+        if (check_is_result(rule))
+            write_case(out, rule->file, rule->name ? rule->name : "(file)", &rule->outcome, description);
+        free(description);
+    }
+    fputs("  </testsuite>\n</testsuites>\n", out);
+    cells_end(before);
+}

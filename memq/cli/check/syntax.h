@@ -1,0 +1,23 @@
+// What SQLite would accept in a file of rules, and a check must not.
+#ifndef MEMQ_CLI_CHECK_SYNTAX_H
+#define MEMQ_CLI_CHECK_SYNTAX_H
+
+// Where the next header's comment starts, or else the end of the text. `*name` is then for the caller to
+// free. Strings and block comments hold no header.
+const char *syntax_next_header(const char *text, char **name);
+
+struct syntax_fault {
+    const char *at;
+    const char *message;  // NULL when all is well.
+};
+
+struct syntax_fault syntax_check_setup(const char *text);
+struct syntax_fault syntax_check_rule(const char *text);
+
+// The caller frees these two. The text's line comments, one to a line.
+char *syntax_comments(const char *text);
+
+// Its words and quoted names in lower case, each between blanks.
+char *syntax_words(const char *text);
+
+#endif

@@ -1,0 +1,106 @@
+#include "memq/cli/check/check.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "memq/cli/command.h"
+#include "memq/cli/files.h"
+#include "memq/cli/memory.h"
+
+enum { USUAL_ROWS = 20 };
+
+static int list_ready_rules(void) {
+    for (const struct sql_file *file = sql_rules_files; file->name; file++) {
+        const char *purpose = file->text + strlen("-- ");
+        if (*file->name != '_') printf("%-20s%.*s\n", file->name, (int)strcspn(purpose, "\n"), purpose);
+    }
+    return STATUS_OK;
+}
+
+static int show_ready_rule(const char *name) {
+    const struct sql_file *file = sql_file_find(sql_rules_files, name);
+    if (!file) return usage_error(&check_command, "no ready rule is named %s", name);
+    fputs(file->text, stdout);
+    return STATUS_OK;
+}
+
+static bool prepare(struct check *check, const struct invocation *invocation, struct picoql_error *error) {
+    if (!rules_load(&check->rules, invocation->operands + 1, error)) return false;
+    for (const char *const *kind = check->allowed; *kind; kind++)
+        if (!check_kind_named(*kind))
+            return picoql_fail(error, PICOQL_FAILED, "--allow takes no '%s'; an error names its own kind",
+                               *kind);
+    const char *limit = option_value(invocation, "limit");
+    if (!limit) return true;
+    check->most_rows = strtoull(limit, NULL, 10);
+    return (*limit && !limit[strspn(limit, "0123456789")]) ||
+           picoql_fail(error, PICOQL_FAILED, "--limit takes a number of rows, not '%s'", limit);
+}
+
+static bool write_junit(const struct check *check, const char *path, struct picoql_error *error) {
+    struct output_file file;
+    if (!output_file_open(&file, path, error)) return false;
+    check_write_junit(check, file.stream);
+    return output_file_commit(&file, error);
+}
+
+static int check_and_print(struct check *check, const struct invocation *invocation) {
+    struct picoql_error error;
+    if (!prepare(check, invocation, &error)) {
+        check_abandon(check, error.message);
+        return usage_error(&check_command, "%s", error.message);
+    }
+    check_run(check, invocation->operands[0], &invocation->target);
+    check_print(check);
+    struct tally tally = check_tally(check);
+    if (check->obstacle || tally.of[VERDICT_ERROR]) return STATUS_ERROR;
+    return tally.of[VERDICT_FAIL] ? STATUS_CHECK_FAILED : STATUS_OK;
+}
+
+static int run(const struct invocation *invocation) {
+    const char *shown = option_value(invocation, "show"), *junit = option_value(invocation, "junit");
+    bool is_about_ready_rules = shown || option_value(invocation, "list");
+    if (is_about_ready_rules && invocation->operand_count)
+        return usage_error(&check_command, "--list and --show take no target");
+    if (is_about_ready_rules) return shown ? show_ready_rule(shown) : list_ready_rules();
+    if (!invocation->operand_count) return usage_error(&check_command, "name a target and rules");
+
+    // A reader that leaves early must cost neither the status nor the XML.
+    signal(SIGPIPE, SIG_IGN);
+    const char **allowed = option_values(invocation, "allow");
+    struct check check = {.allowed = allowed, .most_rows = USUAL_ROWS};
+    int status = check_and_print(&check, invocation);
+    struct picoql_error error;
+    if (junit && !write_junit(&check, junit, &error)) {
+        say("%s", error.message);
+        status = STATUS_ERROR;
+    }
+    check_deinit(&check);
+    free(allowed);
+    return status;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .summary = "Fail when a profile breaks rules written in SQL",
+    .usage = "[OPTION...] TARGET RULES... [PARAMETER=VALUE...]",
+    .description =
+        "RULES is a ready rule, or a file in which each line `-- rule: NAME` heads a query. Rows are\n"
+        "violations, and the status is then 1. It is 3 if a rule could not be judged.",
+    .options =
+        (const struct command_option[]){
+            {"junit", "FILE", "Also write the results there as JUnit XML", 0},
+            {"allow", "KIND", "Let that kind of error go; each error names its kind; repeatable", 0},
+            {"limit", "N", "Print up to N violations of a rule; 20 by default", 0},
+            {"list", NULL, "List the ready rules", 0},
+            {"show", "NAME", "Print a ready rule, with its parameters' meanings", 0},
+            {0},
+        },
+    .examples = "  memq check memq.out.4242 no_leaks peak_budget max_bytes=64e6\n"
+                "  memq check new.memq no_growth percent=5 --baseline=main.memq\n"
+                "  memq check new.memq rules.sql --junit=memory.xml\n",
+    .max_operands = INT_MAX,
+    .queries = true,
+    .run = run,
+};

@@ -1,0 +1,10 @@
+SQL_READY_RULES = \
+	sql/rules/no_allocs_in_phase.sql \
+	sql/rules/no_errors.sql \
+	sql/rules/no_growth.sql \
+	sql/rules/no_leaks.sql \
+	sql/rules/peak_budget.sql
+SQL_RULES = $(SQL_READY_RULES) sql/rules/_gaps.sql
+
+rulesdir = $(pkgdatadir)/rules
+rules_DATA = $(SQL_READY_RULES)
