@@ -1,0 +1,148 @@
+import { useState } from 'preact/hooks';
+import { Filter } from '../components/controls';
+import { Figure } from '../components/figure';
+import { Panel } from '../components/panel';
+import { brief, exact, format } from '../core/format';
+import { go, useNumber } from '../core/route';
+import { useQuery } from '../core/session';
+import { query, sql } from '../core/sql';
+import { CELLS, cellSize, COLUMNS, STATE_OF_RUN, statePath, STATES } from './byte_cells';
+import type { Cells } from './byte_cells';
+
+export const STATE_NAMES: Record<string, string> = {
+  untouched: 'Untouched',
+  written: 'Written, never read',
+  read: 'Read, never written',
+  both: 'Written and read',
+  unknown: 'Not kept',
+};
+
+interface Span {
+  id: number;
+  from: number;
+  to: number;
+  cell: number;
+}
+
+const TOTALS = sql`
+  WITH known AS (
+    SELECT ${STATE_OF_RUN} AS state,
+           sum(min(byte_offset + size, :to) - max(byte_offset, :from)) AS bytes
+    FROM shadow WHERE object_id = :id AND byte_offset < :to AND byte_offset + size > :from
+    GROUP BY 1)
+  SELECT state, bytes FROM known
+  UNION ALL
+  SELECT * FROM (SELECT 'unknown', :to - :from - sum(bytes) AS missing FROM known) WHERE missing`;
+
+function Legend({ span }: { span: Span }) {
+  const { rows = [] } = useQuery<{ state: string; bytes: number }>(query(TOTALS, { ...span }));
+  return (
+    <ul class="legend inline">
+      {rows.map(({ state, bytes }) => (
+        <li key={state} data-column={state}>
+          <i data-state={state} /> {STATE_NAMES[state]} <Figure value={bytes} unit="bytes" />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function describe(cells: Cells[], index: number, { from, to, cell }: Span): string {
+  const found = cells.find((each) => each.cell === index);
+  const states = STATES.filter((state) => found?.[state]).map(
+    (state) => `${STATE_NAMES[state]}: ${exact(found?.[state] ?? 0, 'bytes')}`,
+  );
+  const start = from + index * cell;
+  return start < to
+    ? `At offset ${exact(start, 'count')} · ${states.join(' · ') || STATE_NAMES.unknown}`
+    : '';
+}
+
+function Picture({ cells, span }: { cells: Cells[]; span: Span }) {
+  const [pointed, point] = useState<number>();
+  const count = (span.to - span.from) / span.cell;
+  const rows = Math.ceil(count / COLUMNS);
+  const rowBytes = COLUMNS * span.cell;
+  const lastRow = count - (rows - 1) * COLUMNS;
+
+  function cellAt(event: MouseEvent) {
+    const { left, top, width, height } = (event.currentTarget as Element).getBoundingClientRect();
+    const row = Math.floor((rows * (event.clientY - top)) / height);
+    return Math.max(0, row * COLUMNS + Math.floor((COLUMNS * (event.clientX - left)) / width));
+  }
+  function zoom(event: MouseEvent) {
+    const from = span.from + Math.floor(cellAt(event) / COLUMNS) * rowBytes;
+    if (span.cell > 1 && from < span.to) go({ from, to: Math.min(span.to, from + rowBytes) });
+  }
+  const offsets = Array.from({ length: Math.ceil(rows / 4) }, (_, index) => 4 * index * rowBytes);
+  return (
+    <div class="byte-map" style={{ '--rows': rows }}>
+      <Legend span={span} />
+      <ol aria-hidden="true">
+        {offsets.map((offset) => (
+          <li key={offset}>
+            {span.from ? '+' : ''}
+            {brief(offset, 'bytes')}
+          </li>
+        ))}
+      </ol>
+      <svg
+        viewBox={`0 0 ${COLUMNS} ${rows}`}
+        preserveAspectRatio="none"
+        role="img"
+        aria-label="The states of its bytes"
+        class={span.cell > 1 ? 'zoomable' : undefined}
+        onClick={zoom}
+        onMouseMove={(event) => point(cellAt(event))}
+        onMouseLeave={() => point(undefined)}
+      >
+        <defs>
+          <pattern
+            id="hatch"
+            width="0.5"
+            height="0.5"
+            patternUnits="userSpaceOnUse"
+            patternTransform="rotate(45)"
+          >
+            <rect width="0.1" height="0.5" />
+          </pattern>
+          <pattern id="gaps" width="1" height="1" patternUnits="userSpaceOnUse">
+            <path d="M0 0.92h0.9V0H1v1H0z" />
+          </pattern>
+        </defs>
+        <path d={`M0 0H${COLUMNS}V${rows - 1}H${lastRow}v1H0z`} fill="url(#hatch)" />
+        {STATES.map((state) => (
+          <path key={state} data-state={state} d={statePath(cells, state, span.cell)} />
+        ))}
+        <rect width={COLUMNS} height={rows} fill="url(#gaps)" />
+      </svg>
+      <p class="faint">
+        {pointed === undefined
+          ? `A cell is ${format(span.cell, 'bytes')}.${span.cell > 1 ? ' Click a row to zoom in.' : ''}`
+          : describe(cells, pointed, span)}
+      </p>
+    </div>
+  );
+}
+
+export function ByteMap({ id, size }: { id: number; size: number }) {
+  const to = Math.min(size, useNumber('to') ?? size);
+  const from = Math.min(to, useNumber('from') ?? 0);
+  const span = { id, from, to, cell: cellSize(to - from) };
+  const zoomed = (from > 0 || to < size) && (
+    <Filter clears={{ from: null, to: null }}>
+      Bytes {exact(from, 'count')} to {exact(to - 1, 'count')}
+    </Filter>
+  );
+  return (
+    <Panel<Cells>
+      title="Byte map"
+      query={query(CELLS, { ...span })}
+      tools={zoomed}
+      empty="The states of these bytes were not kept. A profile has those of the 1,000 largest objects, or of all live ones with --save=shadow."
+      note="A freed or saved object keeps its first 2,048 runs of bytes and its last. Calloc’s zeroing is no write."
+    >
+      {(cells) => <Picture cells={cells} span={span} />}
+    </Panel>
+  );
+}

@@ -1,0 +1,196 @@
+// Series over the run's instructions, drawn by uPlot. Dragging zooms, and a click picks an interval.
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import UPlot from 'uplot';
+import { Figure } from '../components/figure';
+import { brief, format } from '../core/format';
+import type { Unit } from '../core/format';
+
+// Middle tones, which read on both themes.
+export const PALETTE = [
+  '#4e8fd9',
+  '#e8963a',
+  '#47ab84',
+  '#d9657a',
+  '#9479d6',
+  '#c4b037',
+  '#3fb0c4',
+  '#b5805c',
+];
+export const GREY = '#8a93a0';
+const INK = '#7b8492';
+const RULE = '#8a93a02e';
+const FONT = '11px system-ui, sans-serif';
+
+export interface Series {
+  label: string;
+  link?: string;
+  color: string;
+  values: (number | null)[];
+  tops?: number[]; // In a stack, where its area ends. Later series are drawn over earlier ones.
+}
+
+export interface Phase {
+  name: string | null;
+  started_at: number;
+}
+
+export interface TimeChartProps {
+  times: number[];
+  series: Series[];
+  unit: Unit;
+  height: number;
+  phases?: Phase[];
+  range?: [number, number];
+  moment?: number;
+  onZoom?: (from: number, to: number) => void;
+  onPick?: (at: number) => void;
+}
+
+function drawMarks(plot: UPlot, { phases = [], moment }: TimeChartProps) {
+  const { ctx, bbox } = plot;
+  const scale = devicePixelRatio;
+  const right = bbox.left + bbox.width;
+  const x = (at: number) => plot.valToPos(at, 'x', true);
+  const rule = (at: number, width: number) =>
+    x(at) >= bbox.left && x(at) <= right && ctx.fillRect(x(at) - width / 2, bbox.top, width, bbox.height);
+  ctx.save();
+  Object.assign(ctx, {
+    fillStyle: INK,
+    font: FONT.replace('11', `${11 * scale}`),
+    textAlign: 'left',
+    textBaseline: 'bottom',
+  });
+  phases.forEach(({ name, started_at }, index) => {
+    const next = phases[index + 1];
+    const start = Math.max(bbox.left, x(started_at));
+    const room = Math.min(right, next ? x(next.started_at) : right) - start;
+    rule(started_at, scale);
+    if (name && ctx.measureText(name).width + 4 * scale < room)
+      ctx.fillText(name, start + 2 * scale, bbox.top - 2 * scale);
+  });
+  ctx.fillStyle = '#e5484d';
+  if (moment !== undefined) rule(moment, 2 * scale);
+  ctx.restore();
+}
+
+// Zoomed far in, the short forms of neighbouring ticks would be the same.
+function tickLabel(at: number, ticks: number[]): string {
+  const differ = new Set(ticks.map((tick) => brief(tick, 'count'))).size === ticks.length;
+  return differ ? brief(at, 'count') : at.toLocaleString('en-US');
+}
+
+function options(latest: { current: TimeChartProps }, hover: (index?: number) => void): UPlot.Options {
+  const { series, unit, height, onZoom } = latest.current;
+  const axis = { stroke: INK, font: FONT, grid: { stroke: RULE, width: 1 }, ticks: { show: false } };
+  const whole = Array.from({ length: 16 }, (_, power) =>
+    [1, 2, 5].map((digit) => digit * 10 ** power),
+  ).flat();
+  const binary = Array.from({ length: 60 }, (_, power) => 2 ** power);
+  return {
+    width: 0,
+    height,
+    padding: [18, 16, 0, 0],
+    legend: { show: false },
+    cursor: { y: false, points: { show: false }, drag: { x: !!onZoom, setScale: false, dist: 4 } },
+    scales: {
+      x: { time: false, range: () => latest.current.range ?? [0, latest.current.times.at(-1) ?? 1] },
+      y: { range: (_plot, _least, most) => [0, 1.04 * most || 1] },
+    },
+    axes: [
+      {
+        ...axis,
+        size: 28,
+        space: 80,
+        incrs: whole,
+        values: (_plot, ticks) => ticks.map((at) => tickLabel(at, ticks)),
+      },
+      {
+        ...axis,
+        size: 64,
+        incrs: unit === 'bytes' ? binary : whole,
+        values: (_plot, ticks) => ticks.map((value) => brief(value, unit)),
+      },
+    ],
+    series: [
+      {},
+      ...series.map(({ color, tops }) => ({
+        stroke: color,
+        width: tops ? 0 : 1.5,
+        fill: tops && color,
+        points: { show: false },
+      })),
+    ],
+    hooks: {
+      draw: [(plot) => drawMarks(plot, latest.current)],
+      setCursor: [(plot) => hover(plot.cursor.idx ?? undefined)],
+      setSelect: [
+        (plot) => {
+          const { left, width } = plot.select;
+          const at = (position: number) => Math.round(plot.posToVal(position, 'x'));
+          if (at(left + width) > at(left)) latest.current.onZoom?.(at(left), at(left + width));
+          plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+        },
+      ],
+    },
+  };
+}
+
+function Legend({ times, series, unit, index }: TimeChartProps & { index: number }) {
+  return (
+    <ul class="legend">
+      <li class="faint">After {format(times[index] ?? 0, 'count')} instructions</li>
+      {series.map(({ label, link, color, values }, position) => (
+        <li key={position}>
+          <i style={{ background: color }} />
+          {link ? (
+            <a class="name" href={link} title={label}>
+              {label}
+            </a>
+          ) : (
+            <span class="name">{label}</span>
+          )}
+          <Figure value={values[index]} unit={unit} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function TimeChart(props: TimeChartProps) {
+  const { times, series, unit, moment } = props;
+  const holder = useRef<HTMLDivElement>(null);
+  const plot = useRef<UPlot | null>(null);
+  const latest = useRef(props);
+  latest.current = props;
+  const [hovered, hover] = useState<number>();
+  const shape = JSON.stringify([unit, series.map(({ color }) => color)]);
+  const data = JSON.stringify([times, ...series.map(({ tops, values }) => tops ?? values)]);
+  const marks = JSON.stringify([props.phases, props.range, moment]);
+
+  useLayoutEffect(() => {
+    const element = holder.current as HTMLElement;
+    const made = new UPlot({ ...options(latest, hover), width: element.clientWidth }, undefined, element);
+    made.over.addEventListener('click', (event) => {
+      const at = latest.current.times[made.posToIdx(event.offsetX)];
+      if (at !== undefined) latest.current.onPick?.(at);
+    });
+    const observer = new ResizeObserver(() =>
+      made.setSize({ width: element.clientWidth, height: made.height }),
+    );
+    observer.observe(element);
+    plot.current = made;
+    return () => {
+      observer.disconnect();
+      made.destroy();
+    };
+  }, [shape]);
+  useLayoutEffect(() => plot.current?.setData(JSON.parse(data) as UPlot.AlignedData), [shape, data, marks]);
+
+  const shown = times.findIndex((at) => at >= (moment ?? Infinity));
+  return (
+    <div class="time-chart">
+      <div ref={holder} class="plot" role="img" aria-label="Chart over the run" />
+      <Legend {...props} index={hovered ?? (shown < 0 ? times.length - 1 : shown)} />
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+// How figures and column names read. The short forms round; exact() does not.
+
+export type Unit = 'bytes' | 'count' | 'share' | 'real' | 'plain';
+
+const SIZES = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
+const COUNTS = ['', 'k', 'M', 'G', 'T', 'P', 'E'];
+const grouped = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
+
+function scaled(value: number, base: number, units: string[]): string {
+  let unit = 0;
+  // The limit is where rounding would print the base itself.
+  for (; Math.abs(value) >= base - 0.05 && unit + 1 < units.length; unit++) value /= base;
+  return `${value.toFixed(unit ? 1 : 0)} ${units[unit]}`.trimEnd();
+}
+
+export function format(value: number | bigint, unit: Unit): string {
+  const number = Number(value);
+  if (unit === 'plain') return String(value);
+  if (unit === 'bytes') return scaled(number, 1024, SIZES);
+  if (unit === 'share') return number > 0 && number < 0.0005 ? '<0.1%' : `${(100 * number).toFixed(1)}%`;
+  if (Math.abs(number) >= 1e6) return scaled(number, 1000, COUNTS);
+  return grouped.format(unit === 'count' ? Math.round(number) : number);
+}
+
+export function exact(value: number | bigint, unit: Unit): string {
+  if (unit === 'plain') return String(value);
+  if (unit === 'share') return `${(100 * Number(value)).toPrecision(4)}%`;
+  return grouped.format(value) + (unit !== 'bytes' ? '' : value === 1 ? ' byte' : ' bytes');
+}
+
+// For an axis, where 4.0 KiB would be noise.
+export function brief(value: number, unit: Unit): string {
+  return (unit === 'count' ? scaled(value, 1000, COUNTS) : format(value, unit)).replace('.0 ', ' ');
+}
+
+export function unitOf(column: string): Unit {
+  if (/(^|_)(bytes|size)$|^bytes_/.test(column)) return 'bytes';
+  if (/(^|_)(share|ratio)$/.test(column)) return 'share';
+  if (/(^|_)(id|pid|line|offset|code)$/.test(column)) return 'plain';
+  return /^(recycling|trips|seconds)$/.test(column) ? 'real' : 'count';
+}
+
+const LABELS = new Map(
+  Object.entries({
+    allocated_bytes: 'Allocated',
+    allocs: 'Allocations',
+    byte_offset: 'Offset',
+    bytes_at_peak: 'At heap peak',
+    live_bytes: 'Live',
+    mapped_bytes: 'Mapped',
+    max_size: 'Largest',
+    min_size: 'Smallest',
+    peak_bytes: 'Peak',
+    peak_stack_bytes: 'Deepest stack',
+    read_bytes: 'Bytes read',
+    realloc_copied_bytes: 'Copied by realloc',
+    retained_bytes: 'Keeps alive',
+    temporary_allocs: 'Temporary',
+    total_instructions: 'With callees',
+    unread_bytes: 'Never read',
+    untouched_bytes: 'Untouched',
+    unwritten_bytes: 'Never written',
+    working_set_bytes: 'Working set',
+    written_bytes: 'Bytes written',
+  }),
+);
+
+export function labelOf(column: string): string {
+  const words = column.replaceAll('_', ' ').replace(/^(d1|i1|ll|.)/, (start) => start.toUpperCase());
+  return LABELS.get(column) ?? words;
+}
+
+export const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);

@@ -1,0 +1,96 @@
+// Decides when the queries on the screen run. Each request holds a live program, so there is one at a time,
+// and refreshes are spaced by how long they take.
+import { BackendError } from '../backend/backend';
+import type { Backend, Query, Result } from '../backend/backend';
+
+// A slow query goes after the quick ones, so that it does not delay them. A scan looks for leaks: on a
+// running program it waits to be asked for, and is never refreshed.
+export type Cost = 'quick' | 'slow' | 'scan';
+
+export interface Watcher {
+  query: Query;
+  cost: Cost;
+  deliver(result: Result): void;
+}
+
+const SHORTEST_PERIOD_MS = 1000;
+const REST_PER_WORK = 40; // So refreshes take at most 2.5% of the time.
+
+export const restAfter = (workMs: number) => Math.max(SHORTEST_PERIOD_MS, REST_PER_WORK * workMs);
+
+export function failureOf(error: unknown) {
+  const kind = error instanceof BackendError ? error.kind : 'internal';
+  return { kind, message: error instanceof Error ? error.message : String(error) };
+}
+
+export class Scheduler {
+  private readonly backend: Pick<Backend, 'query'>;
+  private readonly now: () => number;
+  private readonly watchers = new Map<Watcher, number>(); // With the milliseconds that each last took.
+  private readonly due = new Set<Watcher>();
+  private request?: { batch: Watcher[]; abort: AbortController };
+  private restingSince = 0;
+
+  constructor(backend: Pick<Backend, 'query'>, now = () => performance.now()) {
+    this.backend = backend;
+    this.now = now;
+  }
+
+  // Runs the query soon, and again at each refresh. Gives the function that ends this.
+  watch(watcher: Watcher): () => void {
+    this.watchers.set(watcher, 0);
+    this.enqueue([watcher]);
+    return () => {
+      this.watchers.delete(watcher);
+      this.due.delete(watcher);
+      if (this.request?.batch.every((each) => !this.watchers.has(each))) this.request.abort.abort();
+    };
+  }
+
+  reload(wanted: (cost: Cost) => boolean = () => true): void {
+    this.enqueue([...this.watchers.keys()].filter(({ cost }) => wanted(cost)));
+  }
+
+  // To be called often while the program runs and the page is visible.
+  refreshIfRested(): void {
+    let work = 0;
+    for (const [{ cost }, took] of this.watchers) work += cost === 'scan' ? 0 : took;
+    if (!this.request && this.now() - this.restingSince >= restAfter(work))
+      this.reload((cost) => cost !== 'scan');
+  }
+
+  private enqueue(watchers: Watcher[]): void {
+    for (const watcher of watchers) this.due.add(watcher);
+    queueMicrotask(() => void this.runNext());
+  }
+
+  private nextBatch(): Watcher[] {
+    const of = (cost: Cost) => [...this.due].filter((watcher) => watcher.cost === cost);
+    // Scans go together, since the queries of one instant share one.
+    return [of('quick'), of('slow').slice(0, 1), of('scan')].find((batch) => batch.length) ?? [];
+  }
+
+  private async runNext(): Promise<void> {
+    const batch = this.nextBatch();
+    if (this.request || !batch.length) return;
+    const abort = new AbortController();
+    this.request = { batch, abort };
+    for (const watcher of batch) this.due.delete(watcher);
+    const started = this.now();
+    const results = await this.backend
+      .query(
+        batch.map(({ query }) => query),
+        abort.signal,
+      )
+      .catch((error: unknown) => batch.map((): Result => ({ error: failureOf(error) })));
+    this.restingSince = this.now();
+    this.request = undefined;
+    batch.forEach((watcher, index) => {
+      const result = results[index];
+      if (!result || !this.watchers.has(watcher)) return;
+      this.watchers.set(watcher, (this.restingSince - started) / batch.length);
+      watcher.deliver(result);
+    });
+    await this.runNext();
+  }
+}

@@ -1,0 +1,103 @@
+import { FlameGraph } from '../charts/flame_graph';
+import { FINEST, flameSql, step } from '../charts/flame_tree';
+import type { FlameRow } from '../charts/flame_tree';
+import { Filter, Search, Select, Tabs, Toggle } from '../components/controls';
+import { Panel } from '../components/panel';
+import { unitOf } from '../core/format';
+import { useChoice, useText } from '../core/route';
+import { useSession } from '../core/session';
+import { query, sql } from '../core/sql';
+import { describeMetric, SITE_KINDS, SITE_METRICS } from './metrics';
+
+const METRICS = [...SITE_METRICS, 'instructions'] as const;
+const DIRECTIONS = ['top_down', 'bottom_up'] as const;
+
+const allocationStacks = (metric: string, up: boolean, own: boolean) => sql`
+  weighted AS MATERIALIZED (
+    SELECT ${metric} AS value, (
+      SELECT ifnull(group_concat(step, ''), '') FROM (
+        SELECT iif(is_runtime, ${step('runtime', 'function')},
+                   ${step('function', 'function')}) AS step
+        FROM frames WHERE stack_id = s.stack_id AND NOT is_allocator${own ? ' AND NOT is_runtime' : ''}
+        ORDER BY depth${up ? '' : ' DESC'})) AS path
+    FROM sites s WHERE kind = :kind AND ${metric} > 0)`;
+
+const contextStacks = (up: boolean) => sql`
+  steps AS MATERIALIZED (
+    SELECT id, parent_id, instructions,
+           iif(kind = 'loop', ${step('loop', "'loop in ' || place(function, file, line)")},
+               ${step('function', 'function')}) AS step
+    FROM contexts),
+  tree(id, path, value) AS (
+    SELECT id, step, instructions FROM steps WHERE parent_id IS NULL
+    UNION ALL
+    SELECT s.id, ${up ? 's.step || t.path' : 't.path || s.step'}, s.instructions
+    FROM tree t JOIN steps s ON s.parent_id = t.id),
+  weighted AS (SELECT path, value FROM tree WHERE value > 0)`;
+
+const BREAKDOWN = sql`
+  weighted AS (
+    SELECT ${step('module', "ifnull(short_path(module), 'generated code')")}
+           || ifnull(${step('file', 'short_path(file)')}, '')
+           || ${step('function', 'name')} AS path,
+           instructions AS value
+    FROM functions WHERE instructions > 0)`;
+
+const NOTES = {
+  sites: 'Stacks are those of the allocations, cut at --num-callers.',
+  contexts: 'A recursive call counts at the call that is still open.',
+  breakdown:
+    'These are modules, files and functions, not calls: full stacks for instructions need --collect=loops.',
+};
+
+export function Flame() {
+  const metric = useChoice('metric', METRICS);
+  const up = useChoice('direction', DIRECTIONS) === 'bottom_up';
+  const own = useText('own') !== null;
+  const params = {
+    kind: useChoice('kind', SITE_KINDS),
+    zoom: useText('zoom') ?? '',
+    search: useText('search'),
+  };
+  const hasContexts = useSession().analyses.has('loops');
+  const of = metric !== 'instructions' ? 'sites' : hasContexts ? 'contexts' : 'breakdown';
+  const source = {
+    sites: allocationStacks(metric, up, own),
+    contexts: contextStacks(up),
+    breakdown: BREAKDOWN,
+  }[of];
+  const unzoom = { zoom: null };
+  const tools = (
+    <>
+      {params.zoom && <Filter clears={unzoom}>Zoomed</Filter>}
+      {of === 'sites' && (
+        <Toggle name="own" resets={unzoom}>
+          Hide runtime
+        </Toggle>
+      )}
+      {of === 'sites' && <Select name="kind" label="Kind of memory" choices={SITE_KINDS} resets={unzoom} />}
+      <Select name="metric" label="Metric" choices={METRICS} describe={describeMetric} resets={unzoom} />
+      {of !== 'breakdown' && <Tabs name="direction" label="Direction" choices={DIRECTIONS} resets={unzoom} />}
+      <Search name="search" />
+    </>
+  );
+  return (
+    <Panel<FlameRow>
+      title="Stacks"
+      cost="slow"
+      query={query(flameSql(source), params)}
+      tools={tools}
+      empty="Nothing counts for this metric."
+      note={`${NOTES[of]} Click a box to zoom. Hatched boxes gather those narrower than 1/${FINEST} of the graph.`}
+    >
+      {(rows) => (
+        <FlameGraph
+          rows={rows}
+          unit={unitOf(metric)}
+          search={params.search}
+          selfLabel={up && of !== 'breakdown' ? 'No further caller' : 'Self'}
+        />
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,95 @@
+import { tag, text, wideText } from '../components/columns';
+import { Tabs } from '../components/controls';
+import { Grid } from '../components/grid';
+import { Holders } from '../components/holders';
+import { choosing, idColumn, PLACE_SEARCH, siteColumn, withSite } from '../components/links';
+import { Panel } from '../components/panel';
+import { Table } from '../components/table';
+import { useChoice, useNumber } from '../core/route';
+import { useQuery, useSession } from '../core/session';
+import { query, sql } from '../core/sql';
+
+const KINDS = ['all', 'definite', 'indirect', 'possible', 'reachable'] as const;
+
+const TOTALS = sql`
+  SELECT kind, sum(size) AS bytes, count(*) AS objects,
+         CASE kind WHEN 'definite' THEN 'Nothing points to them.'
+                   WHEN 'indirect' THEN 'Only lost blocks point to them.'
+                   WHEN 'possible' THEN 'Pointers lead only into their middle.'
+                   WHEN 'reachable' THEN 'The program can still use and free them.'
+                   ELSE 'There was no scan, since the program was killed or replaced.' END AS meaning
+  FROM leaks GROUP BY kind ORDER BY kind`;
+
+const RETAINERS = sql`
+  SELECT object_id, site_id, function, file, line, kind, root, size, retained_bytes
+  FROM leaks WHERE held_by IS NULL`;
+
+// The largest block of the worst kind.
+const WORST = 'SELECT object_id FROM leaks ORDER BY kind, size DESC, object_id LIMIT 1';
+
+function Details() {
+  const kind = useChoice('kind', KINDS);
+  const worst = useQuery<{ object_id: number }>(query(WORST), 'scan').rows?.[0]?.object_id;
+  const object = useNumber('object') ?? worst;
+  const path = choosing({ ...text('object_id', 'Path'), cell: () => 'Show' }, (row) => ({
+    object: row.object_id,
+  }));
+  return (
+    <>
+      <Table
+        id="sites"
+        title="By site"
+        cost="scan"
+        params={{ kind }}
+        sort="bytes"
+        search={PLACE_SEARCH}
+        tools={<Tabs name="kind" label="Kind" choices={KINDS} />}
+        chosen={(row) => row.object_id === object}
+        columns={[siteColumn(), tag('kind'), 'bytes', 'objects', 'max_size', path]}
+        from={withSite(sql`
+          SELECT site_id, kind, sum(size) AS bytes, count(*) AS objects, max(size) AS max_size, object_id
+          FROM leaks${kind === 'all' ? '' : ' WHERE kind = :kind'} GROUP BY site_id, kind`)}
+      />
+      {object !== undefined && <Holders object={object} />}
+      <Table
+        id="retainers"
+        title="Blocks that keep the most alive"
+        cost="scan"
+        sort="retained_bytes"
+        from={RETAINERS}
+        columns={[
+          idColumn('object_id', 'object', 'Object'),
+          siteColumn(),
+          tag('kind'),
+          text('root'),
+          'size',
+          'retained_bytes',
+        ]}
+      />
+    </>
+  );
+}
+
+export function Leaks() {
+  const { mayScan, running } = useSession();
+  return (
+    <>
+      <Panel
+        title="Live blocks"
+        cost="scan"
+        query={query(TOTALS)}
+        empty="Every heap block was freed."
+        note={
+          running &&
+          mayScan &&
+          'These are not refreshed. Sorting or paging scans again, so pause the program for a steady picture.'
+        }
+      >
+        {(rows) => (
+          <Grid rows={rows} bar="bytes" columns={[tag('kind'), wideText('meaning'), 'bytes', 'objects']} />
+        )}
+      </Panel>
+      {mayScan && <Details />}
+    </>
+  );
+}

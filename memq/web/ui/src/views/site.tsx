@@ -1,0 +1,76 @@
+import { SizeHistogram } from '../charts/histogram';
+import { ACCESSES, column, SUMMED_ACCESSES, text } from '../components/columns';
+import { Facts } from '../components/facts';
+import { Figure } from '../components/figure';
+import { Place, PLACE_SEARCH, placeColumn } from '../components/links';
+import { Panel } from '../components/panel';
+import { Stack } from '../components/stack';
+import { Table } from '../components/table';
+import { href, useNumber } from '../core/route';
+import { query, sql } from '../core/sql';
+import { ObjectTable } from './objects';
+import { ReallocSteps } from './reallocs';
+
+const FIGURES = [
+  'allocs',
+  'allocated_bytes',
+  'peak_bytes',
+  'bytes_at_peak',
+  'live_bytes',
+  'live_objects',
+  'temporary_allocs',
+  'mean_lifetime',
+  'min_size',
+  'max_size',
+  'reads',
+  'writes',
+  'unwritten_bytes',
+  'unread_bytes',
+];
+
+const NAMES = [
+  column({ key: 'function', label: 'Allocated in', layout: 'wide', cell: (row) => <Place row={row} /> }),
+  text('kind'),
+  text('allocator'),
+  column({
+    ...text('type'),
+    cell: ({ type }) =>
+      type ? <a href={href('types', { name: type })}>{type}</a> : <Figure value={null} unit="plain" />,
+  }),
+];
+
+export function Site() {
+  const id = useNumber('id') ?? -1;
+  const summary = sql`
+    SELECT function, file, line, kind, allocator, type,
+           ${FIGURES.join(', ')}
+    FROM sites WHERE id = :id`;
+  return (
+    <>
+      <Panel title={`Site #${id}`} query={query(summary, { id })} empty="There is no such site.">
+        {([row]) => (
+          <>
+            <Facts row={row} columns={NAMES} />
+            <Facts row={row} columns={FIGURES} />
+          </>
+        )}
+      </Panel>
+      <Stack title="Call stack" half of="SELECT stack_id FROM sites WHERE id = :id" params={{ id }} />
+      <SizeHistogram title="Sizes" half site={id} />
+      <Table
+        id="accesses"
+        title="Who accesses its objects"
+        params={{ id }}
+        sort="reads"
+        search={PLACE_SEARCH}
+        columns={[placeColumn(), ...ACCESSES]}
+        empty="Nothing read or wrote them."
+        from={sql`
+          SELECT function, line, file, ${SUMMED_ACCESSES}
+          FROM accesses WHERE site_id = :id GROUP BY function, file, line`}
+      />
+      <ObjectTable where="site_id = :id" params={{ id }} />
+      <ReallocSteps site={id} />
+    </>
+  );
+}

@@ -1,0 +1,185 @@
+import { useCallback, useMemo, useRef } from 'preact/hooks';
+import { ACCESSES, column, SUMMED_ACCESSES, text, wideText } from '../components/columns';
+import { Grid } from '../components/grid';
+import { choosing, functionColumn } from '../components/links';
+import { SitesThrough, TouchedMemory } from '../components/memory';
+import { Notice } from '../components/notices';
+import { Frame, Loading, Message, Panel, Problem } from '../components/panel';
+import { Table } from '../components/table';
+import { baseName } from '../core/format';
+import { href, useNumber, useText } from '../core/route';
+import { failureOf } from '../core/scheduler';
+import { useLoaded, useQuery, useSession } from '../core/session';
+import { query, sql } from '../core/sql';
+import { SourceText } from '../editor/source_text';
+import type { Margin } from '../editor/source_text';
+
+type Line = Record<string, number> & { line: number };
+
+const EXECUTED = sql`
+  SELECT line, sum(instructions) AS instructions, sum(reads) AS reads, sum(writes) AS writes
+  FROM lines WHERE file = :file GROUP BY line`;
+
+const MISSED = sql`
+  SELECT line, sum(d1_read_misses + d1_write_misses) AS d1_misses
+  FROM line_misses WHERE file = :file GROUP BY line`;
+
+const ALLOCATED = sql`
+  SELECT line, sum(allocated_bytes) AS allocated_bytes
+  FROM (SELECT DISTINCT s.id, f.line, s.allocated_bytes
+        FROM sites s CROSS JOIN frames f ON f.stack_id = s.stack_id
+        WHERE s.kind = 'heap' AND f.file = :file)
+  GROUP BY line`;
+
+const FILE = column({
+  key: 'file',
+  layout: 'wide',
+  cell: ({ file }) => (
+    <span class="place">
+      <a href={href('source', { file })}>{baseName(String(file))}</a>
+      <span class="faint name" title={String(file)}>
+        {file}
+      </span>
+    </span>
+  ),
+});
+
+function Files() {
+  return (
+    <Table
+      id="files"
+      title="Files"
+      size={25}
+      sort="instructions"
+      search={['file']}
+      columns={[FILE, 'instructions', ...ACCESSES]}
+      from={sql`
+        SELECT file, sum(instructions) AS instructions,
+               ${SUMMED_ACCESSES}
+        FROM lines WHERE file IS NOT NULL GROUP BY file`}
+      empty="No code that ran has debug info. Build with -g."
+    />
+  );
+}
+
+// A query that fails, as that for misses does without its analysis, has no columns in the margin.
+function margins(lines: Line[] | undefined, metrics: string[]): Margin[] {
+  if (!lines) return [];
+  return metrics.map((metric) => ({
+    metric,
+    values: new Map(lines.map((row) => [row.line, row[metric] ?? 0])),
+  }));
+}
+
+function Text({ file, line }: { file: string; line: number | null }) {
+  const { backend } = useSession();
+  const source = useLoaded(useCallback(() => backend.source(file), [backend, file]));
+  const executed = useQuery<Line>(query(EXECUTED, { file })).rows;
+  const missed = useQuery<Line>(query(MISSED, { file })).rows;
+  const allocated = useQuery<Line>(query(ALLOCATED, { file }), 'slow');
+  const columns = useMemo(
+    () => [
+      ...margins(executed, ['instructions', 'reads', 'writes']),
+      ...margins(missed, ['d1_misses']),
+      ...margins(allocated.rows, ['allocated_bytes']),
+    ],
+    [executed, missed, allocated.rows],
+  );
+
+  function body() {
+    if (source.error) return <Problem error={failureOf(source.error)} />;
+    if (source.value === undefined) return <Loading />;
+    if (source.value === null)
+      return <Message>The text of this file is not to be had here. Its figures are below.</Message>;
+    return (
+      <>
+        {source.value.stale && (
+          <Notice>
+            This file has changed since the build, so the figures may be beside the wrong lines.
+          </Notice>
+        )}
+        <SourceText file={file} text={source.value.text} margins={columns} line={line} />
+      </>
+    );
+  }
+  return (
+    <Frame
+      title={baseName(file)}
+      query={query(EXECUTED, { file })}
+      busy={allocated.loading || !Object.keys(source).length}
+      tools={
+        <span class="faint name" title={file}>
+          {file}
+        </span>
+      }
+      note={
+        source.value &&
+        'Allocated is heap memory, and includes what a line’s callees allocate. The other figures are the line’s own.'
+      }
+    >
+      {body()}
+    </Frame>
+  );
+}
+
+function Variables({ file, line }: { file: string; line: number }) {
+  const used = sql`
+    SELECT variable, sum(reads) AS reads, sum(writes) AS writes
+    FROM variable_accesses WHERE file = :file AND line = :line GROUP BY variable_id
+    UNION ALL
+    SELECT type || ': ' || ifnull(field, '(padding)'), sum(reads), sum(writes)
+    FROM field_accesses WHERE file = :file AND line = :line GROUP BY type_id, byte_offset, field
+    ORDER BY reads DESC, writes DESC`;
+  return (
+    <Panel title="Variables and fields that it accesses" half query={query(used, { file, line })}>
+      {(rows) => <Grid rows={rows} columns={[wideText('variable', 'Name'), 'reads', 'writes']} bar="reads" />}
+    </Panel>
+  );
+}
+
+function File({ file }: { file: string }) {
+  const asked = useNumber('line');
+  const hottest = useQuery<Line>(query(`${EXECUTED} ORDER BY instructions DESC, line LIMIT 1`, { file }))
+    .rows?.[0];
+  const first = useRef<number | null>(null);
+  // A refresh must not move the cursor.
+  first.current ??= hottest?.line ?? null;
+  const line = asked ?? first.current;
+  const code = { where: 'file = :file AND line = :line', params: { file, line } };
+  return (
+    <>
+      <Text file={file} line={line} />
+      {line !== null && (
+        <>
+          <h2 class="section">Line {line}</h2>
+          <TouchedMemory {...code} />
+          <SitesThrough {...code} />
+          <Variables file={file} line={line} />
+        </>
+      )}
+      <Table
+        id="lines"
+        title="Hottest lines of the file"
+        half
+        params={{ file }}
+        sort="instructions"
+        chosen={(row) => row.line === line}
+        columns={[
+          choosing(text('line'), (row) => ({ line: row.line })),
+          functionColumn('function', ''),
+          'instructions',
+          'reads',
+          'writes',
+        ]}
+        from={sql`
+          SELECT line, function, sum(instructions) AS instructions, sum(reads) AS reads, sum(writes) AS writes
+          FROM lines WHERE file = :file GROUP BY line, function`}
+      />
+    </>
+  );
+}
+
+export function Source() {
+  const file = useText('file');
+  return file ? <File file={file} /> : <Files />;
+}

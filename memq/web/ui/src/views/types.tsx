@@ -1,0 +1,148 @@
+import { cacheLines } from '../charts/cache_lines';
+import { ACCESSES, column, SUMMED_ACCESSES, text, wideText } from '../components/columns';
+import { Filter } from '../components/controls';
+import { heat } from '../components/figure';
+import { choosing, placeColumn } from '../components/links';
+import { Notice, Notices } from '../components/notices';
+import { Panel } from '../components/panel';
+import { Table } from '../components/table';
+import { exact } from '../core/format';
+import { firstPages, here, useNumber, useText } from '../core/route';
+import { useQuery } from '../core/session';
+import { query, sql } from '../core/sql';
+
+const MOST_MEMBERS = 500;
+
+const TYPES = sql`
+  SELECT type_id, type, max(byte_offset + size) AS size, sum(iif(field IS NULL, size, 0)) AS padding_bytes,
+         count(field) AS fields, sum(reads + writes) AS field_accesses
+  FROM fields GROUP BY type_id`;
+
+// The one asked for by id or by name, else the busiest.
+const CHOSEN = sql`
+  SELECT type_id, type FROM fields GROUP BY type_id
+  ORDER BY type_id IS :id DESC, type IS :name DESC, sum(reads + writes) DESC, type_id LIMIT 1`;
+
+const MEMBERS = sql`
+  SELECT byte_offset, bit_offset, field, field_type, size, reads, writes, reads + writes AS accesses
+  FROM fields WHERE type_id = :id`;
+
+interface Member {
+  field: string | null;
+  byte_offset: number;
+  size: number;
+  accesses: number;
+}
+
+function Layout({ members, chosen }: { members: Member[]; chosen: string | null }) {
+  const most = Math.max(...members.map(({ field, accesses }) => (field ? accesses : 0)));
+  return (
+    <div class="layout">
+      {cacheLines(members).map(({ offset, pieces }) => (
+        <div key={offset} class="cache-line">
+          <small>{offset}</small>
+          {pieces.map(({ member: { field, size: bytes, accesses }, start, size, lane }, index) => (
+            <a
+              key={index}
+              class={field ? 'heat' : 'padding'}
+              href={field ? here({ ...firstPages(), field }) : undefined}
+              style={{
+                gridArea: `${lane + 1} / ${start + 2} / auto / span ${size}`,
+                '--heat': heat(accesses, most),
+              }}
+              aria-current={field !== null && field === chosen}
+              title={`${field ?? 'Padding'}: ${exact(bytes, 'bytes')}, ${exact(accesses, 'count')} accesses`}
+            >
+              {field}
+            </a>
+          ))}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+function Type({ id, name }: { id: number; name: string }) {
+  const field = useText('field');
+  const member = column({
+    key: 'field',
+    layout: 'wide',
+    cell: (row) =>
+      row.field ? (
+        <a href={here({ ...firstPages(), field: row.field })}>{row.field}</a>
+      ) : (
+        <span class="faint">padding</span>
+      ),
+  });
+  return (
+    <>
+      <Panel<Member>
+        title={name}
+        query={query(`${MEMBERS} ORDER BY byte_offset`, { id }, MOST_MEMBERS)}
+        note="A row is a 64-byte cache line, if the object begins on one. The stronger a field’s colour, the more it is accessed; padding is hatched."
+      >
+        {(members, truncated) => (
+          <>
+            <Layout members={members} chosen={field} />
+            {truncated && <Notice>Only its first {MOST_MEMBERS} members are drawn.</Notice>}
+          </>
+        )}
+      </Panel>
+      <Table
+        id="fields"
+        title="Fields"
+        half
+        size={15}
+        params={{ id }}
+        from={MEMBERS}
+        sort="reads"
+        chosen={(row) => !!field && row.field === field}
+        columns={[member, text('field_type', 'Type'), 'byte_offset', 'size', 'reads', 'writes']}
+      />
+      <Table
+        id="uses"
+        title="Who accesses them"
+        half
+        size={15}
+        params={{ id, field }}
+        sort="reads"
+        tools={field && <Filter clears={{ field: null }}>{field}</Filter>}
+        empty="Nothing does."
+        columns={[placeColumn(), text('field'), ...ACCESSES.slice(0, 2)]}
+        from={sql`
+          SELECT function, line, file, field, ${SUMMED_ACCESSES}
+          FROM field_accesses WHERE type_id = :id${field ? ' AND field = :field' : ''}
+          GROUP BY function, file, line, field`}
+      />
+    </>
+  );
+}
+
+export function Types() {
+  const params = { id: useNumber('id'), name: useText('name') };
+  const chosen = useQuery<{ type_id: number; type: string }>(query(CHOSEN, params)).rows?.[0];
+  const type = choosing(wideText('type'), (row) => ({
+    id: row.type_id,
+    name: null,
+    field: null,
+    'fields.page': null,
+    'uses.page': null,
+  }));
+  return (
+    <>
+      <Notices kinds={['no_types', 'unknown_type']} />
+      <Table
+        id="types"
+        title="Types"
+        size={5}
+        from={TYPES}
+        sort="field_accesses"
+        search={['type']}
+        chosen={(row) => row.type_id === chosen?.type_id}
+        empty="No variable or site has a struct for its type."
+        columns={[type, 'size', { key: 'padding_bytes', label: 'Padding' }, 'fields', 'field_accesses']}
+      />
+      {chosen && <Type id={chosen.type_id} name={chosen.type} />}
+    </>
+  );
+}
