@@ -186,13 +186,15 @@ def test_the_result_is_a_documented_profile(memq, runs, merged):
     assert query(merged, "SELECT kind FROM notices WHERE process_id IS NULL") == [("merged",)]
 
 
-def test_every_script_answers_or_says_why_not(memq, merged):
+def test_every_script_answers_or_says_why_not(memq, runs, merged):
     first_rows = {}
     for name in re.findall(r"^\w+", memq("script", "--list").stdout, re.M):
         if name in NEED_ONE_RUN:
             assert "merged" in memq("script", merged, name, status=3).stderr
         elif rows := memq.records("script", merged, name):
             first_rows[name] = rows[0]
+        else:
+            assert memq.records("script", runs[0], name) == [], name
     assert first_rows["processes"]["process"] == 1
     assert first_rows["top_allocators"]["allocated_bytes"] == 4000400
     assert first_rows["live"]["live_objects"] == 2500 + 2502 + 2502
