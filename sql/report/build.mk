@@ -3,6 +3,7 @@ SQL_REPORT = \
 	sql/report/prelude.sql \
 	sql/report/summary.sql \
 	sql/report/notices.sql \
+	sql/report/baseline_notices.sql \
 	sql/report/errors.sql \
 	sql/report/changes.sql \
 	sql/report/changed_sites.sql \

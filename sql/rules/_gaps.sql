@@ -38,5 +38,8 @@ FROM said WHERE kind = 'leaks_unknown' AND (instr(:words, ' leaks ') OR instr(:w
 UNION ALL
 SELECT 'peaks_unknown', 'merged processes have no common peak; read `processes` or `process_sites`'
 FROM totals
-WHERE peak_bytes IS NULL AND (instr(:words, ' peak_bytes ') OR instr(:words, ' bytes_at_peak '))
-  AND NOT (instr(:words, ' processes ') OR instr(:words, ' process_sites '));
+WHERE peak_bytes IS NULL
+  AND EXISTS (SELECT 1 FROM json_each('[" peak_bytes ", " peak_at ", " bytes_at_peak ", " recycling "]')
+              WHERE instr(:words, value))
+  AND NOT EXISTS (SELECT 1 FROM json_each('[" processes ", " process_sites ", " phases "]')
+                  WHERE instr(:words, value));

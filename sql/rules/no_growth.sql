@@ -1,4 +1,4 @@
--- Heap use is at most percent=5 above that of the --baseline.
+-- Heap use is at most percent=N above that of the --baseline.
 -- param percent=5: How far the peak, the live bytes, the bytes allocated and the allocations may each grow.
 
 -- rule: no_growth

@@ -2,9 +2,9 @@
 -- param possible=0: 1 also counts blocks that only a pointer into their middle keeps.
 
 -- rule: no_leaks
-SELECT ifnull(kind, 'unknown') AS kind, sum(size) AS bytes, count(*) AS objects, site_id AS site,
-       place(function, file, line) AS place
+SELECT kind, sum(size) AS bytes, count(*) AS objects, site_id AS site, place(function, file, line) AS place
 FROM leaks
-WHERE kind IS NULL OR kind IN ('definite', 'indirect') OR (kind = 'possible' AND :possible)
-GROUP BY leaks.kind, site_id
+-- Blocks whose kind is NULL make this an error, unless --allow=leaks_unknown is given.
+WHERE kind IN ('definite', 'indirect') OR (kind = 'possible' AND :possible)
+GROUP BY kind, site_id
 ORDER BY bytes DESC, site;

@@ -142,8 +142,10 @@ def test_live_snapshot_and_killed(memq, live_habits, habits):
     rules = PASSING + "-- rule: lost\nSELECT * FROM leaks WHERE kind = 'definite'"
     assert kinds(check(memq, killed, rules, "--allow=killed", status=3)) == {"leaks_unknown"}
     assert junit() == [("fine", "pass"), ("lost", "error")]
-    memq("check", killed, "no_leaks", "--allow=killed", "--allow=leaks_unknown", status=1)
-    assert re.search(r"^Leaks\n.*\n  unknown ", memq("report", killed).stdout, re.M)
+    memq("check", killed, "no_leaks", "--allow=killed", status=3)
+    memq("check", killed, "no_leaks", "--allow=killed", "--allow=leaks_unknown", status=0)
+    page = memq("report", killed, f"--baseline={killed}").stdout
+    assert re.search(r"baseline missed\n.*\n  killed (.*\n)*Leaks\n.*\n  unknown ", page)
 
 
 def test_static_program(memq, shared_profile, program):

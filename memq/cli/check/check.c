@@ -6,7 +6,8 @@
 #include "memq/cli/check/syntax.h"
 #include "memq/cli/memory.h"
 
-const char *const check_kinds[] = {
+// sql/rules/_gaps.sql finds those that are about a profile.
+static const char *const kinds[] = {
     "bad_rule",
     "no_rules",
     "unavailable",
@@ -31,15 +32,15 @@ struct judging {
     struct target *target;
 };
 
-static const char *find_in(const char *const *names, const char *name) {
+static bool is_among(const char *const *names, const char *name) {
     while (*names && strcmp(*names, name) != 0) names++;
     return *names;
 }
 
-const char *check_kind_named(const char *name) { return find_in(check_kinds, name); }
+bool check_is_kind(const char *name) { return is_among(kinds, name); }
 
 static bool is_allowed(const struct check *check, const char *kind) {
-    return kind && find_in(check->allowed, kind);
+    return kind && is_among(check->allowed, kind);
 }
 
 static void give_error(const struct check *check, struct rule *rule, const char *kind, int line,

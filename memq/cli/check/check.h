@@ -5,11 +5,8 @@
 #include "memq/cli/check/rules.h"
 #include "memq/cli/target.h"
 
-// What --allow takes; ends with NULL. sql/rules/_gaps.sql finds those that are about a profile.
-extern const char *const check_kinds[];
-
-// The element of `check_kinds` that is spelt so, or NULL.
-const char *check_kind_named(const char *name);
+// Whether --allow takes that name.
+bool check_is_kind(const char *name);
 
 struct check {
     struct rules rules;

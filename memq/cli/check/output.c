@@ -27,6 +27,7 @@ static void say_lines(const char *text) {
     free(lines);
 }
 
+// An error is told on standard error, and what stopped all the rules only once.
 static void print_rule(const struct check *check, const struct rule *rule) {
     static const char *const labels[VERDICT_COUNT] = {"ok", "FAIL", "ERROR", "skip"};
     const struct outcome *outcome = &rule->outcome;

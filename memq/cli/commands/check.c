@@ -28,7 +28,7 @@ static int show_ready_rule(const char *name) {
 static bool prepare(struct check *check, const struct invocation *invocation, struct picoql_error *error) {
     if (!rules_load(&check->rules, invocation->operands + 1, error)) return false;
     for (const char *const *kind = check->allowed; *kind; kind++)
-        if (!check_kind_named(*kind))
+        if (!check_is_kind(*kind))
             return picoql_fail(error, PICOQL_FAILED, "--allow takes no '%s'; an error names its own kind",
                                *kind);
     const char *limit = option_value(invocation, "limit");

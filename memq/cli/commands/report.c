@@ -38,7 +38,7 @@ const struct command report_command = {
     .name = "report",
     .summary = "Print findings, peak, leaks, waste and hot code",
     .usage = "[OPTION...] TARGET",
-    .description = "Prints a page about one instant of the program, starting with what to change.",
+    .description = "Prints a page about one instant of the program: its totals, what to change, and why.",
     .options =
         (const struct command_option[]){
             {"format", "FORMAT", "text (the default), markdown, json or html", 0},
