@@ -38,6 +38,8 @@ struct recorder {
 
     // Before a thread goes on with the program's code, which it leaves for each system call and request.
     void (*on_resume)(void);
+    // When it has left it.
+    void (*on_suspend)(void);
     // After a module has been mapped or unmapped.
     void (*on_module)(uint32_t module, bool is_loaded);
     // After MEMQ_TYPE has changed a site's type.

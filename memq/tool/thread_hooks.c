@@ -92,6 +92,7 @@ static void on_stop_running(ThreadId tid, ULong blocks_run) {
     (void)blocks_run;
     PROFILE->clock = guest_slot(tid, SLOT_CLOCK);
     guest_publish_registers(tid);
+    RECORDERS_CALL(on_suspend);
     gate_leave();
     fork_after_running();
 }

@@ -53,7 +53,7 @@ static void expect_dependence(const struct event *source, enum dependence_kind k
 
 static void access_at_random(void) {
     struct tap *tap = &TAPS[model.now.tap = 1 + random_below(TAPS_USED)];
-    const struct point *point = &POINTS[tap->point];
+    const struct point *point = &POINTS[COURSES[model.now.tap].point];
     uint64_t start = random_below(BYTES - point->size);
     if (random_below(4)) start -= start % point->size;
     model.now.node = LOOPS_STATE->top->node;
@@ -155,6 +155,7 @@ static void begin(uint64_t seed, uint32_t max_nodes) {
 }
 
 static void check_dependences(void) {
+    taps_drain();
     uint32_t expected_count = 0;
     const struct dependence *all = &model.dependences[0][0][0][0];
     for (size_t i = 0; i < sizeof model.dependences / sizeof *all; i++) expected_count += all[i].count > 0;
@@ -195,11 +196,12 @@ START_TEST(distances_are_exact_up_to_the_limit) {
     static const uint32_t distances[] = {1, 17, MAX_DISTANCE - 1, MAX_DISTANCE, MAX_DISTANCE + 5};
     begin(1, MAX_NODES - 1);
     calls_enter(&FUNCTIONS[1], HOST_STACK_END - 64, 0, PROFILE->clock);
-    POINTS[TAPS[1].point].mode = MODE_WRITE;
+    TAPS[1].mode = MODE_WRITE;
     for (uint32_t pass = 0; pass <= 3 + distances[_i]; pass++) {
         levels_pass(position_of(1, 1, false), HOST_STACK_END - 64, ++PROFILE->clock);
         if (pass == 3 || pass == 3 + distances[_i]) taps_record(BASE, 1, &TAPS[1]);
     }
+    taps_drain();
     ck_assert_uint_eq(DEPENDENCES[1].min_distance, min_u64(distances[_i], MAX_DISTANCE));
     ck_assert_uint_eq(DEPENDENCES[1].max_distance, DEPENDENCES[1].min_distance);
 }

@@ -1,6 +1,12 @@
 LOOPS_CORE_SOURCES = \
+	memq/analyses/loops/actors.c \
+	memq/analyses/loops/actors.h \
+	memq/analyses/loops/dependences.c \
+	memq/analyses/loops/dependences.h \
 	memq/analyses/loops/levels.c \
 	memq/analyses/loops/levels.h \
+	memq/analyses/loops/node_flows.c \
+	memq/analyses/loops/node_flows.h \
 	memq/analyses/loops/taps.c \
 	memq/analyses/loops/taps.h \
 	memq/analyses/loops/state.h \

@@ -1,9 +1,11 @@
 #include "memq/analyses/loops/levels.h"
 
+#include "memq/analyses/loops/dependences.h"
+
 #define STATE LOOPS_STATE
 #define CALLS (&PROFILE->calls)
 
-enum { INITIAL_LEVELS = 16, INITIAL_HISTORY = 16, SHORT_LADDER = 8 };
+enum { INITIAL_LEVELS = 16, INITIAL_HISTORY = 16 };
 
 struct levels_seen levels_seen;
 static const struct context *followed;
@@ -16,8 +18,8 @@ void levels_init(uint32_t max_nodes) {
 }
 
 static uint64_t next_tick(void) {
-    if (unlikely(STATE->tick == MAX_TICK)) STATE->notices |= LOOPS_EXHAUSTED;
-    return ++STATE->tick;
+    if (unlikely(STATE->tick == LAST_TICK)) STATE->notices |= LOOPS_EXHAUSTED;
+    return STATE->tick += TICK;
 }
 
 // A fault can set the clock back by part of a block.
@@ -49,13 +51,24 @@ static uint32_t add_child(uint64_t key, uint32_t parent, uint32_t function, uint
 }
 
 // Returns 0 when the tree is full. There is always room for a root.
-static uint32_t child_of(uint32_t parent, uint32_t function, uint32_t loop) {
+static __attribute__((noinline)) uint32_t find_child(uint32_t parent, uint32_t function, uint32_t loop) {
     uint64_t key = (uint64_t)(parent ? parent : ~STATE->ladder->thread) << 32 | (loop ? ~loop : function);
     uint32_t node = map_get(&STATE->children, key);
-    if (likely(node)) return node;
+    if (node) return node;
     if (!parent || NODE_COUNT <= STATE->max_nodes) return add_child(key, parent, function, loop);
     STATE->notices |= LOOPS_TREE_FULL;
     return 0;
+}
+
+// A root is never cached, as it depends on the thread. Nor is a recursive call, whose node has another
+// parent.
+hot_inline uint32_t child_of(uint32_t parent, uint32_t function, uint32_t loop) {
+    static uint32_t cache[ID_CACHE_SIZE / 4];
+    uint32_t *slot = &cache[id_cache_slot(loop ? loop : function, parent) % (ID_CACHE_SIZE / 4)];
+    const struct node *cached = &NODES[*slot];
+    if (likely(parent && cached->parent == parent && cached->function == function && cached->loop == loop))
+        return *slot;
+    return *slot = find_child(parent, function, loop);
 }
 
 static void *doubled(void *items, size_t size) {
@@ -63,6 +76,7 @@ static void *doubled(void *items, size_t size) {
 }
 
 static void grow_ladder(struct ladder *ladder) {
+    dependences_drain();
     struct level *old = ladder->levels;
     size_t size = ladder->capacity * sizeof *old;
     ladder->levels = doubled(old, size);
@@ -85,7 +99,7 @@ static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
     level->loop = loop;
     level->node = node ? node : parent->node;
     level->owns_node = node;
-    level->is_testing = false;
+    level->is_testing = level->is_queued = false;
     level->passes = loop != 0;
     NODES[node].entries++;
     activate(loop);
@@ -95,6 +109,7 @@ static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
 }
 
 static void pop(void) {
+    if (STATE->top->is_queued) dependences_drain();
     struct level *level = STATE->top--;
     STATE->ladder->height--;
     publish_fence();
@@ -122,6 +137,7 @@ static struct ladder *ladder_of(const struct context *context) {
 }
 
 static __attribute__((noinline)) void switch_ladder(void) {
+    dependences_drain();
     const struct ladder *old = STATE->ladder;
     uint32_t thread = PROFILE->threads.running;
     for (uint32_t i = 1; old && i <= old->height; i++) deactivate(old->levels[i].loop);
@@ -195,49 +211,33 @@ hot_inline bool move(uint64_t position, uint64_t sp, uint64_t clock) {
         levels_seen.frame = 0;
         return false;
     }
-    bool enters = reach_loop((uint32_t)position >> 1, sp);
+    uint32_t loop = (uint32_t)position >> 1;
+    bool enters = STATE->top->loop != loop && reach_loop(loop, sp);
     STATE->top->is_testing = position & 1;
     return !enters;
 }
 
 void levels_move(uint64_t position, uint64_t sp, uint64_t clock) { move(position, sp, clock); }
 
-static __attribute__((noinline)) void grow_history(struct level *level) {
+static void grow_history(struct level *level) {
     uint64_t *old = level->history, size = level->history_size * sizeof *old;
     level->history = old ? doubled(old, size) : arena_allocate(INITIAL_HISTORY * sizeof *old);
     level->history_size = old ? 2 * level->history_size : INITIAL_HISTORY;
     arena_release(old, size);
 }
 
+// A full ring is twice as long as a dependence looks back, so one that is queued can wait for half a turn.
+static void make_room_for_pass(struct level *level) {
+    if (level->history_size < 2 * (uint64_t)MAX_DISTANCE)
+        grow_history(level);
+    else if (level->passes % MAX_DISTANCE == 0)
+        dependences_drain();
+}
+
 void levels_pass(uint64_t position, uint64_t sp, uint64_t clock) {
     bool stays = levels_seen.position == position && levels_seen.frame == (uint64_t)CALLS->top;
     if (!stays && !move(position, sp, clock)) return;
     struct level *level = STATE->top;
-    if (unlikely(level->passes >= level->history_size) && level->history_size < MAX_DISTANCE)
-        grow_history(level);
-    level->last_pass_began = level->pass_began;
+    if (unlikely(level->passes >= level->history_size)) make_room_for_pass(level);
     level->history[level->passes++ & (level->history_size - 1)] = level->pass_began = next_tick();
-}
-
-uint32_t levels_search(uint64_t tick) {
-    const struct level *levels = STATE->ladder->levels;
-    uint32_t low = 0, count = STATE->ladder->height + 1;
-    for (; count > SHORT_LADDER; count -= count / 2)
-        low += levels[low + count / 2].began <= tick ? count / 2 : 0;
-    // These loads do not wait for one another, and no branch depends on them.
-    uint32_t begun = 0;
-    for (uint32_t i = 1; i < count; i++) begun += levels[low + i].began <= tick;
-    return low + begun;
-}
-
-uint32_t level_distance(const struct level *level, uint64_t tick) {
-    uint64_t low = 1, high = min_u64(level->passes - 1, MAX_DISTANCE);
-    while (low < high) {
-        uint64_t middle = (low + high + 1) / 2;
-        if (level_is_past(level, tick, middle))
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return low;
 }

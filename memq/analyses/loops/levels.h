@@ -29,26 +29,26 @@ void levels_pass(uint64_t position, uint64_t sp, uint64_t clock);
 // Takes up the running stack's ladder, for an access that no code announces.
 void levels_resume(uint64_t clock);
 
-// The height of the innermost open level that had begun by `tick`.
-uint32_t levels_search(uint64_t tick);
+// The height of the innermost open level that had begun by `stamp`. It is here so that the compiler sees how
+// few registers a call to it disturbs.
+static __attribute__((noinline, unused)) uint32_t levels_search(uint64_t stamp) {
+    const struct level *levels = LOOPS_STATE->ladder->levels;
+    uint32_t low = 0;
+    for (uint32_t count = LOOPS_STATE->ladder->height + 1; count > 1; count -= count / 2)
+        low += levels[low + count / 2].began <= stamp ? count / 2 : 0;
+    return low;
+}
 
-// That level, given a guess at its height, which is corrected.
-hot_inline struct level *levels_holding(uint64_t tick, uint16_t *guess) {
+// That level, given a guess, which is corrected. What lies on the stack tends to be as far from the top each
+// time, and other memory as far from the bottom.
+hot_inline struct level *levels_holding(uint64_t stamp, uint16_t *guess, bool is_from_top) {
     const struct ladder *ladder = LOOPS_STATE->ladder;
-    struct level *level = &ladder->levels[min_u64(*guess, ladder->height)];
-    if (likely(tick - level->began < level[1].began - level->began)) return level;
-    uint32_t height = levels_search(tick);
-    *guess = height;
+    uint64_t steps = min_u64(*guess, ladder->height);
+    struct level *level = is_from_top ? LOOPS_STATE->top - steps : ladder->levels + steps;
+    if (likely(stamp - level->began < level[1].began - level->began)) return level;
+    uint32_t height = levels_search(stamp);
+    *guess = is_from_top ? ladder->height - height : height;
     return &ladder->levels[height];
 }
-
-// Whether `tick`, which lies within a loop's entry, is at least `distance` passes ago.
-hot_inline bool level_is_past(const struct level *level, uint64_t tick, uint64_t distance) {
-    return distance < level->passes && distance <= MAX_DISTANCE &&
-           tick < level->history[(level->passes - distance) & (level->history_size - 1)];
-}
-
-// How many passes ago `tick` was, in an earlier one; at most MAX_DISTANCE.
-uint32_t level_distance(const struct level *level, uint64_t tick);
 
 #endif

@@ -131,6 +131,7 @@ static void instrument_exit(struct translation *translation, uint32_t block, con
 static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
     levels_resume(PROFILE->clock);
     taps_record(address, size, tap_at(hash_mix(0, point), point, 0));
+    taps_drain();
 }
 
 const struct recorder loops_recorder = {
@@ -141,4 +142,5 @@ const struct recorder loops_recorder = {
     .instrument_access = instrument_access,
     .instrument_exit = instrument_exit,
     .on_kernel_access = on_kernel_access,
+    .on_suspend = taps_drain,
 };

@@ -12,6 +12,7 @@
 #define LOOPS REGION(struct loop, REGION_LOOPS)
 #define NODES REGION(struct node, REGION_LOOP_NODES)
 #define TAPS REGION(struct tap, REGION_LOOP_TAPS)
+#define COURSES REGION(struct course, REGION_LOOP_COURSES)
 #define ACTORS REGION(struct actor, REGION_LOOP_ACTORS)
 #define DEPENDENCES REGION(struct dependence, REGION_LOOP_DEPENDENCES)
 #define NODE_FLOWS REGION(struct node_flow, REGION_LOOP_FLOWS)
@@ -30,7 +31,22 @@ enum {
     MAX_DEPENDENCES = 1 << 20,
     MAX_DISTANCE = 1 << 20,  // from here on, distances are not told apart
 };
-#define MAX_TICK (UINT64_MAX >> ACTOR_BITS)
+
+// A stamp is a tick with an actor in its low bits, so that stamps and ticks compare as they are. Three bits
+// between them are left for traces.h.
+#define TICK ((uint64_t)MAX_ACTORS << 3)
+#define LAST_TICK (-TICK)
+
+static inline uint32_t stamp_actor(uint64_t stamp) { return stamp % MAX_ACTORS; }
+
+enum { QUEUE_LENGTH = 128 };
+
+// Maps have a direct-mapped cache of ids before them, where keys whose `near` parts are neighbours share a
+// cache line. Remembering only the latest id is smaller, but makes a branch that cannot be predicted.
+enum { ID_CACHE_SIZE = 1 << 17 };
+static inline uint32_t id_cache_slot(uint32_t near, uint32_t far) {
+    return (near + far * 40503) % ID_CACHE_SIZE;
+}
 
 enum dependence_kind { RAW, WAR, WAW, DEPENDENCE_KINDS };
 
@@ -72,24 +88,36 @@ struct stride {
     enum regularity regularity;
 };
 
+#define NO_NODE UINT32_MAX
+
 // One access of one instruction, however many translations hold it.
 struct tap {
     uint64_t count;
-    uint32_t node, actor;  // its latest
+    uint64_t settled;              // The rest of `count` belongs in its node's counts, and is not there yet.
+    uint32_t node, actor;          // its latest
+    uint16_t guesses[DIRECTIONS];  // at the levels that hold the last read and write that it meets
+    uint16_t size;
+    uint8_t mode;
+    bool is_stack_relative : 1;
+    bool is_followed : 1;  // It is in a loop, and its stride has not varied.
+};
+
+// What is seldom needed of the tap with the same index.
+struct course {
     uint32_t point;
-    uint32_t loop;                 // the innermost of its own function
-    uint16_t heights[DIRECTIONS];  // of the levels that held the last write and read that it met
-    bool is_stack_relative;
+    uint32_t loop;  // the innermost of its own function
     struct stride stride;
     struct stride outer_stride;  // of the first access in each entry, within the loop around that
 };
 
+static inline void tap_add_unsettled(const struct tap *tap, struct counts *counts) {
+    uint64_t unsettled = tap->count - tap->settled;
+    counts_record(counts, tap->mode, unsettled, unsettled * tap->size);
+}
+
 // A tap in one node: all that a byte needs to remember of who accessed it.
 struct actor {
     uint32_t tap, node;
-    uint32_t writer, flow;  // the actor whose bytes it last read, and where they were counted
-    uint32_t next;          // the actor that was looked for after it, last time
-    uint32_t dependences[DEPENDENCE_KINDS];  // the latest
 };
 
 struct dependence {
@@ -108,7 +136,7 @@ struct node_flow {
 
 // An open call, or an open entry of a loop.
 struct level {
-    uint64_t began, pass_began, last_pass_began;  // ticks
+    uint64_t began, pass_began;  // ticks
     // Added up from here to the top of the ladder, the distinct bytes that it has touched.
     int64_t new_bytes;
     uint64_t frame;  // the `sp` of its function's frame
@@ -116,6 +144,7 @@ struct level {
     uint32_t node;
     bool owns_node;   // or else the tree was full, and the node is its parent's
     bool is_testing;  // the present pass has not reached the body
+    bool is_queued;   // A dependence that refers to it may be.
     uint64_t passes;
     uint64_t floor;     // the stack below this holds nothing from one pass of any open loop to the next
     uint64_t *history;  // when the latest passes began, as a ring; it stays with this place in the ladder

@@ -40,6 +40,12 @@ static void end_levels(struct tree *tree, const struct ladder *ladder) {
     }
 }
 
+static void settle_taps(struct tree *tree) {
+    for (const struct tap *tap = TAPS + 1; tap < TAPS + TAP_COUNT; tap++)
+        if (tap->node && tap->node != NO_NODE)
+            tap_add_unsettled(tap, &tree->contexts.items[tap->node - 1].node.counts);
+}
+
 static void add_up(struct tree *tree) {
     const struct ladder *running = LOOPS_STATE->ladder;
     uint32_t top = running ? running->levels[running->height].node : 0;
@@ -64,6 +70,7 @@ static bool build_tree(void *data, struct picoql_scan *scan) {
         const struct ladder *ladder = (const struct ladder *)map_entries(&LOOPS_STATE->ladders)[i].value;
         if (ladder) end_levels(tree, ladder);
     }
+    settle_taps(tree);
     add_up(tree);
     size_t entered = 0;
     for (size_t i = 0; i < tree->loops.count; i++)
@@ -87,7 +94,7 @@ static uint32_t loop_place(uint32_t loop) {
 }
 
 static uint32_t tap_place(uint32_t tap) {
-    const struct point *point = &POINTS[TAPS[tap].point];
+    const struct point *point = &POINTS[COURSES[tap].point];
     return costs_place_of(&BLOCKS[point->block], point->instruction);
 }
 
@@ -220,6 +227,7 @@ static const struct picoql_table flows_table = {
 
 struct pattern {
     const struct tap *tap;
+    const struct course *course;
     enum direction direction;
 };
 
@@ -230,10 +238,10 @@ struct patterns {
 static bool build_patterns(void *data, struct picoql_scan *scan) {
     (void)scan;
     struct patterns *patterns = data;
-    for (const struct tap *tap = TAPS + 1; tap < TAPS + TAP_COUNT; tap++)
+    for (uint32_t id = 1; id < TAP_COUNT; id++)
         for (enum direction direction = READ; direction < DIRECTIONS; direction++)
-            if (tap->loop && tap->count && POINTS[tap->point].mode & 1 << direction &&
-                !ARRAY_PUSH(&patterns->rows, (struct pattern){tap, direction}))
+            if (COURSES[id].loop && TAPS[id].count && TAPS[id].mode & 1 << direction &&
+                !ARRAY_PUSH(&patterns->rows, (struct pattern){&TAPS[id], &COURSES[id], direction}))
                 return false;
     return true;
 }
@@ -243,11 +251,11 @@ static void release_patterns(void *data) { free(((struct patterns *)data)->rows.
 static struct derived derived_patterns = DERIVED(struct patterns, build_patterns, release_patterns);
 DERIVED_ROWS(list_patterns, derived_patterns, struct patterns, rows)
 
-static const char *pattern_name(const struct tap *tap) {
-    if (tap->stride.regularity != STRIDE_CONSTANT)
-        return tap->stride.regularity == STRIDE_VARIES ? "irregular" : NULL;
-    if (!tap->stride.bytes) return "fixed";
-    return llabs(tap->stride.bytes) == POINTS[tap->point].size ? "sequential" : "strided";
+static const char *pattern_name(const struct stride *stride, uint32_t size) {
+    if (stride->regularity != STRIDE_CONSTANT)
+        return stride->regularity == STRIDE_VARIES ? "irregular" : NULL;
+    if (!stride->bytes) return "fixed";
+    return llabs(stride->bytes) == size ? "sequential" : "strided";
 }
 
 static struct picoql_value stride_value(const struct stride *stride) {
@@ -255,14 +263,15 @@ static struct picoql_value stride_value(const struct stride *stride) {
 }
 
 COLUMN(pattern_place, struct pattern, picoql_integer(tap_place(row->tap - TAPS)))
-COLUMN(pattern_loop, struct pattern, picoql_integer(row->tap->loop))
+COLUMN(pattern_loop, struct pattern, picoql_integer(row->course->loop))
 COLUMN(pattern_access, struct pattern, picoql_text(row->direction == READ ? "read" : "write"))
-COLUMN(pattern_size, struct pattern, picoql_integer(POINTS[row->tap->point].size))
+COLUMN(pattern_size, struct pattern, picoql_integer(row->tap->size))
 COLUMN(pattern_count, struct pattern, picoql_integer(row->tap->count))
-COLUMN(pattern_kind, struct pattern, picoql_text(pattern_name(row->tap)))
-COLUMN(pattern_stride, struct pattern, stride_value(&row->tap->stride))
+COLUMN(pattern_kind, struct pattern, picoql_text(pattern_name(&row->course->stride, row->tap->size)))
+COLUMN(pattern_stride, struct pattern, stride_value(&row->course->stride))
 COLUMN(pattern_outer_stride, struct pattern,
-       row->tap->stride.regularity == STRIDE_VARIES ? picoql_null() : stride_value(&row->tap->outer_stride))
+       row->course->stride.regularity == STRIDE_VARIES ? picoql_null()
+                                                       : stride_value(&row->course->outer_stride))
 
 static const struct picoql_table patterns_table = {
     .name = "_patterns",

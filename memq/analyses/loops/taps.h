@@ -17,4 +17,7 @@ tap_recorder *taps_recorder_for(const struct tap *tap);
 // The same for any size.
 void taps_record(uint64_t address, uint64_t size, struct tap *tap);
 
+// Brings flows and dependences up to date, before the server may look.
+void taps_drain(void);
+
 #endif

@@ -28,7 +28,7 @@ static void place_sheet(struct trace_book *book, uint64_t start, struct sheet sh
     for (unsigned i = 0; i < 1U << sheet.grain; i++) traces_sheet(book, start)[i] = sheet;
 }
 
-struct trace_book *traces_add(uint64_t address) {
+static struct trace_book *book_with_sheet(uint64_t address) {
     struct trace_book *book = find_book(address);
     if (!book) {
         book = (struct trace_book *)&TRACES[(uint64_t)allocate(sizeof *book) * SHEET_TRACES];
@@ -47,52 +47,66 @@ static void split_sheet(struct trace_book *book, uint64_t address) {
     uint64_t span = (uint64_t)SHEET_TRACES << sheet.grain, start = round_down(address, span);
     place_sheet(book, start, (struct sheet){sheet.grain - 1, sheet.index});
     place_sheet(book, start + span / 2, (struct sheet){sheet.grain - 1, allocate(SHEET_BYTES)});
-    const struct trace *old = traces_at(book, start);
-    for (uint64_t i = SHEET_TRACES; i--;) *traces_at(book, start + (i << sheet.grain)) = old[i];
+    const struct trace *old = sheet_trace(sheet, start);
+    for (uint64_t i = SHEET_TRACES; i--;) {
+        uint64_t pair_address = start + (i << sheet.grain);
+        struct trace *pair = sheet_trace(*traces_sheet(book, pair_address), pair_address);
+        pair[0] = old[i];
+        pair[1] = (struct trace){0};
+    }
 }
 
-void traces_cut(struct trace_book *book, uint64_t address) {
-    while (address % (1U << traces_sheet(book, address)->grain)) split_sheet(book, address);
-    uint64_t start = address;
-    while (!(traces_edges(book, start) & 1)) start--;
-    *traces_at(book, address) = *traces_at(book, start);
-    book->cuts[address % BOOK_SPAN / WORD] |= 1 << address % WORD;
+struct sheet traces_prepare_sheet(uint64_t address, unsigned offset) {
+    struct trace_book *book = book_with_sheet(address);
+    while (offset % (1U << traces_sheet(book, address)->grain)) split_sheet(book, address);
+    return *traces_sheet(book, address);
 }
 
-// The book of the first address from `*address` up to `end` that has a sheet, or NULL.
-static struct trace_book *next_book(uint64_t *address, uint64_t end) {
+// Advances `address` to the first that has a sheet, and returns where that one's bytes before `end` end.
+static uint64_t next_traced(uint64_t *address, uint64_t end) {
     while (*address < end) {
         struct trace_book *book = find_book(*address);
-        if (book && traces_sheet(book, *address)->index) return book;
+        if (book && traces_sheet(book, *address)->index)
+            return min_u64(end, round_up(*address + 1, FULL_SPAN));
         *address = round_up(*address + 1, book ? FULL_SPAN : BOOK_SPAN);
     }
-    return NULL;
+    return 0;
 }
 
-// A new object depends on nothing that was there before, but adds to no working set that has its bytes.
-static void forget(uint64_t start, uint64_t end) {
-    for (struct trace_book *book; (book = next_book(&start, end));) {
-        for (uint64_t stop = traces_isolate(book, start, end); start < stop;
-             start += traces_run_size(book, start)) {
-            struct trace *trace = traces_at(book, start);
-            *trace = (struct trace){.written = round_down(max_u64(trace->written, trace->read), MAX_ACTORS)};
+hot_inline void for_each_run(uint64_t start, uint64_t end, uint64_t shift,
+                             void (*visit)(struct trace *trace, uint64_t shifted_address)) {
+    for (uint64_t stop; (stop = next_traced(&start, end)); start = stop) {
+        for (uint64_t base = round_down(start, WORD); base < stop; base += WORD) {
+            unsigned offset = max_u64(start, base) - base, last = min_u64(stop - base, WORD);
+            struct word word = traces_isolate(base, offset, last);
+            while (offset < last) {
+                struct trace *trace = word_run(word, offset);
+                uint64_t address = base + offset;
+                offset += trace_size(trace);
+                visit(trace, address + shift);
+            }
         }
     }
 }
 
-static void copy_run(uint64_t to, struct trace trace, unsigned size) {
+// A new object depends on nothing that was there before, but adds to no working set that has its bytes.
+hot_inline void forget_run(struct trace *trace, uint64_t address) {
+    (void)address;
+    uint64_t tick = round_down(max_u64(trace->written, trace->read), TICK);
+    *trace = (struct trace){.written = tick | shortfall_of(trace_size(trace))};
+}
+
+static void forget(uint64_t start, uint64_t end) { for_each_run(start, end, 0, forget_run); }
+
+static void copy_run(struct trace *source, uint64_t to) {
+    struct trace trace = *source;
     if (!stamp_actor(trace.written) && !trace.read) return;
-    struct trace_book *book = traces_book(to);
-    traces_join(book, to, traces_isolate(book, to, to + size));
-    *traces_at(book, to) = trace;
+    unsigned start = to % WORD, end = start + trace_size(&trace);
+    word_join(traces_isolate(to - start, start, end), start, end, trace);
 }
 
 static void copy(uint64_t to, uint64_t from, uint64_t size) {
-    uint64_t start = from, end = from + size;
-    for (struct trace_book *book; (book = next_book(&start, end));)
-        for (uint64_t stop = traces_isolate(book, start, end); start < stop;
-             start += traces_run_size(book, start))
-            copy_run(to + (start - from), *traces_at(book, start), traces_run_size(book, start));
+    for_each_run(from, from + size, to - from, copy_run);
 }
 
 void traces_init(void) {

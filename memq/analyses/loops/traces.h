@@ -16,14 +16,18 @@
 
 enum { WORD = 8, WORD_LOG2 = 3, SHEET_TRACES = 128, BOOK_SPAN = 1 << 16, HUGE_PAGE = 2 << 20 };
 
-// A stamp is a tick above an actor. Actor 0 keeps the time of an access to an object that is gone.
-static inline uint64_t stamp_tick(uint64_t stamp) { return stamp >> ACTOR_BITS; }
-static inline uint32_t stamp_actor(uint64_t stamp) { return stamp % MAX_ACTORS; }
-
+// Both are stamps. Actor 0 keeps the time of an access to an object that is gone.
 struct trace {
-    uint64_t written;
-    uint64_t read;  // since then, or 0
+    uint64_t written;  // with the run's shortfall; all zero within a run
+    uint64_t read;     // since then, or 0
 };
+
+// How far a run's size falls short of a word, as the bits of a stamp between its tick and its actor.
+static inline uint64_t shortfall_of(unsigned size) { return (uint64_t)(WORD - size) << ACTOR_BITS; }
+
+static inline unsigned trace_size(const struct trace *trace) {
+    return WORD - (trace->written >> ACTOR_BITS) % WORD;
+}
 
 struct sheet {
     uint32_t grain : 2;   // log2 of the bytes for each trace
@@ -32,7 +36,6 @@ struct sheet {
 
 struct trace_book {
     struct sheet sheets[BOOK_SPAN / SHEET_TRACES];  // one of a coarse grain appears several times
-    uint8_t cuts[BOOK_SPAN / WORD];                 // a bit for each byte but the first at which a run begins
 };
 
 // Supplied by the program that records: maps zeroed private memory, or does not return.
@@ -40,46 +43,70 @@ void traces_host_map(uint64_t address, uint64_t size);
 
 void traces_init(void);
 
+// The traces of an aligned word.
+struct word {
+    struct trace *traces;
+    unsigned grain;
+};
+
 hot_inline struct sheet *traces_sheet(struct trace_book *book, uint64_t address) {
     return &book->sheets[address % BOOK_SPAN / SHEET_TRACES];
 }
 
-struct trace_book *traces_add(uint64_t address);
-
-// The book of `address`, with a sheet for it.
-hot_inline struct trace_book *traces_book(uint64_t address) {
+// Its index is 0 if there is none, or if finding it takes more work.
+hot_inline struct sheet traces_near_sheet(uint64_t address) {
     struct trace_book *book = likely(address < DIRECTORY_LIMIT) ? TRACE_BOOKS[address / BOOK_SPAN] : NULL;
-    return likely(book && traces_sheet(book, address)->index) ? book : traces_add(address);
+    return likely(book) ? *traces_sheet(book, address) : (struct sheet){0};
 }
 
-// The trace of the run that begins at `address`.
-hot_inline struct trace *traces_at(struct trace_book *book, uint64_t address) {
-    struct sheet sheet = *traces_sheet(book, address);
+hot_inline struct trace *sheet_trace(struct sheet sheet, uint64_t address) {
     return &TRACES[(uint64_t)sheet.index * SHEET_TRACES + (address >> sheet.grain) % SHEET_TRACES];
 }
 
-// From `address` on, the bits of the bytes at which its word's runs begin, and one for the word's end.
-hot_inline unsigned traces_edges(const struct trace_book *book, uint64_t address) {
-    return (book->cuts[address % BOOK_SPAN / WORD] | 1 | 1 << WORD) >> address % WORD;
+// The trace of exactly these bytes, or NULL if that takes more work. `size` is a power of two.
+hot_inline struct trace *traces_find(uint64_t address, unsigned size) {
+    struct sheet sheet = traces_near_sheet(address);
+    if (unlikely(!sheet.index || address % size)) return NULL;
+    struct trace *trace = sheet_trace(sheet, address);
+    return likely((trace->written & shortfall_of(1)) == shortfall_of(size)) ? trace : NULL;
 }
 
-hot_inline unsigned traces_run_size(const struct trace_book *book, uint64_t address) {
-    return __builtin_ctz(traces_edges(book, address) >> 1) + 1;
+// Makes a sheet for `address` if there is none, and splits it until its grain divides `offset`.
+struct sheet traces_prepare_sheet(uint64_t address, unsigned offset);
+
+// The run that begins at `offset`.
+hot_inline struct trace *word_run(struct word word, unsigned offset) {
+    return &word.traces[offset >> word.grain];
 }
 
-void traces_cut(struct trace_book *book, uint64_t address);
-
-// Makes runs begin at `start` and at `end`, or at the end of its word if that comes first. Returns which.
-hot_inline uint64_t traces_isolate(struct trace_book *book, uint64_t start, uint64_t end) {
-    end = min_u64(end, round_up(start + 1, WORD));
-    if (!(traces_edges(book, start) & 1)) traces_cut(book, start);
-    if (!(traces_edges(book, start) >> (end - start) & 1)) traces_cut(book, end);
-    return end;
+hot_inline struct trace trace_resized(struct trace trace, unsigned size) {
+    return (struct trace){(trace.written & ~shortfall_of(1)) | shortfall_of(size), trace.read};
 }
 
-// Makes one run of those that have been isolated, with the trace of the first.
-hot_inline void traces_join(struct trace_book *book, uint64_t start, uint64_t end) {
-    book->cuts[start % BOOK_SPAN / WORD] &= ~(((1U << (end - start)) - 2) << start % WORD);
+hot_inline void word_cut(struct word word, unsigned offset) {
+    if (offset % WORD == 0 || word_run(word, offset)->written) return;
+    struct trace *first = word_run(word, offset);
+    while (--first > word.traces && !first->written) continue;
+    unsigned kept = offset - ((first - word.traces) << word.grain);
+    *word_run(word, offset) = trace_resized(*first, trace_size(first) - kept);
+    *first = trace_resized(*first, kept);
+}
+
+// The word at `address`, with runs that begin at both offsets.
+hot_inline struct word traces_isolate(uint64_t address, unsigned start, unsigned end) {
+    struct sheet sheet = traces_near_sheet(address);
+    if (unlikely(!sheet.index || (start | end) % (1U << sheet.grain)))
+        sheet = traces_prepare_sheet(address, start | end);
+    struct word word = {sheet_trace(sheet, address), sheet.grain};
+    word_cut(word, start);
+    word_cut(word, end);
+    return word;
+}
+
+// Makes one run of those that have been isolated.
+hot_inline void word_join(struct word word, unsigned start, unsigned end, struct trace trace) {
+    for (struct trace *inner = word_run(word, end); --inner > word_run(word, start);) inner->written = 0;
+    *word_run(word, start) = trace_resized(trace, end - start);
 }
 
 #endif
