@@ -8,7 +8,7 @@
 
 // clang-format off
 #define EMBED(symbol, name)                              \
-    extern const char symbol[];                          \
+    extern const char(symbol)[];                         \
     __asm__(".pushsection .rodata\n"                     \
             #symbol ":\n"                                \
             ".incbin \"" MEMQ_WEB_BUILT "/" name "\"\n"  \

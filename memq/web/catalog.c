@@ -21,8 +21,9 @@ static json_t *ask_program(struct target *target, struct picoql_error *error) {
 
 // When the program has ended, the query moves on to its profile.
 json_t *catalog_status(struct target *target, struct picoql_error *error) {
-    static const struct picoql_query query = {
-        .sql = "SELECT state, pid, command FROM (SELECT 1) LEFT JOIN main.process"};
+    static const struct picoql_query query = {.sql =
+                                                  "SELECT coalesce(state, 'merged'), pid, coalesce(command, "
+                                                  "'') FROM (SELECT 1) LEFT JOIN main.process"};
     if (target_is_live(target)) {
         json_t *status = ask_program(target, error);
         if (status || error->kind != PICOQL_GONE) return status;

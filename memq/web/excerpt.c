@@ -6,7 +6,8 @@
 #include "memq/cli/files.h"
 #include "memq/cli/script.h"
 
-enum { MOST_OBJECTS_KEPT_WHOLE = 50000 };
+// Above the freed objects that a profile has by default.
+enum { MOST_ROWS_KEPT_WHOLE = 150000 };
 
 // These return the path of a temporary file, which the caller removes.
 static char *snapshot(struct target *target, struct picoql_error *error) {
@@ -25,24 +26,27 @@ static char *snapshot_with_allocators(struct target *target, const char *const *
     return path;
 }
 
-// A merged profile has no objects.
-static bool has_many_objects(sqlite3 *db) {
-    sqlite3_stmt *count;
-    bool many = sqlite3_prepare_v2(db, "SELECT count(*) FROM _objects", -1, &count, NULL) == SQLITE_OK &&
-                sqlite3_step(count) == SQLITE_ROW && sqlite3_column_int64(count, 0) > MOST_OBJECTS_KEPT_WHOLE;
-    sqlite3_finalize(count);
-    return many;
-}
-
 static bool execute(sqlite3 *db, const char *sql) {
     return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-// Only a profile with --collect=errors has that table.
+// A table may be absent, as `objects` is from a merged profile.
+static bool slim_if_large(sqlite3 *db, const char *count_rows, const char *script) {
+    sqlite3_stmt *count;
+    bool is_large = sqlite3_prepare_v2(db, count_rows, -1, &count, NULL) == SQLITE_OK &&
+                    sqlite3_step(count) == SQLITE_ROW &&
+                    sqlite3_column_int64(count, 0) > MOST_ROWS_KEPT_WHOLE;
+    sqlite3_finalize(count);
+    return !is_large || execute(db, sql_file_find(sql_session_files, script)->text);
+}
+
 static bool slim(sqlite3 *db) {
     if (!execute(db, "CREATE TEMP TABLE kept(id INTEGER PRIMARY KEY)")) return false;
-    execute(db, "INSERT OR IGNORE INTO kept SELECT o.id FROM _errors JOIN _objects o ON o.id = object_id");
-    return execute(db, sql_file_find(sql_session_files, "slim")->text);
+    // These fail where there is nothing to do: without --collect=errors, and in a merged profile.
+    execute(db, "INSERT OR IGNORE INTO kept SELECT object_id FROM _errors WHERE object_id IS NOT NULL");
+    execute(db, "ALTER TABLE _leaks ADD COLUMN process_id INTEGER");
+    return slim_if_large(db, "SELECT count(*) FROM _leaks", "slim_leaks") &&
+           slim_if_large(db, "SELECT count(*) FROM _objects", "slim_objects");
 }
 
 static bool add_notice(sqlite3 *db, const char *message) {
@@ -57,8 +61,7 @@ static bool edit(sqlite3 *db, const char *notice) {
     return sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL) == SQLITE_OK &&
            execute(db, "PRAGMA trusted_schema = OFF; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                        "PRAGMA secure_delete = OFF; PRAGMA cache_size = -65536; BEGIN") &&
-           (!notice || add_notice(db, notice)) && (!has_many_objects(db) || slim(db)) &&
-           execute(db, "COMMIT; VACUUM");
+           (!notice || add_notice(db, notice)) && slim(db) && execute(db, "COMMIT; VACUUM");
 }
 
 static bool edit_and_read(struct excerpt *excerpt, const char *path, const char *notice,

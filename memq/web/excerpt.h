@@ -1,5 +1,5 @@
 // The copy of a profile that goes into an HTML report: one instant, with --alloc-fn applied for good, and
-// without its smaller objects if it has very many (sql/session/slim.sql).
+// without its smaller objects if it has very many (sql/session/slim_*.sql).
 #ifndef MEMQ_WEB_EXCERPT_H
 #define MEMQ_WEB_EXCERPT_H
 

@@ -3,5 +3,5 @@
 SELECT object_id AS object, place(function, file, line) AS place, kind, root, size, retained_bytes
 FROM leaks
 WHERE held_by IS NULL
-ORDER BY retained_bytes DESC, object_id
+ORDER BY retained_bytes DESC, object_id NULLS LAST
 LIMIT :limit;

@@ -1,1 +1,1 @@
-SQL_SESSION = sql/session/alloc_fn.sql sql/session/slim.sql
+SQL_SESSION = sql/session/alloc_fn.sql sql/session/slim_leaks.sql sql/session/slim_objects.sql

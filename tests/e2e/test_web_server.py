@@ -386,9 +386,9 @@ def test_report_of_many_objects_keeps_totals(memq, habits, tmp_path, monkeypatch
     with contextlib.closing(sqlite3.connect(profile)) as db:
         db.executescript(
             f"""
-            CREATE TEMP TABLE more AS {COUNTER} SELECT n + 1000000 AS id, n FROM c LIMIT 54000;
+            CREATE TEMP TABLE more AS {COUNTER} SELECT n + 1000000 AS id, n FROM c LIMIT 172000;
             INSERT INTO _objects(id, kind, size, site_id, freed_at)
-            SELECT id, 'heap', iif(n % 9, 8, 1 + n % 7), (SELECT max(id) FROM _sites), iif(n > 46000, n, NULL)
+            SELECT id, 'heap', iif(n % 9, 8, 1 + n % 7), (SELECT max(id) FROM _sites), iif(n > 150000, n, NULL)
             FROM more;
             INSERT INTO _leaks(object_id, site_id, size, retained_bytes, kind, held_by)
             SELECT id, site_id, size, size, iif(id % 50, 'indirect', 'definite'),
@@ -417,5 +417,7 @@ def test_report_of_many_objects_keeps_totals(memq, habits, tmp_path, monkeypatch
     left_out = memq.value(profile, "SELECT count(*) FROM objects") - memq.value(
         slim, "SELECT count(*) FROM objects"
     )
-    assert left_out > 30000
+    assert left_out > 100000
     assert f": {left_out}." in memq.value(slim, "SELECT message FROM notices WHERE kind = 'objects_capped'")
+    folded = memq.value(slim, "SELECT count(*) FROM leaks WHERE object_id IS NULL")
+    assert f": {folded}." in memq.value(slim, "SELECT message FROM notices WHERE kind = 'leaks_capped'")
