@@ -7,7 +7,9 @@ else
 web_assets = memq/web/built
 
 $(web_ui)/node_modules/.package-lock.json: $(web_ui)/package-lock.json
-	$(AM_V_GEN)cd $(web_ui) && $(NPM) ci --no-audit --no-fund --loglevel=error && touch node_modules/.package-lock.json
+	$(AM_V_GEN)cd $(web_ui) && $(NPM) ci --loglevel=error || \
+	    { echo "To build without npm's packages, use a release tarball or configure --disable-web." >&2; exit 1; }
+	$(AM_V_at)touch $@
 
 # One run writes all of the folder.
 memq/web/built/index.html: $(web_ui)/node_modules/.package-lock.json $(addprefix $(web_ui)/,$(web_ui_files))

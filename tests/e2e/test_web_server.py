@@ -388,7 +388,8 @@ def test_report_of_many_objects_keeps_totals(memq, habits, tmp_path, monkeypatch
             f"""
             CREATE TEMP TABLE more AS {COUNTER} SELECT n + 1000000 AS id, n FROM c LIMIT 172000;
             INSERT INTO _objects(id, kind, size, site_id, freed_at)
-            SELECT id, 'heap', iif(n % 9, 8, 1 + n % 7), (SELECT max(id) FROM _sites), iif(n > 150000, n, NULL)
+            SELECT id, 'heap', iif(n % 9, 8, 1 + n % 7), (SELECT max(id) FROM _sites),
+                   iif(n > 150000, n, NULL)
             FROM more;
             INSERT INTO _leaks(object_id, site_id, size, retained_bytes, kind, held_by)
             SELECT id, site_id, size, size, iif(id % 50, 'indirect', 'definite'),
