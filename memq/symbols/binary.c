@@ -1,8 +1,10 @@
 // Opening a binary, and what is known of it without DWARF.
 #include "memq/symbols/binary_private.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "memq/symbols/debug_file.h"
 #include "memq/symbols/names.h"
@@ -76,6 +78,7 @@ static struct elf_file *dwarf_file(struct binary *binary) {
 }
 
 static const char *load(struct binary *binary, int fd, const char *path) {
+    binary->fd = fd;
     int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     if (own_fd < 0) return "its file descriptor cannot be duplicated";
     const char *error = elf_file_open(&binary->file, own_fd);
@@ -111,6 +114,8 @@ void binary_close(struct binary *binary) {
     debug_info_close(&binary->debug);
     free(binary->details);
     free(binary->fatal_imports.items);
+    for (size_t i = 0; i < binary->call_ranks.count; i++) free(binary->call_ranks.items[i].later.items);
+    free(binary->call_ranks.items);
     code_map_deinit(&binary->code);
     symbol_table_deinit(&binary->symbols);
     free(binary->segments.items);
@@ -122,6 +127,18 @@ void binary_close(struct binary *binary) {
 }
 
 const struct binary_info *binary_info(const struct binary *binary) { return &binary->info; }
+
+size_t binary_read(const struct binary *binary, uint64_t address, void *buffer, size_t size) {
+    const struct binary_info *info = &binary->info;
+    for (const struct binary_segment *segment = info->segments;
+         segment < info->segments + info->segment_count; segment++) {
+        uint64_t offset = address - segment->address;
+        if (offset >= segment->file_size) continue;
+        ssize_t count = TEMP_FAILURE_RETRY(pread(binary->fd, buffer, size, segment->file_offset + offset));
+        return count > 0 ? count : 0;
+    }
+    return 0;
+}
 
 void binary_read_all(struct binary *binary) {
     if (binary->has_read_dwarf || !binary->info.has_debug_info) return;

@@ -82,8 +82,8 @@ struct binary_global {
     uint64_t size;
 };
 
-// Opens the ELF file behind `fd`, which stays the caller's. `path` names the module and locates its debug
-// file. On failure, returns NULL and points `*error` at a static description of the cause.
+// Opens the ELF file behind `fd`, which stays the caller's and must stay open. `path` names the module and
+// locates its debug file. On failure, returns NULL and points `*error` at a static description of the cause.
 struct binary *binary_open(int fd, const char *path, const char **error);
 void binary_close(struct binary *binary);
 
@@ -116,6 +116,10 @@ uint32_t binary_find_function(struct binary *binary, const char *name, uint32_t 
 // The source frames of the instruction at `address`, innermost first; for a return address, pass it minus
 // one. Returns their number, which is 0 only when memory runs out. The array lasts until the next call.
 size_t binary_frames(struct binary *binary, uint64_t address, const struct binary_frame **frames);
+
+// For the call at `address`, from how many earlier lines of its function the same function is called. It is 0
+// for a call through a register. False only when memory runs out.
+bool binary_call_rank(struct binary *binary, uint64_t address, uint32_t *rank);
 
 // The global or static variable that holds `address`. False when there is none, or memory runs out.
 bool binary_global_at(struct binary *binary, uint64_t address, struct binary_global *out);

@@ -16,8 +16,20 @@ struct function_details {
     const char *file;
 };
 
+struct call_rank {
+    uint64_t address;
+    uint32_t size, rank;
+};
+
+// Of one range.
+struct call_ranks {
+    bool is_known;
+    ARRAY(struct call_rank) later;  // those above 0, by address
+};
+
 struct binary {
     struct binary_info info;
+    int fd;  // the caller's
     struct htab *strings;
     struct elf_file file;
     struct elf_file debug_file;  // closed when there is no separate one
@@ -27,6 +39,7 @@ struct binary {
     struct code_map code;
     struct function_details *details;
     ARRAY(uint64_t) fatal_imports;
+    ARRAY(struct call_ranks) call_ranks;  // as the ranges, or empty
 
     bool has_read_dwarf;
     const char *debug_problem;
@@ -34,6 +47,9 @@ struct binary {
     ARRAY(struct binary_frame) frames;
     struct data data;
 };
+
+// Reads what the file loads at `address`, and returns how many bytes there were.
+size_t binary_read(const struct binary *binary, uint64_t address, void *buffer, size_t size);
 
 // False when memory runs out.
 bool binary_find_fatal_imports(struct binary *binary);

@@ -8,6 +8,7 @@ libsymbols_a_SOURCES = \
 	memq/symbols/binary.c \
 	memq/symbols/binary.h \
 	memq/symbols/binary_private.h \
+	memq/symbols/call_ranks.c \
 	memq/symbols/code_map.c \
 	memq/symbols/code_map.h \
 	memq/symbols/cold_parts.c \

@@ -17,10 +17,7 @@ static void destroy_frame(void *record) {
     free(layout);
 }
 
-void data_enable(struct binary *binary, int fd) {
-    binary->data.fd = fd;
-    binary->data.is_enabled = !binary->info.is_runtime;
-}
+void data_enable(struct binary *binary) { binary->data.is_enabled = !binary->info.is_runtime; }
 
 bool data_has_types(const struct binary *binary) {
     return binary->data.is_enabled && binary->info.has_debug_info && !binary->debug_problem &&

@@ -71,9 +71,8 @@ struct data_slot {
     struct data_variable variable;
 };
 
-// Comes before all else here, and before anything reads the DWARF. `fd` is the binary's file, and must stay
-// open.
-void data_enable(struct binary *binary, int fd);
+// Comes before all else here, and before anything reads the DWARF.
+void data_enable(struct binary *binary);
 
 // Globals by address, then thread-locals by offset. None overlap.
 size_t data_statics(struct binary *binary, const struct data_variable **variables);

@@ -42,7 +42,6 @@ struct frame_layout {
 
 // All zero until used.
 struct data {
-    int fd;
     bool is_enabled;
     bool has_failed;
     bool has_index, has_statics;

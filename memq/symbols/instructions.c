@@ -1,23 +1,14 @@
 #include "memq/symbols/instructions.h"
 
-#include <unistd.h>
-
 #include "memq/symbols/binary_private.h"
 
 bool instruction_decode(const struct binary *binary, uint64_t address, struct instruction *instruction) {
-    const struct binary_info *info = &binary->info;
-    for (const struct binary_segment *segment = info->segments;
-         segment < info->segments + info->segment_count; segment++) {
-        uint64_t offset = address - segment->address;
-        if (offset >= segment->file_size) continue;
-        uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
-        ssize_t size = pread(binary->data.fd, bytes, sizeof bytes, segment->file_offset + offset);
-        ZydisDecoder decoder;
-        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-        return size > 0 && ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &instruction->decoded,
-                                                               instruction->operands));
-    }
-    return false;
+    uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+    size_t size = binary_read(binary, address, bytes, sizeof bytes);
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return size && ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &instruction->decoded,
+                                                       instruction->operands));
 }
 
 unsigned register_number(ZydisRegister name) {

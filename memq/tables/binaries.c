@@ -29,7 +29,7 @@ static struct opened open_file(int fd, const char *path, const char **error) {
         if (by_module.items[i].binary && is_same_file(&by_module.items[i].status, &opened.status))
             return by_module.items[i];
     opened.binary = binary_open(fd, path, error);
-    if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary, fd);
+    if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary);
     return opened;
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/tables.h"
 
@@ -35,12 +36,30 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
 
 static ARRAY(struct stack_summary) summaries;
 static ARRAY(uint64_t) place_hashes;
+static ARRAY(uint32_t) call_ranks;  // by location, plus one; 0 until it is known
 
 static uint64_t hash_frame(const struct source_frame *frame) {
     const struct place *place = &names.places.items[frame->place];
     uint64_t *hash = &place_hashes.items[frame->place];
     if (!*hash) *hash = hash_text(hash_text(1, place->function), place->file ? basename(place->file) : NULL);
     return *hash;
+}
+
+static bool rank_call(uint32_t id) {
+    uint32_t module = FUNCTIONS[LOCATIONS[id].function].module, rank = 0;
+    struct binary *binary = binaries_of(module);
+    binaries_lock();
+    bool succeeded = !binary || binary_info(binary)->is_runtime ||
+                     binary_call_rank(binary, LOCATIONS[id].address - MODULES[module].bias, &rank);
+    binaries_unlock();
+    if (succeeded) call_ranks.items[id] = rank + 1;
+    return succeeded;
+}
+
+static bool rank_calls(const struct stack *stack) {
+    for (uint32_t depth = 0; depth < stack->depth; depth++)
+        if (!call_ranks.items[stack->locations[depth]] && !rank_call(stack->locations[depth])) return false;
+    return true;
 }
 
 // Which frames the runtime has depends on whether its debug info is installed, so they are no part of the
@@ -58,6 +77,8 @@ static struct stack_summary summarise(const struct stack *stack) {
         if (!outside_place && !is_allocator) outside_place = frame->place, is_from_libc = frame->is_in_libc;
         if (!own_place && !is_allocator && !frame->is_runtime) own_place = frame->place;
         if (!frame->is_runtime) summary.fingerprint = hash_mix(summary.fingerprint, hash_frame(frame));
+        if (!frame->is_runtime && !frame->inlined)
+            summary.fingerprint += call_ranks.items[stack->locations[walk.depth - 1]] - 1;
         last_place = frame->place;
     }
     summary.place = own_place ? own_place : outside_place ? outside_place : last_place;
@@ -71,10 +92,15 @@ static struct stack_summary summarise(const struct stack *stack) {
 // Summaries outlast the instant: this only adds those of new stacks.
 static bool summarise_new_stacks(void *data, struct picoql_scan *scan) {
     (void)data, (void)scan;
-    size_t first = max_u64(summaries.count, 1);
-    if (!ARRAY_EXTEND(&place_hashes, names.places.count) || !ARRAY_EXTEND(&summaries, STACK_COUNT))
+    if (!ARRAY_EXTEND(&place_hashes, names.places.count) ||
+        !ARRAY_EXTEND(&call_ranks, names.locations.count) || !ARRAY_EXTEND(&summaries, 1))
         return false;
-    for (size_t id = first; id < summaries.count; id++) summaries.items[id] = summarise(&STACKS[id]);
+    while (summaries.count < STACK_COUNT) {
+        const struct stack *stack = &STACKS[summaries.count];
+        if (!rank_calls(stack)) return false;
+        struct stack_summary summary = summarise(stack);
+        if (!ARRAY_PUSH(&summaries, summary)) return false;
+    }
     return true;
 }
 

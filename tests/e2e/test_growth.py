@@ -81,3 +81,11 @@ def test_growth_counts_a_site_that_is_new(memq, live_habits):
         live_habits.tell("grow")
     largest = memq.records("script", live_habits, "growth")[0]
     assert (largest["growth"], largest["live_objects"]) == (400000, 400)
+
+
+def test_calls_that_differ_only_in_their_lines_keep_their_own_fingerprints(memq, program):
+    sites = "SELECT max_size, fingerprint FROM sites WHERE kind = 'heap' ORDER BY 1"
+    old = memq.rows(memq.profile(program("twins.c")), sites)
+    assert [size for size, _ in old] == [1, 2, 3, 4, 5, 6]
+    assert len({fingerprint for _, fingerprint in old}) == 6
+    assert memq.rows(memq.profile(program("twins.c", "-DMOVED", "-O0", "-fno-plt")), sites) == old

@@ -42,7 +42,6 @@ static const char *try_open(const char *path) {
     ck_assert_int_ge(fd, 0);
     const char *error;
     binary = binary_open(fd, path, &error);
-    close(fd);
     return error;
 }
 
