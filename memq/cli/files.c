@@ -95,14 +95,28 @@ void temporary_file_remove(char *path) {
     free(path);
 }
 
+// As /dev/stdout does. Replacing that file would lose what else is printed.
+static bool is_standard_output(const struct stat *file) {
+    struct stat output;
+    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev &&
+           output.st_ino == file->st_ino;
+}
+
+static FILE *open_in_place(const char *path, const struct stat *status) {
+    if (!is_standard_output(status)) return fopen(path, "we");
+    fflush(stdout);
+    return fdopen(dup(STDOUT_FILENO), "w");
+}
+
 bool output_file_open(struct output_file *file, const char *path, struct picoql_error *error) {
     struct stat status;
-    bool exists = stat(path, &status) == 0, replaceable = !exists || S_ISREG(status.st_mode);
+    bool exists = stat(path, &status) == 0,
+         replaceable = !exists || (S_ISREG(status.st_mode) && !is_standard_output(&status));
     // A symlink stays, and what it points to is replaced.
     char *resolved = replaceable ? realpath(path, NULL) : NULL;
     *file = (struct output_file){.path = resolved ? resolved : allocated(strdup(path))};
     if (replaceable) file->temporary = new_text("%s.%d.part", file->path, getpid());
-    file->stream = replaceable ? fopen(file->temporary, "wxe") : fopen(path, "we");
+    file->stream = replaceable ? fopen(file->temporary, "wxe") : open_in_place(path, &status);
     if (file->stream && exists && replaceable) fchmod(fileno(file->stream), status.st_mode & ACCESSPERMS);
     if (file->stream && replaceable) remove_on_signal(file->temporary);
     if (file->stream) return true;

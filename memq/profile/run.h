@@ -58,6 +58,9 @@ struct run {
     int exit_code;
     uint32_t notices;
     uint64_t started_ns;  // by the monotonic clock
+    struct inheritance {
+        uint64_t instructions, allocs, bytes;
+    } inherited;  // from the parent, at the fork
     uint64_t brk_start, brk_end;
 };
 

@@ -22,13 +22,19 @@ uint32_t sites_at(uint32_t location, enum object_kind kind) {
     return stack->site;
 }
 
-uint64_t site_bytes_at_peak(const struct site *site) {
-    return site->peak_epoch == HEAP->peak_epoch ? site->bytes_at_peak : site->live_bytes;
+hot_inline struct holding live(const struct site *site) {
+    return (struct holding){site->live_bytes, site->allocs - site->frees};
+}
+
+struct holding site_at_peak(const struct site *site) {
+    return site->peak_epoch == HEAP->peak_epoch ? site->at_peak : live(site);
 }
 
 // A new peak touches no site: each catches up just before its next change.
 hot_inline void catch_up_with_peak(struct site *site) {
-    site->bytes_at_peak = site_bytes_at_peak(site);
+    if (site->peak_epoch == HEAP->peak_epoch) return;
+    site->at_peak = live(site);
+    publish_fence();
     site->peak_epoch = HEAP->peak_epoch;
 }
 
@@ -71,7 +77,7 @@ void sites_note_allocation(const struct object *object) {
     site->allocs++;
     site->allocated_bytes += size;
     site->live_bytes += size;
-    site->peak_bytes = max_u64(site->peak_bytes, site->live_bytes);
+    if (site->live_bytes > site->peak.bytes) site->peak = live(site);
     if (unlikely(object->kind == OBJECT_MMAP)) {
         HEAP->mapped_bytes += size;
         return;

@@ -10,12 +10,17 @@
 // Past this many sizes, or pairs of sizes, a site counts new ones by power of two.
 enum { SITE_MAX_EXACT_SIZES = 64 };
 
+struct holding {
+    uint64_t bytes, objects;
+};
+
 struct site {
     uint64_t allocs, frees;
     uint64_t allocated_bytes, live_bytes;
-    uint64_t peak_bytes;
-    // Its bytes at the heap's peak number `peak_epoch`. It has not changed since any later peak.
-    uint64_t bytes_at_peak, peak_epoch;
+    struct holding peak;
+    // At the heap's peak number `peak_epoch`. It has not changed since any later peak.
+    struct holding at_peak;
+    uint64_t peak_epoch;
     uint64_t min_size, max_size;
     uint64_t repeated_size, repeats;  // the latest allocations, all of one size, not yet in `sizes`
     uint64_t temporary_allocs;
@@ -72,6 +77,7 @@ void sites_note_allocation(const struct object *object);
 void sites_note_free(const struct object_record *record, bool continues, bool is_host);
 void sites_note_realloc(uint32_t id, uint64_t old_size, uint64_t new_size);
 
-uint64_t site_bytes_at_peak(const struct site *site);
+// What it had live when the heap peaked.
+struct holding site_at_peak(const struct site *site);
 
 #endif

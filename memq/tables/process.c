@@ -77,7 +77,12 @@ const struct picoql_table process_table = {
         PICOQL_COMPUTED("dropped_objects", PICOQL_INTEGER, process_dropped,
                         "Freed objects that have no row in `objects`."),
         PICOQL_COMPUTED("overhead_bytes", PICOQL_INTEGER, process_overhead,
-                        "What glibc's malloc would add to the live blocks.")),
+                        "What glibc's malloc would add to the live blocks."),
+        PICOQL_INT_AS("inherited_instructions", struct profile, run.inherited.instructions,
+                      "The part of `instructions` that a forked child took over from its parent; else 0."),
+        PICOQL_INT_AS("inherited_allocs", struct profile, run.inherited.allocs, "Likewise of `allocs`."),
+        PICOQL_INT_AS("inherited_bytes", struct profile, run.inherited.bytes,
+                      "Likewise of `allocated_bytes`.")),
 };
 
 static const char *build_id_of(const struct module *module) {

@@ -97,7 +97,8 @@ COLUMN(site_allocator, struct site, FROM_SUMMARY(row, picoql_text(summary->alloc
 COLUMN(site_is_changeable, struct site, FROM_SUMMARY(row, picoql_integer(summary->is_changeable)))
 COLUMN(site_type, struct site, picoql_text(type_of(row)))
 COLUMN(site_live_objects, struct site, picoql_integer(row->allocs - row->frees))
-COLUMN(site_at_peak, struct site, picoql_integer(site_bytes_at_peak(row)))
+COLUMN(site_bytes_at_peak, struct site, picoql_integer(site_at_peak(row).bytes))
+COLUMN(site_objects_at_peak, struct site, picoql_integer(site_at_peak(row).objects))
 COLUMN(site_min_lifetime, struct site, integer_if(row->frees, row->min_lifetime))
 COLUMN(site_max_lifetime, struct site, integer_if(row->frees, row->max_lifetime))
 COLUMN(site_mean_lifetime, struct site,
@@ -134,9 +135,11 @@ const struct picoql_table sites_table = {
         PICOQL_INT(struct site, allocated_bytes, "Bytes requested, in all."),
         PICOQL_COMPUTED("live_objects", PICOQL_INTEGER, site_live_objects, "Objects not yet freed."),
         PICOQL_INT(struct site, live_bytes, "Bytes not yet freed."),
-        PICOQL_INT(struct site, peak_bytes, "The most bytes that it had live at once."),
-        PICOQL_COMPUTED("bytes_at_peak", PICOQL_INTEGER, site_at_peak,
+        PICOQL_INT_AS("peak_bytes", struct site, peak.bytes, "The most bytes that it had live at once."),
+        PICOQL_INT_AS("peak_objects", struct site, peak.objects, "Its live objects when it first had those."),
+        PICOQL_COMPUTED("bytes_at_peak", PICOQL_INTEGER, site_bytes_at_peak,
                         "Its live bytes when the process's heap peaked."),
+        PICOQL_COMPUTED("objects_at_peak", PICOQL_INTEGER, site_objects_at_peak, "Its live objects then."),
         PICOQL_INT(struct site, min_size, "Its smallest object."),
         PICOQL_INT(struct site, max_size, "Its largest object."), COMPUTED_COUNTS_COLUMNS(site_counts),
         COMPUTED_STATES_COLUMNS(site_states),

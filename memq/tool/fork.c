@@ -54,6 +54,8 @@ static void in_child(ThreadId tid) {
     gate_enter();
     PROFILE->run.notices &= ~(NOTICE_CHILDREN | NOTICE_CHILDREN_UNTRACED);
     PROFILE->run.notices |= NOTICE_FORKED;
+    PROFILE->run.inherited =
+        (struct inheritance){PROFILE->clock, PROFILE->heap.allocs, PROFILE->heap.allocated_bytes};
     lifecycle_identify_process();
     options_publish_for_child();
     thread_hooks_keep_only(tid);

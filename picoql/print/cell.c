@@ -78,12 +78,23 @@ static bool needs_csv_quotes(struct picoql_value text) {
     return text.size == 0;  // which tells it from NULL
 }
 
+// How many bytes from `text` on stand for themselves in `mode`.
+static int plain_length(enum picoql_mode mode, const char *text, const char *end) {
+    const char *next = text;
+    if (mode != PICOQL_MODE_MARKDOWN)
+        while (next < end && *next >= ' ' && *next <= '~' && *next != '"' && *next != '\\') next++;
+    return (int)(next - text);
+}
+
 static void append_text(sqlite3_str *cell, enum picoql_mode mode, struct picoql_value text) {
     bool quoted = mode == PICOQL_MODE_JSON || (mode == PICOQL_MODE_CSV && needs_csv_quotes(text));
     bool formula = mode == PICOQL_MODE_CSV && text.size && *text.bytes && strchr("=+-@\t\r", *text.bytes);
     sqlite3_str_appendchar(cell, quoted, '"');
     sqlite3_str_appendchar(cell, formula, '\'');
     for (const char *next = text.bytes, *end = next + text.size; next < end;) {
+        int plain = plain_length(mode, next, end);
+        sqlite3_str_append(cell, next, plain);
+        if ((next += plain) == end) break;
         struct character c = character_at(next, end);
         next += c.size;
         switch (mode) {

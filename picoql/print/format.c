@@ -36,6 +36,10 @@ static bool needs_all_rows(enum picoql_mode mode) {
 }
 
 static void print_value(struct printer *printer, struct picoql_value value) {
+    if (value.type == PICOQL_INTEGER) {  // Most cells are, and this spares each an allocation.
+        fprintf(printer->out, "%lld", (long long)value.integer);
+        return;
+    }
     picoql_cell_render(printer->cell, printer->mode, value);
     const char *text = picoql_cell_text(printer->cell);
     if (printer->mode != PICOQL_MODE_LINE) {

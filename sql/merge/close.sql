@@ -14,8 +14,9 @@ SELECT 'merged', printf('This profile adds up %,d process%s. Peaks and moments d
 FROM processes
 UNION ALL
 SELECT 'inherited_work', printf('Forked processes: %,d. Each starts with its parent''s figures, so the totals count '
-                                || 'the work before a fork once more for each child.', forked)
-FROM (SELECT count(*) AS forked FROM notices WHERE kind = 'forked')
+                                || 'the work before a fork once more for each child: %,d instructions and %,d '
+                                || 'allocations too many.', forked, inherited_instructions, inherited_allocs)
+FROM process, (SELECT count(*) AS forked FROM notices WHERE kind = 'forked')
 WHERE forked
 UNION ALL
 SELECT 'repeated_run', printf('Processes with the pid, parent and command of an earlier one: %,d, such as %s. If they '

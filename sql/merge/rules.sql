@@ -49,7 +49,7 @@ INSERT INTO treatments VALUES
     ('process', 'none', 'pid parent_pid peak_bytes peak_at'),
     ('process', 'same', 'command state exit_code'),
     ('process', 'sum', 'instructions COUNTS allocs frees allocated_bytes live_objects live_bytes mapped_bytes
-                        dropped_objects overhead_bytes'),
+                        dropped_objects overhead_bytes inherited_instructions inherited_allocs inherited_bytes'),
     ('analyses', 'key', 'name'), ('analyses', 'min', 'enabled'),
     ('notices', 'copy', 'kind message'),
     ('modules', 'id', 'id'), ('modules', 'key', 'path build_id'), ('modules', 'same', 'address size'),
@@ -79,7 +79,8 @@ INSERT INTO treatments VALUES
     ('_sites', 'sum', 'allocs frees allocated_bytes live_objects live_bytes COUNTS unwritten_bytes untouched_bytes
                        unread_bytes temporary_allocs reallocs realloc_copied_bytes regrowths regrown_bytes
                        continued_bytes'),
-    ('_sites', 'none', 'peak_bytes bytes_at_peak'), ('_sites', 'min', 'min_size min_lifetime'),
+    ('_sites', 'none', 'peak_bytes peak_objects bytes_at_peak objects_at_peak'),
+    ('_sites', 'min', 'min_size min_lifetime'),
     ('_sites', 'max', 'max_size max_lifetime has_hosts'), ('_sites', 'mean_of_freed', 'mean_lifetime'),
     ('sizes', 'key', 'site_id min_size max_size'), ('sizes', 'sum', 'allocs'),
     ('realloc_sizes', 'key', 'site_id old_size new_size'), ('realloc_sizes', 'sum', 'count'),

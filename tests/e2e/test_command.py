@@ -163,3 +163,11 @@ def test_demo_finds_the_holder(memq):
     demo = Path(__file__).parents[2] / "examples/demo/run"
     shown = subprocess.run([demo], check=True, stdout=subprocess.PIPE, text=True, timeout=120).stdout
     assert "open_sessions" in shown.partition("holders")[2]
+
+
+def test_output_to_the_file_that_is_standard_output_keeps_what_is_there(memq, habits):
+    with open("log", "w") as log:
+        print("before", file=log, flush=True)
+        subprocess.run(["memq", "report", habits, "-o", "/dev/stdout"], stdout=log, check=True)
+        print("after", file=log)
+    assert Path("log").read_text() == f"before\n{memq('report', habits).stdout}after\n"

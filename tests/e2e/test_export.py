@@ -162,14 +162,16 @@ def altered(profile, sql):
     return "altered"
 
 
-def test_dhat_invents_no_blocks_and_keeps_equal_stacks_apart(memq, hostile):
+def test_dhat_needs_no_freed_objects_and_keeps_equal_stacks_apart(memq, hostile):
     profile = altered(
         hostile,
-        "DELETE FROM _objects WHERE freed_at NOTNULL; UPDATE _sites SET min_size = 1 WHERE allocs = 3;"
+        "DELETE FROM _objects WHERE freed_at NOTNULL;"
         "UPDATE _sites SET stack_id = (SELECT max(stack_id) FROM _sites WHERE kind = 'heap')",
     )
-    assert "NaN" in memq("export", profile, "--format=dhat", "-o", "dhat").stderr
-    assert "At t-gmax: 97,000 bytes (100%) in NaN blocks" in dh_view("dhat")
+    memq("export", profile, "--format=dhat", "-o", "dhat")
+    assert root_figures(dh_view("dhat"), "At t-gmax")[:2] == [97000, memq.value(
+        hostile, "SELECT count(*) FROM objects o, process p WHERE kind = 'heap' "
+        "AND allocated_at <= peak_at AND ifnull(freed_at > peak_at, 1)")]
 
 
 def pprof(path, *options):

@@ -16,8 +16,8 @@ def test_diff_of_two_moments(memq, live_habits):
     live_habits.tell("grow")
     memq("save", live_habits, "before")
     live_habits.tell("grow")
-    assert changes(memq.records("diff", "before", live_habits)) == [(400000, 500000, 100, 100),
-                                                                    (6400, 8000, 100, 100)]
+    assert changes(memq.records("diff", "before", live_habits)) == [(100000, 200000, 100, 100),
+                                                                    (1600, 3200, 100, 100)]
     assert memq.records("diff", live_habits, "before")[0]["bytes_change"] == -100000
     assert memq.records("diff", "before", "before") == []
     assert len(memq.records("diff", "--all", "before", "before")) > 5

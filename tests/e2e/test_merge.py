@@ -245,6 +245,9 @@ def test_a_forked_child_repeats_its_parents_work_and_merge_says_so(memq, program
     assert "once more for each child" in memq("merge", "-o", "all", *Path().glob("tree.*")).stderr
     assert query("all", "SELECT sum(reallocs) FROM sites") == [(4,)]
     assert query("all", "SELECT count(*) FROM processes p JOIN processes c ON c.parent_pid = p.pid") == [(1,)]
+    memq("run", "-q", "--memq-out-file=before", "--", program("tenant.c"), "s")
+    assert query("all", "SELECT inherited_allocs, inherited_bytes FROM process") == \
+        query("before", "SELECT allocs, allocated_bytes FROM process")
 
 
 def test_live_targets_lists_and_odd_names(memq, live_habits, habits):

@@ -92,7 +92,7 @@ START_TEST(summaries_keep_the_peak_and_the_largest) {
     for (int step = 0; step < STEPS; step++) allocate_or_free(&history);
 
     for (int site = 0; site < SITE_TOTAL; site++)
-        ck_assert_uint_eq(site_bytes_at_peak(&SITES[sites_at(code_location(site, 0, false), OBJECT_HEAP)]),
+        ck_assert_uint_eq(site_at_peak(&SITES[sites_at(code_location(site, 0, false), OBJECT_HEAP)]).bytes,
                           history.sites[site].at_peak);
 
     uint32_t count;

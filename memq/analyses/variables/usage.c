@@ -105,10 +105,10 @@ static bool add_site(struct summing *summing, uint32_t id) {
     // The fewest elements that so many bytes can be.
     uint64_t per_element = holds_arrays(site, block.start, type) ? type->size : max_u64(site->max_size, 1);
     struct type_row *row = &summing->usage->types.items[type_id - 1];
-    row->peak_elements += site_bytes_at_peak(site) / per_element;
-    if (site->peak_bytes / per_element <= row->site_elements) return true;
+    row->peak_elements += site_at_peak(site).bytes / per_element;
+    if (site->peak.bytes / per_element <= row->site_elements) return true;
     row->site_id = id;
-    row->site_elements = site->peak_bytes / per_element;
+    row->site_elements = site->peak.bytes / per_element;
     return true;
 }
 

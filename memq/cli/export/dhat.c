@@ -6,7 +6,6 @@
 #include "memq/cli/export/names.h"
 #include "memq/cli/export/stacks.h"
 #include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
 
 enum { FRAMES, SITES, PROCESS, SITE_LIFETIMES, PROCESS_LIFETIMES };
 
@@ -58,19 +57,12 @@ static void write_frames(FILE *out, const struct call_stacks *stacks) {
     }
 }
 
-static bool lacks_block_counts(const struct picoql_result *lifetimes) {
-    return column_has_null(lifetimes, picoql_result_column(lifetimes, "gbk")) ||
-           column_has_null(lifetimes, picoql_result_column(lifetimes, "mbk"));
-}
-
 bool export_dhat(struct export_job *job, FILE *out, struct picoql_error *error) {
     bool has_lifetimes;
     if (!export_has_table(job, "objects", &has_lifetimes, error)) return false;
     const char *scripts[] = {export_sql("frames"), export_sql("dhat"),
                              has_lifetimes ? export_sql("dhat_lifetimes") : NULL, NULL};
     if (!export_gather(job, scripts, error)) return false;
-    if (has_lifetimes && lacks_block_counts(&job->results[SITE_LIFETIMES]))
-        say("for some sites, only the bytes at a peak are known; the viewer shows their blocks as NaN");
 
     struct call_stacks stacks;
     call_stacks_init(&stacks, job);
