@@ -30,6 +30,7 @@ include memq/symbols/build.mk
 include memq/reach/build.mk
 include memq/tables/build.mk
 include memq/server/build.mk
+include memq/client/build.mk
 include memq/cli/build.mk
 include memq/web/build.mk
 include tests/build.mk

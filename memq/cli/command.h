@@ -2,7 +2,7 @@
 #ifndef MEMQ_CLI_COMMAND_H
 #define MEMQ_CLI_COMMAND_H
 
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 #include "picoql/format.h"
 
 struct command_option {

@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "memq/cli/connect.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
-#include "memq/cli/progress.h"
+#include "memq/client/connect.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
+#include "memq/client/progress.h"
 #include "memq_config.h"
 
 enum { STOP_CHECK_MS = 500 };

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "memq/cli/command.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
 #include "memq/cli/tool_dir.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 #include "memq_config.h"
 
 static const struct command *const commands[] = {

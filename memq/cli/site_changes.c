@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 
 enum figure_column { KEY, SITE, KIND, PLACE, BYTES, OBJECTS, ALLOCS };
 

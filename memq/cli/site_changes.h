@@ -2,7 +2,7 @@
 #ifndef MEMQ_CLI_SITE_CHANGES_H
 #define MEMQ_CLI_SITE_CHANGES_H
 
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 
 enum site_view {
     SITES_ALL,      // Old, new and change of each figure; the largest change in bytes, up or down, first.

@@ -2,8 +2,8 @@
 #ifndef MEMQ_CLI_STATEMENTS_H
 #define MEMQ_CLI_STATEMENTS_H
 
-#include "memq/cli/script.h"
-#include "memq/cli/target.h"
+#include "memq/client/script.h"
+#include "memq/client/target.h"
 
 struct printer {
     struct target *target;

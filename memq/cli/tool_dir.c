@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 
 static char *resolve(const char *bin_dir, const char *relative) {
     char *path = new_text("%s/%s", bin_dir, relative);

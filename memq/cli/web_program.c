@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
 #include "memq/cli/tool_dir.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 #include "memq_config.h"
 
 int web_program_run(const struct invocation *invocation) {

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "memq/cli/messages.h"
+#include "memq/client/messages.h"
 
 bool token_generate(struct token *token, struct picoql_error *error) {
     uint64_t bits[2];

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
 
 // clang-format off
 #define EMBED(symbol, name)                              \

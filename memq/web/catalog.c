@@ -1,7 +1,7 @@
 #include "memq/web/catalog.h"
 
-#include "memq/cli/connect.h"
-#include "memq/cli/script.h"
+#include "memq/client/connect.h"
+#include "memq/client/script.h"
 #include "memq/common/sql_functions.h"
 #include "memq/web/values.h"
 

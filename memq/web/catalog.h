@@ -2,7 +2,7 @@
 #ifndef MEMQ_WEB_CATALOG_H
 #define MEMQ_WEB_CATALOG_H
 
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 
 // Never holds the program.
 json_t *catalog_status(struct target *target, struct picoql_error *error);

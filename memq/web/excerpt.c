@@ -2,9 +2,9 @@
 
 #include <sqlite3.h>
 
-#include "memq/cli/allocators.h"
-#include "memq/cli/files.h"
-#include "memq/cli/script.h"
+#include "memq/client/allocators.h"
+#include "memq/client/files.h"
+#include "memq/client/script.h"
 
 // Above the freed objects that a profile has by default.
 enum { MOST_ROWS_KEPT_WHOLE = 150000 };

@@ -3,7 +3,7 @@
 #ifndef MEMQ_WEB_EXCERPT_H
 #define MEMQ_WEB_EXCERPT_H
 
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 
 struct excerpt {
     struct target target;

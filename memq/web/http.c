@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 #include "memq/web/assets.h"
 #include "memq/web/values.h"
 

@@ -1,7 +1,7 @@
 // memq-web: what `memq web` and `memq report --format=html` become, with the same arguments.
 #include <stdlib.h>
 
-#include "memq/cli/messages.h"
+#include "memq/client/messages.h"
 #include "memq/web/html_report.h"
 #include "memq/web/serve.h"
 #include "memq/web/sources.h"

@@ -7,8 +7,8 @@
 #include <sys/queue.h>
 #include <sys/stat.h>
 
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 #include "memq/web/catalog.h"
 
 enum { DRAIN_STEP_MS = 10 };

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "memq/cli/memory.h"
-#include "memq/cli/script.h"
+#include "memq/client/memory.h"
+#include "memq/client/script.h"
 #include "memq/web/values.h"
 
 enum { MAX_QUERIES = 256, DEFAULT_ROWS = 100000, MAX_ROWS = 1000000, MAX_REPLY_MIB = 128 };

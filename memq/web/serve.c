@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "memq/cli/messages.h"
+#include "memq/client/messages.h"
 #include "memq/web/http.h"
 
 static const struct timespec WATCH_INTERVAL = {.tv_nsec = 50L * 1000 * 1000};

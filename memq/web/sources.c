@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 #include "memq/common/runtime_dir.h"
 #include "memq/web/values.h"
 

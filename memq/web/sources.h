@@ -3,7 +3,7 @@
 #ifndef MEMQ_WEB_SOURCES_H
 #define MEMQ_WEB_SOURCES_H
 
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 
 // A source map is a list of OLD=NEW folders, ending with NULL. The first that fits a path counts.
 bool source_map_check(const char *const *map, struct picoql_error *error);

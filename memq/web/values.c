@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <wchar.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 #include "picoql/json.h"
 
 #define MAX_SAFE_INTEGER ((INT64_C(1) << 53) - 1)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "memq/cli/check/syntax.h"
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 // sql/rules/_gaps.sql finds those that are about a profile.
 static const char *const kinds[] = {

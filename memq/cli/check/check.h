@@ -3,7 +3,7 @@
 #define MEMQ_CLI_CHECK_CHECK_H
 
 #include "memq/cli/check/rules.h"
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 
 // Whether --allow takes that name.
 bool check_is_kind(const char *name);

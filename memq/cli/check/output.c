@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "memq/cli/check/check.h"
-#include "memq/cli/memory.h"
 #include "memq/cli/report/cells.h"
+#include "memq/client/memory.h"
 
 // The caller frees the text.
 static char *describe(const struct rule *rule) {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "memq/cli/check/syntax.h"
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
 
 void outcome_set(struct outcome *outcome, enum verdict verdict, const char *kind, int line, char *message) {
     free(outcome->message);

@@ -5,7 +5,7 @@
 #ifndef MEMQ_CLI_CHECK_RULES_H
 #define MEMQ_CLI_CHECK_RULES_H
 
-#include "memq/cli/script.h"
+#include "memq/client/script.h"
 
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_ERROR, VERDICT_SKIP, VERDICT_COUNT };
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 #include "picoql/base/token.h"
 #include "picoql/query.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "memq/cli/command.h"
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
 
 enum { USUAL_ROWS = 20 };
 

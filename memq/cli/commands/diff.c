@@ -1,6 +1,6 @@
 #include "memq/cli/command.h"
-#include "memq/cli/messages.h"
 #include "memq/cli/site_changes.h"
+#include "memq/client/messages.h"
 
 static bool figures_of(const char *name, const struct target_options *options, struct picoql_result *figures,
                        struct picoql_error *error) {

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "memq/cli/command.h"
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 
 #define FORMATS "callgrind, csv, dhat, dot, folded, massif, perfetto, pprof"
 #define GRAPHS "calls, flow, loops"

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "memq/cli/command.h"
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
 #include "memq/cli/merge/merger.h"
-#include "memq/cli/messages.h"
-#include "memq/cli/progress.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
+#include "memq/client/progress.h"
 
 struct job {
     struct merger merger;

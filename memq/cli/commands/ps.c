@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "memq/cli/command.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 #include "memq/common/runtime_dir.h"
 #include "picoql/json.h"
 

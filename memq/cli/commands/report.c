@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "memq/cli/command.h"
-#include "memq/cli/files.h"
 #include "memq/cli/web_program.h"
+#include "memq/client/files.h"
 
 static bool write_report(const struct report *report, const struct report_format *format, const char *path,
                          struct picoql_error *error) {

@@ -3,9 +3,9 @@
 
 #include "memq/cli/command.h"
 #include "memq/cli/launch.h"
-#include "memq/cli/memory.h"
 #include "memq/cli/report/report.h"
 #include "memq/cli/tool_dir.h"
+#include "memq/client/memory.h"
 
 struct run_options {
     bool help, quiet, verbose;

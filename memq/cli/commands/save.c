@@ -1,5 +1,5 @@
 #include "memq/cli/command.h"
-#include "memq/cli/messages.h"
+#include "memq/client/messages.h"
 
 static int run(const struct invocation *invocation) {
     struct target target;

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "memq/cli/command.h"
-#include "memq/cli/files.h"
 #include "memq/cli/statements.h"
+#include "memq/client/files.h"
 
 static int print_input(const struct printer *printer) {
     struct picoql_error error;

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "memq/cli/command.h"
-#include "memq/cli/files.h"
 #include "memq/cli/interval.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 
 struct watch {
     struct target target;

@@ -1,7 +1,7 @@
 #include "memq/cli/export/call_graph.h"
 
 #include "memq/cli/export/export.h"
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 #include "memq/common/array.h"
 
 enum { ID, NAME, MODULE, FILE_PATH, LINE, CALLS, SELF, TOTAL };

@@ -6,7 +6,7 @@
 #include "memq/cli/export/call_graph.h"
 #include "memq/cli/export/export.h"
 #include "memq/cli/export/names.h"
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 enum { FUNCTIONS, EDGES, HEADER, COSTS, MISSES, CACHE_HEADER };
 enum { COST_FUNCTION, COST_FILE, COST_LINE, COST_EVENTS };

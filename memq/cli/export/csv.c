@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "memq/cli/export/export.h"
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 
 static const int FATAL_SIGNALS[] = {SIGHUP, SIGINT, SIGTERM};
 static volatile sig_atomic_t caught_signal;

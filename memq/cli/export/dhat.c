@@ -5,7 +5,7 @@
 
 #include "memq/cli/export/names.h"
 #include "memq/cli/export/stacks.h"
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 enum { FRAMES, SITES, PROCESS, SITE_LIFETIMES, PROCESS_LIFETIMES };
 

@@ -5,7 +5,7 @@
 
 #include "memq/cli/export/export.h"
 #include "memq/cli/export/names.h"
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 #include "memq/common/array.h"
 
 enum { CAPTION, NODES, EDGES };

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "memq/cli/script.h"
+#include "memq/client/script.h"
 
 const char *export_sql(const char *name) { return sql_file_find(sql_export_files, name)->text; }
 

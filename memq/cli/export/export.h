@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 
 enum { EXPORT_MAX_RESULTS = 8 };
 

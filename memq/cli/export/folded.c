@@ -5,8 +5,8 @@
 
 #include "memq/cli/export/names.h"
 #include "memq/cli/export/stacks.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 
 static bool gather_instructions(struct export_job *job, struct picoql_error *error) {
     bool has_tree;

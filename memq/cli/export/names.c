@@ -6,7 +6,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 char *legible(const char *name, const char *reserved) {
     static locale_t utf8;

@@ -6,7 +6,7 @@
 #include "memq/cli/export/names.h"
 #include "memq/cli/export/protobuf.h"
 #include "memq/cli/export/stacks.h"
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 enum { FRAMES, SITES, MODULES };
 enum { MODULE_PATH, MODULE_BUILD_ID, MODULE_START, MODULE_END };

@@ -1,6 +1,6 @@
 #include "memq/cli/export/protobuf.h"
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 #include "memq/common/array.h"
 
 enum wire_type { VARINT = 0, LENGTH_DELIMITED = 2 };

@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 enum { ID, FUNCTION, FILE_PATH, LINE, MODULE, ADDRESS, INLINED, IS_ALLOCATOR, IS_RUNTIME };
 

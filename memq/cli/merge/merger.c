@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
-#include "memq/cli/script.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
+#include "memq/client/script.h"
 #include "memq/common/profile_format.h"
 
 // Nobody sees the file until it is whole. The caches are all the memory that a merge takes: the rest spills.

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <wctype.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 enum { LONGEST_TEMPLATE = 24 };
 

@@ -1,9 +1,9 @@
 // The shape is in docs/reports.md. Rows are as `memq sql --json` prints them.
 #include <stdlib.h>
 
-#include "memq/cli/memory.h"
 #include "memq/cli/report/cells.h"
 #include "memq/cli/report/report.h"
+#include "memq/client/memory.h"
 
 enum { SHAPE_VERSION = 1 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 const struct report_format report_formats[] = {
     {"text", report_render_text}, {"markdown", report_render_markdown}, {"json", report_render_json}, {0}};

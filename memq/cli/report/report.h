@@ -5,8 +5,8 @@
 #ifndef MEMQ_CLI_REPORT_REPORT_H
 #define MEMQ_CLI_REPORT_REPORT_H
 
-#include "memq/cli/script.h"
-#include "memq/cli/target.h"
+#include "memq/client/script.h"
+#include "memq/client/target.h"
 
 struct report_section {
     struct script script;

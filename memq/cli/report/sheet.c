@@ -3,8 +3,8 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "memq/cli/memory.h"
 #include "memq/cli/report/cells.h"
+#include "memq/client/memory.h"
 #include "memq/common/sql_functions.h"
 
 static const char *const place_columns[] = {"function", "file", "line"};

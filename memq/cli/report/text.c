@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "memq/cli/memory.h"
 #include "memq/cli/report/cells.h"
 #include "memq/cli/report/sheet.h"
+#include "memq/client/memory.h"
 
 enum { PAGE_WIDTH = 100, GAP = 2, DETAIL_INDENT = 6, LABEL_WIDTH = 22, NARROWEST = 12 };
 

@@ -1,6 +1,6 @@
 #include "memq/cli/shell/catalog.h"
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 // The user's temporary tables and views too, but not those that stand in for memq's under --alloc-fn.
 #define WITH_CHOSEN_TABLES                                                                                   \

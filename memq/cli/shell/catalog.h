@@ -3,7 +3,7 @@
 #ifndef MEMQ_CLI_SHELL_CATALOG_H
 #define MEMQ_CLI_SHELL_CATALOG_H
 
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 
 bool catalog_print_tables(struct target *target, const char *pattern, FILE *out, struct picoql_error *error);
 bool catalog_print_schema(struct target *target, const char *pattern, FILE *out, struct picoql_error *error);

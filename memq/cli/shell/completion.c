@@ -6,8 +6,8 @@
 
 #include <readline/readline.h>
 
-#include "memq/cli/memory.h"
 #include "memq/cli/shell/catalog.h"
+#include "memq/client/memory.h"
 #include "memq/common/sql_functions.h"
 
 // Readline's generators take no context.

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "memq/cli/interval.h"
-#include "memq/cli/memory.h"
 #include "memq/cli/report/report.h"
 #include "memq/cli/shell/catalog.h"
 #include "memq/cli/shell/shell.h"
 #include "memq/cli/site_changes.h"
+#include "memq/client/memory.h"
 #include "memq/common/sql_functions.h"
 
 enum { MAX_READ_DEPTH = 16 };

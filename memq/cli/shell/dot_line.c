@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 #define BLANKS " \t\r\n"
 

@@ -3,8 +3,8 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
 
 void shell_init(struct shell *shell, struct target *target, enum picoql_mode mode) {
     *shell = (struct shell){.printer = {.target = target, .out = stdout, .mode = mode}};

@@ -8,9 +8,9 @@
 #include <readline/history.h>
 #include <readline/readline.h>
 
-#include "memq/cli/memory.h"
-#include "memq/cli/progress.h"
 #include "memq/cli/shell/completion.h"
+#include "memq/client/memory.h"
+#include "memq/client/progress.h"
 
 #define PROMPT "memq> "
 #define CONTINUATION_PROMPT " ...> "

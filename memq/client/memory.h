@@ -1,6 +1,6 @@
 // Allocation for a short-lived command, which exits when memory runs out.
-#ifndef MEMQ_CLI_MEMORY_H
-#define MEMQ_CLI_MEMORY_H
+#ifndef MEMQ_CLIENT_MEMORY_H
+#define MEMQ_CLIENT_MEMORY_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 // Opens the session that a TARGET names.
-#ifndef MEMQ_CLI_CONNECT_H
-#define MEMQ_CLI_CONNECT_H
+#ifndef MEMQ_CLIENT_CONNECT_H
+#define MEMQ_CLIENT_CONNECT_H
 
 #include <sys/types.h>
 

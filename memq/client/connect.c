@@ -1,13 +1,13 @@
-#include "memq/cli/connect.h"
+#include "memq/client/connect.h"
 
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
-#include "memq/cli/progress.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
+#include "memq/client/progress.h"
 #include "memq/common/profile_format.h"
 #include "memq/common/runtime_dir.h"
 #include "memq/common/sql_functions.h"

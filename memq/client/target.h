@@ -1,7 +1,7 @@
 // A running analysis or a profile, ready for queries. When a running program ends, the target moves on to
 // its profile, says so, and answers from there; temporary tables and an open transaction are lost.
-#ifndef MEMQ_CLI_TARGET_H
-#define MEMQ_CLI_TARGET_H
+#ifndef MEMQ_CLIENT_TARGET_H
+#define MEMQ_CLIENT_TARGET_H
 
 #include "picoql/format.h"
 #include "picoql/session.h"

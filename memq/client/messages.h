@@ -1,6 +1,6 @@
 // What the command tells its user on standard error, and its exit statuses.
-#ifndef MEMQ_CLI_MESSAGES_H
-#define MEMQ_CLI_MESSAGES_H
+#ifndef MEMQ_CLIENT_MESSAGES_H
+#define MEMQ_CLIENT_MESSAGES_H
 
 #include "picoql/error.h"
 

@@ -1,13 +1,13 @@
-#include "memq/cli/allocators.h"
+#include "memq/client/allocators.h"
 
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "memq/cli/connect.h"
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
-#include "memq/cli/script.h"
+#include "memq/client/connect.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
+#include "memq/client/script.h"
 
 static bool execute(struct picoql_session *session, const char *sql, struct picoql_value argument,
                     struct picoql_error *error) {

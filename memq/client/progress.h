@@ -1,6 +1,6 @@
 // Shows a job that has taken more than a second, on one line of standard error if that is a terminal.
-#ifndef MEMQ_CLI_PROGRESS_H
-#define MEMQ_CLI_PROGRESS_H
+#ifndef MEMQ_CLIENT_PROGRESS_H
+#define MEMQ_CLIENT_PROGRESS_H
 
 #include <stdint.h>
 

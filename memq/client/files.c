@@ -1,4 +1,4 @@
-#include "memq/cli/files.h"
+#include "memq/client/files.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
 
 // SQL ends a comment only at a line feed.
 static char *feed_lines(char *text) {

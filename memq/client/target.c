@@ -1,16 +1,16 @@
-#include "memq/cli/target.h"
+#include "memq/client/target.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "memq/cli/allocators.h"
-#include "memq/cli/connect.h"
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
-#include "memq/cli/messages.h"
-#include "memq/cli/progress.h"
+#include "memq/client/allocators.h"
+#include "memq/client/connect.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
+#include "memq/client/messages.h"
+#include "memq/client/progress.h"
 #include "picoql/json.h"
 
 static pthread_mutex_t session_change = PTHREAD_MUTEX_INITIALIZER;

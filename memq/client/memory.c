@@ -1,10 +1,10 @@
-#include "memq/cli/memory.h"
+#include "memq/client/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "memq/cli/messages.h"
+#include "memq/client/messages.h"
 
 void *allocated(void *pointer) {
     if (pointer) return pointer;

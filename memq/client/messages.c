@@ -1,4 +1,4 @@
-#include "memq/cli/messages.h"
+#include "memq/client/messages.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -6,12 +6,12 @@
 //
 // A parameter's default sets its type. An empty default is NULL, and such a parameter takes a number or
 // text. So does one that the SQL uses and the header does not declare, but that one must be given.
-#ifndef MEMQ_CLI_SCRIPT_H
-#define MEMQ_CLI_SCRIPT_H
+#ifndef MEMQ_CLIENT_SCRIPT_H
+#define MEMQ_CLIENT_SCRIPT_H
 
 #include <stdio.h>
 
-#include "memq/cli/messages.h"
+#include "memq/client/messages.h"
 #include "picoql/query.h"
 #include "sql/embedded.h"
 

@@ -1,6 +1,6 @@
 // Reading text, and writing files whole or not at all.
-#ifndef MEMQ_CLI_FILES_H
-#define MEMQ_CLI_FILES_H
+#ifndef MEMQ_CLIENT_FILES_H
+#define MEMQ_CLIENT_FILES_H
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // Query-time --alloc-fn: moves each site's Place past the functions that match GLOB patterns.
 // The lists of patterns end with NULL.
-#ifndef MEMQ_CLI_ALLOCATORS_H
-#define MEMQ_CLI_ALLOCATORS_H
+#ifndef MEMQ_CLIENT_ALLOCATORS_H
+#define MEMQ_CLIENT_ALLOCATORS_H
 
 #include "picoql/session.h"
 

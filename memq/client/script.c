@@ -1,12 +1,12 @@
-#include "memq/cli/script.h"
+#include "memq/client/script.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "memq/cli/files.h"
-#include "memq/cli/memory.h"
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
 
 #define BLANKS " \t\r\n"
 

@@ -1,4 +1,4 @@
-#include "memq/cli/progress.h"
+#include "memq/client/progress.h"
 
 #include <pthread.h>
 #include <stdbool.h>
