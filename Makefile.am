@@ -33,4 +33,5 @@ include memq/server/build.mk
 include memq/client/build.mk
 include memq/cli/build.mk
 include memq/web/build.mk
+include packaging/build.mk
 include tests/build.mk

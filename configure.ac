@@ -16,7 +16,7 @@ MEMQ_REQUIRE([JANSSON], [jansson], [libjansson-dev])
 MEMQ_REQUIRE([READLINE], [readline], [libreadline-dev])
 MEMQ_REQUIRE([LIBDW], [libdw libelf], [libdw-dev])
 MEMQ_REQUIRE([LIBDEFLATE], [libdeflate], [libdeflate-dev])
-MEMQ_REQUIRE([CHECK], [check], [check])
+PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([`make check` needs Check; on Debian and Ubuntu, install check])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
     [AC_MSG_ERROR([libiberty was not found; on Debian and Ubuntu, install libiberty-dev])])
 AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [AC_SUBST([ZYDIS_LIBS], [-lZydis])],

@@ -89,7 +89,8 @@ install-data-hook:
 			ln -sfn "$(tooldir)/$$file" "$(DESTDIR)$(VALGRIND_TOOLDIR)/" || exit; done; \
 	fi
 
-uninstall-hook:
+.PHONY: uninstall-tool-links
+uninstall-tool-links:
 	if $(is_system_prefix); then for file in $(TOOL_FILES); do rm -f "$(DESTDIR)$(VALGRIND_TOOLDIR)/$$file"; done; fi
 	rm -rf "$(DESTDIR)$(tooldir)"
 
