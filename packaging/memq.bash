@@ -6,7 +6,7 @@ _memq_offer() { mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen "$@" -- "
 _memq_first_words() { sed -n 's/^\([a-z][a-z0-9_]*\) .*/\1/p'; }
 
 _memq_offer_options() {
-    _memq_offer -W "$("$@" --help 2>/dev/null | grep -oE -- '--[a-zA-Z][a-zA-Z0-9-]*=?' | sort -u)"
+    _memq_offer -W "$("$@" --help 2>/dev/null | sed '/^Examples:/,$d' | grep -oE -- '--[a-z][a-z-]*=?')"
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
 }
 
