@@ -134,6 +134,8 @@ bool target_print(struct target *target, const struct picoql_query *query, FILE 
     struct picoql_result result;
     if (!target_query(target, query, &result, error)) return false;
     bool printed = picoql_print_result(out, mode, &result, error);
+    if (mode == PICOQL_MODE_BOX && result.column_count && !result.row_count && isatty(fileno(out)))
+        say("no rows");
     picoql_result_deinit(&result);
     return printed;
 }

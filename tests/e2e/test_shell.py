@@ -162,3 +162,11 @@ def test_completion_and_history(memq, habits):
         terminal.child.expect(pexpect.EOF)
     with Terminal(habits) as terminal:
         assert terminal.ask("\x10")[-1] == "42"  # Ctrl-P recalls both lines.
+
+
+def test_a_terminal_is_told_of_an_empty_result(memq, habits):
+    with Terminal(habits) as terminal:
+        terminal.ask(".mode box")
+        assert terminal.ask("SELECT 1 WHERE 0;") == ["memq: no rows"]
+        assert terminal.ask("CREATE TEMP TABLE t(a);") == []
+    assert memq("sql", habits, "SELECT 1 WHERE 0").stderr == ""
