@@ -5,8 +5,14 @@
 struct dependence_queue dependence_queue;
 static uint32_t cache[ID_CACHE_SIZE];
 
-// Returns 0 when there are too many, unless it is the first of its kind in its loop.
+// The dynamic loader binds a library function in the pass that first calls it, and all later ones read that.
+static bool is_from_binding(const struct dependence *dependence) {
+    return TAPS[dependence->source].is_in_loader && !LOOPS[dependence->loop].is_in_loader;
+}
+
+// Returns 0 for one to ignore, and when there are too many, unless it is the first of its kind in its loop.
 static uint32_t find(const struct dependence *wanted) {
+    if (is_from_binding(wanted)) return 0;
     uint64_t loop_and_kind = (uint64_t)wanted->loop << 2 | wanted->kind;
     uint64_t key = hash_mix(hash_mix(0, (uint64_t)wanted->source << 32 | wanted->sink), loop_and_kind) | 1;
     uint32_t id = map_get(&STATE->dependences, key);

@@ -8,6 +8,7 @@
 #include "memq/analyses/loops/traces.h"
 #include "memq/tool/arena_file.h"
 #include "memq/tool/link.h"
+#include "memq/tool/modules.h"
 
 enum { MAX_CONTEXTS = 10000000 };
 
@@ -63,7 +64,8 @@ static const struct known_function *know(uint32_t function) {
         struct loop loop = {.function = function,
                             .parent = found->parent ? known->loop_base + found->parent : 0,
                             .location = code_location(found->jump, function, true),
-                            .has_calls = found->has_calls};
+                            .has_calls = found->has_calls,
+                            .is_in_loader = modules_is_loader(function)};
         loop.depth = LOOPS[loop.parent].depth + 1;
         arena_append(REGION_LOOPS, &loop, sizeof loop);
     }
@@ -120,6 +122,7 @@ static void instrument_access(struct translation *translation, uint32_t point,
     uint64_t key = hash_mix(hash_mix(0, translation->address), translation->place.function);
     key = hash_mix(key, (uint64_t)progress.access_count++ << 32 | finding->size << 8 | finding->mode);
     struct tap *tap = tap_at(key, point, progress.loop);
+    tap->is_in_loader = modules_is_loader(translation->place.function);
     IR_CALL(translation->out, finding->guard, taps_recorder_for(tap), finding->address, ir_pointer(tap));
 }
 

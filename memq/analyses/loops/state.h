@@ -65,7 +65,7 @@ struct loop {
     struct trips trips;  // of the entries that have ended
     uint32_t function, parent, depth;
     uint32_t location;  // of its backward jump
-    bool has_calls;
+    bool has_calls, is_in_loader;
     bool has_dependence[DEPENDENCE_KINDS];
 };
 
@@ -99,6 +99,7 @@ struct tap {
     uint16_t size;
     uint8_t mode;
     bool is_stack_relative : 1;
+    bool is_in_loader : 1;
     bool is_followed : 1;  // It is in a loop, and its stride has not varied.
 };
 
