@@ -74,6 +74,14 @@ START_TEST(every_kind_of_pushdown_agrees_with_a_plain_table) {
 }
 END_TEST
 
+START_TEST(an_in_keeps_the_collation_of_its_subquery) {
+    if (SQLITE_VERSION_NUMBER < 3038000) return;
+    expect_answer(host.session,
+                  "SELECT DISTINCT name FROM items WHERE name IN (SELECT 'ASH' COLLATE NOCASE) ORDER BY 1",
+                  "Ash\nash\n");
+}
+END_TEST
+
 START_TEST(bounds_reach_the_source) {
     expect_answer(host.session, "SELECT id FROM bounded WHERE id > 2.5 AND id <= 6", "4\n6\n");
     ck_assert_int_eq(host.rows_read, 2);
@@ -219,6 +227,7 @@ END_TEST
 TCase *table_tests(void) {
     TCase *tests = hosted_case("table");
     tcase_add_test(tests, every_kind_of_pushdown_agrees_with_a_plain_table);
+    tcase_add_test(tests, an_in_keeps_the_collation_of_its_subquery);
     tcase_add_test(tests, bounds_reach_the_source);
     tcase_add_test(tests, correlated_subqueries_share_one_index_per_statement);
     tcase_add_test(tests, grouping_by_an_integer_needs_no_sort_by_sqlite);

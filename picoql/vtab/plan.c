@@ -15,6 +15,20 @@ enum use {
     ORDER = 'o',
 };
 
+// SQLite tells what these ask from 3.38 on.
+#if SQLITE_VERSION_NUMBER >= 3038000
+static bool is_literal(sqlite3_index_info *info, int term) {
+    sqlite3_value *value;
+    return sqlite3_vtab_rhs_value(info, term, &value) == SQLITE_OK;
+}
+static bool is_list(sqlite3_index_info *info, int term) { return sqlite3_vtab_in(info, term, -1); }
+static bool is_grouping(sqlite3_index_info *info) { return sqlite3_vtab_distinct(info) == 1; }
+#else
+static bool is_literal(sqlite3_index_info *info, int term) { return (void)info, (void)term, false; }
+static bool is_list(sqlite3_index_info *info, int term) { return (void)info, (void)term, false; }
+static bool is_grouping(sqlite3_index_info *info) { return (void)info, false; }
+#endif
+
 static enum use use_of(const struct picoql_table *table, sqlite3_index_info *info, int term) {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[term];
     if (!constraint->usable || constraint->iColumn < 0) return UNUSED;
@@ -33,33 +47,19 @@ static enum use use_of(const struct picoql_table *table, sqlite3_index_info *inf
         break;
     default: return UNUSED;
     }
+    // Once a scan takes an IN, SQLite forgets the collation and the affinity of its subquery.
+    if (column->type == PICOQL_TEXT && is_list(info, term)) return UNUSED;
     if (sqlite3_stricmp(sqlite3_vtab_collation(info, term), "BINARY") != 0) return UNUSED;
     return constraint->op == SQLITE_INDEX_CONSTRAINT_EQ ? HASHED : HASHED_WITH_NULL;
-}
-
-static bool is_literal(sqlite3_index_info *info, int term) {
-#if SQLITE_VERSION_NUMBER >= 3038000
-    sqlite3_value *value;
-    return sqlite3_vtab_rhs_value(info, term, &value) == SQLITE_OK;
-#else
-    (void)info, (void)term;
-    return false;
-#endif
 }
 
 // Sorting pointers to rows is several times faster than SQLite's sort of their values. A plain ORDER BY is
 // left to SQLite, which keeps only the top rows under a LIMIT.
 static bool groups_by_one_column(const struct picoql_table *table, sqlite3_index_info *info) {
-#if SQLITE_VERSION_NUMBER >= 3038000
-    if (info->nOrderBy != 1 || sqlite3_vtab_distinct(info) != 1 || info->aOrderBy->desc ||
-        info->aOrderBy->iColumn < 0)
+    if (info->nOrderBy != 1 || !is_grouping(info) || info->aOrderBy->desc || info->aOrderBy->iColumn < 0)
         return false;
     enum picoql_type type = table->columns[info->aOrderBy->iColumn].type;
     return type == PICOQL_INTEGER || type == PICOQL_TEXT;
-#else
-    (void)table, (void)info;
-    return false;
-#endif
 }
 
 // What the usable terms offer.
