@@ -89,7 +89,7 @@ static const char *load(struct binary *binary, int fd, const char *path) {
     if (!elf_file_has_dwarf(&binary->file))
         debug_file_open(&binary->file, path, &binary->debug_file, &binary->debug_path);
     binary->info.has_debug_info = elf_file_has_dwarf(dwarf_file(binary));
-    if (!map_code(binary) || !binary_find_fatal_imports(binary)) return OUT_OF_MEMORY;
+    if (!map_code(binary)) return OUT_OF_MEMORY;
     if (!elf_file_is_unchanged(&binary->file) || !elf_file_is_unchanged(dwarf_file(binary)))
         return "it was overwritten while it was read";
 

@@ -99,8 +99,9 @@ const char *binary_debug_problem(const struct binary *binary);
 // The range that holds `address`, or NULL.
 const struct binary_range *binary_range_at(const struct binary *binary, uint64_t address);
 
-// Whether `slot` is the GOT entry of a library function that never returns, such as abort.
-bool binary_is_fatal_import(const struct binary *binary, uint64_t slot);
+// Whether `slot` is the GOT entry of a library function that never returns, such as abort. False too
+// when the file can no longer be read.
+bool binary_is_fatal_import(struct binary *binary, uint64_t slot);
 
 // These two need no DWARF. The name is NULL only when memory runs out.
 uint64_t binary_function_entry(const struct binary *binary, uint32_t function);

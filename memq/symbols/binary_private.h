@@ -38,6 +38,7 @@ struct binary {
     struct symbol_table symbols;
     struct code_map code;
     struct function_details *details;
+    bool has_fatal_imports;
     ARRAY(uint64_t) fatal_imports;
     ARRAY(struct call_ranks) call_ranks;  // as the ranges, or empty
 
@@ -50,9 +51,6 @@ struct binary {
 
 // Reads what the file loads at `address`, and returns how many bytes there were.
 size_t binary_read(const struct binary *binary, uint64_t address, void *buffer, size_t size);
-
-// False when memory runs out.
-bool binary_find_fatal_imports(struct binary *binary);
 
 // The name of the function that a DWARF entry describes or inlines; "" when memory runs out.
 const char *binary_source_name(struct binary *binary, Dwarf_Die function);

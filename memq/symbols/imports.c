@@ -1,6 +1,7 @@
 // The library functions that a binary imports and that never return.
 #include "memq/symbols/binary_private.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 
 static bool is_fatal(const char *name) {
@@ -33,8 +34,7 @@ static bool is_fatal(const char *name) {
     return false;
 }
 
-static bool read_relocations(struct binary *binary, const char *section_name) {
-    const struct elf_file *file = &binary->file;
+static bool read_relocations(struct binary *binary, const struct elf_file *file, const char *section_name) {
     struct elf_section section;
     if (!elf_file_find_section(file, ".dynsym", &section)) return true;
     Elf_Data *symbols = elf_getdata(section.scn, NULL), *relocations = elf_file_data(file, section_name);
@@ -50,11 +50,22 @@ static bool read_relocations(struct binary *binary, const char *section_name) {
     return true;
 }
 
-bool binary_find_fatal_imports(struct binary *binary) {
-    return read_relocations(binary, ".rela.plt") && read_relocations(binary, ".rela.dyn");
+// Relocations are large and only this needs them, so they are read from a second opening that keeps nothing.
+static bool find_fatal_imports(struct binary *binary) {
+    struct elf_file file;
+    int fd = fcntl(binary->fd, F_DUPFD_CLOEXEC, 0);
+    if (fd < 0 || elf_file_open(&file, fd)) return false;
+    binary->fatal_imports.count = 0;
+    bool succeeded =
+        read_relocations(binary, &file, ".rela.plt") && read_relocations(binary, &file, ".rela.dyn");
+    file.status = binary->file.status;  // What counts is a change since the first opening.
+    if (!elf_file_is_unchanged(&file)) binary->fatal_imports.count = 0;
+    elf_file_close(&file);
+    return succeeded;
 }
 
-bool binary_is_fatal_import(const struct binary *binary, uint64_t slot) {
+bool binary_is_fatal_import(struct binary *binary, uint64_t slot) {
+    if (!binary->has_fatal_imports) binary->has_fatal_imports = find_fatal_imports(binary);
     for (size_t i = 0; i < binary->fatal_imports.count; i++)
         if (binary->fatal_imports.items[i] == slot) return true;
     return false;

@@ -29,7 +29,7 @@ struct vertex {
 // The instructions come first, in order of address. Each jump table is one more vertex, between the jumps
 // that use it and its targets, so that all the dispatches of a threaded interpreter close one loop.
 struct graph {
-    const struct binary *binary;
+    struct binary *binary;
     uint64_t bias, entry;
     ARRAY(struct vertex) vertices;
     size_t instruction_count;
