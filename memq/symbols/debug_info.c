@@ -64,7 +64,7 @@ static const char *find_unit_ranges(struct debug_info *info) {
 static const char *open_shared(struct debug_info *info, const struct elf_file *file, const char *path) {
     struct elf_file shared;
     if (!debug_file_open_shared(file, path, &shared))
-        return "the file that .gnu_debugaltlink names was not found";
+        return "the file to which dwz moved its debug info was not found";
     const char *error = dwarf_image_open(&info->shared, &shared, false);
     elf_file_close(&shared);
     if (!error) dwarf_setalt(info->image.dwarf, info->shared.dwarf);
