@@ -23,9 +23,23 @@ bool die_follow(Dwarf_Die *die, unsigned name) {
 }
 
 Dwarf_Die die_declaration(Dwarf_Die die) {
+    if (!dwarf_hasattr(&die, DW_AT_name)) die_follow(&die, DW_AT_signature);  // a class in a type unit
     for (int i = 0; i < MAX_REFERENCES; i++)
         if (!die_follow(&die, DW_AT_abstract_origin) && !die_follow(&die, DW_AT_specification)) break;
     return die;
+}
+
+uint64_t die_range_length(Dwarf_Die *range) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word last;
+    if (dwarf_formudata(dwarf_attr(range, DW_AT_upper_bound, &attribute), &last) != 0)
+        return die_number(range, DW_AT_count);
+    Dwarf_Die unit;
+    Dwarf_Sword first = 0;  // where the language is unknown, as in a unit that dwz made
+    if (dwarf_formsdata(dwarf_attr(range, DW_AT_lower_bound, &attribute), &first) != 0 &&
+        dwarf_diecu(range, &unit, NULL, NULL))
+        dwarf_default_lower_bound(dwarf_srclang(&unit), &first);
+    return last - first + 1;
 }
 
 bool die_first_child(Dwarf_Die parent, int tag, Dwarf_Die *child) {

@@ -18,8 +18,11 @@ const char *die_string(Dwarf_Die *die, unsigned name);
 // Replaces `die` by the entry that the attribute refers to, if it has one.
 bool die_follow(Dwarf_Die *die, unsigned name);
 
-// The entry that first declares a function, which all its copies lead to.
+// The entry that first declares a function or a type, which all its copies lead to.
 Dwarf_Die die_declaration(Dwarf_Die die);
+
+// How many elements one dimension of an array has; 0 when that is unknown, or varies.
+uint64_t die_range_length(Dwarf_Die *range);
 
 bool die_first_child(Dwarf_Die parent, int tag, Dwarf_Die *child);
 bool die_is_in_c_unit(Dwarf_Die *die);

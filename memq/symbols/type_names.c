@@ -32,33 +32,41 @@ static const char *qualified_name(struct binary *binary, Dwarf_Die *type) {
 static const char *add_dimensions(struct binary *binary, Dwarf_Die *array, const char *declarator) {
     Dwarf_Die range;
     for (int status = dwarf_child(array, &range); status == 0; status = dwarf_siblingof(&range, &range)) {
-        uint64_t count = dwarf_hasattr(&range, DW_AT_upper_bound) ? die_number(&range, DW_AT_upper_bound) + 1
-                                                                  : die_number(&range, DW_AT_count);
-        declarator = data_text(binary, "%s[%.0" PRIu64 "]", declarator, count);
+        declarator = data_text(binary, "%s[%.0" PRIu64 "]", declarator, die_range_length(&range));
     }
     return declarator;
 }
 
-static const char *pointer_sign(int tag) {
-    return tag == DW_TAG_reference_type                                     ? "&"
-           : tag == DW_TAG_rvalue_reference_type                            ? "&&"
-           : tag == DW_TAG_pointer_type || tag == DW_TAG_ptr_to_member_type ? "*"
-                                                                            : NULL;
+// NULL for what is no pointer or reference.
+static const char *pointer_sign(struct binary *binary, Dwarf_Die type) {
+    switch (dwarf_tag(&type)) {
+    case DW_TAG_pointer_type: return "*";
+    case DW_TAG_reference_type: return "&";
+    case DW_TAG_rvalue_reference_type: return "&&";
+    case DW_TAG_ptr_to_member_type:
+        if (!die_follow(&type, DW_AT_containing_type)) return "*";
+        return data_text(binary, "%s::*", qualified_name(binary, &type));
+    default: return NULL;
+    }
 }
 
 // A declaration is built from the inside out. Qualifiers wait for the pointer or the name that they apply to.
 const char *type_name(struct binary *binary, Dwarf_Die *type) {
     const char *declarator = "", *qualifiers = "", *base = "void", *keyword = "";
     Dwarf_Die die = *type;
+    bool is_pointer = false;  // The declarator so far, which then needs parentheses before a suffix.
     int depth = 0;
     do {
         int tag = dwarf_tag(&die);
-        if (pointer_sign(tag)) {
+        const char *sign = pointer_sign(binary, die);
+        if (sign) {
             int length = strlen(qualifiers) - (*qualifiers && !*declarator);
-            declarator = data_text(binary, "%s%.*s%s", pointer_sign(tag), length, qualifiers, declarator);
+            declarator = data_text(binary, "%s%.*s%s", sign, length, qualifiers, declarator);
             qualifiers = "";
+            is_pointer = true;
         } else if (tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type) {
-            if (*declarator == '*' || *declarator == '&') declarator = data_text(binary, "(%s)", declarator);
+            if (is_pointer) declarator = data_text(binary, "(%s)", declarator);
+            is_pointer = false;
             declarator = tag == DW_TAG_array_type ? add_dimensions(binary, &die, declarator)
                                                   : data_text(binary, "%s()", declarator);
         } else if (tag == DW_TAG_const_type || tag == DW_TAG_volatile_type || tag == DW_TAG_atomic_type) {

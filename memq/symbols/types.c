@@ -40,11 +40,38 @@ bool type_to_target(Dwarf_Die *type) {
            die_to_type(type);
 }
 
-uint64_t type_size(struct binary *binary, Dwarf_Die type) {
-    if (!peel(&type, false, NULL) || !complete(binary, &type)) return 0;
-    Dwarf_Word size;
+static uint64_t element_count(Dwarf_Die *array) {
+    Dwarf_Die range;
+    if (dwarf_child(array, &range) != 0) return 0;
+    uint64_t count = 1;
+    do count *= die_range_length(&range);
+    while (dwarf_siblingof(&range, &range) == 0);
+    return count;
+}
+
+// Of what is no array.
+static uint64_t element_size(Dwarf_Die type) {
+    if (dwarf_hasattr(&type, DW_AT_byte_size)) return die_number(&type, DW_AT_byte_size);
     if (dwarf_tag(&type) == DW_TAG_unspecified_type) return POINTER_SIZE;  // nullptr_t
+    if (dwarf_tag(&type) == DW_TAG_ptr_to_member_type) {
+        bool is_method =
+            die_to_type(&type) && peel(&type, false, NULL) && dwarf_tag(&type) == DW_TAG_subroutine_type;
+        return is_method ? 2 * POINTER_SIZE : POINTER_SIZE;  // with an adjustment of `this`
+    }
+    Dwarf_Word size;
     return dwarf_aggregate_size(&type, &size) == 0 ? size : 0;
+}
+
+// libdw cannot size an array in a unit that names no language, nor one whose element another unit defines.
+uint64_t type_size(struct binary *binary, Dwarf_Die type) {
+    uint64_t count = 1;
+    for (int depth = 0; depth < MAX_TYPE_DEPTH && peel(&type, false, NULL); depth++) {
+        if (dwarf_tag(&type) != DW_TAG_array_type || dwarf_hasattr(&type, DW_AT_byte_size))
+            return complete(binary, &type) ? count * element_size(type) : 0;
+        count *= element_count(&type);
+        if (!die_to_type(&type)) break;
+    }
+    return 0;
 }
 
 struct laying_out {
@@ -208,6 +235,7 @@ static void lay_out(struct binary *binary, struct data_type *type) {
 }
 
 static uint64_t scalar_alignment(Dwarf_Die *type, uint64_t size) {
+    if (dwarf_tag(type) == DW_TAG_ptr_to_member_type) return POINTER_SIZE;
     if (die_number(type, DW_AT_encoding) == DW_ATE_complex_float) size /= 2;
     return size > MAX_SCALAR_ALIGNMENT ? MAX_SCALAR_ALIGNMENT : larger(1, size);
 }

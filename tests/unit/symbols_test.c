@@ -10,6 +10,7 @@
 
 #include "memq/common/array.h"
 #include "memq/symbols/binary.h"
+#include "memq/symbols/data.h"
 #include "memq/symbols/names.h"
 #include "memq/symbols/paths.h"
 #include "tests/unit/run_tests.h"
@@ -193,11 +194,45 @@ static const char *const harder_builds[] = {
     GCC SPLIT_OFF,
     GCC " -Wl,--build-id=none" SPLIT_OFF,
     GCC " && cp app app2 && dwz -q -m app.shared app app2 && test -s app.shared",
+    GCC " && cp app app2 && dwz -q --dwarf-5 -m app.shared app app2 && test -s app.shared",
 };
 
 START_TEST(debug_info_is_found_elsewhere) {
     ck_assert(build(harder_builds[_i])->has_symbols);
     check_c_program();
+}
+END_TEST
+
+#define TABLE_SOURCE " -o app \"$SOURCES/table.cpp\""
+
+// In these, an array's unit names no language, or only declares its element.
+static const char *const table_builds[] = {
+    "g++ -g" TABLE_SOURCE " && cp app app2 && dwz -q -m app.shared app app2",
+    "g++ -g -fdebug-types-section" TABLE_SOURCE,
+    "clang++ -g -fdebug-types-section" TABLE_SOURCE,
+};
+
+START_TEST(arrays_and_member_pointers_have_their_sizes) {
+    build(table_builds[_i]);
+    data_enable(binary);
+    const struct data_type *table = data_type_named(binary, "Table");
+    ck_assert_ptr_nonnull(table);
+    char text[256] = "";
+    for (const struct data_field *field = table->fields.items;
+         field < table->fields.items + table->fields.count; field++)
+        snprintf(strchr(text, '\0'), sizeof text - strlen(text), "%s %" PRIu64 ";", field->type, field->size);
+    ck_assert_str_eq(text, "char[2][4] 8;struct Table::Cell[2] 8;int Table::*[3] 24;void (Table::*)() 16;");
+}
+END_TEST
+
+START_TEST(an_array_of_varying_length_has_none) {
+    build(table_builds[1]);
+    data_enable(binary);
+    const struct data_slot *slots;
+    const char *type = NULL;
+    for (size_t i = data_slots(binary, binary_find_function(binary, "main", 0), &slots); i-- > 0;)
+        if (strcmp(slots[i].variable.name, "rows") == 0) type = slots[i].variable.type;
+    ck_assert_pstr_eq(type, "int (*)[]");
 }
 END_TEST
 
@@ -340,6 +375,8 @@ int main(void) {
     tcase_add_checked_fixture(tests, NULL, close_binary);
     tcase_add_loop_test(tests, c_agrees_with_the_oracle, 0, COUNT_OF(c_builds));
     tcase_add_loop_test(tests, debug_info_is_found_elsewhere, 0, COUNT_OF(harder_builds));
+    tcase_add_loop_test(tests, arrays_and_member_pointers_have_their_sizes, 0, COUNT_OF(table_builds));
+    tcase_add_test(tests, an_array_of_varying_length_has_none);
     tcase_add_loop_test(tests, cxx_names_are_qualified, 0, COUNT_OF(cxx_builds));
     if (system("rustc --version >/dev/null 2>&1") == 0)
         tcase_add_test(tests, rust_names_have_no_hash);
