@@ -38,7 +38,7 @@ struct recorder {
 
     // Before a thread goes on with the program's code, which it leaves for each system call and request.
     void (*on_resume)(void);
-    // When it has left it.
+    // When it has left it, or pauses in the middle of it.
     void (*on_suspend)(void);
     // After a module has been mapped or unmapped.
     void (*on_module)(uint32_t module, bool is_loaded);

@@ -208,8 +208,14 @@ void calls_switch(struct context *context, uint64_t clock) {
     CALLS->lowest = context->lowest;
 }
 
+void context_renew(struct context *context) {
+    static uint64_t latest;
+    context->serial = ++latest;
+}
+
 struct context *context_create(uint64_t sp) {
     struct context *context = arena_allocate(sizeof *context);
+    context_renew(context);
     context->capacity = INITIAL_FRAMES;
     context->top = context->frames = arena_allocate(INITIAL_FRAMES * sizeof(struct frame));
     context->top->sp = UINT64_MAX;

@@ -43,6 +43,7 @@ struct context {
     struct frame *top;     // out of date while this is the running context
     uint32_t capacity;
     bool is_native;               // the one that its thread began with
+    uint64_t serial;              // from 1; a context can have the memory of one that has ended
     uint64_t base;                // the stack pointer when it began
     uint64_t lowest;              // the stack pointer at its deepest; likewise out of date
     struct context *interrupted;  // by the signal whose handler this context runs
@@ -89,6 +90,8 @@ void calls_unwind(uint64_t sp, uint64_t clock);
 void calls_switch(struct context *context, uint64_t clock);
 
 struct context *context_create(uint64_t sp);
+// Gives it a new serial.
+void context_renew(struct context *context);
 void context_destroy(struct context *context);
 
 #endif

@@ -78,7 +78,10 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
             suspend_running(old_sp);
             calls_switch(next, clock);
             // Back at its base, the stack serves a new coroutine.
-            if (!next->is_native && sp >= next->base) calls_unwind(UINT64_MAX, clock);
+            if (!next->is_native && sp >= next->base) {
+                calls_unwind(UINT64_MAX, clock);
+                context_renew(next);
+            }
         }
     }
     calls_unwind(sp, clock);

@@ -16,7 +16,7 @@ enum { BORROWED_INSTRUCTIONS = 20000000, O_CLOEXEC = 02000000, POLLOUT = 4, ATOM
 // descriptors for it, the parent pays for a copy instead.
 static int handshake[2] = {-1, -1};
 static int loan_fd = -1;
-static bool is_borrowing;
+static bool is_borrowing, is_vfork;
 static uint64_t forked_at;
 
 static void close_end(int end) {
@@ -175,7 +175,11 @@ static bool returns_at_once(UInt number, const UWord *arguments) {
 
 void fork_before_syscall(UInt number, const UWord *arguments) {
     if (is_borrowing && !returns_at_once(number, arguments)) fork_become_independent();
+    if (!is_borrowing)
+        is_vfork = number == __NR_vfork || (number == __NR_clone && arguments[0] & VKI_CLONE_VFORK);
 }
+
+bool fork_is_spawning(void) { return is_borrowing && is_vfork; }
 
 void fork_after_running(void) {
     if (is_borrowing && PROFILE->clock - forked_at > BORROWED_INSTRUCTIONS) fork_become_independent();

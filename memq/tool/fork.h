@@ -13,6 +13,9 @@ void fork_init(void);
 // Does nothing unless this is a child that still borrows.
 void fork_become_independent(void);
 
+// Whether this is a child of vfork or posix_spawn that still borrows. All that it may do is exec or exit.
+bool fork_is_spawning(void);
+
 // Each of these decides whether it is time for that.
 void fork_before_syscall(UInt number, const UWord *arguments);
 void fork_after_running(void);

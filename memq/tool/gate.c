@@ -1,5 +1,6 @@
 #include "memq/tool/gate.h"
 
+#include "memq/analyses/recorder.h"
 #include "memq/tool/amd64.h"
 #include "memq/tool/arena_file.h"
 #include "memq/tool/interrupts.h"
@@ -78,6 +79,7 @@ void gate_step_in(unsigned depth) {
 void gate_pause(const char *where) {
     if (!link_is_up()) return;
     gate_enter();
+    RECORDERS_CALL(on_suspend);
     interrupts_watch();  // Before anyone can know of the pause.
     store(GATE->paused, 1);
     warn("paused %s; to go on: memq shell %d, then .resume", where, PROFILE->run.pid);

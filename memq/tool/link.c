@@ -159,6 +159,7 @@ static struct link_reply ask_once(struct link_request request, const char *text,
 
 struct link_reply link_ask(struct link_request request, const char *text, int fd) {
     struct link_reply reply = {0};
+    if (request.verb == LINK_ANALYSIS && fork_is_spawning()) return reply;
     do {
         if (link_is_up()) reply = ask_once(request, text, fd);
     } while (needs_successor);

@@ -35,6 +35,7 @@ struct link_reply {
 };
 
 // Sends a request with its `size` bytes of `text` and, unless it is -1, a descriptor. Waits for the answer.
+// An analysis gets none in a child that is about to exec, which is not worth a server.
 struct link_reply link_ask(struct link_request request, const char *text, int fd);
 
 // The same for a request that reads the profile, and whose answer's text is for the user.

@@ -121,7 +121,7 @@ INSERT INTO treatments VALUES
     ('_patterns', 'key', 'loop_id place_id access size pattern stride outer_stride'), ('_patterns', 'sum', 'count'),
     ('contexts', 'id', 'id'),
     ('contexts', 'copy', 'parent_id thread_id kind function_id function file line loop_id entries iterations
-                          instructions total_instructions COUNTS working_set_bytes'),
+                          instructions total_instructions COUNTS working_set_bytes working_set_is_exact'),
     ('context_flows', 'copy', 'producer_context_id consumer_context_id bytes');
 INSERT INTO treatments SELECT '_heap_fields', rule, names FROM treatments WHERE table_name = 'fields';
 

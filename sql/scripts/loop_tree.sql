@@ -1,4 +1,5 @@
 -- The tree of calls and loops, hottest first; needs --collect=loops.
+-- A working set that is not `exact` was disturbed by another thread, a coroutine or a signal handler.
 -- caveat: These are observations of one run, and values carried in registers are not seen.
 -- param min_percent=1: The smallest share of all instructions to show.
 -- param root=: A context's id. By default, the roots of all threads.
@@ -20,7 +21,7 @@ SELECT printf('%*s', 2 * n.depth, '') || iif(c.kind = 'loop', 'loop in ', '')
        c.id, c.thread_id AS thread, c.loop_id AS loop,
        printf('%.1f%%', 100.0 * c.total_instructions / p.instructions) AS total,
        printf('%.1f%%', 100.0 * c.instructions / p.instructions) AS self,
-       c.entries, c.iterations, c.working_set_bytes,
+       c.entries, c.iterations, c.working_set_bytes, c.working_set_is_exact AS exact,
        (SELECT carried FROM _loops WHERE id = c.loop_id) AS carried
 FROM numbered n JOIN large c ON c.id = n.id, process p
 ORDER BY n.position;

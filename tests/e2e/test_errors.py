@@ -159,6 +159,13 @@ def test_a_wider_red_zone_changes_no_row(memq, misuse):
     assert memq.rows(profile, ROWS) == [(name, *row) for name, row in FAULTS.items()]
 
 
+def test_loops_are_up_to_date_at_a_pause_in_hot_code(memq, misuse):
+    analysis = memq.start(misuse, "read_after_in_loop", options=["--collect=loops", "--pause-at=error"])
+    memq.wait_until(lambda: memq.value(analysis, "SELECT state FROM process") == "paused", "the pause")
+    assert (memq.value(analysis, "SELECT sum(bytes) FROM context_flows")
+            == memq.value(analysis, "SELECT sum(read_bytes) FROM contexts"))
+
+
 def test_pause_at_the_first_error(memq, misuse):
     analysis = memq.start(misuse, "behave", "read_freed", "read_after", options=["--pause-at=error"])
     memq.wait_until(lambda: memq.value(analysis, "SELECT state FROM process") == "paused", "the pause")

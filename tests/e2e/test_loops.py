@@ -42,15 +42,28 @@ def test_shapes(memq, program, shared_profile, build):
         assert found["two_conditions"] == [(1, 1, 10)]
 
 
-def test_contexts_add_up_to_each_thread(memq, cycles):
+@pytest.fixture
+def rivals(shared_profile, program):
+    """Two threads take turns at reading one array, and then the program calls system()."""
+    return shared_profile(program("cycles.cpp", "-O2", *PLAIN, compiler="g++"), "threads",
+                          options=("--collect=loops,variables", "--fair-sched=yes"))
+
+
+@pytest.mark.parametrize("fixture", ["cycles", "rivals"])
+def test_contexts_add_up_to_each_thread(memq, request, fixture):
+    profile = request.getfixturevalue(fixture)
     columns = ["instructions", "reads", "writes", "read_bytes", "written_bytes"]
     sums = ", ".join(f"sum({column})" for column in columns)
-    threads = memq.rows(cycles, f"SELECT id, {', '.join(columns)} FROM threads ORDER BY id")
+    threads = memq.rows(profile, f"SELECT id, {', '.join(columns)} FROM threads ORDER BY id")
     assert len(threads) == 2
-    assert memq.rows(cycles, f"SELECT thread_id, {sums} FROM contexts GROUP BY 1 ORDER BY 1") == threads
-    assert memq.value(cycles, "SELECT sum(bytes) FROM context_flows") == sum(row[4] for row in threads)
-    assert memq.rows(cycles, """SELECT function, sum(entries) FROM contexts WHERE function IN ('ping', 'pong')
-                                GROUP BY 1 ORDER BY 1""") == [("ping", 11), ("pong", 10)]
+    assert memq.rows(profile, f"SELECT thread_id, {sums} FROM contexts GROUP BY 1 ORDER BY 1") == threads
+    assert memq.value(profile, "SELECT sum(bytes) FROM context_flows") == sum(row[4] for row in threads)
+
+
+def test_entries_of_tail_calls_and_of_stacks_that_never_return(memq, cycles):
+    query = """SELECT function, sum(entries) FROM contexts
+               WHERE function IN ('abandoned', 'jump_out', 'ping', 'pong') GROUP BY 1 ORDER BY 1"""
+    assert memq.rows(cycles, query) == [("abandoned", 10), ("jump_out", 10), ("ping", 11), ("pong", 10)]
 
 
 def test_dead_frames_and_blocks_carry_nothing_but_realloc_does(memq, cycles):
@@ -58,6 +71,18 @@ def test_dead_frames_and_blocks_carry_nothing_but_realloc_does(memq, cycles):
                WHERE l.function = '{}' AND d.sink_file LIKE '%cycles.cpp' ORDER BY 1"""
     assert memq.rows(cycles, query.format("private_memory")) == []
     assert memq.rows(cycles, query.format("through_realloc")) == [("raw", 9), ("waw", 9)]
+
+
+def test_working_sets_say_whether_they_are_exact(memq, cycles, rivals):
+    query = "SELECT working_set_is_exact FROM contexts WHERE kind = 'loop' AND function = '{}'"
+    assert memq.rows(rivals, query.format("scan_shared")) == [(0,), (0,)]
+    assert memq.rows(cycles, query.format("consume")) == [(0,)]
+    assert memq.rows(cycles, query.format("in_thread")) == [(1,)]
+    assert memq.rows(cycles, query.format("running_sum")) == [(1,)]
+
+
+def test_spawned_child_leaves_no_profile(rivals):
+    assert list(rivals.parent.glob(f"{rivals.name}*")) == [rivals]
 
 
 def test_scripts(memq, cycles):

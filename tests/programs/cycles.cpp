@@ -1,4 +1,5 @@
 // Loops of many shapes, with trip counts that the compiler cannot know.
+#include <csetjmp>
 #include <csignal>
 #include <cstdlib>
 #include <sys/wait.h>
@@ -104,6 +105,13 @@ APART static void running_sum(int n) {
     for (int i = 1; i < n; i++) grid[0][i % 200] = grid[0][(i - 1) % 200] + 1;
 }
 
+// It runs for many time slices, some of which end at the stub.
+APART static void scan_shared(int n) {
+    unsigned seed = 1;
+    for (int i = 0; i < n; i++)
+        if (rand_r(&seed) % 3) sink = rand_r(&seed) + cells[i % 1000];
+}
+
 APART static void in_thread(int n) {
     for (int i = 0; i < n; i++) cells[500 + i] = i;
 }
@@ -131,13 +139,26 @@ APART static void consume(int n) {
     for (int i = 0; i < n; i++) swapcontext(&consumer, &producer);
 }
 
-static void run_coroutine() {
+APART static void abandoned() {
+    swapcontext(&producer, &consumer);
+    abort();
+}
+
+static void make_coroutine(void (*function)()) {
     static char stack[1 << 16];
     getcontext(&producer);
     producer.uc_stack = {stack, 0, sizeof stack};
     producer.uc_link = &consumer;
-    makecontext(&producer, produce, 0);
+    makecontext(&producer, function, 0);
+}
+
+static void run_coroutines() {
+    make_coroutine(produce);
     consume(ten + 1);
+    for (int i = 0; i < ten; i++) {
+        make_coroutine(abandoned);
+        swapcontext(&consumer, &producer);
+    }
 }
 
 APART static void on_signal(int) {
@@ -146,6 +167,16 @@ APART static void on_signal(int) {
 
 APART static void interrupted(int n) {
     for (int i = 0; i < n; i++) raise(SIGUSR1);
+}
+
+static sigjmp_buf retry;
+
+APART static void jump_out(int) { siglongjmp(retry, 1); }
+
+static void leave_handlers(int n) {
+    signal(SIGUSR2, jump_out);
+    for (volatile int i = 0; i < n; i = i + 1)
+        if (!sigsetjmp(retry, 1)) raise(SIGUSR2);
 }
 
 // The child runs the second half.
@@ -162,16 +193,23 @@ APART static void serve() {
         if (write(1, "\n", 1) != 1) abort();
 }
 
-int main(int argc, char **) {
+int main(int argc, char **argv) {
+    if (argc > 1 && argv[1][0] == 't') {
+        std::thread other(scan_shared, 20000 * ten);
+        scan_shared(20000 * ten);
+        other.join();
+        return system("true");  // NOLINT(cert-env33-c)
+    }
     if (argc > 1) {
         split(ten);
         wait(nullptr);
         return 0;
     }
     interpret(static_cast<const char *>(opaque(const_cast<char *>("0110102"))));
-    run_coroutine();
+    run_coroutines();
     signal(SIGUSR1, on_signal);
     interrupted(ten);
+    leave_handlers(ten);
     catch_inside(ten);
     try {
         throw_out(ten);

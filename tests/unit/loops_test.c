@@ -150,7 +150,7 @@ static void begin(uint64_t seed, uint32_t max_nodes) {
     }
     for (unsigned i = 0; i < TAPS_USED; i++) {
         struct point point = {.size = sizes[i / 2], .kind = POINT_DYNAMIC, .mode = 1 + random_below(3)};
-        taps_add(arena_append(REGION_POINTS, &point, sizeof point), 0);
+        taps_add(arena_append(REGION_POINTS, &point, sizeof point), 0, false);
     }
 }
 

@@ -5,14 +5,8 @@
 struct dependence_queue dependence_queue;
 static uint32_t cache[ID_CACHE_SIZE];
 
-// The dynamic loader binds a library function in the pass that first calls it, and all later ones read that.
-static bool is_from_binding(const struct dependence *dependence) {
-    return TAPS[dependence->source].is_in_loader && !LOOPS[dependence->loop].is_in_loader;
-}
-
-// Returns 0 for one to ignore, and when there are too many, unless it is the first of its kind in its loop.
+// Returns 0 when there are too many, unless it is the first of its kind in its loop.
 static uint32_t find(const struct dependence *wanted) {
-    if (is_from_binding(wanted)) return 0;
     uint64_t loop_and_kind = (uint64_t)wanted->loop << 2 | wanted->kind;
     uint64_t key = hash_mix(hash_mix(0, (uint64_t)wanted->source << 32 | wanted->sink), loop_and_kind) | 1;
     uint32_t id = map_get(&STATE->dependences, key);
@@ -22,7 +16,7 @@ static uint32_t find(const struct dependence *wanted) {
         STATE->notices |= LOOPS_DEPENDENCES_FULL;
         return 0;
     }
-    *is_found = true;
+    *is_found |= !wanted->is_ignored;
     return *map_at(&STATE->dependences, key) = arena_append(REGION_LOOP_DEPENDENCES, wanted, sizeof *wanted);
 }
 
@@ -50,12 +44,20 @@ static uint32_t distance_of(const struct sighting *sighting) {
     return low;
 }
 
+// The loader binds a symbol in whichever pass first calls it, and the later ones read the binding. That keeps
+// no loop from running in parallel.
+static bool is_from_binding(const struct sighting *sighting) {
+    return (COURSES[sighting->source].is_in_loader || COURSES[sighting->sink].is_in_loader) &&
+           !LOOPS[sighting->level->loop].is_in_loader;
+}
+
 static __attribute__((noinline)) struct dependence *look_up(const struct sighting *sighting) {
     struct dependence wanted = {.loop = sighting->level->loop,
                                 .source = sighting->source,
                                 .sink = sighting->sink,
                                 .kind = sighting->kind,
-                                .min_distance = MAX_DISTANCE};
+                                .min_distance = MAX_DISTANCE,
+                                .is_ignored = is_from_binding(sighting)};
     return &DEPENDENCES[*cache_slot(sighting) = find(&wanted)];
 }
 

@@ -31,7 +31,7 @@ hot_inline void dependences_consider(uint64_t stamp, struct level *level, const 
     bool is_on_stack = is_stack_relative || ((address + STACK_RED_ZONE >= PROFILE->calls.lowest) &
                                              (address < LOOPS_STATE->ladder->base));
     if ((stamp_actor(stamp) == 0) | (is_on_stack & (address < level->floor))) return;
-    level->is_queued = true;
+    level->needs_care = true;
     struct sighting *sighting = &dependence_queue.sightings[dependence_queue.count++];
     sighting->stamp = stamp;
     sighting->level = level;

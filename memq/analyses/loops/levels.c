@@ -8,7 +8,7 @@
 enum { INITIAL_LEVELS = 16, INITIAL_HISTORY = 16 };
 
 struct levels_seen levels_seen;
-static const struct context *followed;
+static uint64_t followed;  // the serial of a context
 
 void levels_init(uint32_t max_nodes) {
     arena_extend(REGION_LOOPS_STATE, sizeof *STATE);
@@ -99,7 +99,7 @@ static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
     level->loop = loop;
     level->node = node ? node : parent->node;
     level->owns_node = node;
-    level->is_testing = level->is_queued = false;
+    level->is_testing = level->needs_care = false;
     level->passes = loop != 0;
     NODES[node].entries++;
     activate(loop);
@@ -108,8 +108,13 @@ static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
     return STATE->top = level;
 }
 
+static void take_care(const struct level *level) {
+    if (level->owns_node && level_is_disturbed(level, STATE->ladder)) NODES[level->node].is_disturbed = true;
+    dependences_drain();
+}
+
 static void pop(void) {
-    if (STATE->top->is_queued) dependences_drain();
+    if (STATE->top->needs_care) take_care(STATE->top);
     struct level *level = STATE->top--;
     STATE->ladder->height--;
     publish_fence();
@@ -136,27 +141,37 @@ static struct ladder *ladder_of(const struct context *context) {
     return ladder;
 }
 
+// Stamps tell threads apart, but not the coroutines and signal handlers of one thread.
+static void suspend(struct ladder *ladder, uint32_t next_thread) {
+    for (struct level *level = ladder->levels + ladder->height; level > ladder->levels; level--) {
+        deactivate(level->loop);
+        level->needs_care = true;
+    }
+    if (ladder->thread == next_thread)
+        ladder->disturbed = STATE->tick;
+    else
+        STATE->thread_resumed = next_tick();
+}
+
 static __attribute__((noinline)) void switch_ladder(void) {
     dependences_drain();
-    const struct ladder *old = STATE->ladder;
     uint32_t thread = PROFILE->threads.running;
-    for (uint32_t i = 1; old && i <= old->height; i++) deactivate(old->levels[i].loop);
-    if (old && old->thread != thread) STATE->thread_resumed = next_tick();
-    followed = CALLS->running;
-    struct ladder *ladder = STATE->ladder = ladder_of(followed);
+    if (STATE->ladder) suspend(STATE->ladder, thread);
+    followed = CALLS->running->serial;
+    struct ladder *ladder = STATE->ladder = ladder_of(CALLS->running);
     STATE->top = &ladder->levels[ladder->height];
     for (uint32_t i = 1; i <= ladder->height; i++) activate(ladder->levels[i].loop);
-    // The context may be a new one in the memory of one that has ended.
-    while (ladder->height && (ladder->thread != thread || ladder->base != followed->base)) pop();
+    // The context may be a new one in the memory of one that has ended, or a coroutine from another thread.
+    while (ladder->height && (ladder->thread != thread || ladder->serial != followed)) pop();
     ladder->thread = thread;
-    ladder->base = followed->base;
+    ladder->serial = followed;
+    ladder->base = CALLS->running->base;
     levels_seen.frame = 0;
 }
 
 void levels_resume(uint64_t clock) {
     charge(clock);
-    if (unlikely(followed != CALLS->running || STATE->ladder->thread != PROFILE->threads.running))
-        switch_ladder();
+    if (unlikely(followed != CALLS->running->serial)) switch_ladder();
 }
 
 // A chain of tail calls can be endless, so one that comes round again goes back to its level.

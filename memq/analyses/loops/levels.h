@@ -26,7 +26,7 @@ void levels_move(uint64_t position, uint64_t sp, uint64_t clock);
 // The same, at the head of the position's loop.
 void levels_pass(uint64_t position, uint64_t sp, uint64_t clock);
 
-// Takes up the running stack's ladder, for an access that no code announces.
+// Takes up the running stack's ladder, for the accesses of the kernel and of stubs, which no code announces.
 void levels_resume(uint64_t clock);
 
 // The height of the innermost open level that had begun by `stamp`. It is here so that the compiler sees how

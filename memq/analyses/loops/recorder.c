@@ -113,7 +113,8 @@ static void instrument_instruction(struct translation *translation, uint32_t blo
 
 static struct tap *tap_at(uint64_t key, uint32_t point, uint32_t loop) {
     uint64_t *tap = map_at(&tap_ids, key | 1);
-    if (!*tap) *tap = (uint64_t)taps_add(point, loop);
+    if (!*tap)
+        *tap = (uint64_t)taps_add(point, loop, modules_is_loader(BLOCKS[POINTS[point].block].function));
     return (struct tap *)*tap;
 }
 
@@ -122,7 +123,6 @@ static void instrument_access(struct translation *translation, uint32_t point,
     uint64_t key = hash_mix(hash_mix(0, translation->address), translation->place.function);
     key = hash_mix(key, (uint64_t)progress.access_count++ << 32 | finding->size << 8 | finding->mode);
     struct tap *tap = tap_at(key, point, progress.loop);
-    tap->is_in_loader = modules_is_loader(translation->place.function);
     IR_CALL(translation->out, finding->guard, taps_recorder_for(tap), finding->address, ir_pointer(tap));
 }
 
@@ -131,8 +131,10 @@ static void instrument_exit(struct translation *translation, uint32_t block, con
     if (!exit) progress.position = 0;
 }
 
+static void on_resume(void) { levels_resume(PROFILE->clock); }
+
 static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
-    levels_resume(PROFILE->clock);
+    on_resume();
     taps_record(address, size, tap_at(hash_mix(0, point), point, 0));
     taps_drain();
 }
@@ -145,5 +147,6 @@ const struct recorder loops_recorder = {
     .instrument_access = instrument_access,
     .instrument_exit = instrument_exit,
     .on_kernel_access = on_kernel_access,
+    .on_resume = on_resume,
     .on_suspend = taps_drain,
 };

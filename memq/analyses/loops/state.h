@@ -65,7 +65,8 @@ struct loop {
     struct trips trips;  // of the entries that have ended
     uint32_t function, parent, depth;
     uint32_t location;  // of its backward jump
-    bool has_calls, is_in_loader;
+    bool has_calls;
+    bool is_in_loader;
     bool has_dependence[DEPENDENCE_KINDS];
 };
 
@@ -77,6 +78,7 @@ struct node {
     uint64_t iterations, working_set;  // of the entries that have ended
     uint32_t parent, thread;
     uint32_t function, loop;
+    bool is_disturbed;  // so that its working set may be off
 };
 
 enum regularity { STRIDE_UNKNOWN, STRIDE_CONSTANT, STRIDE_VARIES };
@@ -99,14 +101,14 @@ struct tap {
     uint16_t size;
     uint8_t mode;
     bool is_stack_relative : 1;
-    bool is_in_loader : 1;
     bool is_followed : 1;  // It is in a loop, and its stride has not varied.
 };
 
 // What is seldom needed of the tap with the same index.
 struct course {
     uint32_t point;
-    uint32_t loop;  // the innermost of its own function
+    uint32_t loop : 31;  // the innermost of its own function
+    bool is_in_loader : 1;
     struct stride stride;
     struct stride outer_stride;  // of the first access in each entry, within the loop around that
 };
@@ -128,6 +130,7 @@ struct dependence {
     uint32_t min_distance, max_distance;
     uint8_t kind;
     bool is_off_stack;
+    bool is_ignored;  // It has a record only so that it is found as fast as the others.
 };
 
 struct node_flow {
@@ -145,7 +148,7 @@ struct level {
     uint32_t node;
     bool owns_node;   // or else the tree was full, and the node is its parent's
     bool is_testing;  // the present pass has not reached the body
-    bool is_queued;   // A dependence that refers to it may be.
+    bool needs_care;  // at its end: a queued dependence may refer to it, or it has been suspended
     uint64_t passes;
     uint64_t floor;     // the stack below this holds nothing from one pass of any open loop to the next
     uint64_t *history;  // when the latest passes began, as a ring; it stays with this place in the ladder
@@ -158,7 +161,9 @@ struct ladder {
     struct level *levels;
     uint32_t height, capacity;  // the top level is at `height`
     uint32_t thread;
-    uint64_t base;  // of the stack
+    uint64_t serial, base;  // of its context
+    // The latest stamp at which another stack's access may have hidden one of this, or been taken for one.
+    uint64_t disturbed;
 };
 
 enum loops_notice {
@@ -182,5 +187,9 @@ struct loops_state {
 };
 
 static inline uint64_t level_trips(const struct level *level) { return level->passes - level->is_testing; }
+
+static inline bool level_is_disturbed(const struct level *level, const struct ladder *ladder) {
+    return level->began <= ladder->disturbed;
+}
 
 #endif

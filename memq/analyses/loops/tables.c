@@ -36,6 +36,7 @@ static void end_levels(struct tree *tree, const struct ladder *ladder) {
         if (!level->owns_node) continue;
         struct node *node = &tree->contexts.items[level->node - 1].node;
         node->iterations += level_trips(level);
+        node->is_disturbed |= level_is_disturbed(level, ladder);
         if (bytes > 0) node->working_set = max_u64(node->working_set, bytes);
     }
 }
@@ -116,6 +117,7 @@ COLUMN(context_file, struct context_row, picoql_text(context_place(&row->node).f
 COLUMN(context_line, struct context_row,
        integer_if(context_place(&row->node).line, context_place(&row->node).line))
 COLUMN(context_iterations, struct context_row, integer_if(row->node.loop, row->node.iterations))
+COLUMN(context_is_exact, struct context_row, picoql_integer(!row->node.is_disturbed))
 
 static const struct picoql_table contexts_table = {
     .name = "contexts",
@@ -145,7 +147,11 @@ static const struct picoql_table contexts_table = {
         PICOQL_INT(struct context_row, total_instructions, "With its descendants'."),
         COMPUTED_COUNTS_COLUMNS(context_counts),
         PICOQL_INT_AS("working_set_bytes", struct context_row, node.working_set,
-                      "The most distinct bytes that one entry touched, descendants included.")),
+                      "The most distinct bytes that one entry touched, descendants included."),
+        PICOQL_COMPUTED(
+            "working_set_is_exact", PICOQL_INTEGER, context_is_exact,
+            "0 if it may be too high, as another thread used the same bytes meanwhile, or too low, "
+            "as a coroutine or signal handler ran.")),
 };
 
 COLUMN(loop_place_id, struct loop_row, picoql_integer(loop_place(row->id)))
@@ -177,14 +183,23 @@ static const struct picoql_table loops_table = {
                         "1 if an iteration read from memory what an earlier one wrote.")),
 };
 
-#define REGION_ROWS(name, base, count)                                                                       \
-    static bool name(struct picoql_scan *scan, struct picoql_array *rows) {                                  \
-        (void)scan;                                                                                          \
-        *rows = PICOQL_ARRAY((base) + 1, (count)-1);                                                         \
-        return true;                                                                                         \
-    }
-REGION_ROWS(list_dependences, DEPENDENCES, DEPENDENCE_COUNT)
-REGION_ROWS(list_flows, NODE_FLOWS, NODE_FLOW_COUNT)
+struct dependences {
+    ARRAY(struct dependence) rows;
+};
+
+static bool build_dependences(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    struct dependences *dependences = data;
+    for (uint32_t id = 1; id < DEPENDENCE_COUNT; id++)
+        if (!DEPENDENCES[id].is_ignored && !ARRAY_PUSH(&dependences->rows, DEPENDENCES[id])) return false;
+    return true;
+}
+
+static void release_dependences(void *data) { free(((struct dependences *)data)->rows.items); }
+
+static struct derived derived_dependences =
+    DERIVED(struct dependences, build_dependences, release_dependences);
+DERIVED_ROWS(list_dependences, derived_dependences, struct dependences, rows)
 
 static const char *const kind_names[] = {"raw", "war", "waw"};
 COLUMN(dependence_kind, struct dependence, picoql_text(kind_names[row->kind]))
@@ -210,6 +225,12 @@ static const struct picoql_table dependences_table = {
         PICOQL_COMPUTED("on_stack", PICOQL_INTEGER, dependence_on_stack,
                         "1 if it went only through the stack: a local variable or a spilled register.")),
 };
+
+static bool list_flows(struct picoql_scan *scan, struct picoql_array *rows) {
+    (void)scan;
+    *rows = PICOQL_ARRAY(NODE_FLOWS + 1, NODE_FLOW_COUNT - 1);
+    return true;
+}
 
 static const struct picoql_table flows_table = {
     .name = "context_flows",
@@ -315,7 +336,7 @@ static void add_notices(struct notices *notices) {
     if (state->unread_functions)
         notices_add(notices, "loops_unknown",
                     "Functions whose loops are not known, as their code is generated, unreadable or over "
-                    "4 MiB: %u.",
+                    "4 MiB, or first ran in a child of vfork: %u.",
                     state->unread_functions);
 }
 

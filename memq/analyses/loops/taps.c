@@ -31,8 +31,8 @@ void taps_init(void) {
     traces_init();
 }
 
-struct tap *taps_add(uint32_t point, uint32_t loop) {
-    struct course course = {.point = point, .loop = loop};
+struct tap *taps_add(uint32_t point, uint32_t loop, bool is_in_loader) {
+    struct course course = {.point = point, .loop = loop, .is_in_loader = is_in_loader};
     struct tap tap = {.node = NO_NODE,
                       .size = POINTS[point].size,
                       .mode = POINTS[point].mode,
@@ -75,8 +75,10 @@ hot_inline void move_to(struct tap *tap, uint32_t node, const struct actor *acto
 // of this thread's levels.
 hot_inline struct level *holder_of(uint64_t stamp, enum direction direction, struct access access) {
     if (access.may_meet_other_threads && stamp < STATE->thread_resumed &&
-        NODES[ACTORS[stamp_actor(stamp)].node].thread != STATE->ladder->thread)
+        NODES[ACTORS[stamp_actor(stamp)].node].thread != STATE->ladder->thread) {
+        STATE->ladder->disturbed = max_u64(STATE->ladder->disturbed, stamp);
         return STATE->ladder->levels;
+    }
     return levels_holding(stamp, &access.tap->guesses[direction], access.is_stack_relative);
 }
 

@@ -189,7 +189,8 @@ static void add_notices(struct notices *notices) {
     if (VARIABLES->has_gaps)
         notices_add(
             notices, "variables_missed",
-            "Code first ran while the server was stopped, so its variables and types were not counted.");
+            "Code first ran while the server was stopped, or in a child of vfork, so its variables and types "
+            "were not counted.");
     binaries_lock();
     add_about_modules(notices);
     add_about_names(notices);
