@@ -34,7 +34,7 @@ function App({ backend, scheduler }: { backend: Backend; scheduler: Scheduler })
   if (!target) return <div class="splash">{failure ? <Problem error={failure} /> : <Loading />}</div>;
   const scan = () => {
     setScanned(visit);
-    scheduler.reload((cost) => cost === 'scan');
+    scheduler.refresh(['scan']);
   };
   const session = { ...target, backend, scheduler, running, mayScan: !running || scanned === visit, scan };
   return (

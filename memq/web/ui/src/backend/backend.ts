@@ -28,7 +28,7 @@ export interface Status {
   state: string;
   pid: number | null;
   profile: string | null;
-  command: string;
+  command: string | null; // Null when merged runs differ in it.
 }
 
 export interface Schema {

@@ -6,6 +6,8 @@ import { go, here, href } from '../core/route';
 import { layOut, neighbour, stepsOf } from './flame_tree';
 import type { Box, FlameRow } from './flame_tree';
 
+const NARROWEST_LABEL = 0.025; // Of the graph's width.
+
 // The same name has the same shade wherever it is.
 const shade = (name: string) =>
   [...name].reduce((hash, letter) => (31 * hash + letter.charCodeAt(0)) % 97, 7) / 97;
@@ -102,7 +104,7 @@ export function FlameGraph({ rows, unit, search, selfLabel }: FlameProps) {
             onMouseMove={() => point(box.key)}
             onKeyDown={(event) => move(event, box)}
           >
-            <span>{box.name}</span>
+            {box.value > NARROWEST_LABEL * root.total && <span>{box.name}</span>}
           </button>
         ))}
       </div>

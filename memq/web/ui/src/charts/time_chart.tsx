@@ -73,6 +73,11 @@ function drawMarks(plot: UPlot, { phases = [], moment }: TimeChartProps) {
   ctx.restore();
 }
 
+function intervalAt(plot: UPlot, position: number): number {
+  const index = plot.data[0].findIndex((end) => end >= plot.posToVal(position, 'x'));
+  return index < 0 ? plot.data[0].length - 1 : index;
+}
+
 // Zoomed far in, the short forms of neighbouring ticks would be the same.
 function tickLabel(at: number, ticks: number[]): string {
   const differ = new Set(ticks.map((tick) => brief(tick, 'count'))).size === ticks.length;
@@ -117,12 +122,16 @@ function options(latest: { current: TimeChartProps }, hover: (index?: number) =>
         stroke: color,
         width: tops ? 0 : 1.5,
         fill: tops && color,
+        // A row's figures cover its interval; a slope would invent growth.
+        paths: UPlot.paths.stepped?.({ align: -1 }),
         points: { show: false },
       })),
     ],
     hooks: {
       draw: [(plot) => drawMarks(plot, latest.current)],
-      setCursor: [(plot) => hover(plot.cursor.idx ?? undefined)],
+      setCursor: [
+        (plot) => hover(plot.cursor.idx === null ? undefined : intervalAt(plot, plot.cursor.left ?? 0)),
+      ],
       setSelect: [
         (plot) => {
           const { left, width } = plot.select;
@@ -171,7 +180,7 @@ export function TimeChart(props: TimeChartProps) {
     const element = holder.current as HTMLElement;
     const made = new UPlot({ ...options(latest, hover), width: element.clientWidth }, undefined, element);
     made.over.addEventListener('click', (event) => {
-      const at = latest.current.times[made.posToIdx(event.offsetX)];
+      const at = latest.current.times[intervalAt(made, event.offsetX)];
       if (at !== undefined) latest.current.onPick?.(at);
     });
     const observer = new ResizeObserver(() =>
@@ -186,11 +195,14 @@ export function TimeChart(props: TimeChartProps) {
   }, [shape]);
   useLayoutEffect(() => plot.current?.setData(JSON.parse(data) as UPlot.AlignedData), [shape, data, marks]);
 
-  const shown = times.findIndex((at) => at >= (moment ?? Infinity));
+  // With no moment picked, the legend tells of the fullest.
+  const heights = (series.find(({ tops }) => tops)?.tops ?? series[0]?.values ?? []).map(Number);
+  const shown =
+    moment === undefined ? heights.indexOf(Math.max(...heights)) : times.findIndex((at) => at >= moment);
   return (
     <div class="time-chart">
       <div ref={holder} class="plot" role="img" aria-label="Chart over the run" />
-      <Legend {...props} index={hovered ?? (shown < 0 ? times.length - 1 : shown)} />
+      <Legend {...props} index={hovered ?? shown} />
     </div>
   );
 }

@@ -50,12 +50,12 @@ function stack(rows: [Band, ...Band[]]) {
   const series: Series[] = [
     {
       label: 'Highest in the interval',
-      color: `${GREY}80`,
+      color: `${GREY}b0`,
       values: intervals.map((row) => row.max_live_bytes),
     },
     {
       label: 'Other sites',
-      color: GREY,
+      color: `${GREY}55`,
       values: intervals.map((row) => row.other_bytes),
       tops: intervals.map((row) => row.live_bytes),
     },

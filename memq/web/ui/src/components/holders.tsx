@@ -43,7 +43,7 @@ export function Holders({ object, half }: { object: number; half?: boolean }) {
             </li>
           ))}
           {truncated && <li class="faint">More blocks, which the query lists</li>}
-          <li class="root">{steps[0].root ?? 'No root that the scan found'}</li>
+          <li class="root">{steps[0].root ?? 'None was found'}</li>
         </ol>
       )}
     </Panel>

@@ -7,6 +7,7 @@ import type { Cost } from '../core/scheduler';
 import { useQuery, useSession } from '../core/session';
 import type { Answer } from '../core/session';
 import type { Row } from '../core/sql';
+import { Prose } from './notices';
 
 export interface FrameProps {
   title: string;
@@ -42,7 +43,14 @@ export const Message = ({ children }: { children: ComponentChildren }) => (
 );
 
 export function Problem({ error }: { error: Failure }) {
-  if (error.kind === 'unavailable') return <Message>{error.message}</Message>;
+  if (error.kind === 'unavailable')
+    return (
+      <Message>
+        <p class="reason">
+          <Prose text={error.message} />
+        </p>
+      </Message>
+    );
   return (
     <div class="message problem" role="alert">
       {error.message}

@@ -17,7 +17,7 @@ interface TableProps extends Omit<PanelProps<Row>, 'query' | 'children'> {
   columns: ColumnSpec[];
   sort: string; // A column, for its largest figures or first names; after a minus sign, the reverse.
   search?: string[]; // The columns to look in.
-  select?: string; // When `from` has columns that only the search needs.
+  select?: string; // The result's columns, from the rows `listed`. Only those of one page are worked out.
   size?: number;
   chosen?: (row: Row) => boolean;
 }
@@ -81,7 +81,7 @@ export function Table({
   const text = sql`
     SELECT ${select} FROM (
       ${from}
-    )${matches ? `\nWHERE ${matches}` : ''}
+    ) listed${matches ? `\nWHERE ${matches}` : ''}
     ORDER BY "${order.key}"${order.descending ? ' DESC' : ' NULLS LAST'}, 1, 2
     LIMIT ${size + 1}${page ? ` OFFSET ${page * size}` : ''}`;
 

@@ -6,11 +6,11 @@ const SIZES = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const COUNTS = ['', 'k', 'M', 'G', 'T', 'P', 'E'];
 const grouped = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
 
-function scaled(value: number, base: number, units: string[]): string {
+function scaled(value: number, base: number, units: string[], decimals = 1): string {
   let unit = 0;
   // The limit is where rounding would print the base itself.
   for (; Math.abs(value) >= base - 0.05 && unit + 1 < units.length; unit++) value /= base;
-  return `${value.toFixed(unit ? 1 : 0)} ${units[unit]}`.trimEnd();
+  return `${value.toFixed(unit ? decimals : 0)} ${units[unit]}`.trimEnd();
 }
 
 export function format(value: number | bigint, unit: Unit): string {
@@ -28,9 +28,10 @@ export function exact(value: number | bigint, unit: Unit): string {
   return grouped.format(value) + (unit !== 'bytes' ? '' : value === 1 ? ' byte' : ' bytes');
 }
 
-// For an axis, where 4.0 KiB would be noise.
+// For an axis, where 4.0 KiB would be noise and 1.25 MiB must not be rounded.
 export function brief(value: number, unit: Unit): string {
-  return (unit === 'count' ? scaled(value, 1000, COUNTS) : format(value, unit)).replace('.0 ', ' ');
+  const text = unit === 'bytes' ? scaled(value, 1024, SIZES, 2) : scaled(value, 1000, COUNTS, 2);
+  return text.replace(/\.00 |(\.\d)0 /, '$1 ');
 }
 
 export function unitOf(column: string): Unit {

@@ -16,7 +16,7 @@ export interface Watcher {
 const SHORTEST_PERIOD_MS = 1000;
 const REST_PER_WORK = 40; // So refreshes take at most 2.5% of the time.
 
-export const restAfter = (workMs: number) => Math.max(SHORTEST_PERIOD_MS, REST_PER_WORK * workMs);
+const COLD_FACTOR = 4; // A query's first run also pays for reading debug info, which later ones do not.
 
 export function failureOf(error: unknown) {
   const kind = error instanceof BackendError ? error.kind : 'internal';
@@ -47,16 +47,20 @@ export class Scheduler {
     };
   }
 
-  reload(wanted: (cost: Cost) => boolean = () => true): void {
-    this.enqueue([...this.watchers.keys()].filter(({ cost }) => wanted(cost)));
+  refresh(costs: Cost[] = ['quick', 'slow']): void {
+    this.enqueue([...this.watchers.keys()].filter(({ cost }) => costs.includes(cost)));
+  }
+
+  // Milliseconds since the last answer.
+  age(): number {
+    return this.now() - this.restingSince;
   }
 
   // To be called often while the program runs and the page is visible.
   refreshIfRested(): void {
     let work = 0;
     for (const [{ cost }, took] of this.watchers) work += cost === 'scan' ? 0 : took;
-    if (!this.request && this.now() - this.restingSince >= restAfter(work))
-      this.reload((cost) => cost !== 'scan');
+    if (!this.request && this.age() >= Math.max(SHORTEST_PERIOD_MS, REST_PER_WORK * work)) this.refresh();
   }
 
   private enqueue(watchers: Watcher[]): void {
@@ -77,20 +81,20 @@ export class Scheduler {
     this.request = { batch, abort };
     for (const watcher of batch) this.due.delete(watcher);
     const started = this.now();
+    // Several parts of a page can watch one query, which then runs once.
+    const queries = new Map(batch.map(({ query }) => [JSON.stringify(query), query]));
     const results = await this.backend
-      .query(
-        batch.map(({ query }) => query),
-        abort.signal,
-      )
+      .query([...queries.values()], abort.signal)
       .catch((error: unknown) => batch.map((): Result => ({ error: failureOf(error) })));
     this.restingSince = this.now();
     this.request = undefined;
-    batch.forEach((watcher, index) => {
-      const result = results[index];
-      if (!result || !this.watchers.has(watcher)) return;
-      this.watchers.set(watcher, (this.restingSince - started) / batch.length);
+    for (const watcher of batch) {
+      const result = results[[...queries.keys()].indexOf(JSON.stringify(watcher.query))];
+      if (!result || !this.watchers.has(watcher)) continue;
+      const took = (this.restingSince - started) / batch.length;
+      this.watchers.set(watcher, this.watchers.get(watcher) ? took : took / COLD_FACTOR);
       watcher.deliver(result);
-    });
+    }
     await this.runNext();
   }
 }

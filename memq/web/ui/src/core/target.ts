@@ -14,9 +14,10 @@ export interface Target {
 
 export const isRunning = ({ live, state }: Status) => live && state === 'running';
 
-async function load(backend: Backend): Promise<Target> {
-  const [status, scripts, [enabled]] = await Promise.all([
-    backend.status(),
+export const nameOf = ({ command, profile }: Status) => command || (profile ?? '');
+
+async function load(backend: Backend, status: Status): Promise<Target> {
+  const [scripts, [enabled]] = await Promise.all([
     backend.scripts(),
     backend.query([{ sql: 'SELECT name FROM analyses WHERE enabled' }]),
   ]);
@@ -34,13 +35,16 @@ export function useTarget(backend: Backend, scheduler: Scheduler) {
     if (before.busy) return;
     before.busy = true;
     try {
-      const now = before.target ? { ...before.target, status: await backend.status() } : await load(backend);
+      const status = await backend.status();
+      // Another pid is another run, which has replaced the profile.
+      const now =
+        before.target?.status.pid === status.pid ? { ...before.target, status } : await load(backend, status);
       const changed = JSON.stringify(now.status) !== JSON.stringify(before.target?.status);
       known.current = { target: now };
       if (changed) setTarget(now);
       setFailure(undefined);
-      if (changed || before.failed) scheduler.reload((cost) => cost !== 'scan' || !isRunning(now.status));
-      else if (isRunning(now.status)) scheduler.refreshIfRested();
+      if (isRunning(status)) scheduler.refreshIfRested();
+      else if (changed || before.failed) scheduler.refresh(['quick', 'slow', 'scan']);
     } catch (error) {
       known.current = { target: before.target, failed: true };
       setFailure(failureOf(error));

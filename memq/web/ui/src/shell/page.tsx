@@ -4,6 +4,7 @@ import { failureOf } from '../core/scheduler';
 import { RouteContext } from '../core/route';
 import type { Route } from '../core/route';
 import { useSession } from '../core/session';
+import { nameOf } from '../core/target';
 import { findView } from '../views';
 import type { View } from '../views';
 
@@ -34,12 +35,9 @@ function Content({ view }: { view: View | undefined }) {
 
 export function Page() {
   const view = findView(useContext(RouteContext).view);
-  const { command } = useSession().status;
+  const name = nameOf(useSession().status);
   const main = useRef<HTMLElement>(null);
-  useEffect(
-    () => void (document.title = `${view?.title ?? 'Not found'} · ${command} · memq`),
-    [view, command],
-  );
+  useEffect(() => void (document.title = `${view?.title ?? 'Not found'} · ${name} · memq`), [view, name]);
   // A link that led here has gone, and the keyboard should go on from the new page.
   useEffect(() => {
     if (document.activeElement === document.body) main.current?.focus();

@@ -1,16 +1,16 @@
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Failure } from '../backend/backend';
 import { useNotices } from '../components/notices';
 import { failureOf } from '../core/scheduler';
 import { useSession } from '../core/session';
+import { nameOf } from '../core/target';
 import { Keyboard } from './keyboard';
 
 // The system's theme, until the user picks the other.
 function useTheme() {
-  const [theme, setTheme] = useState(sessionStorage.getItem('theme') ?? '');
+  const [theme, setTheme] = useState('');
   useLayoutEffect(() => {
     document.documentElement.style.colorScheme = theme;
-    sessionStorage.setItem('theme', theme);
   }, [theme]);
   const dark = theme ? theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
   return () => setTheme(dark ? 'light' : 'dark');
@@ -25,8 +25,19 @@ function Trouble({ failure }: { failure: Failure }) {
   );
 }
 
+// A costly view is refreshed rarely, and must not pass for the present.
+function Age() {
+  const { scheduler } = useSession();
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setSeconds(Math.round(scheduler.age() / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, [scheduler]);
+  return <span class="faint age">{seconds >= 3 && `As of ${seconds} s ago`}</span>;
+}
+
 export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promise<void> }) {
-  const { backend, status, running } = useSession();
+  const { backend, scheduler, status, running } = useSession();
   const notices = useNotices().length;
   const switchTheme = useTheme();
   const [news, setNews] = useState<string>();
@@ -42,8 +53,10 @@ export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promi
     setNews('Saving…');
     attempt(backend.save().then((path) => setNews(`Saved ${path}`)));
   };
+  const refresh = () => scheduler.refresh();
   const live = status.live && !failure;
   const liveActions = [
+    { keys: 'r', does: 'Refresh now', run: refresh },
     { keys: 'p', does: 'Pause or resume the program', run: pauseOrResume },
     { keys: 'S', does: 'Save a profile', run: save },
   ];
@@ -57,14 +70,16 @@ export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promi
         <span class="state" data-state={state} role="status" title={status.profile ?? undefined}>
           {state}
         </span>
-        <code class="command" title={status.command}>
-          {status.command}
+        <code class="command" title={nameOf(status)}>
+          {nameOf(status)}
         </code>
+        {live && running && <Age />}
         {notices > 0 && (
           <a class="notice-count" href="#/overview">
             {notices} {notices > 1 ? 'notices' : 'notice'}
           </a>
         )}
+        {live && running && <button onClick={refresh}>Refresh</button>}
         {live && <button onClick={pauseOrResume}>{running ? 'Pause' : 'Resume'}</button>}
         {live && <button onClick={save}>Save</button>}
         <button onClick={switchTheme} aria-label="Switch theme" title="Light or dark (t)">

@@ -1,12 +1,10 @@
-import { column, labelled, tag } from '../components/columns';
-import { Facts } from '../components/facts';
+import { column, labelled, tag, wideText } from '../components/columns';
 import { idColumn, Place, placeColumn } from '../components/links';
 import { Notices } from '../components/notices';
-import { Panel } from '../components/panel';
 import { Stack } from '../components/stack';
+import { Subject } from '../components/subject';
 import { Table } from '../components/table';
-import { useNumber } from '../core/route';
-import { query, sql } from '../core/sql';
+import { sql } from '../core/sql';
 
 const WHAT = column({
   key: 'message',
@@ -39,7 +37,7 @@ export function Errors() {
 }
 
 const SUMMARY = sql`
-  SELECT kind, function, file, line, message, count, at, thread_id, object_id, site_id
+  SELECT kind, function, file, line, message, count, at, thread_id, object_id, site_id, free_stack_id
   FROM errors WHERE id = :id`;
 
 const FACTS = [
@@ -53,30 +51,29 @@ const FACTS = [
 ];
 
 export function ErrorPage() {
-  const params = { id: useNumber('id') ?? -1 };
   return (
-    <>
-      <Panel title={`Error #${params.id}`} query={query(SUMMARY, params)} empty="There is no such error.">
-        {([row]) => (
-          <>
-            <p class="lead">{row.message}</p>
-            <Facts row={row} columns={FACTS} />
-          </>
-        )}
-      </Panel>
-      <Stack title="Where it happened" params={params} of="SELECT stack_id FROM errors WHERE id = :id" />
-      <Stack
-        title="Where its block was allocated"
-        half
-        params={params}
-        of="SELECT s.stack_id FROM errors e JOIN sites s ON s.id = e.site_id WHERE e.id = :id"
-      />
-      <Stack
-        title="Where its block was freed"
-        half
-        params={params}
-        of="SELECT free_stack_id FROM errors WHERE id = :id"
-      />
-    </>
+    <Subject noun="Error" summary={SUMMARY} facts={[[wideText('message', 'What happened')], FACTS]}>
+      {(id, error) => (
+        <>
+          <Stack title="Where it happened" params={{ id }} of="SELECT stack_id FROM errors WHERE id = :id" />
+          {error.site_id !== null && (
+            <Stack
+              title="Where its block was allocated"
+              half
+              params={{ id }}
+              of="SELECT s.stack_id FROM errors e JOIN sites s ON s.id = e.site_id WHERE e.id = :id"
+            />
+          )}
+          {error.free_stack_id !== null && (
+            <Stack
+              title="Where its block was freed"
+              half
+              params={{ id }}
+              of="SELECT free_stack_id FROM errors WHERE id = :id"
+            />
+          )}
+        </>
+      )}
+    </Subject>
   );
 }

@@ -22,16 +22,19 @@ export function Flow() {
   const memory = useText('stack') === null ? "\n  AND object_kind <> 'stack'" : '';
   const ends = 'producer_function_id AS producer_id, consumer_function_id AS consumer_id, producer, consumer';
   const edges = sql`
-    SELECT ${ends},
-           sum(${measure}) AS bytes
-    FROM flows WHERE ${where}${memory}
-    GROUP BY 1, 2 ORDER BY 5 DESC, 1, 2 LIMIT :limit`;
+    WITH edges AS MATERIALIZED (
+      SELECT ${ends},
+             sum(${measure}) AS bytes
+      FROM flows WHERE ${where}${memory}
+      GROUP BY 1, 2)
+    SELECT * FROM edges WHERE 200 * bytes >= (SELECT max(bytes) FROM edges)
+    ORDER BY bytes DESC, 1, 2 LIMIT :limit`;
   const tools = (
     <>
       {params.focus !== null && <Filter clears={{ focus: null }}>One function’s flows</Filter>}
       <Toggle name="stack">Include the stack</Toggle>
       <Select name="measure" label="Measure" choices={MEASURES} describe={(name) => MEASURE_NAMES[name]} />
-      <Select name="limit" label="Arrows" choices={LIMITS} describe={(count) => `The ${count} largest`} />
+      <Select name="limit" label="Arrows" choices={LIMITS} describe={(count) => `At most ${count}`} />
     </>
   );
   const table = { params, sort: measure, search: ['producer', 'consumer'] };
@@ -47,7 +50,7 @@ export function Flow() {
         query={query(edges, params)}
         tools={tools}
         empty="No function read what another wrote."
-        note="An arrow leads from the function that wrote bytes to the one that read them. Fresh bytes leave out re-reads. Click a function for its own flows."
+        note="An arrow leads from the function that wrote bytes to the one that read them. Fresh bytes leave out re-reads. Arrows below 1/200 of the largest are not drawn. Click a function for its own flows."
       >
         {(flows) => <FlowGraph flows={flows} focus={params.focus} />}
       </Panel>

@@ -1,6 +1,7 @@
 import { ACCESSES, SUMMED_ACCESSES, tag, text, wideText } from '../components/columns';
 import type { Column } from '../components/columns';
 import { Filter, Tabs } from '../components/controls';
+import { useLibcFilter } from '../components/libc';
 import { choosing, idColumn, moduleColumn, placeColumn, SourceLink } from '../components/links';
 import { Notices } from '../components/notices';
 import { Table } from '../components/table';
@@ -15,6 +16,7 @@ const DECLARED: Column = {
 };
 
 export function Globals() {
+  const libc = useLibcFilter();
   const local = useChoice('scope', SCOPES) === 'local';
   const [id, name] = [useNumber('id'), useText('name')];
   const variable = choosing(wideText('name', 'Variable'), (row) => ({
@@ -28,14 +30,20 @@ export function Globals() {
         id="variables"
         title="Variables"
         size={15}
-        sort="size"
+        sort="reads"
         search={['name', 'type', 'module']}
-        tools={<Tabs name="scope" label="Scope" choices={SCOPES} />}
+        tools={
+          <>
+            {libc.control}
+            <Tabs name="scope" label="Scope" choices={SCOPES} />
+          </>
+        }
         chosen={(row) => row.id === id}
         columns={[variable, tag('kind'), text('type'), DECLARED, moduleColumn(), 'size', 'reads', 'writes']}
         from={sql`
           SELECT id, name, kind, type, file, line, module, size, reads, writes
-          FROM variables WHERE kind ${local ? 'NOT IN' : 'IN'} ('global', 'tls')`}
+          FROM variables WHERE kind ${local ? 'NOT IN' : 'IN'} ('global', 'tls')
+            AND ${libc.condition}`}
         note={<Notices kinds={['variables_missed', 'no_types']} />}
       />
       {id !== null && (

@@ -22,16 +22,17 @@ const TOTALS = sql`
 
 const RETAINERS = sql`
   SELECT object_id, site_id, function, file, line, kind, root, size, retained_bytes
-  FROM leaks WHERE held_by IS NULL`;
+  FROM leaks WHERE held_by IS NULL AND object_id IS NOT NULL`;
 
-// The largest block of the worst kind.
-const WORST = 'SELECT object_id FROM leaks ORDER BY kind, size DESC, object_id LIMIT 1';
+// The largest block of the worst kind. An HTML report leaves out the ids of some.
+const WORST =
+  'SELECT object_id FROM leaks WHERE object_id IS NOT NULL ORDER BY kind, size DESC, object_id LIMIT 1';
 
 function Details() {
   const kind = useChoice('kind', KINDS);
   const worst = useQuery<{ object_id: number }>(query(WORST), 'scan').rows?.[0]?.object_id;
   const object = useNumber('object') ?? worst;
-  const path = choosing({ ...text('object_id', 'Path'), cell: () => 'Show' }, (row) => ({
+  const path = choosing({ ...text('object_id', 'Path'), cell: (row) => row.object_id && 'Show' }, (row) => ({
     object: row.object_id,
   }));
   return (
@@ -45,9 +46,10 @@ function Details() {
         search={PLACE_SEARCH}
         tools={<Tabs name="kind" label="Kind" choices={KINDS} />}
         chosen={(row) => row.object_id === object}
-        columns={[siteColumn(), tag('kind'), 'bytes', 'objects', 'max_size', path]}
+        columns={[siteColumn(), tag('kind'), 'bytes', 'objects', path]}
         from={withSite(sql`
-          SELECT site_id, kind, sum(size) AS bytes, count(*) AS objects, max(size) AS max_size, object_id
+          SELECT site_id, kind, sum(size) AS bytes, count(*) AS objects,
+                 object_id, max(iif(object_id, size, NULL)) AS its_size
           FROM leaks${kind === 'all' ? '' : ' WHERE kind = :kind'} GROUP BY site_id, kind`)}
       />
       {object !== undefined && <Holders object={object} />}

@@ -25,7 +25,15 @@ const HEAT = sql`
   FROM counted JOIN powers ON size BETWEEN low AND high GROUP BY 1, 2`;
 
 const describeLife = (digits: number) =>
-  digits === NOT_FREED ? 'Not freed' : `Under ${brief(10 ** digits, 'count')}`;
+  digits === NOT_FREED
+    ? 'Not freed'
+    : `${brief(digits > 1 ? 10 ** (digits - 1) : 0, 'count')} to ${brief(10 ** digits, 'count')}`;
+
+function withoutGaps(sizes: number[]): number[] {
+  const all = [];
+  for (let size = sizes[0] ?? 0; size <= (sizes.at(-1) ?? 0); size = 2 * size || 1) all.push(size);
+  return all;
+}
 
 export function Lifetimes() {
   const [low, digits] = [useNumber('low'), useNumber('digits')];
@@ -49,7 +57,7 @@ export function Lifetimes() {
             unit="count"
             x={{
               title: 'Size, from',
-              keys: distinct(entries.map(({ x }) => x)),
+              keys: withoutGaps(distinct(entries.map(({ x }) => x))),
               label: (size) => brief(size, 'bytes'),
             }}
             y={{
@@ -71,7 +79,7 @@ export function Lifetimes() {
           sort="objects"
           tools={
             <Filter clears={{ low: null, digits: null }}>
-              From {brief(low, 'bytes')}, {describeLife(digits).toLowerCase()}
+              From {brief(low, 'bytes')} · {describeLife(digits)}
             </Filter>
           }
           columns={[siteColumn(), 'objects', 'bytes']}

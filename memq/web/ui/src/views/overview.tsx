@@ -1,12 +1,14 @@
 import { HeapChart } from '../charts/timeline_panels';
-import { labelled } from '../components/columns';
+import { labelled, text, wideText } from '../components/columns';
 import { Facts } from '../components/facts';
 import { Findings } from '../components/findings';
 import { Grid } from '../components/grid';
 import { functionColumn, siteColumn } from '../components/links';
 import { Notices } from '../components/notices';
 import { Panel } from '../components/panel';
+import { Table } from '../components/table';
 import { href } from '../core/route';
+import { useSession } from '../core/session';
 import { query, shareOf, sql } from '../core/sql';
 
 const SUMMARY = sql`
@@ -30,18 +32,39 @@ const FIGURES = [
   ...['allocated_bytes', 'allocs', 'instructions', 'reads', 'writes', 'threads', 'pid', 'state'],
 ];
 
+const PROCESS_FIGURES = ['pid', 'peak_bytes', 'live_bytes', 'allocated_bytes', 'allocs', 'instructions'];
+
+// A merged profile has no timeline, but has the runs that it is made of.
+function Runs() {
+  return (
+    <Table
+      id="processes"
+      title="Processes"
+      sort="peak_bytes"
+      search={['command']}
+      columns={[wideText('command'), text('state'), ...PROCESS_FIGURES]}
+      from={`SELECT id, command, state, ${PROCESS_FIGURES.join(', ')} FROM processes`}
+    />
+  );
+}
+
 export function Overview() {
+  const merged = useSession().status.pid === null;
   return (
     <>
-      <Notices />
       <Panel title="Summary" query={query(SUMMARY)}>
         {([row]) => <Facts row={row} columns={FIGURES} />}
       </Panel>
-      <HeapChart
-        title="Heap by site"
-        height={210}
-        onPick={(at) => location.assign(href('timeline', { at }))}
-      />
+      <Notices />
+      {merged ? (
+        <Runs />
+      ) : (
+        <HeapChart
+          title="Heap by site"
+          height={210}
+          onPick={(at) => location.assign(href('timeline', { at }))}
+        />
+      )}
       <Findings />
       <Panel title="Largest sites" half query={query(LARGEST)} empty="Nothing was allocated.">
         {(rows) => (

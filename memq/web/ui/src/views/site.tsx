@@ -1,13 +1,12 @@
 import { SizeHistogram } from '../charts/histogram';
 import { ACCESSES, column, SUMMED_ACCESSES, text } from '../components/columns';
-import { Facts } from '../components/facts';
 import { Figure } from '../components/figure';
 import { Place, PLACE_SEARCH, placeColumn } from '../components/links';
-import { Panel } from '../components/panel';
 import { Stack } from '../components/stack';
+import { Subject } from '../components/subject';
 import { Table } from '../components/table';
-import { href, useNumber } from '../core/route';
-import { query, sql } from '../core/sql';
+import { href } from '../core/route';
+import { sql } from '../core/sql';
 import { ObjectTable } from './objects';
 import { ReallocSteps } from './reallocs';
 
@@ -39,38 +38,34 @@ const NAMES = [
   }),
 ];
 
+const SUMMARY = sql`
+  SELECT function, file, line, kind, allocator, type,
+         ${FIGURES.join(', ')}
+  FROM sites WHERE id = :id`;
+
 export function Site() {
-  const id = useNumber('id') ?? -1;
-  const summary = sql`
-    SELECT function, file, line, kind, allocator, type,
-           ${FIGURES.join(', ')}
-    FROM sites WHERE id = :id`;
   return (
-    <>
-      <Panel title={`Site #${id}`} query={query(summary, { id })} empty="There is no such site.">
-        {([row]) => (
-          <>
-            <Facts row={row} columns={NAMES} />
-            <Facts row={row} columns={FIGURES} />
-          </>
-        )}
-      </Panel>
-      <Stack title="Call stack" half of="SELECT stack_id FROM sites WHERE id = :id" params={{ id }} />
-      <SizeHistogram title="Sizes" half site={id} />
-      <Table
-        id="accesses"
-        title="Who accesses its objects"
-        params={{ id }}
-        sort="reads"
-        search={PLACE_SEARCH}
-        columns={[placeColumn(), ...ACCESSES]}
-        empty="Nothing read or wrote them."
-        from={sql`
+    <Subject noun="Site" summary={SUMMARY} facts={[NAMES, FIGURES]}>
+      {(id) => (
+        <>
+          <Stack title="Call stack" half of="SELECT stack_id FROM sites WHERE id = :id" params={{ id }} />
+          <SizeHistogram title="Sizes" half site={id} />
+          <Table
+            id="accesses"
+            title="Who accesses its objects"
+            params={{ id }}
+            sort="reads"
+            search={PLACE_SEARCH}
+            columns={[placeColumn(), ...ACCESSES]}
+            empty="Nothing read or wrote them."
+            from={sql`
           SELECT function, line, file, ${SUMMED_ACCESSES}
           FROM accesses WHERE site_id = :id GROUP BY function, file, line`}
-      />
-      <ObjectTable where="site_id = :id" params={{ id }} />
-      <ReallocSteps site={id} />
-    </>
+          />
+          <ObjectTable where="site_id = :id" params={{ id }} />
+          <ReallocSteps site={id} />
+        </>
+      )}
+    </Subject>
   );
 }

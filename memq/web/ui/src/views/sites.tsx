@@ -1,4 +1,4 @@
-import { ACCESSES, column, text } from '../components/columns';
+import { ACCESSES, column } from '../components/columns';
 import { Filter, Select, Tabs } from '../components/controls';
 import { placeColumn, siteColumn } from '../components/links';
 import { Table } from '../components/table';
@@ -19,6 +19,26 @@ const FIGURES = {
 } satisfies Record<string, [string, ...string[]]>;
 const SHOWN = ['allocation', 'use'] as const;
 const GROUPINGS = ['by_stack', 'by_line'] as const;
+
+// What tells apart the sites of one line: the next few frames.
+const CALLERS = sql`
+  (SELECT group_concat(name, ' ← ') FROM (
+    SELECT f.function AS name FROM frames f
+    WHERE f.stack_id = listed.stack_id AND NOT f.is_runtime AND f.depth > (
+      SELECT min(depth) FROM frames
+      WHERE stack_id = listed.stack_id AND function = listed.function AND line IS listed.line)
+    ORDER BY f.depth LIMIT 5))`;
+
+const CALLERS_COLUMN = column({
+  key: 'callers',
+  label: 'Called from',
+  layout: 'wide',
+  cell: ({ callers }) => (
+    <span class="faint" title={String(callers ?? '')}>
+      {callers}
+    </span>
+  ),
+});
 
 const SITE_COUNT = column({
   key: 'sites',
@@ -43,9 +63,9 @@ export function Sites() {
   const where = `kind = :kind${params.function ? ' AND function = :function AND line IS :line' : ''}`;
   const stacks = {
     from: `SELECT id AS site_id, * FROM sites WHERE ${where}`,
-    select: `site_id, function, file, line, type, ${figures.join(', ')}`,
+    select: `site_id, function, file, line, ${figures.join(', ')},\n${CALLERS} AS callers`,
     search: ['stack', 'type'],
-    columns: [siteColumn(), text('type'), ...figures],
+    columns: [siteColumn(), CALLERS_COLUMN, ...figures],
   };
   const lines = {
     from: sql`

@@ -1,7 +1,8 @@
 import { useCallback, useMemo, useRef } from 'preact/hooks';
 import { ACCESSES, column, SUMMED_ACCESSES, text, wideText } from '../components/columns';
 import { Grid } from '../components/grid';
-import { choosing, functionColumn } from '../components/links';
+import { useLibcFilter } from '../components/libc';
+import { choosing, functionColumn, moduleColumn } from '../components/links';
 import { SitesThrough, TouchedMemory } from '../components/memory';
 import { Notice } from '../components/notices';
 import { Frame, Loading, Message, Panel, Problem } from '../components/panel';
@@ -45,19 +46,23 @@ const FILE = column({
 });
 
 function Files() {
+  const libc = useLibcFilter();
   return (
     <Table
       id="files"
       title="Files"
+      tools={libc.control}
       size={25}
       sort="instructions"
-      search={['file']}
-      columns={[FILE, 'instructions', ...ACCESSES]}
+      search={['file', 'module']}
+      columns={[FILE, moduleColumn(), 'instructions', ...ACCESSES]}
       from={sql`
-        SELECT file, sum(instructions) AS instructions,
+        SELECT file, (SELECT module FROM functions WHERE id = function_id) AS module,
+               sum(instructions) AS instructions,
                ${SUMMED_ACCESSES}
-        FROM lines WHERE file IS NOT NULL GROUP BY file`}
-      empty="No code that ran has debug info. Build with -g."
+        FROM lines WHERE file IS NOT NULL GROUP BY file
+        HAVING ${libc.condition}`}
+      empty="None of the program’s code that ran has debug info. Build with -g."
     />
   );
 }

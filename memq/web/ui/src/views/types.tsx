@@ -35,7 +35,7 @@ interface Member {
 }
 
 function Layout({ members, chosen }: { members: Member[]; chosen: string | null }) {
-  const most = Math.max(...members.map(({ field, accesses }) => (field ? accesses : 0)));
+  const most = Math.max(...members.map(({ field, size, accesses }) => (field && size ? accesses : 0)));
   return (
     <div class="layout">
       {cacheLines(members).map(({ offset, pieces }) => (
@@ -91,24 +91,20 @@ function Type({ id, name }: { id: number; name: string }) {
       <Table
         id="fields"
         title="Fields"
-        half
-        size={15}
         params={{ id }}
         from={MEMBERS}
-        sort="reads"
+        sort="accesses"
         chosen={(row) => !!field && row.field === field}
-        columns={[member, text('field_type', 'Type'), 'byte_offset', 'size', 'reads', 'writes']}
+        columns={[member, text('field_type', 'Type'), 'byte_offset', 'size', 'reads', 'writes', 'accesses']}
       />
       <Table
         id="uses"
         title="Who accesses them"
-        half
-        size={15}
         params={{ id, field }}
         sort="reads"
         tools={field && <Filter clears={{ field: null }}>{field}</Filter>}
         empty="Nothing does."
-        columns={[placeColumn(), text('field'), ...ACCESSES.slice(0, 2)]}
+        columns={[placeColumn(), text('field'), ...ACCESSES]}
         from={sql`
           SELECT function, line, file, field, ${SUMMED_ACCESSES}
           FROM field_accesses WHERE type_id = :id${field ? ' AND field = :field' : ''}

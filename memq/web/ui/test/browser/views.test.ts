@@ -1,0 +1,164 @@
+// One run of tests/programs/showcase.c is seen live, saved and as an HTML report. The tests go in order.
+import assert from 'node:assert/strict';
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import {
+  cleanUp,
+  compile,
+  launch,
+  ROOT,
+  run,
+  runningPid,
+  scratch,
+  serve,
+  sqlValues,
+  start,
+  Tab,
+} from '../harness';
+import { CONTROLS } from './controls';
+import { HOSTILE, tour } from './tour';
+
+const SOURCE = join(scratch, `a<img src=x onerror=alert(1)> '&#?% showcase.c`);
+const PROFILE = 'all.memq';
+
+const launching = launch();
+after(async () => {
+  await (await launching).close();
+  cleanUp();
+});
+
+copyFileSync(`${ROOT}/tests/programs/showcase.c`, SOURCE);
+compile(SOURCE, 'showcase', '-g');
+const program = await start(
+  'run',
+  '-q',
+  '--log-file=log',
+  '--collect=all',
+  `--memq-out-file=${PROFILE}`,
+  '--',
+  './showcase',
+  HOSTILE,
+);
+const browser = await launching;
+const pid = runningPid();
+const server = await serve(pid);
+const tab = await Tab.open(browser, server.address);
+const { page } = tab;
+
+test('a running program is refreshed in place, and scanned only when asked', async () => {
+  const scans: string[] = [];
+  page.on(
+    'request',
+    (request) => /FROM (leaks|findings)/.test(request.postData() ?? '') && scans.push(request.url()),
+  );
+  async function grow(ask: boolean) {
+    await program.tell();
+    if (ask) await tab.click('Refresh');
+    const [live] = sqlValues(pid, 'SELECT live_bytes FROM process');
+
+    await tab
+      .panel('Summary')
+      .locator(`[data-column=live_bytes] [data-value="${String(live)}"]`)
+      .waitFor();
+  }
+  await tab.settle();
+
+  const link = tab.panel('Hottest functions').getByText('SQL');
+  await link.focus();
+  const scrolled = await page.locator('main').evaluate((main) => (main.scrollTop = 40));
+  await grow(false);
+  assert.equal(await page.locator('main').evaluate((main) => main.scrollTop), scrolled);
+  assert.ok(await link.evaluate((element) => element === document.activeElement));
+  assert.equal(scans.length, 0);
+  await tab.click('Scan now');
+  await grow(true);
+  assert.equal(scans.length, 1);
+  assert.notDeepEqual(await tab.figures('Findings', 'bytes'), []);
+});
+
+test('a paused program', async (context) => {
+  await tab.click('Pause');
+  await page.locator('[data-state=paused]').waitFor();
+  assert.deepEqual(sqlValues(pid, 'SELECT state FROM process'), ['paused']);
+  await tour(context, tab, pid);
+});
+
+test('the page saves, resumes, and moves on to the profile', async () => {
+  await tab.go('overview');
+  await tab.click('Save');
+  const saved = (await page.getByText(/^Saved /).textContent())?.slice('Saved '.length) ?? '';
+  assert.deepEqual(sqlValues(saved, 'SELECT allocs FROM process'), await tab.figures('Summary', 'allocs'));
+  await tab.click('Resume');
+  await page.locator('[data-state=running]').waitFor();
+  await program.finish();
+  await page.getByText(/The program has ended.*all\.memq/).waitFor();
+  await tab.panel('Summary').getByText('exited with 0').waitFor();
+  assert.equal(await page.getByRole('button', { name: 'Pause' }).count(), 0);
+});
+
+test('a profile', (context) => tour(context, tab, PROFILE));
+
+for (const [name, check] of Object.entries(CONTROLS)) {
+  test(name, async () => {
+    await check(tab, PROFILE);
+    await tab.assertSound();
+  });
+}
+
+test('the figures outlast the server', async () => {
+  await tab.go('sites');
+  const before = await tab.figures('Sites', 'allocs');
+  await server.stop();
+  await page.getByRole('alert').getByText('memq web does not answer').waitFor();
+  assert.deepEqual(await tab.figures('Sites', 'allocs'), before);
+  await page.close();
+});
+
+test('the HTML report', async (context) => {
+  run('memq', 'report', '--format=html', '-o', 'report.html', PROFILE);
+  await tour(context, await Tab.open(browser, pathToFileURL(join(scratch, 'report.html')).href), PROFILE);
+});
+
+test('a merged profile with no analysis or debug info says what it lacks', async () => {
+  const name = '<img src=x onerror=alert(1)>';
+  compile(SOURCE, 'bare');
+  run('objcopy', '--redefine-sym', `churn=${name}`, 'bare');
+  run('memq', 'run', '-q', '--memq-out-file=bare.memq', '--', './bare', 'x');
+  run('memq', 'merge', '-o', 'merged.memq', 'bare.memq', PROFILE);
+  const bare = await Tab.open(browser, (await serve('merged.memq')).address);
+  await bare.settle();
+  assert.equal(await bare.panel('Summary').locator('[data-column=peak_bytes] dd').textContent(), '–');
+  assert.match((await bare.page.getByLabel('Notices').textContent()) ?? '', /No debug info/);
+  assert.deepEqual(
+    await bare.figures('Processes', 'peak_bytes'),
+    sqlValues('merged.memq', 'SELECT peak_bytes FROM processes ORDER BY 1 DESC'),
+  );
+  const texts = new Map<string, string | null>();
+  for (const title of await bare.page.locator('nav a').allTextContents()) {
+    await bare.click(title);
+    await bare.assertSound();
+    texts.set(title, await bare.page.locator('main').textContent());
+  }
+  const needs = {
+    Globals: 'variables',
+    'Struct layout': 'variables',
+    'Data flow': 'flow',
+    Sharing: 'flow',
+    Loops: 'loops',
+    Cache: 'cache',
+    Errors: 'errors',
+  };
+  for (const [title, analysis] of Object.entries(needs))
+    assert.ok(texts.get(title)?.includes(`--collect=${analysis}`), title);
+  assert.ok(texts.get('Sites')?.includes(name));
+  await bare.go('flame?metric=instructions');
+  assert.deepEqual(
+    await bare.figures('Stacks', '[data-kind=all]'),
+    sqlValues('merged.memq', 'SELECT instructions FROM process'),
+  );
+  await bare.go(`function?name=${encodeURIComponent(name)}`);
+  assert.deepEqual(await bare.figures(name, 'calls'), [1]);
+  await bare.assertSound();
+});
