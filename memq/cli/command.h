@@ -3,7 +3,7 @@
 #define MEMQ_CLI_COMMAND_H
 
 #include "memq/client/target.h"
-#include "picoql/format.h"
+#include "picoql/print.h"
 
 struct command_option {
     const char *name;

@@ -7,6 +7,7 @@
 
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
+#include "picoql/token.h"
 
 #define BLANKS " \t\r\n"
 
@@ -49,9 +50,8 @@ char *script_setting(const struct script *script, const char *name) {
 }
 
 static size_t name_length(const char *text) {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] & 0x80) length++;
-    return length;
+    struct picoql_token token = picoql_token_at(text);
+    return token.kind == PICOQL_TOKEN_WORD ? (size_t)(token.end - text) : 0;
 }
 
 static bool is_number(struct picoql_value value) {
@@ -111,26 +111,14 @@ static bool read_declaration(struct script *script, const char *line, struct pic
     return true;
 }
 
-static const char *past(const char *text, const char *closer) {
-    const char *found = strstr(text, closer);
-    return found ? found + strlen(closer) : strchr(text, '\0');
-}
-
-static const char *past_token(const char *text) {
-    if (strncmp(text, "--", 2) == 0) return past(text, "\n");
-    if (strncmp(text, "/*", 2) == 0) return past(text + 2, "*/");
-    if (*text == '[') return past(text, "]");
-    if (strchr("'\"`", *text)) return past(text + 1, (char[]){*text, '\0'});
-    return text + 1;
-}
-
 // SQLite would take a forgotten parameter for NULL, and the script would quietly find nothing.
 static bool find_used_params(struct script *script, struct picoql_error *error) {
-    for (const char *text = script->source.text; *text; text = past_token(text)) {
-        size_t length = *text == ':' || *text == '@' ? name_length(text + 1) : 0;
-        if (*text == '$' && (text == script->source.text || !name_length(text - 1)))
-            length = name_length(text + 1);
-        if (length && add_param(script, text + 1, length, error) < 0) return false;
+    bool follows_word = false;  // A dollar sign is then part of that.
+    for (struct picoql_token token = picoql_token_at(script->source.text); token.kind != PICOQL_TOKEN_END;
+         token = picoql_token_at(token.end)) {
+        size_t length = strchr(follows_word ? ":@" : ":@$", *token.start) ? name_length(token.end) : 0;
+        if (length && add_param(script, token.end, length, error) < 0) return false;
+        follows_word = token.kind == PICOQL_TOKEN_WORD;
     }
     return true;
 }

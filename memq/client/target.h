@@ -3,7 +3,7 @@
 #ifndef MEMQ_CLIENT_TARGET_H
 #define MEMQ_CLIENT_TARGET_H
 
-#include "picoql/format.h"
+#include "picoql/print.h"
 #include "picoql/session.h"
 
 struct target_options {

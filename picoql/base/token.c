@@ -1,4 +1,4 @@
-#include "picoql/base/token.h"
+#include "picoql/token.h"
 
 #include "picoql/query.h"
 

@@ -1,8 +1,8 @@
 // Builds a schema once in SQLite, to check it, to learn each view's columns and tables, and to keep the
 // image.
 #include "picoql/base/base.h"
-#include "picoql/base/token.h"
 #include "picoql/catalog/catalog.h"
+#include "picoql/token.h"
 #include "picoql/vtab/module.h"
 
 static bool refuse(sqlite3 *db, const struct picoql_relation *relation, struct picoql_error *error) {

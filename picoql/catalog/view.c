@@ -2,8 +2,8 @@
 #include <ctype.h>
 
 #include "picoql/base/base.h"
-#include "picoql/base/token.h"
 #include "picoql/catalog/catalog.h"
+#include "picoql/token.h"
 
 // If a line comment reads `-- label: text`, or has no label and `label` is empty, narrows it to the text.
 static bool take_label(struct picoql_token *comment, const char *label) {

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "picoql/base/base.h"
-#include "picoql/base/token.h"
 #include "picoql/engine/engine.h"
+#include "picoql/token.h"
 
 enum { MAX_NAME = sizeof((struct picoql_error){0}.suggestion) - 1 };
 

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "picoql/format.h"
+#include "picoql/print.h"
 #include "picoql/server.h"
 
 enum { QUEUE_LENGTH = 100 };

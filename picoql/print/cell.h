@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#include "picoql/format.h"
+#include "picoql/print.h"
 
 // Replaces what `cell` holds. In box and line modes a cell may have several lines; in markdown, one.
 void picoql_cell_render(sqlite3_str *cell, enum picoql_mode mode, struct picoql_value value);

@@ -5,7 +5,7 @@
 #include <check.h>
 #include <stdatomic.h>
 
-#include "picoql/format.h"
+#include "picoql/print.h"
 #include "picoql/save.h"
 #include "picoql/server.h"
 
@@ -66,6 +66,6 @@ TCase *schema_tests(void);
 TCase *engine_tests(void);
 TCase *server_tests(void);
 TCase *hold_tests(void);
-TCase *format_tests(void);
+TCase *print_tests(void);
 
 #endif

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "memq/client/memory.h"
-#include "picoql/base/token.h"
 #include "picoql/query.h"
+#include "picoql/token.h"
 
 #define BLANKS " \t\r"
 

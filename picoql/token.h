@@ -1,8 +1,6 @@
 // Just enough of SQL's lexical rules to tell names and semicolons from strings and comments.
-#ifndef PICOQL_BASE_TOKEN_H
-#define PICOQL_BASE_TOKEN_H
-
-#include <stddef.h>
+#ifndef PICOQL_TOKEN_H
+#define PICOQL_TOKEN_H
 
 enum picoql_token_kind {
     PICOQL_TOKEN_END,

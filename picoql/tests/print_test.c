@@ -61,8 +61,8 @@ START_TEST(a_failed_write_is_an_error) {
 }
 END_TEST
 
-TCase *format_tests(void) {
-    TCase *tests = hosted_case("format");
+TCase *print_tests(void) {
+    TCase *tests = hosted_case("print");
     tcase_add_loop_test(tests, each_mode_prints_exactly, 0, sizeof cases / sizeof *cases);
     tcase_add_test(tests, a_failed_write_is_an_error);
     return tests;

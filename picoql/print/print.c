@@ -1,4 +1,4 @@
-#include "picoql/format.h"
+#include "picoql/print.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,7 +1,7 @@
 // Prints results as the sqlite3 shell does. A result with no rows prints nothing, but for `[]` in JSON and
 // the header in CSV. Box, markdown and line are for people, and show control characters as escapes.
-#ifndef PICOQL_FORMAT_H
-#define PICOQL_FORMAT_H
+#ifndef PICOQL_PRINT_H
+#define PICOQL_PRINT_H
 
 #include <stdio.h>
 
