@@ -81,7 +81,7 @@ const struct picoql_table process_table = {
         PICOQL_INT_AS("inherited_instructions", struct profile, run.inherited.instructions,
                       "The part of `instructions` that a forked child took over from its parent; else 0."),
         PICOQL_INT_AS("inherited_allocs", struct profile, run.inherited.allocs, "Likewise of `allocs`."),
-        PICOQL_INT_AS("inherited_bytes", struct profile, run.inherited.bytes,
+        PICOQL_INT_AS("inherited_allocated_bytes", struct profile, run.inherited.bytes,
                       "Likewise of `allocated_bytes`.")),
 };
 

@@ -181,11 +181,11 @@ const struct picoql_table frames_table = {
         PICOQL_INT(struct source_frame, address,
                    "Of the call instruction; in an allocator's frame, of its entry."),
         PICOQL_INT(struct source_frame, inlined, "1 if the function was inlined into the next frame's."),
-        PICOQL_INT(struct source_frame, is_runtime,
-                   "1 in the C, C++ or Rust library, wherever it was inlined."),
+        PICOQL_INT_AS("in_runtime", struct source_frame, is_runtime,
+                      "1 in the C, C++ or Rust library, wherever it was inlined."),
         PICOQL_INT(struct source_frame, is_forwarder, NULL),
-        PICOQL_INT(struct source_frame, is_allocator,
-                   "1 in the allocator, and in what the tool's --alloc-fn names.")),
+        PICOQL_INT_AS("in_allocator", struct source_frame, is_allocator,
+                      "1 in the allocator, and in what the tool's --alloc-fn names.")),
 };
 
 ROWS_BY_ID(places, names.places.items, names.places.count)

@@ -49,13 +49,14 @@ INSERT INTO treatments VALUES
     ('process', 'none', 'pid parent_pid peak_bytes peak_at'),
     ('process', 'same', 'command state exit_code'),
     ('process', 'sum', 'instructions COUNTS allocs frees allocated_bytes live_objects live_bytes mapped_bytes
-                        dropped_objects overhead_bytes inherited_instructions inherited_allocs inherited_bytes'),
+                        dropped_objects overhead_bytes inherited_instructions inherited_allocs
+                        inherited_allocated_bytes'),
     ('analyses', 'key', 'name'), ('analyses', 'min', 'enabled'),
     ('notices', 'copy', 'kind message'),
     ('modules', 'id', 'id'), ('modules', 'key', 'path build_id'), ('modules', 'same', 'address size'),
     ('_places', 'id', 'id'), ('_places', 'key', 'function file line'),
     ('_frames', 'id', 'id'),
-    ('_frames', 'key', 'place_id module address inlined is_runtime is_forwarder is_allocator'),
+    ('_frames', 'key', 'place_id module address inlined in_runtime is_forwarder in_allocator'),
     ('_stacks', 'id', 'id'), ('_stacks', 'key', 'frame_ids'),
     ('threads', 'id', 'id'),
     ('threads', 'copy', 'name started_at ended_at instructions COUNTS allocs allocated_bytes peak_stack_bytes

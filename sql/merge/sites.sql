@@ -18,7 +18,7 @@ INSERT INTO routes
 SELECT s.id, ifnull(group_concat(f.place_id), ''), ifnull(group_concat(DISTINCT f.build_id), '')
 FROM main._stacks s
 CROSS JOIN json_each(s.frame_ids) item
-LEFT JOIN main._frames f ON f.id = item.value AND NOT f.is_runtime
+LEFT JOIN main._frames f ON f.id = item.value AND NOT f.in_runtime
 WHERE s.id > (SELECT ifnull(max(stack_id), 0) FROM routes)
 GROUP BY s.id;
 

@@ -10,7 +10,7 @@ SELECT s.id AS site_id,
                            sum(function IS s.function AND file IS s.file AND line IS s.line)
                                OVER (ORDER BY depth ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS is_caller
                     FROM frames
-                    WHERE stack_id = s.stack_id AND NOT (is_runtime OR is_allocator))
+                    WHERE stack_id = s.stack_id AND NOT (in_runtime OR in_allocator))
               WHERE is_caller AND place IS NOT callee
               ORDER BY depth
               LIMIT 3)) AS callers

@@ -33,7 +33,7 @@ FROM _accesses a JOIN _places p ON p.id = a.place_id;
 CREATE VIEW frames AS
 SELECT s.id AS stack_id,  -- INTEGER: The stack.
        item.key AS depth,  -- INTEGER: 0 for the innermost frame.
-       p.function, p.file, p.line, f.module, f.address, f.inlined, f.is_runtime, f.is_allocator
+       p.function, p.file, p.line, f.module, f.address, f.inlined, f.in_runtime, f.in_allocator
 FROM _stacks s
 CROSS JOIN json_each(s.frame_ids) item
 CROSS JOIN _frames f ON f.id = item.value

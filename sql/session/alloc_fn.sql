@@ -5,18 +5,18 @@ SELECT id FROM _places WHERE NOT EXISTS (SELECT 1 FROM _extra_allocator_patterns
 
 -- A stack's rows come innermost first.
 CREATE TEMP VIEW _frames_outside AS
-SELECT stack.id AS stack_id, f.place_id, f.is_runtime
+SELECT stack.id AS stack_id, f.place_id, f.in_runtime
 FROM _stacks stack
 CROSS JOIN json_each(stack.frame_ids) item
 CROSS JOIN _frames f ON f.id = item.value
 CROSS JOIN _places_outside p ON p.id = f.place_id
-WHERE NOT (f.is_allocator OR f.is_forwarder);
+WHERE NOT (f.in_allocator OR f.is_forwarder);
 
 -- A site with no frame left keeps the Place that it had.
 CREATE TEMP VIEW _walked_places AS
 SELECT s.id AS site_id,
        coalesce((SELECT id FROM _places_outside WHERE id = s.place_id),
-                (SELECT place_id FROM _frames_outside WHERE stack_id = s.stack_id AND NOT is_runtime LIMIT 1),
+                (SELECT place_id FROM _frames_outside WHERE stack_id = s.stack_id AND NOT in_runtime LIMIT 1),
                 (SELECT place_id FROM _frames_outside WHERE stack_id = s.stack_id LIMIT 1),
                 s.place_id) AS place_id
 FROM _sites s;

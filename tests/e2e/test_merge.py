@@ -246,7 +246,7 @@ def test_a_forked_child_repeats_its_parents_work_and_merge_says_so(memq, program
     assert query("all", "SELECT sum(reallocs) FROM sites") == [(4,)]
     assert query("all", "SELECT count(*) FROM processes p JOIN processes c ON c.parent_pid = p.pid") == [(1,)]
     memq("run", "-q", "--memq-out-file=before", "--", program("tenant.c"), "s")
-    assert query("all", "SELECT inherited_allocs, inherited_bytes FROM process") == \
+    assert query("all", "SELECT inherited_allocs, inherited_allocated_bytes FROM process") == \
         query("before", "SELECT allocs, allocated_bytes FROM process")
 
 

@@ -8,7 +8,7 @@ import type { FrameProps } from './panel';
 // A call stack, innermost frame first. `of` is a query for its id.
 export function Stack({ of, params, ...frame }: FrameProps & { of: string; params: Params }) {
   const text = sql`
-    SELECT depth, function, file, line, module, inlined, is_runtime, is_allocator
+    SELECT depth, function, file, line, module, inlined, in_runtime, in_allocator
     FROM frames
     WHERE stack_id = (${of})
     ORDER BY depth`;
@@ -17,7 +17,7 @@ export function Stack({ of, params, ...frame }: FrameProps & { of: string; param
       {(rows) => (
         <ol class="stack">
           {rows.map((row) => (
-            <li key={row.depth} class={row.is_runtime || row.is_allocator ? 'runtime' : undefined}>
+            <li key={row.depth} class={row.in_runtime || row.in_allocator ? 'runtime' : undefined}>
               <Place row={row} />
               {row.inlined ? <span class="tag">inlined</span> : null}
               <span class="module" title={String(row.module ?? '')}>

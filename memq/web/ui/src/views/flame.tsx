@@ -16,9 +16,9 @@ const allocationStacks = (metric: string, up: boolean, own: boolean) => sql`
   weighted AS MATERIALIZED (
     SELECT ${metric} AS value, (
       SELECT ifnull(group_concat(step, ''), '') FROM (
-        SELECT iif(is_runtime, ${step('runtime', 'function')},
+        SELECT iif(in_runtime, ${step('runtime', 'function')},
                    ${step('function', 'function')}) AS step
-        FROM frames WHERE stack_id = s.stack_id AND NOT is_allocator${own ? ' AND NOT is_runtime' : ''}
+        FROM frames WHERE stack_id = s.stack_id AND NOT in_allocator${own ? ' AND NOT in_runtime' : ''}
         ORDER BY depth${up ? '' : ' DESC'})) AS path
     FROM sites s WHERE kind = :kind AND ${metric} > 0)`;
 
