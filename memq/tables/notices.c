@@ -91,8 +91,16 @@ static void add_about_allocator(struct notices *notices) {
             "directory whose path has no space or colon.");
 }
 
+// A library that is loaded again is another module.
+static bool is_first_of_its_path(uint32_t id) {
+    uint32_t first = 1;
+    while (strcmp(MODULES[first].path, MODULES[id].path) != 0) first++;
+    return first == id;
+}
+
 static void add_about_debug_info(struct notices *notices) {
     sqlite3_str *bare = sqlite3_str_new(NULL);
+    binaries_lock();
     for (uint32_t id = 1; id < MODULE_COUNT; id++) {
         struct binary *binary = binaries_of(id);
         const char *name = basename(MODULES[id].path);
@@ -103,9 +111,10 @@ static void add_about_debug_info(struct notices *notices) {
             notices_add(notices, "bad_debug_info", "%s has no files or lines: %s.", name,
                         binary_debug_problem(binary));
         else if (!binary_info(binary)->has_debug_info && !binary_info(binary)->is_runtime &&
-                 !(sqlite3_str_length(bare) && strstr(sqlite3_str_value(bare), name)))
+                 is_first_of_its_path(id))
             sqlite3_str_appendf(bare, "%s%s", sqlite3_str_length(bare) ? ", " : "", name);
     }
+    binaries_unlock();
     if (sqlite3_str_length(bare))
         notices_add(notices, "no_debug_info", "No debug info, so no files or lines, for %s.",
                     sqlite3_str_value(bare));

@@ -92,10 +92,12 @@ def test_rust(memq):
 
 
 def test_stripped(memq, program):
-    profile = memq.profile(program("obey.c", "-s"), input="keep 3\n")
+    library = shutil.copy(program("plugin.c", "-shared", "-fPIC", "-s"), Path("bey").resolve())
+    profile = memq.profile(program("obey.c", "-s", "-Wl,--no-as-needed", library), input="keep 3\n")
     [(function, file)] = read(profile, "SELECT function, file FROM sites WHERE allocated_bytes = 3000")
     assert function.startswith("obey+0x") and file is None
-    assert ("no_debug_info",) in read(profile, "SELECT kind FROM notices")
+    [(notice,)] = read(profile, "SELECT message FROM notices WHERE kind = 'no_debug_info'")
+    assert notice.endswith("for obey, bey.")
 
 
 @pytest.mark.parametrize("flags", [["-ljemalloc"], ["-l:libjemalloc_pic.a", "-lm"]], ids=["so", "archive"])
