@@ -2,7 +2,7 @@
 #ifndef MEMQ_CLIENT_MEMORY_H
 #define MEMQ_CLIENT_MEMORY_H
 
-#include <stddef.h>
+#include "memq/common/array.h"
 
 // Returns what an allocating function returned, unless that is NULL.
 __attribute__((returns_nonnull)) void *allocated(void *pointer);
@@ -11,7 +11,5 @@ __attribute__((returns_nonnull)) void *allocated(void *pointer);
 __attribute__((returns_nonnull)) void *new_array(size_t count, size_t size);
 
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *new_text(const char *format, ...);
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 #endif

@@ -39,9 +39,9 @@
 
 // Spares a large allocation most of its page faults and TLB misses.
 static inline void *prefer_huge_pages(void *memory, size_t size) {
-    enum { PAGE = 4096, LARGE = 4 << 20 };
-    size_t skew = (uintptr_t)memory % PAGE;
-    if (memory && size >= LARGE) madvise((char *)memory - skew, size + skew, MADV_HUGEPAGE);
+    enum { PAGE_BYTES = 4096, LARGE_BYTES = 4 << 20 };
+    size_t skew = (uintptr_t)memory % PAGE_BYTES;
+    if (memory && size >= LARGE_BYTES) madvise((char *)memory - skew, size + skew, MADV_HUGEPAGE);
     return memory;
 }
 

@@ -64,7 +64,6 @@ static bool map_code(struct binary *binary) {
     if (!symbol_table_init(&binary->symbols, &binary->file, &binary->debug_file) ||
         !code_map_init(&binary->code, &binary->file, &binary->symbols, info->segments, info->segment_count))
         return false;
-    info->has_symbols = binary->symbols.is_full;
     info->defines_malloc = symbol_table_exports_function(&binary->symbols, "malloc");
     info->ranges = binary->code.ranges.items;
     info->range_count = binary->code.ranges.count;

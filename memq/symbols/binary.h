@@ -45,7 +45,6 @@ struct binary_info {
     const char *build_id;  // hex, or NULL
     bool has_interpreter;
     bool is_static;       // a program that runs without the dynamic loader, static PIE included
-    bool has_symbols;     // .symtab, its own or its debug file's
     bool has_debug_info;  // DWARF, its own or its debug file's
     bool is_runtime;      // libc, the loader, a C++ or Rust standard library, or a vgpreload
     bool is_vgpreload;

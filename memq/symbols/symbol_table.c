@@ -83,8 +83,8 @@ bool symbol_table_init(struct symbol_table *table, const struct elf_file *binary
         !add_section(table, binary, &section, elf_file_data(binary, ".gnu.version")))
         return false;
     const struct elf_file *full = elf_file_find_section(debug, ".symtab", &section) ? debug : binary;
-    table->is_full = elf_file_find_section(full, ".symtab", &section);
-    if (table->is_full && !add_section(table, full, &section, NULL)) return false;
+    if (elf_file_find_section(full, ".symtab", &section) && !add_section(table, full, &section, NULL))
+        return false;
     ARRAY_SORT(&table->code, compare_code);
     return true;
 }

@@ -23,7 +23,6 @@ struct symbol_table {
     ARRAY(struct symbol) data;
     ARRAY(struct symbol) tls;  // their addresses are offsets in a thread's block
     bool is_data_sorted;
-    bool is_full;  // from .symtab, rather than from .dynsym alone
 };
 
 // Reads the symbols of `binary` and of `debug`, which may be closed. False when memory runs out.

@@ -11,7 +11,8 @@ static const struct object_record *largest_with_row(size_t index) {
     return large->record.id && !freed_is_recent(&PROFILE->freed, large) ? &large->record : NULL;
 }
 
-const void *object_rows_next(size_t *position) {
+// In no particular order; NULL at the end. `position` starts at 0.
+static const void *next_source(size_t *position) {
     for (size_t slots = SLOT_COUNT; *position < slots;) {
         const struct object *object = &OBJECTS[(*position)++];
         if (object->end && *position > FIRST_SLOT) return object;
@@ -40,7 +41,7 @@ struct object_index {
 static bool build_index(struct object_index *index, bool by_address) {
     if (!ARRAY_EXTEND(&index->sorted, SLOT_COUNT + RECENT_COUNT + LARGEST_KEPT)) return false;
     size_t count = 0, position = 0;
-    for (const void *source; (source = object_rows_next(&position));)
+    for (const void *source; (source = next_source(&position));)
         index->sorted.items[count++] =
             (struct keyed){by_address ? source_address(source) : SOURCE_MEMBER(source, id), source};
     index->sorted.count = count;
@@ -84,7 +85,7 @@ static const void *find_by_id(uint64_t id) {
         if (OBJECTS[tag - tags].end && OBJECTS[tag - tags].id == id) return &OBJECTS[tag - tags];
     size_t position = SLOT_COUNT;
     const struct object_record *record;
-    while ((record = object_rows_next(&position)) && record->id != id) continue;
+    while ((record = next_source(&position)) && record->id != id) continue;
     return record;
 }
 
@@ -123,7 +124,7 @@ bool object_search_addresses(struct object_search *search, struct picoql_scan *s
 
 const void *object_search_next(struct object_search *search) {
     if (search->next < search->end) return search->next++->value;
-    for (const void *source; search->position && (source = object_rows_next(&search->position));) {
+    for (const void *source; search->position && (source = next_source(&search->position));) {
         int64_t address = source_address(source);
         if (address >= search->addresses.low && address <= search->addresses.high) return source;
     }

@@ -18,9 +18,6 @@ static inline uint64_t source_address(const void *source) {
     return live_object(source) ? object_address(source) : ((const struct object_record *)source)->address;
 }
 
-// The next source in no particular order, or NULL. `position` starts at 0.
-const void *object_rows_next(size_t *position);
-
 // A walk over the sources whose id or address lies within bounds, and perhaps others.
 struct object_search {
     const struct keyed *next, *end;  // with an index, or in `found`

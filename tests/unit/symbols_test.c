@@ -171,7 +171,7 @@ static const char *const c_builds[] = {
 
 START_TEST(c_agrees_with_the_oracle) {
     const struct binary_info *info = build(c_builds[_i]);
-    ck_assert(info->has_interpreter && info->has_symbols && info->has_debug_info);
+    ck_assert(info->has_interpreter && info->has_debug_info);
     ck_assert(!info->is_static && !info->is_runtime && !info->is_vgpreload && !info->defines_malloc);
     check_ranges(info);
     compare_with_oracle(info);
@@ -198,7 +198,7 @@ static const char *const harder_builds[] = {
 };
 
 START_TEST(debug_info_is_found_elsewhere) {
-    ck_assert(build(harder_builds[_i])->has_symbols);
+    ck_assert(build(harder_builds[_i])->has_debug_info);
     check_c_program();
 }
 END_TEST
@@ -298,7 +298,7 @@ END_TEST
 START_TEST(stripped_functions_are_told_apart) {
     run(GCC " && strip -o stripped app");
     const struct binary_info *info = open_binary("stripped");
-    ck_assert(!info->has_symbols && !info->has_debug_info);
+    ck_assert(!info->has_debug_info);
     check_ranges(info);
     static const char *const entries[] = {"main",  "other", "complain",
                                           "_init", "_fini", "deregister_tm_clones"};
