@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include "picoql/schema.h"
+#include "picoql/vtab/module.h"
 
 // A row of `_columns`.
 struct picoql_field {
@@ -19,9 +20,7 @@ struct picoql_relation {
     struct picoql_field *fields;
     int field_count;
 
-    const struct picoql_table *table;  // NULL for a view
-    void *context;
-    bool in_catalog;  // its rows are the schema's own, so reading them needs no hold
+    const struct picoql_binding *binding;  // NULL for a view
 
     const char *sql;             // a view's CREATE statement
     const char *extends;         // the names on its `extends:` lines
@@ -32,6 +31,7 @@ struct picoql_relation {
 
 struct picoql_schema {
     struct picoql_relation *relations;  // tables, then views
+    struct picoql_binding *bindings;    // of the tables, in the same order; ends with {0}
     size_t count, table_count;
     unsigned char *image;  // a database of the CREATE statements, which each connection reads in place
     sqlite3_int64 image_size;

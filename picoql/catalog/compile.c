@@ -10,7 +10,7 @@ static bool refuse(sqlite3 *db, const struct picoql_relation *relation, struct p
 }
 
 static bool create(sqlite3 *db, const struct picoql_relation *relation, struct picoql_error *error) {
-    char *sql = relation->table
+    char *sql = relation->binding
                     ? sqlite3_mprintf("CREATE VIRTUAL TABLE \"%w\" USING " PICOQL_MODULE_NAME, relation->name)
                     : sqlite3_mprintf("%s", relation->sql);
     if (!sql) return picoql_out_of_memory(error);
@@ -106,7 +106,7 @@ static bool compile(struct picoql_schema *schema, sqlite3 *db, struct picoql_mod
 
 bool picoql_schema_compile(struct picoql_schema *schema, struct picoql_error *error) {
     struct picoql_run run = {0};
-    struct picoql_module module = {.schema = schema, .run = &run};
+    struct picoql_module module = {.bindings = schema->bindings, .run = &run};
     sqlite3 *db;
     // As untrusting as the engine, so that a view which it would refuse fails here.
     bool opened = sqlite3_open(":memory:", &db) == SQLITE_OK &&

@@ -29,16 +29,12 @@ const struct picoql_relation *picoql_schema_find(const struct picoql_schema *sch
     return NULL;
 }
 
-static const char *table_unavailable(const struct picoql_relation *relation, bool saving) {
-    return relation->table->unavailable ? relation->table->unavailable(relation->context, saving) : NULL;
-}
-
 const char *picoql_relation_unavailable(const struct picoql_schema *schema,
                                         const struct picoql_relation *relation, bool saving) {
-    if (relation->table) return table_unavailable(relation, saving);
+    if (relation->binding) return picoql_binding_unavailable(relation->binding, saving);
     const char *reason = NULL;
     for (size_t i = 0; i < schema->table_count && !reason; i++)
-        if (relation->reads[i]) reason = table_unavailable(&schema->relations[i], saving);
+        if (relation->reads[i]) reason = picoql_binding_unavailable(&schema->bindings[i], saving);
     return reason;
 }
 
@@ -73,14 +69,10 @@ static bool add_table(struct picoql_schema *schema, const struct picoql_table *t
         fields[i] =
             (struct picoql_field){table->name, i, column->name, picoql_type_name(column->type), column->doc};
     }
-    schema->relations[schema->count++] = (struct picoql_relation){.name = table->name,
-                                                                  .doc = table->doc,
-                                                                  .fields = fields,
-                                                                  .field_count = count,
-                                                                  .table = table,
-                                                                  .context = context,
-                                                                  .in_catalog = context == schema};
-    schema->table_count++;
+    struct picoql_binding *binding = &schema->bindings[schema->table_count++];
+    *binding = (struct picoql_binding){.table = table, .context = context, .needs_hold = context != schema};
+    schema->relations[schema->count++] = (struct picoql_relation){
+        .name = table->name, .doc = table->doc, .fields = fields, .field_count = count, .binding = binding};
     return true;
 }
 
@@ -103,9 +95,10 @@ static size_t count_relations(const struct picoql_table *const *tables, const ch
 
 static bool add_relations(struct picoql_schema *schema, const struct picoql_table *const *tables,
                           const char *const *views, void *context, struct picoql_error *error) {
-    schema->relations =
-        picoql_schema_allocate(schema, count_relations(tables, views) * sizeof *schema->relations);
-    if (!schema->relations) return picoql_out_of_memory(error);
+    size_t count = count_relations(tables, views);
+    schema->relations = picoql_schema_allocate(schema, count * sizeof *schema->relations);
+    schema->bindings = picoql_schema_allocate(schema, (count + 1) * sizeof *schema->bindings);
+    if (!schema->relations || !schema->bindings) return picoql_out_of_memory(error);
     for (; *tables; tables++)
         if (!add_table(schema, *tables, context, error)) return false;
     if (!add_table(schema, &picoql_tables_table, schema, error) ||

@@ -3,6 +3,7 @@
 #define PICOQL_ENGINE_ENGINE_H
 
 #include "picoql/query.h"
+#include "picoql/schema.h"
 #include "picoql/vtab/module.h"
 
 #define PICOQL_READ_ONLY_MESSAGE                                                                             \

@@ -46,7 +46,7 @@ static int finish_opening(struct picoql_engine *engine) {
 
 bool picoql_engine_open_live(struct picoql_engine *engine, const struct picoql_schema *schema,
                              const struct picoql_engine_options *options, struct picoql_error *error) {
-    engine->module = (struct picoql_module){.schema = schema, .run = &engine->run};
+    engine->module = (struct picoql_module){.bindings = schema->bindings, .run = &engine->run};
     int status = open_database(engine, ":memory:", options);
     if (status == SQLITE_OK) status = picoql_module_register(&engine->module, engine->db);
     if (status == SQLITE_OK)
@@ -99,7 +99,7 @@ bool picoql_engine_attach(struct picoql_engine *engine, const char *path, const 
     char *absolute = picoql_file_check(path, &engine->options.format, error);
     if (!absolute) return false;
     begin_own_statement(engine);
-    int status = engine->module.schema ? SQLITE_OK : pin_unavailable_names(engine->db);
+    int status = engine->module.bindings ? SQLITE_OK : pin_unavailable_names(engine->db);
     if (status == SQLITE_OK) status = picoql_execute(engine->db, "ATTACH %Q AS %Q", absolute, name);
     free(absolute);
     return status == SQLITE_OK || picoql_fail(error, status == SQLITE_ERROR ? PICOQL_FAILED : PICOQL_BAD_FILE,

@@ -45,8 +45,8 @@ static int write_table(sqlite3 *db, struct picoql_module *module, const struct p
     return status;
 }
 
-static int write_schema(sqlite3 *db, struct picoql_module *module, const struct picoql_file_format *format) {
-    const struct picoql_schema *schema = module->schema;
+static int write_schema(sqlite3 *db, const struct picoql_schema *schema, struct picoql_module *module,
+                        const struct picoql_file_format *format) {
     int status = picoql_module_register(module, db);
     if (status == SQLITE_OK)
         status = picoql_execute(db, "%s BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
@@ -54,8 +54,8 @@ static int write_schema(sqlite3 *db, struct picoql_module *module, const struct 
     for (size_t i = 0; i < schema->count && status == SQLITE_OK; i++) {
         const struct picoql_relation *relation = &schema->relations[i];
         if (picoql_relation_unavailable(schema, relation, true)) continue;
-        status = relation->table ? write_table(db, module, relation->table)
-                                 : picoql_execute(db, "%s", relation->sql);
+        status = relation->binding ? write_table(db, module, relation->binding->table)
+                                   : picoql_execute(db, "%s", relation->sql);
     }
     return status == SQLITE_OK ? picoql_execute(db, "COMMIT") : status;
 }
@@ -71,11 +71,11 @@ static const char *cause(sqlite3 *db, int status, const struct picoql_run *run) 
 static bool write_database(const struct picoql_schema *schema, const char *path,
                            const struct picoql_save_options *options, struct picoql_error *error) {
     struct picoql_run run = {.saving = true, .progress = options->progress};
-    struct picoql_module module = {.schema = schema, .run = &run};
+    struct picoql_module module = {.bindings = schema->bindings, .run = &run};
     picoql_run_begin(&run, INFINITY, SIZE_MAX);
     sqlite3 *db;
     int status = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
-    if (status == SQLITE_OK) status = write_schema(db, &module, &options->format);
+    if (status == SQLITE_OK) status = write_schema(db, schema, &module, &options->format);
     bool ok = (status == SQLITE_OK && run.error.kind == PICOQL_OK) ||
               picoql_fail(error, PICOQL_FAILED, "%s", cause(db, status, &run));
     sqlite3_close(db);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "picoql/base/base.h"
-#include "picoql/catalog/catalog.h"
 #include "picoql/vtab/column.h"
 #include "picoql/vtab/plan.h"
 
@@ -20,7 +19,7 @@ struct lookup {
 struct picoql_vtab {
     sqlite3_vtab base;
     struct picoql_module *module;
-    const struct picoql_relation *relation;
+    const struct picoql_binding *binding;
     struct picoql_rows rows;
     bool used;
     struct picoql_vtab *next_used;
@@ -38,6 +37,10 @@ struct cursor {
     uint32_t place;
     struct cursor *next_spare;
 };
+
+const char *picoql_binding_unavailable(const struct picoql_binding *binding, bool saving) {
+    return binding->table->unavailable ? binding->table->unavailable(binding->context, saving) : NULL;
+}
 
 const struct picoql_column *picoql_table_primary_key(const struct picoql_table *table) {
     for (const struct picoql_column *column = table->columns; column->name; column++)
@@ -59,9 +62,10 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
                          sqlite3_vtab **result, char **message) {
     (void)count, (void)message;
     struct picoql_module *module = context;
-    const struct picoql_relation *relation = picoql_schema_find(module->schema, arguments[2]);
-    if (!relation || !relation->table) return SQLITE_ERROR;
-    char *definition = picoql_table_definition(relation->table, false);
+    const struct picoql_binding *binding = module->bindings;
+    while (binding->table && sqlite3_stricmp(binding->table->name, arguments[2]) != 0) binding++;
+    if (!binding->table) return SQLITE_ERROR;
+    char *definition = picoql_table_definition(binding->table, false);
     int status = definition ? sqlite3_declare_vtab(db, definition) : SQLITE_NOMEM;
     sqlite3_free(definition);
     if (status != SQLITE_OK) return status;
@@ -71,8 +75,8 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
     if (!vtab) return SQLITE_NOMEM;
     *vtab = (struct picoql_vtab){
         .module = module,
-        .relation = relation,
-        .rows = {.table = relation->table, .context = relation->context, .run = module->run}};
+        .binding = binding,
+        .rows = {.table = binding->table, .context = binding->context, .run = module->run}};
     *result = &vtab->base;
     return SQLITE_OK;
 }
@@ -110,9 +114,9 @@ static int best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
     struct picoql_vtab *vtab = (struct picoql_vtab *)base;
     struct picoql_module *module = vtab->module;
     if (module->planned) {
-        module->planned[vtab->relation - module->schema->relations] = true;
+        module->planned[vtab->binding - module->bindings] = true;
     } else {
-        const char *reason = picoql_relation_unavailable(module->schema, vtab->relation, module->run->saving);
+        const char *reason = picoql_binding_unavailable(vtab->binding, module->run->saving);
         if (reason) {
             picoql_fail(&module->run->error, PICOQL_UNAVAILABLE, "%s", reason);
             return SQLITE_ERROR;
@@ -186,7 +190,7 @@ static bool choose_index(struct picoql_vtab *vtab, struct cursor *cursor, int pl
 }
 
 static bool start_using(struct picoql_vtab *vtab) {
-    if (!vtab->relation->in_catalog && !picoql_run_start_reading(vtab->rows.run)) return false;
+    if (vtab->binding->needs_hold && !picoql_run_start_reading(vtab->rows.run)) return false;
     vtab->used = true;
     vtab->next_used = vtab->module->used;
     vtab->module->used = vtab;

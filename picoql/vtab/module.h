@@ -5,13 +5,23 @@
 #include <sqlite3.h>
 
 #include "picoql/base/run.h"
-#include "picoql/schema.h"
+#include "picoql/table.h"
 
 #define PICOQL_MODULE_NAME "picoql"
 
+// A table, and the context of its callbacks.
+struct picoql_binding {
+    const struct picoql_table *table;
+    void *context;
+    bool needs_hold;  // its rows are the host's
+};
+
+// Why the table cannot be read now, or NULL.
+const char *picoql_binding_unavailable(const struct picoql_binding *binding, bool saving);
+
 // A schema's tables on one connection. It must outlast the connection.
 struct picoql_module {
-    const struct picoql_schema *schema;
+    const struct picoql_binding *bindings;  // ends with {0}
     struct picoql_run *run;
     bool *planned;  // when set, planning marks each table here, by position, and ignores availability
     struct picoql_vtab *used;  // the tables that this statement has read
