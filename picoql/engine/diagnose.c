@@ -90,6 +90,12 @@ static void explain_absence(sqlite3 *db, const char *qualified, const char *name
     sqlite3_free(sql);
 }
 
+// Newer versions of SQLite keep a name's double quotes in the message, and add advice after them.
+static void copy_name(char *name, size_t size, const char *text) {
+    bool is_quoted = *text == '"';
+    snprintf(name, size, "%.*s", (int)strcspn(text + is_quoted, is_quoted ? "\"" : ""), text + is_quoted);
+}
+
 static void explain_sql(sqlite3 *db, const char *sql, struct picoql_error *error) {
 #if SQLITE_VERSION_NUMBER >= 3038000
     if (sqlite3_error_offset(db) < (int)strlen(sql)) error->offset = sqlite3_error_offset(db);
@@ -97,8 +103,9 @@ static void explain_sql(sqlite3 *db, const char *sql, struct picoql_error *error
     for (size_t i = 0; i < PICOQL_COUNT(unknown_names); i++) {
         const struct unknown_name *unknown = &unknown_names[i];
         if (strncmp(error->message, unknown->prefix, strlen(unknown->prefix)) != 0) continue;
-        const char *qualified = error->message + strlen(unknown->prefix), *dot = strrchr(qualified, '.');
-        const char *name = dot ? dot + 1 : qualified;
+        char qualified[sizeof error->message];
+        copy_name(qualified, sizeof qualified, error->message + strlen(unknown->prefix));
+        const char *dot = strrchr(qualified, '.'), *name = dot ? dot + 1 : qualified;
         if (error->offset < 0) error->offset = find_name(sql, qualified);
         suggest(db, unknown->candidates, sql, name, error);
         if (unknown == unknown_names) explain_absence(db, qualified, name, error);
