@@ -24,7 +24,7 @@ const GROUPINGS = ['by_stack', 'by_line'] as const;
 const CALLERS = sql`
   (SELECT group_concat(name, ' ← ') FROM (
     SELECT f.function AS name FROM frames f
-    WHERE f.stack_id = listed.stack_id AND NOT f.is_runtime AND f.depth > (
+    WHERE f.stack_id = listed.stack_id AND NOT f.in_runtime AND f.depth > (
       SELECT min(depth) FROM frames
       WHERE stack_id = listed.stack_id AND function = listed.function AND line IS listed.line)
     ORDER BY f.depth LIMIT 5))`;
