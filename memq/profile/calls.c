@@ -5,7 +5,7 @@
 
 #define CALLS (&PROFILE->calls)
 
-enum { INITIAL_FRAMES = 32 };
+enum { INITIAL_FRAMES = 32, BINDER_ARGUMENT_BYTES = 2 * sizeof(void *) };
 
 void calls_init(void) { arena_extend(REGION_EDGES, sizeof(struct edge)); }
 
@@ -68,7 +68,7 @@ static struct edge *edge_from(struct location *from, struct function *callee, ui
     if (*cached == callee) return from->edge;
     struct edge *edge = edge_between(from->function, callee);
     if (note >= NOTE_STUB_INSTRUCTION) FUNCTIONS[CALLS->stub].target = callee - FUNCTIONS;
-    if (note >= NOTE_LAZY_BINDING)
+    if (note >= NOTE_BINDING_INSTRUCTION)
         FUNCTIONS[CALLS->binding_stub].target = callee - FUNCTIONS;
     else if (from != LOCATIONS)
         *cached = callee, from->edge = edge;
@@ -82,6 +82,19 @@ hot_inline void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uin
     frame->kind = FRAME_TAIL;
     frame->outer_tail_sp = edge->tail_sp;
     edge->tail_sp = sp;
+}
+
+static void push_binder(struct edge *edge, uint32_t location, uint64_t sp, uint64_t note, uint64_t clock) {
+    struct frame *frame = push(edge, edge->callee, location, sp, clock);
+    frame->kind = FRAME_BINDER;
+    frame->stub.function = CALLS->stub;
+    frame->stub.instructions = (uint8_t)(note / NOTE_STUB_INSTRUCTION - note / NOTE_BINDING_INSTRUCTION);
+}
+
+// The stub ran before the dynamic linker, but is the work of the callee, which therefore starts that much sooner.
+static uint64_t hand_over_stub(const struct frame *binder, const struct function *callee, uint64_t clock) {
+    FUNCTIONS[binder->stub.function].target = callee - FUNCTIONS;
+    return clock - binder->stub.instructions;
 }
 
 // The dynamic loader jumps to the program on an empty stack, and is no part of its call stacks.
@@ -104,13 +117,14 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
     bool is_loop = !location || (from->is_jump && &FUNCTIONS[from->function] == callee);
     if (is_loop && CALLS->top != CALLS->running->frames) return;
 
-    clock = start_of_call(note, clock);
-    calls_unwind(from->is_jump ? sp : sp + 1, clock);
+    clock = start_of_call(note, is_bound ? hand_over_stub(CALLS->top, callee, clock) : clock);
+    bool is_binding = note >= NOTE_BINDING_INSTRUCTION;
+    calls_unwind(sp + !from->is_jump + (is_binding ? BINDER_ARGUMENT_BYTES : 0), clock);
     if (CALLS->top == CALLS->last) grow_frames();
     struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, note);
     edge->calls++;
-    if (note >= NOTE_LAZY_BINDING)
-        push(edge, callee, location, sp, clock)->kind = FRAME_BINDER;
+    if (is_binding)
+        push_binder(edge, location, sp, note, clock);
     else if (from->is_jump)
         push_tail(edge, location, sp, clock);
     else

@@ -14,9 +14,10 @@
 #define EDGES REGION(struct edge, REGION_EDGES)
 #define EDGE_COUNT REGION_LENGTH(struct edge, REGION_EDGES)
 
-// A note is a location's id, or 0. Stubs on the way add to its upper half.
+// A note is a location's id, or 0. Stubs on the way count their instructions in its upper half, and those
+// that lead to the dynamic linker count them a second time.
 #define NOTE_STUB_INSTRUCTION (1ULL << 32)
-#define NOTE_LAZY_BINDING (1ULL << 56)
+#define NOTE_BINDING_INSTRUCTION (1ULL << 56)
 
 struct edge {
     struct activity activity;
@@ -29,7 +30,12 @@ struct edge {
 struct frame {
     uint64_t sp;  // at entry, so the address of the return address
     struct edge *edge;
-    uint64_t outer_tail_sp;  // what to restore in the edge, for FRAME_TAIL
+    union {
+        uint64_t outer_tail_sp;  // what to restore in the edge, for FRAME_TAIL
+        struct {
+            uint32_t function, instructions;
+        } stub;  // the one being resolved, for FRAME_BINDER
+    };
     uint32_t location;       // of the call
     enum {
         FRAME_CALL,

@@ -58,7 +58,7 @@ struct function {
     uint64_t mapping;  // for an anonymous one, the start of the memory that holds it
     uint32_t module;
     uint32_t index;   // among its module's functions
-    uint32_t target;  // of a stub, once known
+    uint32_t target;  // of a stub, once known; it may be one more stub
     enum function_kind kind;
 };
 

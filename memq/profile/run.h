@@ -57,6 +57,7 @@ struct run {
     enum run_state state;  // RUN_EXEC from just before the system call, until it fails
     int exit_code;
     uint32_t notices;
+    uint32_t children;
     uint64_t started_ns;  // by the monotonic clock
     struct inheritance {
         uint64_t instructions, allocs, bytes;

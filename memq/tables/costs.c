@@ -43,10 +43,11 @@ bool costs_walk(cost_visitor *visit, void *context) {
     return walk_resolved(visit, context);
 }
 
-uint32_t costs_function_of(const struct block *block) {
-    const struct function *function = &FUNCTIONS[block->function];
-    return function->kind == FUNCTION_STUB && function->target ? function->target : block->function;
+static uint32_t past_stub(uint32_t id) {
+    return FUNCTIONS[id].kind == FUNCTION_STUB && FUNCTIONS[id].target ? FUNCTIONS[id].target : id;
 }
+
+uint32_t costs_function_of(const struct block *block) { return past_stub(past_stub(block->function)); }
 
 uint32_t costs_place_of(const struct block *block, unsigned instruction) {
     if (FUNCTIONS[block->function].kind == FUNCTION_STUB)

@@ -56,6 +56,7 @@ const struct picoql_table process_table = {
     .columns = PICOQL_COLUMNS(
         PICOQL_INT_AS("pid", struct profile, run.pid, "The process id."),
         PICOQL_INT_AS("parent_pid", struct profile, run.parent_pid, "Its parent's, when it began."),
+        PICOQL_INT_AS("children", struct profile, run.children, "Processes that it started itself."),
         PICOQL_STRING_AS("command", struct profile, run.command, "The program and its arguments."),
         PICOQL_COMPUTED("state", PICOQL_TEXT, process_state,
                         "running, paused, exited, signalled, killed (by SIGKILL) or exec."),

@@ -39,6 +39,7 @@ static void in_parent(ThreadId tid) {
     close_end(0);
     gate_enter();
     PROFILE->run.notices |= core_traces_children() ? NOTICE_CHILDREN : NOTICE_CHILDREN_UNTRACED;
+    PROFILE->run.children++;
     gate_leave();
 }
 
@@ -54,6 +55,7 @@ static void in_child(ThreadId tid) {
     gate_enter();
     PROFILE->run.notices &= ~(NOTICE_CHILDREN | NOTICE_CHILDREN_UNTRACED);
     PROFILE->run.notices |= NOTICE_FORKED;
+    PROFILE->run.children = 0;
     PROFILE->run.inherited =
         (struct inheritance){PROFILE->clock, PROFILE->heap.allocs, PROFILE->heap.allocated_bytes};
     lifecycle_identify_process();

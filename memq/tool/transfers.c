@@ -54,10 +54,30 @@ static void emit_shortcut(struct translation *translation, const HChar *name) {
     addStmtToIRSB(out, IRStmt_Exit(failed, Ijk_NoRedir, IRConst_U64(translation->replaced), GUEST_IP));
 }
 
+// Where the jump through the stub's slot leads just now, or 0.
+static uint64_t destination_of_stub(const struct translation *translation) {
+    for (int i = 0; i < translation->in->stmts_used; i++) {
+        const IRExpr *address = translation->survey.findings[i].address;
+        uint64_t slot = address && address->tag == Iex_Const ? address->Iex.Const.con->Ico.U64 : 0;
+        if (slot && VG_(am_is_valid_for_client)(slot, sizeof slot, VKI_PROT_READ)) return *(const uint64_t *)slot;
+    }
+    return 0;
+}
+
+// When a program that is not position-independent takes a function's address, its own stub stands for that
+// function, and the libraries' stubs lead to it. A call tells only the last stub its target.
+static uint32_t plain_stub(const struct translation *translation) {
+    uint32_t stub = modules_stub_at(translation->address);
+    uint64_t destination = destination_of_stub(translation);
+    struct code_place next = modules_target_at(destination, 0);
+    if (next.is_stub && next.end != translation->place.end) FUNCTIONS[stub].target = modules_stub_at(destination);
+    return stub;
+}
+
 // The stubs that lead to the dynamic linker push their arguments for it. They share one record.
 static uint32_t stub_function(const struct translation *translation) {
     struct calls *calls = &PROFILE->calls;
-    if (!translation->survey.has_store) return modules_stub_at(translation->address);
+    if (!translation->survey.has_store) return plain_stub(translation);
     if (!calls->binding_stub) calls->binding_stub = modules_stub_at(translation->address);
     return calls->binding_stub;
 }
@@ -153,13 +173,13 @@ void transfers_set_stack_pointer(struct translation *translation, IRStmt *put,
 
 static void end_stub(struct translation *translation, unsigned instruction_count) {
     IRSB *out = translation->out;
-    IRExpr *added = ir_constant(instruction_count * NOTE_STUB_INSTRUCTION);
-    IRExpr *note = ir_binary(out, Iop_Add64, ir_slot(out, SLOT_NOTE), added);
+    uint64_t each = NOTE_STUB_INSTRUCTION;
     if (translation->survey.has_store)
-        note = ir_binary(out, Iop_Or64, note, ir_constant(NOTE_LAZY_BINDING));
+        each += NOTE_BINDING_INSTRUCTION;
     else
         ir_store(out, &PROFILE->calls.stub, ir_constant(translation->place.function));
-    ir_set_slot(out, SLOT_NOTE, note);
+    IRExpr *added = ir_constant(instruction_count * each);
+    ir_set_slot(out, SLOT_NOTE, ir_binary(out, Iop_Add64, ir_slot(out, SLOT_NOTE), added));
 }
 
 void transfers_end(struct translation *translation, unsigned instruction_count) {

@@ -7,11 +7,11 @@ hottest AS MATERIALIZED (
 placed AS (
     SELECT f.id, coalesce(f.signature, f.name, '???') AS name, ifnull(f.module, '???') AS module,
            coalesce(f.file, h.file, '???') AS file, iif(f.file IS NULL, h.line, f.line) AS line, f.calls,
-           f.instructions, f.total_instructions
+           f.total_instructions
     FROM functions f LEFT JOIN hottest h ON h.function_id = f.id
 )
 SELECT id, name || ifnull(' #' || nullif(row_number() OVER (PARTITION BY file, name ORDER BY id), 1), ''),
-       module, file, line, calls, instructions, total_instructions
+       module, file, line, calls, total_instructions
 FROM placed
 ORDER BY id;
 

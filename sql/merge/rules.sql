@@ -50,7 +50,7 @@ INSERT INTO treatments VALUES
     ('process', 'same', 'command state exit_code'),
     ('process', 'sum', 'instructions COUNTS allocs frees allocated_bytes live_objects live_bytes mapped_bytes
                         dropped_objects overhead_bytes inherited_instructions inherited_allocs
-                        inherited_allocated_bytes'),
+                        inherited_allocated_bytes children'),
     ('analyses', 'key', 'name'), ('analyses', 'min', 'enabled'),
     ('notices', 'copy', 'kind message'),
     ('modules', 'id', 'id'), ('modules', 'key', 'path build_id'), ('modules', 'same', 'address size'),

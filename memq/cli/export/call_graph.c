@@ -4,7 +4,7 @@
 #include "memq/client/memory.h"
 #include "memq/common/array.h"
 
-enum { ID, NAME, MODULE, FILE_PATH, LINE, CALLS, SELF, TOTAL };
+enum { ID, NAME, MODULE, FILE_PATH, LINE, CALLS, TOTAL };
 enum { EDGE_CALLER, EDGE_CALLEE, EDGE_CALLS, EDGE_TOTAL };
 
 static const int64_t UNKNOWN = -1;  // The cost of a call that is yet to be settled.
@@ -66,13 +66,6 @@ static int64_t known_cost(const struct graph_call *calls, size_t count) {
     return sum;
 }
 
-static struct graph_call *costliest(struct graph_call *calls, size_t count) {
-    struct graph_call *most = calls;
-    for (size_t i = 1; i < count; i++)
-        if (calls[i].instructions > most->instructions) most = &calls[i];
-    return most;
-}
-
 // Only a caller that the callee can reach can have called it while it was already running.
 static void forget_overlapping_costs(const struct builder *builder, size_t callee, struct graph_call *calls,
                                      size_t count) {
@@ -111,10 +104,7 @@ static size_t recast(const struct builder *builder, size_t callee, const struct 
     }
     int64_t known = known_cost(calls, count);
     if (known > total) forget_overlapping_costs(builder, callee, calls, count);
-    // The calls to a leaf can lack an instruction of its PLT stub. They are still all its calls.
-    if (count && uncalled <= 0 && known < total && total == integer_of(row[SELF]))
-        costliest(calls, count)->instructions += total - known;
-    else if (uncalled > 0 || known < total)
+    if (uncalled > 0 || known < total)
         calls[count++] = (struct graph_call){builder->root, callee, uncalled > 0 ? uncalled : 1, UNKNOWN};
     int64_t rest = total - known_cost(calls, count);
     return settle(builder->graph, calls, count, rest > 0 ? rest : 0);
