@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "memq/client/files.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 
@@ -23,7 +24,7 @@ struct option_table {
 
 static const struct command_option query_options[] = {
     {"baseline", "OLD", "Add the profile OLD as the schema `baseline`", 0},
-    {"alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0},
+    ALLOC_FN_OPTION,
     {0},
 };
 
@@ -71,6 +72,12 @@ const char **option_values(const struct invocation *invocation, const char *name
     return values;
 }
 
+bool option_count(const struct invocation *invocation, const char *name, size_t *count) {
+    const char *value = option_value(invocation, name);
+    if (value) *count = strtoull(value, NULL, 10);
+    return !value || (*value && !value[strspn(value, "0123456789")]);
+}
+
 static void add_option(struct option_table *table, const struct command_option *option) {
     int code = option->letter ? option->letter : FIRST_LONG_OPTION + table->count;
     int takes = option->value_name ? required_argument : no_argument;
@@ -112,6 +119,24 @@ static int parse_options(int argc, char **argv, struct invocation *invocation) {
     return STATUS_OK;
 }
 
+static bool is_output(const struct invocation *invocation, const char *path) {
+    const char *output = option_value(invocation, "output"), *junit = option_value(invocation, "junit");
+    return (output && is_same_file(output, path)) || (junit && is_same_file(junit, path));
+}
+
+// A profile can take hours to make.
+static const char *overwritten_input(const struct invocation *invocation) {
+    static const char *const input_options[] = {"baseline", "section", "from"};
+    for (char **operand = invocation->operands; *operand; operand++)
+        if (is_output(invocation, *operand)) return *operand;
+    for (const struct given_option *each = invocation->given;
+         each < invocation->given + invocation->given_count; each++)
+        for (size_t i = 0; i < COUNT_OF(input_options); i++)
+            if (strcmp(each->name, input_options[i]) == 0 && is_output(invocation, each->value))
+                return each->value;
+    return NULL;
+}
+
 static int run_parsed(struct invocation *invocation) {
     const struct command *command = invocation->command;
     if (option_value(invocation, "help")) {
@@ -121,6 +146,8 @@ static int run_parsed(struct invocation *invocation) {
     if (invocation->operand_count < command->min_operands) return usage_error(command, "too few arguments");
     if (invocation->operand_count > command->max_operands)
         return usage_error(command, "unexpected argument '%s'", invocation->operands[command->max_operands]);
+    const char *lost = overwritten_input(invocation);
+    if (lost) return usage_error(command, "%s is both an input and the output", lost);
 
     const char **allocators = option_values(invocation, "alloc-fn");
     invocation->target =

@@ -12,6 +12,9 @@ struct command_option {
     char letter;  // Optional.
 };
 
+#define ALLOC_FN_OPTION                                                                                      \
+    { "alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0 }
+
 struct invocation {
     const struct command *command;
     char **arguments;  // All of them, from the command's name. Ends with NULL.
@@ -50,6 +53,9 @@ const char *option_value(const struct invocation *invocation, const char *name);
 
 // All of its values, ending with NULL. The caller frees the array.
 const char **option_values(const struct invocation *invocation, const char *name);
+
+// Reads the option's value, if it was given, into `*count`. False if that is no whole number.
+bool option_count(const struct invocation *invocation, const char *name, size_t *count);
 
 extern const struct command check_command, diff_command, export_command, merge_command, ps_command,
     report_command, run_command, save_command, script_command, shell_command, sql_command, watch_command,

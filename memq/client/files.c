@@ -55,6 +55,12 @@ char *absolute_path(const char *path) {
     return absolute;
 }
 
+bool is_same_file(const char *path, const char *other_path) {
+    struct stat one, other;
+    return stat(path, &one) == 0 && S_ISREG(one.st_mode) && stat(other_path, &other) == 0 &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
 static char *volatile unfinished;  // The temporary file that was opened last, while it exists.
 
 // Past `ulimit -f`, the write fails with EFBIG instead.

@@ -19,6 +19,9 @@ const char *skip_byte_order_mark(const char *text);
 // A server has another working directory. The caller frees the path.
 char *absolute_path(const char *path);
 
+// Whether both lead to one regular file.
+bool is_same_file(const char *path, const char *other_path);
+
 // Creates an empty private file in $TMPDIR. Removing it frees the path.
 char *temporary_file(const char *purpose, struct picoql_error *error);
 void temporary_file_remove(char *path);

@@ -11,6 +11,7 @@ SQL_EXPORT = \
 	sql/export/folded_functions.sql \
 	sql/export/folded_leaks.sql \
 	sql/export/frames.sql \
+	sql/export/gaps.sql \
 	sql/export/massif.sql \
 	sql/export/perfetto.sql \
 	sql/export/pprof.sql

@@ -15,4 +15,8 @@ SELECT 'unknown', sum(size), count(*), NULL, NULL, NULL, NULL,
        'The program''s memory could not be read, so any of these may have leaked.'
 FROM leaks
 WHERE kind IS NULL
-GROUP BY kind;
+GROUP BY kind
+UNION ALL
+SELECT DISTINCT 'unknown', NULL, NULL, NULL, NULL, NULL, NULL, 'The heap was not recorded; see the notices.'
+FROM notices
+WHERE kind IN ('static_binary', 'no_preload');

@@ -1,8 +1,8 @@
 -- Notices: what limits this profile
 SELECT kind, message
 FROM notices
--- These caps change no figure of the report.
-WHERE kind NOT IN ('shadow_capped', 'objects_capped', 'states_skipped', 'realloc_sizes_capped')
+-- The same as `memq run` ends with; see _closing.sql.
+WHERE kind <> 'shadow_capped'
 -- Merged processes tend to say the same.
 GROUP BY kind, message
 ORDER BY kind, message;

@@ -1,45 +1,68 @@
--- Why a rule might find nothing although the program breaks it. Each kind is one that --allow takes.
--- `memq check` puts a WITH before this, which has the profile's or the baseline's `processes` as `runs`,
--- `process` as `totals` and `notices` as `said`. :words is NULL for what concerns every rule, and otherwise
--- holds the words of one rule.
-SELECT kind, min(message) || iif(count(*) > 1, printf(', and %d more', count(*) - 1), '')
-FROM (
-    SELECT kind, CASE kind WHEN 'static_binary' THEN 'a statically linked program shows no heap'
-                           WHEN 'no_preload' THEN 'memq''s allocator was not loaded'
-                           ELSE 'the recording reached a ulimit and was cut short' END AS message
-    FROM said WHERE kind IN ('static_binary', 'no_preload', 'recording_cut') GROUP BY kind
-    UNION ALL
-    SELECT 'no_allocations', 'no allocation was seen' FROM totals
-    WHERE allocs = 0 AND NOT EXISTS (SELECT 1 FROM said WHERE kind IN ('static_binary', 'no_preload'))
+-- Why a rule might find nothing although the program breaks it. Each kind is one that --allow takes, and a row
+-- without one is only a note. `memq check` makes this a subquery, where the profile's or the baseline's `processes`
+-- is `runs`, `process` is `totals` and `notices` is `said`. :words is NULL for what concerns every rule, and
+-- otherwise holds the words of one rule.
+WITH
+-- An exec keeps the pid.
+followed AS MATERIALIZED (
+    SELECT *, state = 'exec' AND pid IN (SELECT pid FROM runs WHERE state <> 'exec') AS goes_on FROM runs),
+families AS (
+    SELECT max(command) AS command, sum(children) AS missing
+    FROM (SELECT pid, iif(children, command, NULL) AS command, children FROM runs
+          UNION ALL
+          SELECT parent_pid, NULL, -1 FROM followed WHERE NOT goes_on)
+    GROUP BY pid),
+of_every_rule(kind, message) AS (
+    SELECT DISTINCT kind, CASE kind WHEN 'static_binary' THEN 'a statically linked program shows no heap'
+                                    WHEN 'no_preload' THEN 'memq''s allocator was not loaded'
+                                    ELSE 'the recording reached a ulimit and was cut short' END
+    FROM said WHERE kind IN ('static_binary', 'no_preload', 'recording_cut')
     UNION ALL
     SELECT state, printf('`%s` %s', command, iif(state = 'killed', 'was killed', 'died of a signal'))
     FROM runs WHERE state IN ('killed', 'signalled')
     UNION ALL
-    SELECT 'failed', printf('`%s` exited with status %d', command, exit_code) FROM runs WHERE exit_code <> 0
+    -- As when the dynamic loader lacks a library. Otherwise a status is the program's own affair.
+    SELECT iif(is_early, 'failed', NULL),
+           printf('`%s` exited with status %d%s', command, exit_code, iif(is_early, ' before any allocation', ''))
+    FROM runs, (SELECT allocs = 0 AND NOT EXISTS (SELECT 1 FROM said WHERE kind IN ('static_binary', 'no_preload'))
+                       AS is_early FROM totals)
+    WHERE exit_code <> 0
+    UNION ALL
+    SELECT NULL, 'no allocation was seen' FROM totals WHERE allocs = 0 AND exit_code = 0
     UNION ALL
     SELECT 'unfinished', printf('`%s` was still running when it was saved', command)
     FROM runs WHERE state IN ('running', 'paused') AND NOT :is_live
     UNION ALL
-    -- An exec keeps the pid.
-    SELECT 'exec', printf('`%s` became another program, whose work is missing; run with --trace-children=yes and '
-                          || '`memq merge` the profiles', command)
-    FROM runs WHERE state = 'exec' AND pid NOT IN (SELECT pid FROM runs WHERE state <> 'exec')
+    SELECT 'exec', printf('`%s` became another program, whose work is missing', command)
+    FROM followed WHERE state = 'exec' AND NOT goes_on
     UNION ALL
-    SELECT 'children', 'it lacks the work of child processes; run with --trace-children=yes and `memq merge` '
-                       || 'the profiles'
-    WHERE EXISTS (SELECT 1 FROM said WHERE kind = 'children_untraced')
-       OR EXISTS (SELECT 1 FROM said WHERE kind = 'children')
-          AND NOT EXISTS (SELECT 1 FROM runs WHERE parent_pid IN (SELECT pid FROM runs)))
+    SELECT 'children', printf('`%s` started %d process%s whose work is missing', command, missing,
+                              iif(missing = 1, '', 'es'))
+    FROM families WHERE missing > 0),
+-- The columns that have no value in the totals of this profile.
+unsummed(name) AS (
+    SELECT value FROM totals, json_each('["peak_bytes", "peak_objects", "peak_at", "bytes_at_peak",
+                                          "objects_at_peak", "recycling", "pid", "parent_pid"]')
+    WHERE peak_bytes IS NULL
+    UNION ALL SELECT 'command' FROM totals WHERE command IS NULL
+    UNION ALL SELECT 'state' FROM totals WHERE state IS NULL
+    UNION ALL SELECT 'exit_code' FROM totals WHERE exit_code IS NULL AND (SELECT count(exit_code) FROM runs))
+SELECT kind, min(message) || iif(count(*) > 1, printf(', and likewise %d more', count(*) - 1), '')
+             || iif(kind IN ('exec', 'children'), '; run with --trace-children=yes and `memq merge` the profiles', '')
+FROM of_every_rule
 WHERE :words IS NULL
 GROUP BY kind
 UNION ALL
-SELECT DISTINCT kind, 'the program''s memory could not be read, so leaks have no kinds'
-FROM said WHERE kind = 'leaks_unknown' AND (instr(:words, ' leaks ') OR instr(:words, ' findings '))
+-- What a program still holds when it calls exec is no leak.
+SELECT 'leaks_unknown', 'the program''s memory could not be read, so leaks have no kinds'
+WHERE (instr(:words, ' leaks ') OR instr(:words, ' findings '))
+  AND (SELECT count(*) FROM said WHERE kind = 'leaks_unknown')
+      > (SELECT count(*) FROM followed WHERE goes_on AND live_objects)
 UNION ALL
-SELECT 'peaks_unknown', 'merged processes have no common peak; read `processes` or `process_sites`'
-FROM totals
-WHERE peak_bytes IS NULL
-  AND EXISTS (SELECT 1 FROM json_each('[" peak_bytes ", " peak_at ", " bytes_at_peak ", " recycling "]')
-              WHERE instr(:words, value))
-  AND NOT EXISTS (SELECT 1 FROM json_each('[" processes ", " process_sites ", " phases "]')
-                  WHERE instr(:words, value));
+SELECT 'no_total', printf('%s is NULL in the totals of merged processes; read `processes` or `process_sites`', name)
+FROM (SELECT min(name) AS name FROM unsummed WHERE instr(:words, ' ' || name || ' '))
+WHERE name NOTNULL
+  AND NOT EXISTS (SELECT 1 FROM json_each('[" processes ", " process_sites ", " phases "]') WHERE instr(:words, value))
+UNION ALL
+SELECT NULL, printf('`objects` lacks %,d freed objects; see --keep-freed', dropped_objects)
+FROM totals WHERE dropped_objects AND (instr(:words, ' from objects ') OR instr(:words, ' join objects '))

@@ -1,6 +1,7 @@
 """`memq check`: violations fail, and so does whatever could hide one."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -91,7 +92,7 @@ def test_faulty_rules_are_errors_unless_allowed(memq, habits, text, message, kin
     (["no_growth", "--baseline=absent"], 3, "absent"),
     (["no_leaks", "posible=1"], 2, "no rule has a parameter 'posible'"),
     (["no_leaks", "--allow=all"], 2, "--allow takes no 'all'"),
-    (["no_leaks", "--limit=-1"], 2, "--limit takes a number"),
+    (["no_leaks", "--limit=-1"], 2, "--limit takes a whole number"),
     (["n=1"], 2, "name a file of rules"),
 ])
 def test_wrong_arguments_are_errors_in_the_xml_too(memq, habits, arguments, status, message):
@@ -102,7 +103,7 @@ def test_wrong_arguments_are_errors_in_the_xml_too(memq, habits, arguments, stat
 def test_xml_takes_any_name(memq, habits):
     text = b"-- rule: <a&\"b'>\x01\xff\xef\xbf\xbf\xc3\xa9\nSELECT ']]>' || char(0, 27) || x'ff' AS \"<\""
     assert "\033" not in check(memq, habits, text, status=1).stdout
-    assert junit() == [("<a&\"b'>???é", "failure")]
+    assert junit() == [("<a&\"b'>" + r"\x01\xff\xef\xbf\xbfé", "failure")]
     assert r"]]>\x00\x1b\xff" in ElementTree.parse("out.xml").findtext(".//failure")
 
 
@@ -121,6 +122,9 @@ def test_ready_rules(memq, habits, prefix):
     peak = memq.value(habits, "SELECT peak_bytes FROM process")
     for budget, status in (peak, 0), (peak - 1, 1), ("plenty", 1):
         memq("check", habits, "peak_budget", f"max_bytes={budget}", status=status)
+    shutil.copy(habits, "alike")
+    subprocess.run(["sqlite3", "alike", "UPDATE _sites SET fingerprint = 'one'"], check=True)
+    memq("check", "alike", "no_site_growth", "min_bytes=0", "percent=0", "--baseline=alike", status=0)
     assert "never ran" in memq("check", habits, "no_allocs_in_phase", "phase=serve", status=1).stdout
 
 
@@ -130,6 +134,8 @@ def test_live_snapshot_and_killed(memq, live_habits, habits):
     assert live_habits.tell("") == "grown"  # By 101,600 bytes, which is 7 to 8% of each size.
     memq("check", live_habits, "no_growth", f"--baseline={habits}", "percent=7", status=1)
     memq("check", live_habits, "no_growth", f"--baseline={habits}", "percent=8", status=0)
+    grown = memq("check", live_habits, "no_site_growth", f"--baseline={habits}", status=1).stdout
+    assert "1 violation" in grown and re.search(r"300000 │ 400000 │ 33.3% .* checked_alloc", grown)
     memq("save", live_habits, "snapshot")
     assert kinds(check(memq, "snapshot", PASSING, status=3)) == {"unfinished"}
 
@@ -138,7 +144,7 @@ def test_live_snapshot_and_killed(memq, live_habits, habits):
     killed = live_habits.profile
     assert kinds(check(memq, killed, PASSING, status=3)) == {"killed"}
     assert junit() == [("fine", "error")]
-    assert "the baseline cannot" in check(memq, habits, PASSING, f"--baseline={killed}", status=3).stderr
+    assert "baseline is incomplete" in check(memq, habits, PASSING, f"--baseline={killed}", status=3).stderr
     rules = PASSING + "-- rule: lost\nSELECT * FROM leaks WHERE kind = 'definite'"
     assert kinds(check(memq, killed, rules, "--allow=killed", status=3)) == {"leaks_unknown"}
     assert junit() == [("fine", "pass"), ("lost", "error")]
@@ -148,10 +154,29 @@ def test_live_snapshot_and_killed(memq, live_habits, habits):
     assert re.search(r"baseline missed\n.*\n  killed (.*\n)*Leaks\n.*\n  unknown ", page)
 
 
+def test_forked_children_need_merging_but_no_tracing(memq, program):
+    parent = memq.profile(program("obey.c"), input="fork 1\nwait\nfork 1\nwait\n")
+    assert "started 2 processes whose work" in check(memq, parent, PASSING, status=3).stderr
+    memq("merge", "-o", "all", *Path().glob(parent.name + "*"))
+    check(memq, "all", PASSING, status=0)
+
+
+@pytest.mark.parametrize("arguments", [
+    "check {} no_leaks --junit=./own", "check other own --junit=own", "report {} -o ./own",
+    "report other --baseline={} -o own", "report other --section={} -o own", "merge --from={} -o own",
+    "report {} --format=html -o own", "export {} --format=dot -o own", "merge other {} -o own"])
+def test_no_output_replaces_an_input(memq, arguments):
+    Path("own").write_text("precious")
+    assert "both an input and the output" in memq(*arguments.format("own").split(), status=2).stderr
+    assert Path("own").read_text() == "precious"
+
+
 def test_static_program(memq, shared_profile, program):
     static = shared_profile(program("habits.c", "-static"))
     assert kinds(memq("check", static, "no_leaks", status=3)) == {"static_binary"}
     memq("check", static, "no_leaks", "--allow=static_binary", status=0)
+    assert "statically linked" in memq("export", static, "--format=massif").stderr
+    assert "Leaks\n  kind\n  unknown\n" in memq("report", static).stdout
 
 
 def test_work_of_other_processes(memq):
@@ -162,10 +187,15 @@ def test_work_of_other_processes(memq):
     shell = memq.profile(*command, options=["--trace-children=yes"])
     assert kinds(check(memq, shell, PASSING, status=3)) == {"children", "exec"}
     child, successor = sorted(Path().glob(shell.name + ".*"))
-    assert kinds(check(memq, successor, PASSING, status=3)) == {"no_allocations"}
+    assert "no allocation was seen" in check(memq, successor, PASSING, status=0).stderr
+    assert kinds(check(memq, child, PASSING, status=3)) == {"failed"}
+    memq("merge", "-o", "some", shell, successor)
+    assert kinds(check(memq, "some", PASSING, status=3)) == {"children"}
     memq("merge", "-o", "all", shell, child, successor)
-    assert kinds(check(memq, "all", PASSING, status=3)) == {"failed"}
-    check(memq, "all", PASSING, "peak_budget", "max_bytes=1e6", "--allow=failed", status=0)
-    total_peak = "-- rule: a\nSELECT * FROM process WHERE peak_bytes > 0"
-    assert kinds(check(memq, "all", total_peak, "--allow=failed", status=3)) == {"peaks_unknown"}
+    done = memq("check", "all", "no_leaks", "peak_budget", "max_bytes=1e6", status=0)
+    assert done.stderr == "memq: note on the profile: `/bin/false` exited with status 1\n"
+    for query in "process WHERE peak_bytes", "process WHERE exit_code", "sites WHERE peak_objects":
+        assert kinds(check(memq, "all", f"-- rule: a\nSELECT 1 FROM {query}", status=3)) == {"no_total"}
+    assert kinds(memq("check", shell, "no_leaks", "--allow=children", "--allow=exec", status=3)) == {
+        "leaks_unknown"}
     assert re.search(r"highest peaks\n(.*\n)*.* exit 1 +/bin/false", memq("report", "all").stdout)

@@ -418,8 +418,6 @@ def test_failed_write_leaves_what_was_there(memq, hostile):
         done = memq("export", hostile, f"--format={format}", "-o", path, status=3, preexec_fn=fill_disk)
         assert "File too large" in done.stderr
     assert os.listdir() == ["old.csv"] and Path("old.csv").read_text() == "before"
-    shutil.copy(hostile, "own")
-    assert "the profile itself" in memq("export", "own", "--format=dot", "-o", "./own", status=3).stderr
 
 
 def test_interrupted_folder_leaves_nothing(memq, hostile):

@@ -27,6 +27,11 @@ def test_findings_are_exact_and_ranked(memq, advice):
     ]
 
 
+def test_the_report_has_the_notices_that_the_run_ended_with(memq, advice):
+    report = memq("report", advice).stdout
+    assert "realloc_sizes_capped" in report and "shadow_capped" not in report
+
+
 def test_findings_give_evidence_and_a_site_at_their_place(memq, advice):
     messages = dict(memq.rows(advice, """
         SELECT function, message FROM findings f JOIN sites s USING (function, file, line)

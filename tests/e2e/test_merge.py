@@ -294,7 +294,7 @@ def test_wrong_use(memq, habits):
     assert "cannot read none" in memq("merge", "-o", "out", "--from=none", status=3).stderr
     assert "not a regular file" in memq("merge", "-o", ".", habits, status=3).stderr
     shutil.copy(habits, "mine")
-    assert "and the output" in memq("merge", "-o", "mine", "./mine", status=3).stderr
+    assert "and the output" in memq("merge", "-o", "mine", "--from=-", input="./mine", status=3).stderr
 
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100000, 100000))

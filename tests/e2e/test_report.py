@@ -78,7 +78,7 @@ def test_own_section_with_awkward_text(memq, habits):
         "    spare  share          n  site  name",
         "  2.0 KiB  12.5%  1,234,567  1234  " + "x" * 65,
         " " * 35 + "x" * 65,
-        " " * 35 + "x" * 20 + "? ?é",
+        " " * 35 + "x" * 20 + r"\x1b \xffé",
         "      Why.",
         "      Because.",
     ]
@@ -102,7 +102,7 @@ def test_markdown_escapes_names(memq, habits):
     assert own_section(memq, habits, sql, "--format=markdown") == [
         r"| change | x\|y |",
         "|--:|---|",
-        r"| +2.0 KiB | a\|b\<c\>\*d\*\_e\_ \`f\` \[g\](h) \&amp; \\? ?é<br>in_a_word |",
+        r"| +2.0 KiB | a\|b\<c\>\*d\*\_e\_ \`f\` \[g\](h) \&amp; \\\\x1b \\xffé<br>in_a_word |",
     ]
 
 
@@ -110,7 +110,7 @@ def test_json_is_valid_with_any_text(memq, habits):
     Path("mine.sql").write_bytes(b'-- "\xff\\\n' + f"SELECT {AWKWARD} AS name".encode())
     memq("report", habits, "--section=mine.sql", "--format=json", "-o", "page")
     assert json.loads(Path("page").read_bytes())["sections"][-1] == {
-        "name": "mine.sql", "title": '"?\\',
+        "name": "mine.sql", "title": '"\\xff\\',
         "rows": [{"name": "a|b<c>*d*_e_ `f` [g](h) &amp; \\\x1b\n\ufffdé"}]}
 
 

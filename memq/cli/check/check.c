@@ -8,24 +8,12 @@
 
 // sql/rules/_gaps.sql finds those that are about a profile.
 static const char *const kinds[] = {
-    "bad_rule",
-    "no_rules",
-    "unavailable",
-    "no_baseline",
-    "static_binary",
-    "no_preload",
-    "no_allocations",
-    "killed",
-    "signalled",
-    "failed",
-    "unfinished",
-    "recording_cut",
-    "exec",
-    "children",
-    "leaks_unknown",
-    "peaks_unknown",
-    NULL,
+    "bad_rule", "no_rules",      "unavailable", "no_baseline", "static_binary", "no_preload",
+    "killed",   "signalled",     "failed",      "unfinished",  "recording_cut", "exec",
+    "children", "leaks_unknown", "no_total",    NULL,
 };
+
+enum { KIND, MESSAGE };  // Its columns.
 
 struct judging {
     struct check *check;
@@ -47,7 +35,8 @@ static void give_error(const struct check *check, struct rule *rule, const char 
                        const char *message) {
     bool is_skipped = is_allowed(check, kind);
     outcome_set(&rule->outcome, is_skipped ? VERDICT_SKIP : VERDICT_ERROR, kind, line,
-                kind && !is_skipped ? new_text("%s (--allow=%s)", message, kind) : new_text("%s", message));
+                kind && !is_skipped ? new_text("%s (or skip it, with --allow=%s)", message, kind)
+                                    : new_text("%s", message));
 }
 
 static bool is_at_fault(const struct check *check, struct rule *rule) {
@@ -55,12 +44,21 @@ static bool is_at_fault(const struct check *check, struct rule *rule) {
     return rule->fault.message;
 }
 
+static void add_note(struct check *check, const char *whose, const char *message) {
+    char *before = check->notes, *line = new_text("note on the %s: %s\n", whose, message);
+    if (!before || !strstr(before, line)) {
+        check->notes = new_text("%s%s", before ? before : "", line);
+        free(before);
+    }
+    free(line);
+}
+
 static bool add_gaps(const struct judging *judging, const char *schema, const char *words, sqlite3_str *gaps,
                      struct picoql_error *error) {
     bool is_baseline = strcmp(schema, "baseline") == 0;
     char *sql =
         new_text("WITH runs AS (SELECT * FROM %1$s.processes), totals AS (SELECT * FROM %1$s.process),"
-                 " said AS (SELECT * FROM %1$s.notices)\n%2$s",
+                 " said AS (SELECT * FROM %1$s.notices) SELECT * FROM (%2$s)",
                  schema, sql_file_find(sql_rules_files, "_gaps")->text);
     struct picoql_param params[] = {
         {"words", picoql_text(words)},
@@ -71,12 +69,14 @@ static bool add_gaps(const struct judging *judging, const char *schema, const ch
     free(sql);
     if (!ok) return false;
     for (size_t i = 0; i < found.row_count; i++) {
-        const char *kind = picoql_result_row(&found, i)[0].bytes,
-                   *message = picoql_result_row(&found, i)[1].bytes;
-        if (!is_allowed(judging->check, kind))
-            sqlite3_str_appendf(gaps, "%sthe %s cannot be trusted: %s (--allow=%s)",
-                                sqlite3_str_length(gaps) ? "\n" : "", is_baseline ? "baseline" : "profile",
-                                message, kind);
+        const struct picoql_value *row = picoql_result_row(&found, i);
+        const char *whose = is_baseline ? "baseline" : "profile";
+        if (row[KIND].type == PICOQL_NULL)
+            add_note(judging->check, whose, row[MESSAGE].bytes);
+        else if (!is_allowed(judging->check, row[KIND].bytes))
+            sqlite3_str_appendf(gaps, "%sthe %s is incomplete: %s (or check it as it is, with --allow=%s)",
+                                sqlite3_str_length(gaps) ? "\n" : "", whose, row[MESSAGE].bytes,
+                                row[KIND].bytes);
     }
     picoql_result_deinit(&found);
     return true;
@@ -248,6 +248,7 @@ void check_run(struct check *check, const char *target_name, const struct target
 void check_deinit(struct check *check) {
     rules_deinit(&check->rules);
     free(check->obstacle);
+    free(check->notes);
 }
 
 struct tally check_tally(const struct check *check) {

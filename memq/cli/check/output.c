@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "memq/cli/check/check.h"
-#include "memq/cli/report/cells.h"
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 
 // The caller frees the text.
@@ -14,16 +14,10 @@ static char *describe(const struct rule *rule) {
     return new_text("%s: %s", rule->file, outcome->message);
 }
 
-static void print_line(const char *label, const char *text) {
-    wchar_t *line = cell_of_text(text);
-    printf("%-6s%ls\n", label, line);
-    free(line);
-}
-
 static void say_lines(const char *text) {
-    wchar_t *lines = cell_of_lines(text), *rest;
-    for (const wchar_t *line = wcstok(lines, L"\n", &rest); line; line = wcstok(NULL, L"\n", &rest))
-        say("%ls", line);
+    char *lines = legible_lines(text), *rest;
+    for (const char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        say("%s", line);
     free(lines);
 }
 
@@ -33,35 +27,36 @@ static void print_rule(const struct check *check, const struct rule *rule) {
     const struct outcome *outcome = &rule->outcome;
     char *description = outcome->message ? describe(rule) : NULL;
     bool is_told_here = description && outcome->verdict != VERDICT_ERROR;
-    print_line(labels[outcome->verdict], is_told_here ? description : rule->name ? rule->name : rule->file);
+    printf("%-6s", labels[outcome->verdict]);
+    write_legible(stdout, is_told_here ? description : rule->name ? rule->name : rule->file, "");
+    putchar('\n');
     if (outcome->rows) fputs(outcome->rows, stdout);
     if (description && !is_told_here && (!check->obstacle || rule->fault.message)) say_lines(description);
     free(description);
 }
 
 void check_print(const struct check *check) {
-    locale_t before = cells_begin();
+    if (check->notes) say_lines(check->notes);
     if (check->obstacle) say_lines(check->obstacle);
     for (size_t i = 0; i < check->rules.count; i++)
         if (check_is_result(&check->rules.items[i])) print_rule(check, &check->rules.items[i]);
     const struct tally tally = check_tally(check);
     printf("%zu passed, %zu failed, %zu in error, %zu skipped\n", tally.of[VERDICT_PASS],
            tally.of[VERDICT_FAIL], tally.of[VERDICT_ERROR], tally.of[VERDICT_SKIP]);
-    cells_end(before);
 }
 
 // Every printable character is one that XML 1.0 has.
 static void write_escaped(FILE *out, const char *before, const char *text, const char *after) {
-    wchar_t *cell = cell_of_lines(text);
+    char *lines = legible_lines(text);
     fputs(before, out);
-    for (const wchar_t *each = cell; *each; each++) {
-        if (wcschr(L"<>&\"\n", *each))
+    for (const char *each = lines; *each; each++) {
+        if (strchr("<>&\"\n", *each))
             fprintf(out, "&#%d;", *each);
         else
-            fprintf(out, "%lc", (wint_t)*each);
+            fputc(*each, out);
     }
     fputs(after, out);
-    free(cell);
+    free(lines);
 }
 
 static void write_case(FILE *out, const char *file, const char *name, const struct outcome *outcome,
@@ -78,7 +73,6 @@ static void write_case(FILE *out, const char *file, const char *name, const stru
 }
 
 void check_write_junit(const struct check *check, FILE *out) {
-    locale_t before = cells_begin();
     struct tally tally = check_tally(check);
     // There may be no rule left to carry the error.
     bool is_untold = check->obstacle && !tally.of[VERDICT_ERROR];
@@ -100,5 +94,4 @@ void check_write_junit(const struct check *check, FILE *out) {
         free(description);
     }
     fputs("  </testsuite>\n</testsuites>\n", out);
-    cells_end(before);
 }

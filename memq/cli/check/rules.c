@@ -83,8 +83,12 @@ static void add_text(struct rules *rules, const char *file, const char *text) {
     free(declarations);
 }
 
+const struct sql_file *rules_find_ready(const char *name) {
+    return *name == '_' ? NULL : sql_file_find(sql_rules_files, name);
+}
+
 static void add_file(struct rules *rules, const char *name) {
-    const struct sql_file *ready = *name == '_' ? NULL : sql_file_find(sql_rules_files, name);
+    const struct sql_file *ready = rules_find_ready(name);
     struct picoql_error error;
     char *text = ready ? allocated(strdup(ready->text)) : read_text(name, &error);
     if (text)

@@ -37,6 +37,9 @@ struct rules {
 bool rules_load(struct rules *rules, char *const *words, struct picoql_error *error);
 void rules_deinit(struct rules *rules);
 
+// The rule of that name in sql/rules, or NULL.
+const struct sql_file *rules_find_ready(const char *name);
+
 // The number of the line that `at`, which points into the rule's text, is on.
 int rule_line_at(const struct rule *rule, const char *at);
 

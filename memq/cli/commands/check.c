@@ -19,8 +19,8 @@ static int list_ready_rules(void) {
 }
 
 static int show_ready_rule(const char *name) {
-    const struct sql_file *file = sql_file_find(sql_rules_files, name);
-    if (!file) return usage_error(&check_command, "no ready rule is named %s", name);
+    const struct sql_file *file = rules_find_ready(name);
+    if (!file) return usage_error(&check_command, "no ready rule is named '%s'", name);
     fputs(file->text, stdout);
     return STATUS_OK;
 }
@@ -31,11 +31,9 @@ static bool prepare(struct check *check, const struct invocation *invocation, st
         if (!check_is_kind(*kind))
             return picoql_fail(error, PICOQL_FAILED, "--allow takes no '%s'; an error names its own kind",
                                *kind);
-    const char *limit = option_value(invocation, "limit");
-    if (!limit) return true;
-    check->most_rows = strtoull(limit, NULL, 10);
-    return (*limit && !limit[strspn(limit, "0123456789")]) ||
-           picoql_fail(error, PICOQL_FAILED, "--limit takes a number of rows, not '%s'", limit);
+    return option_count(invocation, "limit", &check->most_rows) ||
+           picoql_fail(error, PICOQL_FAILED, "--limit takes a whole number, not '%s'",
+                       option_value(invocation, "limit"));
 }
 
 static bool write_junit(const struct check *check, const char *path, struct picoql_error *error) {

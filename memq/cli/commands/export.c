@@ -1,7 +1,6 @@
 #include "memq/cli/export/export.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "memq/cli/command.h"
@@ -15,6 +14,8 @@
     "allocated_bytes, allocs, frees, live_bytes, live_objects, bytes_at_peak, leaked_bytes, reads, writes, " \
     "read_bytes, written_bytes, unwritten_bytes, untouched_bytes, unread_bytes, temporary_allocs, "          \
     "reallocs, realloc_copied_bytes, instructions"
+
+enum { USUAL_NODES = 40 };
 
 struct format {
     const char *name;
@@ -52,10 +53,10 @@ static const char *value_or(const struct invocation *invocation, const char *nam
 }
 
 static int read_limits(const struct invocation *invocation, struct export_job *job) {
-    const char *limit = value_or(invocation, "limit", "40");
-    job->limit = strtoull(limit, NULL, 10);
-    if (!job->limit || limit[strspn(limit, "0123456789")])
-        return usage_error(&export_command, "--limit takes a whole number from 1 up, not '%s'", limit);
+    job->limit = USUAL_NODES;
+    if (!option_count(invocation, "limit", &job->limit) || !job->limit)
+        return usage_error(&export_command, "--limit takes a whole number from 1 up, not '%s'",
+                           option_value(invocation, "limit"));
     const char *percent = value_or(invocation, "min-percent", "0.1");
     char *end;
     job->min_percent = strtod(percent, &end);
@@ -87,18 +88,10 @@ static bool wants_folder(const struct invocation *invocation, const struct forma
            !(extension && strcasecmp(extension, ".csv") == 0);
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool write_output(const struct invocation *invocation, const struct format *format,
                          struct export_job *job, struct picoql_error *error) {
     const char *path = option_value(invocation, "output");
     if (!path) return format->write(job, stdout, error);
-    if (is_same_file(path, job->target.profile))
-        return picoql_fail(error, PICOQL_FAILED, "cannot write %s: it is the profile itself", path);
     if (wants_folder(invocation, format, path)) return export_csv_folder(job, path, error);
     struct output_file file;
     if (!output_file_open(&file, path, error)) return false;
@@ -121,7 +114,8 @@ static int run(const struct invocation *invocation) {
     struct picoql_error error;
     if (!target_open(&job.target, invocation->operands[0], &invocation->target, &error))
         return say_error(&error);
-    status = write_output(invocation, format, &job, &error) ? STATUS_OK : say_error(&error);
+    bool written = export_say_gaps(&job, &error) && write_output(invocation, format, &job, &error);
+    status = written ? STATUS_OK : say_error(&error);
     export_free_results(&job);
     target_close(&job.target);
     return status;
@@ -136,13 +130,13 @@ const struct command export_command = {
         (const struct command_option[]){
             {"format", "FORMAT", FORMATS, 0},
             {"output", "FILE", "Write there, whole or not at all; for csv, a folder gets every table", 'o'},
-            {"metric", "NAME", "folded: a column of sites (allocated_bytes), leaked_bytes or instructions",
+            {"metric", "NAME", "folded: allocated_bytes (the default), leaked_bytes, instructions and more",
              0},
             {"graph", "NAME", "dot: calls (the default), flow or loops", 0},
-            {"limit", "N", "dot: the most nodes to draw (40)", 0},
-            {"min-percent", "P", "dot, massif: prune what has a smaller share (0.1)", 0},
-            {"table", "NAME", "csv: the table to write (sites)", 0},
-            {"alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0},
+            {"limit", "N", "dot: the most nodes to draw; 40 by default", 0},
+            {"min-percent", "P", "dot, massif: prune what has a smaller share; 0.1 by default", 0},
+            {"table", "NAME", "csv: the table to write; sites by default", 0},
+            ALLOC_FN_OPTION,
             {0},
         },
     .examples = "  memq export memq.out.4242 --format=callgrind -o callgrind.out.4242\n"

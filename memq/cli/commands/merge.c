@@ -15,12 +15,6 @@ struct job {
     struct output_file output;
 };
 
-static bool is_same_file(const char *path, const char *other_path) {
-    struct stat one, other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 static bool add_file(struct job *job, const char *path, const char *name, struct picoql_error *error) {
     char *absolute = absolute_path(path);
     bool ok = merger_add(&job->merger, absolute, name, error);
@@ -41,9 +35,9 @@ static bool add_live(struct job *job, struct target *target, const char *name, s
 }
 
 static bool add(struct job *job, const char *name, struct picoql_error *error) {
-    // Else `memq merge -o all.memq *.memq` would double the totals at its second run.
+    // Else a list that `find` makes would double the totals at the second run.
     if (is_same_file(name, job->output.path))
-        return picoql_fail(error, PICOQL_FAILED, "%s is both a profile to merge and the output", name);
+        return picoql_fail(error, PICOQL_FAILED, "%s is both an input and the output", name);
     struct target target;
     if (!target_open(&target, name, &(struct target_options){0}, error)) return false;
     bool ok = target_is_live(&target) ? add_live(job, &target, name, error)
@@ -115,11 +109,9 @@ const struct command merge_command = {
     .summary = "Add up the profiles of many processes in one",
     .usage = "-o FILE [--from LIST] TARGET...",
     .description =
-        "Writes a profile whose tables hold the totals, with sites matched by fingerprint. `processes` has "
-        "a\n"
-        "row for each run, and `process_sites`, `process_functions` and the like have each one's part. "
-        "Peaks\n"
-        "do not add up, and are NULL in totals. A TARGET is a profile, merged or not, or a running program.",
+        "Writes a profile whose tables hold the totals, with sites matched by fingerprint. `processes`\n"
+        "has a row for each run, and `process_sites`, `process_functions` and the like have each one's\n"
+        "part. Peaks do not add up, and are NULL in totals. Merged profiles can be merged again.",
     .options =
         (const struct command_option[]){
             {"output", "FILE", "The profile to write", 'o'},

@@ -19,7 +19,11 @@ static int run(const struct invocation *invocation) {
     if (format_name && strcmp(format_name, "html") == 0) return web_program_run(invocation);
     const struct report_format *format = report_formats;
     while (format_name && format->name && strcmp(format->name, format_name) != 0) format++;
-    if (!format->name) return usage_error(&report_command, "unknown format '%s'", format_name);
+    if (!format->name)
+        return usage_error(&report_command, "unknown format '%s'; there are text, markdown, json, html",
+                           format_name);
+    if (option_value(invocation, "no-source") || option_value(invocation, "source-map"))
+        return usage_error(&report_command, "--no-source and --source-map apply only to --format=html");
 
     struct target target;
     struct picoql_error error;

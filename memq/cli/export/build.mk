@@ -3,6 +3,8 @@ libcli_a_SOURCES += \
 	memq/cli/export/call_graph.c \
 	memq/cli/export/call_graph.h \
 	memq/cli/export/callgrind.c \
+	memq/cli/export/counters.c \
+	memq/cli/export/counters.h \
 	memq/cli/export/csv.c \
 	memq/cli/export/dhat.c \
 	memq/cli/export/dot.c \
@@ -10,8 +12,6 @@ libcli_a_SOURCES += \
 	memq/cli/export/export.h \
 	memq/cli/export/folded.c \
 	memq/cli/export/massif.c \
-	memq/cli/export/names.c \
-	memq/cli/export/names.h \
 	memq/cli/export/perfetto.c \
 	memq/cli/export/pprof.c \
 	memq/cli/export/protobuf.c \

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 #include "memq/cli/export/call_graph.h"
+#include "memq/cli/export/counters.h"
 #include "memq/cli/export/export.h"
-#include "memq/cli/export/names.h"
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 
 enum { FUNCTIONS, EDGES, HEADER, COSTS, MISSES, CACHE_HEADER };

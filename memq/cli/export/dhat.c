@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "memq/cli/export/names.h"
+#include "memq/cli/export/counters.h"
 #include "memq/cli/export/stacks.h"
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, PROCESS, SITE_LIFETIMES, PROCESS_LIFETIMES };

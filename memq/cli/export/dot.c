@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "memq/cli/export/export.h"
-#include "memq/cli/export/names.h"
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 #include "memq/common/array.h"
 

@@ -38,6 +38,13 @@ bool export_gather(struct export_job *job, const char *const *scripts, struct pi
     return target_at_one_instant(&job->target, run_scripts, &(struct gathering){job, scripts}, error);
 }
 
+bool export_say_gaps(struct export_job *job, struct picoql_error *error) {
+    if (!add_result(job, export_sql("gaps"), error)) return false;
+    const struct picoql_result *gaps = &job->results[job->result_count - 1];
+    for (size_t i = 0; i < gaps->row_count; i++) say("notice: %s", gaps->values[i].bytes);
+    return true;
+}
+
 bool export_has_table(struct export_job *job, const char *table, bool *answer, struct picoql_error *error) {
     struct picoql_query query = {
         .sql = "SELECT 1 FROM _tables WHERE name = :table AND unavailable IS NULL",

@@ -25,6 +25,9 @@ const char *export_sql(const char *name);
 bool export_gather(struct export_job *job, const char *const *scripts, struct picoql_error *error);
 void export_free_results(struct export_job *job);
 
+// Tells the user what the run failed to record, since most formats have no place for that.
+bool export_say_gaps(struct export_job *job, struct picoql_error *error);
+
 // Whether the run had the analysis that a table needs, and a merge kept it.
 bool export_has_table(struct export_job *job, const char *table, bool *answer, struct picoql_error *error);
 

@@ -3,8 +3,9 @@
 //     main;load;parse 4096
 #include <stdlib.h>
 
-#include "memq/cli/export/names.h"
+#include "memq/cli/export/counters.h"
 #include "memq/cli/export/stacks.h"
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "memq/cli/export/names.h"
 #include "memq/cli/export/stacks.h"
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, PROCESS, SNAPSHOTS };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "memq/cli/export/export.h"
-#include "memq/cli/export/names.h"
+#include "memq/cli/legible.h"
 
 enum { PROCESS, EVENTS };
 enum { PID, COMMAND };

@@ -3,9 +3,10 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 
-#include "memq/cli/export/names.h"
+#include "memq/cli/export/counters.h"
 #include "memq/cli/export/protobuf.h"
 #include "memq/cli/export/stacks.h"
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, MODULES };

@@ -1,39 +1,31 @@
 #include "memq/cli/report/cells.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wctype.h>
 
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 
 enum { LONGEST_TEMPLATE = 24 };
 
-locale_t cells_begin(void) { return uselocale(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)); }
-
-void cells_end(locale_t before) {
-    locale_t utf8 = uselocale(before);
-    if (utf8 != before) freelocale(utf8);
-}
-
-wchar_t *cell_of_lines(const char *text) {
-    size_t left = strlen(text);
-    wchar_t *cell = new_array(left + 1, sizeof *cell);
-    for (wchar_t *next = cell; left; next++) {
-        size_t size = mbrtowc(next, text, left, &(mbstate_t){0});
-        bool is_valid = size <= left;
-        if (!is_valid || !(iswprint(*next) || *next == L'\n'))
-            *next = is_valid && iswspace(*next) ? L' ' : L'?';
-        text += is_valid ? size : 1;
-        left -= is_valid ? size : 1;
-    }
+// Each kind of white space in `blanks` becomes a plain blank.
+static wchar_t *cell_of(const char *text, const char *blanks) {
+    char *blanked = allocated(strdup(text));
+    for (char *each = blanked; (each = strpbrk(each, blanks));) *each = ' ';
+    char *printable = legible_lines(blanked);
+    size_t size = strlen(printable) + 1;
+    wchar_t *cell = new_array(size, sizeof *cell);
+    mbstowcs(cell, printable, size);
+    free(printable);
+    free(blanked);
     return cell;
 }
 
-wchar_t *cell_of_text(const char *text) {
-    wchar_t *cell = cell_of_lines(text);
-    for (wchar_t *end = cell; (end = wcschr(end, L'\n'));) *end = L' ';
-    return cell;
-}
+wchar_t *cell_of_text(const char *text) { return cell_of(text, "\t\r\n"); }
+
+wchar_t *cell_of_lines(const char *text) { return cell_of(text, "\t\r"); }
 
 // The `<` of a comparison, of `operator<` and of Rust's `<T as Trait>` opens no arguments.
 static bool opens_arguments(const wchar_t *cell, const wchar_t *at) {

@@ -1,13 +1,9 @@
-// Text from a profile or a user, made fit for people to read.
+// Text from a profile or a user, made fit for people to read. Make and print cells only while
+// utf8_locale() is in use.
 #ifndef MEMQ_CLI_REPORT_CELLS_H
 #define MEMQ_CLI_REPORT_CELLS_H
 
-#include <locale.h>
 #include <wchar.h>
-
-// Such text is UTF-8, whatever the user's locale. Make and print cells only between these two.
-locale_t cells_begin(void);
-void cells_end(locale_t before);
 
 // The caller frees what these return. It holds only printable characters, and from the second, line feeds.
 wchar_t *cell_of_text(const char *text);

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#include "memq/cli/legible.h"
 #include "memq/cli/report/cells.h"
 #include "memq/client/memory.h"
 #include "memq/common/sql_functions.h"
@@ -139,7 +140,7 @@ static void deinit_sheet(struct sheet *sheet) {
 
 void sheets_print(const struct report *report, void (*print)(const struct sheet *sheet, FILE *out),
                   FILE *out) {
-    locale_t before = cells_begin();
+    locale_t before = uselocale(utf8_locale());
     const char *gap = "";
     for (size_t i = 0; i < report->count; i++) {
         struct sheet sheet = sheet_of(&report->sections[i]);
@@ -150,5 +151,5 @@ void sheets_print(const struct report *report, void (*print)(const struct sheet 
         }
         deinit_sheet(&sheet);
     }
-    cells_end(before);
+    uselocale(before);
 }

@@ -1,6 +1,7 @@
-#include "memq/cli/export/names.h"
+#include "memq/cli/legible.h"
 
-#include <locale.h>
+#include <jansson.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -8,17 +9,21 @@
 
 #include "memq/client/memory.h"
 
-char *legible(const char *name, const char *reserved) {
+locale_t utf8_locale(void) {
     static locale_t utf8;
     if (!utf8) utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    locale_t users_locale = uselocale(utf8);
+    return utf8;
+}
+
+static char *escape(const char *name, const char *reserved, bool keeps_lines) {
+    locale_t users_locale = uselocale(utf8_locale());
     if (!name) name = "???";
     const char *end = name + strlen(name);
     char *text = new_array(end - name + 1, strlen("\\xNN"));
     for (char *next = text; name < end;) {
         wchar_t code;
         ssize_t size = (ssize_t)mbrtowc(&code, name, end - name, &(mbstate_t){0});
-        if (size > 0 && iswprint(code) && !strchr(reserved, *name)) {
+        if (size > 0 && (iswprint(code) || (keeps_lines && code == L'\n')) && !strchr(reserved, *name)) {
             next = mempcpy(next, name, size);
             name += size;
         } else {
@@ -28,6 +33,10 @@ char *legible(const char *name, const char *reserved) {
     uselocale(users_locale);
     return text;
 }
+
+char *legible(const char *name, const char *reserved) { return escape(name, reserved, false); }
+
+char *legible_lines(const char *text) { return escape(text, "", true); }
 
 void write_legible(FILE *out, const char *name, const char *reserved) {
     char *text = legible(name, reserved);
@@ -41,18 +50,4 @@ void write_json_name(FILE *out, const char *name) {
     json_dumpf(string, out, JSON_ENCODE_ANY);
     json_decref(string);
     free(text);
-}
-
-json_t *counter_of(json_t *table, const char *key) {
-    json_t *counter = json_object_get(table, key);
-    if (counter) return counter;
-    json_object_set_new_nocheck(table, key, json_integer(0));
-    return allocated(json_object_get(table, key));
-}
-
-int64_t number_of(json_t *table, const char *key, bool *is_new) {
-    json_t *number = counter_of(table, key);
-    *is_new = json_integer_value(number) == 0;
-    if (*is_new) json_integer_set(number, (json_int_t)json_object_size(table));
-    return json_integer_value(number);
 }

@@ -1,0 +1,23 @@
+// Text from a program or a user can hold any byte but NUL. Reports, checks and exports all show it this way.
+#ifndef MEMQ_CLI_LEGIBLE_H
+#define MEMQ_CLI_LEGIBLE_H
+
+#include <locale.h>
+#include <stdio.h>
+
+// For uselocale(): such text is UTF-8, whatever the user's locale.
+locale_t utf8_locale(void);
+
+// One line of UTF-8: what cannot be printed, and the ASCII characters in `reserved`, become \xNN.
+// NULL becomes "???". The caller frees the text.
+char *legible(const char *name, const char *reserved);
+
+// The same, but it keeps line feeds.
+char *legible_lines(const char *text);
+
+void write_legible(FILE *out, const char *name, const char *reserved);
+
+// The legible name as a JSON string.
+void write_json_name(FILE *out, const char *name);
+
+#endif
