@@ -91,7 +91,8 @@ static void push_binder(struct edge *edge, uint32_t location, uint64_t sp, uint6
     frame->stub.instructions = (uint8_t)(note / NOTE_STUB_INSTRUCTION - note / NOTE_BINDING_INSTRUCTION);
 }
 
-// The stub ran before the dynamic linker, but is the work of the callee, which therefore starts that much sooner.
+// The stub ran before the dynamic linker, but is the work of the callee, which therefore starts that much
+// sooner.
 static uint64_t hand_over_stub(const struct frame *binder, const struct function *callee, uint64_t clock) {
     FUNCTIONS[binder->stub.function].target = callee - FUNCTIONS;
     return clock - binder->stub.instructions;

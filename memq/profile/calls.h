@@ -36,7 +36,7 @@ struct frame {
             uint32_t function, instructions;
         } stub;  // the one being resolved, for FRAME_BINDER
     };
-    uint32_t location;       // of the call
+    uint32_t location;  // of the call
     enum {
         FRAME_CALL,
         FRAME_TAIL,

@@ -59,7 +59,8 @@ static uint64_t destination_of_stub(const struct translation *translation) {
     for (int i = 0; i < translation->in->stmts_used; i++) {
         const IRExpr *address = translation->survey.findings[i].address;
         uint64_t slot = address && address->tag == Iex_Const ? address->Iex.Const.con->Ico.U64 : 0;
-        if (slot && VG_(am_is_valid_for_client)(slot, sizeof slot, VKI_PROT_READ)) return *(const uint64_t *)slot;
+        if (slot && VG_(am_is_valid_for_client)(slot, sizeof slot, VKI_PROT_READ))
+            return *(const uint64_t *)slot;
     }
     return 0;
 }
@@ -70,7 +71,8 @@ static uint32_t plain_stub(const struct translation *translation) {
     uint32_t stub = modules_stub_at(translation->address);
     uint64_t destination = destination_of_stub(translation);
     struct code_place next = modules_target_at(destination, 0);
-    if (next.is_stub && next.end != translation->place.end) FUNCTIONS[stub].target = modules_stub_at(destination);
+    if (next.is_stub && next.end != translation->place.end)
+        FUNCTIONS[stub].target = modules_stub_at(destination);
     return stub;
 }
 

@@ -24,6 +24,20 @@ def test_hundreds_of_named_threads(memq, program):
         profile, "SELECT instructions, reads FROM process")
 
 
+def test_stubs_are_the_work_of_their_targets(memq, program):
+    profile = memq.profile(program("stubs.cpp", "-fno-pie", "-no-pie", "-Wl,-z,lazy"))
+    assert read(profile, "SELECT name FROM functions WHERE NOT calls") == []
+    called = "SELECT sum(total_instructions) FROM call_edges WHERE callee_id = id"
+    assert read(profile, f"SELECT name FROM functions WHERE total_instructions > ({called})") == []
+    assert read(profile, f"SELECT sum(total_instructions) FROM functions WHERE ({called}) IS NULL") == read(
+        profile, "SELECT instructions FROM process")
+    calling = "SELECT ifnull(sum(total_instructions), 0) FROM call_edges WHERE caller_id = id"
+    rest = dict(read(profile, f"SELECT name, total_instructions - instructions - ({calling}) FROM functions"))
+    assert rest["malloc"] == rest["strdup"] == 0
+    # An exception's frame ends at the handler's first call, even one that is yet to be bound.
+    assert 0 <= rest["fail"] < 20
+
+
 def test_generated_code(memq, program):
     done = memq("run", "--memq-out-file=profile", program("obey.c"), input="generate\n")
     assert done.stdout == "15\n"
