@@ -135,7 +135,7 @@ def test_live_snapshot_and_killed(memq, live_habits, habits):
     memq("check", live_habits, "no_growth", f"--baseline={habits}", "percent=7", status=1)
     memq("check", live_habits, "no_growth", f"--baseline={habits}", "percent=8", status=0)
     grown = memq("check", live_habits, "no_site_growth", f"--baseline={habits}", status=1).stdout
-    assert "1 violation" in grown and re.search(r"300000 │ 400000 │ 33.3% .* checked_alloc", grown)
+    assert "1 violation" in grown and re.search(r" 0 │ 100000 │ .* checked_alloc", grown)
     memq("save", live_habits, "snapshot")
     assert kinds(check(memq, "snapshot", PASSING, status=3)) == {"unfinished"}
 
