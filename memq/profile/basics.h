@@ -23,6 +23,8 @@ static inline uint64_t round_up(uint64_t value, uint64_t power_of_two) {
 }
 static inline unsigned floor_log2(uint64_t value) { return 63 - __builtin_clzll(value); }
 
+static inline uint64_t nanoseconds(uint64_t seconds, uint64_t more) { return seconds * 1000000000 + more; }
+
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value) {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15;
     return hash ^ hash >> 32;

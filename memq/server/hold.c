@@ -22,7 +22,7 @@ static uint32_t moves;
 static uint64_t elapsed_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000ULL + now.tv_nsec - PROFILE->run.started_ns;
+    return nanoseconds(now.tv_sec, now.tv_nsec) - PROFILE->run.started_ns;
 }
 
 static void clear_and_wake(uint32_t *word) {

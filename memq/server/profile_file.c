@@ -75,7 +75,7 @@ static bool was_saved_by_this_tree(const char *path) {
     const struct run_settings *settings = &PROFILE->run.settings;
     struct stat status;
     return !settings->is_first && stat(path, &status) == 0 &&
-           status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec >= settings->tree_started_ns;
+           nanoseconds(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) >= settings->tree_started_ns;
 }
 
 const char *profile_file_claim(sqlite3_str *message, struct picoql_error *error) {

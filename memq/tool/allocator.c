@@ -3,6 +3,7 @@
 #include "memq/profile/heap.h"
 #include "memq/tool/gate.h"
 #include "memq/tool/guest.h"
+#include "memq/tool/kernel.h"
 #include "memq/tool/modules.h"
 #include "memq/tool/thread_hooks.h"
 
@@ -10,7 +11,6 @@ enum {
     MAX_CORE_ALIGNMENT = 16 << 20,  // Valgrind's allocator aborts above this.
     ZERO_BY_DISCARDING = 256 << 10,
     SHORT_LOOP = 256,
-    MADV_DONTNEED = 4,
 };
 
 static struct map overaligned;  // where each such block really starts

@@ -22,11 +22,8 @@ enum {
     PRESERVED_REGISTERS = 0xf038,  // across a call, as bits in that order: rbx, rsp, rbp and r12 to r15
 };
 
-// A system call of the tool's own. Returns its result, or minus the error number.
+// For system_call in kernel.h.
 long amd64_syscall(long number, long a, long b, long c, long d, long e, long f);
-#define SYSCALL_(number, a, b, c, d, e, f, ...)                                                              \
-    amd64_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
-#define system_call(name, ...) SYSCALL_(__NR_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
 
 // How the accesses that VEX gives an instruction differ from the machine's.
 struct amd64_quirk {

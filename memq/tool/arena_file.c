@@ -1,13 +1,12 @@
 #include "memq/tool/arena_file.h"
 
-#include "memq/tool/amd64.h"
 #include "memq/tool/core_private.h"
+#include "memq/tool/kernel.h"
 #include "memq/tool/lifecycle.h"
 
 #define MAX_FILE_SIZE (1ULL << 42)
 
-enum { MIN_FILE_SIZE = 48 << 20, MFD_CLOEXEC = 1, SEEK_DATA = 3, SEEK_HOLE = 4, MAP_NORESERVE = 0x4000 };
-enum { RLIMIT_FSIZE = 1, MADV_HUGEPAGE = 14, MADV_DONTDUMP = 16, MREMAP_TO_FIXED = 3 };
+enum { MIN_FILE_SIZE = 48 << 20 };
 
 static int fd = -1;
 static uint64_t capacity;      // The file is sparse, and given its size once.
@@ -46,8 +45,8 @@ void arena_file_create(void) {
 int arena_file_fd(void) { return fd; }
 
 static uint64_t map(uint64_t address, uint64_t size, int flags, int file, uint64_t offset) {
-    long mapped =
-        system_call(mmap, address, size, VKI_PROT_READ | VKI_PROT_WRITE, flags | MAP_NORESERVE, file, offset);
+    long mapped = system_call(mmap, address, size, VKI_PROT_READ | VKI_PROT_WRITE, flags | VKI_MAP_NORESERVE,
+                              file, offset);
     if (mapped < 0) lifecycle_out_of_memory(size);
     system_call(madvise, mapped, size, MADV_DONTDUMP);
     return mapped;
@@ -100,7 +99,8 @@ static void copy_extent(const struct extent *extent, char *to) {
 }
 
 static void move_into_place(struct extent extent, uint64_t from) {
-    system_call(mremap, from, extent.size, extent.size, MREMAP_TO_FIXED, extent.address);
+    system_call(mremap, from, extent.size, extent.size, VKI_MREMAP_MAYMOVE | VKI_MREMAP_FIXED,
+                extent.address);
 }
 
 void arena_file_take_snapshot(void) {

@@ -26,6 +26,8 @@ tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/interrupts.c \
 	memq/tool/interrupts.h \
 	memq/tool/ir.h \
+	memq/tool/kernel.c \
+	memq/tool/kernel.h \
 	memq/tool/lifecycle.c \
 	memq/tool/lifecycle.h \
 	memq/tool/link.c \

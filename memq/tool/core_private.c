@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "memq/tool/amd64.h"
+#include "memq/tool/kernel.h"
 
 extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_read_inline_info);

@@ -1,16 +1,16 @@
 #include "memq/tool/fork.h"
 
-#include "memq/tool/amd64.h"
 #include "memq/tool/arena_file.h"
 #include "memq/tool/core_private.h"
 #include "memq/tool/gate.h"
+#include "memq/tool/kernel.h"
 #include "memq/tool/lifecycle.h"
 #include "memq/tool/link.h"
 #include "memq/tool/options.h"
 #include "memq/tool/spawn.h"
 #include "memq/tool/thread_hooks.h"
 
-enum { BORROWED_INSTRUCTIONS = 20000000, O_CLOEXEC = 02000000, POLLOUT = 4, ATOMIC_WRITE = 4096 };
+enum { BORROWED_INSTRUCTIONS = 20000000 };
 
 // The parent waits until the child's end of this pipe is closed, by the child or by its exec. With no
 // descriptors for it, the parent pays for a copy instead.
@@ -18,11 +18,6 @@ static int handshake[2] = {-1, -1};
 static int loan_fd = -1;
 static bool is_borrowing, is_vfork;
 static uint64_t forked_at;
-
-static void close_end(int end) {
-    if (handshake[end] >= 0) VG_(close)(handshake[end]);
-    handshake[end] = -1;
-}
 
 static void before_fork(ThreadId tid) {
     (void)tid;
@@ -34,9 +29,9 @@ static void before_fork(ThreadId tid) {
 static void in_parent(ThreadId tid) {
     (void)tid;
     arena_file_drop_snapshot();
-    close_end(1);
+    kernel_close(&handshake[1]);
     for (char byte; system_call(read, handshake[0], &byte, 1) == -VKI_EINTR;) continue;
-    close_end(0);
+    kernel_close(&handshake[0]);
     gate_enter();
     PROFILE->run.notices |= core_traces_children() ? NOTICE_CHILDREN : NOTICE_CHILDREN_UNTRACED;
     PROFILE->run.children++;
@@ -46,7 +41,7 @@ static void in_parent(ThreadId tid) {
 static void in_child(ThreadId tid) {
     arena_file_borrow();
     link_close();
-    close_end(0);
+    kernel_close(&handshake[0]);
     if (handshake[1] >= 0) loan_fd = core_hide_fd(handshake[1]);
     handshake[1] = -1;
     is_borrowing = true;
@@ -68,8 +63,8 @@ void fork_init(void) { VG_(atfork)(before_fork, in_parent, in_child); }
 
 void fork_after_syscall(void) {
     arena_file_drop_snapshot();
-    close_end(0);
-    close_end(1);
+    kernel_close(&handshake[0]);
+    kernel_close(&handshake[1]);
 }
 
 // The parent's server has the files of deleted modules, so the parent is kept until the new one has them too.
@@ -82,13 +77,7 @@ void fork_become_independent(void) {
         gate_reset();
         if (!link_start()) warn("process %d gets no profile", VG_(getpid)());
     }
-    if (loan_fd >= 0) VG_(close)(loan_fd);
-    loan_fd = -1;
-}
-
-static bool is_ready(UWord fd, short events) {
-    struct vki_pollfd watched = {.fd = fd, .events = events};
-    return system_call(poll, &watched, 1, 0) > 0;
+    kernel_close(&loan_fd);
 }
 
 static bool is_fifo(UWord directory, UWord path) {
@@ -169,8 +158,8 @@ static bool returns_at_once(UInt number, const UWord *arguments) {
     case __NR_fcntl: return arguments[1] <= VKI_F_SETFL || arguments[1] == VKI_F_DUPFD_CLOEXEC;
     case __NR_futex: return (arguments[1] & ~VKI_FUTEX_PRIVATE_FLAG) == VKI_FUTEX_WAKE;
     case __NR_openat: return !is_fifo(arguments[0], arguments[1]);
-    case __NR_read: return is_ready(arguments[0], VKI_POLLIN);
-    case __NR_write: return arguments[2] <= ATOMIC_WRITE && is_ready(arguments[0], POLLOUT);
+    case __NR_read: return kernel_poll(arguments[0], VKI_POLLIN, 0);
+    case __NR_write: return arguments[2] <= PIPE_BUF && kernel_poll(arguments[0], POLLOUT, 0);
     default: return false;
     }
 }

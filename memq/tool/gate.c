@@ -1,16 +1,14 @@
 #include "memq/tool/gate.h"
 
 #include "memq/analyses/recorder.h"
-#include "memq/tool/amd64.h"
 #include "memq/tool/arena_file.h"
 #include "memq/tool/interrupts.h"
+#include "memq/tool/kernel.h"
 #include "memq/tool/link.h"
 
 #define GATE (&PROFILE->run.gate)
 #define load(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
 #define store(word, value) __atomic_store_n(&(word), value, __ATOMIC_SEQ_CST)
-
-enum { ETIMEDOUT = 110 };
 
 static unsigned nesting;
 

@@ -2,7 +2,7 @@
 // waits in a system call would take them, and then wait for its turn unseen: hence a handler of our own.
 #include "memq/tool/interrupts.h"
 
-#include "memq/tool/amd64.h"
+#include "memq/tool/kernel.h"
 
 static const int signals[] = {VKI_SIGINT, VKI_SIGTERM};
 enum { SIGNAL_COUNT = sizeof signals / sizeof *signals };

@@ -1,9 +1,9 @@
 #include "memq/tool/lifecycle.h"
 
-#include "memq/tool/amd64.h"
 #include "memq/tool/arena_file.h"
 #include "memq/tool/fork.h"
 #include "memq/tool/gate.h"
+#include "memq/tool/kernel.h"
 #include "memq/tool/link.h"
 #include "memq/tool/options.h"
 #include "memq/tool/spawn.h"
@@ -14,13 +14,7 @@
 static enum run_state ending = RUN_SIGNALLED;
 static bool is_recording;
 
-static uint64_t monotonic_ns(void) {
-    struct vki_timespec now;
-    system_call(clock_gettime, VKI_CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
-uint64_t timeline_host_nanoseconds(void) { return monotonic_ns() - RUN->started_ns; }
+uint64_t timeline_host_nanoseconds(void) { return kernel_clock_ns(VKI_CLOCK_MONOTONIC) - RUN->started_ns; }
 
 static const char *command_line(void) {
     XArray *text = VG_(newXA)(VG_(malloc), "memq.command", VG_(free), 1);
@@ -41,7 +35,7 @@ void lifecycle_begin(void) {
     arena_file_create();
     profile_init(
         &(struct profile_options){.stack_depth = VG_(clo_backtrace_size), .keep_freed = options.keep_freed});
-    RUN->started_ns = monotonic_ns();
+    RUN->started_ns = kernel_clock_ns(VKI_CLOCK_MONOTONIC);
     RUN->command = command_line();
     lifecycle_identify_process();
     options_publish();

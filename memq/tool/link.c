@@ -1,14 +1,13 @@
 #include "memq/tool/link.h"
 
-#include "memq/tool/amd64.h"
 #include "memq/tool/core_private.h"
 #include "memq/tool/fork.h"
 #include "memq/tool/gate.h"
+#include "memq/tool/kernel.h"
 #include "memq/tool/spawn.h"
 
 enum { STALL_POLLS = 3000 / LINK_POLL_MS, START_POLLS = 60000 / LINK_POLL_MS };
 enum { MAX_DEATHS = 3 };
-enum { MSG_DONTWAIT = 0x40, POLLOUT = 4, POLLHUP = 0x10 };
 
 static int link_fd = -1, status_fd = -1;
 static unsigned deaths;
@@ -19,19 +18,14 @@ static uint32_t stalled_pulse;
 
 static uint32_t pulse(void) { return __atomic_load_n(&PROFILE->run.gate.pulse, __ATOMIC_RELAXED); }
 
-static void close_fd(int *fd) {
-    if (*fd >= 0) VG_(close)(*fd);
-    *fd = -1;
-}
-
 void link_close(void) {
-    close_fd(&link_fd);
-    close_fd(&status_fd);
+    kernel_close(&link_fd);
+    kernel_close(&status_fd);
     is_stalled = needs_successor = false;
 }
 
 static void lose_server(void) {
-    close_fd(&link_fd);
+    kernel_close(&link_fd);
     needs_successor = !is_starting && ++deaths <= MAX_DEATHS;
     is_stalled = false;
     if (needs_successor)
@@ -54,13 +48,8 @@ static bool is_responsive(void) {
     return link_fd >= 0 && !is_stalled;
 }
 
-static short poll_link(short events, int timeout_ms) {
-    struct vki_pollfd watched = {.fd = link_fd, .events = events};
-    return system_call(poll, &watched, 1, timeout_ms) > 0 ? watched.revents : 0;
-}
-
 static void look_for_death(void) {
-    if (link_fd >= 0 && poll_link(0, 0) & POLLHUP) lose_server();
+    if (link_fd >= 0 && kernel_poll(link_fd, 0, 0) & POLLHUP) lose_server();
 }
 
 bool link_is_open(void) { return link_fd >= 0; }
@@ -96,7 +85,7 @@ static bool transfer(long call, struct vki_msghdr *message, bool has_begun) {
         } else if (done != -VKI_EAGAIN && done != -VKI_EINTR) {
             lose_server();
             return false;
-        } else if (!poll_link(call == __NR_sendmsg ? POLLOUT : VKI_POLLIN, LINK_POLL_MS) &&
+        } else if (!kernel_poll(link_fd, call == __NR_sendmsg ? POLLOUT : VKI_POLLIN, LINK_POLL_MS) &&
                    !link_is_worth_waiting(&patience)) {
             if (has_begun) link_close();
             return false;
@@ -126,7 +115,8 @@ static bool receive_bytes(void *bytes, size_t size, bool has_begun) {
 
 void link_tell(enum link_verb verb) {
     struct link_request request = {.verb = verb};
-    if (is_responsive() && poll_link(POLLOUT, 0) & POLLOUT) send_bytes(&request, sizeof request, -1, false);
+    if (is_responsive() && kernel_poll(link_fd, POLLOUT, 0) & POLLOUT)
+        send_bytes(&request, sizeof request, -1, false);
 }
 
 void link_tell_move(int arena_fd) {

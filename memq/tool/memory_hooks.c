@@ -4,9 +4,8 @@
 #include "memq/profile/mappings.h"
 #include "memq/tool/gate.h"
 #include "memq/tool/guest.h"
+#include "memq/tool/kernel.h"
 #include "memq/tool/modules.h"
-
-enum { MREMAP_DONTUNMAP = 4 };
 
 static const HChar *file_at(uint64_t address) {
     const NSegment *segment = VG_(am_find_nsegment)(address);

@@ -1,8 +1,8 @@
 #include "memq/tool/options.h"
 
 #include "memq/analyses/recorder.h"
-#include "memq/tool/amd64.h"
 #include "memq/tool/file_names.h"
+#include "memq/tool/kernel.h"
 
 enum { MAX_KEEP_FREED = 1000000000, MAX_SAVE_EVERY = 1000000 };
 
@@ -92,17 +92,11 @@ static void publish_allocator_patterns(struct run_settings *settings) {
         settings->allocator_patterns[i] = keep(*(const HChar **)VG_(indexXA)(allocator_patterns, i));
 }
 
-static uint64_t wall_clock_ns(void) {
-    struct vki_timespec now;
-    system_call(clock_gettime, VKI_CLOCK_REALTIME, &now);
-    return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 // The socket's path, the pause at the start and the status descriptor are the first process's alone.
 void options_publish(void) {
     struct run_settings *settings = &PROFILE->run.settings;
     bool is_first = settings->is_first = !tree_started_ns;
-    settings->tree_started_ns = is_first ? wall_clock_ns() : (uint64_t)tree_started_ns;
+    settings->tree_started_ns = is_first ? kernel_clock_ns(VKI_CLOCK_REALTIME) : (uint64_t)tree_started_ns;
     settings->saved_extras = saved_extras;
     settings->save_every_seconds = save_every_seconds;
     settings->pause_function = keep(pause_function);

@@ -7,6 +7,7 @@
 #include "memq/tool/gate.h"
 #include "memq/tool/guest.h"
 #include "memq/tool/instrument.h"
+#include "memq/tool/kernel.h"
 #include "memq/tool/link.h"
 #include "memq/tool/thread_hooks.h"
 

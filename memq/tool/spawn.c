@@ -1,10 +1,10 @@
 #include "memq/tool/spawn.h"
 
 #include "memq/profile/link.h"
-#include "memq/tool/amd64.h"
 #include "memq/tool/arena_file.h"
+#include "memq/tool/kernel.h"
 
-enum { MAX_VARIABLES = 16, PR_GET_CHILD_SUBREAPER = 37, SOCK_CLOEXEC = 02000000, WAIT_ALL = 0x40000000 };
+enum { MAX_VARIABLES = 16 };
 
 static HChar *server_path, *environment[MAX_VARIABLES + 1];
 static bool is_under_reaper;  // An orphan would be adopted by this process, or by one that forked it.
@@ -95,16 +95,13 @@ int spawn_server(int status_fd) {
         [SERVER_FD_PAGEMAP] = open_own("/proc/self/pagemap"),
     };
     // A leak scan that had the memory but not its map would give wrong answers.
-    if (fds[SERVER_FD_MAPS] < 0 && fds[SERVER_FD_MEMORY] >= 0) {
-        VG_(close)(fds[SERVER_FD_MEMORY]);
-        fds[SERVER_FD_MEMORY] = -1;
-    }
+    if (fds[SERVER_FD_MAPS] < 0) kernel_close(&fds[SERVER_FD_MEMORY]);
     spawn_note_reaper();
     result = system_call(clone, 0);  // With no exit signal, wait() passes the child over.
     if (result == 0) become_middle(fds);
 
     for (int i = SERVER_FD_LINK; i < SERVER_FD_END; i++)
-        if (fds[i] >= 0 && i != SERVER_FD_ARENA && i != SERVER_FD_STATUS) VG_(close)(fds[i]);
+        if (i != SERVER_FD_ARENA && i != SERVER_FD_STATUS) kernel_close(&fds[i]);
     if (result < 0) {
         warn("cannot start its server: clone failed with error %ld; see `ulimit -u`", -result);
         VG_(close)(ends[0]);
@@ -116,6 +113,6 @@ int spawn_server(int status_fd) {
 }
 
 void spawn_reap(void) {
-    if (middle_pid) system_call(wait4, middle_pid, NULL, WAIT_ALL);
+    if (middle_pid) system_call(wait4, middle_pid, NULL, __VKI_WALL);
     middle_pid = 0;
 }
