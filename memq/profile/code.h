@@ -25,6 +25,10 @@ struct file_identity {
     uint64_t device, inode, size, modified_ns;
 };
 
+static inline bool is_same_file(struct file_identity a, struct file_identity b) {
+    return a.device == b.device && a.inode == b.inode && a.size == b.size && a.modified_ns == b.modified_ns;
+}
+
 // An ELF file at one address. Loading the same file there again revives its module.
 struct module {
     const char *path;

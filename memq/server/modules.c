@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "memq/profile/profile.h"
@@ -57,8 +56,7 @@ static void mark_pauses(struct binary *binary, struct link_module *layout) {
 }
 
 struct link_module *modules_load(const struct link_request *request, const char *path, int fd, size_t *size) {
-    const char *error;
-    int kept_fd = binaries_add(request->subject, fd, path, &error);
+    int kept_fd = binaries_add(request->subject, fd, path);
     if (kept_fd < 0) return NULL;
     struct binary *binary = binaries_of(request->subject);
     const struct binary_info *info = binary_info(binary);
@@ -89,13 +87,9 @@ void modules_unload(uint32_t module) {
     names_unlock();
 }
 
-static int open_if_same(const char *path, const struct file_identity *identity) {
+static int open_if_same(const char *path, struct file_identity identity) {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
-    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_ino == identity->inode &&
-                   (uint64_t)status.st_size == identity->size &&
-                   status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec == identity->modified_ns))
-        return fd;
+    if (fd < 0 || is_same_file(binaries_identify(fd), identity)) return fd;
     close(fd);
     return -1;
 }
@@ -106,9 +100,8 @@ void modules_inherit(void) {
         const struct module *module = &MODULES[id];
         char kept[sizeof "/proc/4294967295/fd/4294967295"];
         snprintf(kept, sizeof kept, "/proc/%d/fd/%d", module->server_pid, module->server_fd);
-        int fd = open_if_same(module->path, &module->identity);
-        if (fd < 0) fd = open_if_same(kept, &module->identity);
-        const char *error;
-        if (fd >= 0) binaries_add(id, fd, module->path, &error);
+        int fd = open_if_same(module->path, module->identity);
+        if (fd < 0) fd = open_if_same(kept, module->identity);
+        if (fd >= 0) binaries_add(id, fd, module->path);
     }
 }

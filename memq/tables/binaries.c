@@ -10,32 +10,33 @@
 struct opened {
     struct binary *binary;
     int fd;
-    struct stat status;
+    struct file_identity identity;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, use_lock = PTHREAD_MUTEX_INITIALIZER;
 static ARRAY(struct opened) by_module;
 
-static bool is_same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+struct file_identity binaries_identify(int fd) {
+    struct stat status = {0};
+    fstat(fd, &status);
+    return (struct file_identity){status.st_dev, status.st_ino, status.st_size,
+                                  nanoseconds(status.st_mtim.tv_sec, status.st_mtim.tv_nsec)};
 }
 
 // Only one thread adds, so it can read without the lock.
-static struct opened open_file(int fd, const char *path, const char **error) {
-    struct opened opened = {.fd = fd};
-    fstat(fd, &opened.status);
+static struct opened open_file(int fd, const char *path) {
+    struct opened opened = {.fd = fd, .identity = binaries_identify(fd)};
     for (size_t i = 0; i < by_module.count; i++)
-        if (by_module.items[i].binary && is_same_file(&by_module.items[i].status, &opened.status))
+        if (by_module.items[i].binary && is_same_file(by_module.items[i].identity, opened.identity))
             return by_module.items[i];
-    opened.binary = binary_open(fd, path, error);
+    const char *error;
+    opened.binary = binary_open(fd, path, &error);
     if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary);
     return opened;
 }
 
-int binaries_add(uint32_t module, int fd, const char *path, const char **error) {
-    *error = "the server is out of memory";
-    struct opened opened = open_file(fd, path, error);
+int binaries_add(uint32_t module, int fd, const char *path) {
+    struct opened opened = open_file(fd, path);
     pthread_mutex_lock(&lock);
     bool is_added = opened.binary && ARRAY_EXTEND(&by_module, module + 1);
     if (is_added) by_module.items[module] = opened;

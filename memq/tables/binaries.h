@@ -2,11 +2,14 @@
 #ifndef MEMQ_TABLES_BINARIES_H
 #define MEMQ_TABLES_BINARIES_H
 
+#include "memq/profile/code.h"
 #include "memq/symbols/binary.h"
 
+struct file_identity binaries_identify(int fd);
+
 // Gives `module` the file behind `fd`, which is taken over. Modules of one file share its binary. Returns
-// the descriptor under which the file stays open, or -1 with `*error` set.
-int binaries_add(uint32_t module, int fd, const char *path, const char **error);
+// the descriptor under which the file stays open, or -1.
+int binaries_add(uint32_t module, int fd, const char *path);
 
 // NULL for a module whose file could not be read. This may be called from any thread, but a binary that
 // has been in use may only be used under names_lock.

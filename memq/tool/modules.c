@@ -22,13 +22,13 @@ static struct file_identity identify(int fd) {
     struct vg_stat status = {0};
     VG_(fstat)(fd, &status);
     return (struct file_identity){status.dev, status.ino, status.size,
-                                  status.mtime * 1000000000 + status.mtime_nsec};
+                                  nanoseconds(status.mtime, status.mtime_nsec)};
 }
 
-static uint32_t find_module(const struct file_identity *identity, uint64_t address, uint64_t offset) {
+static uint32_t find_module(struct file_identity identity, uint64_t address, uint64_t offset) {
     for (uint32_t id = MODULE_COUNT - 1; id; id--)
         if (loaded_module(id)->address == address && loaded_module(id)->offset == offset &&
-            !VG_(memcmp)(&MODULES[id].identity, identity, sizeof *identity))
+            is_same_file(MODULES[id].identity, identity))
             return id;
     return 0;
 }
@@ -88,9 +88,8 @@ void modules_load(int fd, const HChar *path, uint64_t address, uint64_t offset, 
     }
     struct module module = {.identity = identify(fd)};
     const struct range *known = ranges_find(&spans, address);
-    if (known && !VG_(memcmp)(&MODULES[known->value].identity, &module.identity, sizeof module.identity))
-        return;
-    uint32_t id = find_module(&module.identity, address, offset);
+    if (known && is_same_file(MODULES[known->value].identity, module.identity)) return;
+    uint32_t id = find_module(module.identity, address, offset);
     if (!id) id = add_module(fd, path, &module, address, offset);
     if (id) add_segments(id, has_data);
 }
