@@ -15,6 +15,10 @@
 // before this fence is complete by the time that the store after it makes it visible.
 #define publish_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+// For words that another thread or process changes or watches.
+#define shared_load(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
+#define shared_store(word, value) __atomic_store_n(&(word), value, __ATOMIC_SEQ_CST)
+
 static inline uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t max_u64(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static inline uint64_t round_down(uint64_t value, uint64_t power_of_two) { return value & -power_of_two; }

@@ -1,4 +1,4 @@
-// Objects that the kernel provides: mappings, the segments of modules, and thread stacks.
+// Objects that the kernel provides: mappings and the segments of modules.
 #ifndef MEMQ_PROFILE_MAPPINGS_H
 #define MEMQ_PROFILE_MAPPINGS_H
 

@@ -16,6 +16,8 @@ struct gate {
     uint64_t passages;  // how often the tool came through: while this stands still, so does the arena
 };
 
+#define GATE (&PROFILE->run.gate)
+
 enum run_state { RUN_RUNNING, RUN_EXITED, RUN_SIGNALLED, RUN_KILLED, RUN_EXEC };
 
 // Things that limit a profile and that only the tool can know.

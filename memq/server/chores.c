@@ -32,8 +32,7 @@ bool chores_start_pulse(void) {
 }
 
 static void *read_names(void *unused) {
-    while (sem_wait(&naming.call) == 0 && !__atomic_load_n(&is_stopping, __ATOMIC_SEQ_CST))
-        hold_prepare(NULL);
+    while (sem_wait(&naming.call) == 0 && !shared_load(is_stopping)) hold_prepare(NULL);
     return unused;
 }
 
@@ -81,7 +80,7 @@ static void stop(struct chore *chore) {
 }
 
 void chores_stop(void) {
-    __atomic_store_n(&is_stopping, true, __ATOMIC_SEQ_CST);
+    shared_store(is_stopping, true);
     stop(&saving);
     stop(&naming);
 }

@@ -9,10 +9,6 @@
 #include "memq/tables/instant.h"
 #include "memq/tables/names.h"
 
-#define GATE (&PROFILE->run.gate)
-#define load(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
-#define store(word, value) __atomic_store_n(&(word), value, __ATOMIC_SEQ_CST)
-
 enum { POLL_MS = 20, PATIENCE_SECONDS = 10 };
 
 static bool has_ended, is_gone;
@@ -26,7 +22,7 @@ static uint64_t elapsed_ns(void) {
 }
 
 static void clear_and_wake(uint32_t *word) {
-    store(*word, 0);
+    shared_store(*word, 0);
     syscall(SYS_futex, word, FUTEX_WAKE, 1);
 }
 
@@ -40,12 +36,13 @@ void hold_prepare(void *context) {
 }
 
 static bool wait_until_idle(struct picoql_error *error) {
-    for (int polls = 0; (load(GATE->busy) || load(GATE->is_left)) && !load(has_ended); polls++) {
+    for (int polls = 0; (shared_load(GATE->busy) || shared_load(GATE->is_left)) && !shared_load(has_ended);
+         polls++) {
         if (polls == PATIENCE_SECONDS * 1000 / POLL_MS)
             return picoql_fail(error, PICOQL_TIMEOUT,
                                "the program has been in mid-update for %d seconds: is it stopped?",
                                PATIENCE_SECONDS);
-        syscall(SYS_futex, &GATE->busy, FUTEX_WAIT, load(GATE->is_left) ? 0 : 1,
+        syscall(SYS_futex, &GATE->busy, FUTEX_WAIT, shared_load(GATE->is_left) ? 0 : 1,
                 &(struct timespec){.tv_nsec = POLL_MS * 1000000L});
     }
     return true;
@@ -53,7 +50,7 @@ static bool wait_until_idle(struct picoql_error *error) {
 
 enum run_state hold_state(void) {
     enum run_state state = PROFILE->run.state;
-    if (!load(is_gone)) return state == RUN_EXEC ? RUN_RUNNING : state;
+    if (!shared_load(is_gone)) return state == RUN_EXEC ? RUN_RUNNING : state;
     return state == RUN_RUNNING && !(PROFILE->run.notices & NOTICE_ARENA_FULL) ? RUN_KILLED : state;
 }
 
@@ -61,12 +58,13 @@ enum run_state hold_state(void) {
 static void begin_instant(void) {
     static uint64_t passages;
     static bool was_final;
-    bool is_final = load(has_ended);
+    bool is_final = shared_load(has_ended);
     struct instant next = {
         .state = hold_state(),
-        .is_torn = was_final ? instant.is_torn
-                             : (load(is_gone) && GATE->busy) || PROFILE->run.notices & NOTICE_ARENA_FULL,
-        .has_memory = !load(is_gone),
+        .is_torn = was_final
+                       ? instant.is_torn
+                       : (shared_load(is_gone) && GATE->busy) || PROFILE->run.notices & NOTICE_ARENA_FULL,
+        .has_memory = !shared_load(is_gone),
         .elapsed_ns = is_final ? ended_ns : elapsed_ns(),
     };
     instant_begin(&next, !was_final && (is_final || GATE->passages != passages));
@@ -77,8 +75,8 @@ static void begin_instant(void) {
 // The lock keeps the arena from moving. If it has moved before that, the new gate knows of no hold yet.
 static bool hold_and_lock(struct picoql_error *error) {
     for (;; names_unlock()) {
-        uint32_t moves_before = load(moves);
-        store(GATE->held, 1);
+        uint32_t moves_before = shared_load(moves);
+        shared_store(GATE->held, 1);
         if (!wait_until_idle(error)) {
             clear_and_wake(&GATE->held);
             return false;
@@ -91,7 +89,7 @@ static bool hold_and_lock(struct picoql_error *error) {
 void hold_follow_move(int fd) {
     names_lock();
     arena_map_move(fd);
-    store(moves, moves + 1);
+    shared_store(moves, moves + 1);
     names_unlock();
 }
 
@@ -116,9 +114,9 @@ void hold_release(void *context) {
 }
 
 void hold_note_end(bool program_is_gone) {
-    if (!load(has_ended)) ended_ns = elapsed_ns();
-    store(is_gone, program_is_gone);
-    store(has_ended, true);
+    if (!shared_load(has_ended)) ended_ns = elapsed_ns();
+    shared_store(is_gone, program_is_gone);
+    shared_store(has_ended, true);
 }
 
 bool hold_set_paused(bool is_paused) {

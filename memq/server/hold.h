@@ -14,7 +14,7 @@ void hold_release(void *context);
 void hold_follow_move(int fd);
 
 // The recording will not change again. Unless the tool said so itself, the program is gone.
-void hold_note_end(bool is_gone);
+void hold_note_end(bool program_is_gone);
 
 // The state of the program, without holding it.
 enum run_state hold_state(void);

@@ -194,7 +194,7 @@ static void detach(void) {
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     sigprocmask(SIG_SETMASK, &all, NULL);
-    if (chdir("/") != 0) return;
+    (void)!chdir("/");  // Keeps no file system from being unmounted.
 }
 
 static void *serve(void *succeeded) {

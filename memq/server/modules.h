@@ -11,7 +11,7 @@ struct link_module *modules_load(const struct link_request *request, const char 
 // Reads all that could later be wanted of a module's file.
 void modules_unload(uint32_t module);
 
-// In the server of a forked child: opens the modules that were loaded before the fork.
+// Opens the modules that were loaded before this server began: before a fork, or under one that died.
 void modules_inherit(void);
 
 #endif

@@ -41,8 +41,7 @@ static json_t *run_status(const struct picoql_call *call, struct picoql_error *e
 // The hold waits until the program has come to rest.
 static json_t *run_pause(const struct picoql_call *call, struct picoql_error *error) {
     bool keep = json_is_true(json_object_get(call->arguments, "keep"));
-    if (hold_set_paused(true) || keep)
-        __atomic_store_n(&pause_owner, keep ? NULL : call->client, __ATOMIC_SEQ_CST);
+    if (hold_set_paused(true) || keep) shared_store(pause_owner, keep ? NULL : call->client);
     if (!picoql_server_hold(call->server, error)) return NULL;
     picoql_server_release(call->server);
     return json_object();
@@ -50,7 +49,7 @@ static json_t *run_pause(const struct picoql_call *call, struct picoql_error *er
 
 static json_t *run_resume(const struct picoql_call *call, struct picoql_error *error) {
     (void)call, (void)error;
-    __atomic_store_n(&pause_owner, NULL, __ATOMIC_SEQ_CST);
+    shared_store(pause_owner, NULL);
     return json_pack("{sb}", "was_paused", hold_set_paused(false));
 }
 
@@ -69,7 +68,7 @@ static json_t *run_save(const struct picoql_call *call, struct picoql_error *err
     }
     if (!service_save(path.bytes, (struct picoql_save_options){.progress = call->progress}, error))
         return NULL;
-    __atomic_store_n(&was_saved_by_client, true, __ATOMIC_SEQ_CST);
+    shared_store(was_saved_by_client, true);
     return json_object();
 }
 

@@ -6,24 +6,20 @@
 #include "memq/tool/kernel.h"
 #include "memq/tool/link.h"
 
-#define GATE (&PROFILE->run.gate)
-#define load(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
-#define store(word, value) __atomic_store_n(&(word), value, __ATOMIC_SEQ_CST)
-
 static unsigned nesting;
 
 static void open_gate(void) {
-    store(GATE->busy, 0);
-    if (load(GATE->held)) system_call(futex, &GATE->busy, VKI_FUTEX_WAKE, 1);
+    shared_store(GATE->busy, 0);
+    if (shared_load(GATE->held)) system_call(futex, &GATE->busy, VKI_FUTEX_WAKE, 1);
 }
 
 // False when the server is gone or stopped, and so will never let the program go.
 static bool wait_for_server(void) {
     struct link_patience patience = {0};
     bool is_patient = true;
-    while (is_patient && (load(GATE->held) || load(GATE->paused))) {
-        if (load(GATE->paused) && interrupts_arrived()) store(GATE->paused, 0);
-        uint32_t *word = load(GATE->held) ? &GATE->held : &GATE->paused;
+    while (is_patient && (shared_load(GATE->held) || shared_load(GATE->paused))) {
+        if (shared_load(GATE->paused) && interrupts_arrived()) shared_store(GATE->paused, 0);
+        uint32_t *word = shared_load(GATE->held) ? &GATE->held : &GATE->paused;
         struct vki_timespec timeout = {.tv_nsec = LINK_POLL_MS * 1000000L};
         if (system_call(futex, word, VKI_FUTEX_WAIT, 1, &timeout) == -ETIMEDOUT)
             is_patient = link_is_worth_waiting(&patience);
@@ -34,12 +30,12 @@ static bool wait_for_server(void) {
 
 // A server that stopped in mid-statement goes on reading when it is continued, so it keeps this arena.
 static void go_on_alone(void) {
-    store(GATE->paused, 0);
+    shared_store(GATE->paused, 0);
     if (!link_is_open()) {
-        store(GATE->held, 0);
+        shared_store(GATE->held, 0);
         link_is_up();
-    } else if (load(GATE->held)) {
-        store(GATE->is_left, 1);
+    } else if (shared_load(GATE->held)) {
+        shared_store(GATE->is_left, 1);
         bool is_shared = arena_file_copy();
         gate_reset();
         link_tell_move(is_shared ? arena_file_fd() : -1);
@@ -47,7 +43,8 @@ static void go_on_alone(void) {
 }
 
 static void close_gate(void) {
-    for (store(GATE->busy, 1); unlikely(load(GATE->held) || load(GATE->paused)); store(GATE->busy, 1)) {
+    for (shared_store(GATE->busy, 1); unlikely(shared_load(GATE->held) || shared_load(GATE->paused));
+         shared_store(GATE->busy, 1)) {
         open_gate();
         if (!wait_for_server()) go_on_alone();
     }
@@ -79,7 +76,7 @@ void gate_pause(const char *where) {
     gate_enter();
     RECORDERS_CALL(on_suspend);
     interrupts_watch();  // Before anyone can know of the pause.
-    store(GATE->paused, 1);
+    shared_store(GATE->paused, 1);
     warn("paused %s; to go on: memq shell %d, then .resume", where, PROFILE->run.pid);
     gate_step_in(gate_step_out());
     interrupts_pass_on();

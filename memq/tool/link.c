@@ -16,7 +16,7 @@ static uint32_t serial;
 static bool is_starting, is_stalled;
 static uint32_t stalled_pulse;
 
-static uint32_t pulse(void) { return __atomic_load_n(&PROFILE->run.gate.pulse, __ATOMIC_RELAXED); }
+static uint32_t pulse(void) { return __atomic_load_n(&GATE->pulse, __ATOMIC_RELAXED); }
 
 void link_close(void) {
     kernel_close(&link_fd);
