@@ -36,6 +36,8 @@ void core_keep_faults_precise(void) {
     core_discard_translations();
 }
 
+bool core_faults_are_precise(void) { return faults_are_precise; }
+
 bool core_is_load_anchor(const IRStmt *statement) {
     return statement->tag == Ist_Put && statement->Ist.Put.offset >= FIRST_ANCHOR;
 }

@@ -15,6 +15,7 @@ void core_discard_translations(void);
 
 // From now on, translations keep the registers that a fault's handler may look at up to date.
 void core_keep_faults_precise(void);
+bool core_faults_are_precise(void);
 
 // Has Valgrind read line tables and inlined calls for itself, from the files that it has yet to see.
 void core_read_source_places(void);

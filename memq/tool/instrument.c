@@ -119,6 +119,17 @@ static access_recorder *emit_checks(struct translation *translation, uint32_t po
     return chosen ? chosen : access_recorder_for(&POINTS[point]);
 }
 
+// VEX may put a load off until after a call that declares no writes. That saves a register, but a load that
+// faults and is tried again would be recorded twice.
+static void emit_record(struct translation *translation, access_recorder *recorder, IRExpr *address,
+                        struct window *window) {
+    IRDirty *call = IR_CALL(translation->out, NULL, recorder, address, ir_pointer(window));
+    if (!core_faults_are_precise()) return;
+    call->mFx = Ifx_Modify;
+    call->mAddr = ir_pointer(window);
+    call->mSize = sizeof *window;
+}
+
 // Returns the block, or 0 if the stretch has nothing to count.
 static uint32_t emit_stretch(struct translation *translation, const struct stretch *stretch) {
     bool is_empty = !stretch->shape.instruction_count && !stretch->shape.point_count;
@@ -137,8 +148,7 @@ static uint32_t emit_stretch(struct translation *translation, const struct stret
                 ir_binary(translation->out, Iop_And64, finding->address, ir_constant(-finding->size));
         if (POINTS[point].kind == POINT_DYNAMIC) {
             access_recorder *recorder = emit_checks(translation, point, finding);
-            IR_CALL(translation->out, NULL, recorder, finding->address,
-                    ir_pointer(&WINDOWS[POINTS[point].window]));
+            emit_record(translation, recorder, finding->address, &WINDOWS[POINTS[point].window]);
         } else if (POINTS[point].kind == POINT_GUARDED) {
             emit_checks(translation, point, finding);
             IR_CALL(translation->out, finding->guard, access_record_guarded, finding->address,

@@ -20,6 +20,7 @@ static struct hooked_thread {
 } * hooked;
 
 static unsigned live_count;
+static bool is_in_program;  // The clock is in the running thread's slot.
 
 void thread_hooks_enter(ThreadId tid) {
     gate_enter();
@@ -85,20 +86,24 @@ static void on_start_running(ThreadId tid, ULong blocks_run) {
     (void)blocks_run;
     thread_hooks_enter(tid);
     guest_set_slot(tid, SLOT_CLOCK, PROFILE->clock);
+    is_in_program = true;
     RECORDERS_CALL(on_resume);
 }
 
 static void on_stop_running(ThreadId tid, ULong blocks_run) {
     (void)blocks_run;
     PROFILE->clock = guest_slot(tid, SLOT_CLOCK);
+    is_in_program = false;
     guest_publish_registers(tid);
     RECORDERS_CALL(on_suspend);
     gate_leave();
     fork_after_running();
 }
 
+// Valgrind delivers a fault's signal before it says that the program's code has stopped.
 static void on_signal(ThreadId tid, Int number, Bool on_alternate_stack) {
     (void)number, (void)on_alternate_stack;
+    if (is_in_program) PROFILE->clock = guest_slot(tid, SLOT_CLOCK);
     hooked[tid].awaits_handler = true;
     hooked[tid].interrupted_sp = VG_(get_SP)(tid);
     hooked[tid].interrupted_note = guest_slot(tid, SLOT_NOTE);
