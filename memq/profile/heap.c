@@ -159,7 +159,7 @@ static struct heap_room move_out(struct object *object, uint64_t to, uint64_t si
     return end_block(object, true);
 }
 
-uint64_t heap_reallocate(uint64_t address, uint64_t size, uint32_t location) {
+uint64_t heap_reallocate(uint64_t address, uint64_t size, uint64_t alignment, uint32_t location) {
     struct object *object = block_to_free(address);
     if (!object) return 0;
     struct legacy old = legacy_of(object);
@@ -172,7 +172,7 @@ uint64_t heap_reallocate(uint64_t address, uint64_t size, uint32_t location) {
         reset_difference(room, old.size, size);
     } else {
         // Headroom keeps a buffer that grows in small steps from being copied at each.
-        room = take_room(size, GRANULE, size > old.size ? size / 4 : 0);
+        room = take_room(size, alignment, size > old.size ? size / 4 : 0);
         if (!room.address) return 0;
         release_room(move_out(object, room.address, size), old.size);
     }
@@ -186,9 +186,9 @@ uint64_t heap_allocate_padded(uint64_t size, uint64_t padding, uint64_t alignmen
     return allocate(size, padded(size, padding), alignment, zeroed, location);
 }
 
-uint64_t heap_move(struct object *block, uint64_t size, uint64_t padding, uint32_t location,
-                   struct heap_room *left) {
-    struct heap_room room = take_room(padded(size, padding), GRANULE, 0);
+uint64_t heap_move(struct object *block, uint64_t size, uint64_t padding, uint64_t alignment,
+                   uint32_t location, struct heap_room *left) {
+    struct heap_room room = take_room(padded(size, padding), alignment, 0);
     if (!room.address) return 0;
     struct legacy old = legacy_of(block);
     *left = move_out(block, room.address, size);

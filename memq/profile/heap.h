@@ -13,7 +13,7 @@ void heap_host_copy(uint64_t to, uint64_t from, uint64_t size);
 
 // Each returns 0, and records nothing, when it fails. `location` is the allocator's, and tops the stack.
 uint64_t heap_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location);
-uint64_t heap_reallocate(uint64_t address, uint64_t size, uint32_t location);
+uint64_t heap_reallocate(uint64_t address, uint64_t size, uint64_t alignment, uint32_t location);
 
 // Anything but the start of a live block is ignored, with a notice.
 void heap_free(uint64_t address);
@@ -31,8 +31,8 @@ struct heap_room {
 // a realloc to a new address. The room that it leaves, or a retired block's, is the caller's to release.
 uint64_t heap_allocate_padded(uint64_t size, uint64_t padding, uint64_t alignment, bool zeroed,
                               uint32_t location);
-uint64_t heap_move(struct object *block, uint64_t size, uint64_t padding, uint32_t location,
-                   struct heap_room *left);
+uint64_t heap_move(struct object *block, uint64_t size, uint64_t padding, uint64_t alignment,
+                   uint32_t location, struct heap_room *left);
 struct heap_room heap_retire(struct object *block);
 void heap_release(struct heap_room room, uint64_t padded_size);
 

@@ -21,7 +21,7 @@ static void *start_of(uint64_t address) {
 }
 
 uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) {
-    if (alignment <= MAX_CORE_ALIGNMENT) return (uint64_t)VG_(cli_malloc)(max_u64(alignment, GRANULE), size);
+    if (alignment <= MAX_CORE_ALIGNMENT) return (uint64_t)VG_(cli_malloc)(alignment, size);
     uint64_t start = (uint64_t)VG_(cli_malloc)(GRANULE, size + alignment);
     if (start) *map_at(&overaligned, round_up(start, alignment)) = start;
     return round_up(start, alignment);
@@ -67,8 +67,8 @@ hot_inline uint64_t take(uint64_t size, uint64_t alignment, bool zeroed, uint32_
 }
 
 hot_inline uint64_t retake(uint64_t block, uint64_t size, uint32_t location) {
-    return unlikely(other) ? other->reallocate(block, size, location)
-                           : heap_reallocate(block, size, location);
+    return unlikely(other) ? other->reallocate(block, size, VG_(clo_alignment), location)
+                           : heap_reallocate(block, size, VG_(clo_alignment), location);
 }
 
 hot_inline void give_back(uint64_t block, uint32_t location) {
@@ -126,10 +126,16 @@ static void on_aligned_delete(ThreadId tid, void *block, SizeT alignment) {
     on_free(tid, block);
 }
 
-// Only later versions of Valgrind let these two cases through. glibc frees on a size of 0.
+#if VALGRIND_AT_LEAST(3, 21)
+#define SIZE_0_FREES VG_(clo_realloc_zero_bytes_frees)
+#else
+#define SIZE_0_FREES true
+#endif
+
+// Only later versions of Valgrind let these two cases through.
 static void *on_realloc(ThreadId tid, void *block, SizeT size) {
     if (!block) return on_malloc(tid, size);
-    if (!size) return on_free(tid, block), NULL;
+    if (!size && SIZE_0_FREES) return on_free(tid, block), NULL;
     uint32_t location = enter_allocator(tid);
     uint64_t address = retake((uint64_t)block, size, location);
     gate_leave();
@@ -158,13 +164,14 @@ void allocator_replace(const struct allocator *allocator, SizeT red_zone) {
 static uint64_t shortcut_malloc(uint64_t size, uint64_t unused, uint32_t location, uint64_t clock) {
     (void)unused;
     PROFILE->clock = clock;
-    return take(size, GRANULE, false, location);
+    return take(size, VG_(clo_alignment), false, location);
 }
 
 static uint64_t shortcut_aligned(uint64_t size, uint64_t alignment, uint32_t location, uint64_t clock) {
     PROFILE->clock = clock;
-    return __builtin_popcountll(alignment) == 1 ? take(size, max_u64(alignment, GRANULE), false, location)
-                                                : 0;
+    return __builtin_popcountll(alignment) == 1
+               ? take(size, max_u64(alignment, VG_(clo_alignment)), false, location)
+               : 0;
 }
 
 static uint64_t shortcut_pvalloc(uint64_t size, uint64_t unused, uint32_t location, uint64_t clock) {
@@ -174,7 +181,7 @@ static uint64_t shortcut_pvalloc(uint64_t size, uint64_t unused, uint32_t locati
 
 static uint64_t shortcut_calloc(uint64_t count, uint64_t size, uint32_t location, uint64_t clock) {
     PROFILE->clock = clock;
-    return __builtin_mul_overflow(count, size, &size) ? 0 : take(size, GRANULE, true, location);
+    return __builtin_mul_overflow(count, size, &size) ? 0 : take(size, VG_(clo_alignment), true, location);
 }
 
 static uint64_t shortcut_realloc(uint64_t block, uint64_t size, uint32_t location, uint64_t clock) {
@@ -215,8 +222,13 @@ allocator_shortcut *allocator_shortcut_for(const HChar *name) {
         {"operator delete(void*, unsigned long)", shortcut_free},
         {"operator delete[](void*, unsigned long)", shortcut_free},
     };
-    if (VG_(clo_trace_malloc) || VG_(clo_alignment) != GRANULE) return NULL;
+    if (VG_(clo_trace_malloc)) return NULL;
     for (size_t i = 0; i < sizeof shortcuts / sizeof *shortcuts; i++)
         if (VG_STREQ(name, shortcuts[i].name)) return shortcuts[i].shortcut;
     return NULL;
+}
+
+// The real `new` calls the new-handler and throws std::bad_alloc.
+bool allocator_aborts_on_failure(const HChar *name) {
+    return VG_(string_match)("operator new*", name) || VG_STREQ(name, "pvalloc");
 }

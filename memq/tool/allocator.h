@@ -2,8 +2,7 @@
 //
 // Valgrind sends each call to a function in the preloaded library, which asks the tool through the
 // scheduler. For the common functions a shortcut spares that trip: the translation of their entry calls the
-// tool itself, and only goes on into the function when that fails, so that errno is set as usual. A failed
-// `new` goes to the C++ library's own.
+// tool itself, and only goes on into the function when that fails, so that errno is set as usual.
 #ifndef MEMQ_TOOL_ALLOCATOR_H
 #define MEMQ_TOOL_ALLOCATOR_H
 
@@ -14,7 +13,7 @@ void allocator_register(void);
 // Stands in for the functions of heap.h.
 struct allocator {
     uint64_t (*allocate)(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location);
-    uint64_t (*reallocate)(uint64_t address, uint64_t size, uint32_t location);
+    uint64_t (*reallocate)(uint64_t address, uint64_t size, uint64_t alignment, uint32_t location);
     void (*release)(uint64_t address, uint32_t location);
 };
 
@@ -26,5 +25,8 @@ typedef uint64_t allocator_shortcut(uint64_t first, uint64_t second, uint32_t lo
 
 // For a function of the preloaded library, by its demangled name; or NULL.
 allocator_shortcut *allocator_shortcut_for(const HChar *name);
+
+// Whether that function aborts where it should fail, so that a failed shortcut must go to the original.
+bool allocator_aborts_on_failure(const HChar *name);
 
 #endif

@@ -32,6 +32,13 @@ static void add_allocator_pattern(const HChar *argument, const HChar *pattern) {
     VG_(addToXA)(allocator_patterns, &pattern);
 }
 
+static bool parse_malloc_option(const HChar *argument) {
+    if (!VG_(replacement_malloc_process_cmd_line_option)(argument)) return false;
+    if (VG_(clo_xtree_memory) != Vg_XTMemory_None)
+        VG_(fmsg_bad_option)(argument, "memq writes no xtree; `memq export` converts its profile.\n");
+    return true;
+}
+
 Bool options_parse(const HChar *argument) {
     const HChar *text;
     if (VG_STR_CLO(argument, "--pause-at", text)) {
@@ -46,7 +53,7 @@ Bool options_parse(const HChar *argument) {
                VG_BINT_CLO(argument, "--save-every", save_every_seconds, 1, MAX_SAVE_EVERY) ||
                VG_INT_CLO(argument, "--memq-status-fd", options.status_fd) ||
                VG_INT_CLO(argument, "--memq-tree-started", tree_started_ns) ||
-               recorders_parse_option(argument) || VG_(replacement_malloc_process_cmd_line_option)(argument);
+               recorders_parse_option(argument) || parse_malloc_option(argument);
     }
     return True;
 }

@@ -47,8 +47,7 @@ static void emit_shortcut(struct translation *translation, const HChar *name) {
     addStmtToIRSB(out, IRStmt_Put(GUEST_RESULT, result));
     IRExpr *succeeded = ir_binary(out, Iop_CmpNE64, result, ir_constant(0));
     addStmtToIRSB(out, IRStmt_Exit(succeeded, Ijk_Boring, IRConst_U64(exit), GUEST_IP));
-    // The replacement would abort. The real operator calls the new-handler and throws std::bad_alloc.
-    if (!translation->replaced || VG_(strstr)(name, "operator new") != name) return;
+    if (!translation->replaced || !allocator_aborts_on_failure(name)) return;
     set_note(translation, here(translation, true));
     IRExpr *failed = ir_binary(out, Iop_CmpEQ64, result, ir_constant(0));
     addStmtToIRSB(out, IRStmt_Exit(failed, Ijk_NoRedir, IRConst_U64(translation->replaced), GUEST_IP));

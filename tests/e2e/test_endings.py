@@ -209,6 +209,7 @@ def test_address_space_limit(memq, program, prefix, mebibytes):
     ("--memq-out-file=/proc/profile", "/proc/profile"),
     ("--memq-socket=missing/socket", "missing/socket"),
     pytest.param("--memq-socket=" + "long" * 30, "107 bytes", id="long"),
+    ("--xtree-memory=full", "no xtree"),
     ("--save-every=0", "--save-every"),
     ("--pause-at=", "start, exit, error or a function"),
 ])

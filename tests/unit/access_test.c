@@ -182,7 +182,7 @@ static void reallocate(struct model_object *object) {
     struct model_object old = *object;
     uint64_t size =
         1 + (random_below(2) ? random_size() : old.size - random_below(old.size / 8 + 1) + random_below(20));
-    adopt(object, OBJECT_HEAP, heap_reallocate(old.address, size, locations[0]), size);
+    adopt(object, OBJECT_HEAP, heap_reallocate(old.address, size, GRANULE, locations[0]), size);
     check_record(&old, &RECENT[0], false);
     ck_assert(RECENT[0].has_states || (old.size > CHUNK_SPAN && object->address == old.address));
     memcpy(object->states, old.states, min_u64(old.size, size));

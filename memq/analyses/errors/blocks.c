@@ -68,11 +68,11 @@ uint64_t blocks_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_
     return heap_allocate_padded(size, padding(), alignment, zeroed, location);
 }
 
-uint64_t blocks_reallocate(struct object *block, uint64_t size, uint32_t location) {
+uint64_t blocks_reallocate(struct object *block, uint64_t size, uint64_t alignment, uint32_t location) {
     trim();
     struct object dead = *block;
     struct heap_room left;
-    uint64_t address = heap_move(block, size, padding(), location, &left);
+    uint64_t address = heap_move(block, size, padding(), alignment, location, &left);
     if (address) bury(left, &dead, location);
     return address;
 }

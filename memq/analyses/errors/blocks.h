@@ -12,7 +12,7 @@ void blocks_init(uint64_t red_zone, uint64_t capacity);
 
 // As in heap.h. A realloc always moves, so that stale pointers show.
 uint64_t blocks_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location);
-uint64_t blocks_reallocate(struct object *block, uint64_t size, uint32_t location);
+uint64_t blocks_reallocate(struct object *block, uint64_t size, uint64_t alignment, uint32_t location);
 void blocks_free(struct object *block, uint32_t location);
 
 // The freed block that holds `address` or starts there; all zeros if there is none.

@@ -42,9 +42,9 @@ static struct object *block_to_free(uint64_t address, uint32_t location) {
     return block;
 }
 
-static uint64_t reallocate(uint64_t address, uint64_t size, uint32_t location) {
+static uint64_t reallocate(uint64_t address, uint64_t size, uint64_t alignment, uint32_t location) {
     struct object *block = block_to_free(address, location);
-    return block ? blocks_reallocate(block, size, location) : 0;
+    return block ? blocks_reallocate(block, size, alignment, location) : 0;
 }
 
 static void release(uint64_t address, uint32_t location) {
