@@ -15,11 +15,41 @@ static void add_literally(XArray *pattern, const HChar *text) {
     for (; *text; text++) VG_(xaprintf)(pattern, *text == '%' ? "%c%%" : "%c", *text);
 }
 
+// Returns the closing brace, or NULL if the variable is not set and may be missing.
+static const HChar *add_variable(XArray *resolved, const HChar *option, const HChar *name,
+                                 bool may_be_missing) {
+    const HChar *end = VG_(strchr)(name, '}');
+    if (!end) refuse(option, "%%q{ has no closing brace");
+    HChar *variable = VG_(strdup)("memq.names", name);
+    variable[end - name] = '\0';
+    const HChar *value = VG_(getenv)(variable);
+    if (!value && !may_be_missing) refuse(option, "the environment variable %s is not set", variable);
+    if (value) add_literally(resolved, value);
+    VG_(free)(variable);
+    return value ? end : NULL;
+}
+
+HChar *file_name_resolve(const HChar *option, const HChar *pattern, const HChar *fallback) {
+    XArray *resolved = new_text();
+    for (const HChar *next = pattern; *next; next++) {
+        if (*next != '%') {
+            VG_(addBytesToXA)(resolved, next, 1);
+        } else if (next[1] == 'p' || next[1] == '%') {
+            VG_(addBytesToXA)(resolved, next++, 2);
+        } else if (next[1] != 'q' || next[2] != '{') {
+            refuse(option, "expected p, q{VAR} or %% after the %% in %s", pattern);
+        } else if (!(next = add_variable(resolved, option, next + 3, fallback))) {
+            VG_(deleteXA)(resolved);
+            return VG_(strdup)("memq.names", fallback);
+        }
+    }
+    return finish(resolved);
+}
+
 HChar *file_name_anchor(const HChar *option, const HChar *pattern) {
-    if (!*pattern) refuse(option, "the name is empty");
     XArray *anchored = new_text();
     // A name that starts with a variable is absolute if the variable is.
-    HChar *resolved = file_name_resolve(option, pattern, false);
+    HChar *resolved = file_name_resolve(option, pattern, NULL);
     if (*resolved != '/') {
         const HChar *directory = VG_(get_startup_wd)();
         if (!directory) refuse(option, "the current directory no longer exists; give an absolute path");
@@ -29,34 +59,6 @@ HChar *file_name_anchor(const HChar *option, const HChar *pattern) {
     VG_(free)(resolved);
     VG_(xaprintf)(anchored, "%s", pattern);
     return finish(anchored);
-}
-
-// Returns the closing brace.
-static const HChar *add_variable(XArray *resolved, const HChar *option, const HChar *name, bool is_strict) {
-    const HChar *end = VG_(strchr)(name, '}');
-    if (!end) refuse(option, "%%q{ has no closing brace");
-    HChar *variable = VG_(strdup)("memq.names", name);
-    variable[end - name] = '\0';
-    const HChar *value = VG_(getenv)(variable);
-    if (!value && is_strict) refuse(option, "the environment variable %s is not set", variable);
-    add_literally(resolved, value ? value : "");
-    VG_(free)(variable);
-    return end;
-}
-
-HChar *file_name_resolve(const HChar *option, const HChar *pattern, bool is_strict) {
-    XArray *resolved = new_text();
-    for (const HChar *next = pattern; *next; next++) {
-        if (*next != '%')
-            VG_(addBytesToXA)(resolved, next, 1);
-        else if (next[1] == 'p' || next[1] == '%')
-            VG_(addBytesToXA)(resolved, next++, 2);
-        else if (next[1] == 'q' && next[2] == '{')
-            next = add_variable(resolved, option, next + 3, is_strict);
-        else
-            refuse(option, "expected p, q{VAR} or %% after the %% in %s", pattern);
-    }
-    return finish(resolved);
 }
 
 HChar *file_name_for_process(const HChar *pattern) {

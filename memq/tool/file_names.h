@@ -9,8 +9,8 @@
 // Makes a pattern absolute.
 HChar *file_name_anchor(const HChar *option, const HChar *pattern);
 
-// Replaces each %q{VAR}. A variable that is not set is an error if `is_strict`, else empty.
-HChar *file_name_resolve(const HChar *option, const HChar *pattern, bool is_strict);
+// Replaces each %q{VAR}. If a variable is not set, the result is `fallback`; without one, that is an error.
+HChar *file_name_resolve(const HChar *option, const HChar *pattern, const HChar *fallback);
 
 // Replaces %p and %%, which leaves a path.
 HChar *file_name_for_process(const HChar *pattern);

@@ -11,7 +11,10 @@ struct options options = {.keep_freed = 100000, .status_fd = -1};
 static const HChar *profile_pattern = "memq.out.%p", *socket_pattern, *pause_function;
 static XArray *allocator_patterns;
 static UInt saved_extras, save_every_seconds;
-static Long tree_started_ns;  // given only to the later processes of a tree
+
+// Given only to the later processes of a tree.
+static Long tree_started_ns;
+static const HChar *tree_profile_pattern;
 
 static void set_pause(const HChar *argument, const HChar *where) {
     if (!*where) VG_(fmsg_bad_option)(argument, "Give start, exit, error or a function's name.\n");
@@ -45,14 +48,16 @@ Bool options_parse(const HChar *argument) {
         set_pause(argument, text);
     } else if (VG_STR_CLO(argument, "--alloc-fn", text)) {
         add_allocator_pattern(argument, text);
+    } else if (VG_STR_CLO(argument, "--memq-out-file", profile_pattern) ||
+               VG_STR_CLO(argument, "--memq-socket", socket_pattern)) {
+        if (!VG_(strchr)(argument, '=')[1]) VG_(fmsg_bad_option)(argument, "Give a path.\n");
     } else {
-        return VG_STR_CLO(argument, "--memq-out-file", profile_pattern) ||
-               VG_STR_CLO(argument, "--memq-socket", socket_pattern) ||
-               VG_BINT_CLO(argument, "--keep-freed", options.keep_freed, 0, MAX_KEEP_FREED) ||
+        return VG_BINT_CLO(argument, "--keep-freed", options.keep_freed, 0, MAX_KEEP_FREED) ||
                VG_USET_CLO(argument, "--save", "pointers,shadow", saved_extras) ||
                VG_BINT_CLO(argument, "--save-every", save_every_seconds, 1, MAX_SAVE_EVERY) ||
                VG_INT_CLO(argument, "--memq-status-fd", options.status_fd) ||
                VG_INT_CLO(argument, "--memq-tree-started", tree_started_ns) ||
+               VG_STR_CLO(argument, "--memq-tree-out-file", tree_profile_pattern) ||
                recorders_parse_option(argument) || parse_malloc_option(argument);
     }
     return True;
@@ -73,7 +78,8 @@ void options_print_usage(void) {
 void options_print_debug_usage(void) {
     VG_(printf)
     ("    --memq-status-fd=<fd>     where to report on the profile to `memq run`\n"
-     "    --memq-tree-started=<ns>  passed on by exec: when the first process began\n");
+     "    --memq-tree-started=<ns>  passed on by exec: when the first process began\n"
+     "    --memq-tree-out-file=<file>  likewise: its profile, for a process that lacks a %%q{VAR}\n");
 }
 
 static const char *keep(const HChar *text) { return text ? arena_text(text, VG_(strlen)(text)) : NULL; }
@@ -99,33 +105,42 @@ static void publish_allocator_patterns(struct run_settings *settings) {
         settings->allocator_patterns[i] = keep(*(const HChar **)VG_(indexXA)(allocator_patterns, i));
 }
 
+static void begin_tree(struct run_settings *settings) {
+    settings->is_first = true;
+    settings->tree_started_ns = kernel_clock_ns(VKI_CLOCK_REALTIME);
+    HChar started[24];
+    VG_(sprintf)(started, "%llu", (ULong)settings->tree_started_ns);
+    pass_on("--memq-tree-started", started);
+    profile_pattern = file_name_anchor("--memq-out-file", profile_pattern);
+    pass_on("--memq-out-file", profile_pattern);
+    profile_pattern = file_name_resolve("--memq-out-file", profile_pattern, NULL);
+    pass_on("--memq-tree-out-file", profile_pattern);
+    if (!socket_pattern) return;
+    socket_pattern = file_name_anchor("--memq-socket", socket_pattern);
+    settings->socket_path = keep_path(file_name_resolve("--memq-socket", socket_pattern, NULL));
+}
+
 // The socket's path, the pause at the start and the status descriptor are the first process's alone.
+static void join_tree(struct run_settings *settings) {
+    settings->tree_started_ns = tree_started_ns;
+    profile_pattern = file_name_resolve("--memq-out-file", profile_pattern, tree_profile_pattern);
+    profile_pattern = file_name_anchor("--memq-out-file", profile_pattern);
+    options.pauses_at_start = false;
+    options.status_fd = -1;
+}
+
 void options_publish(void) {
     struct run_settings *settings = &PROFILE->run.settings;
-    bool is_first = settings->is_first = !tree_started_ns;
-    settings->tree_started_ns = is_first ? kernel_clock_ns(VKI_CLOCK_REALTIME) : (uint64_t)tree_started_ns;
     settings->saved_extras = saved_extras;
     settings->save_every_seconds = save_every_seconds;
     settings->pause_function = keep(pause_function);
     publish_allocator_patterns(settings);
     recorders_init();
-
-    profile_pattern = file_name_anchor("--memq-out-file", profile_pattern);
-    if (is_first) {
-        HChar started[24];
-        VG_(sprintf)(started, "%llu", (ULong)settings->tree_started_ns);
-        pass_on("--memq-tree-started", started);
-        pass_on("--memq-out-file", profile_pattern);
-    } else {
-        options.pauses_at_start = false;
-        options.status_fd = -1;
-    }
-    profile_pattern = file_name_resolve("--memq-out-file", profile_pattern, is_first);
+    if (tree_started_ns)
+        join_tree(settings);
+    else
+        begin_tree(settings);
     settings->profile_path = keep_path(profile_pattern);
-    if (is_first && socket_pattern) {
-        socket_pattern = file_name_anchor("--memq-socket", socket_pattern);
-        settings->socket_path = keep_path(file_name_resolve("--memq-socket", socket_pattern, true));
-    }
 }
 
 void options_publish_for_child(void) {

@@ -100,6 +100,8 @@ def test_a_subreaper_adopts_no_server(memq, program):
 
 
 def test_names_from_the_environment(memq):
-    memq("run", "-q", "--memq-out-file=%q{NAME}.100%%", "true", env=os.environ | {"NAME": "a %p"})
-    assert Path("a %p.100%").exists()
+    memq("run", "-q", "--memq-out-file=%q{NAME}.100%%", "--trace-children=yes",
+         "env", "NAME=b", "env", "-u", "NAME", "true", env=os.environ | {"NAME": "a %p"})
+    assert memq.value("b.100%", "SELECT command FROM process").endswith("env -u NAME true")
+    assert {path.name for path in Path().glob("*100%*")} == {"a %p.100%", "b.100%", "a %p.100%.1"}
     assert "NO_SUCH" in memq("run", "--memq-out-file=%q{NO_SUCH}", "true", status=125).stderr
