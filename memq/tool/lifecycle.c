@@ -65,9 +65,10 @@ void lifecycle_finish(Int exit_code) {
     save_and_part();
 }
 
-// Valgrind acts out a SIGKILL that the program sends to itself, and runs the tool's `fini` first.
+// Valgrind acts out a SIGKILL that the program sends to one of its threads, and runs the tool's `fini` first.
 static bool kills_itself(UInt number, const UWord *arguments) {
-    if (number == __NR_kill) return (int)arguments[0] == RUN->pid && arguments[1] == VKI_SIGKILL;
+    if (number == __NR_kill || number == __NR_tkill)
+        return arguments[1] == VKI_SIGKILL && thread_hooks_find(arguments[0]);
     return number == __NR_tgkill && (int)arguments[0] == RUN->pid && arguments[2] == VKI_SIGKILL;
 }
 

@@ -132,6 +132,12 @@ bool thread_hooks_exit_is_last(ThreadId tid) {
     return !hooked[tid].is_exiting;
 }
 
+uint32_t thread_hooks_find(int kernel_tid) {
+    for (ThreadId tid = 1; tid < VG_N_THREADS; tid++)
+        if (hooked[tid].id && hooked[tid].kernel_tid == kernel_tid) return hooked[tid].id;
+    return 0;
+}
+
 // pthread_setname_np names another thread by writing to this file.
 static int thread_named_by(const HChar *path) {
     static const HChar prefix[] = "/proc/self/task/";
@@ -150,9 +156,8 @@ void thread_hooks_after_syscall(ThreadId tid, UInt number, const UWord *argument
         thread->named_tid = thread_named_by((const HChar *)arguments[1]);
         thread->name_fd = sr_Res(result);
     } else if (number == __NR_write && thread->named_tid && (int)arguments[0] == thread->name_fd) {
-        for (ThreadId other = 1; other < VG_N_THREADS; other++)
-            if (hooked[other].id && hooked[other].kernel_tid == thread->named_tid)
-                set_name(hooked[other].id, arguments[1], arguments[2]);
+        uint32_t named = thread_hooks_find(thread->named_tid);
+        if (named) set_name(named, arguments[1], arguments[2]);
     } else if (number == __NR_close) {
         thread->named_tid = 0;
     } else if (number == __NR_clone && arguments[0] & VKI_CLONE_THREAD) {

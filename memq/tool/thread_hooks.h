@@ -15,6 +15,9 @@ void thread_hooks_keep_only(ThreadId tid);
 // `tid` is about to exit by itself. True if that ends the process.
 bool thread_hooks_exit_is_last(ThreadId tid);
 
+// The id of the live thread that Linux knows by this number, or 0.
+uint32_t thread_hooks_find(int kernel_tid);
+
 void thread_hooks_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result);
 
 #endif
