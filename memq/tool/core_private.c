@@ -7,6 +7,7 @@
 extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_read_inline_info);
 extern Bool VG_(clo_trace_children);
+extern enum { Vg_VgdbNo } VG_(clo_vgdb);
 extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
 
 typedef IRExpr *specialiser(const HChar *, IRExpr **, IRStmt **, Int);
@@ -27,6 +28,8 @@ int core_hide_fd(int fd) {
 }
 
 bool core_traces_children(void) { return VG_(clo_trace_children); }
+
+void core_turn_gdbserver_off(void) { VG_(clo_vgdb) = Vg_VgdbNo; }
 
 void core_discard_translations(void) { VG_(discard_translations)(0x1000, -0x2000ULL, "memq"); }
 

@@ -10,6 +10,9 @@ int core_hide_fd(int fd);
 // Whether --trace-children=yes was given.
 bool core_traces_children(void);
 
+// As --vgdb=no does.
+void core_turn_gdbserver_off(void);
+
 // Has all code translated again. Safe in a system call's hooks and in a client request.
 void core_discard_translations(void);
 

@@ -1,6 +1,7 @@
 // memq's Valgrind tool. It only records, in the arena; the server that it starts gives the records names
 // and answers SQL about them.
 #include "memq/tool/allocator.h"
+#include "memq/tool/core_private.h"
 #include "memq/tool/fork.h"
 #include "memq/tool/instrument.h"
 #include "memq/tool/lifecycle.h"
@@ -13,6 +14,8 @@
 static void after_options(void) {
     // Chasing hides calls, and runs instructions ahead of the branches that guard them.
     VG_(clo_vex_control).guest_chase = False;
+    // A kill would leave its pipes in /tmp, where they stop another user's run of the same pid.
+    if (!options_were_given("--vgdb*")) core_turn_gdbserver_off();
     fork_init();
     lifecycle_begin();
 }

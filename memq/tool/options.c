@@ -82,6 +82,12 @@ void options_print_debug_usage(void) {
      "    --memq-tree-out-file=<file>  likewise: its profile, for a process that lacks a %%q{VAR}\n");
 }
 
+bool options_were_given(const HChar *pattern) {
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++)
+        if (VG_(string_match)(pattern, *(const HChar **)VG_(indexXA)(VG_(args_for_valgrind), i))) return true;
+    return false;
+}
+
 static const char *keep(const HChar *text) { return text ? arena_text(text, VG_(strlen)(text)) : NULL; }
 
 static const char *keep_path(const HChar *pattern) {

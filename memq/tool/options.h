@@ -16,6 +16,9 @@ Bool options_parse(const HChar *argument);
 void options_print_usage(void);
 void options_print_debug_usage(void);
 
+// Whether one of Valgrind's arguments matches `pattern`. Valgrind keeps its own settings from tools.
+bool options_were_given(const HChar *pattern);
+
 // Fills the profile's settings, and prepares the options that a traced exec inherits.
 void options_publish(void);
 

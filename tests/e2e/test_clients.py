@@ -100,8 +100,7 @@ def test_another_user(memq, program, prefix):
         (shared / "socket").chmod(0o666)
         assert "another user" in as_nobody("sql", "socket", STATE).stderr
 
-        # A killed Valgrind leaves its gdbserver's pipes in /tmp, which stop another user's of the same pid.
-        done = as_nobody("run", "--vgdb=no", "--memq-out-file=profile", "ls")
+        done = as_nobody("run", "--memq-out-file=profile", "ls")
         assert done.returncode == 0, done.stderr
         assert read(shared / "profile", "SELECT count(*) > 0, count(*) - count(kind) FROM leaks") == [(1, 0)]
         planted = memq("run", "true", env=os.environ | {"MEMQ_RUNTIME_DIR": f"{shared}/theirs"})

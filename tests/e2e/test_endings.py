@@ -79,6 +79,12 @@ def test_kill_at_any_instant(memq, program, seed):
     assert_nothing_is_left(memq, server)
 
 
+@pytest.mark.parametrize("options, pipes", [([], 0), (["--vgdb=yes"], 3)])
+def test_gdbserver_has_files_only_on_request(memq, options, pipes):
+    done = memq("run", *options, "ls", env=os.environ | {"TMPDIR": str(memq.folder)})
+    assert done.stdout.count("vgdb-pipe") == pipes
+
+
 def test_save_every_covers_the_loss_of_everything(memq, program):
     analysis = memq.start(program("obey.c"), options=["--save-every=1"])
     analysis.tell("keep 5")

@@ -2,6 +2,7 @@
 
 #include "memq/analyses/errors/suppressions.h"
 #include "memq/tool/core_private.h"
+#include "memq/tool/options.h"
 
 enum {
     MAX_DEPTH = 500,  // of --num-callers
@@ -64,17 +65,10 @@ void log_register(void) {
      note_use);
 }
 
-// Valgrind keeps its own settings from tools.
-static bool has_argument(const HChar *pattern) {
-    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++)
-        if (VG_(string_match)(pattern, *(const HChar **)VG_(indexXA)(VG_(args_for_valgrind), i))) return true;
-    return false;
-}
-
 // Suppressions may name inlined functions and source lines, which Valgrind then has to know.
 void log_init(void) {
-    generates_suppressions = has_argument("--gen-suppressions=???");  // "yes" or "all"
-    if (generates_suppressions || has_argument("--suppressions=*")) core_read_source_places();
+    generates_suppressions = options_were_given("--gen-suppressions=???");  // "yes" or "all"
+    if (generates_suppressions || options_were_given("--suppressions=*")) core_read_source_places();
 }
 
 static bool submit(const struct fault *fault, ExeContext *context, bool is_printed, bool is_counted) {
