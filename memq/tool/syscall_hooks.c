@@ -11,8 +11,11 @@
 #include "memq/tool/memory_hooks.h"
 #include "memq/tool/thread_hooks.h"
 
+#define EVERY_BUFFER UINT64_MAX
+
 struct buffer {
     uint64_t address, size;
+    enum direction direction;
 };
 
 // By ThreadId. For some system calls Valgrind announces whole buffers, and only the result says how much of
@@ -20,20 +23,21 @@ struct buffer {
 static struct transfer {
     XArray *buffers;  // those held back
     bool is_send;
-    uint64_t destination;        // of a call that is no send, or 0
+    uint64_t destination;        // the buffer that the result measures, EVERY_BUFFER or 0
     uint64_t unread, unwritten;  // where Valgrind announces an access that the kernel does not make, or 0
 } * transfers;
 
 static bool sends_data(UInt number) {
     return number == __NR_write || number == __NR_pwrite64 || number == __NR_writev ||
            number == __NR_pwritev || number == __NR_pwritev2 || number == __NR_sendto ||
-           number == __NR_sendmsg || number == __NR_sendmmsg || number == __NR_vmsplice;
+           number == __NR_sendmsg || number == __NR_sendmmsg || number == __NR_vmsplice ||
+           number == __NR_process_vm_writev;
 }
 
 // By Valgrind's descriptions, such as "write(buf)", "writev(vector[0])" and "socketcall.sendto(msg)".
 static bool is_data(const HChar *what) {
     return VG_(strstr)(what, "vector[") || VG_(strstr)(what, "iov[") || VG_(strstr)(what, "(buf)") ||
-           VG_(strstr)(what, "sendto(msg)");
+           VG_(strstr)(what, "lvec[") || VG_(strstr)(what, "sendto(msg)");
 }
 
 static uint64_t destination_of(UInt number, const UWord *arguments) {
@@ -41,6 +45,7 @@ static uint64_t destination_of(UInt number, const UWord *arguments) {
     case __NR_getrandom: return arguments[0];
     case __NR_recvfrom: return arguments[1];
     case __NR_sched_getaffinity: return arguments[2];
+    case __NR_vmsplice: return EVERY_BUFFER;  // It goes either way.
     default: return 0;
     }
 }
@@ -77,7 +82,7 @@ static void on_kernel_read(CorePart part, ThreadId tid, const HChar *what, Addr 
     if (part != Vg_CoreSysCall) return;
     check(tid, what, address, size, READ);
     if (transfers[tid].is_send && is_data(what))
-        VG_(addToXA)(transfers[tid].buffers, &(struct buffer){address, size});
+        VG_(addToXA)(transfers[tid].buffers, &(struct buffer){address, size, READ});
     else if (address != transfers[tid].unread && guest_can_access(address, size, VKI_PROT_READ))
         record(tid, address, size, READ);
 }
@@ -88,8 +93,8 @@ static void on_kernel_read_text(CorePart part, ThreadId tid, const HChar *what, 
 
 static void on_kernel_write(CorePart part, ThreadId tid, Addr address, SizeT size) {
     if (part != Vg_CoreSysCall || !guest_can_access(address, size, VKI_PROT_NONE)) return;
-    if (address == transfers[tid].destination)
-        VG_(addToXA)(transfers[tid].buffers, &(struct buffer){address, size});
+    if (address == transfers[tid].destination || transfers[tid].destination == EVERY_BUFFER)
+        VG_(addToXA)(transfers[tid].buffers, &(struct buffer){address, size, WRITE});
     else if (address != transfers[tid].unwritten)
         record(tid, address, size, WRITE);
 }
@@ -115,7 +120,7 @@ static void close_transfer(ThreadId tid, uint64_t moved) {
     const struct transfer *transfer = &transfers[tid];
     for (Word i = 0; i < VG_(sizeXA)(transfer->buffers); i++) {
         const struct buffer *buffer = VG_(indexXA)(transfer->buffers, i);
-        record(tid, buffer->address, min_u64(buffer->size, moved), transfer->is_send ? READ : WRITE);
+        record(tid, buffer->address, min_u64(buffer->size, moved), buffer->direction);
         moved -= min_u64(buffer->size, moved);
     }
 }
