@@ -1,5 +1,5 @@
-// npm run bench: how soon each view of a large profile appears, and how much an open page slows a busy program.
-import { writeFileSync } from 'node:fs';
+// npm run bench [views|live]: how soon each view of a large profile appears, and how much an open page slows a busy program.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cleanUp, compile, launch, ROOT, runningPid, scratch, serve, start, Tab } from './harness';
 
@@ -47,6 +47,12 @@ const BUSY = `
 const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1] ?? NaN;
 const browser = await launch();
 
+// Unlike the time on the clock, this hardly depends on what else the machine does.
+function cpuSeconds(pid: number | undefined): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13);
+  return (Number(user) + Number(system)) / 100;
+}
+
 async function timeViews() {
   compile(`${ROOT}/bench/large_heap.c`, 'large_heap', '-g');
   const program = await start(
@@ -61,10 +67,11 @@ async function timeViews() {
     '100000',
   );
   await program.finish();
-  const { address } = await serve('large.memq');
-  console.log('Seconds from a new tab to the first figures, and to all');
+  const { address, pid } = await serve('large.memq');
+  console.log("Seconds from a new tab to the first figures, to all, and of the server's CPU");
   for (const view of VIEWS) {
     const [first, all]: [number[], number[]] = [[], []];
+    const before = cpuSeconds(pid);
     for (let round = 0; round < RUNS; round++) {
       const tab = await Tab.open(browser, `${address}#/${view}`);
       const elapsed = () => tab.page.evaluate(() => performance.now() / 1000);
@@ -75,7 +82,8 @@ async function timeViews() {
       await tab.assertSound();
       await tab.page.close();
     }
-    console.log(view.replace(ROOT, '').padEnd(36), median(first).toFixed(2), median(all).toFixed(2));
+    const figures = [median(first), median(all), (cpuSeconds(pid) - before) / RUNS];
+    console.log(view.replace(ROOT, '').padEnd(36), ...figures.map((seconds) => seconds.toFixed(2)));
   }
 }
 
@@ -107,8 +115,8 @@ async function timeSlowdown() {
 }
 
 try {
-  await timeViews();
-  await timeSlowdown();
+  if (process.argv[2] !== 'live') await timeViews();
+  if (process.argv[2] !== 'views') await timeSlowdown();
 } finally {
   await browser.close();
   cleanUp();

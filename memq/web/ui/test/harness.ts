@@ -46,6 +46,7 @@ export async function start(...words: string[]) {
   }
   return {
     firstLine: await readLine(),
+    pid: child.pid,
     tell: () => (child.stdin.write('\n'), readLine()),
     finish: () => (child.stdin.end(), ended),
     stop: () => (child.kill(), ended),
@@ -54,7 +55,7 @@ export async function start(...words: string[]) {
 
 export async function serve(target: string) {
   const server = await start('web', target);
-  return { address: /http:\S+/.exec(server.firstLine)?.[0] ?? '', stop: server.stop };
+  return { address: /http:\S+/.exec(server.firstLine)?.[0] ?? '', stop: server.stop, pid: server.pid };
 }
 
 export const runningPid = () => String((JSON.parse(run('memq', 'ps', '--json')) as [{ pid: number }])[0].pid);

@@ -16,7 +16,7 @@ interface TableProps extends Omit<PanelProps<Row>, 'query' | 'children'> {
   params?: Params;
   columns: ColumnSpec[];
   sort: string; // A column, for its largest figures or first names; after a minus sign, the reverse.
-  search?: string[]; // The columns to look in.
+  search?: string[]; // The columns or expressions to look in.
   select?: string; // The result's columns, from the rows `listed`. Only those of one page are worked out.
   size?: number;
   chosen?: (row: Row) => boolean;
@@ -76,7 +76,7 @@ export function Table({
   const order = findOrder(columns, [useText(`${id}.sort`), sort]);
   const page = useNumber(`${id}.page`) ?? 0;
   const term = useText(`${id}.search`);
-  const matches = term && search?.map((name) => `instr(lower(${name}), lower(:search))`).join(' OR ');
+  const matches = term && search?.map((name) => `instr(lower(${name}), lower(:search))`).join('\n   OR ');
   // One row more than is shown tells whether there is a next page. The first columns settle ties.
   const text = sql`
     SELECT ${select} FROM (

@@ -29,6 +29,8 @@ const CALLERS = sql`
       WHERE stack_id = listed.stack_id AND function = listed.function AND line IS listed.line)
     ORDER BY f.depth LIMIT 5))`;
 
+const FUNCTIONS = "(SELECT group_concat(f.function, ' ') FROM frames f WHERE f.stack_id = listed.stack_id)";
+
 const CALLERS_COLUMN = column({
   key: 'callers',
   label: 'Called from',
@@ -64,7 +66,7 @@ export function Sites() {
   const stacks = {
     from: `SELECT id AS site_id, * FROM sites WHERE ${where}`,
     select: `site_id, function, file, line, ${figures.join(', ')},\n${CALLERS} AS callers`,
-    search: ['stack', 'type'],
+    search: ['file', 'type', FUNCTIONS],
     columns: [siteColumn(), CALLERS_COLUMN, ...figures],
   };
   const lines = {
@@ -98,7 +100,7 @@ export function Sites() {
       size={25}
       tools={tools}
       empty="Nothing of this kind was allocated."
-      note="A site is named after its innermost frame outside the allocator and the runtime libraries. By stack, the search looks at every frame."
+      note="A site is named after its innermost frame outside the allocator and the runtime libraries. By stack, the search looks at every function on it."
     />
   );
 }
