@@ -20,6 +20,8 @@
 //
 // Rows, and the text that they point to, must last until the statement ends (but see `row_size`).
 // Callbacks run only while the host's structures are held (see server.h), but on several threads at once.
+// Within a hold, every pass gives them in the same order. Two rows may be alike in every column, unless the
+// table has `find`, PICOQL_KEY or PICOQL_RANGE.
 // An equality on a column with no `find` or `pushdown` gets a hash index that lasts for the statement.
 #ifndef PICOQL_TABLE_H
 #define PICOQL_TABLE_H

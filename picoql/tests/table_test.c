@@ -175,6 +175,29 @@ START_TEST(members_of_every_type_are_read_exactly) {
 }
 END_TEST
 
+static bool list_twins(struct picoql_scan *scan, struct picoql_array *rows) {
+    static const struct members twins[] = {{.small = 1}, {.small = 1}, {.small = 2}, {.small = 2}};
+    (void)scan;
+    *rows = PICOQL_ARRAY(twins, 4);
+    return true;
+}
+
+static const struct picoql_table twins_table = {
+    .name = "_twins",
+    .array = list_twins,
+    .columns = PICOQL_COLUMNS(PICOQL_INT(struct members, small, NULL)),
+};
+
+START_TEST(rows_that_are_alike_have_rowids_of_their_own) {
+    serve_alone(&twins_table);
+    expect_answer(host.session, "SELECT group_concat(rowid) FROM _twins", "1,2,3,4\n");
+    expect_answer(host.session, "SELECT group_concat(rowid) FROM _twins WHERE small IN (1, 2)", "1,2,3,4\n");
+    if (SQLITE_VERSION_NUMBER >= 3039000)
+        expect_answer(host.session,
+                      "SELECT count(*) FROM (SELECT 1 AS small) RIGHT JOIN _twins USING (small)", "4\n");
+}
+END_TEST
+
 static atomic_int closes, progress_seen;
 
 // Fails in a save; otherwise works until it is stopped, or until its progress has reached the client.
@@ -233,6 +256,7 @@ TCase *table_tests(void) {
     tcase_add_test(tests, grouping_by_an_integer_needs_no_sort_by_sqlite);
     tcase_add_test(tests, a_join_reads_each_table_a_fixed_number_of_times);
     tcase_add_test(tests, members_of_every_type_are_read_exactly);
+    tcase_add_test(tests, rows_that_are_alike_have_rowids_of_their_own);
     tcase_add_test(tests, a_source_can_stop_fail_and_report_progress);
     return tests;
 }

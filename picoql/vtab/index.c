@@ -9,7 +9,8 @@
 struct entry {
     uint64_t hash;
     const void *row;
-    uint32_t next;  // a place: an entry's position plus one, or 0 for none
+    uint32_t next;      // a place: an entry's position plus one, or 0 for none
+    uint32_t position;  // the source's
 };
 
 // The entries that have one value in the column to sort by.
@@ -75,7 +76,8 @@ static bool add_rows(struct picoql_index *index, const struct picoql_key *key, s
         if (key->order && hash != key->hash) continue;
         if (index->count == index->capacity && !grow(index, row_size)) return false;
         memcpy(index->copies + index->count * row_size, row, row_size);
-        index->entries[index->count++] = (struct entry){.hash = hash, .row = row};
+        index->entries[index->count++] =
+            (struct entry){.hash = hash, .row = row, .position = index->source.position};
     }
     for (size_t i = 0; row_size && i < index->count; i++)
         index->entries[i].row = index->copies + i * row_size;
@@ -182,10 +184,12 @@ uint32_t picoql_index_first(const struct picoql_index *index, uint64_t hash) {
     return index->buckets[hash & index->mask];
 }
 
-const void *picoql_index_next(const struct picoql_index *index, uint64_t hash, uint32_t *place) {
+const void *picoql_index_next(const struct picoql_index *index, uint64_t hash, uint32_t *place,
+                              size_t *position) {
     while (*place) {
         const struct entry *entry = &index->entries[*place - 1];
         *place = entry->next;
+        *position = entry->position;
         if (entry->hash == hash) return entry->row;
     }
     return NULL;

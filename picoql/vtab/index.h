@@ -26,8 +26,9 @@ struct picoql_index *picoql_index_create(struct picoql_rows *rows, const struct 
 void picoql_index_destroy(struct picoql_index *index);
 
 // The rows with one hash, in the key's order or else the table's: `first` gives the place that `next` moves
-// along.
+// along. `position` is the source's, as it was at that row.
 uint32_t picoql_index_first(const struct picoql_index *index, uint64_t hash);
-const void *picoql_index_next(const struct picoql_index *index, uint64_t hash, uint32_t *place);
+const void *picoql_index_next(const struct picoql_index *index, uint64_t hash, uint32_t *place,
+                              size_t *position);
 
 #endif

@@ -155,7 +155,8 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
 static int next_row(sqlite3_vtab_cursor *base) {
     struct cursor *cursor = (struct cursor *)base;
     if (cursor->index) {
-        cursor->row = picoql_index_next(cursor->index, cursor->key.hash, &cursor->place);
+        cursor->row =
+            picoql_index_next(cursor->index, cursor->key.hash, &cursor->place, &cursor->source.position);
         return SQLITE_OK;
     }
     do cursor->row = picoql_source_next(&cursor->source);
@@ -232,20 +233,31 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int p
     return SQLITE_OK;
 }
 
-// SQLite tells rows apart by rowid when it runs an OR as several lookups, so a row's must not depend on the
-// plan. With no unique column it is a hash of the row: twins share one, but they match the same lookups too.
-static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
-    const struct cursor *cursor = (struct cursor *)base;
-    void *context = cursor->source.scan.context;
-    const struct picoql_column *key = picoql_table_primary_key(cursor->source.rows->table);
-    if (key) {
-        *rowid = picoql_read_column(key, context, cursor->row).integer;
-        return SQLITE_OK;
-    }
+// Whether every pass counts rows from the first, whatever its bounds.
+static bool has_fixed_positions(const struct picoql_column *columns) {
+    for (const struct picoql_column *column = columns; column->name; column++)
+        if (column->find || column->pushdown == PICOQL_KEY || column->pushdown == PICOQL_RANGE) return false;
+    return true;
+}
+
+static uint64_t hash_all_columns(const struct cursor *cursor) {
     uint64_t hash = 0;
     for (const struct picoql_column *column = cursor->columns; column->name; column++)
-        hash = picoql_hash_value(hash, picoql_read_column(column, context, cursor->row));
-    *rowid = (sqlite3_int64)hash;
+        hash = picoql_hash_value(hash, picoql_read_column(column, cursor->source.scan.context, cursor->row));
+    return hash;
+}
+
+// SQLite tells rows apart by rowid in an OR of lookups and in a RIGHT JOIN, so a row's must be its own and
+// must not depend on the plan.
+static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
+    const struct cursor *cursor = (struct cursor *)base;
+    const struct picoql_column *key = picoql_table_primary_key(cursor->source.rows->table);
+    if (key)
+        *rowid = picoql_read_column(key, cursor->source.scan.context, cursor->row).integer;
+    else if (has_fixed_positions(cursor->columns))
+        *rowid = (sqlite3_int64)cursor->source.position;
+    else
+        *rowid = (sqlite3_int64)hash_all_columns(cursor);
     return SQLITE_OK;
 }
 

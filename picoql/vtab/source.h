@@ -30,7 +30,7 @@ struct picoql_source {
     struct picoql_filter filter;
     enum { PICOQL_SOURCE_CLOSED, PICOQL_SOURCE_ARRAY, PICOQL_SOURCE_CURSOR } kind;
     struct picoql_array array;
-    size_t position;
+    size_t position;  // just past the latest row, among all that the table has given
     void *state;
 };
 
