@@ -44,9 +44,10 @@ SELECT t.rowid AS position, t.name, t.kind, e.is_merged,
        iif(t.name GLOB '_*', '', '_') || t.name AS suffix,
        CASE WHEN e.is_merged THEN 'input.' || t.name
             -- A profile of one run has no table of types, which are the same if their names and layouts are.
+            -- The concatenation makes plain text of it, as a stored layout is; SQLite 3.37 would keep it JSON.
             WHEN t.name = '_types' THEN
                 '(SELECT type_id AS id, json_group_array(json_array(type, field, field_type, byte_offset, size,
-                                                                    bit_offset, bit_size)) AS layout
+                                                                    bit_offset, bit_size)) || '''' AS layout
                   FROM input.fields GROUP BY type_id)'
             ELSE 'input.' || t.source END AS rows,
        max(e.name) FILTER (WHERE rule = 'id') AS id,
