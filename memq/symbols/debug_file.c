@@ -9,11 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/symbols/reader.h"
-
 #define DEBUG_ROOT "/usr/lib/debug"
-#define GNU_LINK ".gnu_debugaltlink"
-#define STANDARD_LINK ".debug_sup"
+#define SHARED_LINK ".gnu_debugaltlink"
 
 struct search {
     const uint8_t *build_id;
@@ -36,35 +33,12 @@ static bool has_checksum(const struct elf_file *file, uint32_t expected) {
     return checksum == expected;
 }
 
-// Names the file that several binaries share.
-struct link {
-    const char *path;
-    const uint8_t *id;
-    size_t id_size;
-};
-
-// GNU's link is a path, a zero byte and a build id. That of DWARF 5 starts with a version and a flag, and
-// gives the id's length; the shared file has one too, in place of a build id.
-static bool read_link(const struct elf_file *file, struct link *link) {
-    const Elf_Data *standard = elf_file_data(file, STANDARD_LINK);
-    const Elf_Data *data = standard ? standard : elf_file_data(file, GNU_LINK);
-    if (!data) return false;
-    struct reader reader = {data->d_buf, (const uint8_t *)data->d_buf + data->d_size, false};
-    if (standard) reader_take(&reader, sizeof(uint16_t) + sizeof(uint8_t));
-    link->path = (const char *)reader.at;
-    reader_take(&reader, strnlen(link->path, reader.end - reader.at) + 1);
-    if (standard) reader = reader_take(&reader, reader_uleb128(&reader));
-    link->id = reader.at;
-    link->id_size = reader.end - reader.at;
-    return link->id_size > 0;
-}
-
 static bool is_wanted(const struct search *search, const struct elf_file *file) {
     const struct stat *origin = &search->origin->status;
     if (file->status.st_dev == origin->st_dev && file->status.st_ino == origin->st_ino) return false;
-    struct link own = {.id = file->build_id, .id_size = file->build_id_size};
-    if (search->build_id_size && (own.id_size || (read_link(file, &own) && !*own.path)))
-        return own.id_size == search->build_id_size && memcmp(own.id, search->build_id, own.id_size) == 0;
+    if (search->build_id_size && file->build_id_size)
+        return file->build_id_size == search->build_id_size &&
+               memcmp(file->build_id, search->build_id, file->build_id_size) == 0;
     return search->has_checksum && has_checksum(file, search->checksum);
 }
 
@@ -117,15 +91,21 @@ bool debug_file_open(const struct elf_file *binary, const char *path, struct elf
 
 bool debug_file_needs_shared(const struct elf_file *file) {
     struct elf_section section;
-    return elf_file_find_section(file, GNU_LINK, &section) ||
-           elf_file_find_section(file, STANDARD_LINK, &section);
+    return elf_file_find_section(file, SHARED_LINK, &section);
 }
 
+// The link is a path, a zero byte and a build id.
 bool debug_file_open_shared(const struct elf_file *file, const char *path, struct elf_file *found) {
-    struct link link;
-    if (!read_link(file, &link)) return false;
-    struct search search = {
-        .build_id = link.id, .build_id_size = link.id_size, .origin = file, .found = found};
-    return try_path(&search, "%.*s%s", link.path[0] == '/' ? 0 : directory_length(path), path, link.path) ||
+    const Elf_Data *link = elf_file_data(file, SHARED_LINK);
+    if (!link) return false;
+    const char *name = link->d_buf;
+    size_t name_size = strnlen(name, link->d_size) + 1;
+    if (name_size >= link->d_size) return false;
+
+    struct search search = {.build_id = (const uint8_t *)name + name_size,
+                            .build_id_size = link->d_size - name_size,
+                            .origin = file,
+                            .found = found};
+    return try_path(&search, "%.*s%s", name[0] == '/' ? 0 : directory_length(path), path, name) ||
            try_build_id(&search);
 }

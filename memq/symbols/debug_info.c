@@ -64,7 +64,7 @@ static const char *find_unit_ranges(struct debug_info *info) {
 static const char *open_shared(struct debug_info *info, const struct elf_file *file, const char *path) {
     struct elf_file shared;
     if (!debug_file_open_shared(file, path, &shared))
-        return "the file to which dwz moved its debug info was not found";
+        return "the file that .gnu_debugaltlink names was not found";
     const char *error = dwarf_image_open(&info->shared, &shared, false);
     elf_file_close(&shared);
     if (!error) dwarf_setalt(info->image.dwarf, info->shared.dwarf);
@@ -73,6 +73,10 @@ static const char *open_shared(struct debug_info *info, const struct elf_file *f
 
 const char *debug_info_open(struct debug_info *info, const struct elf_file *file, const char *path,
                             const struct code_map *code, struct htab *strings, bool with_locations) {
+    // libdw looks for the target of DW_FORM_ref_sup4 in the wrong file, which would give wrong names and
+    // types.
+    if (elf_file_find_section(file, ".debug_sup", &(struct elf_section){0}))
+        return "libdw cannot follow the references that dwz --dwarf-5 wrote";
     *info = (struct debug_info){.code = code,
                                 .strings = strings,
                                 .units = record_pool_create(destroy_unit),

@@ -194,12 +194,18 @@ static const char *const harder_builds[] = {
     GCC SPLIT_OFF,
     GCC " -Wl,--build-id=none" SPLIT_OFF,
     GCC " && cp app app2 && dwz -q -m app.shared app app2 && test -s app.shared",
-    GCC " && cp app app2 && dwz -q --dwarf-5 -m app.shared app app2 && test -s app.shared",
 };
 
 START_TEST(debug_info_is_found_elsewhere) {
     ck_assert(build(harder_builds[_i])->has_debug_info);
     check_c_program();
+}
+END_TEST
+
+START_TEST(references_that_libdw_misreads_are_refused) {
+    build(GCC " && cp app app2 && dwz -q --dwarf-5 -m app.shared app app2");
+    ck_assert_ptr_null(function_named("main").file);
+    ck_assert_ptr_nonnull(strstr(binary_debug_problem(binary), "dwz --dwarf-5"));
 }
 END_TEST
 
@@ -375,6 +381,7 @@ int main(void) {
     tcase_add_checked_fixture(tests, NULL, close_binary);
     tcase_add_loop_test(tests, c_agrees_with_the_oracle, 0, COUNT_OF(c_builds));
     tcase_add_loop_test(tests, debug_info_is_found_elsewhere, 0, COUNT_OF(harder_builds));
+    tcase_add_test(tests, references_that_libdw_misreads_are_refused);
     tcase_add_loop_test(tests, arrays_and_member_pointers_have_their_sizes, 0, COUNT_OF(table_builds));
     tcase_add_test(tests, an_array_of_varying_length_has_none);
     tcase_add_loop_test(tests, cxx_names_are_qualified, 0, COUNT_OF(cxx_builds));
