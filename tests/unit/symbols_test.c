@@ -20,6 +20,9 @@
 #define GCC "gcc -O2 -g" C_SOURCES
 #define SPLIT_OFF                                                                                            \
     " && objcopy --only-keep-debug app app.debug && strip app && objcopy --add-gnu-debuglink=app.debug app"
+// Without the unused types, dwz would find too little to gain and leave the program as it is.
+#define SHARE(options)                                                                                       \
+    " -fno-eliminate-unused-debug-types && cp app app2 && dwz " options " -m app.shared app app2"
 
 enum { ORACLE_SAMPLES = 4000, HELPER_LINE = 9, FILL_LINE = 13 };
 
@@ -193,7 +196,7 @@ static const char *const harder_builds[] = {
     GCC " -flto",
     GCC SPLIT_OFF,
     GCC " -Wl,--build-id=none" SPLIT_OFF,
-    GCC " && cp app app2 && dwz -q -m app.shared app app2 && test -s app.shared",
+    GCC SHARE("") " && grep -q gnu_debugaltlink app",
 };
 
 START_TEST(debug_info_is_found_elsewhere) {
@@ -203,7 +206,7 @@ START_TEST(debug_info_is_found_elsewhere) {
 END_TEST
 
 START_TEST(references_that_libdw_misreads_are_refused) {
-    build(GCC " && cp app app2 && dwz -q --dwarf-5 -m app.shared app app2");
+    build(GCC SHARE("--dwarf-5"));
     ck_assert_ptr_null(function_named("main").file);
     ck_assert_ptr_nonnull(strstr(binary_debug_problem(binary), "dwz --dwarf-5"));
 }
@@ -213,7 +216,7 @@ END_TEST
 
 // In these, an array's unit names no language, or only declares its element.
 static const char *const table_builds[] = {
-    "g++ -g" TABLE_SOURCE " && cp app app2 && dwz -q -m app.shared app app2",
+    "g++ -g" TABLE_SOURCE SHARE(""),
     "g++ -g -fdebug-types-section" TABLE_SOURCE,
     "clang++ -g -fdebug-types-section" TABLE_SOURCE,
 };
