@@ -10,5 +10,5 @@ fuzzers_shell_LDADD = $(CLI_LIBS)
 .PHONY: fuzzers
 fuzzers: $(filter fuzzers/%,$(EXTRA_PROGRAMS))
 
-EXTRA_DIST += bench dev docs examples setup.cfg tests/cases tests/e2e tests/fresh-debian tests/installed \
+EXTRA_DIST += bench dev docs examples setup.cfg tests/cases tests/e2e tests/formats tests/fresh-debian tests/installed \
 	tests/programs
