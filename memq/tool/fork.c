@@ -85,6 +85,22 @@ static bool is_fifo(UWord directory, UWord path) {
     return system_call(newfstatat, directory, path, &status) == 0 && VKI_S_ISFIFO(status.st_mode);
 }
 
+// A socket or a terminal can be ready, and still wait for as many bytes as it was told to.
+static bool is_file_or_pipe(UWord fd) {
+    struct vki_stat status;
+    return system_call(fstat, fd, &status) == 0 &&
+           (VKI_S_ISREG(status.st_mode) || VKI_S_ISFIFO(status.st_mode));
+}
+
+static bool is_quick_ioctl(UInt request) {
+    static const uint16_t quick[] = {VKI_TCGETS,    VKI_TCSETS,    VKI_TIOCGWINSZ, VKI_TIOCGPGRP,
+                                     VKI_TIOCSPGRP, VKI_TIOCSCTTY, VKI_TIOCNOTTY,  VKI_FIOCLEX,
+                                     VKI_FIONCLEX,  VKI_FIONBIO};
+    for (size_t i = 0; i < sizeof quick / sizeof *quick; i++)
+        if (request == quick[i]) return true;
+    return false;
+}
+
 // The calls that prepare for an exec, as long as they cannot come to wait for the parent.
 static bool returns_at_once(UInt number, const UWord *arguments) {
     static const uint16_t harmless[] = {
@@ -137,7 +153,6 @@ static bool returns_at_once(UInt number, const UWord *arguments) {
         __NR_getrandom,
         __NR_clock_gettime,
         __NR_gettimeofday,
-        __NR_ioctl,
         __NR_madvise,
         __NR_pipe2,
         __NR_getpgid,
@@ -158,7 +173,8 @@ static bool returns_at_once(UInt number, const UWord *arguments) {
     case __NR_fcntl: return arguments[1] <= VKI_F_SETFL || arguments[1] == VKI_F_DUPFD_CLOEXEC;
     case __NR_futex: return (arguments[1] & ~VKI_FUTEX_PRIVATE_FLAG) == VKI_FUTEX_WAKE;
     case __NR_openat: return !is_fifo(arguments[0], arguments[1]);
-    case __NR_read: return kernel_poll(arguments[0], VKI_POLLIN, 0);
+    case __NR_ioctl: return is_quick_ioctl(arguments[1]);
+    case __NR_read: return is_file_or_pipe(arguments[0]) && kernel_poll(arguments[0], VKI_POLLIN, 0);
     case __NR_write: return arguments[2] <= PIPE_BUF && kernel_poll(arguments[0], POLLOUT, 0);
     default: return false;
     }

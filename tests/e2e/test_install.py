@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from conftest import PATIENCE
 
 
 def test_the_man_page_has_every_command_and_option(memq, prefix):
@@ -66,3 +67,9 @@ def test_uninstall_leaves_nothing(prefix, tmp_path):
     assert {path.name for path in make("install")} >= {
         "memq", "memq.1", "memq.h", "memq-server", "picoql.pc", "libpicoql.a", "table.h", "tables.md"}
     assert [path for path in make("uninstall") if not path.is_dir() or path.name in ("memq", "picoql")] == []
+
+
+def test_a_users_first_steps(memq):
+    environment = os.environ | {"VALGRIND_LIB": memq("--tool-dir").stdout.strip()}
+    script = Path(__file__).resolve().parents[1] / "installed"
+    assert " works for " in subprocess.check_output([script], env=environment, text=True, timeout=PATIENCE)

@@ -105,3 +105,7 @@ def test_names_from_the_environment(memq):
     assert memq.value("b.100%", "SELECT command FROM process").endswith("env -u NAME true")
     assert {path.name for path in Path().glob("*100%*")} == {"a %p.100%", "b.100%", "a %p.100%.1"}
     assert "NO_SUCH" in memq("run", "--memq-out-file=%q{NO_SUCH}", "true", status=125).stderr
+
+
+def test_a_child_that_waits_on_a_ready_socket_does_not_hold_its_parent(memq, program):
+    assert memq("run", "-q", program("low_water.c")).stdout == "2 bytes\n"
