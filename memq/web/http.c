@@ -39,10 +39,11 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
                                char *body, size_t size) {
     struct MHD_Response *response =
         allocated(MHD_create_response_from_buffer(size, body, MHD_RESPMEM_MUST_FREE));
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
-    for (size_t i = 0; i < COUNT_OF(common_headers); i++)
-        MHD_add_response_header(response, common_headers[i].name, common_headers[i].value);
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    // Rather than answer without a header that protects the page, MHD_NO closes the connection.
+    enum MHD_Result result = MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    for (size_t i = 0; result == MHD_YES && i < COUNT_OF(common_headers); i++)
+        result = MHD_add_response_header(response, common_headers[i].name, common_headers[i].value);
+    if (result == MHD_YES) result = MHD_queue_response(connection, status, response);
     MHD_destroy_response(response);
     return result;
 }
@@ -136,13 +137,16 @@ static json_t *read_arguments(struct MHD_Connection *connection, const struct re
 // The whole answer is made before any is sent, so that a slow browser holds nothing up.
 static enum MHD_Result answer_call(const struct http_server *server, struct MHD_Connection *connection,
                                    const struct request *request) {
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    if (!info) return MHD_NO;
     struct picoql_error error;
     char *body;
     size_t size;
     struct api_call call = {
         .api = &server->api,
         .arguments = read_arguments(connection, request, &error),
-        .socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        .socket = info->connect_fd,
         .out = allocated(open_memstream(&body, &size)),
     };
     bool ok = call.arguments && request->route->answer(&call, &error);
