@@ -71,6 +71,8 @@ export function cleanUp() {
 export class Tab {
   readonly complaints: string[] = [];
 
+  private address = '';
+
   private constructor(readonly page: Page) {}
 
   static async open(browser: Browser, address: string): Promise<Tab> {
@@ -78,17 +80,23 @@ export class Tab {
       await browser.newPage({ viewport: { width: 1280, height: 700 }, reducedMotion: 'reduce' }),
     );
     const { page, complaints } = tab;
-    const own = ['blob:', 'data:', address.replace(/\?.*/, '')];
+    const isOwn = (url: string) =>
+      ['blob:', 'data:', tab.address.replace(/\?.*/, '')].some((start) => url.startsWith(start));
     page.setDefaultTimeout(PATIENCE_MS);
     page.on('console', (message) => complaints.push(message.text()));
     page.on('pageerror', (error) => complaints.push(error.message));
     page.on('dialog', (dialog) => complaints.push(`dialog: ${dialog.message()}`));
-    page.on(
-      'request',
-      (request) => own.some((start) => request.url().startsWith(start)) || complaints.push(request.url()),
-    );
-    await page.goto(address);
+    page.on('request', (request) => isOwn(request.url()) || complaints.push(request.url()));
+    await tab.visit(address);
     return tab;
+  }
+
+  // Goes to another server or file, which is much quicker than opening a tab.
+  async visit(address: string) {
+    await this.page.goto('about:blank');
+    this.address = address;
+    this.complaints.length = 0;
+    await this.page.goto(address);
   }
 
   // Waits until nothing has been loading for a few frames, since one answer can lead to more queries.

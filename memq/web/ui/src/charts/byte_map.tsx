@@ -126,8 +126,8 @@ function Picture({ cells, span }: { cells: Cells[]; span: Span }) {
 }
 
 export function ByteMap({ id, size }: { id: number; size: number }) {
-  const to = Math.min(size, useNumber('to') ?? size);
-  const from = Math.min(to, useNumber('from') ?? 0);
+  const asked = { from: useNumber('from') ?? 0, to: Math.min(size, useNumber('to') ?? size) };
+  const { from, to } = asked.from < asked.to ? asked : { from: 0, to: size };
   const span = { id, from, to, cell: cellSize(to - from) };
   const zoomed = (from > 0 || to < size) && (
     <Filter clears={{ from: null, to: null }}>

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'preact/hooks';
 import { Figure } from '../components/figure';
-import { format } from '../core/format';
+import { abridge, format } from '../core/format';
 import type { Unit } from '../core/format';
 import { go, here, href } from '../core/route';
 import { layOut, neighbour, stepsOf } from './flame_tree';
@@ -104,7 +104,7 @@ export function FlameGraph({ rows, unit, search, selfLabel }: FlameProps) {
             onMouseMove={() => point(box.key)}
             onKeyDown={(event) => move(event, box)}
           >
-            {box.value > NARROWEST_LABEL * root.total && <span>{box.name}</span>}
+            {box.value > NARROWEST_LABEL * root.total && <span>{abridge(box.name)}</span>}
           </button>
         ))}
       </div>

@@ -3,7 +3,7 @@ import { Graph, layout } from '@dagrejs/dagre';
 import type { EdgeLabel, GraphLabel, NodeLabel, Point } from '@dagrejs/dagre';
 import { useMemo } from 'preact/hooks';
 import { heat } from '../components/figure';
-import { exact, format } from '../core/format';
+import { abridge, exact, format } from '../core/format';
 import { firstPages, here } from '../core/route';
 
 export interface Flow {
@@ -18,7 +18,10 @@ const LONGEST_NAME = 28;
 const LETTER_WIDTH = 7.3;
 const NODE_HEIGHT = 28;
 
-const shorten = (name: string) => (name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name);
+function shorten(whole: string): string {
+  const name = abridge(whole);
+  return name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name;
+}
 
 function arrange(flows: Flow[]) {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();

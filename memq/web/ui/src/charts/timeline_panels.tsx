@@ -1,7 +1,7 @@
 // The timeline's two kinds of chart: the heap stacked by site, and plain lines.
 import { Panel } from '../components/panel';
 import type { FrameProps } from '../components/panel';
-import { labelOf, unitOf } from '../core/format';
+import { abridge, labelOf, unitOf } from '../core/format';
 import { href } from '../core/route';
 import { useQuery } from '../core/session';
 import { query, sql } from '../core/sql';
@@ -41,7 +41,7 @@ function stack(rows: [Band, ...Band[]]) {
   const intervals = of(rows[0].site_id);
   const sites = rows.filter(({ at, site_id }) => at === rows[0].at && site_id !== null);
   const bands = sites.map(({ site_id, place }, index): Series => ({
-    label: `#${site_id} ${place}`,
+    label: `#${site_id} ${abridge(place)}`,
     link: href('site', { id: site_id }),
     color: PALETTE[index] ?? GREY,
     values: of(site_id).map((row) => row.site_bytes),

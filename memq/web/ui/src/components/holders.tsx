@@ -1,7 +1,9 @@
+import { abridge } from '../core/format';
 import { href } from '../core/route';
 import { useSession } from '../core/session';
 import { query } from '../core/sql';
 import { Figure } from './figure';
+import { Notices, useNotices } from './notices';
 import { Panel } from './panel';
 
 const MOST_STEPS = 30;
@@ -18,13 +20,16 @@ interface Step {
 // The chain of pointers that leads to a live heap block.
 export function Holders({ object, half }: { object: number; half?: boolean }) {
   const script = useSession().scripts.find(({ name }) => name === 'holders')?.sql ?? '';
+  const unscanned = useNotices(['leaks_unknown']).length > 0;
+  const trimmed = useNotices(['leaks_capped']).length > 0;
   return (
     <Panel<Step>
       title="What holds it"
       half={half}
       cost="scan"
       query={query(script, { object }, MOST_STEPS)}
-      empty="It is no longer a live heap block."
+      empty={trimmed ? 'This report has no path for it.' : 'It is not a live heap block.'}
+      note={trimmed && <Notices kinds={['leaks_capped']} />}
     >
       {(steps, truncated) => (
         <ol class="chain">
@@ -33,17 +38,20 @@ export function Holders({ object, half }: { object: number; half?: boolean }) {
               <a href={href('object', { id: step.object })}>#{step.object}</a>
               <Figure value={step.size} unit="bytes" />
               <a class="name" href={href('site', { id: step.site })} title={step.place}>
-                {step.place}
+                {abridge(step.place)}
               </a>
               {step.objects > 1 && (
                 <span class="tag">
-                  a chain of <Figure value={step.objects} unit="count" />
+                  a chain of {trimmed && step === steps.at(-1) && 'at least '}
+                  <Figure value={step.objects} unit="count" />
                 </span>
               )}
             </li>
           ))}
           {truncated && <li class="faint">More blocks, which the query lists</li>}
-          <li class="root">{steps[0].root ?? 'None was found'}</li>
+          <li class="root">
+            {steps[0].root ?? (unscanned ? 'Unknown, since there was no scan' : 'None was found')}
+          </li>
         </ol>
       )}
     </Panel>

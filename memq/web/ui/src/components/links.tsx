@@ -1,5 +1,5 @@
 // The ways from one view to another, and the columns that hold them.
-import { baseName } from '../core/format';
+import { abridge, baseName } from '../core/format';
 import { here, href } from '../core/route';
 import type { State } from '../core/route';
 import type { Cell, Row } from '../core/sql';
@@ -23,7 +23,7 @@ export function FunctionLink({ name, id }: { name: Maybe; id?: Maybe }) {
   if (typeof name !== 'string') return <Figure value={null} unit="plain" />;
   return (
     <a class="name" href={href('function', { name, id })} title={name}>
-      {name}
+      {abridge(name)}
     </a>
   );
 }
@@ -44,7 +44,7 @@ export function SiteLink({ row }: { row: Row }) {
   return (
     <span class="place">
       <a class="name" href={href('site', { id: row.site_id })} title={`Site ${row.site_id}: ${row.function}`}>
-        <span class="id">#{row.site_id}</span> {row.function}
+        <span class="id">#{row.site_id}</span> {abridge(String(row.function ?? ''))}
       </a>
       <SourceLink file={row.file} line={row.line} />
     </span>

@@ -58,7 +58,7 @@ const LABELS = new Map(
     retained_bytes: 'Keeps alive',
     temporary_allocs: 'Temporary',
     total_instructions: 'With callees',
-    unread_bytes: 'Never read',
+    unread_bytes: 'Written, unread',
     untouched_bytes: 'Untouched',
     unwritten_bytes: 'Never written',
     working_set_bytes: 'Working set',
@@ -69,6 +69,17 @@ const LABELS = new Map(
 export function labelOf(column: string): string {
   const words = column.replaceAll('_', ' ').replace(/^(d1|i1|ll|.)/, (start) => start.toUpperCase());
   return LABELS.get(column) ?? words;
+}
+
+const LONGEST_WHOLE_NAME = 40;
+// Those with none inside. An operator's < opens nothing, and an arrow's > closes nothing.
+const TEMPLATE_ARGUMENTS = /(?<=\w)(?<!\boperator)<(?:[^<>]|(?<=-)>)*(?<!-)>/g;
+
+// A long name without its template arguments, which would push its last part out of sight.
+export function abridge(name: string): string {
+  if (name.length <= LONGEST_WHOLE_NAME) return name;
+  while (name.search(TEMPLATE_ARGUMENTS) >= 0) name = name.replace(TEMPLATE_ARGUMENTS, '\0');
+  return name.replaceAll('\0', '<…>');
 }
 
 export const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);

@@ -6,14 +6,29 @@ import { useSession } from '../core/session';
 import { nameOf } from '../core/target';
 import { Keyboard } from './keyboard';
 
+const THEME_KEY = 'memq-theme';
+
+// A browser may refuse storage, as for a report in a sandboxed frame.
+function storage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
 // The system's theme, until the user picks the other.
 function useTheme() {
-  const [theme, setTheme] = useState('');
+  const [theme, setTheme] = useState(() => storage()?.getItem(THEME_KEY) ?? '');
   useLayoutEffect(() => {
     document.documentElement.style.colorScheme = theme;
   }, [theme]);
   const dark = theme ? theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-  return () => setTheme(dark ? 'light' : 'dark');
+  const other = dark ? 'light' : 'dark';
+  return () => {
+    setTheme(other);
+    storage()?.setItem(THEME_KEY, other);
+  };
 }
 
 function Trouble({ failure }: { failure: Failure }) {

@@ -1,11 +1,12 @@
-import { tag, text, wideText } from '../components/columns';
+import { column, tag, text, wideText } from '../components/columns';
 import { Tabs } from '../components/controls';
+import { Figure } from '../components/figure';
 import { Grid } from '../components/grid';
 import { Holders } from '../components/holders';
-import { choosing, idColumn, PLACE_SEARCH, siteColumn, withSite } from '../components/links';
+import { idColumn, PLACE_SEARCH, siteColumn, withSite } from '../components/links';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
-import { useChoice, useNumber } from '../core/route';
+import { here, useChoice, useNumber } from '../core/route';
 import { useQuery, useSession } from '../core/session';
 import { query, sql } from '../core/sql';
 
@@ -22,19 +23,22 @@ const TOTALS = sql`
 
 const RETAINERS = sql`
   SELECT object_id, site_id, function, file, line, kind, root, size, retained_bytes
-  FROM leaks WHERE held_by IS NULL AND object_id IS NOT NULL`;
+  FROM leaks WHERE held_by IS NULL AND object_id IS NOT NULL AND retained_bytes IS NOT NULL`;
 
 // The largest block of the worst kind. An HTML report leaves out the ids of some.
 const WORST =
   'SELECT object_id FROM leaks WHERE object_id IS NOT NULL ORDER BY kind, size DESC, object_id LIMIT 1';
 
+const PATH = column({
+  ...text('object_id', 'Path'),
+  cell: ({ object_id: object }) =>
+    object === null ? <Figure value={null} unit="plain" /> : <a href={here({ object })}>Show</a>,
+});
+
 function Details() {
   const kind = useChoice('kind', KINDS);
   const worst = useQuery<{ object_id: number }>(query(WORST), 'scan').rows?.[0]?.object_id;
   const object = useNumber('object') ?? worst;
-  const path = choosing({ ...text('object_id', 'Path'), cell: (row) => row.object_id && 'Show' }, (row) => ({
-    object: row.object_id,
-  }));
   return (
     <>
       <Table
@@ -46,7 +50,7 @@ function Details() {
         search={PLACE_SEARCH}
         tools={<Tabs name="kind" label="Kind" choices={KINDS} />}
         chosen={(row) => row.object_id === object}
-        columns={[siteColumn(), tag('kind'), 'bytes', 'objects', path]}
+        columns={[siteColumn(), tag('kind'), 'bytes', 'objects', PATH]}
         from={withSite(sql`
           SELECT site_id, kind, sum(size) AS bytes, count(*) AS objects,
                  object_id, max(iif(object_id, size, NULL)) AS its_size
@@ -59,6 +63,7 @@ function Details() {
         cost="scan"
         sort="retained_bytes"
         from={RETAINERS}
+        empty="None is known."
         columns={[
           idColumn('object_id', 'object', 'Object'),
           siteColumn(),

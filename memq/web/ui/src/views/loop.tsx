@@ -6,11 +6,11 @@ import { Table } from '../components/table';
 import { sql } from '../core/sql';
 import { VERDICT } from './loops';
 
-const FIGURES = ['total_instructions', 'entries', 'iterations', 'min_trips', 'max_trips'];
+const FIGURES = ['entries', 'iterations', 'min_trips', 'max_trips'];
 
 const SUMMARY = sql`
   SELECT function, file, line, parent_id, ${VERDICT},
-         ${FIGURES.join(', ')}
+         total_instructions, ${FIGURES.join(', ')}
   FROM loops WHERE id = :id`;
 
 const DEPENDENCES = sql`
@@ -25,7 +25,13 @@ const PATTERNS = sql`
   FROM patterns WHERE loop_id = :id
   GROUP BY function, file, line, access, pattern, size, stride, outer_stride`;
 
-const FACTS = [placeColumn(), tag('verdict'), idColumn('parent_id', 'loop', 'Inside'), ...FIGURES];
+const FACTS = [
+  placeColumn(),
+  tag('verdict'),
+  idColumn('parent_id', 'loop', 'Inside'),
+  labelled('total_instructions', 'Instructions, with callees'),
+  ...FIGURES,
+];
 
 export function Loop() {
   return (
@@ -48,7 +54,12 @@ export function Loop() {
               'max_distance',
             ]}
             empty="None went through memory in this run. Values carried in registers are not seen."
-            note={<Notices kinds={['dependences_capped']} />}
+            note={
+              <>
+                <Notices kinds={['dependences_capped']} />
+                Distances are in iterations, and unknown from 1,048,576 up.
+              </>
+            }
           />
           <Table
             id="patterns"

@@ -1,5 +1,6 @@
 import { column, labelled, tag } from '../components/columns';
 import { Filter, Select } from '../components/controls';
+import { Figure } from '../components/figure';
 import { Grid } from '../components/grid';
 import { FunctionLink, idColumn, PLACE_SEARCH, placeColumn, SourceLink } from '../components/links';
 import { Notice, Notices } from '../components/notices';
@@ -11,7 +12,9 @@ import { query, shareOf, sql } from '../core/sql';
 const PERCENTS = ['2', '0.5', '0.1', '10'] as const;
 const MOST_ROWS = 300;
 
-export const VERDICT = "iif(carried, 'carried', 'independent') AS verdict";
+// A loop that never came round again says nothing of its independence.
+export const VERDICT =
+  "iif(carried, 'carried', iif(max_trips > 1, 'independent', 'not_repeated')) AS verdict";
 
 // Depth first, and the costliest child first.
 const TREE = sql`
@@ -28,7 +31,7 @@ const TREE = sql`
   numbered AS MATERIALIZED (SELECT row_number() OVER () AS position, id, depth FROM tree)
   SELECT c.id, n.depth, c.loop_id, c.function_id, c.function, c.file, c.line, c.thread_id,
          ${shareOf('c.total_instructions', 'instructions')} AS share,
-         c.instructions, c.entries, c.iterations, c.working_set_bytes,
+         c.instructions, c.entries, c.iterations, c.working_set_bytes, c.working_set_is_exact,
          (SELECT ${VERDICT} FROM loops WHERE id = c.loop_id) AS verdict
   FROM numbered n JOIN large c ON c.id = n.id ORDER BY n.position`;
 
@@ -54,6 +57,16 @@ const NODE = column({
   ),
 });
 
+const WORKING_SET = column({
+  key: 'working_set_bytes',
+  cell: (row) => (
+    <>
+      {row.working_set_is_exact === 0 && '≈ '}
+      <Figure value={row.working_set_bytes} unit="bytes" />
+    </>
+  ),
+});
+
 const TREE_COLUMNS = [
   NODE,
   labelled('thread_id', 'Thread'),
@@ -61,7 +74,7 @@ const TREE_COLUMNS = [
   labelled('instructions', 'Own instructions'),
   'entries',
   'iterations',
-  'working_set_bytes',
+  WORKING_SET,
 ];
 
 export function Loops() {
@@ -84,7 +97,7 @@ export function Loops() {
         title="Loop tree"
         query={query(TREE, params, MOST_ROWS)}
         tools={tools}
-        note="A loop is carried if an iteration read from memory what an earlier one wrote. These are observations of one run, and values carried in registers are not seen."
+        note="A loop is carried if an iteration read from memory what an earlier one wrote. These are observations of one run, and values carried in registers are not seen. A working set is the most bytes that one entry touched; with ≈, another thread, a coroutine or a signal handler may have made it inexact."
       >
         {(rows, truncated) => (
           <>

@@ -49,7 +49,12 @@ export function Site() {
       {(id) => (
         <>
           <Stack title="Call stack" half of="SELECT stack_id FROM sites WHERE id = :id" params={{ id }} />
-          <SizeHistogram title="Sizes" half site={id} />
+          <SizeHistogram
+            title="Sizes"
+            half
+            site={id}
+            note="A bar covers the sizes from its label up to twice that."
+          />
           <Table
             id="accesses"
             title="Who accesses its objects"

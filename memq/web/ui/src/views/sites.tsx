@@ -100,7 +100,7 @@ export function Sites() {
       size={25}
       tools={tools}
       empty="Nothing of this kind was allocated."
-      note="A site is named after its innermost frame outside the allocator and the runtime libraries. By stack, the search looks at every function on it."
+      note="A site is named after its innermost frame outside the allocator and the runtime libraries. By stack, the search looks at every function on it. Unwritten and unread bytes count only the last block of a chain of reallocs."
     />
   );
 }

@@ -1,10 +1,12 @@
 import { LineChart } from '../charts/timeline_panels';
 import { column, wideText } from '../components/columns';
 import { choosing } from '../components/links';
+import { Frame, Message } from '../components/panel';
 import { Stack } from '../components/stack';
 import { Table } from '../components/table';
 import { useNumber } from '../core/route';
-import { shareOf, sql } from '../core/sql';
+import { useQuery } from '../core/session';
+import { query, shareOf, sql } from '../core/sql';
 
 const THREAD = column({
   key: 'id',
@@ -29,22 +31,16 @@ const FIGURES = [
   'ended_at',
 ];
 
-export function Threads() {
-  const id = useNumber('id') ?? 1;
+function Thread({ id }: { id: number }) {
+  const { rows } = useQuery(query('SELECT id FROM threads WHERE id = :id', { id }));
+  if (rows?.length === 0)
+    return (
+      <Frame title={`Thread #${id}`}>
+        <Message>There is no such thread.</Message>
+      </Frame>
+    );
   return (
     <>
-      <Table
-        id="threads"
-        title="Threads"
-        sort="instructions"
-        search={['name']}
-        chosen={(row) => row.id === id}
-        columns={[choosing(THREAD, (row) => ({ id: row.id })), ...FIGURES]}
-        from={sql`
-          SELECT id, name, instructions, ${shareOf('instructions', 'instructions')} AS share,
-                 reads, writes, allocs, allocated_bytes, peak_stack_bytes, started_at, ended_at
-          FROM threads`}
-      />
       <Stack
         title={`Deepest stack of thread #${id}`}
         half
@@ -61,6 +57,27 @@ export function Threads() {
         columns={[wideText('allocator'), 'allocs', 'allocated_bytes']}
         from="SELECT allocator, allocs, allocated_bytes FROM thread_allocators WHERE thread_id = :id"
       />
+    </>
+  );
+}
+
+export function Threads() {
+  const id = useNumber('id') ?? 1;
+  return (
+    <>
+      <Table
+        id="threads"
+        title="Threads"
+        sort="instructions"
+        search={['name']}
+        chosen={(row) => row.id === id}
+        columns={[choosing(THREAD, (row) => ({ id: row.id })), ...FIGURES]}
+        from={sql`
+          SELECT id, name, instructions, ${shareOf('instructions', 'instructions')} AS share,
+                 reads, writes, allocs, allocated_bytes, peak_stack_bytes, started_at, ended_at
+          FROM threads`}
+      />
+      <Thread id={id} />
       <LineChart title="Stack in use by all threads" height={180} columns={['stack_bytes']} />
     </>
   );

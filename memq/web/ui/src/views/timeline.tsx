@@ -23,7 +23,7 @@ const CHARTS = ['heap', 'blocks', 'turnover', 'mappings', 'stacks'] as const;
 // Intervals merge as a live run goes on, so this is the one that now holds :at. By default, the fullest.
 const MOMENT = sql`
   SELECT at, seconds, live_bytes, max_live_bytes, live_objects, mapped_bytes, stack_bytes
-  FROM timeline WHERE at >= ifnull(:at, 0)
+  FROM timeline WHERE at >= min(ifnull(:at, 0), (SELECT max(at) FROM timeline))
   ORDER BY iif(:at IS NULL, -live_bytes, at), at LIMIT 1`;
 
 const LIVE_OBJECTS = sql`
@@ -59,7 +59,11 @@ function Moment({ at, asked }: { at: number; asked: number | null }) {
   ];
   return (
     <>
-      <Panel title="The moment" query={query(MOMENT, { at: asked })} tools={<Slider at={asked ?? at} />}>
+      <Panel
+        title="The moment"
+        query={query(MOMENT, { at: asked })}
+        tools={<Slider at={Math.min(asked ?? at, at)} />}
+      >
         {([row]) => <Facts row={row} columns={facts} />}
       </Panel>
       <Table

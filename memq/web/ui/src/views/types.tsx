@@ -4,7 +4,7 @@ import { Filter } from '../components/controls';
 import { heat } from '../components/figure';
 import { choosing, placeColumn } from '../components/links';
 import { Notice, Notices } from '../components/notices';
-import { Panel } from '../components/panel';
+import { Frame, Message, Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { exact } from '../core/format';
 import { firstPages, here, useNumber, useText } from '../core/route';
@@ -20,8 +20,8 @@ const TYPES = sql`
 
 // The one asked for by id or by name, else the busiest.
 const CHOSEN = sql`
-  SELECT type_id, type FROM fields GROUP BY type_id
-  ORDER BY type_id IS :id DESC, type IS :name DESC, sum(reads + writes) DESC, type_id LIMIT 1`;
+  SELECT type_id, type FROM fields WHERE type_id = ifnull(:id, type_id) AND type = ifnull(:name, type)
+  GROUP BY type_id ORDER BY sum(reads + writes) DESC, type_id LIMIT 1`;
 
 const MEMBERS = sql`
   SELECT byte_offset, bit_offset, field, field_type, size, reads, writes, reads + writes AS accesses
@@ -116,7 +116,9 @@ function Type({ id, name }: { id: number; name: string }) {
 
 export function Types() {
   const params = { id: useNumber('id'), name: useText('name') };
-  const chosen = useQuery<{ type_id: number; type: string }>(query(CHOSEN, params)).rows?.[0];
+  const { rows } = useQuery<{ type_id: number; type: string }>(query(CHOSEN, params));
+  const chosen = rows?.[0];
+  const asked = params.name ?? (params.id === null ? null : `Type #${params.id}`);
   const type = choosing(wideText('type'), (row) => ({
     id: row.type_id,
     name: null,
@@ -139,6 +141,11 @@ export function Types() {
         columns={[type, 'size', { key: 'padding_bytes', label: 'Padding' }, 'fields', 'field_accesses']}
       />
       {chosen && <Type id={chosen.type_id} name={chosen.type} />}
+      {asked && rows?.length === 0 && (
+        <Frame title={asked}>
+          <Message>No fields are known for this type.</Message>
+        </Frame>
+      )}
     </>
   );
 }

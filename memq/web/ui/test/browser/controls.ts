@@ -7,6 +7,8 @@ import type { Tab } from '../harness';
 
 const params = (tab: Tab) => new URLSearchParams(new URL(tab.page.url()).hash.replace(/^[^?]*/, ''));
 
+const background = (tab: Tab) => tab.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+
 async function press(tab: Tab, ...keys: string[]) {
   for (const key of keys) await tab.page.keyboard.press(key);
   await tab.settle();
@@ -19,12 +21,15 @@ async function boxOf(locator: Locator) {
 }
 
 export const CONTROLS: Record<string, (tab: Tab, profile: string) => Promise<void>> = {
-  async 'a table sorts, pages and searches, and its address keeps that'(tab, profile) {
+  async 'a table sorts, pages and searches, and a reload keeps that and the theme'(tab, profile) {
     await tab.go('functions');
     await tab.click('Calls', 'Functions');
     await tab.click('Next', 'Functions');
+    await press(tab, 't');
+    const dark = await background(tab);
     await tab.page.reload();
     await tab.settle();
+    assert.equal(await background(tab), dark);
     assert.deepEqual(
       await tab.figures('Functions', 'calls'),
       sqlValues(profile, 'SELECT calls FROM functions ORDER BY 1 DESC LIMIT 25, 25'),
@@ -43,6 +48,29 @@ export const CONTROLS: Record<string, (tab: Tab, profile: string) => Promise<voi
     await tab.panel('Sites').getByText("Nothing matches “'%”.").waitFor();
     await tab.go('site?id=1e99');
     await tab.page.getByText('There is no such site.').waitFor();
+  },
+
+  async 'an address that names nothing gets no figures of something else'(tab, profile) {
+    await tab.go('threads?id=99');
+    await tab.panel('Thread #99').getByText('There is no such thread.').waitFor();
+    await tab.go('types?name=int');
+    await tab.panel('int').getByText('No fields are known').waitFor();
+    await tab.go('timeline?at=99999999999');
+    assert.deepEqual(
+      await tab.figures('The moment', 'at'),
+      sqlValues(profile, 'SELECT max(at) FROM timeline'),
+    );
+  },
+
+  async 'loops claim no more than was seen'(tab, profile) {
+    for (const [exact, shown] of [/^≈ \d/, /^\d/].entries()) {
+      const [root] = sqlValues(profile, `SELECT id FROM contexts WHERE working_set_is_exact = ${exact}`);
+      await tab.go(`loops?root=${String(root)}`);
+      assert.match(await tab.page.locator('[data-column=working_set_bytes]').first().innerText(), shown);
+    }
+    const [once] = sqlValues(profile, 'SELECT id FROM loops WHERE max_trips = 1 AND NOT carried');
+    await tab.go(`loop?id=${String(once)}`);
+    assert.equal(await tab.page.locator('[data-column=verdict] dd').textContent(), 'not repeated');
   },
 
   async 'the flame graph zooms, turns over and searches'(tab, profile) {
@@ -105,6 +133,8 @@ export const CONTROLS: Record<string, (tab: Tab, profile: string) => Promise<voi
     await tab.page.locator('.byte-map svg').click({ position: { x: 5, y: 27 } });
     await tab.settle();
     assert.deepEqual(await tab.figures('Byte map', '.legend [data-value]'), [10000 - 8192, 12288 - 10000]);
+    await tab.go(`object?id=${params(tab).get('id')}&from=999999`);
+    assert.deepEqual(await tab.figures('Byte map', '.legend [data-value]'), [10000, 70000, 20000]);
   },
 
   async 'the SQL link opens the same query with its parameters'(tab) {
@@ -141,13 +171,16 @@ export const CONTROLS: Record<string, (tab: Tab, profile: string) => Promise<voi
   },
 
   async 'keys change the view and the theme, and list themselves'(tab) {
-    const background = () => tab.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     await tab.go('overview');
     await press(tab, 'g', 'l');
     assert.equal(await tab.page.locator('h1').textContent(), 'Leaks');
-    const light = await background();
+    await tab.page.goBack();
+    await tab.panel('Summary').waitFor();
+    await tab.page.goForward();
+    await tab.panel('Live blocks').waitFor();
+    const before = await background(tab);
     await press(tab, 't');
-    assert.notEqual(await background(), light);
+    assert.notEqual(await background(tab), before);
     await press(tab, '?');
     await tab.page.getByRole('dialog').getByText('Flame graph', { exact: true }).waitFor();
     await press(tab, 'Escape');

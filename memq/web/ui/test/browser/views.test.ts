@@ -41,10 +41,9 @@ const program = await start(
   './showcase',
   HOSTILE,
 );
-const browser = await launching;
 const pid = runningPid();
 const server = await serve(pid);
-const tab = await Tab.open(browser, server.address);
+const tab = await Tab.open(await launching, server.address);
 const { page } = tab;
 
 test('a running program is refreshed in place, and scanned only when asked', async () => {
@@ -107,39 +106,63 @@ for (const [name, check] of Object.entries(CONTROLS)) {
   });
 }
 
+// A real one takes 150,000 blocks, so the page is only told that it is.
+test('a trimmed report says that a path may be cut short', async () => {
+  await page.route('**/api/query', (route) =>
+    route.continue({
+      postData: route
+        .request()
+        .postData()
+        ?.replace('FROM notices', "$& UNION SELECT 'leaks_capped', 'Trimmed.'"),
+    }),
+  );
+  const [last] = sqlValues(PROFILE, "SELECT min(object_id) FROM leaks WHERE function = 'link_nodes'");
+  await tab.visit(`${server.address}#/leaks?object=${String(last)}`);
+  await tab.panel('What holds it').getByText('a chain of at least 50').waitFor();
+  await tab.panel('What holds it').getByText('Trimmed.').waitFor();
+  await page.unrouteAll({ behavior: 'wait' });
+});
+
 test('the figures outlast the server', async () => {
   await tab.go('sites');
   const before = await tab.figures('Sites', 'allocs');
   await server.stop();
   await page.getByRole('alert').getByText('memq web does not answer').waitFor();
   assert.deepEqual(await tab.figures('Sites', 'allocs'), before);
-  await page.close();
 });
 
 test('the HTML report', async (context) => {
   run('memq', 'report', '--format=html', '-o', 'report.html', PROFILE);
-  await tour(context, await Tab.open(browser, pathToFileURL(join(scratch, 'report.html')).href), PROFILE);
+  await tab.visit(pathToFileURL(join(scratch, 'report.html')).href);
+  await tour(context, tab, PROFILE);
 });
 
-test('a merged profile with no analysis or debug info says what it lacks', async () => {
+test('a killed run, and a merged profile with no analysis or debug info, say what they lack', async () => {
   const name = '<img src=x onerror=alert(1)>';
-  compile(SOURCE, 'bare');
-  run('objcopy', '--redefine-sym', `churn=${name}`, 'bare');
-  run('memq', 'run', '-q', '--memq-out-file=bare.memq', '--', './bare', 'x');
+  run('objcopy', '--strip-debug', '--redefine-sym', `churn=${name}`, 'showcase', 'bare');
+  await start('run', '-q', '--memq-out-file=bare.memq', '--', './bare', 'x');
+  const killed = runningPid();
+  await tab.visit(`${(await serve(killed)).address}#/leaks`);
+  await tab.settle();
+  process.kill(Number(killed), 'SIGKILL');
+  await tab.panel('What holds it').getByText('Unknown, since there was no scan').waitFor();
+  await tab.panel('Blocks that keep the most alive').getByText('None is known.').waitFor();
+  await tab.assertSound();
+
   run('memq', 'merge', '-o', 'merged.memq', 'bare.memq', PROFILE);
-  const bare = await Tab.open(browser, (await serve('merged.memq')).address);
-  await bare.settle();
-  assert.equal(await bare.panel('Summary').locator('[data-column=peak_bytes] dd').textContent(), '–');
-  assert.match((await bare.page.getByLabel('Notices').textContent()) ?? '', /No debug info/);
+  await tab.visit((await serve('merged.memq')).address);
+  await tab.settle();
+  assert.equal(await tab.panel('Summary').locator('[data-column=peak_bytes] dd').textContent(), '–');
+  assert.match((await page.getByLabel('Notices').textContent()) ?? '', /No debug info/);
   assert.deepEqual(
-    await bare.figures('Processes', 'peak_bytes'),
+    await tab.figures('Processes', 'peak_bytes'),
     sqlValues('merged.memq', 'SELECT peak_bytes FROM processes ORDER BY 1 DESC'),
   );
   const texts = new Map<string, string | null>();
-  for (const title of await bare.page.locator('nav a').allTextContents()) {
-    await bare.click(title);
-    await bare.assertSound();
-    texts.set(title, await bare.page.locator('main').textContent());
+  for (const title of await page.locator('nav a').allTextContents()) {
+    await tab.click(title);
+    await tab.assertSound();
+    texts.set(title, await page.locator('main').textContent());
   }
   const needs = {
     Globals: 'variables',
@@ -153,12 +176,12 @@ test('a merged profile with no analysis or debug info says what it lacks', async
   for (const [title, analysis] of Object.entries(needs))
     assert.ok(texts.get(title)?.includes(`--collect=${analysis}`), title);
   assert.ok(texts.get('Sites')?.includes(name));
-  await bare.go('flame?metric=instructions');
+  await tab.go('flame?metric=instructions');
   assert.deepEqual(
-    await bare.figures('Stacks', '[data-kind=all]'),
+    await tab.figures('Stacks', '[data-kind=all]'),
     sqlValues('merged.memq', 'SELECT instructions FROM process'),
   );
-  await bare.go(`function?name=${encodeURIComponent(name)}`);
-  assert.deepEqual(await bare.figures(name, 'calls'), [1]);
-  await bare.assertSound();
+  await tab.go(`function?name=${encodeURIComponent(name)}`);
+  assert.deepEqual(await tab.figures(name, 'calls'), [1]);
+  await tab.assertSound();
 });

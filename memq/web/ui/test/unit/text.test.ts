@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { brief, exact, format, labelOf, unitOf } from '../../src/core/format';
+import { abridge, brief, exact, format, labelOf, unitOf } from '../../src/core/format';
 import { consoleHref, href, parseRoute } from '../../src/core/route';
 import { parseValue, query, sql, toCell, valueText } from '../../src/core/sql';
 
@@ -28,6 +28,19 @@ test('a column is read by its name', () => {
   const names = ['bytes_at_peak', 'max_size', 'share', 'site_id', 'lines', 'byte_offset'];
   assert.deepEqual(names.map(unitOf), ['bytes', 'bytes', 'share', 'plain', 'count', 'plain']);
   assert.deepEqual(['d1_misses', 'lines', 'constructor'].map(labelOf), ['D1 misses', 'Lines', 'Constructor']);
+});
+
+test('unread bytes are named as written ones', () =>
+  assert.equal(labelOf('unread_bytes'), 'Written, unread'));
+
+test('a long name loses its template arguments and nothing else', () => {
+  const cases = {
+    'std::vector<int>::push_back': 'std::vector<int>::push_back',
+    'std::_Rb_tree<int, std::pair<int const, long> >::_M_erase': 'std::_Rb_tree<…>::_M_erase',
+    'std::basic_ostream<char, traits<char> >::operator<< <int>': 'std::basic_ostream<…>::operator<< <int>',
+    '<alloc::boxed::Box<dyn Fn() -> u8> as core::Drop>::drop': '<alloc::boxed::Box<…> as core::Drop>::drop',
+  };
+  assert.deepEqual(Object.keys(cases).map(abridge), Object.values(cases));
 });
 
 test('any text survives the address', () => {
