@@ -11,6 +11,7 @@
 #include "memq/tables/leak_scan.h"
 #include "memq/tables/object_rows.h"
 #include "memq/tables/shadow.h"
+#include "memq/tables/stacks.h"
 #include "memq/tables/tables.h"
 
 struct notice {
@@ -121,6 +122,20 @@ static void add_about_debug_info(struct notices *notices) {
     sqlite3_free(sqlite3_str_finish(bare));
 }
 
+static void add_about_stacks(struct notices *notices) {
+    unsigned cut_count = 0;
+    for (uint32_t id = 1; id < SITE_COUNT && !notices->has_failed; id++) {
+        const struct stack_summary *summary = stacks_summary(SITES[id].stack);
+        notices->has_failed = !summary;
+        cut_count += summary && summary->is_cut_short;
+    }
+    if (cut_count)
+        notices_add(notices, "stacks_capped",
+                    "Sites whose stack ends inside the standard library, before the program's own code "
+                    "(raise --num-callers): %u.",
+                    cut_count);
+}
+
 static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
     unsigned long long dropped = object_rows_dropped();
     if (dropped)
@@ -157,6 +172,7 @@ static bool build_notices(void *data, struct picoql_scan *scan) {
     for (enum analysis id = 0; listed_analyses[id].name; id++)
         if (analysis_is_on(id) && listed_analyses[id].part->add_notices)
             listed_analyses[id].part->add_notices(notices);
+    add_about_stacks(notices);
     add_about_caps(notices, scan);
     return !notices->has_failed;
 }

@@ -62,12 +62,22 @@ static bool rank_calls(const struct stack *stack) {
     return true;
 }
 
-// Which frames the runtime has depends on whether its debug info is installed, so they are no part of the
-// fingerprint.
+// Unoptimised templates and Rust generics are the library's code in the program's binary, and many frames
+// deep.
+static bool ends_in_program(const struct stack *stack) {
+    if (!stack->depth) return false;
+    const struct binary_info *info =
+        binaries_info(FUNCTIONS[LOCATIONS[stack->locations[stack->depth - 1]].function].module);
+    return info && !info->is_runtime;
+}
+
+// Which frames the runtime has depends on whether its debug info is installed, so of those only the name that
+// the program calls is part of the fingerprint.
 static struct stack_summary summarise(const struct stack *stack) {
     struct stack_summary summary = {0};
     uint32_t own_place = 0, outside_place = 0, last_place = 0;
     bool is_from_libc = false;
+    const char *called = NULL;
     struct frame_walk walk = {.stack = stack};
     for (uint32_t id; (id = next_frame(&walk));) {
         const struct source_frame *frame = &names.frames.items[id];
@@ -76,12 +86,16 @@ static struct stack_summary summarise(const struct stack *stack) {
         bool is_allocator = frame->is_allocator || frame->is_forwarder || is_system_call;
         if (!outside_place && !is_allocator) outside_place = frame->place, is_from_libc = frame->is_in_libc;
         if (!own_place && !is_allocator && !frame->is_runtime) own_place = frame->place;
-        if (!frame->is_runtime) summary.fingerprint = hash_mix(summary.fingerprint, hash_frame(frame));
+        if (!frame->is_runtime)
+            summary.fingerprint = hash_mix(hash_text(summary.fingerprint, called), hash_frame(frame));
+        called = frame->is_runtime ? names.places.items[frame->place].function : NULL;
         if (!frame->is_runtime && !frame->inlined)
             summary.fingerprint += call_ranks.items[stack->locations[walk.depth - 1]] - 1;
         last_place = frame->place;
     }
     summary.place = own_place ? own_place : outside_place ? outside_place : last_place;
+    summary.is_cut_short =
+        !own_place && stack->depth == PROFILE->stacks.max_depth && !walk.is_in_main && ends_in_program(stack);
     summary.is_changeable = own_place && !is_from_libc;
     if (!own_place)
         summary.fingerprint = hash_text(summary.fingerprint, names.places.items[summary.place].function);

@@ -45,3 +45,9 @@ def test_every_command_takes_it(memq, folder, sample, habits):
     memq("merge", "-o", "merged", sample, habits)
     allocs = [memq.value(profile, "SELECT allocs FROM process") for profile in (sample, habits, "merged")]
     assert allocs[0] + allocs[1] == allocs[2]
+
+
+def test_its_sites_match_those_of_a_run_today(memq, folder, sample, program):
+    sites = "SELECT function, fingerprint FROM sites WHERE function IN ('lengthen', 'stretch') ORDER BY id"
+    old = memq.rows(sample, sites)
+    assert len(old) == 3 and memq.rows(memq.profile(program("tenant.c"), "ls"), sites) == old

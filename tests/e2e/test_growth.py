@@ -89,3 +89,14 @@ def test_calls_that_differ_only_in_their_lines_keep_their_own_fingerprints(memq,
     assert [size for size, _ in old] == [1, 2, 3, 4, 5, 6]
     assert len({fingerprint for _, fingerprint in old}) == 6
     assert memq.rows(memq.profile(program("twins.c", "-DMOVED", "-O0", "-fno-plt")), sites) == old
+
+
+def test_containers_on_one_line_keep_their_own_fingerprints(memq, program):
+    profile = memq.profile(program("one_line.cpp"))
+    assert memq.value(profile, "SELECT count(DISTINCT fingerprint) FROM sites WHERE function = 'main'") == 3
+    assert memq.rows(profile, "SELECT * FROM notices") == []
+
+
+def test_stacks_that_never_leave_the_library_get_a_notice(memq, program):
+    profile = memq.profile(program("one_line.cpp", "-O0"), options=["--num-callers=5"])
+    assert memq.value(profile, "SELECT message FROM notices WHERE kind = 'stacks_capped'").endswith(": 2.")
