@@ -7,12 +7,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import type { Browser, Page } from 'playwright-core';
 
 const PATIENCE_MS = 120_000; // After that, a wait is taken for a hang.
 
-export const ROOT = resolve(import.meta.dirname, '../../../..');
+export const ROOT = resolve(fileURLToPath(import.meta.url), '../../../../..');
 export const scratch = mkdtempSync(join(tmpdir(), 'memq-ui-'));
 
 const options = { cwd: scratch, env: { ...process.env, MEMQ_RUNTIME_DIR: join(scratch, 'sockets') } };
