@@ -148,6 +148,12 @@ bool output_file_commit(struct output_file *file, struct picoql_error *error) {
     return written;
 }
 
+bool output_file_finish(struct output_file *file, bool succeeded, struct picoql_error *error) {
+    if (succeeded) return output_file_commit(file, error);
+    output_file_discard(file);
+    return false;
+}
+
 static bool copy_stream(FILE *source, const char *from, const char *to, struct picoql_error *error) {
     struct output_file copy;
     if (!output_file_open(&copy, to, error)) return false;
@@ -155,10 +161,7 @@ static bool copy_stream(FILE *source, const char *from, const char *to, struct p
     size_t size;
     while ((size = fread(buffer, 1, sizeof buffer, source)) && fwrite(buffer, 1, size, copy.stream) == size) {
     }
-    if (!ferror(source)) return output_file_commit(&copy, error);
-    fail_on_file(error, "read", from);
-    output_file_discard(&copy);
-    return false;
+    return output_file_finish(&copy, !ferror(source) || fail_on_file(error, "read", from), error);
 }
 
 bool copy_file(const char *from, const char *to, struct picoql_error *error) {

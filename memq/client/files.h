@@ -38,6 +38,9 @@ bool output_file_open(struct output_file *file, const char *path, struct picoql_
 bool output_file_commit(struct output_file *file, struct picoql_error *error);
 void output_file_discard(struct output_file *file);
 
+// Commits the file if the work that filled it succeeded; otherwise discards it, and leaves that work's error.
+bool output_file_finish(struct output_file *file, bool succeeded, struct picoql_error *error);
+
 bool copy_file(const char *from, const char *to, struct picoql_error *error);
 
 #endif

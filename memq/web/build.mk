@@ -20,8 +20,8 @@ CLEANFILES += memq/web/built/*
 
 if WEB
 tool_PROGRAMS += tooldir/memq-web
-tooldir_memq_web_CPPFLAGS = $(AM_CPPFLAGS) $(MICROHTTPD_CFLAGS) $(LIBDEFLATE_CFLAGS) -DMEMQ_WEB_BUILT=\"$(web_assets)\"
-tooldir_memq_web_LDADD = $(CLI_LIBS) $(MICROHTTPD_LIBS) $(LIBDEFLATE_LIBS)
+tooldir_memq_web_CPPFLAGS = $(AM_CPPFLAGS) $(MICROHTTPD_CFLAGS) -DMEMQ_WEB_BUILT=\"$(web_assets)\"
+tooldir_memq_web_LDADD = $(CLI_LIBS) $(MICROHTTPD_LIBS)
 tooldir_memq_web_SOURCES = \
 	memq/web/access.c memq/web/access.h memq/web/api.c memq/web/api.h memq/web/assets.c memq/web/assets.h \
 	memq/web/catalog.c memq/web/catalog.h memq/web/excerpt.c memq/web/excerpt.h memq/web/html_report.c \

@@ -1,9 +1,9 @@
 #include "memq/web/html_report.h"
 
-#include <libdeflate.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "memq/cli/gzip.h"
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
@@ -13,7 +13,7 @@
 #include "memq/web/sources.h"
 #include "memq/web/values.h"
 
-enum { COMPRESSION_LEVEL = 6, MAX_SOURCES_MIB = 24 };
+enum { MAX_SOURCES_MIB = 24 };
 
 struct html_report {
     json_t *sources;  // By path.
@@ -33,14 +33,12 @@ static void write_base64(FILE *out, const unsigned char *bytes, size_t size) {
 }
 
 static void write_block(FILE *out, const char *name, const void *bytes, size_t size) {
-    struct libdeflate_compressor *compressor = allocated(libdeflate_alloc_compressor(COMPRESSION_LEVEL));
-    size_t room = libdeflate_gzip_compress_bound(compressor, size);
-    unsigned char *packed = new_array(room, 1);
+    size_t packed_size;
+    unsigned char *packed = gzipped(bytes, size, &packed_size);
     fprintf(out, "<script type=\"application/gzip\" id=\"memq-%s\">", name);
-    write_base64(out, packed, libdeflate_gzip_compress(compressor, bytes, size, packed, room));
+    write_base64(out, packed, packed_size);
     fputs("</script>\n", out);
     free(packed);
-    libdeflate_free_compressor(compressor);
 }
 
 // A file that cannot be shown is passed over, as the C library's usually are.
@@ -96,9 +94,7 @@ static bool write_to(struct html_report *report, const char *path, struct picoql
                ((fflush(stdout) == 0 && !ferror(stdout)) || fail_on_file(error, "write", "the output"));
     struct output_file file;
     if (!output_file_open(&file, path, error)) return false;
-    if (write_page(report, file.stream, error)) return output_file_commit(&file, error);
-    output_file_discard(&file);
-    return false;
+    return output_file_finish(&file, write_page(report, file.stream, error), error);
 }
 
 static bool make_report(struct html_report *report, struct target *target,

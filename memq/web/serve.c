@@ -9,12 +9,6 @@
 
 static const struct timespec WATCH_INTERVAL = {.tv_nsec = 50L * 1000 * 1000};
 
-static bool parse_port(const char *text, uint16_t *port) {
-    unsigned long number = strtoul(text, NULL, 10);
-    *port = (uint16_t)number;
-    return *text && !text[strspn(text, "0123456789")] && number <= UINT16_MAX;
-}
-
 // A faulty --baseline shows now, rather than in the browser.
 static bool try_connection(struct pool *pool, struct picoql_error *error) {
     struct target *target = pool_borrow(pool, -1, error);
@@ -42,12 +36,13 @@ static bool serve_until_signal(struct http_server *server, struct picoql_error *
 }
 
 int serve_run(const struct invocation *invocation, const char *const *source_map) {
-    struct http_server server = {.api.source_map = source_map};
-    struct picoql_error error;
-    const char *port = option_value(invocation, "port");
-    if (port && !parse_port(port, &server.port))
-        return usage_error(&web_command, "--port takes a number up to 65535, not '%s'", port);
+    size_t port = 0;
+    if (!option_count(invocation, "port", &port) || port > UINT16_MAX)
+        return usage_error(&web_command, "--port takes a number up to 65535, not '%s'",
+                           option_value(invocation, "port"));
 
+    struct http_server server = {.api.source_map = source_map, .port = (uint16_t)port};
+    struct picoql_error error;
     server.api.pool = pool_create(invocation->operands[0], &invocation->target, &error);
     if (!server.api.pool) return say_error(&error);
     bool served = try_connection(server.api.pool, &error) && serve_until_signal(&server, &error);

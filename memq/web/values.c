@@ -2,26 +2,19 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <wchar.h>
 
+#include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 #include "picoql/json.h"
 
 #define MAX_SAFE_INTEGER ((INT64_C(1) << 53) - 1)
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
-static locale_t utf8;
-
-static void load_utf8(void) { utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0); }
-
 static json_t *decode(const char *text, size_t size) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_utf8);
-    locale_t callers_locale = uselocale(utf8);
+    locale_t callers_locale = uselocale(utf8_locale());
     char *valid = new_array(size, sizeof REPLACEMENT_CHARACTER - 1), *out = valid;
     for (const char *end = text + size; text < end;) {
         wchar_t code = 0;

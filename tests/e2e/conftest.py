@@ -13,6 +13,7 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import time
@@ -31,6 +32,14 @@ def wait_until(condition, what):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
     return value
+
+
+def edited(profile, name, sql):
+    """Copy a profile to `name`, and run a script on the copy."""
+    shutil.copy(profile, name)
+    with contextlib.closing(sqlite3.connect(name)) as db:
+        db.executescript(sql)
+    return name
 
 
 class Analysis:
@@ -86,6 +95,9 @@ class Memq:
     def value(self, target, sql, *options):
         [(value,)] = self.rows(target, sql, *options)
         return value
+
+    def wait_for_pause(self, target):
+        wait_until(lambda: self.value(target, "SELECT state FROM process") == "paused", "the pause")
 
     def _run_arguments(self, command, options):
         self.profiles += 1

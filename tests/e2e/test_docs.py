@@ -98,7 +98,7 @@ def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
     monkeypatch.setenv("CPATH", str(prefix / "include"))
     follow_cookbook(memq)
     live = memq.start("./shop", 100, options=["--collect=all", "--pause-at=exit"])
-    memq.wait_until(lambda: memq.value(live, "SELECT state FROM process") == "paused", "the pause")
+    memq.wait_for_pause(live)
     # picoql's schema is another program's, and test_merge.py gives DuckDB its query.
     examples = sql_in("\n".join(text for page, text in PAGES.items() if page != "docs/picoql.md"))
     examples = [sql for sql in examples if "read_csv" not in sql]

@@ -161,14 +161,14 @@ def test_a_wider_red_zone_changes_no_row(memq, misuse):
 
 def test_loops_are_up_to_date_at_a_pause_in_hot_code(memq, misuse):
     analysis = memq.start(misuse, "read_after_in_loop", options=["--collect=loops", "--pause-at=error"])
-    memq.wait_until(lambda: memq.value(analysis, "SELECT state FROM process") == "paused", "the pause")
+    memq.wait_for_pause(analysis)
     assert (memq.value(analysis, "SELECT sum(bytes) FROM context_flows")
             == memq.value(analysis, "SELECT sum(read_bytes) FROM contexts"))
 
 
 def test_pause_at_the_first_error(memq, misuse):
     analysis = memq.start(misuse, "behave", "read_freed", "read_after", options=["--pause-at=error"])
-    memq.wait_until(lambda: memq.value(analysis, "SELECT state FROM process") == "paused", "the pause")
+    memq.wait_for_pause(analysis)
     assert memq.rows(analysis, ROWS) == [("read_freed", *FAULTS["read_freed"])]
     stacks = memq.records("script", analysis, "error")
     assert [row["event"] for row in stacks if row["place"].startswith("read_freed ")] == [

@@ -8,7 +8,6 @@ import os
 import pty
 import re
 import resource
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -16,6 +15,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from conftest import edited
 
 FORMATS = "callgrind", "csv", "dhat", "dot", "folded", "massif", "perfetto", "pprof"
 FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
@@ -155,16 +155,10 @@ def test_dhat(memq, hostile):
     )
 
 
-def altered(profile, sql):
-    shutil.copy(profile, "altered")
-    with sqlite3.connect("altered") as db:
-        db.executescript(sql)
-    return "altered"
-
-
 def test_dhat_needs_no_freed_objects_and_keeps_equal_stacks_apart(memq, hostile):
-    profile = altered(
+    profile = edited(
         hostile,
+        "altered",
         "DELETE FROM _objects WHERE freed_at NOTNULL;"
         "UPDATE _sites SET stack_id = (SELECT max(stack_id) FROM _sites WHERE kind = 'heap')",
     )
@@ -223,7 +217,7 @@ def test_folded_metrics(memq, hostile):
     assert folded(memq, hostile, "--metric=bytes_at_peak", "--alloc-fn=inl*", "--alloc-fn=wrapper") == {
         "main;allocate": 97000
     }
-    unjudged = altered(hostile, "UPDATE _leaks SET kind = NULL")
+    unjudged = edited(hostile, "altered", "UPDATE _leaks SET kind = NULL")
     refused = memq("export", unjudged, "--format=folded", "--metric=leaked_bytes", status=3)
     assert "leaked_bytes is not known" in refused.stderr
 
@@ -329,7 +323,7 @@ def test_csv(memq, hostile):
 def test_live_program_exports_as_its_snapshot(memq, hostile_program):
     live = memq.start(hostile_program, options=("--collect=cache,flow,loops", "--pause-at=exit"))
     live.process.stdin.close()
-    memq.wait_until(lambda: memq.value(live, "SELECT state FROM process") == "paused", "the pause")
+    memq.wait_for_pause(live)
     memq("save", live, "snapshot")
     choices = [("dot", "--graph=flow"), ("dot", "--graph=loops"), ("folded", "--metric=instructions")]
     for format, *options in [*zip(FORMATS), *choices, ("folded", "--metric=leaked_bytes")]:
@@ -356,8 +350,9 @@ def test_merged_profile(memq, hostile, habits):
 
 
 def test_program_that_allocates_nothing(memq, hostile):
-    profile = altered(
+    profile = edited(
         hostile,
+        "altered",
         "DELETE FROM _sites; DELETE FROM site_timeline; DELETE FROM timeline;"
         "UPDATE process SET peak_bytes = 0, live_bytes = 0, peak_at = NULL",
     )
@@ -421,8 +416,9 @@ def test_failed_write_leaves_what_was_there(memq, hostile):
 
 
 def test_interrupted_folder_leaves_nothing(memq, hostile):
-    endless = altered(
+    endless = edited(
         hostile,
+        "altered",
         "DROP VIEW lines; CREATE VIEW lines AS"
         " WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n WHERE i % 100 = 0",
     )

@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from conftest import PATIENCE
+from conftest import PATIENCE, edited
 from test_examples import walk_through
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -73,13 +73,6 @@ def query(profile, sql, *parameters):
     """Through stock SQLite."""
     with contextlib.closing(sqlite3.connect(profile, isolation_level=None)) as db:
         return db.execute(sql, parameters).fetchall()
-
-
-def edited(profile, name, sql):
-    shutil.copy(profile, name)
-    with contextlib.closing(sqlite3.connect(name)) as db:
-        db.executescript(sql)
-    return name
 
 
 def sums(profiles, table, key, figures):

@@ -107,7 +107,7 @@ def test_live_tables_agree_and_a_save_equals_them(memq, program):
     live = memq.start(program("shapes.c"), options=["--save=pointers,shadow", "--pause-at=exit"])
     assert live.read_line() == "ready"
     live.process.stdin.close()
-    memq.wait_until(lambda: memq.value(live, "SELECT state FROM process") == "paused", "the pause")
+    memq.wait_for_pause(live)
     assert_consistent(lambda sql: memq.rows(live, sql))
     memq("save", live, "saved")
     for table, columns in memq.rows(live, f"""SELECT table_name, group_concat(c.name) {PUBLIC_COLUMNS}

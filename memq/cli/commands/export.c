@@ -95,9 +95,7 @@ static bool write_output(const struct invocation *invocation, const struct forma
     if (wants_folder(invocation, format, path)) return export_csv_folder(job, path, error);
     struct output_file file;
     if (!output_file_open(&file, path, error)) return false;
-    if (format->write(job, file.stream, error)) return output_file_commit(&file, error);
-    output_file_discard(&file);
-    return false;
+    return output_file_finish(&file, format->write(job, file.stream, error), error);
 }
 
 static int run(const struct invocation *invocation) {

@@ -87,9 +87,7 @@ static bool merge_into(const char *path, char *const *names, const char *const *
         return picoql_fail(error, PICOQL_FAILED, "cannot write %s: it is not a regular file", path);
     struct job job;
     if (!output_file_open(&job.output, path, error)) return false;
-    if (merge(&job, names, lists, error)) return output_file_commit(&job.output, error);
-    output_file_discard(&job.output);
-    return false;
+    return output_file_finish(&job.output, merge(&job, names, lists, error), error);
 }
 
 static int run(const struct invocation *invocation) {

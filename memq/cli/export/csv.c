@@ -35,9 +35,7 @@ static bool write_table(struct target *target, const char *table, const char *fo
     bool opened = output_file_open(&file, path, error);
     free(path);
     if (!opened) return false;
-    if (print_table(target, table, file.stream, error)) return output_file_commit(&file, error);
-    output_file_discard(&file);
-    return false;
+    return output_file_finish(&file, print_table(target, table, file.stream, error), error);
 }
 
 static bool write_tables(struct target *profile, const char *folder, struct picoql_error *error) {

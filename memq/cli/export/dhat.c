@@ -10,7 +10,6 @@
 
 enum { FRAMES, SITES, PROCESS, SITE_LIFETIMES, PROCESS_LIFETIMES };
 
-// The viewer would add up null as 0, but shows any sum with text in it as NaN.
 static void write_members(FILE *out, const struct picoql_result *rows, size_t position, int first_column) {
     const struct picoql_value *row = picoql_result_row(rows, position);
     for (int i = first_column; i < rows->column_count; i++) {

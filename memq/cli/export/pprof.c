@@ -1,11 +1,11 @@
 // pprof's profile.proto, gzipped: a sample for each heap site. Repeated fields may come in any order, so
 // strings, functions and locations are added when they are first used.
-#include <libdeflate.h>
 #include <stdlib.h>
 
 #include "memq/cli/export/counters.h"
 #include "memq/cli/export/protobuf.h"
 #include "memq/cli/export/stacks.h"
+#include "memq/cli/gzip.h"
 #include "memq/cli/legible.h"
 #include "memq/client/memory.h"
 
@@ -21,8 +21,6 @@ enum { MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_FILES, MAPPING_HAS_LINES, MAPPING_
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
-
-enum { GZIP_LEVEL = 6 };
 
 struct writer {
     struct message profile;
@@ -131,12 +129,10 @@ static void add_mapping(struct writer *writer, size_t id, const struct picoql_va
 }
 
 static void write_gzipped(FILE *out, const struct message *message) {
-    struct libdeflate_compressor *compressor = allocated(libdeflate_alloc_compressor(GZIP_LEVEL));
-    size_t bound = libdeflate_gzip_compress_bound(compressor, message->count);
-    void *bytes = new_array(bound, 1);
-    fwrite(bytes, 1, libdeflate_gzip_compress(compressor, message->items, message->count, bytes, bound), out);
-    free(bytes);
-    libdeflate_free_compressor(compressor);
+    size_t size;
+    unsigned char *packed = gzipped(message->items, message->count, &size);
+    fwrite(packed, 1, size, out);
+    free(packed);
 }
 
 bool export_pprof(struct export_job *job, FILE *out, struct picoql_error *error) {

@@ -1,5 +1,6 @@
 // A profile in SQLite's WebAssembly build, answering as `memq web` does (memq/web/queries.c).
 import type { Database, PreparedStatement, Sqlite3Static } from '@sqlite.org/sqlite-wasm';
+import { toCell } from '../core/sql';
 import type { Failure, Query, Result, Value } from './backend';
 import type { Reply } from './embedded_engine';
 import { addFunctions } from './embedded_functions';
@@ -27,11 +28,7 @@ function csvText(text: string): string {
   return /^$|[,"]|[^ -\uffff]/.test(text) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
-function csvCell(value: Value): string {
-  if (typeof value === 'string') return csvText(value);
-  if (value === null || typeof value === 'number') return String(value ?? '');
-  return 'int' in value ? value.int : `x'${value.blob}'`;
-}
+const csvCell = (value: Value) => (typeof value === 'string' ? csvText(value) : String(toCell(value) ?? ''));
 
 export class Profile {
   private readonly db: Database;

@@ -2,6 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { labelOf, unitOf } from '../core/format';
 import type { Unit } from '../core/format';
+import { sumOf } from '../core/sql';
 import type { Row } from '../core/sql';
 import { Figure } from './figure';
 
@@ -39,4 +40,4 @@ export function tag(key: string, label?: string): Column {
 }
 
 export const ACCESSES = ['reads', 'writes', 'read_bytes', 'written_bytes'];
-export const SUMMED_ACCESSES = ACCESSES.map((name) => `sum(${name}) AS ${name}`).join(', ');
+export const SUMMED_ACCESSES = ACCESSES.map(sumOf).join(', ');

@@ -59,4 +59,6 @@ export const POWERS = sql`
     SELECT 0, 0 UNION ALL SELECT high + 1, 2 * high + 1 FROM powers WHERE high < 1 << 50
   )`;
 
+export const sumOf = (column: string) => `sum(${column}) AS ${column}`;
+
 export const shareOf = (part: string, total: string) => `1.0 * ${part} / (SELECT ${total} FROM process)`;

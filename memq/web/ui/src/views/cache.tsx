@@ -6,10 +6,10 @@ import { functionColumn, PLACE_SEARCH, placeColumn, siteColumn } from '../compon
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { useChoice } from '../core/route';
-import { query, sql } from '../core/sql';
+import { query, sql, sumOf } from '../core/sql';
 
 const MISSES = ['d1_read_misses', 'd1_write_misses', 'll_misses', 'i1_misses', 'branches', 'mispredicts'];
-const SUMS = MISSES.map((name) => `sum(${name}) AS ${name}`).join(',\n');
+const SUMS = MISSES.map(sumOf).join(',\n');
 const GROUPINGS = ['by_line', 'by_function'] as const;
 
 const CODE = {

@@ -1,9 +1,9 @@
 import { ACCESSES, column } from '../components/columns';
 import { Filter, Select, Tabs } from '../components/controls';
-import { placeColumn, siteColumn } from '../components/links';
+import { PLACE_SEARCH, placeColumn, siteColumn } from '../components/links';
 import { Table } from '../components/table';
 import { href, useChoice, useNumber, useText } from '../core/route';
-import { sql } from '../core/sql';
+import { sql, sumOf } from '../core/sql';
 import { SITE_KINDS } from './metrics';
 
 const FIGURES = {
@@ -72,9 +72,9 @@ export function Sites() {
   const lines = {
     from: sql`
       SELECT function, line, file, kind, count(*) AS sites,
-             ${figures.map((name) => `sum(${name}) AS ${name}`).join(',\n')}
+             ${figures.map(sumOf).join(',\n')}
       FROM sites WHERE ${where} GROUP BY function, file, line`,
-    search: ['function', 'file'],
+    search: PLACE_SEARCH,
     columns: [placeColumn(), SITE_COUNT, ...figures],
   };
   const tools = (
