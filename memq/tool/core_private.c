@@ -62,25 +62,45 @@ IRSB *__wrap_do_iropt_BB(IRSB *block, specialiser *specialise, precision_test *i
     return __real_do_iropt_BB(anchored, specialise, is_precise, updates, address, architecture);
 }
 
+// Valgrind does not know of the arena, and would let the program map over it, unmap it or protect it.
+static bool overlaps_arena(Addr start, SizeT size) {
+    return start < REGION_ADDRESS(REGION_COUNT) && start + size > ARENA_BASE;
+}
+
+static bool refuses_change(Addr start, SizeT size) {
+    if (!overlaps_arena(start, size)) return false;
+    warn("refused to change the mapping at %#lx: memq records at %#lx to %#llx", start, ARENA_BASE,
+         REGION_ADDRESS(REGION_COUNT));
+    return true;
+}
+
 struct map_request {
     enum { MAP_AT_ADDRESS, MAP_NEAR_ADDRESS, MAP_ANYWHERE } placement;
     Addr start, size;
 };
 Addr __real_vgPlain_am_get_advisory(const struct map_request *, Bool, Bool *);
+Addr __real_vgPlain_am_get_advisory_client_simple(Addr, SizeT, Bool *);
+Bool __real_vgPlain_am_is_valid_for_client_or_free_or_resvn(Addr, SizeT, UInt);
 
-// Valgrind does not know of the arena, and would map over it where the program asks, or only hints.
+// For mmap.
 Addr __wrap_vgPlain_am_get_advisory(const struct map_request *request, Bool is_for_program, Bool *succeeded) {
     struct map_request safe = *request;
-    if (safe.start < REGION_ADDRESS(REGION_COUNT) && safe.start + safe.size > ARENA_BASE) {
-        if (safe.placement == MAP_AT_ADDRESS) {
-            warn("refused a fixed mapping at %#lx: memq records at %#lx to %#llx", safe.start, ARENA_BASE,
-                 REGION_ADDRESS(REGION_COUNT));
-            *succeeded = False;
-            return 0;
-        }
+    if (safe.placement == MAP_AT_ADDRESS && refuses_change(safe.start, safe.size)) return *succeeded = False;
+    if (overlaps_arena(safe.start, safe.size))
         safe = (struct map_request){.placement = MAP_ANYWHERE, .size = safe.size};
-    }
     return __real_vgPlain_am_get_advisory(&safe, is_for_program, succeeded);
+}
+
+// For mremap.
+Addr __wrap_vgPlain_am_get_advisory_client_simple(Addr start, SizeT size, Bool *succeeded) {
+    if (refuses_change(start, size)) return *succeeded = False;
+    return __real_vgPlain_am_get_advisory_client_simple(start, size, succeeded);
+}
+
+// For munmap, mprotect and shmat.
+Bool __wrap_vgPlain_am_is_valid_for_client_or_free_or_resvn(Addr start, SizeT size, UInt protection) {
+    return !refuses_change(start, size) &&
+           __real_vgPlain_am_is_valid_for_client_or_free_or_resvn(start, size, protection);
 }
 
 static bool reads_source_places;

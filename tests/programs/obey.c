@@ -8,10 +8,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/shm.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 1000, MAX_THREADS = 400 };
+enum { BLOCK_SIZE = 1000, MAX_THREADS = 400, MAPPING_SIZE = 1 << 20 };
 
 static void *latest, *library;
 
@@ -87,11 +88,24 @@ static __attribute__((noinline)) long run_generated(void) {
     return sum;
 }
 
+static void *map(long address, int flags) {
+    return mmap((void *)address, MAPPING_SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+}
+
+static void *remap(long address) {
+    return mremap(map(0, 0), MAPPING_SIZE, MAPPING_SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, (void *)address);
+}
+
+static void *attach(long address) {
+    int segment = shmget(IPC_PRIVATE, MAPPING_SIZE, 0600);
+    void *mapping = shmat(segment, (void *)address, SHM_REMAP);
+    shmctl(segment, IPC_RMID, NULL);
+    return mapping;
+}
+
 // Returns whether the mapping came where it was asked for, or -1.
-static long map_at(long address, int flags) {
-    enum { SIZE = 1 << 20 };
-    void *mapping = mmap((void *)address, SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-    return mapping == MAP_FAILED ? -1 : memset(mapping, 1, SIZE) == (void *)address;
+static long fill(void *mapping, long address) {
+    return mapping == MAP_FAILED ? -1 : memset(mapping, 1, MAPPING_SIZE) == (void *)address;
 }
 
 static long call(const char *name) {
@@ -116,8 +130,12 @@ static long obey(const char *verb, char *argument) {
     if (!strcmp(verb, "threads")) return run_threads(number);
     if (!strcmp(verb, "background")) return pthread_create(&(pthread_t){0}, NULL, keep_for_ever, NULL);
     if (!strcmp(verb, "generate")) return run_generated();
-    if (!strcmp(verb, "map-near")) return map_at(number, 0);
-    if (!strcmp(verb, "map-at")) return map_at(number, MAP_FIXED);
+    if (!strcmp(verb, "map-near")) return fill(map(number, 0), number);
+    if (!strcmp(verb, "map-at")) return fill(map(number, MAP_FIXED), number);
+    if (!strcmp(verb, "remap")) return fill(remap(number), number);
+    if (!strcmp(verb, "attach")) return fill(attach(number), number);
+    if (!strcmp(verb, "protect")) return mprotect((void *)number, MAPPING_SIZE, PROT_NONE);
+    if (!strcmp(verb, "unmap")) return munmap((void *)number, MAPPING_SIZE);
     if (!strcmp(verb, "load")) return (library = dlopen(argument, RTLD_NOW)) != NULL;
     if (!strcmp(verb, "call")) return call(argument);
     if (!strcmp(verb, "unload")) return dlclose(library);
