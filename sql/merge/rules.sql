@@ -115,8 +115,8 @@ INSERT INTO treatments VALUES
     ('_contended_lines', 'copy', 'object_kind site_id name place_id threads writes'),
 
     ('_loops', 'id', 'id'), ('_loops', 'key', 'function_id place_id address depth'), ('_loops', 'first', 'parent_id'),
-    ('_loops', 'sum', 'entries iterations total_instructions'), ('_loops', 'min', 'min_trips'),
-    ('_loops', 'max', 'max_trips carried'),
+    ('_loops', 'sum', 'entries iterations total_instructions span_instructions'),
+    ('_loops', 'min', 'min_trips'), ('_loops', 'max', 'max_trips carried'),
     ('_dependences', 'key', 'loop_id kind source_place_id sink_place_id min_distance max_distance on_stack'),
     ('_dependences', 'sum', 'count'),
     ('_patterns', 'key', 'loop_id place_id access size pattern stride outer_stride'), ('_patterns', 'sum', 'count'),

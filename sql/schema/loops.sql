@@ -3,7 +3,7 @@
 -- extends: _loops, _places
 CREATE VIEW loops AS
 SELECT l.id, l.parent_id, l.function_id, p.function, p.file, p.line, l.address, l.depth, l.entries,
-       l.iterations, l.min_trips, l.max_trips, l.total_instructions, l.carried
+       l.iterations, l.min_trips, l.max_trips, l.total_instructions, l.span_instructions, l.carried
 FROM _loops l JOIN _places p ON p.id = l.place_id;
 
 -- One row per loop, kind and pair of source lines that accessed the same bytes in different iterations of

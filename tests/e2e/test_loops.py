@@ -81,6 +81,12 @@ def test_working_sets_say_whether_they_are_exact(memq, cycles, rivals):
     assert memq.rows(cycles, query.format("running_sum")) == [(1,)]
 
 
+def test_span_leaves_out_the_turns_of_other_threads(memq, rivals):
+    [(entries, total, span)] = loops_of(memq, rivals, "entries, l.total_instructions, span_instructions")[
+        "scan_shared"]
+    assert entries == 2 and total > 10_000_000 and 0 < span < 3000
+
+
 def test_spawned_child_leaves_no_profile(rivals):
     assert list(rivals.parent.glob(f"{rivals.name}*")) == [rivals]
 
@@ -90,6 +96,8 @@ def test_scripts(memq, cycles):
     row = next(row for row in rows if row["place"].startswith("by_columns"))
     assert (row["depth"], row["trips"], row["reuses"]) == (1, 200, None)
     assert row["speedup"] == pytest.approx(1 / (1 - float(row["share"][:-1]) / 200), abs=0.01)
+    row = next(row for row in rows if row["place"].startswith("lopsided"))
+    assert (row["trips"], row["speedup"]) == (10, 1) and float(row["share"][:-1]) > 5
 
     strided = {"place": "by_columns", "stride": 800, "outer_stride": 4, "interchange": "cures"}
     assert first_row(memq, cycles, "strides", [], strided) == strided

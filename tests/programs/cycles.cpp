@@ -105,6 +105,14 @@ APART static void running_sum(int n) {
     for (int i = 1; i < n; i++) grid[0][i % 200] = grid[0][(i - 1) % 200] + 1;
 }
 
+APART static void count_down(int n) {
+    while (n--) asm volatile("");
+}
+
+APART static void lopsided(int n) {
+    for (int i = 0; i < n; i++) count_down(i == 3 ? 50000 * n : 1);
+}
+
 // It runs for many time slices, some of which end at the stub.
 APART static void scan_shared(int n) {
     unsigned seed = 1;
@@ -225,6 +233,7 @@ int main(int argc, char **argv) {
     through_realloc(ten);
     for (int round = 0; round < ten; round++) by_columns(20 * ten);
     running_sum(20000 * ten);
+    lopsided(ten);
     std::thread(in_thread, ten).join();
     serve();
 }

@@ -29,6 +29,8 @@ static struct {
     struct dependence dependences[LOOPS_USED + 1][DEPENDENCE_KINDS][TAPS_USED + 1][TAPS_USED + 1];
     uint64_t flows[MAX_NODES][MAX_NODES], working_sets[MAX_NODES];
     struct trips trips[LOOPS_USED + 1];
+    uint64_t spans[LOOPS_USED + 1];
+    unsigned open_entries[LOOPS_USED + 1];
 } model;
 
 void traces_host_map(uint64_t address, uint64_t size) {
@@ -100,11 +102,16 @@ static void run_body(uint32_t function, uint32_t loop, uint64_t sp);
 // NOLINTBEGIN(misc-no-recursion): DEPTH bounds it.
 static void run_loop(uint32_t function, uint32_t loop, uint64_t sp) {
     struct step *step = begin_step(loop);
+    uint64_t longest = 0;
+    model.open_entries[loop]++;
     for (uint64_t trips = 1 + random_below(model.now.depth < 3 ? 40 : 3); step->iteration < trips;) {
+        uint64_t clock = PROFILE->clock;
         step->iteration++;
         levels_pass(position_of(function, loop, false), sp, ++PROFILE->clock);
         run_body(function, loop, sp);
+        longest = max_u64(longest, PROFILE->clock - clock);
     }
+    if (!--model.open_entries[loop]) model.spans[loop] += longest;
     trips_add(&model.trips[loop], step->iteration);
     end_step();
 }
@@ -168,8 +175,10 @@ static void check_dependences(void) {
         ck_assert_uint_eq(found->min_distance, expected->min_distance);
         ck_assert_uint_eq(found->max_distance, expected->max_distance);
     }
-    for (uint32_t loop = 1; loop <= LOOPS_USED; loop++)
+    for (uint32_t loop = 1; loop <= LOOPS_USED; loop++) {
         ck_assert_mem_eq(&LOOPS[loop].trips, &model.trips[loop], sizeof(struct trips));
+        ck_assert_uint_eq(LOOPS[loop].span, model.spans[loop]);
+    }
 }
 
 START_TEST(matches_a_model_of_each_byte) {

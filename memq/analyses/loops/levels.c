@@ -100,7 +100,10 @@ static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
     level->node = node ? node : parent->node;
     level->owns_node = node;
     level->is_testing = level->needs_care = false;
+    level->is_recursive = LOOPS[loop].activity.depth;
     level->passes = loop != 0;
+    level->pass_clock = STATE->charged;
+    level->longest_pass = 0;
     NODES[node].entries++;
     activate(loop);
     publish_fence();
@@ -120,7 +123,7 @@ static void pop(void) {
     publish_fence();
     level->began = UINT64_MAX;
     STATE->top->new_bytes += level->new_bytes;
-    if (level->loop) trips_add(&LOOPS[level->loop].trips, level_trips(level));
+    if (level->loop) loop_end_entry(&LOOPS[level->loop], level, STATE->charged);
     deactivate(level->loop);
     if (!level->owns_node) return;
     struct node *node = &NODES[level->node];
@@ -147,10 +150,18 @@ static void suspend(struct ladder *ladder, uint32_t next_thread) {
         deactivate(level->loop);
         level->needs_care = true;
     }
+    ladder->suspended_at = STATE->charged;
     if (ladder->thread == next_thread)
         ladder->disturbed = STATE->tick;
     else
         STATE->thread_resumed = next_tick();
+}
+
+static void wake(struct ladder *ladder) {
+    for (struct level *level = ladder->levels + ladder->height; level > ladder->levels; level--) {
+        activate(level->loop);
+        level->pass_clock += STATE->charged - ladder->suspended_at;
+    }
 }
 
 static __attribute__((noinline)) void switch_ladder(void) {
@@ -160,7 +171,7 @@ static __attribute__((noinline)) void switch_ladder(void) {
     followed = CALLS->running->serial;
     struct ladder *ladder = STATE->ladder = ladder_of(CALLS->running);
     STATE->top = &ladder->levels[ladder->height];
-    for (uint32_t i = 1; i <= ladder->height; i++) activate(ladder->levels[i].loop);
+    wake(ladder);
     // The context may be a new one in the memory of one that has ended, or a coroutine from another thread.
     while (ladder->height && (ladder->thread != thread || ladder->serial != followed)) pop();
     ladder->thread = thread;
@@ -253,6 +264,8 @@ void levels_pass(uint64_t position, uint64_t sp, uint64_t clock) {
     bool stays = levels_seen.position == position && levels_seen.frame == (uint64_t)CALLS->top;
     if (!stays && !move(position, sp, clock)) return;
     struct level *level = STATE->top;
+    level->longest_pass = level_longest_pass(level, clock);
+    level->pass_clock = clock;
     if (unlikely(level->passes >= level->history_size)) make_room_for_pass(level);
     level->history[level->passes++ & (level->history_size - 1)] = level->pass_began = next_tick();
 }

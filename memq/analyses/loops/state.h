@@ -63,6 +63,7 @@ static inline void trips_add(struct trips *trips, uint64_t iterations) {
 struct loop {
     struct activity activity;
     struct trips trips;  // of the entries that have ended
+    uint64_t span;       // their longest passes, summed
     uint32_t function, parent, depth;
     uint32_t location;  // of its backward jump
     bool has_calls;
@@ -146,12 +147,15 @@ struct level {
     uint64_t frame;  // the `sp` of its function's frame
     uint32_t function, loop;
     uint32_t node;
-    bool owns_node;   // or else the tree was full, and the node is its parent's
-    bool is_testing;  // the present pass has not reached the body
-    bool needs_care;  // at its end: a queued dependence may refer to it, or it has been suspended
+    bool owns_node;     // or else the tree was full, and the node is its parent's
+    bool is_testing;    // the present pass has not reached the body
+    bool needs_care;    // at its end: a queued dependence may refer to it, or it has been suspended
+    bool is_recursive;  // A level below it is an entry of the same loop.
     uint64_t passes;
-    uint64_t floor;     // the stack below this holds nothing from one pass of any open loop to the next
-    uint64_t *history;  // when the latest passes began, as a ring; it stays with this place in the ladder
+    uint64_t pass_clock;   // when the present pass began, in instructions, had no other stack run since
+    int64_t longest_pass;  // of those that have ended
+    uint64_t floor;        // the stack below this holds nothing from one pass of any open loop to the next
+    uint64_t *history;     // when the latest passes began, as a ring; it stays with this place in the ladder
     uint64_t history_size;
 };
 
@@ -164,6 +168,7 @@ struct ladder {
     uint64_t serial, base;  // of its context
     // The latest stamp at which another stack's access may have hidden one of this, or been taken for one.
     uint64_t disturbed;
+    uint64_t suspended_at;  // in instructions
 };
 
 enum loops_notice {
@@ -187,6 +192,17 @@ struct loops_state {
 };
 
 static inline uint64_t level_trips(const struct level *level) { return level->passes - level->is_testing; }
+
+// Signed, since a fault can set the clock back.
+static inline int64_t level_longest_pass(const struct level *level, uint64_t clock) {
+    int64_t present = clock - level->pass_clock;
+    return present > level->longest_pass ? present : level->longest_pass;
+}
+
+static inline void loop_end_entry(struct loop *loop, const struct level *level, uint64_t clock) {
+    trips_add(&loop->trips, level_trips(level));
+    if (!level->is_recursive) loop->span += level_longest_pass(level, clock);
+}
 
 static inline bool level_is_disturbed(const struct level *level, const struct ladder *ladder) {
     return level->began <= ladder->disturbed;

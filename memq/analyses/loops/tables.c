@@ -30,9 +30,10 @@ struct tree {
 
 static void end_levels(struct tree *tree, const struct ladder *ladder) {
     int64_t bytes = 0;
+    uint64_t clock = ladder == LOOPS_STATE->ladder ? instant.now : ladder->suspended_at;
     for (const struct level *level = ladder->levels + ladder->height; level > ladder->levels; level--) {
         bytes += level->new_bytes;
-        if (level->loop) trips_add(&tree->loops.items[level->loop - 1].loop.trips, level_trips(level));
+        if (level->loop) loop_end_entry(&tree->loops.items[level->loop - 1].loop, level, clock);
         if (!level->owns_node) continue;
         struct node *node = &tree->contexts.items[level->node - 1].node;
         node->iterations += level_trips(level);
@@ -179,6 +180,9 @@ static const struct picoql_table loops_table = {
         PICOQL_INT_AS("max_trips", struct loop_row, loop.trips.max, "The most."),
         PICOQL_COMPUTED("total_instructions", PICOQL_INTEGER, loop_total,
                         "With inner loops and callees, recursion once."),
+        PICOQL_INT_AS(
+            "span_instructions", struct loop_row, loop.span,
+            "The part of that in each entry's longest iteration, which no number of cores shortens."),
         PICOQL_COMPUTED("carried", PICOQL_INTEGER, loop_carried,
                         "1 if an iteration read from memory what an earlier one wrote.")),
 };
