@@ -18,6 +18,7 @@ _memq_offer_values() {
     *:--show) _memq_offer -W "$("$1" "$2" --list | _memq_first_words)" ;;
     report:--format) _memq_offer -W 'text markdown json html' ;;
     export:--format) _memq_offer -W 'callgrind csv dhat dot folded massif perfetto pprof' ;;
+    *:--format) _memq_offer -W 'box csv json markdown line list' ;;
     *:-o | *:--output | *:--baseline | *:--junit | *:--section | *:--from | *:--memq-out-file | watch:--save) _filedir ;;
     *) $split ;;
     esac

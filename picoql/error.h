@@ -4,18 +4,22 @@
 
 #include <stdbool.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum picoql_error_kind {
     PICOQL_OK,
-    PICOQL_FAILED,       // anything else: the system, a table's source, a command
-    PICOQL_SQL,          // the statement is wrong
-    PICOQL_UNAVAILABLE,  // it needs a table that is off; the message is the table's reason
-    PICOQL_DENIED,       // it would change the data or touch a file
-    PICOQL_LIMIT,        // past one of struct picoql_limits, other than time
-    PICOQL_TIMEOUT,
-    PICOQL_CANCELLED,
-    PICOQL_BAD_FILE,  // missing, truncated, foreign or from a newer format
-    PICOQL_PROTOCOL,  // a line that is no request or no reply
-    PICOQL_GONE,      // nobody listens on the socket, or the server closed it
+    PICOQL_ERROR_FAILED,       // anything else: the system, a table's source, a command
+    PICOQL_ERROR_SQL,          // the statement is wrong
+    PICOQL_ERROR_UNAVAILABLE,  // it needs a table that is off; the message is the table's reason
+    PICOQL_ERROR_DENIED,       // it would change the data or touch a file
+    PICOQL_ERROR_LIMIT,        // past one of struct picoql_limits, other than time
+    PICOQL_ERROR_TIMEOUT,
+    PICOQL_ERROR_CANCELLED,
+    PICOQL_ERROR_BAD_FILE,  // missing, truncated, foreign or from a newer format
+    PICOQL_ERROR_PROTOCOL,  // a line that is no request or no reply
+    PICOQL_ERROR_GONE,      // nobody listens on the socket, or the server closed it
 };
 
 struct picoql_error {
@@ -31,5 +35,9 @@ bool picoql_fail(struct picoql_error *error, enum picoql_error_kind kind, const 
 
 // The kind as the protocol spells it, such as "timeout".
 const char *picoql_error_kind_name(enum picoql_error_kind kind);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,11 +7,19 @@
 
 #include "picoql/value.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 // A new reference, or NULL when memory runs out.
 json_t *picoql_value_to_json(struct picoql_value value);
 
 // False when `json` is NULL or no value. Booleans are 0 and 1. The bytes end with a NUL and belong to `json`,
 // in which hex is decoded in place: read each value once.
 bool picoql_value_from_json(json_t *json, struct picoql_value *value);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,14 +7,18 @@
 
 #include "picoql/session.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum picoql_mode {
     PICOQL_MODE_BOX,
     PICOQL_MODE_CSV,  // RFC 4180; text that a spreadsheet would run as a formula gets a leading '
     PICOQL_MODE_JSON,
     PICOQL_MODE_MARKDOWN,
     PICOQL_MODE_LINE,
-    PICOQL_MODE_LIST,  // values as they are, joined by '|'; no header; NULL is empty
-    PICOQL_MODE_COUNT,
+    PICOQL_MODE_LIST,   // values as they are, joined by '|'; no header; NULL is empty
+    PICOQL_MODE_COUNT,  // grows with new modes
 };
 
 // "box", "csv", "json", "markdown", "line" or "list".
@@ -28,5 +32,9 @@ bool picoql_print_result(FILE *out, enum picoql_mode mode, const struct picoql_r
 // Runs a statement and prints its rows; as they come, in the modes that need no column widths.
 bool picoql_print_query(FILE *out, enum picoql_mode mode, struct picoql_session *session,
                         const struct picoql_query *query, struct picoql_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

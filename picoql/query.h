@@ -5,6 +5,10 @@
 #include "picoql/error.h"
 #include "picoql/value.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct sqlite3;
 
 // Binds :name, @name and $name; `name` has no prefix. A parameter that is not given is NULL.
@@ -43,11 +47,16 @@ struct picoql_engine_options {
     struct picoql_limits limits;
     struct picoql_file_format format;  // of the files that may be opened or attached
     // Optional: registers SQL functions on each new connection, and returns a SQLite result code.
-    int (*add_functions)(struct sqlite3 *db);
+    int (*add_functions)(void *context, struct sqlite3 *db);
+    void *context;
 };
 
 // Finds the next statement in `*text` and moves `*text` past it; false when none is left. A byte order
 // mark, blanks, comments and empty statements before it are passed over. The last needs no semicolon.
 bool picoql_next_statement(const char **text, const char **start, size_t *length);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

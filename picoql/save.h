@@ -5,6 +5,10 @@
 #include "picoql/query.h"
 #include "picoql/schema.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct picoql_save_options {
     struct picoql_file_format format;
     bool sync;                        // reach the disk before the rename
@@ -16,5 +20,9 @@ struct picoql_save_options {
 // left out, and their reasons stay in `_tables`.
 bool picoql_save(const struct picoql_schema *schema, const char *path,
                  const struct picoql_save_options *options, struct picoql_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

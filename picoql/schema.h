@@ -23,6 +23,10 @@
 
 #include "picoql/table.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct picoql_schema;
 
 // Both lists end with NULL, and `views` may be NULL; each text holds any number of views. The tables must
@@ -30,5 +34,9 @@ struct picoql_schema;
 struct picoql_schema *picoql_schema_create(const struct picoql_table *const *tables, const char *const *views,
                                            void *context, struct picoql_error *error);
 void picoql_schema_destroy(struct picoql_schema *schema);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

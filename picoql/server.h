@@ -12,6 +12,10 @@
 #include "picoql/query.h"
 #include "picoql/schema.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct picoql_server;
 
 // A client's call of a command.
@@ -64,5 +68,9 @@ bool picoql_server_query(struct picoql_server *server, const struct picoql_query
 // The same for the first value, as CAST(... AS INTEGER) would give a number. NULL, text or no row fails.
 bool picoql_server_query_integer(struct picoql_server *server, const char *sql, int64_t *value,
                                  struct picoql_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

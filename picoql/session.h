@@ -6,22 +6,26 @@
 
 #include "picoql/query.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct picoql_session;
 
 struct picoql_session_options {
     struct picoql_engine_options engine;  // for a file; a server has its own
     struct picoql_progress progress;      // optional; called a few times a second during a long request
-    // A working server is never silent. After this long (10 when 0) the request fails with PICOQL_TIMEOUT
-    // and the connection is closed.
+    // A working server is never silent. After this long (10 when 0) the request fails with
+    // PICOQL_ERROR_TIMEOUT and the connection is closed.
     double silence_seconds;
 };
 
-// Fails with PICOQL_GONE when nobody listens. `options` may be NULL.
+// Fails with PICOQL_ERROR_GONE when nobody listens. `options` may be NULL.
 struct picoql_session *picoql_session_connect(const char *socket_path,
                                               const struct picoql_session_options *options,
                                               struct picoql_error *error);
 
-// Opens a saved file read-only, running nothing from it. Fails with PICOQL_BAD_FILE.
+// Opens a saved file read-only, running nothing from it. Fails with PICOQL_ERROR_BAD_FILE.
 struct picoql_session *picoql_session_open(const char *path, const struct picoql_session_options *options,
                                            struct picoql_error *error);
 
@@ -34,7 +38,7 @@ bool picoql_session_is_live(const struct picoql_session *session);
 bool picoql_session_attach(struct picoql_session *session, const char *path, const char *name,
                            struct picoql_error *error);
 
-// Runs one statement. Any call on a connection may fail with PICOQL_GONE.
+// Runs one statement. Any call on a connection may fail with PICOQL_ERROR_GONE.
 bool picoql_session_stream(struct picoql_session *session, const struct picoql_query *query,
                            const struct picoql_sink *sink, struct picoql_error *error);
 
@@ -47,8 +51,12 @@ bool picoql_session_query(struct picoql_session *session, const struct picoql_qu
 json_t *picoql_session_command(struct picoql_session *session, const char *name, json_t *arguments,
                                struct picoql_error *error);
 
-// Makes the running statement, if any, fail with PICOQL_CANCELLED. Safe in a signal handler and from
+// Makes the running statement, if any, fail with PICOQL_ERROR_CANCELLED. Safe in a signal handler and from
 // another thread.
 void picoql_session_cancel(struct picoql_session *session);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -29,6 +29,10 @@
 #include "picoql/error.h"
 #include "picoql/value.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 // One pass over a table, as its source sees it.
 struct picoql_scan {
     void *context;  // the schema's
@@ -83,13 +87,14 @@ enum picoql_pushdown {
     PICOQL_SORTED,  // the array, skipped rows included, ascends by this non-NULL column: picoql bisects it
 };
 
+// Like every name that ends with '_', these are for the macros alone.
 enum picoql_storage {
-    PICOQL_STORED_NOWHERE,
-    PICOQL_STORED_SIGNED,
-    PICOQL_STORED_UNSIGNED,  // 64 bits keep their pattern, so the upper half reads as negative
-    PICOQL_STORED_FLOATING,
-    PICOQL_STORED_POINTER,
-    PICOQL_STORED_CHARS,
+    PICOQL_STORED_NOWHERE_,
+    PICOQL_STORED_SIGNED_,
+    PICOQL_STORED_UNSIGNED_,  // 64 bits keep their pattern, so the upper half reads as negative
+    PICOQL_STORED_FLOATING_,
+    PICOQL_STORED_POINTER_,
+    PICOQL_STORED_CHARS_,
 };
 
 struct picoql_column {
@@ -163,20 +168,24 @@ struct picoql_table {
      .offset = offsetof(row, member), .size = sizeof(((row *)0)->member), .doc = __VA_ARGS__}
 
 #define PICOQL_INTEGER_STORAGE_(member) _Generic((member),                                                   \
-    char: (char)-1 < 0 ? PICOQL_STORED_SIGNED : PICOQL_STORED_UNSIGNED, bool: PICOQL_STORED_UNSIGNED,        \
-    signed char: PICOQL_STORED_SIGNED, unsigned char: PICOQL_STORED_UNSIGNED,                                \
-    short: PICOQL_STORED_SIGNED, unsigned short: PICOQL_STORED_UNSIGNED,                                     \
-    int: PICOQL_STORED_SIGNED, unsigned: PICOQL_STORED_UNSIGNED,                                             \
-    long: PICOQL_STORED_SIGNED, unsigned long: PICOQL_STORED_UNSIGNED,                                       \
-    long long: PICOQL_STORED_SIGNED, unsigned long long: PICOQL_STORED_UNSIGNED)
+    char: (char)-1 < 0 ? PICOQL_STORED_SIGNED_ : PICOQL_STORED_UNSIGNED_, bool: PICOQL_STORED_UNSIGNED_,        \
+    signed char: PICOQL_STORED_SIGNED_, unsigned char: PICOQL_STORED_UNSIGNED_,                                \
+    short: PICOQL_STORED_SIGNED_, unsigned short: PICOQL_STORED_UNSIGNED_,                                     \
+    int: PICOQL_STORED_SIGNED_, unsigned: PICOQL_STORED_UNSIGNED_,                                             \
+    long: PICOQL_STORED_SIGNED_, unsigned long: PICOQL_STORED_UNSIGNED_,                                       \
+    long long: PICOQL_STORED_SIGNED_, unsigned long long: PICOQL_STORED_UNSIGNED_)
 
 #define PICOQL_REAL_STORAGE_(member) _Generic((member),                                                      \
-    float: PICOQL_STORED_FLOATING, double: PICOQL_STORED_FLOATING)
+    float: PICOQL_STORED_FLOATING_, double: PICOQL_STORED_FLOATING_)
 
 #define PICOQL_TEXT_STORAGE_(member) _Generic(&(member),                                                     \
-    char **: PICOQL_STORED_POINTER, const char **: PICOQL_STORED_POINTER,                                    \
-    char *const *: PICOQL_STORED_POINTER, const char *const *: PICOQL_STORED_POINTER,                        \
-    char (*)[sizeof(member)]: PICOQL_STORED_CHARS, const char (*)[sizeof(member)]: PICOQL_STORED_CHARS)
+    char **: PICOQL_STORED_POINTER_, const char **: PICOQL_STORED_POINTER_,                                    \
+    char *const *: PICOQL_STORED_POINTER_, const char *const *: PICOQL_STORED_POINTER_,                        \
+    char (*)[sizeof(member)]: PICOQL_STORED_CHARS_, const char (*)[sizeof(member)]: PICOQL_STORED_CHARS_)
 // clang-format on
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -2,6 +2,10 @@
 #ifndef PICOQL_TOKEN_H
 #define PICOQL_TOKEN_H
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum picoql_token_kind {
     PICOQL_TOKEN_END,
     PICOQL_TOKEN_BLANK,    // one blank character, or a byte order mark
@@ -20,5 +24,9 @@ struct picoql_token picoql_token_at(const char *text);
 
 // The first token at or after `text` that is no blank and no comment.
 struct picoql_token picoql_token_skip_blanks(const char *text);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,6 +7,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum picoql_type { PICOQL_NULL, PICOQL_INTEGER, PICOQL_REAL, PICOQL_TEXT, PICOQL_BLOB };
 
 // A value does not own its bytes. Those in a result or given to a sink are followed by a NUL.
@@ -20,14 +24,16 @@ struct picoql_value {
     };
 };
 
-static inline struct picoql_value picoql_null(void) { return (struct picoql_value){.type = PICOQL_NULL}; }
+static inline struct picoql_value picoql_null(void) {
+    return (struct picoql_value){.type = PICOQL_NULL, .size = 0, .integer = 0};
+}
 
 static inline struct picoql_value picoql_integer(int64_t integer) {
-    return (struct picoql_value){.type = PICOQL_INTEGER, .integer = integer};
+    return (struct picoql_value){.type = PICOQL_INTEGER, .size = 0, .integer = integer};
 }
 
 static inline struct picoql_value picoql_real(double real) {
-    return (struct picoql_value){.type = PICOQL_REAL, .real = real};
+    return (struct picoql_value){.type = PICOQL_REAL, .size = 0, .real = real};
 }
 
 static inline struct picoql_value picoql_text_n(const char *text, size_t size) {
@@ -80,5 +86,9 @@ struct picoql_progress {
     void (*report)(void *context, const char *task, uint64_t done, uint64_t total);
     void *context;
 };
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -41,7 +41,7 @@ void command_print_help(const struct command *command) {
     printf("Usage: memq %s %s\n\n%s\n", command->name, command->usage, command->description);
     if (strstr(command->usage, "TARGET")) puts("TARGET is a running program's pid or socket, or a profile.");
     if (command->prints_rows)
-        puts("FORMAT is --box (the default), --csv, --json, --markdown, --line or --list.");
+        puts("FORMAT is --box (the default), --csv, --json, --markdown, --line, --list or --format=NAME.");
     if (command->options || command->queries) puts("\nOptions:");
     print_options(command->options);
     if (command->queries) print_options(query_options);
@@ -95,24 +95,37 @@ static void list_options(const struct command *command, struct option_table *tab
         add_option(table, each);
     for (const struct command_option *each = query_options; command->queries && each->name; each++)
         add_option(table, each);
-    for (enum picoql_mode mode = 0; command->prints_rows && mode < PICOQL_MODE_COUNT; mode++)
+    if (!command->prints_rows) return;
+    add_option(table, &(struct command_option){.name = "format", .value_name = "NAME"});
+    for (enum picoql_mode mode = 0; mode < PICOQL_MODE_COUNT; mode++)
         add_option(table, &(struct command_option){.name = picoql_mode_name(mode)});
+}
+
+// getopt_long() takes abbreviations, which any new option could make ambiguous in somebody's script.
+static bool is_abbreviation(const char *argument, const struct option *option) {
+    return strcspn(argument + strlen("--"), "=") < strlen(option->name);
 }
 
 static int parse_options(int argc, char **argv, struct invocation *invocation) {
     const struct command *command = invocation->command;
     struct option_table table;
     list_options(command, &table);
-    for (int code; (code = getopt_long(argc, argv, table.letters, table.options, NULL)) != -1;) {
+    for (int code, long_index = -1;
+         (code = getopt_long(argc, argv, table.letters, table.options, &long_index)) != -1; long_index = -1) {
         if (code == ':') return usage_error(command, "%s needs a value", argv[optind - 1]);
         if (code == '?' && optopt > 0 && optopt < FIRST_LONG_OPTION)
             return usage_error(command, "unknown option -%c", optopt);
         if (code == '?') return usage_error(command, "unknown option %s", argv[optind - 1]);
         const struct option *option = table.options;
         while (option->val != code) option++;
+        const char *argument = argv[optind - 1 - (optarg == argv[optind - 1])];
+        if (long_index >= 0 && is_abbreviation(argument, option))
+            return usage_error(command, "unknown option %s; did you mean --%s?", argument, option->name);
         invocation->given[invocation->given_count++] =
             (struct given_option){option->name, optarg ? optarg : ""};
-        picoql_mode_parse(option->name, &invocation->mode);
+        bool names_mode = command->prints_rows && strcmp(option->name, "format") == 0;
+        if (!picoql_mode_parse(names_mode ? optarg : option->name, &invocation->mode) && names_mode)
+            return usage_error(command, "unknown format '%s'", optarg);
     }
     invocation->operands = argv + optind;
     invocation->operand_count = argc - optind;

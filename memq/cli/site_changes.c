@@ -96,6 +96,13 @@ static struct picoql_value cell(const struct pair *pair, const struct column *co
     return row || column->figure != SITE ? picoql_integer(amount(row, column->figure)) : picoql_null();
 }
 
+// On one line, the twelve names would be far wider than their figures, and than a terminal.
+static char *heading(const struct column *column, bool on_two_lines) {
+    char *name = new_text("%s", column->name), *gap = strchr(name, '_');
+    if (gap && on_two_lines) *gap = '\n';
+    return name;
+}
+
 bool site_changes_print(const struct picoql_result *old, const struct picoql_result *new, enum site_view view,
                         FILE *out, enum picoql_mode mode, struct picoql_error *error) {
     struct pair *pairs = new_array(old->row_count + new->row_count, sizeof *pairs);
@@ -105,14 +112,16 @@ bool site_changes_print(const struct picoql_result *old, const struct picoql_res
 
     const struct column *columns = view == SITES_GROWN ? growth_columns : full_columns;
     size_t width = view == SITES_GROWN ? COUNT_OF(growth_columns) : COUNT_OF(full_columns);
-    const char *names[COUNT_OF(full_columns)];
-    for (size_t i = 0; i < width; i++) names[i] = columns[i].name;
+    char *names[COUNT_OF(full_columns)];
+    for (size_t i = 0; i < width; i++)
+        names[i] = heading(&columns[i], mode == PICOQL_MODE_BOX && view != SITES_GROWN);
     struct picoql_value *values = new_array(count * width, sizeof *values);
     for (size_t i = 0; i < count * width; i++) values[i] = cell(&pairs[i / width], &columns[i % width]);
 
     struct picoql_result table = {
-        .column_count = (int)width, .names = names, .row_count = count, .values = values};
+        .column_count = (int)width, .names = (const char **)names, .row_count = count, .values = values};
     bool printed = picoql_print_result(out, mode, &table, error);
+    for (size_t i = 0; i < width; i++) free(names[i]);
     free(values);
     free(pairs);
     return printed;

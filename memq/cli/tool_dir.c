@@ -18,12 +18,12 @@ static char *find_from(const char *bin_dir, struct picoql_error *error) {
     char *found = resolve(bin_dir, "../tooldir");
     if (!found) found = resolve(bin_dir, MEMQ_BIN_TO_TOOL_DIR);
     if (!found) {
-        picoql_fail(error, PICOQL_FAILED, "the Valgrind tool is not in %s/%s; run `make install` again",
+        picoql_fail(error, PICOQL_ERROR_FAILED, "the Valgrind tool is not in %s/%s; run `make install` again",
                     bin_dir, MEMQ_BIN_TO_TOOL_DIR);
         return NULL;
     }
     if (!strpbrk(found, " :")) return found;
-    picoql_fail(error, PICOQL_FAILED,
+    picoql_fail(error, PICOQL_ERROR_FAILED,
                 "LD_PRELOAD cannot name a path with a space or colon, so no allocation would be seen; "
                 "move memq out of %s",
                 found);

@@ -75,7 +75,7 @@ static bool store_places(const char *path, const struct picoql_result *places, s
               sqlite3_exec(db, replace_view, NULL, NULL, NULL) == SQLITE_OK && insert_places(db, places) &&
               sqlite3_exec(db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK;
     if (!ok)
-        picoql_fail(error, PICOQL_FAILED, "cannot apply --alloc-fn to a copy of the profile: %s",
+        picoql_fail(error, PICOQL_ERROR_FAILED, "cannot apply --alloc-fn to a copy of the profile: %s",
                     sqlite3_errmsg(db));
     sqlite3_close(db);
     return ok;

@@ -47,10 +47,10 @@ static const char *only_socket(const struct runtime_entry *entries, size_t count
                                struct picoql_error *error) {
     if (count && entries[0].pid == entries[count - 1].pid) return entries[count - 1].path;
     if (count)
-        picoql_fail(error, PICOQL_FAILED, "%zu analyses are running; name one of the pids in `memq ps`",
+        picoql_fail(error, PICOQL_ERROR_FAILED, "%zu analyses are running; name one of the pids in `memq ps`",
                     count);
     else
-        picoql_fail(error, PICOQL_FAILED,
+        picoql_fail(error, PICOQL_ERROR_FAILED,
                     "no analysis is running; start one with `memq run`, or name a profile");
     return NULL;
 }
@@ -63,10 +63,10 @@ static const char *path_of_pid(const char *pid, const struct runtime_entry *entr
 
     char *profile = new_text("memq.out.%s", pid);
     if (access(profile, F_OK) == 0)
-        picoql_fail(error, PICOQL_FAILED, "no running analysis has pid %s; did you mean its profile, %s?",
-                    pid, profile);
+        picoql_fail(error, PICOQL_ERROR_FAILED,
+                    "no running analysis has pid %s; did you mean its profile, %s?", pid, profile);
     else
-        picoql_fail(error, PICOQL_FAILED, "no running analysis has pid %s; `memq ps` lists them", pid);
+        picoql_fail(error, PICOQL_ERROR_FAILED, "no running analysis has pid %s; `memq ps` lists them", pid);
     free(profile);
     return NULL;
 }
@@ -78,7 +78,7 @@ struct picoql_session *connect_to(const char *name, struct picoql_error *error) 
     size_t count;
     char *message;
     if (!runtime_dir_list(&entries, &count, &message)) {
-        picoql_fail(error, PICOQL_FAILED, "%s", message);
+        picoql_fail(error, PICOQL_ERROR_FAILED, "%s", message);
         sqlite3_free(message);
         return NULL;
     }

@@ -23,7 +23,7 @@ char *read_through(FILE *stream, char delimiter, const char *name, struct picoql
     if (length > 0 && strlen(text) == (size_t)length) return feed_lines(text);
     free(text);
     if (length > 0)
-        picoql_fail(error, PICOQL_FAILED, "%s holds a NUL byte, so it is not UTF-8 text; is it UTF-16?",
+        picoql_fail(error, PICOQL_ERROR_FAILED, "%s holds a NUL byte, so it is not UTF-8 text; is it UTF-16?",
                     name);
     else if (!feof(stream))
         fail_on_file(error, "read", name);

@@ -21,7 +21,7 @@ void say(const char *format, ...) {
 }
 
 bool fail_on_file(struct picoql_error *error, const char *verb, const char *path) {
-    return picoql_fail(error, PICOQL_FAILED, "cannot %s %s: %s", verb, path, strerror(errno));
+    return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
 // SIGPIPE usually ends the command first, but whoever started it may have had that ignored.

@@ -83,7 +83,7 @@ static int add_param(struct script *script, const char *name, size_t length, str
     int known = find_param(script, name, length);
     if (known >= 0) return known;
     if (script->param_count == SCRIPT_MAX_PARAMS) {
-        picoql_fail(error, PICOQL_LIMIT, "%s has more than %d parameters", script->source.name,
+        picoql_fail(error, PICOQL_ERROR_LIMIT, "%s has more than %d parameters", script->source.name,
                     SCRIPT_MAX_PARAMS);
         return -1;
     }
@@ -127,7 +127,7 @@ static bool has_statement(const struct script *script, struct picoql_error *erro
     const char *rest = script->source.text, *start;
     size_t length;
     return picoql_next_statement(&rest, &start, &length) ||
-           picoql_fail(error, PICOQL_FAILED, "%s holds no SQL statement", script->source.name);
+           picoql_fail(error, PICOQL_ERROR_FAILED, "%s holds no SQL statement", script->source.name);
 }
 
 bool script_parse(struct script *script, const char *name, const char *text, struct picoql_error *error) {
@@ -150,8 +150,8 @@ bool script_load(struct script *script, const struct sql_file *canned, const cha
     const struct sql_file *file = sql_file_find(canned, name);
     if (file) return script_parse(script, name, file->text, error);
     if (canned == sql_scripts_files && access(name, F_OK) != 0)
-        return picoql_fail(error, PICOQL_FAILED, "no script or file is named %s; see `memq script --list`",
-                           name);
+        return picoql_fail(error, PICOQL_ERROR_FAILED,
+                           "no script or file is named %s; see `memq script --list`", name);
     char *text = read_text(name, error);
     bool parsed = text && script_parse(script, name, text, error);
     free(text);
@@ -178,12 +178,12 @@ static void describe_params(const struct script *script, char *text, size_t size
 
 static bool bind_one(struct script *script, const char *assignment, struct picoql_error *error) {
     const char *equals = strchr(assignment, '=');
-    if (!equals) return picoql_fail(error, PICOQL_FAILED, "expected NAME=VALUE, not '%s'", assignment);
+    if (!equals) return picoql_fail(error, PICOQL_ERROR_FAILED, "expected NAME=VALUE, not '%s'", assignment);
     int position = find_param(script, assignment, equals - assignment);
     if (position < 0) {
         char known[512];
         describe_params(script, known, sizeof known);
-        return picoql_fail(error, PICOQL_FAILED, "%s has no parameter '%.*s'; it takes%s",
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "%s has no parameter '%.*s'; it takes%s",
                            script->source.name, (int)(equals - assignment), assignment, known);
     }
     struct picoql_param *param = &script->params[position];
@@ -192,7 +192,8 @@ static bool bind_one(struct script *script, const char *assignment, struct picoq
     bool wants_number = is_number(number_or_text(written));
     param->value = *written && !wants_number ? picoql_text(equals + 1) : number_or_text(equals + 1);
     if (wants_number && !is_number(param->value))
-        return picoql_fail(error, PICOQL_FAILED, "%s must be a number, not '%s'", param->name, equals + 1);
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "%s must be a number, not '%s'", param->name,
+                           equals + 1);
     return true;
 }
 
@@ -201,7 +202,7 @@ bool script_bind(struct script *script, char *const *assignments, struct picoql_
         if (!bind_one(script, *assignments, error)) return false;
     for (size_t i = 0; i < script->param_count; i++)
         if (!script->defaults[i])
-            return picoql_fail(error, PICOQL_FAILED, "%s needs %s=VALUE", script->source.name,
+            return picoql_fail(error, PICOQL_ERROR_FAILED, "%s needs %s=VALUE", script->source.name,
                                script->params[i].name);
     return true;
 }

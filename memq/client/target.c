@@ -68,11 +68,11 @@ static bool is_own_profile(const struct target *target, struct picoql_session *s
 
 // After a failed request: whether that was because the program ended, and the target is now its profile.
 static bool moved_on(struct target *target, struct picoql_error *error) {
-    if (error->kind != PICOQL_GONE || !target_is_live(target) || !target->profile) return false;
+    if (error->kind != PICOQL_ERROR_GONE || !target_is_live(target) || !target->profile) return false;
     struct picoql_session *saved = connect_to_file(target->profile, error);
     bool is_final;
     if (!saved || !is_own_profile(target, saved, &is_final)) {
-        picoql_fail(error, PICOQL_GONE, "the server of pid %" PRId64 " is gone, and did not save %s",
+        picoql_fail(error, PICOQL_ERROR_GONE, "the server of pid %" PRId64 " is gone, and did not save %s",
                     target->pid, target->profile);
     } else if (apply_options(saved, &target->options, error)) {
         struct picoql_session *lost = target->session;
@@ -153,7 +153,7 @@ bool target_at_one_instant(struct target *target, bool (*work)(void *context, st
     if (!target_is_live(target)) return work(context, error);
     // Whether the hold lasted is known only now. A server that has gone since can no longer say.
     struct picoql_error ending;
-    if (execute(target, "COMMIT", &ending) || ending.kind == PICOQL_GONE || !done) return done;
+    if (execute(target, "COMMIT", &ending) || ending.kind == PICOQL_ERROR_GONE || !done) return done;
     *error = ending;
     return false;
 }
@@ -170,8 +170,8 @@ static bool call(struct target *target, const char *name, json_t *arguments, str
     json_decref(arguments);
     json_decref(reply);
     if (target_is_live(target)) return reply != NULL;
-    return picoql_fail(error, PICOQL_FAILED, "cannot %s %s: it is a profile, not a running program", name,
-                       target->profile);
+    return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot %s %s: it is a profile, not a running program",
+                       name, target->profile);
 }
 
 bool target_pause(struct target *target, bool keep, struct picoql_error *error) {

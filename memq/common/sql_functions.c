@@ -76,7 +76,8 @@ const struct sql_function sql_functions[] = {
     {0},
 };
 
-int sql_functions_register(sqlite3 *db) {
+int sql_functions_register(void *context, sqlite3 *db) {
+    (void)context;
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
     int result = SQLITE_OK;
     for (const struct sql_function *each = sql_functions; each->name && result == SQLITE_OK; each++)

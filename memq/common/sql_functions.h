@@ -20,7 +20,7 @@ extern const struct sql_function sql_functions[];
 char *human_size_text(double bytes);
 char *place_text(const char *function, const char *file, const char *line);
 
-// Returns a SQLite result code.
-int sql_functions_register(sqlite3 *db);
+// For picoql's `add_functions`.
+int sql_functions_register(void *context, sqlite3 *db);
 
 #endif

@@ -119,7 +119,7 @@ static void reset_difference(struct heap_room room, uint64_t old_size, uint64_t 
 static struct heap_room resize_large(struct object *object, uint64_t size) {
     struct heap_room room = {object_address(object), object};
     uint64_t old_size = object->size;
-    PROFILE->run.notices |= NOTICE_STATES_SKIPPED;
+    PROFILE->run.notices |= NOTICE_STATES_CAPPED;
     object->flags |= OBJECT_SKIPS_STATES;
     object_end(object, true);
     windows_close_on(&OBJECTS[SLOT_OTHER]);

@@ -31,7 +31,7 @@ enum run_notice {
     NOTICE_PAUSE_PENDING = 1 << 6,  // --pause-at names a function that has not run
     NOTICE_MODULE_MISSED = 1 << 7,
     NOTICE_REALLOC_SIZES_BUCKETED = 1 << 8,
-    NOTICE_STATES_SKIPPED = 1 << 9,
+    NOTICE_STATES_CAPPED = 1 << 9,
     NOTICE_CHILDREN = 1 << 10,  // this and the next: with and without --trace-children=yes
     NOTICE_CHILDREN_UNTRACED = 1 << 11,
 };

@@ -97,14 +97,14 @@ hot_inline void note_lifetime(struct site *site, const struct object_record *rec
 }
 
 // As a vector grows: the thread's latest block is a larger one of the same site, and has been filled.
-hot_inline void note_regrowth(struct site *site, const struct object_record *record) {
+hot_inline void note_container_growth(struct site *site, const struct object_record *record) {
     const struct object *latest = &OBJECTS[THREADS[PROFILE->threads.running].latest_slot];
     if (likely(latest->origin != record->origin || latest->size <= record->size) || !latest->end) return;
     struct counts counts;
     object_counts(latest, &counts);
     if (2 * counts.bytes[WRITE] < record->size || 2 * record->counts.bytes[READ] < record->size) return;
-    site->regrowths++;
-    site->regrown_bytes += record->size;
+    site->container_growths++;
+    site->container_copied_bytes += record->size;
 }
 
 void sites_note_free(const struct object_record *record, bool continues, bool is_host) {
@@ -119,7 +119,7 @@ void sites_note_free(const struct object_record *record, bool continues, bool is
     if (continues) {
         site->continued_bytes += record->size;
     } else {
-        note_regrowth(site, record);
+        note_container_growth(site, record);
         byte_states_add(&site->freed_bytes, &record->bytes);
     }
     if (likely(record->kind == OBJECT_HEAP)) {

@@ -30,11 +30,11 @@ struct site {
     struct byte_states freed_bytes;
     uint64_t continued_bytes;  // of its objects that a realloc went on from
     uint64_t reallocs, realloc_copied_bytes;
-    uint64_t regrowths, regrown_bytes;  // blocks freed once a larger one had their contents
-    struct map sizes;                   // allocations, by size_key
-    struct map realloc_sizes;           // the address of a struct realloc_step, by a hash of its sizes
-    uint64_t sampled_bytes;             // live at the timeline's last row
-    uint32_t growth_streak;             // rows in which that rose, since it last fell
+    uint64_t container_growths, container_copied_bytes;  // blocks freed once a larger one had their contents
+    struct map sizes;                                    // allocations, by size_key
+    struct map realloc_sizes;  // the address of a struct realloc_step, by a hash of its sizes
+    uint64_t sampled_bytes;    // live at the timeline's last row
+    uint32_t growth_streak;    // rows in which that rose, since it last fell
     uint32_t stack;
     const char *type;  // from MEMQ_TYPE
     uint8_t kind;      // enum object_kind

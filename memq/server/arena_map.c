@@ -25,8 +25,8 @@ static bool map(const struct extent *extent, int placement, struct picoql_error 
     int protection = extent->address == REGION_ADDRESS(REGION_PROFILE) ? PROT_READ | PROT_WRITE : PROT_READ;
     int flags = MAP_SHARED | placement | MAP_NORESERVE;
     if (mmap(address, extent->size, protection, flags, SERVER_FD_ARENA, extent->file_offset) != address)
-        return picoql_fail(error, PICOQL_FAILED, "the server cannot map the recording (see `ulimit -v`): %s",
-                           strerror(errno));
+        return picoql_fail(error, PICOQL_ERROR_FAILED,
+                           "the server cannot map the recording (see `ulimit -v`): %s", strerror(errno));
     madvise(address, extent->size, MADV_DONTDUMP);  // A core dump would fill every hole.
     return true;
 }

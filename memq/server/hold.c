@@ -39,7 +39,7 @@ static bool wait_until_idle(struct picoql_error *error) {
     for (int polls = 0; (shared_load(GATE->busy) || shared_load(GATE->is_left)) && !shared_load(has_ended);
          polls++) {
         if (polls == PATIENCE_SECONDS * 1000 / POLL_MS)
-            return picoql_fail(error, PICOQL_TIMEOUT,
+            return picoql_fail(error, PICOQL_ERROR_TIMEOUT,
                                "the program has been in mid-update for %d seconds: is it stopped?",
                                PATIENCE_SECONDS);
         syscall(SYS_futex, &GATE->busy, FUTEX_WAIT, shared_load(GATE->is_left) ? 0 : 1,
@@ -101,7 +101,7 @@ bool hold_take(void *context, struct picoql_error *error) {
     }
     if (!names_update(names_code_extent())) {
         hold_release(context);
-        return picoql_fail(error, PICOQL_FAILED, "the server is out of memory");
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "the server is out of memory");
     }
     begin_instant();
     return true;

@@ -20,7 +20,7 @@ static int name_lock = -1;
 static bool is_discarded(const char *path) { return !strcmp(path, "/dev/null"); }
 
 static bool cannot_write(const char *path, const char *cause, struct picoql_error *error) {
-    return picoql_fail(error, PICOQL_FAILED, "cannot write the profile %s: %s", path, cause);
+    return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot write the profile %s: %s", path, cause);
 }
 
 // Saving ends with a rename, which must replace neither a device nor a link.

@@ -10,6 +10,7 @@
 #include "memq/server/hold.h"
 #include "memq/server/profile_file.h"
 #include "memq/tables/tables.h"
+#include "memq_config.h"
 #include "picoql/json.h"
 
 struct service service;
@@ -29,12 +30,12 @@ bool service_was_saved_by_client(void) {
 static json_t *run_status(const struct picoql_call *call, struct picoql_error *error) {
     (void)call;
     const struct run *run = &PROFILE->run;
-    json_t *status =
-        json_pack("{si si so ss so sI sI}", "pid", run->pid, "parent_pid", run->parent_pid, "command",
-                  picoql_value_to_json(picoql_text(run->command)), "state", tables_state_name(hold_state()),
-                  "profile", picoql_value_to_json(picoql_text(service.profile_path)), "instructions",
-                  (json_int_t)PROFILE->clock, "live_bytes", (json_int_t)PROFILE->heap.live_bytes);
-    if (!status) picoql_fail(error, PICOQL_FAILED, "the server is out of memory");
+    json_t *status = json_pack(
+        "{ss si si so ss so sI sI}", "version", PACKAGE_VERSION, "pid", run->pid, "parent_pid",
+        run->parent_pid, "command", picoql_value_to_json(picoql_text(run->command)), "state",
+        tables_state_name(hold_state()), "profile", picoql_value_to_json(picoql_text(service.profile_path)),
+        "instructions", (json_int_t)PROFILE->clock, "live_bytes", (json_int_t)PROFILE->heap.live_bytes);
+    if (!status) picoql_fail(error, PICOQL_ERROR_FAILED, "the server is out of memory");
     return status;
 }
 
@@ -63,7 +64,7 @@ static json_t *run_save(const struct picoql_call *call, struct picoql_error *err
     struct picoql_value path;
     if (!picoql_value_from_json(json_object_get(call->arguments, "path"), &path) ||
         path.type != PICOQL_TEXT) {
-        picoql_fail(error, PICOQL_PROTOCOL, "save needs a \"path\"");
+        picoql_fail(error, PICOQL_ERROR_PROTOCOL, "save needs a \"path\"");
         return NULL;
     }
     if (!service_save(path.bytes, (struct picoql_save_options){.progress = call->progress}, error))

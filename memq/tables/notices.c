@@ -56,7 +56,7 @@ static void add_tools_own(struct notices *notices) {
         {NOTICE_PHASES_CAPPED, "phases_capped", "Phases after the first million are part of the last row."},
         {NOTICE_NAMES_CAPPED, "names_capped",
          "The program gave over a million different names; later ones are NULL."},
-        {NOTICE_STATES_SKIPPED, "states_skipped",
+        {NOTICE_STATES_CAPPED, "states_capped",
          "Large blocks that realloc resized in place have no byte states of their own; the blocks that they "
          "became do."},
         {NOTICE_REALLOC_SIZES_BUCKETED, "realloc_sizes_capped",

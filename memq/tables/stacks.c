@@ -211,6 +211,9 @@ const struct picoql_table places_table = {
     .columns = PICOQL_COLUMNS(
         PICOQL_COMPUTED("id", PICOQL_INTEGER, place_id, NULL, .unique = true, .find = find_places),
         PICOQL_STRING(struct place, function, "The innermost function, inlined or not."),
-        PICOQL_STRING(struct place, file, "The full path of the source file; NULL without debug info."),
+        PICOQL_STRING(
+            struct place, file,
+            "The full path of the source file, unless its debug info has only a relative one, as in Debian's "
+            "libraries. NULL without debug info."),
         PICOQL_INT(struct place, line, "The line in that file.", PICOQL_NULL_IF(0))),
 };

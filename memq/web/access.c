@@ -25,7 +25,7 @@ static bool token_matches(const struct token *token, const char *given) {
 
 bool access_check_token(const struct token *token, const char *given, struct picoql_error *error) {
     return token_matches(token, given) ||
-           picoql_fail(error, PICOQL_DENIED,
+           picoql_fail(error, PICOQL_ERROR_DENIED,
                        "the token is missing or wrong; use the address that memq web printed");
 }
 
@@ -33,9 +33,9 @@ bool access_check_token(const struct token *token, const char *given, struct pic
 bool access_check_site(const char *host, const char *origin, struct picoql_error *error) {
     static const char scheme[] = "http://";
     if (!host || fnmatch("@(127.0.0.1|localhost)?(:+([0-9]))", host, FNM_EXTMATCH) != 0)
-        return picoql_fail(error, PICOQL_DENIED, "the Host must be 127.0.0.1 or localhost");
+        return picoql_fail(error, PICOQL_ERROR_DENIED, "the Host must be 127.0.0.1 or localhost");
     if (origin &&
         (strncmp(origin, scheme, strlen(scheme)) != 0 || strcmp(origin + strlen(scheme), host) != 0))
-        return picoql_fail(error, PICOQL_DENIED, "the request comes from another Origin");
+        return picoql_fail(error, PICOQL_ERROR_DENIED, "the request comes from another Origin");
     return true;
 }

@@ -11,7 +11,7 @@ struct token {
 
 bool token_generate(struct token *token, struct picoql_error *error);
 
-// The checks take NULL for what a request lacks, and fail with PICOQL_DENIED.
+// The checks take NULL for what a request lacks, and fail with PICOQL_ERROR_DENIED.
 bool access_check_token(const struct token *token, const char *given, struct picoql_error *error);
 bool access_check_site(const char *host, const char *origin, struct picoql_error *error);
 

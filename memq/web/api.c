@@ -28,7 +28,7 @@ static bool reply_from_target(const struct api_call *call,
     struct target *target = pool_borrow(call->api->pool, call->socket, error);
     if (!target) return false;
     json_t *json = ask(call, target, error);
-    pool_return(call->api->pool, target, json || error->kind == PICOQL_BAD_FILE);
+    pool_return(call->api->pool, target, json || error->kind == PICOQL_ERROR_BAD_FILE);
     return reply(call, json);
 }
 
@@ -78,13 +78,13 @@ static json_t *ask_source(const struct api_call *call, struct target *target, st
     if (files.row_count)
         source = source_read(target, files.values, call->api->source_map, error);
     else
-        picoql_fail(error, PICOQL_BAD_FILE, "the debug info names no file %s", path_argument(call));
+        picoql_fail(error, PICOQL_ERROR_BAD_FILE, "the debug info names no file %s", path_argument(call));
     picoql_result_deinit(&files);
     return source;
 }
 
 static bool answer_source(const struct api_call *call, struct picoql_error *error) {
-    if (!path_argument(call)) return picoql_fail(error, PICOQL_PROTOCOL, "give the file as ?path=");
+    if (!path_argument(call)) return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "give the file as ?path=");
     return reply_from_target(call, ask_source, error);
 }
 
@@ -108,7 +108,7 @@ static char *claim_snapshot_path(int64_t pid, struct picoql_error *error) {
 static json_t *ask_save(const struct api_call *call, struct target *target, struct picoql_error *error) {
     (void)call;
     if (!target_is_live(target)) {
-        picoql_fail(error, PICOQL_FAILED, "%s is a saved profile already", target->profile);
+        picoql_fail(error, PICOQL_ERROR_FAILED, "%s is a saved profile already", target->profile);
         return NULL;
     }
     char *path = claim_snapshot_path(target->pid, error);

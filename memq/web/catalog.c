@@ -26,7 +26,7 @@ json_t *catalog_status(struct target *target, struct picoql_error *error) {
                                                   "'') FROM (SELECT 1) LEFT JOIN main.process"};
     if (target_is_live(target)) {
         json_t *status = ask_program(target, error);
-        if (status || error->kind != PICOQL_GONE) return status;
+        if (status || error->kind != PICOQL_ERROR_GONE) return status;
     }
     struct picoql_result result;
     if (!target_query(target, &query, &result, error)) return NULL;

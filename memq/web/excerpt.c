@@ -71,7 +71,8 @@ static bool edit_and_read(struct excerpt *excerpt, const char *path, const char 
     bool ok = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK && edit(db, notice) &&
               (excerpt->bytes = sqlite3_serialize(db, "main", &size, 0));
     if (!ok)
-        picoql_fail(error, PICOQL_FAILED, "cannot copy the profile into the report: %s", sqlite3_errmsg(db));
+        picoql_fail(error, PICOQL_ERROR_FAILED, "cannot copy the profile into the report: %s",
+                    sqlite3_errmsg(db));
     sqlite3_close(db);
     excerpt->size = size;
     return ok;

@@ -58,11 +58,11 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status
 
 static unsigned status_of(const struct picoql_error *error) {
     switch (error->kind) {
-    case PICOQL_PROTOCOL: return MHD_HTTP_BAD_REQUEST;
-    case PICOQL_BAD_FILE: return MHD_HTTP_NOT_FOUND;
-    case PICOQL_FAILED: return MHD_HTTP_CONFLICT;
-    case PICOQL_GONE: return MHD_HTTP_SERVICE_UNAVAILABLE;
-    case PICOQL_TIMEOUT: return MHD_HTTP_GATEWAY_TIMEOUT;
+    case PICOQL_ERROR_PROTOCOL: return MHD_HTTP_BAD_REQUEST;
+    case PICOQL_ERROR_BAD_FILE: return MHD_HTTP_NOT_FOUND;
+    case PICOQL_ERROR_FAILED: return MHD_HTTP_CONFLICT;
+    case PICOQL_ERROR_GONE: return MHD_HTTP_SERVICE_UNAVAILABLE;
+    case PICOQL_ERROR_TIMEOUT: return MHD_HTTP_GATEWAY_TIMEOUT;
     default: return 422;  // Unprocessable; its macro differs between versions.
     }
 }
@@ -96,19 +96,20 @@ static unsigned admit(const struct http_server *server, struct MHD_Connection *c
     const char *expected = route ? route->method : MHD_HTTP_METHOD_GET;
     const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (!route && !asset_type(asset_name(url))) {
-        picoql_fail(error, PICOQL_PROTOCOL, "there is nothing at %s", url);
+        picoql_fail(error, PICOQL_ERROR_PROTOCOL, "there is nothing at %s", url);
         return MHD_HTTP_NOT_FOUND;
     }
     if (strcmp(method, expected) != 0) {
-        picoql_fail(error, PICOQL_PROTOCOL, "%s takes %s", url, expected);
+        picoql_fail(error, PICOQL_ERROR_PROTOCOL, "%s takes %s", url, expected);
         return MHD_HTTP_METHOD_NOT_ALLOWED;
     }
     if (header(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING)) {
-        picoql_fail(error, PICOQL_PROTOCOL, "a body needs a Content-Length");
+        picoql_fail(error, PICOQL_ERROR_PROTOCOL, "a body needs a Content-Length");
         return MHD_HTTP_LENGTH_REQUIRED;
     }
     if (length && strtoull(length, NULL, 10) > MAX_BODY_BYTES) {
-        picoql_fail(error, PICOQL_LIMIT, "the request is larger than the limit of %d MiB", MAX_BODY_MIB);
+        picoql_fail(error, PICOQL_ERROR_LIMIT, "the request is larger than the limit of %d MiB",
+                    MAX_BODY_MIB);
         return 413;  // Too large; its macro differs between versions.
     }
     return MHD_HTTP_OK;
@@ -130,7 +131,7 @@ static json_t *read_arguments(struct MHD_Connection *connection, const struct re
     }
     json_error_t fault;
     json_t *arguments = json_loadb(request->body, request->size, JSON_ALLOW_NUL, &fault);
-    if (!arguments) picoql_fail(error, PICOQL_PROTOCOL, "the request is not JSON: %s", fault.text);
+    if (!arguments) picoql_fail(error, PICOQL_ERROR_PROTOCOL, "the request is not JSON: %s", fault.text);
     return arguments;
 }
 
@@ -152,7 +153,7 @@ static enum MHD_Result answer_call(const struct http_server *server, struct MHD_
     bool ok = call.arguments && request->route->answer(&call, &error);
     json_decref(call.arguments);
     if (ferror(call.out) | fclose(call.out))
-        ok = picoql_fail(&error, PICOQL_LIMIT, "memq web is out of memory");
+        ok = picoql_fail(&error, PICOQL_ERROR_LIMIT, "memq web is out of memory");
     if (ok) return respond(connection, MHD_HTTP_OK, request->route->media_type, body, size);
     free(body);
     return refuse(connection, status_of(&error), &error);
@@ -209,7 +210,7 @@ static int listen_on_loopback(uint16_t *port, struct picoql_error *error) {
         *port = ntohs(address.sin_port);
         return listener;
     }
-    picoql_fail(error, PICOQL_FAILED, "cannot listen on 127.0.0.1:%u: %s", *port, strerror(errno));
+    picoql_fail(error, PICOQL_ERROR_FAILED, "cannot listen on 127.0.0.1:%u: %s", *port, strerror(errno));
     if (listener >= 0) close(listener);
     return -1;
 }
@@ -228,7 +229,7 @@ bool http_start(struct http_server *server, struct picoql_error *error) {
     server->daemon =
         MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL,
                          NULL, on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
-    return server->daemon || picoql_fail(error, PICOQL_FAILED, "libmicrohttpd could not start");
+    return server->daemon || picoql_fail(error, PICOQL_ERROR_FAILED, "libmicrohttpd could not start");
 }
 
 void http_stop(struct http_server *server) { MHD_stop_daemon(server->daemon); }

@@ -165,7 +165,7 @@ struct target *pool_borrow(struct pool *pool, int socket, struct picoql_error *e
     pthread_mutex_unlock(&pool->members_lock);
     if (is_lent) return &member->target;
     member_destroy(member);
-    picoql_fail(error, PICOQL_GONE, "memq web is stopping");
+    picoql_fail(error, PICOQL_ERROR_GONE, "memq web is stopping");
     return NULL;
 }
 

@@ -31,7 +31,7 @@ static bool read_params(json_t *object, struct picoql_query *query, struct picoq
     json_object_foreach(object, name, value) {
         params[query->param_count].name = name;
         if (!value_from_json(value, &params[query->param_count++].value))
-            return picoql_fail(error, PICOQL_PROTOCOL, "the parameter \"%s\" is no SQL value", name);
+            return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "the parameter \"%s\" is no SQL value", name);
     }
     return true;
 }
@@ -43,13 +43,13 @@ static bool read_query(json_t *json, struct picoql_query *query, struct picoql_e
     size_t length;
     if (json_unpack_ex(json, &fault, 0, "{ss%s?os?I}", "sql", &query->sql, &length, "params", &params,
                        "max_rows", &max_rows) != 0)
-        return picoql_fail(error, PICOQL_PROTOCOL, "a query is {\"sql\", \"params\", \"max_rows\"}: %s",
+        return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "a query is {\"sql\", \"params\", \"max_rows\"}: %s",
                            fault.text);
-    if (strlen(query->sql) != length) return picoql_fail(error, PICOQL_PROTOCOL, "the SQL holds a NUL");
+    if (strlen(query->sql) != length) return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "the SQL holds a NUL");
     if (params && !json_is_object(params))
-        return picoql_fail(error, PICOQL_PROTOCOL, "\"params\" must be an object");
+        return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"params\" must be an object");
     if (max_rows < 0 || max_rows > MAX_ROWS)
-        return picoql_fail(error, PICOQL_PROTOCOL, "\"max_rows\" must be from 0 to %d", MAX_ROWS);
+        return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"max_rows\" must be from 0 to %d", MAX_ROWS);
     query->max_rows = max_rows + 1;
     return read_params(params, query, error);
 }
@@ -67,9 +67,9 @@ static bool controls_transaction(const char *statement) {
 static bool run_statement(struct batch *batch, struct item *item, const char *statement) {
     picoql_result_deinit(&item->result);
     if (pool_is_abandoned(batch->target))
-        return picoql_fail(&item->error, PICOQL_CANCELLED, "the request was dropped");
+        return picoql_fail(&item->error, PICOQL_ERROR_CANCELLED, "the request was dropped");
     if (controls_transaction(statement))
-        return picoql_fail(&item->error, PICOQL_DENIED,
+        return picoql_fail(&item->error, PICOQL_ERROR_DENIED,
                            "transactions are not allowed here: statements sent together see one instant");
     struct picoql_query query = item->query;
     query.sql = statement;
@@ -95,7 +95,7 @@ static bool run_items(void *context, struct picoql_error *error) {
         if (ok) item->error.kind = PICOQL_OK;
         bytes += result_bytes(&item->result);
         if (bytes > batch->max_bytes)
-            return picoql_fail(error, PICOQL_LIMIT,
+            return picoql_fail(error, PICOQL_ERROR_LIMIT,
                                "the results pass the limit of %d MiB; download them as CSV", MAX_REPLY_MIB);
     }
     return true;
@@ -133,7 +133,7 @@ static json_t *item_to_json(const struct item *item) {
 json_t *queries_to_json(struct pool *pool, int socket, json_t *queries, struct picoql_error *error) {
     struct batch batch = {.count = json_array_size(queries), .max_bytes = (size_t)MAX_REPLY_MIB << 20};
     if (!json_is_array(queries) || batch.count > MAX_QUERIES) {
-        picoql_fail(error, PICOQL_PROTOCOL, "\"queries\" must be an array of at most %d", MAX_QUERIES);
+        picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"queries\" must be an array of at most %d", MAX_QUERIES);
         return NULL;
     }
     batch.items = new_array(batch.count, sizeof *batch.items);

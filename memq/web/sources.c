@@ -26,7 +26,7 @@ bool source_map_check(const char *const *map, struct picoql_error *error) {
     for (; *map; map++) {
         const char *equals = strchr(*map, '=');
         if (!equals || equals == *map || !equals[1])
-            return picoql_fail(error, PICOQL_FAILED, "--source-map takes OLD=NEW, not '%s'", *map);
+            return picoql_fail(error, PICOQL_ERROR_FAILED, "--source-map takes OLD=NEW, not '%s'", *map);
     }
     return true;
 }
@@ -119,7 +119,7 @@ json_t *source_read(const struct target *target, const struct picoql_value *row,
     struct stat status = {0};
     json_t *text = NULL;
     const char *refusal = resolved ? read_resolved(resolved, &status, &text) : strerror(errno);
-    if (!text) picoql_fail(error, PICOQL_BAD_FILE, "cannot show %s: %s", path, refusal);
+    if (!text) picoql_fail(error, PICOQL_ERROR_BAD_FILE, "cannot show %s: %s", path, refusal);
     free(resolved);
     free(path);
     if (!text) return NULL;

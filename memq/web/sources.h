@@ -13,7 +13,7 @@ bool source_map_check(const char *const *map, struct picoql_error *error);
 bool sources_list(struct target *target, const char *path, struct picoql_result *files,
                   struct picoql_error *error);
 
-// {"text": ..., "stale": ...} for a row of that list, as a new reference. Fails with PICOQL_BAD_FILE.
+// {"text": ..., "stale": ...} for a row of that list, as a new reference. Fails with PICOQL_ERROR_BAD_FILE.
 json_t *source_read(const struct target *target, const struct picoql_value *row, const char *const *map,
                     struct picoql_error *error);
 

@@ -13,7 +13,7 @@ bool picoql_vfail(struct picoql_error *error, enum picoql_error_kind kind, const
                   va_list arguments) __attribute__((format(printf, 3, 0)));
 
 static inline bool picoql_out_of_memory(struct picoql_error *error) {
-    picoql_fail(error, PICOQL_FAILED, "out of memory");
+    picoql_fail(error, PICOQL_ERROR_FAILED, "out of memory");
     return false;
 }
 

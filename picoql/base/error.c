@@ -25,16 +25,16 @@ bool picoql_fail(struct picoql_error *error, enum picoql_error_kind kind, const 
 const char *picoql_error_kind_name(enum picoql_error_kind kind) {
     static const char *const names[] = {
         [PICOQL_OK] = "ok",
-        [PICOQL_FAILED] = "failed",
-        [PICOQL_SQL] = "sql",
-        [PICOQL_UNAVAILABLE] = "unavailable",
-        [PICOQL_DENIED] = "denied",
-        [PICOQL_LIMIT] = "limit",
-        [PICOQL_TIMEOUT] = "timeout",
-        [PICOQL_CANCELLED] = "cancelled",
-        [PICOQL_BAD_FILE] = "bad_file",
-        [PICOQL_PROTOCOL] = "protocol",
-        [PICOQL_GONE] = "gone",
+        [PICOQL_ERROR_FAILED] = "failed",
+        [PICOQL_ERROR_SQL] = "sql",
+        [PICOQL_ERROR_UNAVAILABLE] = "unavailable",
+        [PICOQL_ERROR_DENIED] = "denied",
+        [PICOQL_ERROR_LIMIT] = "limit",
+        [PICOQL_ERROR_TIMEOUT] = "timeout",
+        [PICOQL_ERROR_CANCELLED] = "cancelled",
+        [PICOQL_ERROR_BAD_FILE] = "bad_file",
+        [PICOQL_ERROR_PROTOCOL] = "protocol",
+        [PICOQL_ERROR_GONE] = "gone",
     };
     return names[kind];
 }

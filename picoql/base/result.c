@@ -16,7 +16,7 @@ struct picoql_result_storage {
 static bool charge(struct picoql_collector *collector, size_t bytes) {
     collector->used += bytes;
     return collector->used <= collector->limit ||
-           picoql_fail(&collector->error, PICOQL_LIMIT,
+           picoql_fail(&collector->error, PICOQL_ERROR_LIMIT,
                        "the result is larger than the limit of %zu bytes; select fewer rows or columns",
                        collector->limit);
 }

@@ -19,9 +19,10 @@ void picoql_run_begin(struct picoql_run *run, double seconds, size_t working_byt
 
 bool picoql_run_in_time(struct picoql_run *run) {
     if (run->error.kind != PICOQL_OK) return false;
-    if (run->cancelled) return picoql_fail(&run->error, PICOQL_CANCELLED, "the statement was cancelled");
+    if (run->cancelled)
+        return picoql_fail(&run->error, PICOQL_ERROR_CANCELLED, "the statement was cancelled");
     return picoql_roughly_now() < run->deadline ||
-           picoql_fail(&run->error, PICOQL_TIMEOUT, "the statement ran past its time limit of %.3g s",
+           picoql_fail(&run->error, PICOQL_ERROR_TIMEOUT, "the statement ran past its time limit of %.3g s",
                        run->seconds);
 }
 
@@ -31,7 +32,7 @@ bool picoql_run_within_limits(struct picoql_run *run) {
     if (!picoql_run_in_time(run)) return false;
     int64_t growth = sqlite3_memory_used() - run->heap_at_start;
     return growth <= 0 || (size_t)growth <= run->working_bytes ||
-           picoql_fail(&run->error, PICOQL_LIMIT,
+           picoql_fail(&run->error, PICOQL_ERROR_LIMIT,
                        "the statement needs more than the limit of %zu bytes of working memory",
                        run->working_bytes);
 }

@@ -6,7 +6,7 @@
 #include "picoql/vtab/module.h"
 
 static bool refuse(sqlite3 *db, const struct picoql_relation *relation, struct picoql_error *error) {
-    return picoql_fail(error, PICOQL_FAILED, "%s: %s", relation->name, sqlite3_errmsg(db));
+    return picoql_fail(error, PICOQL_ERROR_FAILED, "%s: %s", relation->name, sqlite3_errmsg(db));
 }
 
 static bool create(sqlite3 *db, const struct picoql_relation *relation, struct picoql_error *error) {
@@ -61,7 +61,7 @@ static bool apply_notes(const struct picoql_relation *view, struct picoql_error 
     for (int i = 0; i < view->note_count; i++) {
         struct picoql_field *field = find_field(view->fields, view->field_count, view->notes[i].name);
         if (!field)
-            return picoql_fail(error, PICOQL_FAILED, "%s documents %s, which is none of its columns",
+            return picoql_fail(error, PICOQL_ERROR_FAILED, "%s documents %s, which is none of its columns",
                                view->name, view->notes[i].name);
         copy_doc(field, &view->notes[i]);
     }
@@ -71,7 +71,8 @@ static bool apply_notes(const struct picoql_relation *view, struct picoql_error 
 static bool inherit(const struct picoql_schema *schema, const struct picoql_relation *view, size_t depth,
                     struct picoql_error *error) {
     if (!view->extends) return true;
-    if (depth > schema->count) return picoql_fail(error, PICOQL_FAILED, "%s extends itself", view->name);
+    if (depth > schema->count)
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "%s extends itself", view->name);
     for (struct picoql_token token = picoql_token_at(view->extends); token.kind != PICOQL_TOKEN_END;
          token = picoql_token_at(token.end)) {
         if (token.kind != PICOQL_TOKEN_WORD) continue;
@@ -79,7 +80,8 @@ static bool inherit(const struct picoql_schema *schema, const struct picoql_rela
         sqlite3_snprintf(sizeof name, name, "%.*s", (int)(token.end - token.start), token.start);
         const struct picoql_relation *base = picoql_schema_find(schema, name);
         if (!base)
-            return picoql_fail(error, PICOQL_FAILED, "%s extends %s, which does not exist", view->name, name);
+            return picoql_fail(error, PICOQL_ERROR_FAILED, "%s extends %s, which does not exist", view->name,
+                               name);
         if (!inherit(schema, base, depth + 1, error)) return false;
         for (int i = 0; i < view->field_count; i++) {
             const struct picoql_field *from =

@@ -40,9 +40,10 @@ const char *picoql_relation_unavailable(const struct picoql_schema *schema,
 
 static bool check_table(const struct picoql_table *table, int column_count, struct picoql_error *error) {
     if (!table->array == !table->cursor.next)
-        return picoql_fail(error, PICOQL_FAILED, "%s needs either an array or a cursor", table->name);
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "%s needs either an array or a cursor", table->name);
     if (column_count == 0 || column_count > PICOQL_MAX_COLUMNS)
-        return picoql_fail(error, PICOQL_FAILED, "%s needs 1 to %d columns", table->name, PICOQL_MAX_COLUMNS);
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "%s needs 1 to %d columns", table->name,
+                           PICOQL_MAX_COLUMNS);
     for (const struct picoql_column *column = table->columns; column->name; column++) {
         const char *fault = NULL;
         if ((column->unique || column->find || column->pushdown) && column->type != PICOQL_INTEGER)
@@ -52,7 +53,8 @@ static bool check_table(const struct picoql_table *table, int column_count, stru
         if (column->has_sentinel && (column->unique || column->pushdown == PICOQL_SORTED))
             fault = "a unique or sorted column cannot be NULL";
         if (column->pushdown == PICOQL_SORTED && !table->array) fault = "only an array can be sorted";
-        if (fault) return picoql_fail(error, PICOQL_FAILED, "%s.%s: %s", table->name, column->name, fault);
+        if (fault)
+            return picoql_fail(error, PICOQL_ERROR_FAILED, "%s.%s: %s", table->name, column->name, fault);
     }
     return true;
 }
@@ -115,10 +117,10 @@ static bool check_docs(const struct picoql_schema *schema, struct picoql_error *
     for (size_t i = 0; i < schema->count; i++) {
         const struct picoql_relation *relation = &schema->relations[i];
         if (lacks_doc(relation->name, relation->doc))
-            return picoql_fail(error, PICOQL_FAILED, "%s is not documented", relation->name);
+            return picoql_fail(error, PICOQL_ERROR_FAILED, "%s is not documented", relation->name);
         for (int j = 0; j < relation->field_count && relation->name[0] != '_'; j++)
             if (lacks_doc(relation->fields[j].name, relation->fields[j].doc))
-                return picoql_fail(error, PICOQL_FAILED, "%s.%s is not documented", relation->name,
+                return picoql_fail(error, PICOQL_ERROR_FAILED, "%s.%s is not documented", relation->name,
                                    relation->fields[j].name);
     }
     return true;

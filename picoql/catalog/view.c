@@ -94,7 +94,7 @@ bool picoql_view_parse(struct picoql_schema *schema, const char *lead, const cha
                        struct picoql_relation *view, struct picoql_error *error) {
     struct picoql_token first = picoql_token_at(start), second = picoql_token_skip_blanks(first.end);
     if (!is_word(first, "CREATE") || !is_word(second, "VIEW"))
-        return picoql_fail(error, PICOQL_FAILED, "expected CREATE VIEW at: %.60s", start);
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "expected CREATE VIEW at: %.60s", start);
     view->name = copy_name(schema, picoql_token_skip_blanks(second.end));
     view->sql = picoql_schema_copy(schema, start, end - start);
     return (view->name && view->sql && read_heading(schema, lead, start, view) &&

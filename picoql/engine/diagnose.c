@@ -85,7 +85,7 @@ static void explain_absence(sqlite3 *db, const char *qualified, const char *name
     sqlite3_stmt *statement = NULL;
     if (sql && sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK &&
         sqlite3_step(statement) == SQLITE_ROW && sqlite3_column_text(statement, 0))
-        picoql_fail(error, PICOQL_UNAVAILABLE, "%s", (const char *)sqlite3_column_text(statement, 0));
+        picoql_fail(error, PICOQL_ERROR_UNAVAILABLE, "%s", (const char *)sqlite3_column_text(statement, 0));
     sqlite3_finalize(statement);
     sqlite3_free(sql);
 }
@@ -120,22 +120,22 @@ bool picoql_engine_diagnose(struct picoql_engine *engine, const char *sql, struc
     case SQLITE_OK:
     case SQLITE_NOMEM: return picoql_out_of_memory(error);
     case SQLITE_FULL:
-        return picoql_fail(error, PICOQL_LIMIT, "temporary tables are larger than the limit of %zu bytes",
-                           limits->temp_bytes);
+        return picoql_fail(error, PICOQL_ERROR_LIMIT,
+                           "temporary tables are larger than the limit of %zu bytes", limits->temp_bytes);
     case SQLITE_TOOBIG:
-        return picoql_fail(error, PICOQL_LIMIT, "a value is larger than the limit of %d bytes",
+        return picoql_fail(error, PICOQL_ERROR_LIMIT, "a value is larger than the limit of %d bytes",
                            sqlite3_limit(engine->db, SQLITE_LIMIT_LENGTH, -1));
-    case SQLITE_READONLY: return picoql_fail(error, PICOQL_DENIED, PICOQL_READ_ONLY_MESSAGE);
+    case SQLITE_READONLY: return picoql_fail(error, PICOQL_ERROR_DENIED, PICOQL_READ_ONLY_MESSAGE);
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-    case SQLITE_IOERR: return picoql_fail(error, PICOQL_BAD_FILE, "the file is damaged: %s", message);
+    case SQLITE_IOERR: return picoql_fail(error, PICOQL_ERROR_BAD_FILE, "the file is damaged: %s", message);
     default: break;
     }
     // SQLite refuses a write to a virtual table or a view before it asks the authorizer.
     if (sqlite3_strglob("table * may not be modified", message) == 0 ||
         sqlite3_strglob("cannot modify * because it is a view", message) == 0)
-        return picoql_fail(error, PICOQL_DENIED, PICOQL_READ_ONLY_MESSAGE);
-    picoql_fail(error, PICOQL_SQL, "%s", message);
+        return picoql_fail(error, PICOQL_ERROR_DENIED, PICOQL_READ_ONLY_MESSAGE);
+    picoql_fail(error, PICOQL_ERROR_SQL, "%s", message);
     explain_sql(engine->db, sql, error);
     picoql_module_end_statement(&engine->module);
     return false;

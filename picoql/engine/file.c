@@ -19,26 +19,28 @@ static bool check_header(const char *path, const unsigned char *header, int64_t 
                          const struct picoql_file_format *format, struct picoql_error *error) {
     static const char magic[] = "SQLite format 3";
     const char *kind = format->name ? format->name : "saved schema";
-    if (size == 0) return picoql_fail(error, PICOQL_BAD_FILE, "%s is not a %s: it is empty", path, kind);
+    if (size == 0)
+        return picoql_fail(error, PICOQL_ERROR_BAD_FILE, "%s is not a %s: it is empty", path, kind);
     if (memcmp(header, magic, size < (int64_t)sizeof magic ? (size_t)size : sizeof magic) != 0)
-        return picoql_fail(error, PICOQL_BAD_FILE, "%s is not a %s", path, kind);
-    if (size < HEADER_BYTES) return picoql_fail(error, PICOQL_BAD_FILE, "%s is truncated", path);
+        return picoql_fail(error, PICOQL_ERROR_BAD_FILE, "%s is not a %s", path, kind);
+    if (size < HEADER_BYTES) return picoql_fail(error, PICOQL_ERROR_BAD_FILE, "%s is truncated", path);
     if ((int32_t)big_endian(header + APPLICATION_AT, 4) != format->application_id)
-        return picoql_fail(error, PICOQL_BAD_FILE, "%s is not a %s, but another program's SQLite database",
-                           path, kind);
+        return picoql_fail(error, PICOQL_ERROR_BAD_FILE,
+                           "%s is not a %s, but another program's SQLite database", path, kind);
     int32_t version = (int32_t)big_endian(header + VERSION_AT, 4);
     if (version > format->version)
-        return picoql_fail(error, PICOQL_BAD_FILE, "%s is a %s in a newer format (%d; this version reads %d)",
-                           path, kind, version, format->version);
+        return picoql_fail(error, PICOQL_ERROR_BAD_FILE,
+                           "%s is a %s in a newer format (%d; this version reads %d)", path, kind, version,
+                           format->version);
     int64_t page_size = big_endian(header + PAGE_SIZE_AT, 2);
     int64_t expected = (page_size == 1 ? 65536 : page_size) * big_endian(header + PAGE_COUNT_AT, 4);
     return size >= expected ||
-           picoql_fail(error, PICOQL_BAD_FILE, "%s is truncated: it has %lld of %lld bytes", path,
+           picoql_fail(error, PICOQL_ERROR_BAD_FILE, "%s is truncated: it has %lld of %lld bytes", path,
                        (long long)size, (long long)expected);
 }
 
 bool picoql_file_unreadable(const char *path, struct picoql_error *error) {
-    return picoql_fail(error, PICOQL_BAD_FILE, "cannot read %s: %s", path, strerror(errno));
+    return picoql_fail(error, PICOQL_ERROR_BAD_FILE, "cannot read %s: %s", path, strerror(errno));
 }
 
 static bool check_file(const char *path, int fd, const struct picoql_file_format *format,
@@ -47,7 +49,7 @@ static bool check_file(const char *path, int fd, const struct picoql_file_format
     unsigned char header[HEADER_BYTES] = {0};
     if (fstat(fd, &status) != 0) return picoql_file_unreadable(path, error);
     if (!S_ISREG(status.st_mode))
-        return picoql_fail(error, PICOQL_BAD_FILE, "%s is not a regular file", path);
+        return picoql_fail(error, PICOQL_ERROR_BAD_FILE, "%s is not a regular file", path);
     if (read(fd, header, sizeof header) < 0) return picoql_file_unreadable(path, error);
     return check_header(path, header, status.st_size, format, error);
 }

@@ -31,18 +31,18 @@ static bool permits(int action, const char *first, const char *second, const cha
     case SQLITE_SAVEPOINT: return true;
     case SQLITE_FUNCTION:
         return !IS_ONE_OF(second, "load_extension", "fts3_tokenizer") ||
-               picoql_fail(error, PICOQL_DENIED, "%s() is not allowed: SQL cannot load code", second);
+               picoql_fail(error, PICOQL_ERROR_DENIED, "%s() is not allowed: SQL cannot load code", second);
     case SQLITE_PRAGMA:
         return pragma_only_reads(first, second) ||
-               picoql_fail(error, PICOQL_DENIED, "PRAGMA %s is not allowed: only pragmas that read are",
+               picoql_fail(error, PICOQL_ERROR_DENIED, "PRAGMA %s is not allowed: only pragmas that read are",
                            first);
     case SQLITE_ATTACH:  // which is how VACUUM opens its output
     case SQLITE_DETACH:
-        return picoql_fail(error, PICOQL_DENIED,
+        return picoql_fail(error, PICOQL_ERROR_DENIED,
                            "ATTACH, DETACH and VACUUM are not allowed: SQL cannot touch files");
     case SQLITE_CREATE_TEMP_TRIGGER:
     case SQLITE_CREATE_VTABLE:
-        return picoql_fail(error, PICOQL_DENIED, "triggers and virtual tables are not allowed");
+        return picoql_fail(error, PICOQL_ERROR_DENIED, "triggers and virtual tables are not allowed");
     case SQLITE_ALTER_TABLE: schema = first; break;
     case SQLITE_UPDATE:
         // SQLite asks this as it connects a virtual table. The database is read-only all the same.
@@ -50,7 +50,7 @@ static bool permits(int action, const char *first, const char *second, const cha
         break;
     default: break;
     }
-    return IS_ONE_OF(schema, "temp") || picoql_fail(error, PICOQL_DENIED, PICOQL_READ_ONLY_MESSAGE);
+    return IS_ONE_OF(schema, "temp") || picoql_fail(error, PICOQL_ERROR_DENIED, PICOQL_READ_ONLY_MESSAGE);
 }
 
 static int authorize(void *context, int action, const char *first, const char *second, const char *schema,

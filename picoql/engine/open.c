@@ -40,8 +40,8 @@ static void begin_own_statement(struct picoql_engine *engine) {
 static int finish_opening(struct picoql_engine *engine) {
     begin_own_statement(engine);
     int status = picoql_engine_guard(engine);
-    return status == SQLITE_OK && engine->options.add_functions ? engine->options.add_functions(engine->db)
-                                                                : status;
+    if (status != SQLITE_OK || !engine->options.add_functions) return status;
+    return engine->options.add_functions(engine->options.context, engine->db);
 }
 
 bool picoql_engine_open_live(struct picoql_engine *engine, const struct picoql_schema *schema,
@@ -55,7 +55,7 @@ bool picoql_engine_open_live(struct picoql_engine *engine, const struct picoql_s
     if (status == SQLITE_OK) status = finish_opening(engine);
     if (status == SQLITE_OK) return true;
     picoql_engine_close(engine);
-    return picoql_fail(error, PICOQL_FAILED, "cannot open a connection: %s", sqlite3_errstr(status));
+    return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot open a connection: %s", sqlite3_errstr(status));
 }
 
 bool picoql_engine_open_file(struct picoql_engine *engine, const char *path,
@@ -67,7 +67,7 @@ bool picoql_engine_open_file(struct picoql_engine *engine, const char *path,
     if (status == SQLITE_OK) status = finish_opening(engine);
     if (status == SQLITE_OK) return true;
     picoql_engine_close(engine);
-    return picoql_fail(error, PICOQL_BAD_FILE, "cannot read %s: %s", path, sqlite3_errstr(status));
+    return picoql_fail(error, PICOQL_ERROR_BAD_FILE, "cannot read %s: %s", path, sqlite3_errstr(status));
 }
 
 void picoql_engine_close(struct picoql_engine *engine) {
@@ -102,6 +102,7 @@ bool picoql_engine_attach(struct picoql_engine *engine, const char *path, const 
     int status = engine->module.bindings ? SQLITE_OK : pin_unavailable_names(engine->db);
     if (status == SQLITE_OK) status = picoql_execute(engine->db, "ATTACH %Q AS %Q", absolute, name);
     free(absolute);
-    return status == SQLITE_OK || picoql_fail(error, status == SQLITE_ERROR ? PICOQL_FAILED : PICOQL_BAD_FILE,
-                                              "cannot attach %s: %s", path, sqlite3_errmsg(engine->db));
+    return status == SQLITE_OK ||
+           picoql_fail(error, status == SQLITE_ERROR ? PICOQL_ERROR_FAILED : PICOQL_ERROR_BAD_FILE,
+                       "cannot attach %s: %s", path, sqlite3_errmsg(engine->db));
 }

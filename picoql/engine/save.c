@@ -77,7 +77,7 @@ static bool write_database(const struct picoql_schema *schema, const char *path,
     int status = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
     if (status == SQLITE_OK) status = write_schema(db, schema, &module, &options->format);
     bool ok = (status == SQLITE_OK && run.error.kind == PICOQL_OK) ||
-              picoql_fail(error, PICOQL_FAILED, "%s", cause(db, status, &run));
+              picoql_fail(error, PICOQL_ERROR_FAILED, "%s", cause(db, status, &run));
     sqlite3_close(db);
     return ok;
 }
@@ -96,7 +96,7 @@ static bool write_within_size_limit(const struct picoql_schema *schema, const ch
 }
 
 static bool succeeded(bool ok, struct picoql_error *error) {
-    return ok || picoql_fail(error, PICOQL_FAILED, "%s", strerror(errno));
+    return ok || picoql_fail(error, PICOQL_ERROR_FAILED, "%s", strerror(errno));
 }
 
 // A hidden name beside `path`; absolute, so that SQLite cannot take it for a URI.
@@ -114,7 +114,7 @@ static bool save(const struct picoql_schema *schema, const char *path,
                  const struct picoql_save_options *options, struct picoql_error *error) {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return picoql_fail(error, PICOQL_FAILED, "it is not a regular file");
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "it is not a regular file");
     char temporary[PATH_MAX + 64];
     if (!name_temporary(path, temporary, sizeof temporary)) return succeeded(false, error);
     int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);

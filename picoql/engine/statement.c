@@ -29,7 +29,7 @@ static bool bind_params(sqlite3_stmt *statement, const struct picoql_query *quer
 }
 
 static bool sink_stopped(struct picoql_run *run) {
-    return picoql_fail(&run->error, PICOQL_CANCELLED, "the statement was cancelled");
+    return picoql_fail(&run->error, PICOQL_ERROR_CANCELLED, "the statement was cancelled");
 }
 
 static bool send_columns(struct picoql_run *run, sqlite3_stmt *statement, const struct picoql_sink *sink) {
@@ -62,7 +62,7 @@ static bool is_alone(struct picoql_run *run, const char *sql, const char *tail) 
     const char *second;
     size_t length;
     if (!picoql_next_statement(&tail, &second, &length)) return true;
-    picoql_fail(&run->error, PICOQL_SQL, "only one statement can be run at a time");
+    picoql_fail(&run->error, PICOQL_ERROR_SQL, "only one statement can be run at a time");
     run->error.offset = (int)(second - sql);
     return false;
 }
@@ -72,7 +72,7 @@ bool picoql_engine_run(struct picoql_engine *engine, const struct picoql_query *
     const struct picoql_limits *limits = &engine->options.limits;
     struct picoql_run *run = &engine->run;
     if (strlen(query->sql) > limits->statement_bytes)
-        return picoql_fail(error, PICOQL_LIMIT, "the statement is longer than the limit of %zu bytes",
+        return picoql_fail(error, PICOQL_ERROR_LIMIT, "the statement is longer than the limit of %zu bytes",
                            limits->statement_bytes);
     double seconds = query->timeout_seconds > 0 ? query->timeout_seconds : limits->statement_seconds;
     picoql_run_begin(run, picoql_min(seconds, limits->statement_seconds), limits->working_bytes);

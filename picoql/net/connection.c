@@ -11,7 +11,7 @@ static bool take_hold(void *holder, struct picoql_run *run) {
     struct picoql_connection *connection = holder;
     double limit = connection->engine.options.limits.transaction_seconds;
     if (connection->expired)
-        return picoql_fail(&run->error, PICOQL_TIMEOUT,
+        return picoql_fail(&run->error, PICOQL_ERROR_TIMEOUT,
                            "the transaction ran past its time limit of %.3g s and the program has moved on; "
                            "end it with COMMIT",
                            limit);

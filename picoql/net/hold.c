@@ -42,7 +42,7 @@ static void end_change(struct picoql_hold *hold) {
 static bool take(struct picoql_hold *hold, struct picoql_run *run) {
     const struct picoql_server_options *host = hold->host;
     struct picoql_error error;
-    picoql_fail(&error, PICOQL_FAILED, "the program could not be held");
+    picoql_fail(&error, PICOQL_ERROR_FAILED, "the program could not be held");
     begin_change(hold);
     if (host->prepare) host->prepare(host->context);
     bool ok = !host->hold || host->hold(host->context, &error);

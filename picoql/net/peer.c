@@ -94,8 +94,8 @@ static bool reply(struct picoql_peer *peer, json_t *json) {
 }
 
 static bool reply_error(struct picoql_peer *peer, struct picoql_error *error) {
-    if (error->kind == PICOQL_CANCELLED && is_stopping(peer))
-        picoql_fail(error, PICOQL_GONE, "the server has stopped");
+    if (error->kind == PICOQL_ERROR_CANCELLED && is_stopping(peer))
+        picoql_fail(error, PICOQL_ERROR_GONE, "the server has stopped");
     return reply(peer, picoql_error_to_json(error));
 }
 
@@ -120,7 +120,7 @@ static bool reply_rows(struct picoql_peer *peer, const struct picoql_result *res
         if (!flush(peer)) return false;
         if (take_cancel(peer)) {
             struct picoql_error error;
-            picoql_fail(&error, PICOQL_CANCELLED, "the statement was cancelled");
+            picoql_fail(&error, PICOQL_ERROR_CANCELLED, "the statement was cancelled");
             return reply_error(peer, &error);
         }
     }
@@ -149,10 +149,10 @@ static json_t *call(struct picoql_peer *peer, const struct picoql_request *reque
         peer->server, host->context, peer->client, request->arguments, {note_progress, peer}};
     for (const struct picoql_command *command = host->commands; command && command->name; command++) {
         if (strcmp(command->name, request->name) != 0) continue;
-        picoql_fail(error, PICOQL_FAILED, "%s failed", command->name);
+        picoql_fail(error, PICOQL_ERROR_FAILED, "%s failed", command->name);
         return command->run(&details, error);
     }
-    picoql_fail(error, PICOQL_PROTOCOL, "no such command: %s", request->name);
+    picoql_fail(error, PICOQL_ERROR_PROTOCOL, "no such command: %s", request->name);
     return NULL;
 }
 
@@ -186,7 +186,7 @@ static bool discard(struct picoql_peer *peer, size_t length, bool line_ends) {
     picoql_wire_drop(&peer->wire, length);
     if (refused) return true;
     struct picoql_error error;
-    picoql_fail(&error, PICOQL_LIMIT, "the request is longer than the limit of %zu bytes",
+    picoql_fail(&error, PICOQL_ERROR_LIMIT, "the request is longer than the limit of %zu bytes",
                 longest_line(peer));
     return reply_error(peer, &error);
 }

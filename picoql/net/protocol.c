@@ -15,12 +15,13 @@ const char *picoql_text_from_json(json_t *json) {
 
 static bool read_text(json_t *json, const char *key, const char **text, struct picoql_error *error) {
     *text = picoql_text_from_json(json_object_get(json, key));
-    return *text || picoql_fail(error, PICOQL_PROTOCOL, "\"%s\" must be text with no NUL", key);
+    return *text || picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"%s\" must be text with no NUL", key);
 }
 
 static bool read_params(json_t *object, struct picoql_query *query, struct picoql_error *error) {
     if (!object) return true;
-    if (!json_is_object(object)) return picoql_fail(error, PICOQL_PROTOCOL, "\"params\" must be an object");
+    if (!json_is_object(object))
+        return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"params\" must be an object");
     struct picoql_param *params = calloc(json_object_size(object) + 1, sizeof *params);
     if (!params) return picoql_out_of_memory(error);
     query->params = params;
@@ -29,7 +30,7 @@ static bool read_params(json_t *object, struct picoql_query *query, struct picoq
     json_object_foreach(object, name, value) {
         params[query->param_count].name = name;
         if (!picoql_value_from_json(value, &params[query->param_count++].value))
-            return picoql_fail(error, PICOQL_PROTOCOL, "the parameter \"%s\" is no SQL value", name);
+            return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "the parameter \"%s\" is no SQL value", name);
     }
     return true;
 }
@@ -38,10 +39,10 @@ static bool read_query(json_t *json, struct picoql_query *query, struct picoql_e
     json_t *timeout = json_object_get(json, "timeout");
     query->timeout_seconds = json_number_value(timeout);
     if (timeout && query->timeout_seconds <= 0)
-        return picoql_fail(error, PICOQL_PROTOCOL, "\"timeout\" must be a positive number of seconds");
+        return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"timeout\" must be a positive number of seconds");
     json_t *max_rows = json_object_get(json, "max_rows");
     if (max_rows && json_integer_value(max_rows) <= 0)
-        return picoql_fail(error, PICOQL_PROTOCOL, "\"max_rows\" must be a positive integer");
+        return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"max_rows\" must be a positive integer");
     query->max_rows = (size_t)json_integer_value(max_rows);
     return read_text(json, "sql", &query->sql, error) &&
            read_params(json_object_get(json, "params"), query, error);
@@ -52,7 +53,7 @@ static bool read_command(json_t *json, struct picoql_request *request, struct pi
         return picoql_out_of_memory(error);
     request->arguments = json_object_get(json, "arguments");
     if (!json_is_object(request->arguments))
-        return picoql_fail(error, PICOQL_PROTOCOL, "\"arguments\" must be an object");
+        return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"arguments\" must be an object");
     return read_text(json, "command", &request->name, error);
 }
 
@@ -61,7 +62,7 @@ bool picoql_request_parse(const char *line, size_t length, struct picoql_request
     json_error_t fault;
     json_t *json = json_loadb(line, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
     *request = (struct picoql_request){.json = json};
-    if (!json) return picoql_fail(error, PICOQL_PROTOCOL, "the request is not JSON: %s", fault.text);
+    if (!json) return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "the request is not JSON: %s", fault.text);
     request->wants_progress = json_is_true(json_object_get(json, "progress"));
     if (json_object_get(json, "sql")) {
         request->kind = PICOQL_REQUEST_SQL;
@@ -78,7 +79,7 @@ bool picoql_request_parse(const char *line, size_t length, struct picoql_request
     }
     request->kind = PICOQL_REQUEST_CANCEL;
     return json_is_true(json_object_get(json, "cancel")) ||
-           picoql_fail(error, PICOQL_PROTOCOL,
+           picoql_fail(error, PICOQL_ERROR_PROTOCOL,
                        "a request is an object with \"sql\", \"command\", \"attach\" or \"cancel\"");
 }
 
@@ -115,8 +116,8 @@ bool picoql_error_from_json(json_t *json, struct picoql_error *error) {
     const char *message = picoql_text_from_json(json_object_get(json, "message"));
     const char *suggestion = picoql_text_from_json(json_object_get(json, "suggestion"));
     json_t *offset = json_object_get(json, "offset");
-    picoql_fail(error, PICOQL_FAILED, "%s", message ? message : "the server gave no reason");
-    for (enum picoql_error_kind kind = PICOQL_FAILED; name && kind <= PICOQL_GONE; kind++)
+    picoql_fail(error, PICOQL_ERROR_FAILED, "%s", message ? message : "the server gave no reason");
+    for (enum picoql_error_kind kind = PICOQL_ERROR_FAILED; name && kind <= PICOQL_ERROR_GONE; kind++)
         if (strcmp(name, picoql_error_kind_name(kind)) == 0) error->kind = kind;
     if (json_is_integer(offset)) error->offset = (int)json_integer_value(offset);
     if (suggestion) snprintf(error->suggestion, sizeof error->suggestion, "%s", suggestion);

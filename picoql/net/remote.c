@@ -25,10 +25,11 @@ bool picoql_remote_connect(struct picoql_remote *remote, const char *path, struc
     if (!picoql_socket_address(path, &address, error)) return false;
     remote->wire.fd = picoql_socket_connect(&address);
     if (remote->wire.fd < 0)
-        return picoql_fail(error, errno == ENOENT || errno == ECONNREFUSED ? PICOQL_GONE : PICOQL_FAILED,
+        return picoql_fail(error,
+                           errno == ENOENT || errno == ECONNREFUSED ? PICOQL_ERROR_GONE : PICOQL_ERROR_FAILED,
                            "cannot connect to %s: %s", path, strerror(errno));
     return picoql_socket_is_ours(remote->wire.fd) ||
-           picoql_fail(error, PICOQL_DENIED, "%s belongs to another user", path);
+           picoql_fail(error, PICOQL_ERROR_DENIED, "%s belongs to another user", path);
 }
 
 static void cancel(struct exchange *exchange) {
@@ -48,12 +49,12 @@ static const char *await_line(struct exchange *exchange, size_t *length) {
         const char *line = picoql_wire_peek(wire, length);
         if (line) return line;
         if (wire->ended) {
-            picoql_fail(exchange->error, PICOQL_GONE, "the server has gone");
+            picoql_fail(exchange->error, PICOQL_ERROR_GONE, "the server has gone");
             return NULL;
         }
         if (silence >= remote->silence_seconds ||
             (exchange->cancelled && silence >= SILENCE_AFTER_CANCEL_SECONDS)) {
-            picoql_fail(exchange->error, PICOQL_TIMEOUT,
+            picoql_fail(exchange->error, PICOQL_ERROR_TIMEOUT,
                         "the server has not answered for %.2g s; is it stopped?", silence);
             return NULL;
         }
@@ -124,7 +125,7 @@ static bool read_reply(struct exchange *exchange) {
         bool understood = json && take_line(exchange, json);
         json_decref(json);
         if (!understood)
-            return picoql_fail(exchange->error, PICOQL_PROTOCOL, "the server's reply makes no sense");
+            return picoql_fail(exchange->error, PICOQL_ERROR_PROTOCOL, "the server's reply makes no sense");
     }
     return true;
 }
@@ -134,14 +135,14 @@ json_t *picoql_remote_ask(struct picoql_remote *remote, json_t *request, const s
     // Progress lines are always asked for: they tell a busy server from a stopped one.
     json_object_set_new(request, "progress", json_true());
     if (!picoql_wire_queue(&remote->wire, request)) {
-        picoql_fail(error, PICOQL_FAILED, "the request cannot be written as JSON");
+        picoql_fail(error, PICOQL_ERROR_FAILED, "the request cannot be written as JSON");
         return NULL;
     }
     struct picoql_error failure = {0};
     struct exchange exchange = {.remote = remote, .sink = sink, .column_count = -1, .error = &failure};
     if (!read_reply(&exchange)) picoql_wire_close(&remote->wire);
     if (exchange.done && !(exchange.cancelled && exchange.column_count > 0)) return exchange.done;
-    if (exchange.done) picoql_fail(&failure, PICOQL_CANCELLED, "the statement was cancelled");
+    if (exchange.done) picoql_fail(&failure, PICOQL_ERROR_CANCELLED, "the statement was cancelled");
     json_decref(exchange.done);
     *error = failure;
     return NULL;

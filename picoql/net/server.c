@@ -48,11 +48,11 @@ static int tend_peers(struct picoql_server *server) {
 static bool admit(struct picoql_server *server, int fd, int count, struct picoql_error *error) {
     int limit = server->options.engine.limits.connections;
     if (!picoql_socket_is_ours(fd))
-        return picoql_fail(error, PICOQL_DENIED, "the server belongs to another user");
+        return picoql_fail(error, PICOQL_ERROR_DENIED, "the server belongs to another user");
     if (count >= limit)
-        return picoql_fail(error, PICOQL_LIMIT, "the server has its limit of %d connections", limit);
+        return picoql_fail(error, PICOQL_ERROR_LIMIT, "the server has its limit of %d connections", limit);
     struct picoql_peer *peer = picoql_peer_start(server, &server->hold, fd);
-    if (!peer) return picoql_fail(error, PICOQL_FAILED, "the server cannot start another thread");
+    if (!peer) return picoql_fail(error, PICOQL_ERROR_FAILED, "the server cannot start another thread");
     peer->next = server->peers;
     server->peers = peer;
     return true;
@@ -128,7 +128,8 @@ struct picoql_server *picoql_server_start(const struct picoql_server_options *op
     if (!options->socket_path) return server;
     if (picoql_socket_address(options->socket_path, &server->address, error)) {
         if (listen_on_socket(server) && start_thread(server)) return server;
-        picoql_fail(error, PICOQL_FAILED, "cannot listen on %s: %s", options->socket_path, strerror(errno));
+        picoql_fail(error, PICOQL_ERROR_FAILED, "cannot listen on %s: %s", options->socket_path,
+                    strerror(errno));
     }
     picoql_server_stop(server);
     return NULL;
@@ -183,7 +184,7 @@ bool picoql_server_query_integer(struct picoql_server *server, const char *sql, 
     if (first.type == PICOQL_REAL && first.real >= -0x1p63 && first.real < 0x1p63)
         first = picoql_integer((int64_t)first.real);
     if (first.type != PICOQL_INTEGER)
-        return picoql_fail(error, PICOQL_FAILED, "the statement gave no integer");
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "the statement gave no integer");
     *value = first.integer;
     return true;
 }

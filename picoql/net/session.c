@@ -101,7 +101,7 @@ bool picoql_session_query(struct picoql_session *session, const struct picoql_qu
 json_t *picoql_session_command(struct picoql_session *session, const char *name, json_t *arguments,
                                struct picoql_error *error) {
     if (!picoql_session_is_live(session)) {
-        picoql_fail(error, PICOQL_FAILED, "%s needs a running program, not a saved file", name);
+        picoql_fail(error, PICOQL_ERROR_FAILED, "%s needs a running program, not a saved file", name);
         return NULL;
     }
     session->engine.run.cancelled = false;

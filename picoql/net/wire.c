@@ -89,7 +89,7 @@ bool picoql_socket_address(const char *path, struct sockaddr_un *address, struct
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     size_t length = strlen(path);
     if (length == 0 || length >= sizeof address->sun_path)
-        return picoql_fail(error, PICOQL_FAILED, "a socket's path must have 1 to %zu bytes: %s",
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "a socket's path must have 1 to %zu bytes: %s",
                            sizeof address->sun_path - 1, path);
     memcpy(address->sun_path, path, length + 1);
     return true;

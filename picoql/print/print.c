@@ -109,7 +109,7 @@ static bool finish(struct printer *printer, bool ok, struct picoql_error *error)
     if (printer->out_of_memory || sqlite3_str_errcode(printer->cell) != SQLITE_OK)
         ok = picoql_out_of_memory(error);
     if (fflush(printer->out) != 0 || ferror(printer->out))
-        ok = picoql_fail(error, PICOQL_FAILED, "cannot write the result: %s", strerror(errno));
+        ok = picoql_fail(error, PICOQL_ERROR_FAILED, "cannot write the result: %s", strerror(errno));
     for (int i = 0; i < printer->count; i++) free(printer->names[i]);
     free(printer->names);
     sqlite3_free(sqlite3_str_finish(printer->cell));

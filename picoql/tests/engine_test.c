@@ -36,8 +36,8 @@ START_TEST(sql_cannot_change_the_data_or_touch_files) {
                                           "CREATE VIRTUAL TABLE temp.items USING picoql",
                                           NULL};
     struct picoql_session *session = start(_i, (struct picoql_limits){0});
-    for (const char *const *sql = refused; *sql; sql++) expect_error(session, *sql, PICOQL_DENIED, "");
-    expect_error(session, "UPDATE sqlite_master SET sql = ''", PICOQL_DENIED, "");
+    for (const char *const *sql = refused; *sql; sql++) expect_error(session, *sql, PICOQL_ERROR_DENIED, "");
+    expect_error(session, "UPDATE sqlite_master SET sql = ''", PICOQL_ERROR_DENIED, "");
     ck_assert_int_ne(access("new", F_OK), 0);
     expect_answer(session, "SELECT count(*) FROM items", "100\n");
 }
@@ -67,18 +67,18 @@ START_TEST(limits_refuse_and_the_session_goes_on) {
                                                                       .temp_bytes = 100000});
     char sql[2000];
     snprintf(sql, sizeof sql, "SELECT 1%200s", "");
-    expect_error(session, sql, PICOQL_LIMIT, "longer than the limit");
+    expect_error(session, sql, PICOQL_ERROR_LIMIT, "longer than the limit");
     snprintf(sql, sizeof sql, "SELECT 1%1900s", "");
-    expect_error(session, sql, PICOQL_LIMIT, "longer than the limit");
-    expect_error(session, "SELECT hex(zeroblob(90000))", PICOQL_LIMIT, "a value is larger");
-    expect_error(session, "CREATE TEMP TABLE t AS " FOREVER "SELECT i FROM n", PICOQL_LIMIT,
+    expect_error(session, sql, PICOQL_ERROR_LIMIT, "longer than the limit");
+    expect_error(session, "SELECT hex(zeroblob(90000))", PICOQL_ERROR_LIMIT, "a value is larger");
+    expect_error(session, "CREATE TEMP TABLE t AS " FOREVER "SELECT i FROM n", PICOQL_ERROR_LIMIT,
                  "temporary tables");
-    expect_error(session, FOREVER "SELECT i, zeroblob(999) FROM n ORDER BY -i", PICOQL_LIMIT,
+    expect_error(session, FOREVER "SELECT i, zeroblob(999) FROM n ORDER BY -i", PICOQL_ERROR_LIMIT,
                  "working memory");
     print_query(session, PICOQL_MODE_BOX, &(struct picoql_query){.sql = FOREVER "SELECT i FROM n"});
     ck_assert_ptr_nonnull(strstr(host.error.message, "the result is larger"));
     print_query(session, PICOQL_MODE_BOX, &(struct picoql_query){.sql = RUNAWAY, .timeout_seconds = 0.02});
-    ck_assert_int_eq(host.error.kind, PICOQL_TIMEOUT);
+    ck_assert_int_eq(host.error.kind, PICOQL_ERROR_TIMEOUT);
     struct picoql_query cut_short = {.sql = FOREVER "SELECT 7 FROM n", .max_rows = 2};
     ck_assert_str_eq(print_query(session, PICOQL_MODE_LIST, &cut_short), "7\n7\n");
     expect_answer(session, "SELECT 1", "1\n");
@@ -99,14 +99,14 @@ START_TEST(a_signal_handler_or_a_sink_can_cancel) {
     struct picoql_session *session = start(_i, (struct picoql_limits){0});
     sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = cancel}, NULL);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
-    expect_error(session, RUNAWAY, PICOQL_CANCELLED, "");
+    expect_error(session, RUNAWAY, PICOQL_ERROR_CANCELLED, "");
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
 
     int rows = 0;
     struct picoql_query query = {.sql = FOREVER "SELECT i FROM n LIMIT 100000"};
     ck_assert(
         !picoql_session_stream(session, &query, &(struct picoql_sink){NULL, refuse_row, &rows}, &host.error));
-    ck_assert_int_eq(host.error.kind, PICOQL_CANCELLED);
+    ck_assert_int_eq(host.error.kind, PICOQL_ERROR_CANCELLED);
     ck_assert_int_eq(rows, 3);
     expect_answer(session, "SELECT 1", "1\n");
 }
@@ -126,7 +126,7 @@ START_TEST(an_error_has_a_place_and_a_suggestion) {
     };
     struct picoql_session *session = start(_i, (struct picoql_limits){0});
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        expect_error(session, cases[i].sql, PICOQL_SQL, "");
+        expect_error(session, cases[i].sql, PICOQL_ERROR_SQL, "");
         ck_assert_int_eq(host.error.offset, cases[i].offset);
         ck_assert_str_eq(host.error.suggestion, cases[i].suggestion);
     }

@@ -11,17 +11,20 @@ struct host host;
 static char directory[] = "/tmp/picoql-test-XXXXXX";
 static char *printed;
 
-static void answer_42(sqlite3_context *result, int count, sqlite3_value **arguments) {
+static int hosts_answer = 42;
+
+static void answer_from_host(sqlite3_context *result, int count, sqlite3_value **arguments) {
     (void)count, (void)arguments;
-    sqlite3_result_int(result, 42);
+    sqlite3_result_int(result, *(int *)sqlite3_user_data(result));
 }
 
-static int add_functions(sqlite3 *db) {
-    return sqlite3_create_function(db, "from_host", 0, SQLITE_UTF8, NULL, answer_42, NULL, NULL);
+static int add_functions(void *context, sqlite3 *db) {
+    return sqlite3_create_function(db, "from_host", 0, SQLITE_UTF8, context, answer_from_host, NULL, NULL);
 }
 
-const struct picoql_session_options session_options = {
-    .engine = {.format = {"test file", 0x74657374, 3}, .add_functions = add_functions}};
+const struct picoql_session_options session_options = {.engine = {.format = {"test file", 0x74657374, 3},
+                                                                  .add_functions = add_functions,
+                                                                  .context = &hosts_answer}};
 
 uint32_t next_random(void) {
     static uint64_t state = 1;
@@ -41,7 +44,7 @@ static void prepare(void *context) {
 
 static bool hold(void *context, struct picoql_error *error) {
     (void)context;
-    if (host.hold_failure) return picoql_fail(error, PICOQL_FAILED, "%s", host.hold_failure);
+    if (host.hold_failure) return picoql_fail(error, PICOQL_ERROR_FAILED, "%s", host.hold_failure);
     host.holds++;
     if (host.held++) abort();
     return true;
@@ -56,7 +59,7 @@ static void release(void *context) {
 static json_t *echo(const struct picoql_call *call, struct picoql_error *error) {
     if (!json_object_get(call->arguments, "fail"))
         return json_pack("[Oi]", call->arguments, ++*(int *)call->client);
-    picoql_fail(error, PICOQL_FAILED, "as asked");
+    picoql_fail(error, PICOQL_ERROR_FAILED, "as asked");
     return NULL;
 }
 

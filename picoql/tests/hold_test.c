@@ -10,7 +10,7 @@ START_TEST(only_a_statement_that_reads_a_table_holds) {
     expect_answer(host.session, "SELECT count(*) FROM items JOIN sorted USING (id)", "100\n");
     ck_assert(host.prepares == 1 && host.holds == 1 && host.held == 0);
     host.hold_failure = "the program is stuck";
-    expect_error(host.session, COUNT, PICOQL_FAILED, "the program is stuck");
+    expect_error(host.session, COUNT, PICOQL_ERROR_FAILED, "the program is stuck");
     host.hold_failure = NULL;
     expect_answer(host.session, COUNT, "100\n");
 }
@@ -35,11 +35,11 @@ START_TEST(an_expired_transaction_never_sees_a_second_instant) {
     expect_answer(host.session, "BEGIN", "");
     answer(host.session, COUNT);
     await_value(&host.held, 0);
-    for (int i = 0; i < 2; i++) expect_error(host.session, COUNT, PICOQL_TIMEOUT, "transaction");
+    for (int i = 0; i < 2; i++) expect_error(host.session, COUNT, PICOQL_ERROR_TIMEOUT, "transaction");
     expect_answer(host.session, "COMMIT", "");
     expect_answer(host.session, COUNT, "100\n");
     expect_answer(host.session, "BEGIN", "");
-    expect_error(host.session, RUNAWAY, PICOQL_TIMEOUT, "0.05 s");
+    expect_error(host.session, RUNAWAY, PICOQL_ERROR_TIMEOUT, "0.05 s");
 }
 END_TEST
 

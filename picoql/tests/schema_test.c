@@ -17,8 +17,9 @@ START_TEST(the_catalog_is_the_same_live_and_saved) {
                       "SELECT * FROM _columns WHERE table_name IN ('heavy', 'flow_count') ORDER BY 1, 2",
                       "flow_count|0|n|INTEGER|The count.\nheavy|0|id|INTEGER|Its number.\n"
                       "heavy|1|label|TEXT|Its name, decorated.\n");
-        expect_error(sessions[i], "SELECT * FROM flows", PICOQL_UNAVAILABLE, "flows needs --collect=flow");
-        expect_error(sessions[i], "SELECT * FROM FLOW_COUNT", PICOQL_UNAVAILABLE,
+        expect_error(sessions[i], "SELECT * FROM flows", PICOQL_ERROR_UNAVAILABLE,
+                     "flows needs --collect=flow");
+        expect_error(sessions[i], "SELECT * FROM FLOW_COUNT", PICOQL_ERROR_UNAVAILABLE,
                      "flows needs --collect=flow");
     }
     ck_assert_int_eq(host.holds, 0);
@@ -91,7 +92,7 @@ END_TEST
 static void expect_bad_file(const char *path, struct picoql_file_format format, const char *part) {
     ck_assert(
         !picoql_session_open(path, &(struct picoql_session_options){.engine.format = format}, &host.error));
-    ck_assert_int_eq(host.error.kind, PICOQL_BAD_FILE);
+    ck_assert_int_eq(host.error.kind, PICOQL_ERROR_BAD_FILE);
     ck_assert_msg(strstr(host.error.message, part), "%s", host.error.message);
 }
 
@@ -131,11 +132,11 @@ START_TEST(an_attached_file_never_answers_for_the_main_one) {
         expect_answer(sessions[i], "SELECT id FROM labelled EXCEPT SELECT id FROM baseline.labelled",
                       "-20\n");
         expect_answer(sessions[i], "SELECT * FROM baseline.flow_count", "120\n");
-        expect_error(sessions[i], "SELECT * FROM flows", PICOQL_UNAVAILABLE, reason);
-        expect_error(sessions[i], "SELECT * FROM twin.flow_count", PICOQL_UNAVAILABLE, reason);
-        expect_error(sessions[i], "DELETE FROM baseline.items", PICOQL_DENIED, "read-only");
+        expect_error(sessions[i], "SELECT * FROM flows", PICOQL_ERROR_UNAVAILABLE, reason);
+        expect_error(sessions[i], "SELECT * FROM twin.flow_count", PICOQL_ERROR_UNAVAILABLE, reason);
+        expect_error(sessions[i], "DELETE FROM baseline.items", PICOQL_ERROR_DENIED, "read-only");
         ck_assert(!picoql_session_attach(sessions[i], "absent", "other", &host.error));
-        ck_assert_int_eq(host.error.kind, PICOQL_BAD_FILE);
+        ck_assert_int_eq(host.error.kind, PICOQL_ERROR_BAD_FILE);
     }
     picoql_session_close(sessions[1]);
 }

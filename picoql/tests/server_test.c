@@ -85,7 +85,7 @@ END_TEST
 START_TEST(connections_past_the_limit_are_refused) {
     restart_server((struct picoql_limits){.connections = 1});
     struct picoql_session *second = connect_session();
-    expect_error(second, "SELECT 1", PICOQL_LIMIT, "limit of 1 connections");
+    expect_error(second, "SELECT 1", PICOQL_ERROR_LIMIT, "limit of 1 connections");
     picoql_session_close(second);
     expect_answer(host.session, "SELECT 1", "1\n");
 }
@@ -100,10 +100,10 @@ START_TEST(stopping_ends_every_client_and_removes_the_socket) {
     host.server = NULL;
     expect_line(client, "\"kind\":\"gone\"");
     fclose(client);
-    for (int i = 0; i < 2; i++) expect_error(host.session, "SELECT 1", PICOQL_GONE, "");
+    for (int i = 0; i < 2; i++) expect_error(host.session, "SELECT 1", PICOQL_ERROR_GONE, "");
     ck_assert_int_ne(access(SOCKET, F_OK), 0);
     ck_assert(!picoql_session_connect(SOCKET, NULL, &host.error));
-    ck_assert_int_eq(host.error.kind, PICOQL_GONE);
+    ck_assert_int_eq(host.error.kind, PICOQL_ERROR_GONE);
 }
 END_TEST
 
@@ -113,7 +113,7 @@ START_TEST(a_silent_server_is_given_up_and_a_stale_socket_replaced) {
     ck_assert(fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0 && listen(fd, 4) == 0);
     struct picoql_session *session = picoql_session_connect(
         "silent", &(struct picoql_session_options){.silence_seconds = 0.1}, &host.error);
-    expect_error(session, "SELECT 1", PICOQL_TIMEOUT, "has not answered");
+    expect_error(session, "SELECT 1", PICOQL_ERROR_TIMEOUT, "has not answered");
     picoql_session_close(session);
 
     struct picoql_server_options options = {.schema = host.schema, .socket_path = "silent"};

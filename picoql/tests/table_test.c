@@ -234,11 +234,11 @@ START_TEST(a_source_can_stop_fail_and_report_progress) {
     serve_alone(&slow_table);
     struct picoql_query query = {.sql = "SELECT * FROM _slow", .timeout_seconds = 0.01};
     print_query(host.session, PICOQL_MODE_LIST, &query);
-    ck_assert_int_eq(host.error.kind, PICOQL_TIMEOUT);
+    ck_assert_int_eq(host.error.kind, PICOQL_ERROR_TIMEOUT);
 
     struct picoql_session_options options = {.progress.report = see_progress};
     struct picoql_session *session = picoql_session_connect(SOCKET, &options, &host.error);
-    expect_error(session, query.sql, PICOQL_FAILED, "the list is torn");
+    expect_error(session, query.sql, PICOQL_ERROR_FAILED, "the list is torn");
     picoql_session_close(session);
 
     ck_assert(!picoql_save(host.schema, "saved", &(struct picoql_save_options){0}, &host.error));

@@ -20,8 +20,8 @@ static inline struct picoql_value picoql_read_integer(const struct picoql_column
     }
     unsigned spare = 64 - 8 * column->size;
     if (column->has_sentinel && bits << spare == (uint64_t)column->sentinel << spare) return picoql_null();
-    return picoql_integer(column->storage == PICOQL_STORED_SIGNED ? (int64_t)(bits << spare) >> spare
-                                                                  : (int64_t)bits);
+    return picoql_integer(column->storage == PICOQL_STORED_SIGNED_ ? (int64_t)(bits << spare) >> spare
+                                                                   : (int64_t)bits);
 }
 
 static inline struct picoql_value picoql_read_column(const struct picoql_column *column, void *context,
@@ -29,11 +29,11 @@ static inline struct picoql_value picoql_read_column(const struct picoql_column 
     const char *member = (const char *)row + column->offset;
     struct picoql_value value;
     switch (column->storage) {
-    case PICOQL_STORED_SIGNED:
-    case PICOQL_STORED_UNSIGNED: return picoql_read_integer(column, member);
-    case PICOQL_STORED_POINTER: return picoql_text(PICOQL_LOAD(const char *, member));
-    case PICOQL_STORED_CHARS: return picoql_text_n(member, strnlen(member, column->size));
-    case PICOQL_STORED_FLOATING:
+    case PICOQL_STORED_SIGNED_:
+    case PICOQL_STORED_UNSIGNED_: return picoql_read_integer(column, member);
+    case PICOQL_STORED_POINTER_: return picoql_text(PICOQL_LOAD(const char *, member));
+    case PICOQL_STORED_CHARS_: return picoql_text_n(member, strnlen(member, column->size));
+    case PICOQL_STORED_FLOATING_:
         value = picoql_real(column->size == sizeof(float) ? PICOQL_LOAD(float, member)
                                                           : PICOQL_LOAD(double, member));
         break;

@@ -164,7 +164,7 @@ struct picoql_index *picoql_index_create(struct picoql_rows *rows, const struct 
         size_t row_size = rows->table->cursor.row_size;
         index->source.filter = *filter;
         if (picoql_source_open(&index->source) && !(add_rows(index, key, row_size) && link_rows(index, key)))
-            picoql_fail(error, PICOQL_LIMIT, "%s is too large to index in memory", rows->table->name);
+            picoql_fail(error, PICOQL_ERROR_LIMIT, "%s is too large to index in memory", rows->table->name);
     }
     if (error->kind == PICOQL_OK) return index;
     picoql_index_destroy(index);

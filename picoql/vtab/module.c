@@ -118,7 +118,7 @@ static int best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
     } else {
         const char *reason = picoql_binding_unavailable(vtab->binding, module->run->saving);
         if (reason) {
-            picoql_fail(&module->run->error, PICOQL_UNAVAILABLE, "%s", reason);
+            picoql_fail(&module->run->error, PICOQL_ERROR_UNAVAILABLE, "%s", reason);
             return SQLITE_ERROR;
         }
     }

@@ -23,7 +23,7 @@ bool picoql_scan_fail(struct picoql_scan *scan, const char *format, ...) {
     if (error->kind != PICOQL_OK) return false;
     va_list arguments;
     va_start(arguments, format);
-    picoql_vfail(error, PICOQL_FAILED, format, arguments);
+    picoql_vfail(error, PICOQL_ERROR_FAILED, format, arguments);
     va_end(arguments);
     return false;
 }

@@ -78,7 +78,7 @@ INSERT INTO treatments VALUES
     ('_sites', 'id', 'id'), ('_sites', 'key', 'fingerprint kind'),
     ('_sites', 'first', 'stack_id place_id allocator is_changeable'), ('_sites', 'any', 'type'),
     ('_sites', 'sum', 'allocs frees allocated_bytes live_objects live_bytes COUNTS unwritten_bytes untouched_bytes
-                       unread_bytes temporary_allocs reallocs realloc_copied_bytes regrowths regrown_bytes
+                       unread_bytes temporary_allocs reallocs realloc_copied_bytes container_growths container_copied_bytes
                        continued_bytes'),
     ('_sites', 'none', 'peak_bytes peak_objects bytes_at_peak objects_at_peak'),
     ('_sites', 'min', 'min_size min_lifetime'),
@@ -122,7 +122,7 @@ INSERT INTO treatments VALUES
     ('_patterns', 'key', 'loop_id place_id access size pattern stride outer_stride'), ('_patterns', 'sum', 'count'),
     ('contexts', 'id', 'id'),
     ('contexts', 'copy', 'parent_id thread_id kind function_id function file line loop_id entries iterations
-                          instructions total_instructions COUNTS working_set_bytes working_set_is_exact'),
+                          instructions total_instructions COUNTS working_set_bytes working_set_exact'),
     ('context_flows', 'copy', 'producer_context_id consumer_context_id bytes');
 INSERT INTO treatments SELECT '_heap_fields', rule, names FROM treatments WHERE table_name = 'fields';
 

@@ -1,8 +1,8 @@
 -- Most allocations
-SELECT sum(allocs) AS allocations, sum(temporary_allocs) AS temporary, sum(allocated_bytes) AS bytes,
+SELECT sum(allocs) AS allocs, sum(temporary_allocs) AS temporary_allocs, sum(allocated_bytes) AS allocated_bytes,
        function, file, line
 FROM sites
 WHERE kind = 'heap'
 GROUP BY function, file, line
-ORDER BY allocations DESC, function, file, line
+ORDER BY allocs DESC, function, file, line
 LIMIT 5;

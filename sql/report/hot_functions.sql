@@ -1,6 +1,6 @@
 -- Hot functions
 SELECT f.instructions, 1.0 * f.instructions / p.instructions AS self_share,
-       1.0 * f.total_instructions / p.instructions AS with_callees_share, f.calls, f.name AS function, f.file, f.line
+       1.0 * f.total_instructions / p.instructions AS total_share, f.calls, f.name AS function, f.file, f.line
 FROM functions f, process p
 ORDER BY f.instructions DESC, f.id
 LIMIT 10;

@@ -1,5 +1,5 @@
 -- Lines that miss the data cache most
-SELECT sum(d1_read_misses + d1_write_misses) AS d1_misses, sum(ll_data_misses) AS ll_misses,
+SELECT sum(d1_read_misses + d1_write_misses) AS d1_misses, sum(ll_data_misses) AS ll_data_misses,
        function, file, line
 FROM line_misses
 GROUP BY function, file, line

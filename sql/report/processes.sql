@@ -1,6 +1,5 @@
 -- The merged processes with the highest peaks
-SELECT peak_bytes AS peak_heap_bytes, allocs AS allocations, instructions, pid,
-       iif(exit_code, 'exit ' || exit_code, nullif(state, 'exited')) AS ending, command
+SELECT peak_bytes, allocs, instructions, pid, state, exit_code, command
 FROM processes
 WHERE profile IS NOT NULL
 ORDER BY peak_bytes DESC, id

@@ -22,7 +22,7 @@ of_every_rule(kind, message) AS (
     FROM runs WHERE state IN ('killed', 'signalled')
     UNION ALL
     -- As when the dynamic loader lacks a library. Otherwise a status is the program's own affair.
-    SELECT iif(is_early, 'failed', NULL),
+    SELECT iif(is_early, 'early_exit', NULL),
            printf('`%s` exited with status %d%s', command, exit_code, iif(is_early, ' before any allocation', ''))
     FROM runs, (SELECT allocs = 0 AND NOT EXISTS (SELECT 1 FROM said WHERE kind IN ('static_binary', 'no_preload'))
                        AS is_early FROM totals)

@@ -1,5 +1,5 @@
--- Heap use is at most percent=N above that of the --baseline.
--- param percent=5: How far the peak, the live bytes, the bytes allocated and the allocations may each grow.
+-- Heap use is at most max_percent=N above that of the --baseline.
+-- param max_percent=5: How far the peak, the live bytes, the bytes allocated and the allocations may each grow.
 
 -- rule: no_growth
 WITH figures(figure, baseline, now) AS (
@@ -9,4 +9,4 @@ WITH figures(figure, baseline, now) AS (
     UNION ALL SELECT 'allocs', b.allocs, p.allocs FROM baseline.process b, process p)
 SELECT *, percent(now - baseline, baseline) AS growth
 FROM figures
-WHERE 100 * (now - baseline) > :percent * baseline;
+WHERE 100 * (now - baseline) > :max_percent * baseline;

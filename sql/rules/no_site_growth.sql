@@ -1,5 +1,5 @@
--- No site allocates more than percent=N above what it did in the --baseline.
--- param percent=5: How far a site's allocated bytes may grow.
+-- No site allocates more than max_percent=N above what it did in the --baseline.
+-- param max_percent=5: How far a site's allocated bytes may grow.
 -- param min_bytes=4096: Growth of less than this is let go, at a new site too.
 
 -- rule: no_site_growth
@@ -12,5 +12,5 @@ WITH both_runs AS (
 totals AS (SELECT *, max(after), sum(before) AS baseline, sum(after) AS now FROM both_runs GROUP BY fingerprint)
 SELECT baseline, now, percent(now - baseline, baseline) AS growth, id AS site, place(function, file, line) AS place
 FROM totals
-WHERE now - baseline >= :min_bytes AND 100 * (now - baseline) > :percent * baseline
+WHERE now - baseline >= :min_bytes AND 100 * (now - baseline) > :max_percent * baseline
 ORDER BY now - baseline DESC, site;

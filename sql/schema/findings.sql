@@ -10,12 +10,12 @@ SELECT *,
        is_heap AND 2 * frees >= allocs AND ifnull(mean_lifetime < 2000, 0) AND NOT grows AS is_short_lived,
        is_heap AND allocated_bytes >= 50 * most_live_bytes AND NOT grows AS is_recycled
 FROM (SELECT id, allocs, frees, allocated_bytes, most_live_bytes, unread_bytes, temporary_allocs, mean_lifetime,
-             reallocs, realloc_copied_bytes, regrowths, regrown_bytes, has_hosts,
+             reallocs, realloc_copied_bytes, container_growths, container_copied_bytes, has_hosts,
              kind = 'heap' AS is_heap,
              allocated_bytes - continued_bytes AS final_bytes,
              1.0 * allocated_bytes / allocs AS mean_size,
              max(unwritten_bytes, untouched_bytes) AS unused_bytes,
-             4 * (reallocs + regrowths) >= allocs AS grows
+             4 * (reallocs + container_growths) >= allocs AS grows
       FROM _bounded_sites
       WHERE kind <> 'mmap' AND is_changeable);
 
@@ -47,7 +47,7 @@ UNION ALL
 SELECT 'realloc_growth', id, realloc_copied_bytes, reallocs, NULL FROM h
 WHERE is_heap AND 2 * realloc_copied_bytes >= final_bytes
 UNION ALL
-SELECT 'container_growth', id, regrown_bytes, regrowths, NULL FROM h WHERE regrowths;
+SELECT 'container_growth', id, container_copied_bytes, container_growths, NULL FROM h WHERE container_growths;
 
 CREATE VIEW _advice AS
 WITH least(kind, bytes, count) AS (
@@ -102,7 +102,8 @@ SELECT a.kind,  -- TEXT: leak, unwritten, unread, temporary, short_lived, small,
                 -- --collect=flow, false_sharing.
        p.function, p.file, p.line,
        a.site_id,  -- INTEGER: The worst of the sites at that Place that the advice covers.
-       a.bytes,  -- INTEGER: The gain: bytes that need not be kept, allocated or copied.
+       a.bytes,  -- INTEGER: The gain: bytes that need not be kept, allocated or copied; for false
+                 -- sharing, 64 a write.
        a.count,  -- INTEGER: The blocks or calls concerned.
        a.message  -- TEXT: The evidence, and what to try.
 FROM (SELECT * FROM _advice UNION ALL SELECT * FROM _field_advice UNION ALL SELECT * FROM _sharing_advice) a

@@ -22,7 +22,7 @@ SELECT s.id, s.fingerprint, s.kind, s.stack_id,
        s.peak_objects, s.bytes_at_peak, s.objects_at_peak, s.min_size, s.max_size,
        s.reads, s.writes, s.read_bytes, s.written_bytes,
        s.unwritten_bytes, s.untouched_bytes, s.unread_bytes, s.min_lifetime, s.max_lifetime, s.mean_lifetime,
-       s.temporary_allocs, s.reallocs, s.realloc_copied_bytes, s.regrowths, s.regrown_bytes,
+       s.temporary_allocs, s.reallocs, s.realloc_copied_bytes, s.container_growths, s.container_copied_bytes,
        1.0 * s.allocated_bytes / nullif(s.peak_bytes, 0) AS recycling  -- REAL: allocated_bytes / peak_bytes.
 FROM _sites s;
 

@@ -1,8 +1,8 @@
 -- Sites that grew late in the run, such as a leak or a cache without a limit.
--- param last=0.5: The part of the run to look at, as a fraction of its instructions.
+-- param last_percent=50: The part of the run to look at, in percent of its instructions.
 -- param limit=20: How many rows to show.
 WITH start(at) AS MATERIALIZED (
-    SELECT max(at) FROM timeline WHERE at <= (SELECT instructions FROM process) * (1 - :last)
+    SELECT max(at) FROM timeline WHERE at <= (SELECT instructions FROM process) * (1 - :last_percent / 100.0)
 ),
 earlier AS MATERIALIZED (SELECT site_id, live_bytes FROM site_timeline WHERE at = (SELECT at FROM start)),
 -- The timeline holds at least the 48 largest sites, so one that it lacks had no more than the last of those.

@@ -1,6 +1,6 @@
 -- A type's holes, cache lines and hot fields. Needs --collect=variables.
 -- param type=: As `struct node` or `node`. By default, the type that is accessed most.
--- param line=64: The bytes in a cache line.
+-- param line_size=64: The bytes in a cache line.
 WITH chosen AS MATERIALIZED (
     SELECT type_id, type, max(byte_offset + size) AS type_size, max(reads + writes) AS most,
            sum(iif(field IS NULL, size, 0)) AS padding
@@ -11,8 +11,8 @@ WITH chosen AS MATERIALIZED (
     LIMIT iif(:type IS NULL, 1, -1)),
 members AS MATERIALIZED (
     SELECT f.*, c.type_size, c.most,
-           f.byte_offset / :line AS cache_line,
-           lag(f.byte_offset / :line, 1, 0) OVER (PARTITION BY f.type_id ORDER BY f._id) AS previous_line,
+           f.byte_offset / :line_size AS cache_line,
+           lag(f.byte_offset / :line_size, 1, 0) OVER (PARTITION BY f.type_id ORDER BY f._id) AS previous_line,
            -- The name goes inside `(*)`, or else before an array's bounds.
            coalesce(nullif(instr(f.field_type, '(*)'), 0) + 2,
                     iif(f.field_type GLOB '*]', instr(f.field_type, '['), length(f.field_type) + 1)) AS cut
@@ -23,8 +23,8 @@ FROM (SELECT type_id, -1 AS position, type || ' {' AS member, NULL AS byte_offse
       FROM chosen
       UNION ALL
       SELECT type_id, 2 * _id,
-             printf('    /* --- cache line %d starts at %d%s --- */', cache_line, cache_line * :line,
-                    iif(byte_offset % :line, ', in the member above', '')),
+             printf('    /* --- cache line %d starts at %d%s --- */', cache_line, cache_line * :line_size,
+                    iif(byte_offset % :line_size, ', in the member above', '')),
              NULL, NULL, NULL, NULL, NULL
       FROM members WHERE cache_line > previous_line
       UNION ALL
@@ -39,7 +39,7 @@ FROM (SELECT type_id, -1 AS position, type || ' {' AS member, NULL AS byte_offse
       FROM members
       UNION ALL
       SELECT type_id, 1 << 62,
-             printf('};  /* cache lines: %d, padding: %d */', (type_size + :line - 1) / :line, padding),
+             printf('};  /* cache lines: %d, padding: %d */', (type_size + :line_size - 1) / :line_size, padding),
              NULL, type_size, NULL, NULL, NULL
       FROM chosen)
 ORDER BY type_id, position;

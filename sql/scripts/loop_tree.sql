@@ -2,14 +2,14 @@
 -- A working set that is not `exact` was disturbed by another thread, a coroutine or a signal handler.
 -- caveat: These are observations of one run, and values carried in registers are not seen.
 -- param min_percent=1: The smallest share of all instructions to show.
--- param root=: A context's id. By default, the roots of all threads.
+-- param context=: A context's id. By default, the roots of all threads.
 -- param limit=100: How many rows to show.
 WITH RECURSIVE
 large AS MATERIALIZED (
     SELECT * FROM contexts WHERE 100.0 * total_instructions >= :min_percent * (SELECT instructions FROM process)
 ),
 tree(id, depth, total) AS (
-    SELECT id, 0, total_instructions FROM large WHERE iif(:root IS NULL, parent_id IS NULL, id = :root)
+    SELECT id, 0, total_instructions FROM large WHERE iif(:context IS NULL, parent_id IS NULL, id = :context)
     UNION ALL
     SELECT large.id, depth + 1, total_instructions FROM tree JOIN large ON large.parent_id = tree.id
     ORDER BY 2 DESC, 3 DESC, 1
@@ -21,7 +21,7 @@ SELECT printf('%*s', 2 * n.depth, '') || iif(c.kind = 'loop', 'loop in ', '')
        c.id, c.thread_id AS thread, c.loop_id AS loop,
        printf('%.1f%%', 100.0 * c.total_instructions / p.instructions) AS total,
        printf('%.1f%%', 100.0 * c.instructions / p.instructions) AS self,
-       c.entries, c.iterations, c.working_set_bytes, c.working_set_is_exact AS exact,
+       c.entries, c.iterations, c.working_set_bytes, c.working_set_exact AS exact,
        (SELECT carried FROM _loops WHERE id = c.loop_id) AS carried
 FROM numbered n JOIN large c ON c.id = n.id, process p
 ORDER BY n.position;

@@ -124,7 +124,7 @@ def test_ready_rules(memq, habits, prefix):
         memq("check", habits, "peak_budget", f"max_bytes={budget}", status=status)
     shutil.copy(habits, "alike")
     subprocess.run(["sqlite3", "alike", "UPDATE _sites SET fingerprint = 'one'"], check=True)
-    memq("check", "alike", "no_site_growth", "min_bytes=0", "percent=0", "--baseline=alike", status=0)
+    memq("check", "alike", "no_site_growth", "min_bytes=0", "max_percent=0", "--baseline=alike", status=0)
     assert "never ran" in memq("check", habits, "no_allocs_in_phase", "phase=serve", status=1).stdout
 
 
@@ -132,8 +132,8 @@ def test_live_snapshot_and_killed(memq, live_habits, habits):
     rules = "CREATE TEMP TABLE t AS SELECT allocs FROM process;\n-- rule: a\nSELECT * FROM t WHERE 0"
     check(memq, live_habits, rules, "no_growth", f"--baseline={habits}", status=0)
     assert live_habits.tell("") == "grown"  # By 101,600 bytes, which is 7 to 8% of each size.
-    memq("check", live_habits, "no_growth", f"--baseline={habits}", "percent=7", status=1)
-    memq("check", live_habits, "no_growth", f"--baseline={habits}", "percent=8", status=0)
+    memq("check", live_habits, "no_growth", f"--baseline={habits}", "max_percent=7", status=1)
+    memq("check", live_habits, "no_growth", f"--baseline={habits}", "max_percent=8", status=0)
     grown = memq("check", live_habits, "no_site_growth", f"--baseline={habits}", status=1).stdout
     assert "1 violation" in grown and re.search(r" 0 │ 100000 │ .* checked_alloc", grown)
     memq("save", live_habits, "snapshot")
@@ -188,7 +188,7 @@ def test_work_of_other_processes(memq):
     assert kinds(check(memq, shell, PASSING, status=3)) == {"children", "exec"}
     child, successor = sorted(Path().glob(shell.name + ".*"))
     assert "no allocation was seen" in check(memq, successor, PASSING, status=0).stderr
-    assert kinds(check(memq, child, PASSING, status=3)) == {"failed"}
+    assert kinds(check(memq, child, PASSING, status=3)) == {"early_exit"}
     memq("merge", "-o", "some", shell, successor)
     assert kinds(check(memq, "some", PASSING, status=3)) == {"children"}
     memq("merge", "-o", "all", shell, child, successor)
@@ -198,4 +198,4 @@ def test_work_of_other_processes(memq):
         assert kinds(check(memq, "all", f"-- rule: a\nSELECT 1 FROM {query}", status=3)) == {"no_total"}
     assert kinds(memq("check", shell, "no_leaks", "--allow=children", "--allow=exec", status=3)) == {
         "leaks_unknown"}
-    assert re.search(r"highest peaks\n(.*\n)*.* exit 1 +/bin/false", memq("report", "all").stdout)
+    assert re.search(r"highest peaks\n(.*\n)*.* exited +1 +/bin/false", memq("report", "all").stdout)

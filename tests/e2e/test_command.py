@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-COMMANDS = ["run", "ps", "shell", "sql", "script", "save", "report", "check", "diff", "watch", "web"]
+COMMANDS = "run ps shell sql script save report check export diff merge watch web".split()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -33,6 +33,11 @@ def test_version(memq):
     (["sql", "a", "b", "c"], "unexpected argument 'c'"),
     (["sql", "--tsv", "a"], "unknown option --tsv"),
     (["sql", "a", "--baseline"], "--baseline needs a value"),
+    (["sql", "--js", "a"], "unknown option --js; did you mean --json?"),
+    (["sql", "a", "--base", "b"], "unknown option --base;"),
+    (["sql", "--base=b", "a"], "unknown option --base=b;"),
+    (["sql", "--format=tsv", "a"], "unknown format 'tsv'"),
+    (["diff", "--baseline=a", "b", "c"], "unknown option --baseline"),
     (["run"], "name the program"),
     (["run", "--tool=massif", "true"], "another tool"),
     (["report", "a", "--format=pdf"], "unknown format 'pdf'"),
@@ -69,6 +74,7 @@ def test_pid_socket_and_profile_are_all_targets(memq, live_habits):
 @pytest.mark.parametrize("option, text", [
     ("--list", "1|x,y|\n"),
     ("--csv", 'a,b,c\n1,"x,y",\n'),
+    ("--format=list", "1|x,y|\n"),
     ("--box", "│ 1 │ x,y │"),
     ("--markdown", "| x,y |"),
     ("--line", "b = x,y\n"),

@@ -65,10 +65,10 @@ def test_live_beside_the_other_analyses_and_after_a_kill(memq, program):
 
 @pytest.mark.parametrize("name, parameters, expected", [
     ("flows", [], {"producer": "produce", "consumer": "consume", "kind": "heap", "fresh_bytes": 100000}),
-    ("flows", ["stack=1"], {"kind": "stack", "bytes": 200000, "addresses": 1000}),
-    ("flows", ["function=work", "own=1"], {"producer": "work", "consumer": "work"}),
+    ("flows", ["with_stack=1"], {"kind": "stack", "bytes": 200000, "addresses": 1000}),
+    ("flows", ["function=work", "with_own=1"], {"producer": "work", "consumer": "work"}),
     ("flow_totals", [], {"function": "consume", "in_bytes": 208256, "initial_bytes": 8192}),
-    ("flow_totals", ["stack=1"], {"function": "consume", "out_bytes": 0}),
+    ("flow_totals", ["with_stack=1"], {"function": "consume", "out_bytes": 0}),
     ("sharing", [], {"memory": "tallies", "lines": 1, "contended": 1}),
 ])
 def test_scripts(memq, relay, name, parameters, expected):

@@ -73,3 +73,14 @@ def test_a_users_first_steps(memq):
     environment = os.environ | {"VALGRIND_LIB": memq("--tool-dir").stdout.strip()}
     script = Path(__file__).resolve().parents[1] / "installed"
     assert " works for " in subprocess.check_output([script], env=environment, text=True, timeout=PATIENCE)
+
+
+def test_picoql_links_into_c_and_cpp(prefix, tmp_path):
+    environment = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
+    flags = subprocess.check_output("pkg-config --cflags --libs picoql".split(), env=environment, text=True)
+    includes = "".join(f"#include <picoql/{header.name}>\n" for header in prefix.glob("include/picoql/*.h"))
+    source = includes + "int main(void) { puts(picoql_error_kind_name(PICOQL_ERROR_GONE)); }"
+    for compiler, language in ("gcc", "c"), ("g++", "c++"):
+        subprocess.run([compiler, "-x", language, "-", "-x", "none", "-Wall", "-Wextra", "-Werror", "-o",
+                        tmp_path / "user", *flags.split()], input=source, text=True, check=True)
+        assert subprocess.check_output([tmp_path / "user"], text=True) == "gone\n"

@@ -74,7 +74,7 @@ def test_dead_frames_and_blocks_carry_nothing_but_realloc_does(memq, cycles):
 
 
 def test_working_sets_say_whether_they_are_exact(memq, cycles, rivals):
-    query = "SELECT working_set_is_exact FROM contexts WHERE kind = 'loop' AND function = '{}'"
+    query = "SELECT working_set_exact FROM contexts WHERE kind = 'loop' AND function = '{}'"
     assert memq.rows(rivals, query.format("scan_shared")) == [(0,), (0,)]
     assert memq.rows(cycles, query.format("consume")) == [(0,)]
     assert memq.rows(cycles, query.format("in_thread")) == [(1,)]
@@ -107,7 +107,7 @@ def test_scripts(memq, cycles):
     assert first_row(memq, cycles, "loop_blockers", [f"loop={loop}"], blocker) == blocker
 
     main = memq.value(cycles, "SELECT id FROM contexts WHERE function = 'main' AND kind = 'function'")
-    rows = memq.records("script", cycles, "loop_tree", f"root={main}")
+    rows = memq.records("script", cycles, "loop_tree", f"context={main}")
     tree = [row["context"].partition(" (")[0] for row in rows]
     assert tree[0] == "main" and "        loop in by_columns" in tree
     assert tree[tree.index("  running_sum") + 1] == "    loop in running_sum"

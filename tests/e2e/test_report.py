@@ -41,8 +41,8 @@ def test_report_fits_the_page(memq, habits):
 def test_json_has_plain_figures_and_callers(memq, habits):
     found = rows_by_name(memq, habits)
     assert found["notices"] == [] and not {"errors", "changes", "prelude"} & set(found)
-    assert sum(row["bytes"] for row in found["peak"]) == found["summary"][0]["peak_heap_bytes"]
-    assert sum(row["bytes"] for row in found["live"]) == found["summary"][0]["live_heap_bytes"]
+    assert sum(row["bytes"] for row in found["peak"]) == found["summary"][0]["peak_bytes"]
+    assert sum(row["bytes"] for row in found["live"]) == found["summary"][0]["live_bytes"]
     wrapper = found["peak"][1]
     assert (wrapper["function"], wrapper["bytes"]) == ("checked_alloc", 304800)
     assert wrapper["file"].endswith("/programs/habits.c")
@@ -59,7 +59,7 @@ def test_changes_of_a_running_program(memq, live_habits, habits):
     assert live_habits.tell("go on") == "grown"
     found = rows_by_name(memq, live_habits, f"--baseline={habits}")
     assert found["summary"][0]["pid"] == live_habits.pid
-    assert {row["figure"]: row["change"] for row in found["changes"]}["allocations"] == 200
+    assert {row["figure"]: row["change"] for row in found["changes"]}["allocs"] == 200
     assert [row["live_change_bytes"] for row in found["changed_sites"]] == [100000, 1600]
     assert live_habits.tell("go on") == "grown"
 

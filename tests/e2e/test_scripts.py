@@ -25,7 +25,7 @@ FIRST_ROWS = [
     ("who_touches", [], {"place": "scan", "reads": 4000000}),
     ("stack", [], {"depth": 0, "place": "malloc"}),
     ("leaks", [], {"place": "lose", "kind": "definite", "bytes": 7777, "objects": 1}),
-    ("leaks", ["kinds=reachable"], {"place": "oversize", "kind": "reachable"}),
+    ("leaks", ["kind=reachable"], {"place": "oversize", "kind": "reachable"}),
     ("retainers", [], {"place": "oversize", "root": "buffer", "retained_bytes": 1000000}),
     ("holders", [], {"step": 0, "place": "oversize", "root": "buffer"}),
     ("growth", [], {"place": "checked_alloc", "live_bytes": 300000}),

@@ -152,7 +152,7 @@ def test_scripts(memq, places):
         ("tls", "(all)", 64),
         ("tls", "idle_per_thread", 64),
     ]
-    [use] = memq.records("script", profile, "who_uses", "name=shared")
+    [use] = memq.records("script", profile, "who_uses", "variable=shared")
     assert (use["owner"], use["place"].split()[0], use["writes"]) == ("main", "fill", 9)
     hot = {row["name"]: row["declared"] for row in memq.records("script", profile, "hot_variables")}
     assert hot["level"].startswith("descend (places.c:") and hot["table"].startswith("table (places.c:")

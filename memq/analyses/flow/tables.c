@@ -52,7 +52,7 @@ static struct picoql_value carrier_kind(uint32_t carrier) {
         PICOQL_COMPUTED("site_id", PICOQL_INTEGER, prefix##_site,                                            \
                         "The site of the memory; NULL for stack, global and other."),                        \
         PICOQL_COMPUTED(name, PICOQL_TEXT, prefix##_name,                                                    \
-                        "The global variable; NULL for other memory, and without a symbol.")
+                        "The global variable; NULL where no symbol names the bytes.")
 
 ROWS_AFTER_FIRST(flows, FLOWS, FLOW_COUNT)
 CARRIER_FUNCTIONS(flow, struct flow, row->carrier)
@@ -72,7 +72,8 @@ static const struct picoql_table flows_table = {
         CARRIER_COLUMNS(flow, "variable"),
         PICOQL_COMPUTED("address", PICOQL_INTEGER, flow_variable_address, "Of the variable."),
         PICOQL_INT(struct flow, bytes, "All bytes read, re-reads included."),
-        PICOQL_INT(struct flow, addresses, "Distinct addresses among them."),
+        PICOQL_INT(struct flow, addresses,
+                   "Distinct addresses among them; when merged, the sum over processes."),
         PICOQL_INT(struct flow, fresh_bytes,
                    "Bytes that this consumer read for the first time since their write.")),
 };

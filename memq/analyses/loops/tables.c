@@ -150,7 +150,7 @@ static const struct picoql_table contexts_table = {
         PICOQL_INT_AS("working_set_bytes", struct context_row, node.working_set,
                       "The most distinct bytes that one entry touched, descendants included."),
         PICOQL_COMPUTED(
-            "working_set_is_exact", PICOQL_INTEGER, context_is_exact,
+            "working_set_exact", PICOQL_INTEGER, context_is_exact,
             "0 if it may be too high, as another thread used the same bytes meanwhile, or too low, "
             "as a coroutine or signal handler ran.")),
 };
@@ -334,7 +334,7 @@ static void add_notices(struct notices *notices) {
                     "After %d pairs of instructions, `dependences` has only each loop's first of each kind.",
                     MAX_DEPENDENCES);
     if (state->notices & LOOPS_EXHAUSTED)
-        notices_add(notices, "loops_exhausted",
+        notices_add(notices, "loops_capped",
                     "The run outgrew the shadow of --collect=loops: dependences, working sets and "
                     "`context_flows` cover only its first part.");
     if (state->unread_functions)

@@ -9,7 +9,7 @@
 // sql/rules/_gaps.sql finds those that are about a profile.
 static const char *const kinds[] = {
     "bad_rule", "no_rules",      "unavailable", "no_baseline", "static_binary", "no_preload",
-    "killed",   "signalled",     "failed",      "unfinished",  "recording_cut", "exec",
+    "killed",   "signalled",     "early_exit",  "unfinished",  "recording_cut", "exec",
     "children", "leaks_unknown", "no_total",    NULL,
 };
 
@@ -102,15 +102,15 @@ static char *find_gaps(const struct judging *judging, const char *words) {
 static const char *kind_of(const struct target *target, const struct picoql_error *error) {
     if (!target->options.baseline && strcasestr(error->message, "no such table: baseline."))
         return "no_baseline";
-    if (error->kind == PICOQL_UNAVAILABLE) return "unavailable";
-    return error->kind == PICOQL_SQL || error->kind == PICOQL_DENIED ? "bad_rule" : NULL;
+    if (error->kind == PICOQL_ERROR_UNAVAILABLE) return "unavailable";
+    return error->kind == PICOQL_ERROR_SQL || error->kind == PICOQL_ERROR_DENIED ? "bad_rule" : NULL;
 }
 
 static void give_sql_error(const struct judging *judging, struct rule *rule, const char *statement,
                            const struct picoql_error *error) {
     const char *kind = kind_of(judging->target, error);
     char *message = kind && strcmp(kind, "no_baseline") == 0 ? new_text("it needs --baseline=OLD")
-                    : *error->suggestion && error->kind == PICOQL_SQL
+                    : *error->suggestion && error->kind == PICOQL_ERROR_SQL
                         ? new_text("%s; did you mean %s?", error->message, error->suggestion)
                         : new_text("%s", error->message);
     const char *at = statement + (error->offset < 0 ? 0 : strnlen(statement, error->offset));

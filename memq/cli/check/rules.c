@@ -120,7 +120,7 @@ static bool refuse_spoilt_numbers(const struct script *script, struct picoql_err
         struct picoql_value value = script->params[i].value;
         if (value.type != PICOQL_TEXT || *script->defaults[i]) continue;
         if (!*value.bytes || isdigit((unsigned char)value.bytes[strspn(value.bytes, "+-. ")]))
-            return picoql_fail(error, PICOQL_FAILED,
+            return picoql_fail(error, PICOQL_ERROR_FAILED,
                                "%s must be a number, not '%s'; for text, declare a default",
                                script->params[i].name, value.bytes);
     }
@@ -149,12 +149,13 @@ bool rules_load(struct rules *rules, char *const *words, struct picoql_error *er
     size_t count = 0;
     for (; words[count]; count++)
         if (!assigned_length(words[count])) add_file(rules, words[count]);
-    if (!rules->count) return picoql_fail(error, PICOQL_FAILED, "name a file of rules, or a ready rule");
+    if (!rules->count)
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "name a file of rules, or a ready rule");
     for (size_t i = 0; i < rules->count; i++)
         if (rules->items[i].script) bind(&rules->items[i], words, count);
     for (; *words; words++)
         if (assigned_length(*words) && !is_taken(rules, *words))
-            return picoql_fail(error, PICOQL_FAILED, "no rule has a parameter '%.*s'",
+            return picoql_fail(error, PICOQL_ERROR_FAILED, "no rule has a parameter '%.*s'",
                                (int)assigned_length(*words), *words);
     return true;
 }

@@ -29,10 +29,10 @@ static bool prepare(struct check *check, const struct invocation *invocation, st
     if (!rules_load(&check->rules, invocation->operands + 1, error)) return false;
     for (const char *const *kind = check->allowed; *kind; kind++)
         if (!check_is_kind(*kind))
-            return picoql_fail(error, PICOQL_FAILED, "--allow takes no '%s'; an error names its own kind",
-                               *kind);
+            return picoql_fail(error, PICOQL_ERROR_FAILED,
+                               "--allow takes no '%s'; an error names its own kind", *kind);
     return option_count(invocation, "limit", &check->most_rows) ||
-           picoql_fail(error, PICOQL_FAILED, "--limit takes a whole number, not '%s'",
+           picoql_fail(error, PICOQL_ERROR_FAILED, "--limit takes a whole number, not '%s'",
                        option_value(invocation, "limit"));
 }
 
@@ -96,7 +96,7 @@ const struct command check_command = {
             {0},
         },
     .examples = "  memq check memq.out.4242 no_leaks peak_budget max_bytes=64e6\n"
-                "  memq check new.memq no_growth percent=5 --baseline=main.memq\n"
+                "  memq check new.memq no_growth max_percent=5 --baseline=main.memq\n"
                 "  memq check new.memq rules.sql --junit=memory.xml\n",
     .max_operands = INT_MAX,
     .queries = true,

@@ -32,12 +32,13 @@ const struct command diff_command = {
         "largest change in bytes first. Sites are matched by fingerprint, so addresses and lines may "
         "differ.\n"
         "OLD and NEW are each a running program's pid or socket, or a profile. `site` is the id in NEW.",
-    .options = (const struct command_option[]){{"all", NULL, "Show the unchanged sites too", 0}, {0}},
+    .options = (const struct command_option[]){{"all", NULL, "Show the unchanged sites too", 0},
+                                               ALLOC_FN_OPTION,
+                                               {0}},
     .examples = "  memq diff before.memq 4242\n"
                 "  memq diff --csv main.memq branch.memq\n",
     .min_operands = 2,
     .max_operands = 2,
     .prints_rows = true,
-    .queries = true,
     .run = run,
 };

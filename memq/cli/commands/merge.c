@@ -37,7 +37,7 @@ static bool add_live(struct job *job, struct target *target, const char *name, s
 static bool add(struct job *job, const char *name, struct picoql_error *error) {
     // Else a list that `find` makes would double the totals at the second run.
     if (is_same_file(name, job->output.path))
-        return picoql_fail(error, PICOQL_FAILED, "%s is both an input and the output", name);
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "%s is both an input and the output", name);
     struct target target;
     if (!target_open(&target, name, &(struct target_options){0}, error)) return false;
     bool ok = target_is_live(&target) ? add_live(job, &target, name, error)
@@ -74,7 +74,7 @@ static bool merge(struct job *job, char *const *names, const char *const *lists,
     for (; ok && *names; names++) ok = add(job, *names, error);
     for (; ok && *lists; lists++) ok = add_listed(job, *lists, error);
     progress_end();
-    if (ok && !job->merger.count) ok = picoql_fail(error, PICOQL_FAILED, "the list names no profile");
+    if (ok && !job->merger.count) ok = picoql_fail(error, PICOQL_ERROR_FAILED, "the list names no profile");
     ok = ok && merger_finish(&job->merger, error);
     merger_close(&job->merger);
     return ok;
@@ -84,7 +84,7 @@ static bool merge_into(const char *path, char *const *names, const char *const *
                        struct picoql_error *error) {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return picoql_fail(error, PICOQL_FAILED, "cannot write %s: it is not a regular file", path);
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot write %s: it is not a regular file", path);
     struct job job;
     if (!output_file_open(&job.output, path, error)) return false;
     return output_file_finish(&job.output, merge(&job, names, lists, error), error);

@@ -19,7 +19,7 @@ static json_t *status_of(const struct runtime_entry *entry) {
     struct picoql_session *session = picoql_session_connect(entry->path, &impatient, &error);
     json_t *status = session ? picoql_session_command(session, "status", NULL, &error) : NULL;
     if (session) picoql_session_close(session);
-    if (!status && error.kind == PICOQL_GONE) return NULL;
+    if (!status && error.kind == PICOQL_ERROR_GONE) return NULL;
     if (!status) status = allocated(json_pack("{si ss}", "pid", entry->pid, "state", "unresponsive"));
     json_object_set_new(status, "socket", picoql_value_to_json(picoql_text(entry->path)));
     return status;

@@ -67,7 +67,7 @@ bool export_folded(struct export_job *job, FILE *out, struct picoql_error *error
     if (!(strcmp(job->metric, "instructions") == 0 ? gather_instructions : gather_heap)(job, error))
         return false;
     if (column_has_null(&job->results[1], 1))
-        return picoql_fail(error, PICOQL_UNAVAILABLE, "%s is not known in this profile", job->metric);
+        return picoql_fail(error, PICOQL_ERROR_UNAVAILABLE, "%s is not known in this profile", job->metric);
     struct call_stacks stacks;
     call_stacks_init(&stacks, job);
     json_t *sums = add_up(&stacks), *sum;

@@ -24,8 +24,8 @@ static bool fail(const struct merger *merger, struct picoql_error *error) {
     int status = sqlite3_errcode(merger->db), cause = 0;
     if (status == SQLITE_IOERR) sqlite3_file_control(merger->db, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
     if (status == SQLITE_FULL) cause = ENOSPC;
-    if (cause) return picoql_fail(error, PICOQL_FAILED, "cannot write the result: %s", strerror(cause));
-    return picoql_fail(error, PICOQL_FAILED, "%s", sqlite3_errmsg(merger->db));
+    if (cause) return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot write the result: %s", strerror(cause));
+    return picoql_fail(error, PICOQL_ERROR_FAILED, "%s", sqlite3_errmsg(merger->db));
 }
 
 static void bind(sqlite3_stmt *statement, const char *name, const char *text) {
@@ -42,7 +42,7 @@ static bool step_through(const struct merger *merger, sqlite3_stmt *statement, s
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         const char *column = sqlite3_column_name(statement, 0);
         const unsigned char *text = sqlite3_column_text(statement, 0);
-        if (strcmp(column, "error") == 0) return picoql_fail(error, PICOQL_FAILED, "%s", text);
+        if (strcmp(column, "error") == 0) return picoql_fail(error, PICOQL_ERROR_FAILED, "%s", text);
         if (strcmp(column, "warning") == 0) say("%s", text);
         if (strcmp(column, "statement") == 0) sqlite3_str_appendf(later, "%s;", text);
     }

@@ -44,7 +44,7 @@ static bool fill_sections(void *context, struct picoql_error *error) {
         struct report_section *section = &gathering->report->sections[i];
         if (lacks_baseline(section, gathering->target) || fill_section(section, gathering->target, error))
             continue;
-        if (error->kind != PICOQL_UNAVAILABLE || i >= gathering->canned_count) return false;
+        if (error->kind != PICOQL_ERROR_UNAVAILABLE || i >= gathering->canned_count) return false;
     }
     return true;
 }
@@ -102,7 +102,7 @@ static bool say_section(struct target *target, const char *name, struct picoql_e
     for (size_t i = 0; ok && i < report.sections->rows.row_count; i++)
         say("%s", picoql_result_row(&report.sections->rows, i)->bytes);
     report_deinit(&report);
-    return ok || error->kind == PICOQL_UNAVAILABLE;
+    return ok || error->kind == PICOQL_ERROR_UNAVAILABLE;
 }
 
 static bool say_summary(const char *profile, struct picoql_error *error) {

@@ -16,7 +16,7 @@ static bool ends_with(const char *text, const char *suffix) {
 }
 
 static bool is_label(const char *column) {
-    static const char *const labels[] = {"id", "pid", "site", "object", "thread", "line"};
+    static const char *const labels[] = {"id", "pid", "site", "object", "thread", "loop", "line"};
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (strcmp(column, labels[i]) == 0) return true;
     return ends_with(column, "_id");

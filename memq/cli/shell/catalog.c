@@ -43,9 +43,10 @@ static bool print_lines(struct target *target, const char *sql, const char *patt
         .sql = sql, .params = &(struct picoql_param){"pattern", picoql_text(pattern)}, .param_count = 1};
     struct picoql_result lines;
     if (!target_query(target, &query, &lines, error)) return false;
-    bool printed = lines.row_count ? picoql_print_result(out, PICOQL_MODE_LIST, &lines, error)
-                                   : picoql_fail(error, PICOQL_FAILED, "no table matches '%s'; see .tables",
-                                                 pattern ? pattern : "*");
+    bool printed = lines.row_count
+                       ? picoql_print_result(out, PICOQL_MODE_LIST, &lines, error)
+                       : picoql_fail(error, PICOQL_ERROR_FAILED, "no table matches '%s'; see .tables",
+                                     pattern ? pattern : "*");
     picoql_result_deinit(&lines);
     return printed;
 }

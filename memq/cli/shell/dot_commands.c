@@ -21,7 +21,8 @@ static bool help(struct shell *shell, char **words, struct picoql_error *error) 
         width = fprintf(out, ".%s %s", each->name, each->usage);
         fprintf(out, "%*s%s\n", 29 - width, "", each->doc);
     }
-    if (words[0]) return width || picoql_fail(error, PICOQL_FAILED, "unknown command .%s; see .help", prefix);
+    if (words[0])
+        return width || picoql_fail(error, PICOQL_ERROR_FAILED, "unknown command .%s; see .help", prefix);
     fputs("\nSQL ends with a semicolon. Besides SQLite's functions, it has:\n", out);
     for (const struct sql_function *each = sql_functions; each->name; each++) {
         width = fprintf(out, "%s(%s)", each->name, each->parameters);
@@ -46,13 +47,13 @@ static bool schema(struct shell *shell, char **words, struct picoql_error *error
 static bool mode(struct shell *shell, char **words, struct picoql_error *error) {
     if (!words[0]) return puts(picoql_mode_name(shell->printer.mode)) >= 0;
     return picoql_mode_parse(words[0], &shell->printer.mode) ||
-           picoql_fail(error, PICOQL_FAILED, "unknown mode '%s'; see .help mode", words[0]);
+           picoql_fail(error, PICOQL_ERROR_FAILED, "unknown mode '%s'; see .help mode", words[0]);
 }
 
 static bool timer(struct shell *shell, char **words, struct picoql_error *error) {
     bool on = strcasecmp(words[0], "on") == 0;
     if (!on && strcasecmp(words[0], "off") != 0)
-        return picoql_fail(error, PICOQL_FAILED, "usage: .timer on|off");
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "usage: .timer on|off");
     shell->printer.timer = on;
     return true;
 }
@@ -67,7 +68,7 @@ static bool once(struct shell *shell, char **words, struct picoql_error *error) 
 
 static bool read_file(struct shell *shell, char **words, struct picoql_error *error) {
     if (shell->read_depth == MAX_READ_DEPTH)
-        return picoql_fail(error, PICOQL_LIMIT, ".read is nested more than %d deep", MAX_READ_DEPTH);
+        return picoql_fail(error, PICOQL_ERROR_LIMIT, ".read is nested more than %d deep", MAX_READ_DEPTH);
     FILE *stream = fopen(words[0], "re");
     if (!stream) return fail_on_file(error, "read", words[0]);
     shell->read_depth++;
@@ -163,7 +164,7 @@ static bool mark(struct shell *shell, char **words, struct picoql_error *error) 
 static bool since(struct shell *shell, char **words, struct picoql_error *error) {
     const struct mark *then = *find_mark(shell, words[0]);
     if (!then)
-        return picoql_fail(error, PICOQL_FAILED, "no such mark; set it with .mark %s",
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "no such mark; set it with .mark %s",
                            words[0] ? words[0] : "");
     struct picoql_result now;
     if (!site_figures_take(shell->printer.target, MATCH_BY_ID, &now, error)) return false;

@@ -14,8 +14,9 @@ static const struct dot_command *find_command(const struct dot_command *commands
         if (strcmp(each->name, name) == 0) return each;
         if (*name && strncmp(each->name, name, strlen(name)) == 0) *(found ? &rival : &found) = each;
     }
-    if (rival) picoql_fail(error, PICOQL_FAILED, ".%s could be .%s or .%s", name, found->name, rival->name);
-    if (!found) picoql_fail(error, PICOQL_FAILED, "unknown command .%s; see .help", name);
+    if (rival)
+        picoql_fail(error, PICOQL_ERROR_FAILED, ".%s could be .%s or .%s", name, found->name, rival->name);
+    if (!found) picoql_fail(error, PICOQL_ERROR_FAILED, "unknown command .%s; see .help", name);
     return rival ? NULL : found;
 }
 
@@ -34,7 +35,7 @@ static char *take_word(char **cursor, struct picoql_error *error) {
     *cursor = from + strspn(from, BLANKS);
     *to = '\0';
     if (!quote) return word;
-    picoql_fail(error, PICOQL_FAILED, "a %c is not closed", quote);
+    picoql_fail(error, PICOQL_ERROR_FAILED, "a %c is not closed", quote);
     return NULL;
 }
 
@@ -53,7 +54,7 @@ static bool split(struct dot_line *line, const struct dot_command *commands, str
         }
     }
     if (count >= command->min_words && count <= command->max_words) return true;
-    return picoql_fail(error, PICOQL_FAILED, "usage: .%s %s", command->name, command->usage);
+    return picoql_fail(error, PICOQL_ERROR_FAILED, "usage: .%s %s", command->name, command->usage);
 }
 
 bool dot_line_parse(struct dot_line *line, const struct dot_command *commands, const char *text,

@@ -14,5 +14,5 @@ int main(void) {
 
 // query: SELECT sum(allocs), sum(writes), sum(unwritten_bytes), sum(unread_bytes) FROM sites WHERE function = 'main'
 // expect: 100000|100000|1500000|100000
-// query: SELECT count(*) FROM notices WHERE kind = 'states_skipped'
+// query: SELECT count(*) FROM notices WHERE kind = 'states_capped'
 // expect: 1

@@ -31,7 +31,7 @@ const TREE = sql`
   numbered AS MATERIALIZED (SELECT row_number() OVER () AS position, id, depth FROM tree)
   SELECT c.id, n.depth, c.loop_id, c.function_id, c.function, c.file, c.line, c.thread_id,
          ${shareOf('c.total_instructions', 'instructions')} AS share,
-         c.instructions, c.entries, c.iterations, c.working_set_bytes, c.working_set_is_exact,
+         c.instructions, c.entries, c.iterations, c.working_set_bytes, c.working_set_exact,
          (SELECT ${VERDICT} FROM loops WHERE id = c.loop_id) AS verdict
   FROM numbered n JOIN large c ON c.id = n.id ORDER BY n.position`;
 
@@ -61,7 +61,7 @@ const WORKING_SET = column({
   key: 'working_set_bytes',
   cell: (row) => (
     <>
-      {row.working_set_is_exact === 0 && '≈ '}
+      {row.working_set_exact === 0 && '≈ '}
       <Figure value={row.working_set_bytes} unit="bytes" />
     </>
   ),
@@ -92,7 +92,7 @@ export function Loops() {
   );
   return (
     <>
-      <Notices kinds={['contexts_capped', 'loops_exhausted', 'loops_unknown']} />
+      <Notices kinds={['contexts_capped', 'loops_capped', 'loops_unknown']} />
       <Panel
         title="Loop tree"
         query={query(TREE, params, MOST_ROWS)}

@@ -39,12 +39,18 @@ export function Reallocs() {
       <Table
         id="regrown"
         title="Containers that regrow"
-        sort="regrown_bytes"
+        sort="container_copied_bytes"
         search={PLACE_SEARCH}
-        columns={[siteColumn(), labelled('regrown_bytes', 'Copied'), 'regrowths', 'min_size', 'max_size']}
+        columns={[
+          siteColumn(),
+          labelled('container_copied_bytes', 'Copied'),
+          'container_growths',
+          'min_size',
+          'max_size',
+        ]}
         from={sql`
-          SELECT id AS site_id, function, file, line, regrown_bytes, regrowths, min_size, max_size
-          FROM sites WHERE regrowths > 0`}
+          SELECT id AS site_id, function, file, line, container_copied_bytes, container_growths, min_size, max_size
+          FROM sites WHERE container_growths > 0`}
         note="Blocks that were freed just after being copied to a larger one of the same site, as a vector’s are."
       />
     </>

@@ -64,7 +64,7 @@ export const CONTROLS: Record<string, (tab: Tab, profile: string) => Promise<voi
 
   async 'loops claim no more than was seen'(tab, profile) {
     for (const [exact, shown] of [/^≈ \d/, /^\d/].entries()) {
-      const [root] = sqlValues(profile, `SELECT id FROM contexts WHERE working_set_is_exact = ${exact}`);
+      const [root] = sqlValues(profile, `SELECT id FROM contexts WHERE working_set_exact = ${exact}`);
       await tab.go(`loops?root=${String(root)}`);
       assert.match(await tab.page.locator('[data-column=working_set_bytes]').first().innerText(), shown);
     }
