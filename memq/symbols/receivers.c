@@ -6,7 +6,8 @@
 #include "memq/symbols/instructions.h"
 
 enum { MAX_STEPS = 200, MAX_PATHS = 8, MAX_SPILLS = 4, COUNT_SIZE = 8 };
-enum { PRESERVED = 1 << 3 | 1 << DWARF_RBP | 0xf000 };  // across a call: rbx, rbp and r12 to r15
+enum { DWARF_RBX = 3, DWARF_R12 = 12 };
+enum { PRESERVED = 1 << DWARF_RBX | 1 << DWARF_RBP | 0xf << DWARF_R12 };  // across a call, up to r15
 
 struct value {
     enum { UNKNOWN, IN_BLOCK, TYPED } kind;
@@ -44,13 +45,20 @@ struct trace {
     struct instruction instruction;
 };
 
+// Rust's allocators return `*mut u8` where C's return `void *`. In C, that name would be a typedef's.
+static bool is_rusts_byte(const struct data_type *type) {
+    Dwarf_Die die = type->die;
+    const char *name = dwarf_tag(&die) == DW_TAG_base_type ? dwarf_diename(&die) : NULL;
+    return name && !strcmp(name, "u8");
+}
+
 // A callee's parameter, or a pointer to a base class, may mean only the block's first part. Such a type must
 // account for the whole block.
 static void offer(struct trace *trace, Dwarf_Die target, struct value value, bool may_be_part) {
     struct data_block *block = trace->block;
     if (block->type || value.kind != IN_BLOCK) return;
     const struct data_type *type = type_element(trace->binary, target);
-    if (!type) return;
+    if (!type || is_rusts_byte(type)) return;
     uint64_t start = value.offset;
     if (block->source == FROM_NEW_ARRAY) {
         uint64_t count_size = type->alignment > COUNT_SIZE ? type->alignment : COUNT_SIZE;

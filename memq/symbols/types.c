@@ -150,6 +150,8 @@ static void add_member(struct laying_out *work, Dwarf_Die *member) {
     const struct data_type *inner = type_element(binary, field.type_die);
     Dwarf_Die peeled = field.type_die;
     bool is_array = peel(&peeled, false, NULL) && dwarf_tag(&peeled) == DW_TAG_array_type;
+    // Such as Rust's PhantomData. Unlike a class that is only declared, it is known to take no room.
+    if (!is_array && dwarf_bytesize(&peeled) == 0) return;
     field.size = type_size(binary, field.type_die);
     field.type = type_name(binary, &field.type_die);
     if (field.bit_size) place_bits(member, &field);

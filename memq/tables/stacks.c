@@ -62,12 +62,11 @@ static bool rank_calls(const struct stack *stack) {
     return true;
 }
 
-// Unoptimised templates and Rust generics are the library's code in the program's binary, and many frames
-// deep.
-static bool ends_in_program(const struct stack *stack) {
-    if (!stack->depth) return false;
+// Templates and Rust generics are the library's code in the program's binary. Unoptimised, they are many
+// frames deep. Optimised and without debug info, they hide the program's code that was inlined into them.
+static bool is_in_program(const struct stack *stack, uint32_t depth) {
     const struct binary_info *info =
-        binaries_info(FUNCTIONS[LOCATIONS[stack->locations[stack->depth - 1]].function].module);
+        binaries_info(FUNCTIONS[LOCATIONS[stack->locations[depth]].function].module);
     return info && !info->is_runtime;
 }
 
@@ -76,7 +75,7 @@ static bool ends_in_program(const struct stack *stack) {
 static struct stack_summary summarise(const struct stack *stack) {
     struct stack_summary summary = {0};
     uint32_t own_place = 0, outside_place = 0, last_place = 0;
-    bool is_from_libc = false;
+    bool is_from_libc = false, passes_program = false;
     const char *called = NULL;
     struct frame_walk walk = {.stack = stack};
     for (uint32_t id; (id = next_frame(&walk));) {
@@ -91,12 +90,13 @@ static struct stack_summary summarise(const struct stack *stack) {
         called = frame->is_runtime ? names.places.items[frame->place].function : NULL;
         if (!frame->is_runtime && !frame->inlined)
             summary.fingerprint += call_ranks.items[stack->locations[walk.depth - 1]] - 1;
+        passes_program |= !is_allocator && is_in_program(stack, walk.depth - 1);
         last_place = frame->place;
     }
     summary.place = own_place ? own_place : outside_place ? outside_place : last_place;
-    summary.is_cut_short =
-        !own_place && stack->depth == PROFILE->stacks.max_depth && !walk.is_in_main && ends_in_program(stack);
-    summary.is_changeable = own_place && !is_from_libc;
+    summary.is_cut_short = !own_place && stack->depth == PROFILE->stacks.max_depth && !walk.is_in_main &&
+                           stack->depth && is_in_program(stack, stack->depth - 1);
+    summary.is_changeable = (own_place || passes_program) && !is_from_libc;
     if (!own_place)
         summary.fingerprint = hash_text(summary.fingerprint, names.places.items[summary.place].function);
     summary.fingerprint = hash_text(summary.fingerprint, summary.allocator);

@@ -45,3 +45,9 @@ def test_findings_give_evidence_and_a_site_at_their_place(memq, advice):
 @pytest.mark.parametrize("command", [["true"], ["date"], ["sed", "-n", "s/root/x/p", "/etc/passwd"]], ids=str)
 def test_tidy_programs_get_no_advice(memq, command):
     assert memq.rows(memq.profile(*command), FINDINGS + " WHERE kind <> 'leak'") == []
+
+
+def test_work_that_is_inlined_into_the_library_gets_its_advice(memq, program):
+    profile = memq.profile(program("lambda.cpp", "-O2", "-g0", "-pthread"))
+    [(function, *finding)] = memq.rows(profile, FINDINGS)
+    assert function.startswith("std::thread::") and finding == ["unwritten", 8000000, 1]

@@ -106,6 +106,20 @@ def test_rust(memq):
         ("boxes::make_buffer", 3)]
 
 
+@pytest.mark.skipif(not shutil.which("rustc"), reason="needs rustc")
+@pytest.mark.parametrize("level", "02")
+def test_rust_types_are_right_or_unknown(memq, level):
+    subprocess.run(["rustc", "-g", f"-Copt-level={level}", PROGRAMS / "boxes.rs"], check=True)
+    profile = memq.profile("./boxes", options=["--collect=variables"])
+    name = memq.value(profile, "SELECT type FROM sites WHERE allocs = 100")
+    assert name == "struct boxes::Record" or (name, level) == (None, "0")
+    assert memq.value(profile, "SELECT count(*) FROM sites WHERE type = 'u8'") == 0
+    if name:
+        fields = memq.rows(profile, f"SELECT byte_offset, size FROM fields WHERE type = '{name}' ORDER BY 1")
+        assert fields == [(0, 8), (8, 8), (16, 8), (24, 8)]
+        assert "u64 id;" in memq("script", profile, "layout", "type=Record").stdout
+
+
 def test_stripped(memq, program):
     library = shutil.copy(program("plugin.c", "-shared", "-fPIC", "-s"), Path("bey").resolve())
     profile = memq.profile(program("obey.c", "-s", "-Wl,--no-as-needed", library), input="keep 3\n")
