@@ -36,8 +36,10 @@ _memq_find_operand() {
 }
 
 _memq_complete_run() {
-    local word position
+    local word position with_values
+    with_values=" -o $("$1" run --help | sed -n 's/^  \(-., \)\?\(--[a-z-]*\)=.*/\2/p' | tr '\n' ' ')"
     for ((word = 2; word <= cword; word++)); do
+        [[ $with_values != *" ${words[word - 1]} "* ]] || continue
         [[ ${words[word]} != -* || ${words[word - 1]} == -- ]] || continue
         # COMP_WORDS has options split at "=", unlike `words`.
         for ((position = 2; position < COMP_CWORD; position++)); do
@@ -57,7 +59,7 @@ _memq() {
         _memq_offer -W "$("$memq" --help | sed -n 's/^  \([a-z-]*\) .*/\1/p') --help"
         return
     fi
-    [[ $command == run ]] && _memq_complete_run && return
+    [[ $command == run ]] && _memq_complete_run "$memq" && return
     _memq_offer_values "$memq" "$command" && return
     if [[ $cur == -* ]]; then
         _memq_offer_options "$memq" "$command"

@@ -16,6 +16,7 @@ libcli_a_SOURCES = \
 	memq/cli/shell/catalog.h memq/cli/shell/completion.c memq/cli/shell/completion.h \
 	memq/cli/shell/dot_commands.c memq/cli/shell/dot_line.c memq/cli/shell/dot_line.h \
 	memq/cli/shell/shell.c memq/cli/shell/shell.h memq/cli/shell/terminal.c memq/cli/shell/terminal.h \
+	memq/cli/short_names.c memq/cli/short_names.h \
 	memq/cli/site_changes.c memq/cli/site_changes.h memq/cli/statements.c memq/cli/statements.h \
 	memq/cli/tool_dir.c memq/cli/tool_dir.h memq/cli/web_program.c memq/cli/web_program.h
 

@@ -29,11 +29,12 @@ static const struct command_option query_options[] = {
 };
 
 static void print_options(const struct command_option *options) {
+    enum { DOC_COLUMN = 22 };
     for (const struct command_option *each = options; each && each->name; each++) {
         int width = each->letter ? printf("  -%c, ", each->letter) : printf("  ");
         width += printf("--%s", each->name);
         if (each->value_name) width += printf("=%s", each->value_name);
-        printf("%*s%s\n", 24 - width, "", each->doc);
+        printf("%*s  %s\n", width < DOC_COLUMN ? DOC_COLUMN - width : 0, "", each->doc);
     }
 }
 

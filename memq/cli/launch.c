@@ -56,7 +56,7 @@ static _Noreturn void become_valgrind(const char *tool_dir, char *const *argumen
     _exit(STATUS_RUN_FAILED);
 }
 
-static int wait_for(pid_t child) {
+static void wait_for(pid_t child, struct launch_outcome *outcome) {
     sigset_t awaited = awaited_signals();
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
@@ -66,7 +66,8 @@ static int wait_for(pid_t child) {
     // A signal for the whole group may still be pending here, though the program has answered it.
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0) {
     }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    outcome->status = outcome->signal ? 128 + outcome->signal : WEXITSTATUS(status);
 }
 
 static void read_event(const char *line, struct launch_outcome *outcome) {
@@ -128,7 +129,7 @@ bool launch(const char *tool_dir, char *const *arguments, struct launch_outcome 
     }
     if (child < 0) fail_on_file(error, "start", MEMQ_VALGRIND);
     close(ends[1]);
-    if (child > 0) outcome->status = wait_for(child);
+    if (child > 0) wait_for(child, outcome);
     restore_signals(&before);
     read_events(events, outcome);
     fclose(events);

@@ -8,6 +8,7 @@
 
 struct launch_outcome {
     int status;        // The program's exit status, or 128 plus the signal that ended it.
+    int signal;        // That signal, or 0.
     pid_t server_pid;  // 0 if the analysis never began, and Valgrind has said why.
     bool explained;    // The server could not save the profile, and has said why.
     char *profile;     // NULL unless it was saved. The caller frees it.

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "memq/cli/short_names.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 
@@ -120,7 +121,7 @@ bool site_changes_print(const struct picoql_result *old, const struct picoql_res
 
     struct picoql_result table = {
         .column_count = (int)width, .names = (const char **)names, .row_count = count, .values = values};
-    bool printed = picoql_print_result(out, mode, &table, error);
+    bool printed = print_with_short_names(out, mode, &table, error);
     for (size_t i = 0; i < width; i++) free(names[i]);
     free(values);
     free(pairs);

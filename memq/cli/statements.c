@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
+
+#include "memq/cli/short_names.h"
 
 static double monotonic_seconds(void) {
     struct timespec now;
@@ -9,13 +12,42 @@ static double monotonic_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static int print_each(const struct printer *printer, const struct source *source, struct picoql_query query) {
+// Prints the header's remark of that name, and returns whether it has one.
+static bool remark(const struct printer *printer, const struct script *script, const char *name) {
+    char *text = script_setting(script, name);
+    if (!text) return false;
+    fflush(printer->out);
+    say("%s", text);
+    free(text);
+    return true;
+}
+
+// People look at a box, and should not take an empty or a cut one for the whole answer.
+static bool print_box_of_script(const struct printer *printer, const struct script *script,
+                                const struct picoql_query *query, struct picoql_error *error) {
+    struct picoql_result result;
+    if (!target_query(printer->target, query, &result, error)) return false;
+    bool printed = print_with_short_names(printer->out, PICOQL_MODE_BOX, &result, error);
+    bool is_empty = result.column_count && !result.row_count;
+    if (is_empty && !remark(printer, script, "empty") && isatty(fileno(printer->out))) say("no rows");
+    if (printed && result.row_count && result.row_count == script_default_limit(script))
+        say("these are the first %zu rows; limit=N shows more", result.row_count);
+    picoql_result_deinit(&result);
+    return printed;
+}
+
+// `script` is NULL for plain SQL.
+static int print_each(const struct printer *printer, const struct source *source,
+                      const struct script *script) {
     const char *rest = source->text, *start;
     for (char *statement; (statement = next_statement(&rest, &start));) {
-        query.sql = statement;
+        struct picoql_query query = {.sql = statement};
+        if (script) query.params = script->params, query.param_count = script->param_count;
         struct picoql_error error;
         double started = monotonic_seconds();
-        bool printed = target_print(printer->target, &query, printer->out, printer->mode, &error);
+        bool printed = script && printer->mode == PICOQL_MODE_BOX
+                           ? print_box_of_script(printer, script, &query, &error)
+                           : target_print(printer->target, &query, printer->out, printer->mode, &error);
         free(statement);
         if (!printed) return say_sql_error(source, start, &error);
         if (printer->timer) printf("Run time: %.3f s\n", monotonic_seconds() - started);
@@ -24,18 +56,11 @@ static int print_each(const struct printer *printer, const struct source *source
 }
 
 int print_statements(const struct printer *printer, const struct source *source) {
-    return print_each(printer, source, (struct picoql_query){0});
+    return print_each(printer, source, NULL);
 }
 
 int print_script(const struct printer *printer, const struct script *script) {
-    int status =
-        print_each(printer, &script->source,
-                   (struct picoql_query){.params = script->params, .param_count = script->param_count});
-    char *caveat = status == STATUS_OK ? script_setting(script, "caveat") : NULL;
-    if (caveat) {
-        fflush(printer->out);
-        say("%s", caveat);
-    }
-    free(caveat);
+    int status = print_each(printer, &script->source, script);
+    if (status == STATUS_OK) remark(printer, script, "caveat");
     return status;
 }

@@ -176,6 +176,29 @@ static void describe_params(const struct script *script, char *text, size_t size
                          script->defaults[i] ? script->defaults[i] : "");
 }
 
+static bool is_among(const char *word, size_t length, const char *list) {
+    for (const char *each = list; *(each += strspn(each, ", ")); each += strcspn(each, ", "))
+        if (strcspn(each, ", ") == length && strncmp(each, word, length) == 0) return true;
+    return false;
+}
+
+// Each of a value's parts, between commas, must be one of the choices that the header gives, if any.
+static bool check_choices(const struct script *script, const char *name, const char *value,
+                          struct picoql_error *error) {
+    char *setting = new_text("choices %s", name), *choices = script_setting(script, setting);
+    bool ok = true;
+    for (const char *part = value; ok && choices; part += strcspn(part, ",") + 1) {
+        size_t length = strcspn(part, ",");
+        ok = is_among(part, length, choices) ||
+             picoql_fail(error, PICOQL_ERROR_FAILED, "%s takes %s; not '%.*s'", name, choices, (int)length,
+                         part);
+        if (!part[length]) break;
+    }
+    free(choices);
+    free(setting);
+    return ok;
+}
+
 static bool bind_one(struct script *script, const char *assignment, struct picoql_error *error) {
     const char *equals = strchr(assignment, '=');
     if (!equals) return picoql_fail(error, PICOQL_ERROR_FAILED, "expected NAME=VALUE, not '%s'", assignment);
@@ -194,7 +217,14 @@ static bool bind_one(struct script *script, const char *assignment, struct picoq
     if (wants_number && !is_number(param->value))
         return picoql_fail(error, PICOQL_ERROR_FAILED, "%s must be a number, not '%s'", param->name,
                            equals + 1);
-    return true;
+    return check_choices(script, param->name, equals + 1, error);
+}
+
+size_t script_default_limit(const struct script *script) {
+    int position = find_param(script, "limit", strlen("limit"));
+    if (position < 0 || script->params[position].value.type != PICOQL_INTEGER) return 0;
+    int64_t limit = script->params[position].value.integer;
+    return limit == strtoll(script->defaults[position], NULL, 10) ? (size_t)limit : 0;
 }
 
 bool script_bind(struct script *script, char *const *assignments, struct picoql_error *error) {

@@ -40,6 +40,9 @@ bool script_bind(struct script *script, char *const *assignments, struct picoql_
 // The value of the header's line "-- NAME: VALUE", or NULL. The caller frees it.
 char *script_setting(const struct script *script, const char *name);
 
+// The parameter `limit`, if the script has one and it is at its default; else 0.
+size_t script_default_limit(const struct script *script);
+
 // Prints each canned script's name, purpose and parameters.
 bool script_print_list(FILE *out, struct picoql_error *error);
 

@@ -24,7 +24,7 @@ largest AS MATERIALIZED (
     ORDER BY weight DESC, abs(allocations) DESC, is_new, id
     LIMIT 10)
 SELECT known_peak AS at_peak_change_bytes, live AS live_change_bytes, allocated AS allocated_change_bytes,
-       allocations AS allocs_change, status,
+       allocations AS allocs_change, status, n.id AS site,
        iif(is_new, n.function, o.function) AS function, iif(is_new, n.file, o.file) AS file,
        iif(is_new, n.line, o.line) AS line,
        (SELECT callers FROM _report_callers WHERE site_id = n.id) AS detail

@@ -9,6 +9,9 @@ SELECT e.id, e.kind, e.count, p.function, p.file, p.line, e.stack_id, e.at, e.ad
        || iif(e.object_id IS NULL, ', in no heap block',
               printf(' at offset %,d of a %,d-byte block from %s', e.byte_offset, e.object_size,
                      (SELECT function || ifnull(':' || line, '') FROM _site_lines WHERE site_id = e.site_id)))
+       || iif(e.kind = 'mismatched_free',
+              printf(', allocated by %s and freed by %s', (SELECT allocator FROM _sites WHERE id = e.site_id),
+                     (SELECT function FROM frames WHERE stack_id = e.stack_id AND depth = 0)), '')
        || ifnull((SELECT ', freed in ' || function || ifnull(':' || line, '') FROM _places WHERE id = e.free_place_id),
                  '') AS message  -- TEXT: The access and its block, in words.
 FROM _errors e LEFT JOIN _places p ON p.id = e.place_id;

@@ -24,6 +24,7 @@ SQL_CANNED = \
 	sql/scripts/processes.sql \
 	sql/scripts/reallocs.sql \
 	sql/scripts/retainers.sql \
+	sql/scripts/roots.sql \
 	sql/scripts/sharing.sql \
 	sql/scripts/sizes.sql \
 	sql/scripts/stack.sql \

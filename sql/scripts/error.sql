@@ -1,5 +1,6 @@
 -- The stacks of a memory error: its own, and its block's allocation and free.
 -- param id=1: The error's id in `errors`, which needs --collect=errors.
+-- empty: There is no such error.
 WITH stacks(position, event, stack_id) AS (
     SELECT 1, kind, stack_id FROM errors WHERE id = :id
     UNION ALL

@@ -1,6 +1,7 @@
 -- The path that keeps an object alive, up to a global, stack or register.
 -- param object=: The object's id. By default, the oldest live object of `site`.
 -- param site=: A site's id. By default, the heap site with the most live bytes.
+-- empty: That names no live heap object.
 WITH RECURSIVE path(step, id, holder, site_id, place, size, root, run) AS (
     SELECT 0, object_id, held_by, site_id, place(function, file, line), size, root, 0
     FROM leaks

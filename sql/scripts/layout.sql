@@ -1,11 +1,14 @@
 -- A type's holes, cache lines and hot fields. Needs --collect=variables.
--- param type=: As `struct node` or `node`. By default, the type that is accessed most.
+-- param type=: As `struct shop::node`, `shop::node` or `node`. By default, the type that is accessed most.
 -- param line_size=64: The bytes in a cache line.
+-- caveat: A heap block counts only if its site has a `type`, which MEMQ_TYPE can give it.
+-- empty: No such type has fields that were counted; `fields` has those that do.
 WITH chosen AS MATERIALIZED (
     SELECT type_id, type, max(byte_offset + size) AS type_size, max(reads + writes) AS most,
            sum(iif(field IS NULL, size, 0)) AS padding
     FROM fields
     WHERE :type IS NULL OR :type IN (type, substr(type, instr(type, ' ') + 1))
+       OR substr(type, -length(:type) - 2) = '::' || :type
     GROUP BY type_id
     ORDER BY sum(reads + writes) DESC, type_id
     LIMIT iif(:type IS NULL, 1, -1)),

@@ -1,6 +1,7 @@
 -- The objects that hold, or once held, an address; the latest first.
 -- param address=: The address, such as 0x4a3b040. By default, that of the largest heap object.
 -- param limit=20: How many rows to show.
+-- empty: No object that has a row ever held that address.
 WITH wanted(address) AS MATERIALIZED (
     SELECT coalesce(:address,
                     (SELECT address FROM objects WHERE kind = 'heap' ORDER BY size DESC, id LIMIT 1))

@@ -2,6 +2,7 @@
 -- param site=: The site's id. By default, that of `object`, or else the heap site accessed most.
 -- param object=: An object's id. It stands for its site, so the site's other objects count too.
 -- param limit=20: How many rows to show.
+-- empty: There is no such site or object, or nothing accessed it.
 SELECT place(function, file, line) AS place, sum(reads) AS reads, sum(writes) AS writes,
        sum(read_bytes) AS read_bytes, sum(written_bytes) AS written_bytes
 FROM accesses

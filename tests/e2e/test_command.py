@@ -38,6 +38,8 @@ def test_version(memq):
     (["sql", "--base=b", "a"], "unknown option --base=b;"),
     (["sql", "--format=tsv", "a"], "unknown format 'tsv'"),
     (["diff", "--baseline=a", "b", "c"], "unknown option --baseline"),
+    (["sql", "a", ".resume"], "echo '.resume' | memq shell a"),
+    (["script", "leaks", "a"], "the target comes first"),
     (["run"], "name the program"),
     (["run", "--tool=massif", "true"], "another tool"),
     (["report", "a", "--format=pdf"], "unknown format 'pdf'"),

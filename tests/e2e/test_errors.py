@@ -188,6 +188,11 @@ def test_summary_and_report_tell_of_errors(memq, misuse, habits):
     assert "--collect=errors" in memq("sql", habits, "SELECT * FROM errors", status=3).stderr
 
 
+def test_a_mismatch_names_both_sides(memq, misuse):
+    message = memq.value(memq.profile(misuse, "delete_array", options=ERRORS), "SELECT message FROM errors")
+    assert message.endswith(", allocated by operator new[] and freed by operator delete")
+
+
 def test_bad_frees_are_survived_without_the_analysis(memq, misuse):
     names = [name for name, row in FAULTS.items() if row[0].endswith("_free") and "use" not in row[0]]
     profile = memq.profile(misuse, *names)

@@ -72,4 +72,4 @@ def test_ci_catches_a_regression(memq):
     assert {row[0] for row in growth} == {"peak_bytes", "live_bytes", "allocated_bytes", "allocs"}
     assert phase == [["serve", "allocated", "1000", "64000"]]
     assert sites[0][0] == "total_of"
-    assert "| +62.5 KiB | +62.5 KiB | +62.5 KiB | +1,000 | new | total_of (orders.c:" in text
+    assert re.search(r"(\| \+62.5 KiB ){3}\| \+1,000 \| new \| \d+ \| total_of \(orders.c:", text)

@@ -112,7 +112,7 @@ def test_callgrind_inclusive_costs_count_recursion_once(memq, hostile):
 
 
 def test_massif(memq, hostile):
-    text = read_with("ms_print", "--threshold=0", export(memq, hostile, "massif", "--min-max_percent=0"))
+    text = read_with("ms_print", "--threshold=0", export(memq, hostile, "massif", "--min-percent=0"))
     snapshots = [tuple(numbers(line)[1:3]) for line in re.findall(r"^ *\d+(?: +[\d,]+){5}$", text, re.M)]
     [peak] = memq.rows(hostile, "SELECT peak_at, peak_bytes FROM process")
     assert snapshots == sorted([(0, 0), peak, *memq.rows(hostile, "SELECT at, live_bytes FROM timeline")])
@@ -127,7 +127,7 @@ def test_massif(memq, hostile):
     assert sum(numbers(" ".join(re.findall(r"^->.*?\(([\d,]+)B", at_end, re.M)))) == snapshots[-1][1]
     assert f"{FUNCTION} ({FILE}:3)".replace("#", r"\x23") in at_end
 
-    pruned = read_with("ms_print", export(memq, hostile, "massif", "--min-max_percent=10"))
+    pruned = read_with("ms_print", export(memq, hostile, "massif", "--min-percent=10"))
     assert "(6,000B) in 1 place, below massif's threshold (10.00%)" in pruned
 
 
@@ -278,14 +278,14 @@ def test_dot_calls(memq, hostile):
     assert f"{instructions:,} instructions" in caption
     assert f"{functions - 40} of {functions} nodes and {calls - len(edges)} of {calls} edges" in caption
     assert len(draw(memq, hostile, "--limit=3")[1]) == 3
-    assert draw(memq, hostile, "--min-max_percent=100")[1:] == ([], [])
+    assert draw(memq, hostile, "--min-percent=100")[1:] == ([], [])
 
 
 def test_dot_flow_and_loops(memq, hostile, habits):
     _, nodes, edges = draw(memq, hostile, "--graph=flow", "--limit=10")
     assert {FUNCTION, "consume"} <= {node[0] for node in nodes}
     assert any(size == "4.9 KiB" and via.startswith("via inlined (hostile.c:") for size, via in edges)
-    _, nodes, edges = draw(memq, hostile, "--graph=loops", "--min-max_percent=5")
+    _, nodes, edges = draw(memq, hostile, "--graph=loops", "--min-percent=5")
     assert [node[-1] for node in nodes if node[0] == f"loop in {FUNCTION}"] == ["5,000 iterations"]
     assert len(edges) == len(nodes) - 2  # The loader's tree, and the program's.
     for graph in "flow", "loops":
@@ -374,7 +374,7 @@ def test_program_that_allocates_nothing(memq, hostile):
         ("--format=dot --graph=calls,", "unknown graph"),
         ("--format=dot --limit=0", "--limit takes"),
         ("--format=dot --limit=-1", "--limit takes"),
-        ("--format=dot --min-max_percent=nan", "--min-percent takes"),
+        ("--format=dot --min-percent=nan", "--min-percent takes"),
     ],
 )
 def test_wrong_usage(memq, options, complaint):

@@ -49,6 +49,8 @@ def test_completion(memq, complete, live_habits):
     assert complete("memq check --baseline old.memq old.memq no_l") == {"no_leaks"}
     assert complete("memq run --collect=l") == {"loops"}
     assert "bzip2" in complete("memq run --collect=all -- bzip")
+    assert complete("memq run --collect l") == {"loops"}
+    assert "bzip2" in complete("memq run -o out bzip")
     for command in "report", "export":
         listed = re.search(r"  --format=FORMAT +(.*)", memq(command, "--help").stdout)[1]
         formats = set(re.findall(r"\w+", listed)) - {"the", "default", "or"}

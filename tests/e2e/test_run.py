@@ -24,6 +24,15 @@ def test_status_is_the_programs(memq):
     assert memq("run", "-q", "--", "sh", "-c", "exit 7", status=7).stderr == ""
 
 
+def test_a_fatal_signal_is_named(memq):
+    assert "died of signal 6 (Aborted)" in memq("run", "sh", "-c", "kill -ABRT $$", status=134).stderr
+
+
+def test_a_value_may_be_a_word_of_its_own_as_in_other_commands(memq):
+    assert memq("run", "-o", "out", "--collect", "cache", "echo", "-o", "x").stdout == "-o x\n"
+    assert memq.rows("out", "SELECT name FROM analyses WHERE enabled") == [("cache",)]
+
+
 @pytest.mark.parametrize("arguments, message", [
     (["--", "./missing"], "No such file"),
     (["--no-such-option", "--", "true"], "--no-such-option"),

@@ -27,6 +27,8 @@ FIRST_ROWS = [
     ("leaks", [], {"place": "lose", "kind": "definite", "bytes": 7777, "objects": 1}),
     ("leaks", ["kind=reachable"], {"place": "oversize", "kind": "reachable"}),
     ("retainers", [], {"place": "oversize", "root": "buffer", "retained_bytes": 1000000}),
+    ("roots", [], {"root": "buffer", "bytes": 1000000, "objects": 1}),
+    ("largest_objects", ["kind=pool,heap"], {"size": 1000000}),
     ("holders", [], {"step": 0, "place": "oversize", "root": "buffer"}),
     ("growth", [], {"place": "checked_alloc", "live_bytes": 300000}),
     ("temporary", [], {"place": "churn", "temporary_allocs": 5000, "of_allocs": "100.0%"}),
@@ -75,6 +77,19 @@ def test_object_at_takes_a_hexadecimal_address(memq, habits):
     assert (row["size"], row["byte_offset"]) == (1000000, 5)
 
 
+def test_a_whole_answer_or_a_chosen_limit_gets_no_remark(memq, habits):
+    assert memq("script", habits, "leaks").stderr == ""
+    assert memq("script", habits, "hot_functions", "limit=3").stderr == ""
+
+
+def test_only_a_box_shortens_names(memq, habits):
+    name = "map<std::pair<int const, std::vector<int> > >::find<int>"
+    Path("mine.sql").write_text(f"SELECT '{name}' AS name, 'a < b and, far off from it, c > d' AS prose")
+    box = memq("script", habits, "mine.sql").stdout
+    assert "│ map<...>::find<int> │ a < b and, far off from it, c > d │" in box
+    assert memq.records("script", habits, "mine.sql")[0]["name"] == name
+
+
 def test_parameters_are_bound_and_typed(memq, habits):
     Path("mine.sql").write_bytes(
         "\ufeff-- Mine.\r\n-- param text=std::*: A name.\r\n-- param n=1\r\n-- param any=\r\n"
@@ -92,6 +107,10 @@ def test_parameters_are_bound_and_typed(memq, habits):
     (["peak", "limt=3"], 2, "no parameter 'limt'; it takes limit=20"),
     (["peak", "limit=many"], 2, "limit must be a number"),
     (["peak", "3"], 2, "expected NAME=VALUE"),
+    (["leaks", "kind=definite,all"], 2, "kind takes definite, indirect, possible, reachable; not 'all'"),
+    (["leaks", "kind=def"], 2, "not 'def'"),
+    (["stack", "site=99999"], 0, "There is no such site."),
+    (["hot_functions"], 0, "the first 20 rows; limit=N shows more"),
     (["peek"], 3, "no script or file is named peek"),
     (["wide.sql"], 3, "UTF-16"),
     (["comment.sql"], 3, "holds no SQL statement"),

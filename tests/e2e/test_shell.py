@@ -170,3 +170,8 @@ def test_a_terminal_is_told_of_an_empty_result(memq, habits):
         assert terminal.ask("SELECT 1 WHERE 0;") == ["memq: no rows"]
         assert terminal.ask("CREATE TEMP TABLE t(a);") == []
     assert memq("sql", habits, "SELECT 1 WHERE 0").stderr == ""
+
+
+def test_help_and_quit_need_no_dot(memq, habits):
+    shown = memq("shell", "--list", habits, input="help\nSELECT 1 AS\nquit;\nquit;\nSELECT 'late';\n").stdout
+    assert ".tables" in shown and shown.endswith("\n1\n")

@@ -11,29 +11,47 @@ struct run_options {
     bool help, quiet, verbose;
     const char *other_tool;
     const char *program;
+    char **arguments;  // For Valgrind, after a first "-q"; each from malloc.
 };
 
 static bool is_either(const char *word, const char *short_form, const char *long_form) {
     return strcmp(word, short_form) == 0 || strcmp(word, long_form) == 0;
 }
 
+// The option that the word names, if its value is still to come.
+static const struct command_option *lacks_value(const char *word) {
+    for (const struct command_option *each = run_command.options; each->name; each++)
+        if (each->value_name && (word[1] == '-' ? strcmp(word + 2, each->name) == 0
+                                                : each->letter && word[1] == each->letter && !word[2]))
+            return each;
+    return NULL;
+}
+
 // Valgrind's options are one word each, and end at "--" or at the program.
-static struct run_options scan_options(char *const *words) {
-    struct run_options options = {0};
+static struct run_options scan_options(char *const *words, size_t count) {
+    struct run_options options = {.arguments = new_array(count + 2, sizeof *options.arguments)};
+    char **argument = options.arguments;
+    *argument++ = new_text("-q");
     for (; *words && **words == '-' && strcmp(*words, "--") != 0; words++) {
         options.help |= is_either(*words, "-h", "--help");
         options.quiet |= is_either(*words, "-q", "--quiet");
         options.verbose |= is_either(*words, "-v", "--verbose");
         if (strncmp(*words, "--tool=", 7) == 0 && strcmp(*words, "--tool=memq") != 0)
             options.other_tool = *words;
+        const struct command_option *split =
+            words[1] && strcmp(words[1], "--") != 0 ? lacks_value(*words) : NULL;
+        *argument++ = split ? new_text("--%s=%s", split->name, *++words) : new_text("%s", *words);
     }
     options.program = *words && strcmp(*words, "--") == 0 ? words[1] : *words;
+    while (*words) *argument++ = new_text("%s", *words++);
     return options;
 }
 
 static int conclude(const struct launch_outcome *outcome, bool quiet) {
     // The program's status must come through, though nobody reads standard error any more.
     signal(SIGPIPE, SIG_IGN);
+    if (outcome->signal && !quiet)
+        say("the program died of signal %d (%s)", outcome->signal, strsignal(outcome->signal));
     if (outcome->profile) {
         if (!quiet && strcmp(outcome->profile, "/dev/null") != 0) report_say_closing(outcome->profile);
         return outcome->status;
@@ -43,34 +61,35 @@ static int conclude(const struct launch_outcome *outcome, bool quiet) {
     return STATUS_RUN_FAILED;
 }
 
-static int profile_program(const struct invocation *invocation, const struct run_options *options) {
-    char **arguments = new_array(invocation->operand_count + 2, sizeof *arguments);
-    arguments[0] = "-q";
-    memcpy(arguments + 1, invocation->operands, invocation->operand_count * sizeof *arguments);
-
+static int profile_program(const struct run_options *options) {
     struct picoql_error error;
     struct launch_outcome outcome = {0};
     char *tool_dir = tool_dir_find(&error);
-    bool launched =
-        tool_dir && launch(tool_dir, options->verbose ? arguments + 1 : arguments, &outcome, &error);
+    bool launched = tool_dir && launch(tool_dir, options->arguments + options->verbose, &outcome, &error);
     if (!launched) say_error(&error);
     int status = conclude(&outcome, options->quiet);
     free(outcome.profile);
     free(tool_dir);
-    free(arguments);
     return status;
 }
 
-static int run(const struct invocation *invocation) {
-    struct run_options options = scan_options(invocation->operands);
-    if (options.help) {
+static int obey(const struct run_options *options) {
+    if (options->help) {
         command_print_help(&run_command);
         return STATUS_OK;
     }
-    if (options.other_tool)
-        return usage_error(&run_command, "%s is another tool than memq", options.other_tool);
-    if (!options.program) return usage_error(&run_command, "name the program to run");
-    return profile_program(invocation, &options);
+    if (options->other_tool)
+        return usage_error(&run_command, "%s is another tool than memq", options->other_tool);
+    if (!options->program) return usage_error(&run_command, "name the program to run");
+    return profile_program(options);
+}
+
+static int run(const struct invocation *invocation) {
+    struct run_options options = scan_options(invocation->operands, invocation->operand_count);
+    int status = obey(&options);
+    for (char **argument = options.arguments; *argument; argument++) free(*argument);
+    free(options.arguments);
+    return status;
 }
 
 const struct command run_command = {
@@ -84,7 +103,7 @@ const struct command run_command = {
         "Valgrind's own options, such as --trace-children=yes and --num-callers=N, are passed on.",
     .options =
         (const struct command_option[]){
-            {"memq-out-file", "FILE", "The profile; memq.out.%p by default", 0},
+            {"memq-out-file", "FILE", "The profile; memq.out.%p by default", 'o'},
             {"memq-socket", "PATH", "Serve queries there, not only by pid", 0},
             {"pause-at", "WHERE", "Hold the program at start, exit, error or a function, until .resume", 0},
             {"collect", "LIST", "More analyses: variables, cache, errors, flow, loops, or all", 0},
@@ -97,7 +116,7 @@ const struct command run_command = {
             {"verbose", NULL, "Show Valgrind's messages", 'v'},
             {0},
         },
-    .examples = "  memq run -- bzip2 -9 -k big.txt\n"
+    .examples = "  memq run -o bzip2.memq -- bzip2 -9 -k big.txt\n"
                 "  memq run --pause-at=exit --alloc-fn='xmalloc' -- ./app input\n",
     .parses_itself = true,
     .run = run,

@@ -1,4 +1,5 @@
 #include <limits.h>
+#include <unistd.h>
 
 #include "memq/cli/command.h"
 #include "memq/cli/statements.h"
@@ -22,6 +23,11 @@ static int run(const struct invocation *invocation) {
         return script_print_list(stdout, &error) ? STATUS_OK : say_error(&error);
     if (!shown && invocation->operand_count < 2)
         return usage_error(&script_command, "name a target and a script");
+
+    if (!shown && !sql_file_find(sql_scripts_files, invocation->operands[1]) &&
+        sql_file_find(sql_scripts_files, invocation->operands[0]) &&
+        access(invocation->operands[0], F_OK) != 0)
+        return usage_error(&script_command, "the target comes first, and then the script");
 
     struct script script;
     if (!script_load(&script, sql_scripts_files, shown ? shown : invocation->operands[1], &error))

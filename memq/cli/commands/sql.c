@@ -15,11 +15,15 @@ static int print_input(const struct printer *printer) {
 }
 
 static int run(const struct invocation *invocation) {
+    const char *sql = invocation->operands[1];
+    if (sql && *sql == '.')
+        return usage_error(&sql_command,
+                           "that is no SQL; for a command of the shell: echo '%s' | memq shell %s", sql,
+                           invocation->operands[0]);
     struct target target;
     struct picoql_error error;
     if (!target_open(&target, invocation->operands[0], &invocation->target, &error)) return say_error(&error);
     struct printer printer = {.target = &target, .out = stdout, .mode = invocation->mode};
-    const char *sql = invocation->operands[1];
     int status = sql ? print_statements(&printer, &(struct source){.text = sql}) : print_input(&printer);
     target_close(&target);
     return status;

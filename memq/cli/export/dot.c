@@ -108,8 +108,7 @@ static void draw_caption(const struct drawing *drawing) {
     if (drawing->node_count == nodes && drawing->edge_count == edges)
         fputs("Nothing is pruned.", drawing->out);
     else
-        fprintf(drawing->out,
-                "Pruned %zu of %zu nodes and %zu of %zu edges by --limit=%zu --min-max_percent=%g.",
+        fprintf(drawing->out, "Pruned %zu of %zu nodes and %zu of %zu edges by --limit=%zu --min-percent=%g.",
                 nodes - drawing->node_count, nodes, edges - drawing->edge_count, edges, job->limit,
                 job->min_percent);
     fputs("\\n \"\n", drawing->out);

@@ -3,12 +3,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wctype.h>
 
 #include "memq/cli/legible.h"
 #include "memq/client/memory.h"
-
-enum { LONGEST_TEMPLATE = 24 };
 
 // Each kind of white space in `blanks` becomes a plain blank.
 static wchar_t *cell_of(const char *text, const char *blanks) {
@@ -26,31 +23,6 @@ static wchar_t *cell_of(const char *text, const char *blanks) {
 wchar_t *cell_of_text(const char *text) { return cell_of(text, "\t\r\n"); }
 
 wchar_t *cell_of_lines(const char *text) { return cell_of(text, "\t\r"); }
-
-// The `<` of a comparison, of `operator<` and of Rust's `<T as Trait>` opens no arguments.
-static bool opens_arguments(const wchar_t *cell, const wchar_t *at) {
-    if (*at != L'<' || at == cell || !(iswalnum(at[-1]) || at[-1] == L'_')) return false;
-    size_t length = wcslen(L"operator");
-    return (size_t)(at - cell) < length || wcsncmp(at - length, L"operator", length) != 0;
-}
-
-static const wchar_t *end_of_arguments(const wchar_t *at) {
-    for (int depth = 0; *at && *at != L'\n'; at++) {
-        depth += *at == L'<';
-        if (*at == L'>' && at[-1] != L'-' && --depth == 0) return at;
-    }
-    return NULL;
-}
-
-wchar_t *cell_without_long_templates(wchar_t *cell) {
-    for (wchar_t *at = cell; *at; at++) {
-        const wchar_t *end = opens_arguments(cell, at) ? end_of_arguments(at) : NULL;
-        if (!end || end - at - 1 <= LONGEST_TEMPLATE) continue;
-        wmemset(at + 1, L'.', 3);
-        wmemmove(at + 4, end, wcslen(end) + 1);
-    }
-    return cell;
-}
 
 int cell_width(const wchar_t *text) { return wcswidth(text, wcslen(text)); }
 

@@ -9,9 +9,6 @@
 wchar_t *cell_of_text(const char *text);
 wchar_t *cell_of_lines(const char *text);
 
-// Turns each long list of template arguments into `<...>`, in place. Returns the cell.
-wchar_t *cell_without_long_templates(wchar_t *cell);
-
 // Terminal columns.
 int cell_width(const wchar_t *text);
 

@@ -1,5 +1,6 @@
 #include "memq/cli/shell/shell.h"
 
+#include <fnmatch.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 
@@ -100,10 +101,16 @@ static bool says_nothing(const char *sql) {
     return is_closed;
 }
 
+// What people try first in an unknown shell. No statement starts like that.
+static bool is_command_without_dot(const char *line) {
+    return fnmatch("@(help|quit|exit)*([; \t\r])", line, FNM_EXTMATCH) == 0;
+}
+
 int shell_take_line(struct shell *shell, struct shell_input *input, const char *line) {
     input->line_count++;
     const char *first = line + strspn(line, " \t");
     if (!input->pending && *first == '.') return run_command(shell, input, first + 1);
+    if (!input->pending && is_command_without_dot(first)) return run_command(shell, input, first);
     bool may_be_empty = !input->pending || strstr(line, "*/");
     add_pending(input, line);
     if (may_be_empty && says_nothing(input->pending))
