@@ -11,4 +11,4 @@ fuzzers_shell_LDADD = $(CLI_LIBS)
 fuzzers: $(filter fuzzers/%,$(EXTRA_PROGRAMS))
 
 EXTRA_DIST += bench dev docs examples setup.cfg tests/cases tests/e2e tests/formats tests/fresh-debian tests/installed \
-	tests/programs tests/record-flags
+	tests/interface tests/programs tests/record-flags

@@ -280,3 +280,13 @@ def test_every_tool_option_is_documented(tool_help):
 def test_table_reference_is_current(memq):
     generated = subprocess.check_output([ROOT / "docs/generate-tables"], text=True)
     assert (ROOT / "docs/tables.md").read_text() == generated, "run docs/generate-tables > docs/tables.md"
+
+
+def test_every_kind_of_notice_is_documented():
+    code = "".join(path.read_text() for path in ROOT.glob("memq/**/*.c"))
+    kinds = set(re.findall(r"""(?:notices_add\(\s*notices,|\{NOTICE_\w+,)\s*"(\w+)\"""", code))
+    sql = code + "".join(path.read_text() for path in ROOT.glob("sql/*/*.sql"))
+    for statement in re.findall(r"INSERT INTO notices\(kind, message\).*?;$", sql, re.S | re.M):
+        kinds |= set(re.findall(r"(?:^SELECT |VALUES \()'(\w+)'", statement, re.M))
+    cells = re.findall(r"^\| (.*?) \|", PAGES["docs/limits.md"].partition("## Notices")[2], re.M)
+    assert set(re.findall(r"`(\w+)`", "".join(cells[1:]))) == kinds

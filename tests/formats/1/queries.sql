@@ -1,5 +1,6 @@
--- The sample is of `tenant lrsot`, from tests/programs/tenant.c, with --collect=all --save=pointers,shadow.
--- Each answer follows from that source.
+-- The sample `analyses` is of `tenant lrsot`, from tests/programs/tenant.c, with --collect=all --save=pointers,shadow.
+-- Each answer below follows from that source. `default` is of landmarks.cpp with no options, and `merged` of
+-- `analyses` and `tenant ol` with --collect=all.
 
 SELECT state, exit_code, (SELECT count(*) FROM threads), (SELECT count(*) FROM phases WHERE name = 'step') FROM process;
 -- exited|0|2|5
