@@ -1,16 +1,27 @@
-SELECT k.frame_ids, s.bytes_at_peak, s.live_bytes
-FROM sites s JOIN _stacks k ON k.id = s.stack_id
-WHERE s.kind = 'heap';
+SELECT k.frame_ids FROM sites s JOIN _stacks k ON k.id = s.stack_id WHERE s.kind = 'heap' ORDER BY s.id;
 
 SELECT command FROM process;
 
--- The snapshots. `figure` says which of the sites' two columns makes the tree.
-SELECT at, bytes, kind, figure
-FROM (SELECT 0 AS at, 0 AS bytes, 'empty' AS kind, NULL AS figure
-      UNION ALL
-      SELECT at, live_bytes, 'empty', NULL FROM timeline WHERE at < (SELECT instructions FROM process)
-      UNION ALL
-      SELECT ifnull(peak_at, 0), peak_bytes, 'peak', 0 FROM process
-      UNION ALL
-      SELECT instructions, live_bytes, 'detailed', 1 FROM process)
-ORDER BY at, figure;
+-- A snapshot's rows: one for each site in its tree, by its position above, or else a single one. Viewers draw straight
+-- lines from tree to tree, so fifty of the timeline's rows have one too.
+WITH
+heap AS MATERIALIZED (
+    SELECT id, row_number() OVER (ORDER BY id) - 1 AS position, bytes_at_peak, live_bytes
+    FROM sites WHERE kind = 'heap'),
+moments AS MATERIALIZED (
+    SELECT at, live_bytes, row_number() OVER (ORDER BY at) % ((count(*) OVER () + 49) / 50) = 0 AS has_tree
+    FROM timeline WHERE at < (SELECT instructions FROM process)),
+parts AS MATERIALIZED (
+    SELECT t.at, h.position, t.live_bytes FROM site_timeline t JOIN heap h ON h.id = t.site_id
+    WHERE t.at IN (SELECT at FROM moments WHERE has_tree))
+SELECT 0 AS at, 0 AS turn, 0 AS bytes, 'empty' AS kind, NULL AS position, NULL AS site_bytes
+UNION ALL
+SELECT m.at, 1, m.live_bytes, iif(has_tree, 'detailed', 'empty'), p.position, p.live_bytes
+FROM moments m LEFT JOIN parts p ON p.at = m.at
+UNION ALL
+SELECT ifnull(p.peak_at, 0), 2, p.peak_bytes, 'peak', h.position, h.bytes_at_peak
+FROM process p LEFT JOIN heap h ON h.bytes_at_peak > 0
+UNION ALL
+SELECT p.instructions, 3, p.live_bytes, 'detailed', h.position, h.live_bytes
+FROM process p LEFT JOIN heap h ON h.live_bytes > 0
+ORDER BY at, turn;

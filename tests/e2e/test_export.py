@@ -116,9 +116,9 @@ def test_massif(memq, hostile):
     snapshots = [tuple(numbers(line)[1:3]) for line in re.findall(r"^ *\d+(?: +[\d,]+){5}$", text, re.M)]
     [peak] = memq.rows(hostile, "SELECT peak_at, peak_bytes FROM process")
     assert snapshots == sorted([(0, 0), peak, *memq.rows(hostile, "SELECT at, live_bytes FROM timeline")])
-    assert f"[{snapshots.index(peak)} (peak), {len(snapshots) - 1}]" in text
-
-    _, at_peak, at_end = text.split("(heap allocation functions)")
+    detailed = re.search(r"Detailed snapshots: \[(.*)\]", text)[1].split(", ")
+    trees = dict(zip(detailed, text.split("(heap allocation functions)")[1:], strict=True))
+    at_peak, at_end = trees[f"{snapshots.index(peak)} (peak)"], trees[str(len(snapshots) - 1)]
     assert re.findall(r"\(([\d,]+)B\) 0x\w+: (\w+)", at_peak) == [
         ("91,000", "allocate"), ("91,000", "main"),
         ("6,000", "inlined"), ("6,000", "wrapper"),
@@ -129,6 +129,18 @@ def test_massif(memq, hostile):
 
     pruned = read_with("ms_print", export(memq, hostile, "massif", "--min-percent=10"))
     assert "(6,000B) in 1 place, below massif's threshold (10.00%)" in pruned
+
+
+def test_massif_trees_follow_the_timeline_and_add_up(memq, habits):
+    trimmed = edited(habits, "trimmed", """DELETE FROM site_timeline
+                                           WHERE site_id IN (SELECT id FROM sites WHERE max_size = 1000000)""")
+    text = Path(export(memq, trimmed, "massif", "--min-percent=0")).read_text()
+    trees = re.findall(r"mem_heap_B=(\d+)\n.*\n.*\nheap_tree=detailed\n((?: *n\d.*\n)+)", text)
+    assert 25 <= len(trees) <= 51
+    for total, tree in trees:
+        assert sum(map(int, re.findall(r"^ n\d+: (\d+)", tree, re.M))) == int(total)
+    assert " n0: 1000000 (smaller sites)\n" in text and " checked_alloc (" in trees[-2][1]
+    assert "(smaller sites)" in read_with("ms_print", "massif")
 
 
 def dh_view(path):

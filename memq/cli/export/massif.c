@@ -8,7 +8,7 @@
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, PROCESS, SNAPSHOTS };
-enum { SNAPSHOT_TIME, SNAPSHOT_BYTES, SNAPSHOT_KIND, SNAPSHOT_FIGURE };
+enum { TIME, TURN, HEAP_BYTES, KIND, SITE_POSITION, SITE_BYTES };
 
 static const char COMMENT_MARK[] = "#";
 
@@ -70,32 +70,50 @@ static void write_label(const struct tree *tree, struct branch branch, size_t de
 static void write_branch(const struct tree *tree, struct branch branch, size_t depth) {
     struct branch *children = new_array(branch.count, sizeof *children);
     size_t count = split(branch, depth, children), shown = count;
-    int64_t hidden_bytes = 0;
+    int64_t hidden_bytes = 0, unlisted_bytes = depth ? 0 : branch.bytes;
+    for (size_t i = 0; !depth && i < count; i++) unlisted_bytes -= children[i].bytes;
     while (shown && (double)children[shown - 1].bytes < tree->min_bytes)
         hidden_bytes += children[--shown].bytes;
 
     size_t hidden = count - shown;
-    fprintf(tree->out, "%*sn%zu: %" PRId64 " ", (int)depth, "", shown + (hidden > 0), branch.bytes);
+    fprintf(tree->out, "%*sn%zu: %" PRId64 " ", (int)depth, "", shown + (hidden > 0) + (unlisted_bytes > 0),
+            branch.bytes);
     write_label(tree, branch, depth);
     for (size_t i = 0; i < shown; i++) write_branch(tree, children[i], depth + 1);
+    if (unlisted_bytes > 0) fprintf(tree->out, " n0: %" PRId64 " (smaller sites)\n", unlisted_bytes);
     if (hidden)
         fprintf(tree->out, "%*sn0: %" PRId64 " in %zu %s below massif's threshold (%.2f%%)\n", (int)depth + 1,
                 "", hidden_bytes, hidden, hidden == 1 ? "place," : "places, all", tree->min_percent);
     free(children);
 }
 
-static void write_tree(FILE *out, const struct call_stacks *stacks, int64_t figure, double min_percent) {
-    struct branch root = {.paths = new_array(stacks->count, sizeof *root.paths)};
-    for (const struct call_stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
-        struct path path = {stack->frames + stack->first_caller, stack->depth - stack->first_caller,
-                            integer_of(stack->figures[figure])};
-        if (path.bytes) root.paths[root.count++] = path;
-        root.bytes += path.bytes;
+// The rows from `first` up to `end` are one snapshot's.
+static void write_tree(struct tree tree, const struct call_stacks *stacks, const struct picoql_result *rows,
+                       size_t first, size_t end) {
+    struct branch root = {.paths = new_array(end - first, sizeof *root.paths),
+                          .bytes = integer_of(picoql_result_row(rows, first)[HEAP_BYTES])};
+    for (size_t i = first; i < end; i++) {
+        const struct picoql_value *row = picoql_result_row(rows, i);
+        size_t position = integer_of(row[SITE_POSITION]);
+        if (!integer_of(row[SITE_BYTES]) || position >= stacks->count) continue;
+        const struct call_stack *stack = &stacks->items[position];
+        root.paths[root.count++] = (struct path){stack->frames + stack->first_caller,
+                                                 stack->depth - stack->first_caller, row[SITE_BYTES].integer};
     }
     qsort(root.paths, root.count, sizeof *root.paths, compare_paths);
-    struct tree tree = {out, stacks->frames, min_percent, (double)root.bytes * min_percent / 100};
+    tree.min_bytes = (double)root.bytes * tree.min_percent / 100;
     write_branch(&tree, root, 0);
     free(root.paths);
+}
+
+static size_t end_of_snapshot(const struct picoql_result *rows, size_t first) {
+    const struct picoql_value *head = picoql_result_row(rows, first);
+    size_t end = first + 1;
+    while (end < rows->row_count &&
+           integer_of(picoql_result_row(rows, end)[TIME]) == integer_of(head[TIME]) &&
+           picoql_result_row(rows, end)[TURN].integer == head[TURN].integer)
+        end++;
+    return end;
 }
 
 bool export_massif(struct export_job *job, FILE *out, struct picoql_error *error) {
@@ -106,14 +124,16 @@ bool export_massif(struct export_job *job, FILE *out, struct picoql_error *error
     fputs("desc: memq export\ncmd: ", out);
     write_legible(out, text_of(*job->results[PROCESS].values), COMMENT_MARK);
     fputs("\ntime_unit: i\n", out);
-    for (size_t i = 0; i < job->results[SNAPSHOTS].row_count; i++) {
-        const struct picoql_value *row = picoql_result_row(&job->results[SNAPSHOTS], i);
+    const struct picoql_result *rows = &job->results[SNAPSHOTS];
+    struct tree tree = {.out = out, .frames = stacks.frames, .min_percent = job->min_percent};
+    for (size_t number = 0, first = 0, end; first < rows->row_count; number++, first = end) {
+        const struct picoql_value *row = picoql_result_row(rows, first);
+        end = end_of_snapshot(rows, first);
         fprintf(out,
                 "#-----------\nsnapshot=%zu\n#-----------\ntime=%" PRId64 "\nmem_heap_B=%" PRId64
                 "\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=%s\n",
-                i, integer_of(row[SNAPSHOT_TIME]), integer_of(row[SNAPSHOT_BYTES]), row[SNAPSHOT_KIND].bytes);
-        if (row[SNAPSHOT_FIGURE].type != PICOQL_NULL)
-            write_tree(out, &stacks, row[SNAPSHOT_FIGURE].integer, job->min_percent);
+                number, integer_of(row[TIME]), integer_of(row[HEAP_BYTES]), row[KIND].bytes);
+        if (strcmp(row[KIND].bytes, "empty") != 0) write_tree(tree, &stacks, rows, first, end);
     }
     call_stacks_deinit(&stacks);
     return true;
