@@ -132,8 +132,7 @@ def test_massif(memq, hostile):
 
 
 def test_massif_trees_follow_the_timeline_and_add_up(memq, habits):
-    trimmed = edited(habits, "trimmed", """DELETE FROM site_timeline
-                                           WHERE site_id IN (SELECT id FROM sites WHERE max_size = 1000000)""")
+    trimmed = edited(habits, "trimmed", "DELETE FROM site_timeline WHERE live_bytes = 1000000")
     text = Path(export(memq, trimmed, "massif", "--min-percent=0")).read_text()
     trees = re.findall(r"mem_heap_B=(\d+)\n.*\n.*\nheap_tree=detailed\n((?: *n\d.*\n)+)", text)
     assert 25 <= len(trees) <= 51

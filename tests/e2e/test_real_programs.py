@@ -72,3 +72,20 @@ def test_redis_is_queried_under_load(memq, requests):
     assert analysis.finish().returncode == 0
     for profile in analysis.profile, f"{analysis.profile}.1":
         assert_adds_up(profile)
+
+
+def test_loops_and_flows_of_bzip2(memq):
+    text = "".join(f"{number * 7919 % 10007}\n" for number in range(6000))
+    Path("text").write_text(text)
+    profile = memq.profile("bzip2", "-9", "text", options=["--collect=flow,loops"])
+    # Its sort visits 256 x 256 buckets, and one pass takes in each byte.
+    assert memq.value(profile, """SELECT count(*) FROM loops n JOIN loops l ON l.id = n.parent_id
+                                  WHERE l.iterations = 256 AND n.iterations = 65536""") >= 1
+    intake = f"SELECT max(carried) FROM loops WHERE iterations - entries = {len(text)}"
+    assert memq.value(profile, intake) == 1
+    # The sorted order, an int for each byte, passes through one of the two large blocks.
+    [(fresh_bytes, size)] = memq.rows(profile, """
+        SELECT max(fresh_bytes), max_size FROM flows JOIN sites ON id = site_id WHERE producer <> consumer""")
+    assert size == 3600000 and fresh_bytes == pytest.approx(4 * len(text), rel=0.01)
+    # Its loop over the arguments has all its work in one pass.
+    assert max(row["speedup"] for row in memq.records("script", profile, "parallel_loops")) < 1.3
