@@ -23,7 +23,7 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = picoql/picoql.pc
 picoql/picoql.pc: picoql/picoql.pc.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) picoql && sed -e 's|@libdir[@]|$(libdir)|' -e 's|@includedir[@]|$(includedir)|' \
-	    -e 's|@VERSION[@]|$(VERSION)|' $< >$@
+	    -e 's|@VERSION[@]|$(VERSION)|' -e 's|@SANITIZERS[@]|$(SANITIZERS)|' $< >$@
 CLEANFILES += picoql/picoql.pc
 EXTRA_DIST += picoql/picoql.pc.in
 
