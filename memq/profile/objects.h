@@ -69,7 +69,7 @@ struct annex {
     const char *name;
     uint64_t zeroed_bytes;  // after a realloc, the bytes at the start that calloc had zeroed
     uint32_t uniform_chunk;
-    uint32_t outer_slot;  // for a pool block, the pool block that it lies in
+    uint32_t outer_slot;  // for a pool block or a stack, the one that it lies in
     uint64_t outer_id;
     uint64_t pool;  // and the pool that it came from
 };

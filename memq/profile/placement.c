@@ -114,6 +114,13 @@ struct object *placement_add(const struct object_birth *birth) {
     return object;
 }
 
+void placement_nest(struct object *object, const struct object *outer) {
+    if (!outer || outer->kind != object->kind || object->end > outer->end) return;
+    struct annex *annex = object_annex(object);
+    annex->outer_slot = object_slot(outer);
+    annex->outer_id = outer->id;
+}
+
 void placement_remove(struct object *object, bool continues) {
     struct ranges *layer = &LAYERS[object->kind];
     uint64_t start = object_address(object), end = claimed_end(object);
@@ -142,5 +149,5 @@ void placement_note_stack(uint64_t sp) {
 
 bool placement_is_thread_stack(uint64_t low, uint64_t high) {
     const struct range *stack = ranges_find(&LAYERS[OBJECT_STACK], low);
-    return stack && high <= stack->end;
+    return stack && high <= OBJECTS[stack->value].end;
 }

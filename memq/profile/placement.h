@@ -29,6 +29,10 @@ struct object *placement_innermost(uint64_t address);
 // Creates an object that is in no slab, on top of whatever its layer had there.
 struct object *placement_add(const struct object_birth *birth);
 
+// If it lies within `outer`, which may be NULL, and is of its kind, then `outer` gets the bytes back at its
+// end.
+void placement_nest(struct object *object, const struct object *outer);
+
 // Ends such an object. The states of its bytes stay until the next heap or pool object there.
 void placement_remove(struct object *object, bool continues);
 

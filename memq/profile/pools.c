@@ -59,12 +59,8 @@ static struct object *begin_block(uint64_t handle, struct object_birth *birth, u
     birth->origin = sites_at(location, OBJECT_POOL);
     if (pool->is_zeroed) birth->flags |= OBJECT_ZEROED;
     struct object *object = placement_add(birth);
-    struct annex *annex = object_annex(object);
-    annex->pool = (uint64_t)pool;
-    if (host && host->kind == OBJECT_POOL && object->end <= host->end) {
-        annex->outer_slot = object_slot(host);
-        annex->outer_id = host->id;
-    }
+    object_annex(object)->pool = (uint64_t)pool;
+    placement_nest(object, host);
     ranges_insert(&pool->blocks, birth->address, object->end, object_slot(object));
     return object;
 }

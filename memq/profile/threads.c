@@ -13,26 +13,28 @@ uint32_t threads_create(void) {
 }
 
 // Valgrind only guesses a stack's bounds from the mapping around it, which may hold other things too.
-static uint64_t clip_stack(uint64_t start, uint64_t end) {
+static uint64_t clip_stack(uint64_t start, uint64_t end, bool is_start_known) {
     const struct object *holder = placement_find(OBJECT_HEAP, end - 1);
     if (!holder) holder = placement_find(OBJECT_GLOBAL, end - 1);
     if (!holder) holder = placement_find(OBJECT_MMAP, end - 1);
-    if (holder) start = object_address(holder);
+    if (holder && !is_start_known) start = object_address(holder);
     if (holder) RUNNING->stack_mapping_id = holder->id;
     const struct range *neighbour = ranges_floor(&PROFILE->placement.layers[OBJECT_STACK], end - 1);
     return neighbour && neighbour->end < end ? max_u64(start, neighbour->end) : start;
 }
 
-void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end) {
-    stack_start = clip_stack(min_u64(stack_start, sp), stack_end);
+void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end, bool is_start_known) {
+    stack_start = clip_stack(min_u64(stack_start, sp), stack_end, is_start_known);
     placement_note_stack(sp);
     contents_renewed(stack_start, sp);
-    const struct object *stack = placement_add(&(struct object_birth){
+    const struct object *outer = placement_find(OBJECT_STACK, stack_start);
+    struct object *stack = placement_add(&(struct object_birth){
         .kind = OBJECT_STACK,
         .address = stack_start,
         .size = stack_end - stack_start,
         .origin = ORIGIN_OF_KIND(OBJECT_STACK),
     });
+    placement_nest(stack, outer);
     struct thread *thread = RUNNING;
     thread->stack_slot = object_slot(stack);
     thread->stack_start = stack_start;

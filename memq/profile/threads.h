@@ -57,8 +57,9 @@ void threads_init(void);
 // Adds a thread, which has no stack until it starts.
 uint32_t threads_create(void);
 
-// The running thread starts with `sp`, in a stack that reaches down to `stack_start` at most.
-void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end);
+// The running thread starts with `sp`, in a stack that reaches down to `stack_start`. Unless that is known,
+// it is taken to fill the object that holds it.
+void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end, bool is_start_known);
 
 void threads_switch(uint32_t id);
 void threads_end(uint32_t id);

@@ -20,6 +20,12 @@ static void read_registers(ThreadId tid, uint64_t registers[REGISTER_COUNT]) {
     (tid, (UChar *)registers, REAL_REGISTERS, GUEST_REGISTERS, REGISTER_COUNT * sizeof *registers);
 }
 
+uint64_t guest_thread_pointer(ThreadId tid) {
+    uint64_t pointer;
+    VG_(get_shadow_regs_area)(tid, (UChar *)&pointer, REAL_REGISTERS, GUEST_THREAD_POINTER, sizeof pointer);
+    return pointer;
+}
+
 void guest_publish_registers(ThreadId tid) {
     struct thread *thread = &THREADS[PROFILE->threads.running];
     read_registers(tid, thread->registers);

@@ -15,6 +15,9 @@ enum guest_slot {
 uint64_t guest_slot(ThreadId tid, enum guest_slot slot);
 void guest_set_slot(ThreadId tid, enum guest_slot slot, uint64_t value);
 
+// Where libc keeps the thread's descriptor, just above its thread-local variables.
+uint64_t guest_thread_pointer(ThreadId tid);
+
 // Copies the thread's registers into the running thread's record.
 void guest_publish_registers(ThreadId tid);
 

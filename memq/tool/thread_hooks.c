@@ -45,6 +45,24 @@ static void on_create(ThreadId parent, ThreadId child) {
     gate_leave();
 }
 
+// clone is told only where a stack ends, and the program may have carved it out of something larger. glibc
+// puts the thread's descriptor at the top of the block, with the block's start and size in it. Their offset
+// changes with the version, so this looks for the pair of words that fits. Returns 0 without one.
+static uint64_t recorded_stack_start(ThreadId tid, uint64_t sp) {
+    enum { MAX_DESCRIPTOR = 4096, MAX_ALIGNMENT_GAP = 4096 };
+    uint64_t descriptor = guest_thread_pointer(tid);
+    for (const uint64_t *pair = (const uint64_t *)descriptor;
+         descriptor > sp && (uint64_t)pair < descriptor + MAX_DESCRIPTOR; pair++) {
+        if (!guest_can_access((uint64_t)pair, 2 * sizeof *pair, VKI_PROT_READ)) break;
+        uint64_t start = pair[0], end = start + pair[1];
+        if (start && start < sp && end > (uint64_t)pair &&
+            end <= descriptor + MAX_DESCRIPTOR + MAX_ALIGNMENT_GAP &&
+            guest_can_access(start, sp - start, VKI_PROT_NONE))
+            return round_up(start, GRANULE);
+    }
+    return 0;
+}
+
 static void on_first_instruction(ThreadId tid) {
     thread_hooks_enter(tid);
     hooked[tid].kernel_tid = VG_(gettid)();
@@ -52,11 +70,12 @@ static void on_first_instruction(ThreadId tid) {
     uint64_t sp = VG_(get_SP)(tid), end = VG_(thread_get_stack_max)(tid) + 1;
     uint64_t start = end - VG_(thread_get_stack_size)(tid);
     if (hooked[tid].id == MAIN_THREAD) {
-        threads_start(sp, start, end);
+        threads_start(sp, start, end, false);
         if (options.pauses_at_start) gate_pause("at the start");
     } else {
+        uint64_t recorded = recorded_stack_start(tid, sp);
         // Above the first stack pointer lie the thread's descriptor and its thread-local variables.
-        threads_start(sp, start, round_up(sp + 1, 2 * GRANULE));
+        threads_start(sp, recorded ? recorded : start, round_up(sp + 1, 2 * GRANULE), recorded);
         calls_begin_inside(&FUNCTIONS[modules_code_at(VG_(get_IP)(tid), false).function]);
     }
     gate_leave();

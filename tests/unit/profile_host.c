@@ -36,6 +36,6 @@ uint64_t timeline_host_nanoseconds(void) { return PROFILE->clock; }
 void host_begin(uint32_t keep_freed, uint64_t seed) {
     random_state = seed << 32;
     profile_init(&(struct profile_options){.stack_depth = 12, .keep_freed = keep_freed});
-    threads_start(HOST_STACK_END, HOST_STACK_END - (8 << 20), HOST_STACK_END);
+    threads_start(HOST_STACK_END, HOST_STACK_END - (8 << 20), HOST_STACK_END, true);
     PROFILE->clock = 1;
 }

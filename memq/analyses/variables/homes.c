@@ -186,9 +186,7 @@ static bool learn_tls_block(uint64_t vector, uint32_t id, uint32_t module) {
 }
 
 static void learn_tls_blocks(void) {
-    uint64_t thread_pointer, vector;
-    VG_(get_shadow_regs_area)
-    (VG_(get_running_tid)(), (UChar *)&thread_pointer, 0, GUEST_THREAD_POINTER, sizeof thread_pointer);
+    uint64_t thread_pointer = guest_thread_pointer(VG_(get_running_tid)()), vector;
     if (!read_word(thread_pointer + sizeof(void *), &vector)) return;
     bool is_whole = true;
     const uint32_t *modules = by_tls_id.entries;
