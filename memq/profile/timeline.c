@@ -7,6 +7,7 @@
 enum {
     FIRST_INTERVAL = 1 << 14,
     INSTRUCTIONS_PER_SITE = 1024,  // Each row visits every site; this keeps that a small share of the run.
+    LEAST_RESOLUTION = 64,         // But no interval is planned longer than this part of the run so far.
     GROWING_STREAK = 4,
     HALF = TIMELINE_ROWS + 1,
 };
@@ -102,6 +103,7 @@ void timeline_advance(void) {
     TIMELINE->position++;
     timeline_credit_phase();
     TIMELINE->interval_max_bytes = 0;
-    TIMELINE->next_at =
-        PROFILE->clock + max_u64(TIMELINE->interval, (uint64_t)SITE_COUNT * INSTRUCTIONS_PER_SITE);
+    uint64_t affordable =
+        min_u64((uint64_t)SITE_COUNT * INSTRUCTIONS_PER_SITE, PROFILE->clock / LEAST_RESOLUTION);
+    TIMELINE->next_at = PROFILE->clock + max_u64(TIMELINE->interval, affordable);
 }

@@ -134,3 +134,9 @@ def test_alloc_fn_covers_sites_that_come_later(memq, program):
         assert shell.stdout.readline() == "0\n"
         assert analysis.tell(7) == "done"
         assert shell.communicate("SELECT function FROM sites WHERE allocs = 7;")[0] == "main\n"
+
+
+def test_many_sites_leave_the_timeline_fine(memq, program):
+    binary = program("../../bench/large_heap.c")
+    profile = memq.profile(binary, 60000, 32, 8192, options=["--num-callers=20"])
+    assert memq.value(profile, "SELECT count(*) FROM timeline, process WHERE at > instructions / 2") >= 40
