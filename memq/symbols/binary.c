@@ -150,6 +150,8 @@ void binary_read_all(struct binary *binary) {
 
 const char *binary_debug_problem(const struct binary *binary) { return binary->debug_problem; }
 
+bool binary_has_split_dwarf(const struct binary *binary) { return binary->debug.is_split; }
+
 const struct binary_range *binary_range_at(const struct binary *binary, uint64_t address) {
     return code_map_range_at(&binary->code, address);
 }

@@ -95,6 +95,9 @@ void binary_read_all(struct binary *binary);
 // Names then come from the symbols alone, without files or lines.
 const char *binary_debug_problem(const struct binary *binary);
 
+// Whether some of its code has lines, but no inlined functions, variables or types.
+bool binary_has_split_dwarf(const struct binary *binary);
+
 // The range that holds `address`, or NULL.
 const struct binary_range *binary_range_at(const struct binary *binary, uint64_t address);
 

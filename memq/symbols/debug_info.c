@@ -49,8 +49,10 @@ static const char *find_unit_ranges(struct debug_info *info) {
     struct unit_range range = {0};
     Dwarf_Die die;
     int status;
-    while ((status = dwarf_get_units(info->image.dwarf, range.cu, &range.cu, NULL, NULL, &die, NULL)) == 0) {
+    uint8_t kind;
+    while ((status = dwarf_get_units(info->image.dwarf, range.cu, &range.cu, NULL, &kind, &die, NULL)) == 0) {
         range.order++;
+        info->is_split |= kind == DW_UT_skeleton;
         Dwarf_Addr base;
         for (ptrdiff_t at = 0;
              die.addr && (at = dwarf_ranges(&die, at, &base, &range.start, &range.end)) > 0;)

@@ -54,6 +54,7 @@ struct debug_info {
     struct htab *units;
     struct htab *functions;
     ARRAY(struct unit_range) ranges;
+    bool is_split;  // Some units have only their lines here, and the rest in .dwo files.
 };
 
 // Reads `file`, which lies at `path`. Returns NULL, or the cause of the failure and leaves `info` closed.

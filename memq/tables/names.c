@@ -99,6 +99,14 @@ static bool allocates_for_caller(const char *function) {
     return false;
 }
 
+// The C++ library allocates for its caller, but for its reserve for exceptions, which a static link puts in
+// the program.
+static bool sizes_for_itself(const struct binary_info *info, const char *function) {
+    if (!strcmp(function, "_GLOBAL__sub_I_eh_alloc.cc")) return true;
+    return info && info->is_runtime && !strstr(basename(info->path), "c++") &&
+           !allocates_for_caller(function);
+}
+
 static bool describe_location(const struct location *location, struct frame_span *span) {
     const struct function_name *name = &names.functions.items[location->function];
     const struct binary_info *info = binaries_info(FUNCTIONS[location->function].module);
@@ -120,8 +128,7 @@ static bool describe_location(const struct location *location, struct frame_span
             .address = location->address,
             .inlined = frames[i].inlined,
             .is_runtime = frames[i].is_runtime || (name->source.is_runtime && !frames[i].inlined),
-            .is_in_libc = info && info->is_runtime && !strstr(basename(info->path), "c++") &&
-                          !allocates_for_caller(name->source.name),
+            .is_in_libc = sizes_for_itself(info, name->source.name),
             .is_forwarder = location->is_jump && strstr(frames[i].function, "+0x"),
             .is_allocator = is_replaced || is_named_allocator(frames[i].function),
         };

@@ -111,6 +111,12 @@ static void add_about_debug_info(struct notices *notices) {
         else if (binary_debug_problem(binary))
             notices_add(notices, "bad_debug_info", "%s has no files or lines: %s.", name,
                         binary_debug_problem(binary));
+        else if (binary_has_split_dwarf(binary) && is_first_of_its_path(id))
+            notices_add(
+                notices, "split_debug_info",
+                "%s was built with -gsplit-dwarf, which memq does not read: inlined code has its own line "
+                "but its caller's name, and there are no locals or types.",
+                name);
         else if (!binary_info(binary)->has_debug_info && !binary_info(binary)->is_runtime &&
                  is_first_of_its_path(id))
             sqlite3_str_appendf(bare, "%s%s", sqlite3_str_length(bare) ? ", " : "", name);

@@ -5,6 +5,8 @@ UNION ALL
 SELECT * FROM (
     SELECT printf('%s in %s: %s', kind, place(function, file, line), message)
     FROM errors
-    ORDER BY kind = 'unwritten_read', id
+    -- Callers differ, but only the Place is shown. min() picks the row that the message comes from.
+    GROUP BY kind, function, file, line
+    ORDER BY kind = 'unwritten_read', min(id)
     LIMIT 5
 );

@@ -7,7 +7,7 @@ SELECT e.id, e.kind, e.count, p.function, p.file, p.line, e.stack_id, e.at, e.ad
        iif(e.size IS NULL, printf('%#x', e.address), printf('%,d byte%s', e.size, iif(e.size = 1, '', 's')))
        || ifnull(' of ' || e.parameter, '')
        || iif(e.object_id IS NULL, ', in no heap block',
-              printf(' at offset %,d of a %,d-byte block from %s', e.byte_offset, e.object_size,
+              printf(' at offset %,d of a block of %,d from %s', e.byte_offset, e.object_size,
                      (SELECT function || ifnull(':' || line, '') FROM _site_lines WHERE site_id = e.site_id)))
        || iif(e.kind = 'mismatched_free',
               printf(', allocated by %s and freed by %s', (SELECT allocator FROM _sites WHERE id = e.site_id),

@@ -64,5 +64,6 @@ SELECT 'false_sharing' AS kind, place_id, site_id, 64 * writes AS bytes, writes 
 FROM (SELECT ifnull(p.place_id, c.place_id) AS place_id, min(c.site_id) AS site_id, c.object_kind, c.name,
              count(*) AS lines, max(c.threads) AS threads, sum(c.writes) AS writes
       FROM _contended_lines c LEFT JOIN _site_places p ON p.site_id = c.site_id
+      WHERE c.site_id IS NULL OR (SELECT is_changeable FROM _sites WHERE id = c.site_id)
       GROUP BY 1, c.object_kind, c.name)
 WHERE writes >= 100;

@@ -182,7 +182,7 @@ def test_summary_and_report_tell_of_errors(memq, misuse, habits):
     log = memq("run", *ERRORS, "--memq-out-file=out", "--", misuse, "read_freed").stderr
     assert "use_after_free of 0x" in log and "memory errors: 1," in log
     for text in log, memq("report", "out").stdout:
-        assert re.search(r"read_freed \(misuse.cpp:\d+\):?\s+2 bytes at offset 28 of a 30-byte block from "
+        assert re.search(r"read_freed \(misuse.cpp:\d+\):?\s+2 bytes at offset 28 of a block of 30 from "
                          r"fresh:\d+, freed in stale:\d+", text)
     assert "Memory errors" not in memq("report", habits).stdout
     assert "--collect=errors" in memq("sql", habits, "SELECT * FROM errors", status=3).stderr

@@ -48,6 +48,7 @@ def test_tidy_programs_get_no_advice(memq, command):
 
 
 def test_work_that_is_inlined_into_the_library_gets_its_advice(memq, program):
-    profile = memq.profile(program("lambda.cpp", "-O2", "-g0", "-pthread"))
+    """And the library's own reserve for exceptions gets none."""
+    profile = memq.profile(program("lambda.cpp", "-O2", "-g0", "-pthread", "-static-libstdc++"))
     [(function, *finding)] = memq.rows(profile, FINDINGS)
     assert function.startswith("std::thread::") and finding == ["unwritten", 8000000, 1]

@@ -99,6 +99,13 @@ def test_compilers(memq, program, compiler, dwarf):
         assert "malloc(" in Path(file).read_text().splitlines()[line - 1]
 
 
+@pytest.mark.parametrize("dwarf", ["-gdwarf-4", "-gdwarf-5"])
+def test_split_dwarf_has_lines_and_a_notice(memq, program, dwarf):
+    profile = memq.profile(program("obey.c", dwarf, "-gsplit-dwarf"), input="keep 3\n")
+    assert read(profile, "SELECT line > 0 FROM sites WHERE function = 'keep'") == [(1,)]
+    assert ("split_debug_info",) in read(profile, "SELECT kind FROM notices")
+
+
 @pytest.mark.skipif(not shutil.which("rustc"), reason="needs rustc")
 def test_rust(memq):
     subprocess.run(["rustc", "-g", PROGRAMS / "boxes.rs"], check=True)
