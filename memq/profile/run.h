@@ -34,6 +34,7 @@ enum run_notice {
     NOTICE_STATES_CAPPED = 1 << 9,
     NOTICE_CHILDREN = 1 << 10,  // this and the next: with and without --trace-children=yes
     NOTICE_CHILDREN_UNTRACED = 1 << 11,
+    NOTICE_STACK_GUESSED = 1 << 12,
 };
 
 enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };

@@ -74,6 +74,7 @@ static void on_first_instruction(ThreadId tid) {
         if (options.pauses_at_start) gate_pause("at the start");
     } else {
         uint64_t recorded = recorded_stack_start(tid, sp);
+        if (!recorded) PROFILE->run.notices |= NOTICE_STACK_GUESSED;
         // Above the first stack pointer lie the thread's descriptor and its thread-local variables.
         threads_start(sp, recorded ? recorded : start, round_up(sp + 1, 2 * GRANULE), recorded);
         calls_begin_inside(&FUNCTIONS[modules_code_at(VG_(get_IP)(tid), false).function]);

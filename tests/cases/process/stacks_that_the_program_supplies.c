@@ -53,3 +53,5 @@ int main(void) {
 // expect: 1
 // query: SELECT kind, count(*) FROM leaks WHERE size = 777 GROUP BY 1
 // expect: reachable|2
+// query: SELECT count(*) FROM notices WHERE kind = 'stack_guessed'
+// expect: 0
