@@ -31,7 +31,7 @@ static bool print_box_of_script(const struct printer *printer, const struct scri
     bool is_empty = result.column_count && !result.row_count;
     if (is_empty && !remark(printer, script, "empty") && isatty(fileno(printer->out))) say("no rows");
     if (printed && result.row_count && result.row_count == script_default_limit(script))
-        say("these are the first %zu rows; limit=N shows more", result.row_count);
+        say("stopped at %zu rows; limit=N may show more", result.row_count);
     picoql_result_deinit(&result);
     return printed;
 }

@@ -91,20 +91,21 @@ static bool is_named_allocator(const char *function) {
     return false;
 }
 
-// These are libc's, but their caller decides how much they allocate.
+// These are libc's or OpenMP's, but their caller decides how much they allocate.
 static bool allocates_for_caller(const char *function) {
-    static const char *const patterns[] = {"*strdup", "*strndup", "wcsdup", "*reallocarray", "*asprintf*"};
+    static const char *const patterns[] = {"*strdup",    "*strndup",   "wcsdup",    "*reallocarray",
+                                           "*asprintf*", "omp_*alloc", "GOMP_alloc"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (sqlite3_strglob(patterns[i], function) == 0) return true;
     return false;
 }
 
-// The C++ library allocates for its caller, but for its reserve for exceptions, which a static link puts in
-// the program.
+// The libraries of C++ and Fortran allocate for their callers. The reserve for C++'s exceptions is the
+// library's own, even when it is linked into the program.
 static bool sizes_for_itself(const struct binary_info *info, const char *function) {
     if (!strcmp(function, "_GLOBAL__sub_I_eh_alloc.cc")) return true;
-    return info && info->is_runtime && !strstr(basename(info->path), "c++") &&
-           !allocates_for_caller(function);
+    if (!info || !info->is_runtime || allocates_for_caller(function)) return false;
+    return !strstr(basename(info->path), "c++") && !strstr(basename(info->path), "fortran");
 }
 
 static bool describe_location(const struct location *location, struct frame_span *span) {

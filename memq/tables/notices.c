@@ -52,8 +52,8 @@ static void add_tools_own(struct notices *notices) {
         {NOTICE_BAD_FREE, "bad_free",
          "The program freed something that was no live block; that was ignored."},
         {NOTICE_STACK_GUESSED, "stack_guessed",
-         "A thread was started without libc, so its stack is taken to fill the memory around it: other "
-         "data there counts as stack."},
+         "Where a thread's stack begins is not known, as after a bare clone. Other data below it in the same "
+         "mapping counts as stack."},
         {NOTICE_COUNTING_WAS_OFF, "counting_off",
          "Reads and writes were not counted while MEMQ_COUNTING was off."},
         {NOTICE_PHASES_CAPPED, "phases_capped", "Phases after the first million are part of the last row."},

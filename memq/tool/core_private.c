@@ -91,9 +91,9 @@ Addr __wrap_vgPlain_am_get_advisory(const struct map_request *request, Bool is_f
     return __real_vgPlain_am_get_advisory(&safe, is_for_program, succeeded);
 }
 
-// For mremap.
+// For mremap, which also asks here whether it can grow in place, and with a start of 0, where else.
 Addr __wrap_vgPlain_am_get_advisory_client_simple(Addr start, SizeT size, Bool *succeeded) {
-    if (refuses_change(start, size)) return *succeeded = False;
+    if (start && overlaps_arena(start, size)) return *succeeded = False;
     return __real_vgPlain_am_get_advisory_client_simple(start, size, succeeded);
 }
 

@@ -45,22 +45,26 @@ static void on_create(ThreadId parent, ThreadId child) {
     gate_leave();
 }
 
+// A block may start with a guard page, but not with code or constants.
+static bool may_start_stack(uint64_t start, uint64_t sp) {
+    return start && start < sp && guest_can_access(start, sp - start, VKI_PROT_NONE) &&
+           guest_can_access(start, 1, VKI_PROT_READ) == guest_can_access(start, 1, VKI_PROT_WRITE);
+}
+
 // clone is told only where a stack ends, and the program may have carved it out of something larger. glibc
 // puts the thread's descriptor at the top of the block, with the block's start and size in it. Their offset
-// changes with the version, so this looks for the pair of words that fits. Returns 0 without one.
+// changes with the version, so this looks for two words that fit. Others can by chance, but those come
+// earlier. Returns 0 without any.
 static uint64_t recorded_stack_start(ThreadId tid, uint64_t sp) {
-    enum { MAX_DESCRIPTOR = 4096, MAX_ALIGNMENT_GAP = 4096 };
-    uint64_t descriptor = guest_thread_pointer(tid);
-    for (const uint64_t *pair = (const uint64_t *)descriptor;
-         descriptor > sp && (uint64_t)pair < descriptor + MAX_DESCRIPTOR; pair++) {
-        if (!guest_can_access((uint64_t)pair, 2 * sizeof *pair, VKI_PROT_READ)) break;
-        uint64_t start = pair[0], end = start + pair[1];
-        if (start && start < sp && end > (uint64_t)pair &&
-            end <= descriptor + MAX_DESCRIPTOR + MAX_ALIGNMENT_GAP &&
-            guest_can_access(start, sp - start, VKI_PROT_NONE))
-            return round_up(start, GRANULE);
+    enum { MAX_DESCRIPTOR = 4096, MAX_ALIGNMENT_GAP = 1 << 16 };
+    uint64_t descriptor = guest_thread_pointer(tid), found = 0;
+    for (uint64_t at = descriptor; descriptor > sp && at < descriptor + MAX_DESCRIPTOR; at += sizeof at) {
+        if (!guest_can_access(at, 2 * sizeof at, VKI_PROT_READ)) break;
+        uint64_t start = ((const uint64_t *)at)[0], end = start + ((const uint64_t *)at)[1];
+        if (end > at && end <= descriptor + MAX_DESCRIPTOR + MAX_ALIGNMENT_GAP && may_start_stack(start, sp))
+            found = round_up(start, GRANULE);
     }
-    return 0;
+    return found;
 }
 
 static void on_first_instruction(ThreadId tid) {

@@ -1,6 +1,7 @@
 -- Loops that carried no value in this run, by share of work; needs --collect=loops.
 -- A loop that `reuses` memory (war, waw) first needs a copy of it for each thread. `speedup` is the most that
 -- the whole program could gain, by Amdahl's law: an entry of the loop still takes as long as its longest iteration.
+-- Under recursion, only the outermost entry is spread.
 -- caveat: These are observations of one run, and values carried in registers are not seen.
 -- param cores=: The cores to spread them over. By default, one for each iteration.
 -- param limit=20: How many rows to show.

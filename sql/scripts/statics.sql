@@ -1,6 +1,7 @@
 -- Static and thread-local memory, by module and variable. Needs --collect=variables.
 -- param module=*: A glob for the module's path.
 -- param limit=5: How many variables to show of each module and kind.
+-- caveat: Under each `(all)` are only the largest variables; limit=N shows more.
 WITH statics AS MATERIALIZED (
     SELECT module, kind, name, size, reads, writes, iif(reads + writes, 0, size) AS idle_bytes,
            row_number() OVER (PARTITION BY module, kind ORDER BY size DESC, name) AS rank,

@@ -40,6 +40,7 @@ def test_version(memq):
     (["diff", "--baseline=a", "b", "c"], "unknown option --baseline"),
     (["sql", "a", ".resume"], "echo '.resume' | memq shell a"),
     (["script", "leaks", "a"], "the target comes first"),
+    (["run", "-o", "--", "true"], "-o needs a value"),
     (["run"], "name the program"),
     (["run", "--tool=massif", "true"], "another tool"),
     (["report", "a", "--format=pdf"], "unknown format 'pdf'"),

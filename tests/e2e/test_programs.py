@@ -50,7 +50,7 @@ def test_mappings_cannot_land_on_the_recording(memq, program):
     orders = [f"{verb} {address}\n" for address in ("0x2d4000000000", "0x2d3000000000") for verb in verbs]
     done = memq("run", "--memq-out-file=profile", program("obey.c"), input="".join(orders) + "keep 2\n")
     assert done.stdout.split() == "0 -1 -1 -1 -1 -1  1 1 1 1 0 0  2".split()
-    assert done.stderr.count("refused to change the mapping at 0x2d4000000000") == 5
+    assert done.stderr.count("refused to change the mapping at 0x2d4000000000") == 4
     assert read("profile", KEPT) == [(2,)]
 
 

@@ -31,6 +31,7 @@ def test_a_fatal_signal_is_named(memq):
 def test_a_value_may_be_a_word_of_its_own_as_in_other_commands(memq):
     assert memq("run", "-o", "out", "--collect", "cache", "echo", "-o", "x").stdout == "-o x\n"
     assert memq.rows("out", "SELECT name FROM analyses WHERE enabled") == [("cache",)]
+    assert "saved joined;" in memq("run", "-ojoined", "true").stderr
 
 
 @pytest.mark.parametrize("arguments, message", [

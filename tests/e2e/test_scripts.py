@@ -110,7 +110,7 @@ def test_parameters_are_bound_and_typed(memq, habits):
     (["leaks", "kind=definite,all"], 2, "kind takes definite, indirect, possible, reachable; not 'all'"),
     (["leaks", "kind=def"], 2, "not 'def'"),
     (["stack", "site=99999"], 0, "There is no such site."),
-    (["hot_functions"], 0, "the first 20 rows; limit=N shows more"),
+    (["hot_functions"], 0, "stopped at 20 rows; limit=N may show more"),
     (["peek"], 3, "no script or file is named peek"),
     (["wide.sql"], 3, "UTF-16"),
     (["comment.sql"], 3, "holds no SQL statement"),

@@ -182,7 +182,8 @@ static const struct picoql_table loops_table = {
                         "With inner loops and callees, recursion once."),
         PICOQL_INT_AS(
             "span_instructions", struct loop_row, loop.span,
-            "The part of that in each entry's longest iteration, which no number of cores shortens."),
+            "The part of that in each entry's longest iteration. Under recursion, only the outermost "
+            "entry counts."),
         PICOQL_COMPUTED("carried", PICOQL_INTEGER, loop_carried,
                         "1 if an iteration read from memory what an earlier one wrote.")),
 };

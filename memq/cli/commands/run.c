@@ -9,7 +9,7 @@
 
 struct run_options {
     bool help, quiet, verbose;
-    const char *other_tool;
+    const char *other_tool, *without_value;
     const char *program;
     char **arguments;  // For Valgrind, after a first "-q"; each from malloc.
 };
@@ -18,13 +18,24 @@ static bool is_either(const char *word, const char *short_form, const char *long
     return strcmp(word, short_form) == 0 || strcmp(word, long_form) == 0;
 }
 
-// The option that the word names, if its value is still to come.
-static const struct command_option *lacks_value(const char *word) {
+// The option that takes a value and that the word names, if it is not yet written as --NAME=VALUE.
+static const struct command_option *needs_rewriting(const char *word) {
     for (const struct command_option *each = run_command.options; each->name; each++)
-        if (each->value_name && (word[1] == '-' ? strcmp(word + 2, each->name) == 0
-                                                : each->letter && word[1] == each->letter && !word[2]))
+        if (each->value_name &&
+            (word[1] == '-' ? strcmp(word + 2, each->name) == 0 : each->letter && word[1] == each->letter))
             return each;
     return NULL;
+}
+
+// Moves on to the value, if that is a word of its own.
+static char *as_one_word(char *const **words, struct run_options *options) {
+    const char *word = **words, *next = (*words)[1];
+    const struct command_option *option = needs_rewriting(word);
+    if (!option) return new_text("%s", word);
+    if (word[1] != '-' && word[2]) return new_text("--%s=%s", option->name, word + 2);
+    if (next && strcmp(next, "--") != 0) return new_text("--%s=%s", option->name, *++*words);
+    options->without_value = word;
+    return new_text("%s", word);
 }
 
 // Valgrind's options are one word each, and end at "--" or at the program.
@@ -38,9 +49,7 @@ static struct run_options scan_options(char *const *words, size_t count) {
         options.verbose |= is_either(*words, "-v", "--verbose");
         if (strncmp(*words, "--tool=", 7) == 0 && strcmp(*words, "--tool=memq") != 0)
             options.other_tool = *words;
-        const struct command_option *split =
-            words[1] && strcmp(words[1], "--") != 0 ? lacks_value(*words) : NULL;
-        *argument++ = split ? new_text("--%s=%s", split->name, *++words) : new_text("%s", *words);
+        *argument++ = as_one_word(&words, &options);
     }
     options.program = *words && strcmp(*words, "--") == 0 ? words[1] : *words;
     while (*words) *argument++ = new_text("%s", *words++);
@@ -80,6 +89,7 @@ static int obey(const struct run_options *options) {
     }
     if (options->other_tool)
         return usage_error(&run_command, "%s is another tool than memq", options->other_tool);
+    if (options->without_value) return usage_error(&run_command, "%s needs a value", options->without_value);
     if (!options->program) return usage_error(&run_command, "name the program to run");
     return profile_program(options);
 }
