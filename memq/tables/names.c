@@ -120,8 +120,9 @@ static bool describe_location(const struct location *location, struct frame_span
         .is_start_up = sqlite3_strglob("__libc_start_*", name->source.name) == 0,
     };
     if (!span->count || !ARRAY_EXTEND(&names.frames, span->first + span->count)) return false;
+    bool is_replaced = info && info->is_vgpreload;
+    bool is_in_libc = sizes_for_itself(info, name->source.name);
     for (uint32_t i = 0; i < span->count; i++) {
-        bool is_replaced = info && info->is_vgpreload;
         struct source_frame *frame = &names.frames.items[span->first + i];
         *frame = (struct source_frame){
             .place = intern_place(frames[i].function, frames[i].file, frames[i].line),
@@ -129,7 +130,7 @@ static bool describe_location(const struct location *location, struct frame_span
             .address = location->address,
             .inlined = frames[i].inlined,
             .is_runtime = frames[i].is_runtime || (name->source.is_runtime && !frames[i].inlined),
-            .is_in_libc = sizes_for_itself(info, name->source.name),
+            .is_in_libc = is_in_libc,
             .is_forwarder = location->is_jump && strstr(frames[i].function, "+0x"),
             .is_allocator = is_replaced || is_named_allocator(frames[i].function),
         };
