@@ -52,3 +52,11 @@ def test_work_that_is_inlined_into_the_library_gets_its_advice(memq, program):
     profile = memq.profile(program("lambda.cpp", "-O2", "-g0", "-pthread", "-static-libstdc++"))
     [(function, *finding)] = memq.rows(profile, FINDINGS)
     assert function.startswith("std::thread::") and finding == ["unwritten", 8000000, 1]
+
+
+def test_openmp_gets_advice_only_for_what_the_program_sizes(memq, program, monkeypatch):
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")
+    profile = memq.profile(program("tasks.c", "-fopenmp"))
+    assert memq.value(profile, "SELECT sum(frees) FROM sites") > 2000
+    [(function, kind, size, count)] = memq.rows(profile, FINDINGS)
+    assert (function, kind, count) == ("main", "unwritten", 1) and size == pytest.approx(1000000, abs=64)
