@@ -9,6 +9,7 @@
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/leak_scan.h"
+#include "memq/tables/names.h"
 #include "memq/tables/object_rows.h"
 #include "memq/tables/shadow.h"
 #include "memq/tables/stacks.h"
@@ -145,6 +146,20 @@ static void add_about_stacks(struct notices *notices) {
                     cut_count);
 }
 
+// To the tool, a stack that goes on elsewhere looks like another coroutine's. Only these names tell.
+static void add_about_moved_stacks(struct notices *notices) {
+    for (size_t id = 1; id < names.functions.count; id++) {
+        const char *name = names.functions.items[id].source.name;
+        if (strcmp(name, "__morestack") != 0 && strcmp(name, "runtime.copystack") != 0) continue;
+        notices_add(
+            notices, "stack_moved",
+            "%s continued a stack elsewhere. `total_instructions` and allocation stacks lack what ran "
+            "on another part; self figures are whole.",
+            name);
+        return;
+    }
+}
+
 static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
     unsigned long long dropped = object_rows_dropped();
     if (dropped)
@@ -182,6 +197,7 @@ static bool build_notices(void *data, struct picoql_scan *scan) {
         if (analysis_is_on(id) && listed_analyses[id].part->add_notices)
             listed_analyses[id].part->add_notices(notices);
     add_about_stacks(notices);
+    add_about_moved_stacks(notices);
     add_about_caps(notices, scan);
     return !notices->has_failed;
 }

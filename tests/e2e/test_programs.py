@@ -38,6 +38,14 @@ def test_stubs_are_the_work_of_their_targets(memq, program):
     assert 0 <= rest["fail"] < 20
 
 
+@pytest.mark.parametrize("depth, has_moved", [(1, False), (1000, True)])
+def test_split_stack_has_whole_totals_or_a_notice(memq, program, depth, has_moved):
+    profile = memq.profile(program("descent.c", "-fsplit-stack"), depth)
+    assert (("stack_moved",) in read(profile, "SELECT kind FROM notices")) == has_moved
+    totals = dict(read(profile, "SELECT name, total_instructions FROM functions"))
+    assert has_moved or totals["main"] > totals["descend"]
+
+
 def test_generated_code(memq, program):
     done = memq("run", "--memq-out-file=profile", program("obey.c"), input="generate\n")
     assert done.stdout == "15\n"
