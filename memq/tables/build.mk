@@ -20,6 +20,9 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/names.c \
 	memq/tables/names.h \
 	memq/tables/notices.c \
+	memq/tables/notices.h \
+	memq/tables/notices_debug_info.c \
+	memq/tables/notices_run.c \
 	memq/tables/object_rows.c \
 	memq/tables/object_rows.h \
 	memq/tables/objects.c \

@@ -5,11 +5,11 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "memq/analyses/tables.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/leak_scan.h"
 #include "memq/tables/names.h"
+#include "memq/tables/notices.h"
 #include "memq/tables/object_rows.h"
 #include "memq/tables/shadow.h"
 #include "memq/tables/stacks.h"
@@ -35,45 +35,6 @@ void notices_add(struct notices *notices, const char *kind, const char *format, 
     notices->has_failed = true;
 }
 
-static void add_tools_own(struct notices *notices) {
-    static const struct {
-        enum run_notice flag;
-        const char *kind, *message;
-    } known[] = {
-        {NOTICE_ARENA_FULL, "recording_cut",
-         "The recording reached `ulimit -f` or `ulimit -v` and ends there."},
-        {NOTICE_MODULE_MISSED, "module_missed",
-         "Code was loaded while the server was stopped, and has no names."},
-        {NOTICE_FORKED, "forked", "This process was forked: its figures include its parent's up to then."},
-        {NOTICE_CHILDREN, "children",
-         "The program started other processes, which have profiles of their own."},
-        {NOTICE_CHILDREN_UNTRACED, "children_untraced",
-         "The program started other processes. The programs that they ran have a profile only with "
-         "--trace-children=yes."},
-        {NOTICE_BAD_FREE, "bad_free",
-         "The program freed something that was no live block; that was ignored."},
-        {NOTICE_STACK_GUESSED, "stack_guessed",
-         "Where a thread's stack begins is not known, as after a bare clone. Other data below it in the same "
-         "mapping counts as stack."},
-        {NOTICE_COUNTING_WAS_OFF, "counting_off",
-         "Reads and writes were not counted while MEMQ_COUNTING was off."},
-        {NOTICE_PHASES_CAPPED, "phases_capped", "Phases after the first million are part of the last row."},
-        {NOTICE_NAMES_CAPPED, "names_capped",
-         "The program gave over a million different names; later ones are NULL."},
-        {NOTICE_STATES_CAPPED, "states_capped",
-         "Large blocks that realloc resized in place have no byte states of their own; the blocks that they "
-         "became do."},
-        {NOTICE_REALLOC_SIZES_BUCKETED, "realloc_sizes_capped",
-         "A site had over 64 pairs of sizes: `realloc_sizes` rounds its later ones down to powers of two."},
-    };
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (PROFILE->run.notices & known[i].flag) notices_add(notices, known[i].kind, "%s", known[i].message);
-    if (PROFILE->run.notices & NOTICE_PAUSE_PENDING && instant.state != RUN_RUNNING)
-        notices_add(notices, "pause_missed",
-                    "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",
-                    PROFILE->run.settings.pause_function);
-}
-
 static void add_about_allocator(struct notices *notices) {
     bool is_static = false, is_dynamic = false, has_core = false, has_own = false;
     for (uint32_t id = 1; id < MODULE_COUNT; id++) {
@@ -94,42 +55,6 @@ static void add_about_allocator(struct notices *notices) {
             notices, "no_preload",
             "vgpreload_memq was not loaded, so no heap block was recorded. It must lie beside the tool, in a "
             "directory whose path has no space or colon.");
-}
-
-// A library that is loaded again is another module.
-static bool is_first_of_its_path(uint32_t id) {
-    uint32_t first = 1;
-    while (strcmp(MODULES[first].path, MODULES[id].path) != 0) first++;
-    return first == id;
-}
-
-static void add_about_debug_info(struct notices *notices) {
-    sqlite3_str *bare = sqlite3_str_new(NULL);
-    binaries_lock();
-    for (uint32_t id = 1; id < MODULE_COUNT; id++) {
-        struct binary *binary = binaries_of(id);
-        const char *name = basename(MODULES[id].path);
-        if (!binary)
-            notices_add(notices, "module_missed", "%s could not be read, so its code has no names.",
-                        MODULES[id].path);
-        else if (binary_debug_problem(binary))
-            notices_add(notices, "bad_debug_info", "%s has no files or lines: %s.", name,
-                        binary_debug_problem(binary));
-        else if (binary_has_split_dwarf(binary) && is_first_of_its_path(id))
-            notices_add(
-                notices, "split_debug_info",
-                "%s was built with -gsplit-dwarf, which memq does not read: inlined code has its own line "
-                "but its caller's name, and there are no locals or types.",
-                name);
-        else if (!binary_info(binary)->has_debug_info && !binary_info(binary)->is_runtime &&
-                 is_first_of_its_path(id))
-            sqlite3_str_appendf(bare, "%s%s", sqlite3_str_length(bare) ? ", " : "", name);
-    }
-    binaries_unlock();
-    if (sqlite3_str_length(bare))
-        notices_add(notices, "no_debug_info", "No debug info, so no files or lines, for %s.",
-                    sqlite3_str_value(bare));
-    sqlite3_free(sqlite3_str_finish(bare));
 }
 
 static void add_about_stacks(struct notices *notices) {
@@ -191,8 +116,8 @@ static bool build_notices(void *data, struct picoql_scan *scan) {
     if (!leak_scan_is_possible() && PROFILE->heap.allocs > PROFILE->heap.frees)
         notices_add(notices, "leaks_unknown",
                     "The program's memory could not be read, so `leaks` has no kinds.");
-    add_tools_own(notices);
-    add_about_debug_info(notices);
+    notices_add_about_run(notices);
+    notices_add_about_debug_info(notices);
     for (enum analysis id = 0; listed_analyses[id].name; id++)
         if (analysis_is_on(id) && listed_analyses[id].part->add_notices)
             listed_analyses[id].part->add_notices(notices);
