@@ -10,6 +10,7 @@ enum server_fd {
     SERVER_FD_LINK = 3,
     SERVER_FD_ARENA,
     SERVER_FD_STATUS,   // --memq-status-fd
+    SERVER_FD_STDERR,   // takes the place of descriptor 2 once the server runs
     SERVER_FD_MEMORY,   // the program's /proc/self/mem
     SERVER_FD_MAPS,     // its /proc/self/maps
     SERVER_FD_PAGEMAP,  // its /proc/self/pagemap

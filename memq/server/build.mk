@@ -1,5 +1,7 @@
 tool_PROGRAMS += tooldir/memq-server
 tooldir_memq_server_LDADD = libtables.a libprofile.a libreach.a libsymbols.a libcommon.a $(PICOQL_LIBS) $(SYMBOLS_LIBS)
+# A library that lacks a function must stop the server at its start, and not during the last save.
+tooldir_memq_server_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,now
 tooldir_memq_server_SOURCES = \
 	memq/server/arena_map.c \
 	memq/server/arena_map.h \

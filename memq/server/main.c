@@ -194,6 +194,8 @@ static void detach(void) {
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     sigprocmask(SIG_SETMASK, &all, NULL);
+    dup2(SERVER_FD_STDERR, STDERR_FILENO);
+    close(SERVER_FD_STDERR);
     (void)!chdir("/");  // Keeps no file system from being unmounted.
 }
 
@@ -208,7 +210,7 @@ static void *serve(void *succeeded) {
 int main(void) {
     struct stat link;
     if (fstat(SERVER_FD_LINK, &link) != 0 || !S_ISSOCK(link.st_mode)) {
-        fputs("memq-server is started by `valgrind --tool=memq`, and is in working order.\n", stderr);
+        fputs("memq-server is started by `valgrind --tool=memq`, not by hand.\n", stderr);
         return 2;
     }
     detach();

@@ -41,6 +41,8 @@ tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/options.h \
 	memq/tool/requests.c \
 	memq/tool/requests.h \
+	memq/tool/server_environment.c \
+	memq/tool/server_environment.h \
 	memq/tool/spawn.c \
 	memq/tool/spawn.h \
 	memq/tool/survey.c \

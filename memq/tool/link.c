@@ -4,6 +4,7 @@
 #include "memq/tool/fork.h"
 #include "memq/tool/gate.h"
 #include "memq/tool/kernel.h"
+#include "memq/tool/server_environment.h"
 #include "memq/tool/spawn.h"
 
 enum { STALL_POLLS = 3000 / LINK_POLL_MS, START_POLLS = 60000 / LINK_POLL_MS };
@@ -175,18 +176,45 @@ void link_report_to(int fd) {
     if (system_call(fcntl, fd, VKI_F_SETFD, VKI_FD_CLOEXEC) == 0) status_fd = core_hide_fd(fd);
 }
 
-bool link_start(void) {
-    int fd = spawn_server(status_fd);
-    if (fd < 0) return false;
+static struct link_reply start_server(int log_fd) {
+    int fd = spawn_server(status_fd, log_fd);
+    if (fd < 0) return (struct link_reply){.body = VG_(strdup)("memq.link", "")};
     link_fd = core_hide_fd(fd);
     is_starting = true;
     struct link_request request = {.verb = LINK_START, .subject = VG_(clo_verbosity) > 0};
     struct link_reply reply = ask_once(request, NULL, -1);
     is_starting = false;
+    if (!reply.body) kernel_close(&link_fd);
+    return reply;
+}
+
+static void explain_silence(int log_fd) {
+    static char text[2048];
+    long size = system_call(pread64, log_fd, text, sizeof text - 1, 0);
+    if (size <= 0) {
+        warn("its server, %s/memq-server, ended at once without a word; see `ulimit -v`", VG_(libdir));
+        return;
+    }
+    text[size] = '\0';
+    warn("its server did not start:");
+    print_lines(text);
+}
+
+bool link_start(void) {
+    int log_fd = system_call(memfd_create, "memq-log", MFD_CLOEXEC);
+    if (log_fd >= 0) log_fd = core_hide_fd(log_fd);
+    struct link_reply reply = start_server(log_fd);
+    // The path may be meant for the program alone, and lead to its own build of one of the server's
+    // libraries.
+    if (!reply.body && server_environment_drop_library_path()) {
+        spawn_reap();
+        reply = start_server(-1);
+    }
     if (reply.body)
         print_lines(reply.body);
     else
-        warn("its server did not start: run %s/memq-server to see why", VG_(libdir));
+        explain_silence(log_fd);
+    kernel_close(&log_fd);
     VG_(free)(reply.body);
     if (!reply.succeeded) link_close();
     return reply.succeeded;

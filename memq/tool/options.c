@@ -3,6 +3,7 @@
 #include "memq/analyses/recorder.h"
 #include "memq/tool/file_names.h"
 #include "memq/tool/kernel.h"
+#include "memq/tool/server_environment.h"
 
 enum { MAX_KEEP_FREED = 1000000000, MAX_SAVE_EVERY = 1000000 };
 
@@ -14,7 +15,7 @@ static UInt saved_extras, save_every_seconds;
 
 // Given only to the later processes of a tree.
 static Long tree_started_ns;
-static const HChar *tree_profile_pattern;
+static const HChar *tree_profile_pattern, *tree_library_path = "";
 
 static void set_pause(const HChar *argument, const HChar *where) {
     if (!*where) VG_(fmsg_bad_option)(argument, "Give start, exit, error or a function's name.\n");
@@ -58,6 +59,7 @@ Bool options_parse(const HChar *argument) {
                VG_INT_CLO(argument, "--memq-status-fd", options.status_fd) ||
                VG_INT_CLO(argument, "--memq-tree-started", tree_started_ns) ||
                VG_STR_CLO(argument, "--memq-tree-out-file", tree_profile_pattern) ||
+               VG_STR_CLO(argument, "--memq-tree-library-path", tree_library_path) ||
                recorders_parse_option(argument) || parse_malloc_option(argument);
     }
     return True;
@@ -79,7 +81,8 @@ void options_print_debug_usage(void) {
     VG_(printf)
     ("    --memq-status-fd=<fd>     where to report on the profile to `memq run`\n"
      "    --memq-tree-started=<ns>  passed on by exec: when the first process began\n"
-     "    --memq-tree-out-file=<file>  likewise: its profile, for a process that lacks a %%q{VAR}\n");
+     "    --memq-tree-out-file=<file>  likewise: its profile, for a process that lacks a %%q{VAR}\n"
+     "    --memq-tree-library-path=<path>  likewise: its LD_LIBRARY_PATH, for the servers\n");
 }
 
 bool options_were_given(const HChar *pattern) {
@@ -117,6 +120,8 @@ static void begin_tree(struct run_settings *settings) {
     HChar started[24];
     VG_(sprintf)(started, "%llu", (ULong)settings->tree_started_ns);
     pass_on("--memq-tree-started", started);
+    tree_library_path = server_environment_library_path();
+    pass_on("--memq-tree-library-path", tree_library_path);
     profile_pattern = file_name_anchor("--memq-out-file", profile_pattern);
     pass_on("--memq-out-file", profile_pattern);
     profile_pattern = file_name_resolve("--memq-out-file", profile_pattern, NULL);
@@ -146,6 +151,7 @@ void options_publish(void) {
         join_tree(settings);
     else
         begin_tree(settings);
+    server_environment_init(tree_library_path);
     settings->profile_path = keep_path(profile_pattern);
 }
 

@@ -3,21 +3,13 @@
 #include "memq/profile/link.h"
 #include "memq/tool/arena_file.h"
 #include "memq/tool/kernel.h"
+#include "memq/tool/server_environment.h"
 
-enum { MAX_VARIABLES = 16 };
-
-static HChar *server_path, *environment[MAX_VARIABLES + 1];
+static HChar *server_path;
 static bool is_under_reaper;  // An orphan would be adopted by this process, or by one that forked it.
 static int middle_pid;
 
 void spawn_init(void) {
-    static const HChar *const prefixes[] = {"MEMQ_",
-                                            "ASAN_OPTIONS=", "UBSAN_OPTIONS=", "LSAN_OPTIONS=", "TMPDIR="};
-    size_t count = 0;
-    for (HChar **variable = VG_(client_envp); *variable && count < MAX_VARIABLES; variable++)
-        for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-            if (VG_STREQN(VG_(strlen)(prefixes[i]), *variable, prefixes[i]))
-                environment[count++] = VG_(strdup)("memq.spawn", *variable);
     const HChar *directory = *VG_(libdir) == '/' ? "" : VG_(get_startup_wd)();
     server_path = VG_(malloc)("memq.spawn", VKI_PATH_MAX);
     VG_(snprintf)
@@ -60,7 +52,13 @@ static __attribute__((noreturn)) void become_middle(int fds[SERVER_FD_END]) {
     arrange_descriptors(fds);
     if (system_call(clone, VKI_SIGCHLD) == 0) {
         const HChar *arguments[] = {server_path, NULL};
-        system_call(execve, server_path, arguments, environment);
+        long error = -system_call(execve, server_path, arguments, server_environment());
+        static HChar text[VKI_PATH_MAX];
+        const HChar *cause = error == VKI_ENOENT   ? "No such file or directory"
+                             : error == VKI_EACCES ? "Permission denied"
+                                                   : "execve failed";
+        VG_(write)
+        (2, text, VG_(snprintf)(text, sizeof text, "%s: %s (error %ld)", server_path, cause, error));
     } else if (is_under_reaper) {
         close_from(0);
         system_call(wait4, -1);
@@ -76,8 +74,8 @@ void spawn_note_reaper(void) {
 
 static int open_own(const HChar *path) { return system_call(open, path, VKI_O_RDONLY); }
 
-int spawn_server(int status_fd) {
-    int ends[2], error_fd = may_keep_stderr() ? 2 : -1;
+int spawn_server(int status_fd, int log_fd) {
+    int ends[2];
     long result = system_call(socketpair, VKI_AF_UNIX, VKI_SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
     if (result < 0) {
         warn("cannot start its server: socketpair failed with error %ld; see `ulimit -n`", -result);
@@ -86,10 +84,11 @@ int spawn_server(int status_fd) {
     int fds[SERVER_FD_END] = {
         -1,
         -1,
-        error_fd,
+        log_fd,
         [SERVER_FD_LINK] = ends[1],
         [SERVER_FD_ARENA] = arena_file_fd(),
         [SERVER_FD_STATUS] = status_fd,
+        [SERVER_FD_STDERR] = may_keep_stderr() ? 2 : -1,
         [SERVER_FD_MEMORY] = open_own("/proc/self/mem"),
         [SERVER_FD_MAPS] = open_own("/proc/self/maps"),
         [SERVER_FD_PAGEMAP] = open_own("/proc/self/pagemap"),
@@ -100,8 +99,8 @@ int spawn_server(int status_fd) {
     result = system_call(clone, 0);  // With no exit signal, wait() passes the child over.
     if (result == 0) become_middle(fds);
 
-    for (int i = SERVER_FD_LINK; i < SERVER_FD_END; i++)
-        if (i != SERVER_FD_ARENA && i != SERVER_FD_STATUS) kernel_close(&fds[i]);
+    VG_(close)(ends[1]);
+    for (int i = SERVER_FD_MEMORY; i < SERVER_FD_END; i++) kernel_close(&fds[i]);
     if (result < 0) {
         warn("cannot start its server: clone failed with error %ld; see `ulimit -u`", -result);
         VG_(close)(ends[0]);

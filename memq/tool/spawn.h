@@ -5,11 +5,12 @@
 
 #include "memq/tool/valgrind.h"
 
-// Notes the environment for servers, before the program can overwrite it.
+// Finds the server, before the program can change its directory.
 void spawn_init(void);
 
-// Returns the tool's end of the link, or -1 after telling the user why not.
-int spawn_server(int status_fd);
+// Returns the tool's end of the link, or -1 after telling the user why not. What the server or
+// the dynamic loader prints before main() goes to `log_fd`.
+int spawn_server(int status_fd, int log_fd);
 
 // Waits for the process that stays between a reaper and its server, once the server is about to end.
 void spawn_reap(void);

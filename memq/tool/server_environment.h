@@ -1,0 +1,19 @@
+// The part of the program's environment that its server gets.
+#ifndef MEMQ_TOOL_SERVER_ENVIRONMENT_H
+#define MEMQ_TOOL_SERVER_ENVIRONMENT_H
+
+#include "memq/tool/valgrind.h"
+
+// Copies the variables, before the program can overwrite them.
+void server_environment_init(const HChar *library_path);
+
+// This process's LD_LIBRARY_PATH with every directory absolute, in new memory. It may be empty.
+HChar *server_environment_library_path(void);
+
+// Ends with NULL.
+HChar **server_environment(void);
+
+// Leaves LD_LIBRARY_PATH out from now on. False if there was none.
+bool server_environment_drop_library_path(void);
+
+#endif
