@@ -40,8 +40,9 @@ enum run_notice {
 enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };
 
 struct run_settings {
-    const char *profile_path;  // absolute; the server adds a suffix if the name is taken
-    const char *socket_path;   // or NULL
+    const char *profile_path;          // absolute; the server adds a suffix if the name is taken
+    const char *socket_path;           // or NULL
+    const char *extra_debuginfo_path;  // absolute, or NULL
     const char *pause_function;
     const char **allocator_patterns;
     uint32_t allocator_pattern_count;

@@ -114,6 +114,22 @@ static void publish_allocator_patterns(struct run_settings *settings) {
         settings->allocator_patterns[i] = keep(*(const HChar **)VG_(indexXA)(allocator_patterns, i));
 }
 
+// The option is Valgrind's own, and the last one counts. It is passed on as an absolute path, since a child
+// may run in another directory.
+static void publish_debuginfo_path(struct run_settings *settings) {
+    static const HChar option[] = "--extra-debuginfo-path=";
+    const HChar *path = "", *directory = VG_(get_startup_wd)();
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
+        const HChar *argument = *(const HChar **)VG_(indexXA)(VG_(args_for_valgrind), i);
+        if (VG_STREQN(sizeof option - 1, argument, option)) path = argument + sizeof option - 1;
+    }
+    if (*path == '/') settings->extra_debuginfo_path = keep(path);
+    if (*path == '/' || !*path || !directory) return;
+    HChar *absolute = arena_allocate(VG_(strlen)(directory) + VG_(strlen)(path) + 2);
+    VG_(sprintf)(absolute, "%s/%s", directory, path);
+    pass_on("--extra-debuginfo-path", settings->extra_debuginfo_path = absolute);
+}
+
 static void begin_tree(struct run_settings *settings) {
     settings->is_first = true;
     settings->tree_started_ns = kernel_clock_ns(VKI_CLOCK_REALTIME);
@@ -146,6 +162,7 @@ void options_publish(void) {
     settings->save_every_seconds = save_every_seconds;
     settings->pause_function = keep(pause_function);
     publish_allocator_patterns(settings);
+    publish_debuginfo_path(settings);
     recorders_init();
     if (tree_started_ns)
         join_tree(settings);
