@@ -21,6 +21,11 @@ struct picoql_save_options {
 bool picoql_save(const struct picoql_schema *schema, const char *path,
                  const struct picoql_save_options *options, struct picoql_error *error);
 
+// The rows of the available tables that `is_wanted` picks, at least one, as the bytes of a SQLite database
+// with no indexes and no views. Free them with sqlite3_free.
+void *picoql_serialize(const struct picoql_schema *schema, bool (*is_wanted)(const char *table), size_t *size,
+                       struct picoql_error *error);
+
 #ifdef __cplusplus
 }
 #endif

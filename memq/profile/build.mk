@@ -1,6 +1,7 @@
 PROFILE_SOURCES = \
 	memq/profile/access.c \
 	memq/profile/access.h \
+	memq/profile/ancestry.h \
 	memq/profile/arena.c \
 	memq/profile/arena.h \
 	memq/profile/basics.h \

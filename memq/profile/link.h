@@ -26,6 +26,7 @@ enum link_verb {
     LINK_SAVE,      // to the path in the text
     LINK_QUERY,     // the SQL in the text, whose first value is the answer's
     LINK_ANALYSIS,  // a question that analysis `subject` defines
+    LINK_FORKED,    // the tables at this fork, for the child: a database of `value` bytes
     LINK_FINISH,    // saves the profile
 };
 

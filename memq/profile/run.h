@@ -3,6 +3,7 @@
 #ifndef MEMQ_PROFILE_RUN_H
 #define MEMQ_PROFILE_RUN_H
 
+#include "memq/profile/ancestry.h"
 #include "memq/profile/basics.h"
 
 // Each word is a futex. The tool sets `busy`, then reads the other two; the server sets `held`, then reads
@@ -66,6 +67,7 @@ struct run {
     struct inheritance {
         uint64_t instructions, allocs, bytes;
     } inherited;  // from the parent, at the fork
+    struct ancestry ancestry;
     uint64_t brk_start, brk_end;
 };
 

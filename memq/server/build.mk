@@ -7,6 +7,8 @@ tooldir_memq_server_SOURCES = \
 	memq/server/arena_map.h \
 	memq/server/chores.c \
 	memq/server/chores.h \
+	memq/server/fork_figures.c \
+	memq/server/fork_figures.h \
 	memq/server/hold.c \
 	memq/server/hold.h \
 	memq/server/link.c \

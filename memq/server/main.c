@@ -12,6 +12,7 @@
 #include "memq/profile/profile.h"
 #include "memq/server/arena_map.h"
 #include "memq/server/chores.h"
+#include "memq/server/fork_figures.h"
 #include "memq/server/hold.h"
 #include "memq/server/link.h"
 #include "memq/server/modules.h"
@@ -95,6 +96,7 @@ static void answer(const struct received *received) {
         link_answer_text(&received->request, true, NULL);
         break;
     case LINK_ANALYSIS: answer_analysis(&received->request); break;
+    case LINK_FORKED: fork_figures_answer(&received->request); break;
     case LINK_CODE: chores_read_names(); break;
     case LINK_MOVED: hold_follow_move(received->fd); break;
     case LINK_SAVE:

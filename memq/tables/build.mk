@@ -1,6 +1,7 @@
 noinst_LIBRARIES += libtables.a
 libtables_a_CFLAGS = $(AM_CFLAGS) $(PROFILE_CFLAGS)
 libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
+	memq/tables/ancestry.c \
 	memq/tables/basic_blocks.c \
 	memq/tables/binaries.c \
 	memq/tables/binaries.h \

@@ -9,6 +9,8 @@ tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/allocator.h \
 	memq/tool/amd64.c \
 	memq/tool/amd64.h \
+	memq/tool/ancestry.c \
+	memq/tool/ancestry.h \
 	memq/tool/arena_file.c \
 	memq/tool/arena_file.h \
 	memq/tool/core_private.c \

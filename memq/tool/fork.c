@@ -1,5 +1,6 @@
 #include "memq/tool/fork.h"
 
+#include "memq/tool/ancestry.h"
 #include "memq/tool/arena_file.h"
 #include "memq/tool/core_private.h"
 #include "memq/tool/gate.h"
@@ -12,7 +13,7 @@
 
 enum { BORROWED_INSTRUCTIONS = 20000000 };
 
-// The parent waits until the child's end of this pipe is closed, by the child or by its exec. With no
+// The parent waits until the child's end of this socket is closed, by the child or by its exec. With no
 // descriptors for it, the parent pays for a copy instead.
 static int handshake[2] = {-1, -1};
 static int loan_fd = -1;
@@ -23,14 +24,15 @@ static void before_fork(ThreadId tid) {
     (void)tid;
     fork_become_independent();
     spawn_note_reaper();
-    if (system_call(pipe2, handshake, O_CLOEXEC) < 0) arena_file_take_snapshot();
+    if (system_call(socketpair, VKI_AF_UNIX, VKI_SOCK_STREAM | SOCK_CLOEXEC, 0, handshake) < 0)
+        arena_file_take_snapshot();
 }
 
 static void in_parent(ThreadId tid) {
     (void)tid;
     arena_file_drop_snapshot();
     kernel_close(&handshake[1]);
-    for (char byte; system_call(read, handshake[0], &byte, 1) == -VKI_EINTR;) continue;
+    ancestry_serve_child(handshake[0]);
     kernel_close(&handshake[0]);
     gate_enter();
     PROFILE->run.notices |= core_traces_children() ? NOTICE_CHILDREN : NOTICE_CHILDREN_UNTRACED;
@@ -51,8 +53,7 @@ static void in_child(ThreadId tid) {
     PROFILE->run.notices &= ~(NOTICE_CHILDREN | NOTICE_CHILDREN_UNTRACED);
     PROFILE->run.notices |= NOTICE_FORKED;
     PROFILE->run.children = 0;
-    PROFILE->run.inherited =
-        (struct inheritance){PROFILE->clock, PROFILE->heap.allocs, PROFILE->heap.allocated_bytes};
+    ancestry_begin_child();
     lifecycle_identify_process();
     options_publish_for_child();
     thread_hooks_keep_only(tid);
@@ -71,13 +72,14 @@ void fork_after_syscall(void) {
 void fork_become_independent(void) {
     if (!is_borrowing) return;
     is_borrowing = false;
+    ancestry_ask_parent(loan_fd);
     if (!arena_file_copy())
         warn("process %d gets no profile: `ulimit -f` or the limit on open files is too low", VG_(getpid)());
     else {
         gate_reset();
         if (!link_start()) warn("process %d gets no profile", VG_(getpid)());
     }
-    kernel_close(&loan_fd);
+    ancestry_part_from_parent(&loan_fd);
 }
 
 static bool is_fifo(UWord directory, UWord path) {

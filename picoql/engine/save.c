@@ -26,7 +26,7 @@ static bool needs_index(const struct picoql_column *column, size_t row_count) {
     return column->indexed || column->unique || (column->indexed_from && row_count >= column->indexed_from);
 }
 
-static int write_table(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table) {
+static int write_rows(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table) {
     const char *name = table->name;
     char *definition = picoql_table_definition(table, true);
     if (!definition) return SQLITE_NOMEM;
@@ -37,6 +37,12 @@ static int write_table(sqlite3 *db, struct picoql_module *module, const struct p
                                 definition, name, name, name);
     sqlite3_free(definition);
     picoql_module_end_statement(module);
+    return status;
+}
+
+static int write_table(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table) {
+    const char *name = table->name;
+    int status = write_rows(db, module, table);
     size_t row_count = sqlite3_changes64(db);
     for (const struct picoql_column *column = table->columns; column->name && status == SQLITE_OK; column++)
         if (needs_index(column, row_count) && column != picoql_table_primary_key(table))
@@ -131,4 +137,30 @@ bool picoql_save(const struct picoql_schema *schema, const char *path,
                  const struct picoql_save_options *options, struct picoql_error *error) {
     return save(schema, path, options, error) ||
            picoql_fail(error, error->kind, "cannot save %s: %s", path, error->message);
+}
+
+void *picoql_serialize(const struct picoql_schema *schema, bool (*is_wanted)(const char *table), size_t *size,
+                       struct picoql_error *error) {
+    struct picoql_run run = {.saving = true};
+    struct picoql_module module = {.bindings = schema->bindings, .run = &run};
+    picoql_run_begin(&run, INFINITY, SIZE_MAX);
+    sqlite3 *db;
+    int status = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    if (status == SQLITE_OK) status = picoql_module_register(&module, db);
+    if (status == SQLITE_OK) status = picoql_execute(db, "PRAGMA temp_store = MEMORY");
+    for (size_t i = 0; i < schema->count && status == SQLITE_OK; i++) {
+        const struct picoql_relation *relation = &schema->relations[i];
+        if (relation->binding && !picoql_relation_unavailable(schema, relation, true) &&
+            is_wanted(relation->binding->table->name))
+            status = write_rows(db, &module, relation->binding->table);
+    }
+    sqlite3_int64 length = 0;
+    void *image = NULL;
+    if (status != SQLITE_OK || run.error.kind != PICOQL_OK)
+        picoql_fail(error, PICOQL_ERROR_FAILED, "%s", cause(db, status, &run));
+    else if (!(image = sqlite3_serialize(db, "main", &length, 0)))
+        picoql_out_of_memory(error);
+    sqlite3_close(db);
+    *size = length;
+    return image;
 }

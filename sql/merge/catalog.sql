@@ -5,7 +5,7 @@ CREATE TEMP TABLE descriptions(name TEXT PRIMARY KEY, model TEXT, doc TEXT);
 INSERT INTO descriptions VALUES
     ('process', NULL, 'One row, with the totals of `processes`. Its heap figures cover kind = ''heap''.'),
     ('processes', 'process', 'One row per run that was merged. Its heap figures cover kind = ''heap''.'),
-    ('process_sites', 'sites', 'One row per process and site at which it allocated, with its own stack and peaks.'),
+    ('process_sites', 'sites', 'One row per process and site that it used, with its own stack and peaks.'),
     ('process_functions', 'functions', 'One row per process and machine function that it ran.'),
     ('process_call_edges', 'call_edges', 'One row per process, caller and callee.'),
     ('process_lines', 'lines', 'One row per process and source line in a machine function that it ran.'),
@@ -48,6 +48,7 @@ WITH notes(table_name, name, note) AS (
     WHERE name = 'recycling' OR (table_name GLOB 'heap_*' AND name = 'bytes_at_peak')
     UNION ALL
     VALUES ('threads', 'id', 'Those of later processes count on; see `local_id`.'),
+           ('process', 'inherited_instructions', 'Here, only what came from parents that are not merged.'),
            ('notices', 'process_id', 'NULL for a notice about the merging.'))
 UPDATE _columns SET doc = doc || ' ' || note
 FROM notes

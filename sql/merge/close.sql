@@ -13,11 +13,21 @@ SELECT 'merged', printf('This profile adds up %,d process%s. Peaks and moments d
                         || 'totals; see `processes` and `process_sites`.', count(*), iif(count(*) = 1, '', 'es'))
 FROM processes
 UNION ALL
-SELECT 'inherited_work', printf('Forked processes: %,d. Each starts with its parent''s figures, so the totals count '
-                                || 'the work before a fork once more for each child: %,d instructions and %,d '
-                                || 'allocations too many.', forked, inherited_instructions, inherited_allocs)
-FROM process, (SELECT count(*) AS forked FROM notices WHERE kind = 'forked')
-WHERE forked
+SELECT 'parent_missing', printf('Processes that were forked from one whose profile is not merged: %,d, such as %s. The '
+                                || 'totals count that parent''s work at most up to its last such fork.',
+                                orphans, profile)
+FROM (SELECT count(*) AS orphans, min(id), profile FROM processes JOIN forks ON process_id = id WHERE NOT has_parent)
+WHERE orphans
+UNION ALL
+SELECT 'inherited_work', printf('Forked processes whose profiles do not say where their parent had worked, as those of '
+                                || 'an earlier memq: %,d, such as %s. Sites, functions and lines count that work once '
+                                || 'more for each: %,d instructions and %,d allocations too many. `process` has the '
+                                || 'right instructions, allocs and allocated_bytes.',
+                                unknown, profile, instructions, allocs)
+FROM (SELECT count(*) AS unknown, min(id), profile, sum(inherited_instructions) AS instructions,
+             sum(inherited_allocs) AS allocs
+      FROM processes JOIN forks ON process_id = id WHERE NOT has_tables AND NOT stands_in)
+WHERE unknown
 UNION ALL
 SELECT 'repeated_run', printf('Processes with the pid, parent and command of an earlier one: %,d, such as %s. If they '
                               || 'are copies or snapshots of one run, the totals count it more than once.',

@@ -9,6 +9,4 @@ INSERT OR REPLACE INTO last_ids VALUES
     ('_leaks', max((SELECT ifnull(max(object_id), 0) FROM main._leaks),
                    (SELECT ifnull(max(object_id), 0) FROM main._process_errors)));
 
-SELECT statement FROM steps JOIN this USING (is_merged)
-WHERE position < (SELECT rowid FROM tables WHERE name = '_sites')
-ORDER BY position;
+SELECT statement FROM due_steps WHERE position < (SELECT rowid FROM tables WHERE name = '_sites') ORDER BY position;

@@ -4,6 +4,8 @@ CREATE TABLE main._tables(name TEXT, doc TEXT, unavailable TEXT);
 CREATE TABLE main._columns(table_name TEXT, position INTEGER, name TEXT, type TEXT, doc TEXT);
 INSERT INTO main._tables SELECT name, doc, NULL FROM input._tables;
 INSERT INTO main._columns SELECT table_name, position, name, type, doc FROM input._columns;
+INSERT INTO main._columns
+SELECT table_name, NULL, name, type, doc FROM late_columns JOIN missing_columns USING (table_name, name);
 
 WITH definitions AS MATERIALIZED (
     SELECT c.table_name,

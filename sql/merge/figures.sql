@@ -1,8 +1,3 @@
--- Adds the open profile's other tables, now that its sites have their ids, and closes it.
+-- Adds the open profile's other tables, now that its sites have their ids.
 
-SELECT statement FROM steps JOIN this USING (is_merged)
-WHERE position >= (SELECT rowid FROM tables WHERE name = '_sites') AND name NOT IN (SELECT name FROM absences)
-ORDER BY position;
-
-COMMIT;
-DETACH input;
+SELECT statement FROM due_steps WHERE position >= (SELECT rowid FROM tables WHERE name = '_sites') ORDER BY position;

@@ -21,7 +21,13 @@ WHERE t.name NOT IN ('_tables', '_columns')
 SELECT printf('this version of memq has no rule for its column %s.%s', table_name, name) AS error
 FROM (SELECT * FROM input_columns EXCEPT SELECT table_name, name FROM expected JOIN this USING (is_merged));
 
+DELETE FROM missing_columns;
+INSERT INTO missing_columns
+SELECT table_name, name FROM expected JOIN this USING (is_merged)
+WHERE table_name NOT IN (SELECT name FROM absences) AND (table_name <> '_ancestry' OR table_name IN input_tables)
+EXCEPT SELECT * FROM input_columns;
+
 SELECT printf('it lacks the column %s.%s, so it is damaged or from another version of memq', table_name, name) AS error
-FROM (SELECT table_name, name FROM expected JOIN this USING (is_merged)
-      WHERE table_name NOT IN (SELECT name FROM absences)
-      EXCEPT SELECT * FROM input_columns);
+FROM missing_columns
+WHERE (ifnull((SELECT whole FROM parts WHERE parts.name = table_name), table_name), name)
+      NOT IN (SELECT table_name, name FROM late_columns);

@@ -40,7 +40,7 @@ FROM linked l LEFT JOIN tables t ON t.name = l.target
 ORDER BY l.position;
 
 CREATE TEMP TABLE clauses AS
-SELECT t.rowid AS position, t.name, t.kind, e.is_merged,
+SELECT t.rowid AS position, t.name, t.kind, e.is_merged, iif(e.is_merged, t.name, t.source) AS source,
        iif(t.name GLOB '_*', '', '_') || t.name AS suffix,
        CASE WHEN e.is_merged THEN 'input.' || t.name
             -- A profile of one run has no table of types, which are the same if their names and layouts are.
@@ -54,10 +54,10 @@ SELECT t.rowid AS position, t.name, t.kind, e.is_merged,
        group_concat(e.name, ', ') AS names,
        group_concat(expression, ', ') AS expressions,
        group_concat(expression, ', ') FILTER (WHERE rule = 'key') AS key_expressions,
-       group_concat('i.' || e.name, ', ') FILTER (WHERE rule = 'key' AND kind = 'summed') AS sort_keys,
+       group_concat('i.' || e.name, ', ') FILTER (WHERE rule IN ('key', 'trait') AND kind = 'summed') AS sort_keys,
        -- A unique index holds NULLs to be different.
-       group_concat(printf('ifnull(%s, x'''')', e.name), ', ') FILTER (WHERE rule = 'key') AS indexed_keys,
-       group_concat(e.name || ' = ' || replace(combined, '$', e.name), ', ') AS updates
+       group_concat(printf('ifnull(%s, x'''')', e.name), ', ') FILTER (WHERE rule IN ('key', 'trait')) AS indexed_keys,
+       group_concat(e.name || ' = ' || replace(combined, '$', e.name), ', ') FILTER (WHERE kind <> 'kept') AS updates
 FROM tables t JOIN expressions e ON e.table_name = t.name JOIN rules USING (rule)
 GROUP BY t.name, e.is_merged;
 
@@ -68,16 +68,22 @@ SELECT printf('CREATE TEMP TABLE keys%s(id INTEGER PRIMARY KEY, key TEXT UNIQUE)
 FROM clauses
 WHERE is_merged AND kind IN ('interned', 'matched');
 
+-- Run in this order, the three fill a table's `new_ids`.
+CREATE TEMP TABLE matchings AS
+SELECT name, is_merged,
+       printf('DELETE FROM incoming;
+               INSERT INTO incoming SELECT id, key%s FROM (SELECT i.%s AS id, json_array(%s) AS key FROM %s i);',
+              iif(kind = 'matched', ' || row_number() OVER (PARTITION BY key ORDER BY id)', ''),
+              id, key_expressions, rows) AS read_keys,
+       printf('INSERT OR IGNORE INTO keys%s(key) SELECT key FROM incoming ORDER BY old;', suffix) AS add_keys,
+       replace('DELETE FROM new_ids$; INSERT INTO new_ids$ SELECT old, id FROM incoming CROSS JOIN keys$ USING (key);',
+               '$', suffix) AS find_ids
+FROM clauses
+WHERE kind IN ('interned', 'matched');
+
 CREATE TEMP TABLE steps AS
-SELECT position, name, is_merged,
-       iif(kind NOT IN ('interned', 'matched'), '', replace(printf(
-           'DELETE FROM incoming;
-            DELETE FROM new_ids$;
-            INSERT INTO incoming SELECT id, key%s FROM (SELECT i.%s AS id, json_array(%s) AS key FROM %s i);
-            INSERT OR IGNORE INTO keys$(key) SELECT key FROM incoming ORDER BY old;
-            INSERT INTO new_ids$ SELECT old, id FROM incoming CROSS JOIN keys$ USING (key);',
-           iif(kind = 'matched', ' || row_number() OVER (PARTITION BY key ORDER BY id)', ''),
-           id, key_expressions, rows), '$', suffix))
+SELECT position, name, is_merged, source,
+       ifnull(read_keys || add_keys || find_ids, '')
        -- OR FAIL spares each statement a journal: nobody sees the file unless all goes well.
        || printf('INSERT OR FAIL INTO main.%s(%s) SELECT %s FROM %s i WHERE %s %s %s', name, names, expressions, rows,
                  iif(kind = 'interned',
@@ -88,7 +94,7 @@ SELECT position, name, is_merged,
                  'ORDER BY ' || sort_keys,  -- So that an index larger than the cache is walked once.
                  CASE WHEN updates NOTNULL THEN 'ON CONFLICT DO UPDATE SET ' || updates
                       WHEN kind = 'matched' THEN 'ON CONFLICT DO NOTHING' END) AS statement
-FROM clauses;
+FROM clauses LEFT JOIN matchings USING (name, is_merged);
 
 -- The columns that a profile's tables must have, no more and no fewer.
 CREATE TEMP TABLE expected(is_merged INTEGER, table_name TEXT, name TEXT, PRIMARY KEY (is_merged, table_name, name));
@@ -104,3 +110,15 @@ CREATE TEMP TABLE absences(name TEXT PRIMARY KEY, reason TEXT);
 CREATE TEMP TABLE input_tables(name TEXT PRIMARY KEY);
 CREATE TEMP TABLE input_columns(table_name TEXT, name TEXT, PRIMARY KEY (table_name, name));
 CREATE TEMP VIEW this AS SELECT EXISTS (SELECT 1 FROM input_tables WHERE name = 'processes') AS is_merged;
+
+CREATE TEMP TABLE missing_columns(table_name TEXT, name TEXT);
+
+-- The steps for the open profile.
+CREATE TEMP VIEW due_steps AS
+SELECT position, name,
+       ifnull(replace(statement, printf('input.%s i', source),
+                      (SELECT printf('(SELECT *, %s FROM input.%s) i', group_concat('NULL AS ' || m.name), source)
+                       FROM missing_columns m WHERE m.table_name = source GROUP BY m.table_name)),
+              statement) AS statement
+FROM steps JOIN this USING (is_merged)
+WHERE source IN input_tables AND name NOT IN (SELECT name FROM absences);

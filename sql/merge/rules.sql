@@ -11,7 +11,7 @@
 -- `source` is what stands for the table in a profile that is not merged.
 CREATE TEMP TABLE tables(name TEXT UNIQUE, kind TEXT, source TEXT, whole TEXT);
 INSERT INTO tables(name, kind) VALUES
-    ('process', 'summed'), ('analyses', 'summed'), ('notices', 'kept'), ('modules', 'matched'),
+    ('process', 'summed'), ('analyses', 'summed'), ('notices', 'kept'), ('_ancestry', 'kept'), ('modules', 'matched'),
     ('_places', 'interned'), ('_frames', 'interned'), ('_stacks', 'interned'),
     ('threads', 'kept'), ('_thread_allocators', 'kept'), ('phases', 'kept'),
     ('functions', 'matched'), ('_call_edges', 'summed'), ('_lines', 'summed'), ('_basic_blocks', 'summed'),
@@ -28,42 +28,53 @@ INSERT INTO tables(name, kind) VALUES
     ('process_timeline', 'kept');
 UPDATE tables SET source = iif(name = 'process_timeline', 'timeline', iif(name = '_types', 'fields', name));
 
--- What a column of a combined row becomes, where $ is the column's name.
-CREATE TEMP TABLE rules(rule TEXT PRIMARY KEY, combined TEXT, note TEXT);
-INSERT INTO rules VALUES
+-- `combined` is what a column of a combined row becomes, where $ is the column's name. `reduced` is what it becomes
+-- when the rows that forked children inherited are taken out, where gone_$ is their `total`.
+CREATE TEMP TABLE rules(rule TEXT PRIMARY KEY, combined TEXT, total TEXT, reduced TEXT, note TEXT);
+INSERT INTO rules(rule, combined, note) VALUES
     ('id', NULL, NULL),
     ('key', NULL, NULL),
+    ('trait', NULL, NULL),  -- A key whose value may change while the program runs.
     ('copy', NULL, NULL),
     ('first', NULL, NULL),
     ('none', NULL, 'NULL here, since it does not add up.'),
     ('any', 'ifnull($, excluded.$)', NULL),
     ('same', 'iif($ IS excluded.$, $, NULL)', 'NULL where the processes differ.'),
-    ('sum', '$ + excluded.$', NULL),
     ('min', 'coalesce(min($, excluded.$), $, excluded.$)', NULL),
     ('max', 'coalesce(max($, excluded.$), $, excluded.$)', NULL),
+    ('whole_sum', '$ + excluded.$', NULL);  -- Nothing is taken out of it.
+INSERT INTO rules(rule, combined, total, reduced) VALUES
+    -- Byte states can fall: each of several children may be the first to write a byte of its copy of a block.
+    ('sum', '$ + excluded.$', 'sum($)', 'max(0, $ - ifnull(gone_$, 0))'),
     ('mean_of_freed', '(ifnull($ * frees, 0) + ifnull(excluded.$ * excluded.frees, 0)) / (frees + excluded.frees)',
-     NULL);
+     'total($ * frees)', '($ * frees - gone_$) / (frees - gone_frees)'),
+    -- A sum where several rows may have one key. Each gives up its share of what that key inherited.
+    ('shared_sum', '$ + excluded.$', 'sum($)', NULL),
+    -- What is live, which forks.sql and blocks.sql reduce.
+    ('held', '$ + excluded.$', 'sum($)', NULL);
 
 CREATE TEMP TABLE treatments(table_name TEXT, rule TEXT, names TEXT);
 INSERT INTO treatments VALUES
     ('process', 'none', 'pid parent_pid peak_bytes peak_at'),
     ('process', 'same', 'command state exit_code'),
-    ('process', 'sum', 'instructions COUNTS allocs frees allocated_bytes live_objects live_bytes mapped_bytes
-                        dropped_objects overhead_bytes inherited_instructions inherited_allocs
-                        inherited_allocated_bytes children'),
+    ('process', 'sum', 'instructions COUNTS allocs frees allocated_bytes dropped_objects'),
+    ('process', 'held', 'live_objects live_bytes mapped_bytes overhead_bytes'),
+    ('process', 'whole_sum', 'inherited_instructions inherited_allocs inherited_allocated_bytes children'),
     ('analyses', 'key', 'name'), ('analyses', 'min', 'enabled'),
     ('notices', 'copy', 'kind message'),
+    ('_ancestry', 'copy', 'forks_back run_id instructions last_object_id'), ('_ancestry', 'none', 'tables'),
     ('modules', 'id', 'id'), ('modules', 'key', 'path build_id'), ('modules', 'same', 'address size'),
     ('_places', 'id', 'id'), ('_places', 'key', 'function file line'),
     ('_frames', 'id', 'id'),
     ('_frames', 'key', 'place_id module address inlined in_runtime is_forwarder in_allocator'),
     ('_stacks', 'id', 'id'), ('_stacks', 'key', 'frame_ids'),
     ('threads', 'id', 'id'),
-    ('threads', 'copy', 'name started_at ended_at instructions COUNTS allocs allocated_bytes peak_stack_bytes
-                         peak_stack_id'),
-    ('_thread_allocators', 'copy', 'thread_id allocator allocs allocated_bytes'),
+    ('threads', 'copy', 'name started_at ended_at peak_stack_bytes peak_stack_id'),
+    ('threads', 'sum', 'instructions COUNTS allocs allocated_bytes'),
+    ('_thread_allocators', 'key', 'thread_id allocator'), ('_thread_allocators', 'sum', 'allocs allocated_bytes'),
     ('phases', 'id', 'id'),
-    ('phases', 'copy', 'name started_at ended_at instructions COUNTS allocs allocated_bytes peak_bytes'),
+    ('phases', 'copy', 'name started_at ended_at peak_bytes'),
+    ('phases', 'sum', 'instructions COUNTS allocs allocated_bytes'),
     ('process_timeline', 'copy', 'at seconds live_bytes max_live_bytes live_objects allocs frees mapped_bytes
                                   stack_bytes'),
 
@@ -77,9 +88,10 @@ INSERT INTO treatments VALUES
 
     ('_sites', 'id', 'id'), ('_sites', 'key', 'fingerprint kind'),
     ('_sites', 'first', 'stack_id place_id allocator is_changeable'), ('_sites', 'any', 'type'),
-    ('_sites', 'sum', 'allocs frees allocated_bytes live_objects live_bytes COUNTS unwritten_bytes untouched_bytes
-                       unread_bytes temporary_allocs reallocs realloc_copied_bytes container_growths container_copied_bytes
+    ('_sites', 'sum', 'allocs frees allocated_bytes COUNTS unwritten_bytes untouched_bytes unread_bytes
+                       temporary_allocs reallocs realloc_copied_bytes container_growths container_copied_bytes
                        continued_bytes'),
+    ('_sites', 'held', 'live_objects live_bytes'),
     ('_sites', 'none', 'peak_bytes peak_objects bytes_at_peak objects_at_peak'),
     ('_sites', 'min', 'min_size min_lifetime'),
     ('_sites', 'max', 'max_size max_lifetime has_hosts'), ('_sites', 'mean_of_freed', 'mean_lifetime'),
@@ -110,30 +122,36 @@ INSERT INTO treatments VALUES
 
     ('_flows', 'key', 'producer_function_id consumer_function_id object_kind site_id variable address'),
     ('_flows', 'sum', 'bytes addresses fresh_bytes'),
-    ('thread_flows', 'copy', 'producer_thread_id consumer_thread_id bytes'),
-    ('shared_cache_lines', 'copy', 'address object_kind site_id name threads writes false_sharing contended'),
-    ('_contended_lines', 'copy', 'object_kind site_id name place_id threads writes'),
+    ('thread_flows', 'key', 'producer_thread_id consumer_thread_id'), ('thread_flows', 'sum', 'bytes'),
+    ('shared_cache_lines', 'key', 'address'), ('shared_cache_lines', 'shared_sum', 'writes'),
+    ('shared_cache_lines', 'copy', 'object_kind site_id name threads false_sharing contended'),
+    ('_contended_lines', 'key', 'object_kind site_id name place_id'), ('_contended_lines', 'copy', 'threads'),
+    ('_contended_lines', 'shared_sum', 'writes'),
 
     ('_loops', 'id', 'id'), ('_loops', 'key', 'function_id place_id address depth'), ('_loops', 'first', 'parent_id'),
     ('_loops', 'sum', 'entries iterations total_instructions span_instructions'),
     ('_loops', 'min', 'min_trips'), ('_loops', 'max', 'max_trips carried'),
-    ('_dependences', 'key', 'loop_id kind source_place_id sink_place_id min_distance max_distance on_stack'),
-    ('_dependences', 'sum', 'count'),
-    ('_patterns', 'key', 'loop_id place_id access size pattern stride outer_stride'), ('_patterns', 'sum', 'count'),
+    ('_dependences', 'key', 'loop_id kind source_place_id sink_place_id'),
+    ('_dependences', 'trait', 'min_distance max_distance on_stack'), ('_dependences', 'shared_sum', 'count'),
+    ('_patterns', 'key', 'loop_id place_id access size'), ('_patterns', 'trait', 'pattern stride outer_stride'),
+    ('_patterns', 'shared_sum', 'count'),
     ('contexts', 'id', 'id'),
-    ('contexts', 'copy', 'parent_id thread_id kind function_id function file line loop_id entries iterations
-                          instructions total_instructions COUNTS working_set_bytes working_set_exact'),
-    ('context_flows', 'copy', 'producer_context_id consumer_context_id bytes');
+    ('contexts', 'copy', 'parent_id thread_id kind function_id function file line loop_id working_set_bytes
+                          working_set_exact'),
+    ('contexts', 'sum', 'entries iterations instructions total_instructions COUNTS'),
+    ('context_flows', 'key', 'producer_context_id consumer_context_id'), ('context_flows', 'sum', 'bytes');
 INSERT INTO treatments SELECT '_heap_fields', rule, names FROM treatments WHERE table_name = 'fields';
 
 -- The columns that only a merged profile has. `value` is what one run gives, from the row `i` of its table.
 CREATE TEMP TABLE additions(table_name TEXT, name TEXT, rule TEXT, value TEXT, doc TEXT);
 INSERT INTO additions VALUES
     ('process', 'max_peak_bytes', 'max', 'i.peak_bytes', 'The highest peak of one process.'),
-    ('process', 'sum_peak_bytes', 'sum', 'i.peak_bytes', 'Their peaks added up: no more was ever live at once.'),
+    ('process', 'sum_peak_bytes', 'whole_sum', 'i.peak_bytes', 'Their peaks added up: no more was ever live at once.'),
     ('_sites', 'max_peak_bytes', 'max', 'i.peak_bytes', 'Its highest peak in one process.'),
-    ('_sites', 'sum_peak_bytes', 'sum', 'i.peak_bytes', 'Its peaks added up: no more was ever live at once.'),
+    ('_sites', 'sum_peak_bytes', 'whole_sum', 'i.peak_bytes', 'Its peaks added up: no more was ever live at once.'),
     ('_frames', 'build_id', 'key', '(SELECT build_id FROM input.modules WHERE path = i.module)', NULL),
+    ('_ancestry', 'has_tables', 'copy', 'i.tables NOTNULL', NULL),
+    ('_ancestry', 'base_object_id', 'copy', '0', NULL),  -- What was added to the ids of this process's objects.
     ('threads', 'local_id', 'copy', 'i.id', 'Its id in its own process, where 1 is the main thread.'),
     ('phases', 'local_id', 'copy', 'i.id', 'Its number in its own process, from 1.'),
     ('_errors', 'process_id', 'first', '1', 'The first process that had it; see `process_errors`.');
@@ -157,7 +175,15 @@ INSERT INTO links VALUES
     ('*.type_id', '_types'), ('_heap_types.id', '_types'), ('*.field_id', 'fields'), ('*.error_id', '_errors'),
     ('*.loop_id', '_loops'), ('_loops.parent_id', '_loops'), ('*_context_id', 'contexts'),
     ('contexts.parent_id', 'contexts'), ('*[._]thread_id', 'threads'), ('*.process_id', 'processes'),
-    ('_errors.object_id', '_leaks'), ('_process_errors.object_id', '_leaks'), ('_leaks.held_by', '_leaks');
+    ('_errors.object_id', '_leaks'), ('_process_errors.object_id', '_leaks'), ('_leaks.held_by', '_leaks'),
+    ('_ancestry.*_object_id', '_leaks');
+
+-- The columns that the profiles of an earlier release lack. They are NULL for those.
+CREATE TEMP TABLE late_columns(table_name TEXT, name TEXT, type TEXT, doc TEXT);
+
+-- The tables whose ids a server gives out itself, so that a child's differ from those in its parent's tables.
+CREATE TEMP TABLE renumbered(name TEXT);
+INSERT INTO renumbered VALUES ('_places'), ('variables'), ('_types'), ('fields'), ('_heap_fields');
 
 -- The tables that are not carried over, and why.
 CREATE TEMP TABLE omissions(name TEXT PRIMARY KEY, reason TEXT);

@@ -233,16 +233,6 @@ def test_sites_of_one_build_that_share_a_fingerprint_are_not_confused(memq, runs
     assert sums(["both"], *sites) == sums(alike, *sites)
 
 
-def test_a_forked_child_repeats_its_parents_work_and_merge_says_so(memq, program):
-    memq("run", "-q", "--memq-out-file=tree.%p", "--", program("tenant.c"), "sfs")
-    assert "once more for each child" in memq("merge", "-o", "all", *Path().glob("tree.*")).stderr
-    assert query("all", "SELECT sum(reallocs) FROM sites") == [(4,)]
-    assert query("all", "SELECT count(*) FROM processes p JOIN processes c ON c.parent_pid = p.pid") == [(1,)]
-    memq("run", "-q", "--memq-out-file=before", "--", program("tenant.c"), "s")
-    assert query("all", "SELECT inherited_allocs, inherited_allocated_bytes FROM process") == \
-        query("before", "SELECT allocs, allocated_bytes FROM process")
-
-
 def test_live_targets_lists_and_odd_names(memq, live_habits, habits):
     odd = shutil.copy(habits, "file:a?mode=rw#%41 'b'")
     Path("list").write_bytes(f"\ufeff{odd}\r\n\r\n".encode())

@@ -1,5 +1,6 @@
 // A script steers by the name of the column that it selects: each `statement` is run once all have been read,
-// a `warning` is shown to the user, and an `error` ends the merge.
+// a `warning` is shown to the user, and an `error` ends the merge. An `image` is a database in a blob, which
+// becomes the schema `fork`.
 #include "memq/cli/merge/merger.h"
 
 #include <errno.h>
@@ -33,8 +34,12 @@ static void bind(sqlite3_stmt *statement, const char *name, const char *text) {
     if (index) sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC);
 }
 
-// Appends the statements that it selects to `later`.
-static bool step_through(const struct merger *merger, sqlite3_stmt *statement, sqlite3_str *later,
+// What a statement has selected, for when it has ended.
+struct sequel {
+    sqlite3_str *statements, *image;
+};
+
+static bool step_through(const struct merger *merger, sqlite3_stmt *statement, const struct sequel *sequel,
                          struct picoql_error *error) {
     bind(statement, ":path", merger->path);
     bind(statement, ":name", merger->name);
@@ -44,9 +49,21 @@ static bool step_through(const struct merger *merger, sqlite3_stmt *statement, s
         const unsigned char *text = sqlite3_column_text(statement, 0);
         if (strcmp(column, "error") == 0) return picoql_fail(error, PICOQL_ERROR_FAILED, "%s", text);
         if (strcmp(column, "warning") == 0) say("%s", text);
-        if (strcmp(column, "statement") == 0) sqlite3_str_appendf(later, "%s;", text);
+        if (strcmp(column, "statement") == 0) sqlite3_str_appendf(sequel->statements, "%s;", text);
+        if (strcmp(column, "image") == 0)
+            sqlite3_str_append(sequel->image, (const char *)text, sqlite3_column_bytes(statement, 0));
     }
     return status == SQLITE_DONE || fail(merger, error);
+}
+
+static bool has_text(sqlite3_str *text) { return sqlite3_str_length(text) || sqlite3_str_errcode(text); }
+
+static bool load_image(const struct merger *merger, sqlite3_str *image, struct picoql_error *error) {
+    int size = sqlite3_str_length(image);
+    void *copy = memcpy(allocated(sqlite3_malloc(size)), allocated(sqlite3_str_value(image)), size);
+    return sqlite3_deserialize(merger->db, "fork", copy, size, size,
+                               SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE) == SQLITE_OK ||
+           fail(merger, error);
 }
 
 static bool run(const struct merger *merger, const char *sql, struct picoql_error *error) {
@@ -56,12 +73,14 @@ static bool run(const struct merger *merger, const char *sql, struct picoql_erro
         if (sqlite3_prepare_v2(merger->db, sql, -1, &statement, &sql) != SQLITE_OK)
             return fail(merger, error);
         if (!statement) continue;
-        sqlite3_str *later = sqlite3_str_new(merger->db);
-        ok = step_through(merger, statement, later, error);
+        struct sequel sequel = {sqlite3_str_new(merger->db), sqlite3_str_new(merger->db)};
+        ok = step_through(merger, statement, &sequel, error);
         sqlite3_finalize(statement);
-        if (ok && (sqlite3_str_length(later) || sqlite3_str_errcode(later)))
-            ok = run(merger, allocated(sqlite3_str_value(later)), error);
-        sqlite3_free(sqlite3_str_finish(later));
+        if (ok && has_text(sequel.image)) ok = load_image(merger, sequel.image, error);
+        if (ok && has_text(sequel.statements))
+            ok = run(merger, allocated(sqlite3_str_value(sequel.statements)), error);
+        sqlite3_free(sqlite3_str_finish(sequel.statements));
+        sqlite3_free(sqlite3_str_finish(sequel.image));
     }
     return ok;
 }
@@ -105,7 +124,7 @@ bool merger_open(struct merger *merger, const char *path, struct picoql_error *e
     if (status != SQLITE_OK) return fail(merger, error);
     distrust_profiles(merger->db);
     return run(merger, settings, error) && run_script(merger, "rules", error) &&
-           run_script(merger, "plan", error);
+           run_script(merger, "plan", error) && run_script(merger, "plan_forks", error);
 }
 
 bool merger_add(struct merger *merger, const char *path, const char *name, struct picoql_error *error) {
@@ -113,7 +132,7 @@ bool merger_add(struct merger *merger, const char *path, const char *name, struc
     merger->name = name;
     bool ok = run_script(merger, "open", error) && (merger->count++ || run_script(merger, "create", error)) &&
               run_script(merger, "code", error) && run_script(merger, "sites", error) &&
-              run_script(merger, "figures", error);
+              run_script(merger, "figures", error) && run_script(merger, "inheritance", error);
     return ok || picoql_fail(error, error->kind, "cannot merge %s: %s", name, error->message);
 }
 
@@ -128,7 +147,8 @@ static bool create_views(const struct merger *merger, struct picoql_error *error
 bool merger_finish(struct merger *merger, struct picoql_error *error) {
     char *mark = new_text("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
                           PROFILE_APPLICATION_ID, PROFILE_FORMAT);
-    bool ok = run(merger, "BEGIN", error) && run_script(merger, "close", error) &&
+    bool ok = run(merger, "BEGIN", error) && run_script(merger, "forks", error) &&
+              run_script(merger, "blocks", error) && run_script(merger, "close", error) &&
               create_views(merger, error) && run_script(merger, "catalog", error) && run(merger, mark, error);
     free(mark);
     return ok;

@@ -1,0 +1,28 @@
+// What a forked child knows of the processes whose recording it took over. With it, `memq merge` can count
+// their work and their blocks once.
+#ifndef MEMQ_PROFILE_ANCESTRY_H
+#define MEMQ_PROFILE_ANCESTRY_H
+
+#include "memq/profile/basics.h"
+
+// A run, as it was at the fork that led to this one.
+struct ancestor {
+    uint64_t run_id;
+    uint64_t instructions;
+    uint64_t last_object_id;
+};
+
+struct ancestry {
+    const struct ancestor *ancestors;  // the parent is the last
+    uint32_t ancestor_count;
+    const void *parent_tables;  // at the fork, as a SQLite database; NULL if the parent could not give them
+    uint64_t parent_tables_size;
+};
+
+// Tells a run from all others, those with the same pid too. A child keeps its parent's `started_ns`.
+#define RUN_ID                                                                                               \
+    (hash_mix(hash_mix(hash_mix(0, PROFILE->run.started_ns), PROFILE->run.pid),                              \
+              PROFILE->run.inherited.instructions) >>                                                        \
+     1)
+
+#endif

@@ -1,0 +1,10 @@
+// Gives a forked child the tables that it starts with, which `memq merge` subtracts from the child's.
+#ifndef MEMQ_SERVER_FORK_FIGURES_H
+#define MEMQ_SERVER_FORK_FIGURES_H
+
+#include "memq/profile/link.h"
+
+// Answers LINK_FORKED.
+void fork_figures_answer(const struct link_request *request);
+
+#endif

@@ -1,0 +1,48 @@
+-- Leaves one row in `leaks` for a block that forked processes have copies of, and makes the live totals agree.
+--
+-- A block's owner is the run that allocated it. A child's copy counts only if the child lost it, or if the owner is not
+-- here. Of the rows that are left, the one with the worst kind stays.
+
+-- The ids that each ancestor of a process gave out, and those of each ancestor that is here.
+CREATE TEMP TABLE id_ranges AS
+SELECT process_id, forks_back, run_id AS owner, base_object_id, last_object_id,
+       lag(last_object_id, 1, base_object_id) OVER (PARTITION BY process_id ORDER BY forks_back DESC) AS after_id
+FROM _ancestry;
+DELETE FROM id_ranges WHERE owner NOT IN (SELECT run_id FROM _ancestry WHERE forks_back);
+CREATE INDEX id_ranges_by_process ON id_ranges(process_id);
+
+-- `new` is the row that stands for the block instead, if there is one.
+CREATE TEMP TABLE dropped(old INTEGER PRIMARY KEY, new INTEGER);
+WITH copies AS (
+    SELECT object_id, owner, object_id - base_object_id AS local_id, site_id, size, NOT forks_back AS is_owned,
+           CASE l.kind WHEN 'definite' THEN 3 WHEN 'indirect' THEN 2 WHEN 'possible' THEN 1 ELSE 0 END AS loss,
+           l.kind NOTNULL AS has_kind, object_id - base_object_id <= ifnull(runs.objects, 0) AS has_owner
+    FROM _leaks l
+    CROSS JOIN id_ranges r ON r.process_id = l.process_id AND object_id > after_id AND object_id <= last_object_id
+    LEFT JOIN runs ON run_id = owner
+    WHERE EXISTS (SELECT 1 FROM id_ranges)),
+ranked AS (
+    SELECT object_id, is_owned, first_value(is_owned) OVER block AS owner_stays,
+           first_value(iif(loss OR is_owned OR NOT has_owner, object_id, NULL)) OVER block AS stays
+    FROM copies
+    WINDOW block AS (PARTITION BY owner, local_id, site_id, size
+                     ORDER BY loss DESC, is_owned DESC, has_kind DESC, object_id))
+INSERT INTO dropped
+-- A run that is merged twice counts twice.
+SELECT object_id, stays FROM ranked WHERE object_id IS NOT stays AND NOT (is_owned AND owner_stays) ORDER BY object_id;
+
+CREATE TEMP TABLE dropped_by_site AS
+SELECT site_id, count(*) AS objects, sum(size) AS bytes
+FROM dropped CROSS JOIN _leaks ON object_id = old GROUP BY site_id;
+UPDATE _sites SET live_objects = live_objects - objects, live_bytes = live_bytes - bytes
+FROM dropped_by_site WHERE id = site_id;
+UPDATE process SET live_objects = live_objects - objects, live_bytes = live_bytes - bytes
+FROM (SELECT sum(objects) AS objects, sum(bytes) AS bytes
+      FROM dropped_by_site JOIN _sites ON id = site_id WHERE kind = 'heap')
+WHERE objects NOTNULL;
+
+DELETE FROM _leaks WHERE object_id IN (SELECT old FROM dropped);
+-- A possible leak may hang on a block that it holds itself in another process, and a path must not go in a circle.
+UPDATE _leaks SET held_by = iif(kind = 'possible', NULL, new) FROM dropped WHERE held_by = old;
+UPDATE _errors SET object_id = new FROM dropped WHERE object_id = old AND new NOTNULL;
+UPDATE _process_errors SET object_id = new FROM dropped WHERE object_id = old AND new NOTNULL;
