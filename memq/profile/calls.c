@@ -30,6 +30,7 @@ hot_inline struct frame *push(struct edge *edge, struct function *callee, uint32
     frame->edge = edge;
     frame->location = location;
     frame->kind = FRAME_CALL;
+    frame->path = PATH_UNKNOWN;
     activate(edge, callee, clock);
     return frame;
 }
@@ -120,7 +121,11 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
 
     clock = start_of_call(note, is_bound ? hand_over_stub(CALLS->top, callee, clock) : clock);
     bool is_binding = note >= NOTE_BINDING_INSTRUCTION;
-    calls_unwind(sp + !from->is_jump + (is_binding ? BINDER_ARGUMENT_BYTES : 0), clock);
+    bool is_from_top = CALLS->top->edge && CALLS->top->edge->callee == &FUNCTIONS[from->function];
+    uint64_t return_address = sp + (is_binding ? BINDER_ARGUMENT_BYTES : 0);
+    if (is_from_top && !from->is_jump && return_address >= CALLS->top->sp)
+        calls_raise(return_address + sizeof(void *));
+    calls_unwind(return_address + !from->is_jump, clock);
     if (CALLS->top == CALLS->last) grow_frames();
     struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, note);
     edge->calls++;
@@ -159,8 +164,25 @@ void calls_enter(struct function *callee, uint64_t sp, uint64_t note, uint64_t c
     push(edge, callee, note, sp, start_of_call(note, clock));
 }
 
+// The frame of the last call. Those that tail jumps opened lie on top of it, at the same stack pointer.
+static struct frame *innermost_call(void) {
+    struct frame *frame = CALLS->top;
+    while (frame->kind == FRAME_TAIL && frame[-1].sp == frame->sp) frame--;
+    return frame;
+}
+
+bool calls_raise(uint64_t sp) {
+    struct frame *call = innermost_call();
+    if (!call->location || call->kind == FRAME_BINDER || sp >= call[-1].sp) return false;
+    for (struct frame *frame = call; frame <= CALLS->top; frame++) frame->sp = sp;
+    if (call->kind == FRAME_CALL) call->kind = FRAME_RAISED;
+    return true;
+}
+
 static __attribute__((noinline)) void return_unusually(uint64_t sp, uint64_t clock) {
-    if (CALLS->top->sp == sp - sizeof(void *))
+    if (innermost_call()->kind == FRAME_RAISED && sp <= innermost_call()[-1].sp)
+        calls_unwind(CALLS->top->sp + 1, clock);
+    else if (CALLS->top->sp == sp - sizeof(void *))
         calls_unwind(sp, clock);
     else if (CALLS->top->sp < sp - sizeof(void *))
         switches_stack_pointer_set(CALLS->top->sp, sp, clock);

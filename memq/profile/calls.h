@@ -27,6 +27,13 @@ struct edge {
     uint32_t caller;   // 0 for the first function on a stack
 };
 
+enum frame_kind {
+    FRAME_CALL,
+    FRAME_TAIL,
+    FRAME_BINDER,  // the dynamic linker, resolving a stub before it jumps to the real callee
+    FRAME_RAISED,  // its function moved the stack pointer above its return address, so any return is its own
+};
+
 struct frame {
     uint64_t sp;  // at entry, so the address of the return address
     struct edge *edge;
@@ -36,12 +43,16 @@ struct frame {
             uint32_t function, instructions;
         } stub;  // the one being resolved, for FRAME_BINDER
     };
-    uint32_t location;  // of the call
-    enum {
-        FRAME_CALL,
-        FRAME_TAIL,
-        FRAME_BINDER,  // the dynamic linker, resolving a stub before it jumps to the real callee
-    } kind;
+    uint32_t location;   // of the call
+    uint32_t kind : 2;   // enum frame_kind
+    uint32_t path : 30;  // of this call and those outside it, once stacks.h has needed it
+};
+
+// Where a signal found the program.
+struct interruption {
+    uint64_t sp;
+    uint64_t note;  // that was pending
+    uint32_t location;
 };
 
 struct context {
@@ -53,7 +64,7 @@ struct context {
     uint64_t base;                // the stack pointer when it began
     uint64_t lowest;              // the stack pointer at its deepest; likewise out of date
     struct context *interrupted;  // by the signal whose handler this context runs
-    uint64_t interrupted_sp, interrupted_note;
+    struct interruption interruption;
 };
 
 struct calls {
@@ -83,6 +94,10 @@ void calls_return(uint64_t sp, uint64_t clock);
 
 // Code that is not followed by a call lowered the stack pointer below `lowest`.
 void calls_deepen(uint64_t sp);
+
+// The innermost function goes on with the stack pointer at `sp`, above its return address, as libffi's does.
+// False, with nothing changed, if that lies outside its caller's frame.
+bool calls_raise(uint64_t sp);
 
 // Opens an uncounted frame for the function in whose middle a new thread starts.
 void calls_begin_inside(struct function *function);

@@ -1,4 +1,7 @@
 // Call stacks, each stored once. They come from the open frames, with no unwinding.
+//
+// A stack is whole. Its innermost calls are kept as they are. Further out each call site is kept only where
+// it first occurs, so that a recursion adds no more stacks however deep it goes.
 #ifndef MEMQ_PROFILE_STACKS_H
 #define MEMQ_PROFILE_STACKS_H
 
@@ -8,18 +11,34 @@
 #define STACKS REGION(struct stack, REGION_STACKS)
 #define STACK_COUNT REGION_LENGTH(struct stack, REGION_STACKS)
 
+enum { STACK_EXACT_DEPTH = 12 };
+
 struct stack {
     const uint32_t *locations;  // innermost first
     uint32_t depth;
-    uint32_t site;  // the last one made with this stack
+    uint32_t site;   // the last one made with this stack
+    uint32_t outer;  // the path that its outer calls came from
+    bool is_cut;     // a limit left calls out
+};
+
+// The outer calls of a stack, without repeats. Frames cache theirs, so a deep stack takes no longer to find.
+#define PATHS REGION(struct path, REGION_PATHS)
+
+enum { PATH_UNKNOWN, PATH_EMPTY };
+
+struct path {
+    uint32_t parent;
+    uint32_t location;
 };
 
 struct stacks {
     struct map by_hash;
-    uint32_t max_depth;
+    struct map paths;  // by parent and location
+    uint32_t limit;    // or 0
 };
 
-void stacks_init(uint32_t max_depth);
+// With a `limit`, stacks have at most so many calls, and none is folded.
+void stacks_init(uint32_t limit);
 
 // The running thread's stack, with the location `innermost` on top.
 uint32_t stacks_current(uint32_t innermost);

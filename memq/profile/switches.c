@@ -12,11 +12,17 @@ enum {
     LANDING_SLACK = 2048,
 };
 
+// Of the calls from `top` outwards, the outermost that lies below `sp`. The first must.
+static const struct frame *call_below(const struct frame *top, uint64_t sp) {
+    while (top[-1].sp < sp) top--;
+    return top;
+}
+
 // How far `sp` lies above the place of one of the calls from `top` outwards.
 static uint64_t distance_from_a_call(const struct frame *top, uint64_t sp) {
     if (sp <= top->sp) return 0;
-    while (top[-1].sp < sp) top--;
-    return sp - top->sp - min_u64(sp - top->sp, sizeof(void *));
+    uint64_t distance = sp - call_below(top, sp)->sp;
+    return distance - min_u64(distance, sizeof(void *));
 }
 
 static bool holds(const struct context *context, uint64_t low, uint64_t sp) {
@@ -51,7 +57,7 @@ static void leave_handler(uint64_t clock) {
 // As siglongjmp does.
 static bool leave_handlers_for(uint64_t sp, uint64_t clock) {
     const struct context *handler = CALLS->running;
-    while (handler->interrupted && !holds(handler->interrupted, handler->interrupted_sp, sp))
+    while (handler->interrupted && !holds(handler->interrupted, handler->interruption.sp, sp))
         handler = handler->interrupted;
     const struct context *target = handler->interrupted;
     while (target && CALLS->running != target) leave_handler(clock);
@@ -87,21 +93,44 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
     calls_unwind(sp, clock);
 }
 
-void switches_signal_delivered(uint64_t interrupted_sp, uint64_t note, uint64_t sp) {
+void switches_stack_pointer_moved(uint64_t old_sp, uint64_t sp, uint64_t clock) {
+    const struct frame *top = CALLS->top;
+    bool stays_near = top->sp < sp && sp - top->sp <= LANDING_SLACK;
+    if (!stays_near || !calls_raise(sp)) switches_stack_pointer_set(old_sp, sp, clock);
+}
+
+bool switches_stack_is_unused(void) {
+    const struct context *context = CALLS->running;
+    return CALLS->top == context->frames && !context->is_native && !context->interrupted;
+}
+
+void switches_landed_in(const struct function *function, uint64_t sp, uint64_t clock) {
+    const struct range *range = ranges_floor(&CALLS->suspended, sp);
+    if (!range || sp > range->end) return;
+    struct context *unused = CALLS->running, *context = (struct context *)range->value;
+    if (sp <= context->top->sp) return;
+    const struct edge *open = call_below(context->top, sp)[-1].edge;
+    if (!open || open->callee != function) return;
+    ranges_remove(&CALLS->suspended, range->start);
+    calls_switch(context, clock);
+    context_destroy(unused);
+    calls_unwind(sp, clock);
+}
+
+void switches_signal_delivered(struct interruption interruption, uint64_t sp) {
     struct context *handler = begin_stack(sp);
     handler->interrupted = CALLS->running;
-    handler->interrupted_sp = interrupted_sp;
-    handler->interrupted_note = note;
+    handler->interruption = interruption;
     calls_switch(handler, PROFILE->clock);
 }
 
 uint64_t switches_signal_returned(uint64_t sp) {
     const struct context *handler = CALLS->running;
     if (!handler->interrupted) return 0;
-    uint64_t interrupted_sp = handler->interrupted_sp, note = handler->interrupted_note;
+    struct interruption interruption = handler->interruption;
     leave_handler(PROFILE->clock);
-    if (sp == interrupted_sp) return note;
-    switches_stack_pointer_set(interrupted_sp, sp, PROFILE->clock);  // The handler changed its ucontext.
+    if (sp == interruption.sp) return interruption.note;
+    switches_stack_pointer_set(interruption.sp, sp, PROFILE->clock);  // The handler changed its ucontext.
     return 0;
 }
 

@@ -59,16 +59,15 @@ static void add_about_allocator(struct notices *notices) {
 
 static void add_about_stacks(struct notices *notices) {
     unsigned cut_count = 0;
-    for (uint32_t id = 1; id < SITE_COUNT && !notices->has_failed; id++) {
-        const struct stack_summary *summary = stacks_summary(SITES[id].stack);
+    for (uint32_t id = 1; id < STACK_COUNT && !notices->has_failed; id++) {
+        const struct stack_summary *summary = stacks_summary(id);
         notices->has_failed = !summary;
-        cut_count += summary && summary->is_cut_short;
+        cut_count += summary && summary->is_cut;
     }
     if (cut_count)
         notices_add(notices, "stacks_capped",
-                    "Sites whose stack ends inside the standard library, before the program's own code "
-                    "(raise --num-callers): %u.",
-                    cut_count);
+                    "Stacks that lack their outer callers, because of --num-callers=%u: %u.",
+                    PROFILE->stacks.limit, cut_count);
 }
 
 // To the tool, a stack that goes on elsewhere looks like another coroutine's. Only these names tell.

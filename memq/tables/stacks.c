@@ -94,8 +94,7 @@ static struct stack_summary summarise(const struct stack *stack) {
         last_place = frame->place;
     }
     summary.place = own_place ? own_place : outside_place ? outside_place : last_place;
-    summary.is_cut_short = !own_place && stack->depth == PROFILE->stacks.max_depth && !walk.is_in_main &&
-                           stack->depth && is_in_program(stack, stack->depth - 1);
+    summary.is_cut = stack->is_cut && !walk.is_in_main && walk.depth == stack->depth;
     summary.is_changeable = (own_place || passes_program) && !is_from_libc;
     if (!own_place)
         summary.fingerprint = hash_text(summary.fingerprint, names.places.items[summary.place].function);
@@ -135,15 +134,27 @@ static char *append_number(char *end, uint32_t number) {
     return end;
 }
 
+static pthread_key_t text_key;
+
+static void create_text_key(void) { pthread_key_create(&text_key, free); }
+
+// Room for a value, which lasts until this thread's next call.
+static char *text_buffer(size_t size) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_text_key);
+    char *text = realloc(pthread_getspecific(text_key), size);
+    if (text) pthread_setspecific(text_key, text);
+    return text;
+}
+
 static struct picoql_value frame_list(const struct stack *stack) {
-    enum { MAX_FRAMES = 4000 };
-    static _Thread_local char text[MAX_FRAMES * sizeof "4294967295" + 2];
-    char *end = text;
+    size_t count = 0;
+    for (uint32_t i = 0; i < stack->depth; i++) count += names.locations.items[stack->locations[i]].count;
+    char *text = text_buffer(count * sizeof "4294967295" + 1), *end = text;
+    if (!text) return picoql_null();
     struct frame_walk walk = {.stack = stack};
-    for (uint32_t id, count = 0; count < MAX_FRAMES && (id = next_frame(&walk)); count++) {
-        *end++ = count ? ',' : '[';
-        end = append_number(end, id);
-    }
+    for (uint32_t id; (id = next_frame(&walk)); end = append_number(end + 1, id))
+        *end = end == text ? '[' : ',';
     *end++ = ']';
     return picoql_text_n(text, end - text);
 }

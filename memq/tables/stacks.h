@@ -9,7 +9,7 @@ struct stack_summary {
     uint32_t place;         // see `sites`
     const char *allocator;  // the innermost function
     uint64_t fingerprint;   // of its functions' names and files, so not of addresses or lines
-    bool is_cut_short;      // --num-callers ended it before the program's own source
+    bool is_cut;            // --num-callers ended it before `main`
     bool is_changeable;     // the program's own source chose the size
 };
 

@@ -15,7 +15,8 @@ static struct hooked_thread {
     ThreadId newest_child;
     bool is_exiting;
     bool awaits_handler;
-    uint64_t interrupted_sp, interrupted_note;
+    struct interruption interruption;
+    uint64_t interrupted_ip;
     int name_fd, named_tid;  // while it has another thread's /proc/self/task/N/comm open
 } * hooked;
 
@@ -129,9 +130,17 @@ static void on_signal(ThreadId tid, Int number, Bool on_alternate_stack) {
     (void)number, (void)on_alternate_stack;
     if (is_in_program) PROFILE->clock = guest_slot(tid, SLOT_CLOCK);
     hooked[tid].awaits_handler = true;
-    hooked[tid].interrupted_sp = VG_(get_SP)(tid);
-    hooked[tid].interrupted_note = guest_slot(tid, SLOT_NOTE);
+    hooked[tid].interruption = (struct interruption){VG_(get_SP)(tid), guest_slot(tid, SLOT_NOTE), 0};
+    hooked[tid].interrupted_ip = VG_(get_IP)(tid);
     guest_set_slot(tid, SLOT_NOTE, 0);
+}
+
+// Between a call and its callee's entry, the program still counts as being at the call.
+static uint32_t interrupted_location(const struct hooked_thread *thread) {
+    uint32_t pending = thread->interruption.note;
+    const struct edge *edge = PROFILE->calls.top->edge;
+    return pending || !edge ? pending
+                            : code_location(thread->interrupted_ip, edge->callee - FUNCTIONS, false);
 }
 
 // The handler's stack is known only once Valgrind has built its frame.
@@ -140,7 +149,8 @@ static void on_register_write(CorePart part, ThreadId tid, PtrdiffT offset, Size
     if (part != Vg_CoreSignal || offset != GUEST_SP || !hooked[tid].awaits_handler) return;
     hooked[tid].awaits_handler = false;
     thread_hooks_enter(tid);
-    switches_signal_delivered(hooked[tid].interrupted_sp, hooked[tid].interrupted_note, VG_(get_SP)(tid));
+    hooked[tid].interruption.location = interrupted_location(&hooked[tid]);
+    switches_signal_delivered(hooked[tid].interruption, VG_(get_SP)(tid));
     gate_leave();
 }
 

@@ -165,11 +165,21 @@ void transfers_set_stack_pointer(struct translation *translation, IRStmt *put,
     if (typeOfIRExpr(translation->out->tyenv, sp) != Ity_I64) sp = NULL;
     if (finding->may_raise_stack) emit_depth_check(translation);
     translation->has_deepened |= finding->may_deepen_stack;
-    if (finding->switches_stack && sp)
-        IR_CALL(translation->out, NULL, switches_stack_pointer_set, translation_sp(translation), sp,
+    if (finding->switches_stack && sp) {
+        bool leaves = translation->in->next->tag != Iex_Const && translation->in->jumpkind != Ijk_Call;
+        void *follow = leaves ? switches_stack_pointer_set : switches_stack_pointer_moved;
+        IR_CALL(translation->out, NULL, follow, translation_sp(translation), sp,
                 translation_clock(translation));
+        translation->has_switched_stack = true;
+    }
     addStmtToIRSB(translation->out, put);
     translation->sp = sp;
+}
+
+static void after_switch_and_jump(uint64_t target, uint64_t sp, uint64_t clock) {
+    if (!switches_stack_is_unused()) return;
+    struct code_place place = modules_target_at(target, 0);
+    if (place.function && !place.is_entry) switches_landed_in(&FUNCTIONS[place.function], sp, clock);
 }
 
 static void end_stub(struct translation *translation, unsigned instruction_count) {
@@ -185,7 +195,10 @@ static void end_stub(struct translation *translation, unsigned instruction_count
 
 void transfers_end(struct translation *translation, unsigned instruction_count) {
     IRJumpKind kind = translation->in->jumpkind;
-    const IRExpr *next = translation->in->next;
+    IRExpr *next = translation->in->next;
+    if (translation->has_switched_stack && kind == Ijk_Boring && next->tag != Iex_Const)
+        IR_CALL(translation->out, NULL, after_switch_and_jump, next, translation_sp(translation),
+                translation_clock(translation));
     if (translation->place.is_stub) {
         end_stub(translation, instruction_count);
     } else if (translation->leaf_sp) {

@@ -18,7 +18,8 @@ struct translation {
     struct code_place place;
     bool has_entry;     // the superblock begins a function
     bool has_deepened;  // the stack may be at its deepest yet, and nothing has checked
-    IRExpr *leaf_sp;    // at its entry, if the superblock is all of the function
+    bool has_switched_stack;
+    IRExpr *leaf_sp;  // at its entry, if the superblock is all of the function
 
     // Atoms with the present values, or NULL until they are needed.
     IRExpr *clock;
