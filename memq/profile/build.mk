@@ -32,6 +32,8 @@ PROFILE_SOURCES = \
 	memq/profile/pools.h \
 	memq/profile/profile.c \
 	memq/profile/profile.h \
+	memq/profile/quarantine.c \
+	memq/profile/quarantine.h \
 	memq/profile/ranges.c \
 	memq/profile/ranges.h \
 	memq/profile/run.h \

@@ -6,10 +6,13 @@
 
 #define MAX_REQUEST (1ULL << 46)
 
+// A larger block's addresses go back at once, since the program may need them for a mapping.
+#define MAX_QUARANTINED (256ULL << 20)
+
 hot_inline struct heap_room take_small(uint64_t size) {
     unsigned class = slab_class(size);
     uint32_t *first = &PROFILE->slabs.first_vacant[class];
-    if (unlikely(!*first) && !slabs_add(class)) return (struct heap_room){0};
+    if (unlikely(!*first) && !slabs_refill(class)) return (struct heap_room){0};
     struct object *slot = &OBJECTS[*first];
     *first = slot->next_vacant;
     struct cell *cell = shadow_cell(slot->slab_address);
@@ -20,8 +23,12 @@ hot_inline struct heap_room take_small(uint64_t size) {
 
 static struct heap_room take_large(uint64_t size, uint64_t alignment, uint64_t headroom) {
     if (size > MAX_REQUEST || alignment > MAX_REQUEST) return (struct heap_room){0};
+    quarantine_release_due();
     uint64_t address = heap_host_allocate(size + SLAB_SPARE + headroom, alignment);
-    if (!address && headroom) address = heap_host_allocate(size + SLAB_SPARE, alignment);
+    if (!address && size < DIRECTORY_LIMIT) {
+        quarantine_flush();
+        address = heap_host_allocate(size + SLAB_SPARE, alignment);
+    }
     if (address) shadow_forget(address, address + size);
     return (struct heap_room){address, NULL};
 }
@@ -55,16 +62,20 @@ hot_inline struct heap_room end_block(struct object *object, bool continues) {
     return room;
 }
 
+static void release_large(uint64_t address, uint64_t size, uint64_t due) {
+    shadow_forget(address, address + size);
+    if (PROFILE->quarantine.volume && size <= MAX_QUARANTINED)
+        quarantine_add(address, size, due, false);
+    else
+        heap_host_release(address);
+}
+
 hot_inline void release_room(struct heap_room room, uint64_t size) {
-    if (unlikely(!room.slot)) {
-        shadow_forget(room.address, room.address + size);
-        heap_host_release(room.address);
-        return;
-    }
-    uint32_t *first = &PROFILE->slabs.first_vacant[slab_class(size)];
-    room.slot->slab_address = room.address;
-    room.slot->next_vacant = *first;
-    *first = object_slot(room.slot);
+    uint64_t due = quarantine_count(&PROFILE->quarantine, size);
+    if (likely(room.slot))
+        slabs_release(room.slot, room.address, due);
+    else
+        release_large(room.address, size, due);
 }
 
 hot_inline uint64_t allocate(uint64_t size, uint64_t room_size, uint64_t alignment, bool zeroed,

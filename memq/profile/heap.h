@@ -4,10 +4,16 @@
 
 #include "memq/profile/objects.h"
 
+// No block starts at such an address unless its alignment asks for that. A small number, read a few bytes too
+// early, looks like one, and the leak scan would take it for an unaligned pointer.
+enum { HEAP_ROUND_ADDRESS = 256 };
+static inline bool heap_is_round(uint64_t address) { return address % HEAP_ROUND_ADDRESS == 0; }
+
 // Supplied by the program that records. A block from the first is aligned to `alignment`, or is 0.
 uint64_t heap_host_allocate(uint64_t size, uint64_t alignment);
 void heap_host_release(uint64_t address);
 uint64_t heap_host_capacity(uint64_t address);
+void heap_host_discard(uint64_t start, uint64_t end);  // The whole pages among these bytes may go.
 void heap_host_zero(uint64_t address, uint64_t size);
 void heap_host_copy(uint64_t to, uint64_t from, uint64_t size);
 

@@ -44,7 +44,10 @@ enum { PACKED_BYTE_BITS = 36, PACKED_MAX_ACCESS = 128 };
 
 struct object {
     uint64_t end;  // 0 when the slot is vacant
-    uint64_t packed[DIRECTIONS];
+    union {
+        uint64_t packed[DIRECTIONS];
+        uint64_t due;  // of a freed slot in a slab: see quarantine.h
+    };
     uint32_t origin;
     uint32_t thread_id;
     uint64_t size : 48;

@@ -9,6 +9,7 @@ void profile_init(const struct profile_options *options) {
     sites_init();
     objects_init();
     shadow_init();
+    PROFILE->quarantine.volume = QUARANTINE_VOLUME;
     freed_init(options->keep_freed);
     threads_init();
     timeline_init();

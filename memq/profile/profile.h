@@ -9,6 +9,7 @@
 #include "memq/profile/objects.h"
 #include "memq/profile/pairs.h"
 #include "memq/profile/placement.h"
+#include "memq/profile/quarantine.h"
 #include "memq/profile/run.h"
 #include "memq/profile/shadow.h"
 #include "memq/profile/sites.h"
@@ -35,6 +36,7 @@ struct profile {
     struct timeline timeline;
     struct stacks stacks;
     struct slabs slabs;
+    struct quarantine quarantine;
     struct shadow shadow;
     struct placement placement;
     struct code code;
@@ -45,7 +47,7 @@ struct profile {
 };
 
 struct profile_options {
-    uint32_t stack_depth;  // frames kept of a call stack
+    uint32_t stack_depth;  // calls kept of a stack, or 0 for all
     uint32_t keep_freed;
 };
 

@@ -5,44 +5,127 @@
 
 _Static_assert((int)SLAB_SIZE == (int)CHUNK_SPAN, "a block's cells must be consecutive");
 
-enum { BATCH_SIZE = 128 * SLAB_SIZE };
+#define STATE (&PROFILE->slabs)
+
+enum {
+    BATCH_SIZE = 128 * SLAB_SIZE,
+    FIRST_BLOCK = GRANULE,  // Most sizes then never come to a round address: see heap.h.
+};
+
+void slabs_recycle(uint64_t address) { ranges_insert(&STATE->recycled, address, address + SLAB_SIZE, 0); }
 
 static uint64_t take_memory(void) {
-    struct slabs *slabs = &PROFILE->slabs;
-    if (slabs->spare == slabs->spare_end) {
+    quarantine_release_due();
+    if (STATE->recycled.root) {
+        uint64_t address = ranges_ceiling(&STATE->recycled, 0)->start;
+        ranges_remove(&STATE->recycled, address);
+        return address;
+    }
+    if (STATE->spare == STATE->spare_end) {
         uint64_t batch = heap_host_allocate(BATCH_SIZE, SLAB_SIZE);
         if (!batch) return 0;
-        slabs->spare = batch;
-        slabs->spare_end = batch + BATCH_SIZE;
+        STATE->spare = batch;
+        STATE->spare_end = batch + BATCH_SIZE;
     }
-    slabs->spare += SLAB_SIZE;
-    return slabs->spare - SLAB_SIZE;
+    STATE->spare += SLAB_SIZE;
+    return STATE->spare - SLAB_SIZE;
 }
 
-bool slabs_add(unsigned class) {
+static uint32_t take_slots(unsigned class, uint32_t count) {
+    uint32_t first = STATE->spare_slots[class];
+    if (!first) return objects_add_slots(count);
+    STATE->spare_slots[class] = OBJECTS[first].next_vacant;
+    return first;
+}
+
+static struct slab *new_record(uint64_t address) {
+    uint64_t size = (shadow_chunk(address) + 1ULL) * sizeof *SLABS;
+    if (size > ARENA->used[REGION_SLABS]) arena_extend(REGION_SLABS, size - ARENA->used[REGION_SLABS]);
+    return &SLABS[shadow_chunk(address)];
+}
+
+static bool add_slab(unsigned class) {
     uint64_t address = take_memory();
     if (!address) return false;
-    uint64_t block_size = slab_block_size(class);
-    uint32_t count = SLAB_SIZE / block_size, first = objects_add_slots(count);
-    ranges_paint(&PROFILE->placement.layers[OBJECT_HEAP], address, address + count * block_size,
+    uint64_t block_size = slab_block_size(class), start = address + FIRST_BLOCK;
+    uint32_t count = (SLAB_SIZE - FIRST_BLOCK) / block_size, first = take_slots(class, count);
+    ranges_paint(&PROFILE->placement.layers[OBJECT_HEAP], start, start + count * block_size,
                  PLACEMENT_SLAB | (uint64_t) class << 32 | first);
     windows_close_on(&OBJECTS[SLOT_OTHER]);
     shadow_forget(address, address + SLAB_SIZE);
-    struct cell *cell = shadow_own_cell(address);
-    for (uint32_t i = 0; i < count; i++) {
-        OBJECTS[first + i] = (struct object){
-            .flags = OBJECT_IN_SLAB,
-            .slab_address = address + i * block_size,
-            .next_vacant = i + 1 < count ? first + i + 1 : PROFILE->slabs.first_vacant[class],
-        };
-        for (uint64_t offset = 0; offset < block_size; offset += GRANULE) cell++->slot = first + i;
+    struct cell *cell = shadow_own_cell(start);
+    struct slab *slab = new_record(address);
+    *slab = (struct slab){.first_slot = first, .class = class};
+    uint32_t *link = &STATE->first_vacant[class];
+    for (uint32_t slot = first; slot < first + count; slot++, start += block_size) {
+        OBJECTS[slot] = (struct object){.flags = OBJECT_IN_SLAB, .slab_address = start};
+        for (uint64_t offset = 0; offset < block_size; offset += GRANULE) cell++->slot = slot;
+        if (heap_is_round(start)) continue;
+        *link = slot;
+        link = &OBJECTS[slot].next_vacant;
+        slab->block_count++;
     }
-    PROFILE->slabs.first_vacant[class] = first;
     return true;
 }
 
-struct slab_block slabs_block_at(const struct range *slab, uint64_t address) {
-    uint64_t block_size = slab_block_size((uint8_t)(slab->value >> 32));
-    uint64_t index = (address - slab->start) / block_size, start = slab->start + index * block_size;
-    return (struct slab_block){&OBJECTS[(uint32_t)slab->value + index], start, start + block_size};
+static void enqueue(struct slab *slab) {
+    struct slab_queue *queue = &STATE->queues[slab->class];
+    slab->earlier = queue->last;
+    slab->later = 0;
+    *(queue->last ? &SLABS[queue->last].later : &queue->first) = slab - SLABS;
+    queue->last = slab - SLABS;
+}
+
+static void dequeue(const struct slab *slab) {
+    struct slab_queue *queue = &STATE->queues[slab->class];
+    *(slab->earlier ? &SLABS[slab->earlier].later : &queue->first) = slab->later;
+    *(slab->later ? &SLABS[slab->later].earlier : &queue->last) = slab->earlier;
+}
+
+static bool is_due(uint32_t slot) { return OBJECTS[slot].due <= PROFILE->quarantine.freed_bytes; }
+
+// Takes the blocks that are due in the slab that has waited longest.
+static bool reuse_freed(unsigned class) {
+    struct slab *slab = &SLABS[STATE->queues[class].first];
+    if (slab == SLABS || !is_due(slab->oldest_freed)) return false;
+    uint32_t *link = &STATE->first_vacant[class];
+    for (*link = slab->oldest_freed; *link && is_due(*link); link = &OBJECTS[*link].next_vacant)
+        slab->freed_count--;
+    slab->oldest_freed = *link;
+    *link = SLOT_NONE;
+    dequeue(slab);
+    if (slab->freed_count) enqueue(slab);
+    return true;
+}
+
+bool slabs_refill(unsigned class) {
+    if (reuse_freed(class) || add_slab(class)) return true;
+    quarantine_flush();
+    return reuse_freed(class) || add_slab(class);
+}
+
+static __attribute__((noinline)) void retire(struct slab *slab, uint64_t address, uint64_t due) {
+    dequeue(slab);
+    OBJECTS[slab->first_slot].next_vacant = STATE->spare_slots[slab->class];
+    STATE->spare_slots[slab->class] = slab->first_slot;
+    ranges_remove(&PROFILE->placement.layers[OBJECT_HEAP], address + FIRST_BLOCK);
+    shadow_forget(address, address + SLAB_SIZE);
+    quarantine_add(address, SLAB_SIZE, due, true);
+}
+
+void slabs_release(struct object *slot, uint64_t address, uint64_t due) {
+    struct slab *slab = &SLABS[shadow_chunk(address)];
+    slot->slab_address = address;
+    slot->next_vacant = SLOT_NONE;
+    slot->due = due;
+    if (unlikely(!slab->freed_count++)) {
+        slab->oldest_freed = object_slot(slot);
+        enqueue(slab);
+    } else {
+        OBJECTS[slab->newest_freed].next_vacant = object_slot(slot);
+    }
+    slab->newest_freed = object_slot(slot);
+    // A heap with a quarantine of its own still wants to know what the freed slots held.
+    if (unlikely(slab->freed_count == slab->block_count) && PROFILE->quarantine.volume)
+        retire(slab, round_down(address, SLAB_SIZE), due);
 }

@@ -1,9 +1,11 @@
 // Small heap blocks, carved from slabs of one size each.
 //
-// A block keeps one slot for good, so allocating it again writes no slot into the shadow, and the lists of
-// free blocks run through the slots, where the program's bugs cannot reach them. Each block has at least
-// the spare bytes that glibc would give it, so an overrun that glibc forgives does no harm here either.
-// Slabs are never given back.
+// A block keeps one slot while its slab lasts, so allocating it again writes no slot into the shadow, and the
+// lists of free blocks run through the slots, where the program's bugs cannot reach them. Each block has at
+// least the spare bytes that glibc would give it, so an overrun that glibc forgives does no harm here either.
+//
+// A freed block waits in its slab until the quarantine has it due. A slab whose blocks have all been freed
+// gives up its slots and its shadow, and goes into the quarantine as a whole.
 #ifndef MEMQ_PROFILE_SLABS_H
 #define MEMQ_PROFILE_SLABS_H
 
@@ -17,9 +19,25 @@ enum {
     SLAB_CLASSES = 25,
 };
 
+// By the number of its chunk in the shadow.
+#define SLABS REGION(struct slab, REGION_SLABS)
+
+struct slab {
+    uint32_t oldest_freed, newest_freed;  // slots, linked by `next_vacant`
+    uint32_t earlier, later;              // in its class's queue, while it has freed blocks
+    uint32_t first_slot;
+    uint16_t block_count, freed_count;
+    uint8_t class;
+};
+
 struct slabs {
     uint32_t first_vacant[SLAB_CLASSES];
-    uint64_t spare, spare_end;  // memory for the next slabs
+    struct slab_queue {
+        uint32_t first, last;
+    } queues[SLAB_CLASSES];
+    uint32_t spare_slots[SLAB_CLASSES];  // the first of a slab's worth, whose `next_vacant` gives more
+    struct ranges recycled;              // memory that slabs had before
+    uint64_t spare, spare_end;           // and memory that none had
 };
 
 // Classes step by 16 bytes up to 128, then by a quarter of each power of two.
@@ -34,8 +52,14 @@ static inline uint64_t slab_block_size(unsigned class) {
     return class < 8 ? 16 * (class + 1) : (uint64_t)(class % 4 + 5) << (class / 4 + 3);
 }
 
-// Adds a slab of vacant blocks, unless the program is out of memory.
-bool slabs_add(unsigned class);
+// Finds vacant blocks for the class, unless the program is out of memory.
+bool slabs_refill(unsigned class);
+
+// Takes back the vacant `slot`, whose block was at `address`.
+void slabs_release(struct object *slot, uint64_t address, uint64_t due);
+
+// For the quarantine, when an empty slab's memory is due.
+void slabs_recycle(uint64_t address);
 
 struct slab_block {
     struct object *object;  // which may be vacant
@@ -43,6 +67,10 @@ struct slab_block {
 };
 
 // The block at `address` in `slab`, a range of the heap's layer.
-struct slab_block slabs_block_at(const struct range *slab, uint64_t address);
+static inline struct slab_block slabs_block_at(const struct range *slab, uint64_t address) {
+    uint64_t block_size = slab_block_size((uint8_t)(slab->value >> 32));
+    uint64_t index = (address - slab->start) / block_size, start = slab->start + index * block_size;
+    return (struct slab_block){&OBJECTS[(uint32_t)slab->value + index], start, start + block_size};
+}
 
 #endif

@@ -7,58 +7,6 @@
 #include "memq/tool/modules.h"
 #include "memq/tool/thread_hooks.h"
 
-enum {
-    MAX_CORE_ALIGNMENT = 16 << 20,  // Valgrind's allocator aborts above this.
-    ZERO_BY_DISCARDING = 256 << 10,
-    SHORT_LOOP = 256,
-};
-
-static struct map overaligned;  // where each such block really starts
-
-static void *start_of(uint64_t address) {
-    uint64_t start = map_get(&overaligned, address);
-    return (void *)(start ? start : address);
-}
-
-uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) {
-    if (alignment <= MAX_CORE_ALIGNMENT) return (uint64_t)VG_(cli_malloc)(alignment, size);
-    uint64_t start = (uint64_t)VG_(cli_malloc)(GRANULE, size + alignment);
-    if (start) *map_at(&overaligned, round_up(start, alignment)) = start;
-    return round_up(start, alignment);
-}
-
-void heap_host_release(uint64_t address) {
-    VG_(cli_free)(start_of(address));
-    map_remove(&overaligned, address);
-}
-
-uint64_t heap_host_capacity(uint64_t address) {
-    void *start = start_of(address);
-    return VG_(cli_malloc_usable_size)(start) - (address - (uint64_t)start);
-}
-
-typedef uint64_t granule __attribute__((vector_size(GRANULE), may_alias));
-
-// A large calloc must stay untouched, as the program may count on that. Small blocks own whole granules.
-void heap_host_zero(uint64_t address, uint64_t size) {
-    uint64_t first_page = round_up(address, VKI_PAGE_SIZE),
-             last_page = round_down(address + size, VKI_PAGE_SIZE);
-    if (size <= SHORT_LOOP) {
-        for (uint64_t offset = 0; offset < size; offset += GRANULE)
-            *(granule *)(address + offset) = (granule){0};
-    } else if (size >= ZERO_BY_DISCARDING &&
-               system_call(madvise, first_page, last_page - first_page, MADV_DONTNEED) == 0) {
-        amd64_zero((void *)address, first_page - address);
-        amd64_zero((void *)last_page, address + size - last_page);
-    } else {
-        amd64_zero((void *)address, size);
-    }
-}
-
-void heap_host_copy(uint64_t to, uint64_t from, uint64_t size) {
-    amd64_copy((void *)to, (const void *)from, size);
-}
-
 static const struct allocator *other;  // or NULL
 
 hot_inline uint64_t take(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location) {

@@ -23,6 +23,7 @@ tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/gate.h \
 	memq/tool/guest.c \
 	memq/tool/guest.h \
+	memq/tool/heap_host.c \
 	memq/tool/instrument.c \
 	memq/tool/instrument.h \
 	memq/tool/interrupts.c \

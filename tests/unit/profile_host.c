@@ -29,13 +29,14 @@ void heap_host_release(uint64_t address) {
 }
 
 uint64_t heap_host_capacity(uint64_t address) { return map_get(&capacities, address); }
+void heap_host_discard(uint64_t start, uint64_t end) { (void)start, (void)end; }
 void heap_host_zero(uint64_t address, uint64_t size) { (void)address, (void)size; }
 void heap_host_copy(uint64_t to, uint64_t from, uint64_t size) { (void)to, (void)from, (void)size; }
 uint64_t timeline_host_nanoseconds(void) { return PROFILE->clock; }
 
 void host_begin(uint32_t keep_freed, uint64_t seed) {
     random_state = seed << 32;
-    profile_init(&(struct profile_options){.stack_depth = 12, .keep_freed = keep_freed});
+    profile_init(&(struct profile_options){.keep_freed = keep_freed});
     threads_start(HOST_STACK_END, HOST_STACK_END - (8 << 20), HOST_STACK_END, true);
     PROFILE->clock = 1;
 }

@@ -18,6 +18,7 @@ static struct {
 void blocks_init(uint64_t red_zone, uint64_t capacity) {
     quarantine.red_zone = red_zone;
     quarantine.capacity = capacity;
+    PROFILE->quarantine.volume = 0;
 }
 
 // What a red zone needs beyond the spare bytes that every block has.

@@ -1,0 +1,64 @@
+// The memory behind the heap, from Valgrind's allocator.
+#include "memq/profile/heap.h"
+#include "memq/tool/kernel.h"
+
+enum {
+    MAX_CORE_ALIGNMENT = 16 << 20,  // Valgrind's allocator aborts above this.
+    ZERO_BY_DISCARDING = 256 << 10,
+    SHORT_LOOP = 256,
+};
+
+static struct map shifted;  // where a block really starts, if that is lower
+
+static void *start_of(uint64_t address) {
+    uint64_t start = map_get(&shifted, address);
+    return (void *)(start ? start : address);
+}
+
+uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) {
+    bool is_vast = alignment > MAX_CORE_ALIGNMENT, avoids_round = alignment < HEAP_ROUND_ADDRESS;
+    uint64_t slack = is_vast || avoids_round ? alignment : 0;
+    uint64_t start = (uint64_t)VG_(cli_malloc)(is_vast ? GRANULE : alignment, size + slack);
+    uint64_t address = round_up(start, alignment);
+    if (start && avoids_round && heap_is_round(address)) address += alignment;
+    if (address != start) *map_at(&shifted, address) = start;
+    return address;
+}
+
+void heap_host_release(uint64_t address) {
+    VG_(cli_free)(start_of(address));
+    map_remove(&shifted, address);
+}
+
+uint64_t heap_host_capacity(uint64_t address) {
+    void *start = start_of(address);
+    return VG_(cli_malloc_usable_size)(start) - (address - (uint64_t)start);
+}
+
+void heap_host_discard(uint64_t start, uint64_t end) {
+    start = round_up(start, VKI_PAGE_SIZE);
+    end = round_down(end, VKI_PAGE_SIZE);
+    if (start < end) system_call(madvise, start, end - start, MADV_DONTNEED);
+}
+
+typedef uint64_t granule __attribute__((vector_size(GRANULE), may_alias));
+
+// A large calloc must stay untouched, as the program may count on that. Small blocks own whole granules.
+void heap_host_zero(uint64_t address, uint64_t size) {
+    uint64_t first_page = round_up(address, VKI_PAGE_SIZE),
+             last_page = round_down(address + size, VKI_PAGE_SIZE);
+    if (size <= SHORT_LOOP) {
+        for (uint64_t offset = 0; offset < size; offset += GRANULE)
+            *(granule *)(address + offset) = (granule){0};
+    } else if (size >= ZERO_BY_DISCARDING &&
+               system_call(madvise, first_page, last_page - first_page, MADV_DONTNEED) == 0) {
+        amd64_zero((void *)address, first_page - address);
+        amd64_zero((void *)last_page, address + size - last_page);
+    } else {
+        amd64_zero((void *)address, size);
+    }
+}
+
+void heap_host_copy(uint64_t to, uint64_t from, uint64_t size) {
+    amd64_copy((void *)to, (const void *)from, size);
+}
