@@ -3,7 +3,8 @@ noinst_LIBRARIES += libcli.a
 libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS) $(LIBDEFLATE_CFLAGS) \
 	-DMEMQ_BIN_TO_TOOL_DIR=\"$$(realpath -ms --relative-to='$(bindir)' '$(tooldir)')\"
 libcli_a_SOURCES = \
-	memq/cli/check/check.c memq/cli/check/check.h memq/cli/check/output.c memq/cli/check/rules.c \
+	memq/cli/check/check.c memq/cli/check/check.h memq/cli/check/outline.c memq/cli/check/outline.h \
+	memq/cli/check/output.c memq/cli/check/rules.c \
 	memq/cli/check/rules.h memq/cli/check/syntax.c memq/cli/check/syntax.h memq/cli/command.c \
 	memq/cli/command.h memq/cli/commands/check.c memq/cli/commands/diff.c memq/cli/commands/merge.c \
 	memq/cli/commands/ps.c memq/cli/commands/report.c memq/cli/commands/run.c memq/cli/commands/save.c \

@@ -1,7 +1,7 @@
 -- Why a rule might find nothing although the program breaks it. Each kind is one that --allow takes, and a row
 -- without one is only a note. `memq check` makes this a subquery, where the profile's or the baseline's `processes`
--- is `runs`, `process` is `totals` and `notices` is `said`. :words is NULL for what concerns every rule, and
--- otherwise holds the words of one rule.
+-- is `runs`, `process` is `totals` and `notices` is `said`. :reads is NULL for what concerns every rule. Otherwise it
+-- and :no_total say what one rule reads: see memq/cli/check/outline.h.
 WITH
 -- An exec keeps the pid.
 followed AS MATERIALIZED (
@@ -15,8 +15,9 @@ families AS (
 of_every_rule(kind, message) AS (
     SELECT DISTINCT kind, CASE kind WHEN 'static_binary' THEN 'a statically linked program shows no heap'
                                     WHEN 'no_preload' THEN 'memq''s allocator was not loaded'
+                                    WHEN 'heap_unseen' THEN 'the program has a heap that memq could not see'
                                     ELSE 'the recording reached a ulimit and was cut short' END
-    FROM said WHERE kind IN ('static_binary', 'no_preload', 'recording_cut')
+    FROM said WHERE kind IN ('static_binary', 'no_preload', 'heap_unseen', 'recording_cut')
     UNION ALL
     SELECT state, printf('`%s` %s', command, iif(state = 'killed', 'was killed', 'died of a signal'))
     FROM runs WHERE state IN ('killed', 'signalled')
@@ -24,7 +25,8 @@ of_every_rule(kind, message) AS (
     -- As when the dynamic loader lacks a library. Otherwise a status is the program's own affair.
     SELECT iif(is_early, 'early_exit', NULL),
            printf('`%s` exited with status %d%s', command, exit_code, iif(is_early, ' before any allocation', ''))
-    FROM runs, (SELECT allocs = 0 AND NOT EXISTS (SELECT 1 FROM said WHERE kind IN ('static_binary', 'no_preload'))
+    FROM runs, (SELECT allocs = 0 AND NOT EXISTS (SELECT 1 FROM said
+                                                 WHERE kind IN ('static_binary', 'no_preload', 'heap_unseen'))
                        AS is_early FROM totals)
     WHERE exit_code <> 0
     UNION ALL
@@ -39,30 +41,25 @@ of_every_rule(kind, message) AS (
     SELECT 'children', printf('`%s` started %d process%s whose work is missing', command, missing,
                               iif(missing = 1, '', 'es'))
     FROM families WHERE missing > 0),
--- The columns that have no value in the totals of this profile.
-unsummed(name) AS (
-    SELECT value FROM totals, json_each('["peak_bytes", "peak_objects", "peak_at", "bytes_at_peak",
-                                          "objects_at_peak", "recycling", "pid", "parent_pid"]')
-    WHERE peak_bytes IS NULL
-    UNION ALL SELECT 'command' FROM totals WHERE command IS NULL
-    UNION ALL SELECT 'state' FROM totals WHERE state IS NULL
-    UNION ALL SELECT 'exit_code' FROM totals WHERE exit_code IS NULL AND (SELECT count(exit_code) FROM runs))
+columns_read(name) AS (
+    SELECT substr(value, length(:schema) + 2) FROM json_each(:reads) WHERE value LIKE :schema || '.%')
 SELECT kind, min(message) || iif(count(*) > 1, printf(', and likewise %d more', count(*) - 1), '')
              || iif(kind IN ('exec', 'children'), '; run with --trace-children=yes and `memq merge` the profiles', '')
 FROM of_every_rule
-WHERE :words IS NULL
+WHERE :reads IS NULL
 GROUP BY kind
 UNION ALL
 -- What a program still holds when it calls exec is no leak.
 SELECT 'leaks_unknown', 'the program''s memory could not be read, so leaks have no kinds'
-WHERE (instr(:words, ' leaks ') OR instr(:words, ' findings '))
+WHERE EXISTS (SELECT 1 FROM columns_read
+              WHERE name LIKE 'findings.%'
+                 OR ltrim(name, '_') IN ('leaks.kind', 'leaks.held_by', 'leaks.root', 'leaks.retained_bytes'))
   AND (SELECT count(*) FROM said WHERE kind = 'leaks_unknown')
       > (SELECT count(*) FROM followed WHERE goes_on AND live_objects)
 UNION ALL
-SELECT 'no_total', printf('%s is NULL in the totals of merged processes; read `processes` or `process_sites`', name)
-FROM (SELECT min(name) AS name FROM unsummed WHERE instr(:words, ' ' || name || ' '))
-WHERE name NOTNULL
-  AND NOT EXISTS (SELECT 1 FROM json_each('[" processes ", " process_sites ", " phases "]') WHERE instr(:words, value))
+SELECT 'no_total', printf('%s is NULL in the totals of merged processes; read `processes` or `process_sites`',
+                          substr(:no_total, length(:schema) + 2))
+WHERE :no_total GLOB :schema || '.*'
 UNION ALL
 SELECT NULL, printf('`objects` lacks %,d freed objects; see --keep-freed', dropped_objects)
-FROM totals WHERE dropped_objects AND (instr(:words, ' from objects ') OR instr(:words, ' join objects '))
+FROM totals WHERE dropped_objects AND EXISTS (SELECT 1 FROM columns_read WHERE name LIKE 'objects.%')

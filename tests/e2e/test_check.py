@@ -148,6 +148,11 @@ def test_live_snapshot_and_killed(memq, live_habits, habits):
     rules = PASSING + "-- rule: lost\nSELECT * FROM leaks WHERE kind = 'definite'"
     assert kinds(check(memq, killed, rules, "--allow=killed", status=3)) == {"leaks_unknown"}
     assert junit() == [("fine", "pass"), ("lost", "error")]
+    rules = """CREATE TEMP VIEW lost AS SELECT size FROM leaks WHERE kind = 'definite';
+               -- rule: sizes\nSELECT size AS findings FROM leaks WHERE 0
+               -- rule: lost\nSELECT * FROM lost"""
+    check(memq, killed, rules, "--allow=killed", status=3)
+    assert junit() == [("sizes", "pass"), ("lost", "error")]
     memq("check", killed, "no_leaks", "--allow=killed", status=3)
     memq("check", killed, "no_leaks", "--allow=killed", "--allow=leaks_unknown", status=0)
     page = memq("report", killed, f"--baseline={killed}").stdout
@@ -169,6 +174,36 @@ def test_no_output_replaces_an_input(memq, arguments):
     Path("own").write_text("precious")
     assert "both an input and the output" in memq(*arguments.format("own").split(), status=2).stderr
     assert Path("own").read_text() == "precious"
+
+
+VIEWS = "CREATE TEMP VIEW heap AS SELECT * FROM sites; CREATE TEMP VIEW top AS SELECT peak_at FROM process;"
+
+
+def test_a_rule_is_refused_only_if_it_needs_a_total_that_is_null(memq, habits):
+    memq("merge", "-o", "merged", habits, habits)
+    for setup, query, is_refused in [
+        (VIEWS, "SELECT * FROM top", True),
+        (VIEWS, "SELECT 1 FROM heap WHERE bytes_at_peak > 0", True),
+        (VIEWS, "SELECT * FROM heap WHERE max_size < 0", False),
+        (VIEWS, "SELECT peak_bytes FROM processes WHERE peak_bytes < 0", False),
+        ("", "WITH h AS (SELECT * FROM sites) SELECT 1 FROM h WHERE PEAK_BYTES > 0", True),
+        ("", "WITH h AS (SELECT * FROM sites) SELECT max_size AS peak_bytes FROM h WHERE 0", False),
+        ("", "SELECT 1 FROM processes, main.process p WHERE p.[peak_bytes] > 0", True),
+        ("", 'SELECT 1 FROM process WHERE "peak_bytes" > 0', True),
+        ("", "SELECT 1 FROM processes WHERE EXISTS (SELECT 1 FROM process WHERE peak_bytes > 0)", True),
+        ("", "SELECT 1 FROM processes JOIN process USING (pid)", True),
+        ("", "SELECT 1 FROM heap_by_function WHERE bytes_at_peak > 0", True),
+        ("", "SELECT rowid FROM process WHERE 0 AND EXISTS (SELECT 1 FROM findings, _sites, _tables)", False),
+        ("CREATE TEMP TABLE t(a); INSERT INTO t SELECT pid FROM process;", "SELECT count(*) FROM t", True),
+        ("CREATE TEMP TABLE t AS SELECT peak_at FROM process;", "SELECT allocs FROM process WHERE 0", False),
+    ]:
+        done = check(memq, "merged", f"{setup}\n-- rule: a\n{query}", status=3 * is_refused)
+        assert kinds(done) == ({"no_total"} if is_refused else set()), query
+    rule = "-- rule: a\nSELECT 1 FROM process, {}.process b WHERE b.peak_bytes < 0"
+    done = check(memq, habits, rule.format("baseline"), "--baseline=merged", status=3)
+    assert "the baseline is incomplete: process.peak_bytes is NULL" in done.stderr
+    check(memq, habits, rule.format("baseline"), "--baseline=merged", "--allow=no_total", status=0)
+    check(memq, habits, rule.format("main"), "--baseline=merged", status=0)
 
 
 def test_static_program(memq, shared_profile, program):

@@ -3,14 +3,15 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "memq/cli/check/syntax.h"
+#include "memq/cli/check/outline.h"
 #include "memq/client/memory.h"
 
 // sql/rules/_gaps.sql finds those that are about a profile.
 static const char *const kinds[] = {
-    "bad_rule", "no_rules",      "unavailable", "no_baseline", "static_binary", "no_preload",
-    "killed",   "signalled",     "early_exit",  "unfinished",  "recording_cut", "exec",
-    "children", "leaks_unknown", "no_total",    NULL,
+    "bad_rule",      "no_rules", "unavailable", "no_baseline",   "static_binary",
+    "no_preload",    "killed",   "signalled",   "early_exit",    "unfinished",
+    "recording_cut", "exec",     "children",    "leaks_unknown", "no_total",
+    "heap_unseen",   NULL,
 };
 
 enum { KIND, MESSAGE };  // Its columns.
@@ -18,6 +19,7 @@ enum { KIND, MESSAGE };  // Its columns.
 struct judging {
     struct check *check;
     struct target *target;
+    struct outline *outline;
 };
 
 static bool is_among(const char *const *names, const char *name) {
@@ -53,21 +55,31 @@ static void add_note(struct check *check, const char *whose, const char *message
     free(line);
 }
 
-static bool add_gaps(const struct judging *judging, const char *schema, const char *words, sqlite3_str *gaps,
-                     struct picoql_error *error) {
-    bool is_baseline = strcmp(schema, "baseline") == 0;
+// Runs one of the queries in sql/rules on the profile or on the baseline.
+static bool query_schema(const struct judging *judging, const char *name, const char *schema,
+                         const struct outline_reads *reads, struct picoql_result *found,
+                         struct picoql_error *error) {
     char *sql =
         new_text("WITH runs AS (SELECT * FROM %1$s.processes), totals AS (SELECT * FROM %1$s.process),"
-                 " said AS (SELECT * FROM %1$s.notices) SELECT * FROM (%2$s)",
-                 schema, sql_file_find(sql_rules_files, "_gaps")->text);
+                 " said AS (SELECT * FROM %1$s.notices), catalog AS (SELECT * FROM %1$s._columns)"
+                 " SELECT * FROM (%2$s)",
+                 schema, sql_file_find(sql_rules_files, name)->text);
     struct picoql_param params[] = {
-        {"words", picoql_text(words)},
-        {"is_live", picoql_integer(!is_baseline && target_is_live(judging->target))}};
+        {"schema", picoql_text(schema)},
+        {"reads", picoql_text(reads ? reads->columns : NULL)},
+        {"no_total", picoql_text(reads ? reads->no_total : NULL)},
+        {"is_live", picoql_integer(strcmp(schema, "main") == 0 && target_is_live(judging->target))}};
     struct picoql_query query = {.sql = sql, .params = params, .param_count = COUNT_OF(params)};
-    struct picoql_result found;
-    bool ok = target_query(judging->target, &query, &found, error);
+    bool ok = target_query(judging->target, &query, found, error);
     free(sql);
-    if (!ok) return false;
+    return ok;
+}
+
+static bool add_gaps(const struct judging *judging, const char *schema, const struct outline_reads *reads,
+                     sqlite3_str *gaps, struct picoql_error *error) {
+    bool is_baseline = strcmp(schema, "baseline") == 0;
+    struct picoql_result found;
+    if (!query_schema(judging, "_gaps", schema, reads, &found, error)) return false;
     for (size_t i = 0; i < found.row_count; i++) {
         const struct picoql_value *row = picoql_result_row(&found, i);
         const char *whose = is_baseline ? "baseline" : "profile";
@@ -82,14 +94,13 @@ static bool add_gaps(const struct judging *judging, const char *schema, const ch
     return true;
 }
 
-// Lines about what the profiles lack and the user has not allowed, or NULL. Given the words of a rule, it is
+// Lines about what the profiles lack and the user has not allowed, or NULL. Given what a rule reads, it is
 // what they lack for that rule alone. The caller frees the text.
-static char *find_gaps(const struct judging *judging, const char *words) {
+static char *find_gaps(const struct judging *judging, const struct outline_reads *reads) {
     sqlite3_str *gaps = sqlite3_str_new(NULL);
-    bool has_baseline = judging->target->options.baseline && (!words || strstr(words, " baseline "));
     struct picoql_error error;
-    bool ok = add_gaps(judging, "main", words, gaps, &error) &&
-              (!has_baseline || add_gaps(judging, "baseline", words, gaps, &error));
+    bool ok = add_gaps(judging, "main", reads, gaps, &error) &&
+              (!judging->target->options.baseline || add_gaps(judging, "baseline", reads, gaps, &error));
     char *text = !ok                         ? new_text("%s", error.message)
                  : sqlite3_str_errcode(gaps) ? allocated(NULL)
                  : sqlite3_str_length(gaps)  ? new_text("%s", sqlite3_str_value(gaps))
@@ -167,7 +178,7 @@ static bool run_statement(const struct judging *judging, struct rule *rule, cons
     return ok;
 }
 
-static void run_statements(const struct judging *judging, struct rule *rule) {
+static bool run_statements(const struct judging *judging, struct rule *rule) {
     const char *rest = rule->text, *start;
     bool ok = true;
     for (char *sql; ok && (sql = next_statement(&rest, &start)); free(sql)) {
@@ -175,15 +186,18 @@ static void run_statements(const struct judging *judging, struct rule *rule) {
         ok = run_statement(judging, rule, sql, &error);
         if (!ok) give_sql_error(judging, rule, start, &error);
     }
+    return ok;
 }
 
-static bool lacks_figures(const struct judging *judging, const struct rule *setup, struct rule *rule) {
-    char *sql = new_text("%s\n%s", setup->text, rule->text), *words = syntax_words(sql);
-    char *gaps = find_gaps(judging, words);
-    free(words);
-    free(sql);
+// Whatever the rule found, it is an error if it read a figure that the profiles lack.
+static void look_for_gaps(const struct judging *judging, const struct rule *setup, struct rule *rule) {
+    struct outline_reads reads;
+    struct picoql_error error;
+    char *gaps = outline_ask(judging->outline, setup->text, rule->text, &reads, &error)
+                     ? find_gaps(judging, &reads)
+                     : new_text("what it reads cannot be told: %s", error.message);
+    outline_reads_deinit(&reads);
     if (gaps) outcome_set(&rule->outcome, VERDICT_ERROR, NULL, rule->line, gaps);
-    return gaps;
 }
 
 static void judge(const struct judging *judging, const struct rule *setup, struct rule *rule) {
@@ -194,7 +208,7 @@ static void judge(const struct judging *judging, const struct rule *setup, struc
                     new_text("not run, because of line %d", setup->outcome.line));
         return;
     }
-    if (!rule->name || !lacks_figures(judging, setup, rule)) run_statements(judging, rule);
+    if (run_statements(judging, rule) && rule->name) look_for_gaps(judging, setup, rule);
 }
 
 static bool execute(const struct judging *judging, const char *sql, struct picoql_error *error) {
@@ -205,11 +219,8 @@ static bool execute(const struct judging *judging, const char *sql, struct picoq
 }
 
 // What a file sets up is undone before the next file.
-static bool judge_all(void *context, struct picoql_error *error) {
-    const struct judging *judging = context;
+static bool judge_files(const struct judging *judging, struct picoql_error *error) {
     struct check *check = judging->check;
-    free(check->obstacle);
-    if ((check->obstacle = find_gaps(judging, NULL))) return true;
     struct rule *rule = check->rules.items, *end = rule + check->rules.count;
     while (rule < end) {
         if (!execute(judging, "SAVEPOINT file", error)) return false;
@@ -220,6 +231,27 @@ static bool judge_all(void *context, struct picoql_error *error) {
             return false;
     }
     return true;
+}
+
+static bool add_outline(const struct judging *judging, const char *schema, struct picoql_error *error) {
+    struct picoql_result tables;
+    if (!query_schema(judging, "_outline", schema, NULL, &tables, error)) return false;
+    bool ok = outline_add(judging->outline, &tables, error);
+    picoql_result_deinit(&tables);
+    return ok;
+}
+
+static bool judge_all(void *context, struct picoql_error *error) {
+    struct judging judging = *(const struct judging *)context;
+    struct check *check = judging.check;
+    free(check->obstacle);
+    if ((check->obstacle = find_gaps(&judging, NULL))) return true;
+    judging.outline = outline_create();
+    bool ok = add_outline(&judging, "main", error) &&
+              (!judging.target->options.baseline || add_outline(&judging, "baseline", error)) &&
+              judge_files(&judging, error);
+    outline_destroy(judging.outline);
+    return ok;
 }
 
 void check_abandon(struct check *check, const char *reason) {
@@ -239,7 +271,8 @@ void check_run(struct check *check, const char *target_name, const struct target
     struct picoql_error error;
     bool ok = target_open(&target, target_name, options, &error);
     if (ok) {
-        ok = target_at_one_instant(&target, judge_all, &(struct judging){check, &target}, &error);
+        ok = target_at_one_instant(&target, judge_all, &(struct judging){.check = check, .target = &target},
+                                   &error);
         target_close(&target);
     }
     if (!ok || check->obstacle) check_abandon(check, ok ? check->obstacle : error.message);

@@ -111,16 +111,3 @@ char *syntax_comments(const char *text) {
     if (is_line_comment(token)) end += sprintf(end, "%.*s\n", (int)(token.end - token.start), token.start);
     return comments;
 }
-
-char *syntax_words(const char *text) {
-    char *words = new_array(2 * strlen(text) + 2, 1), *end = words;
-    *end++ = ' ';
-    FOR_EACH_TOKEN(token, text) {
-        bool is_quoted = token.kind == PICOQL_TOKEN_QUOTED && *token.start != '\'';
-        if (token.kind != PICOQL_TOKEN_WORD && !is_quoted) continue;
-        for (const char *each = token.start + is_quoted; each < token.end - is_quoted; each++)
-            *end++ = (char)tolower((unsigned char)*each);
-        *end++ = ' ';
-    }
-    return words;
-}

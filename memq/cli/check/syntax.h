@@ -14,10 +14,7 @@ struct syntax_fault {
 struct syntax_fault syntax_check_setup(const char *text);
 struct syntax_fault syntax_check_rule(const char *text);
 
-// The caller frees these two. The text's line comments, one to a line.
+// The text's line comments, one to a line. The caller frees them.
 char *syntax_comments(const char *text);
-
-// Its words and quoted names in lower case, each between blanks.
-char *syntax_words(const char *text);
 
 #endif

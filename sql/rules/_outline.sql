@@ -1,0 +1,19 @@
+-- The statements that create an empty twin of each table: with all its columns, and without those that are NULL in
+-- the totals of merged processes. It is a subquery as _gaps.sql is, where `catalog` is `_columns`.
+WITH unsummed(name) AS (
+    SELECT value FROM totals, json_each('["peak_bytes", "peak_objects", "peak_at", "bytes_at_peak",
+                                          "objects_at_peak", "recycling", "pid", "parent_pid"]')
+    WHERE peak_bytes IS NULL
+    UNION ALL SELECT 'command' FROM totals WHERE command IS NULL
+    UNION ALL SELECT 'state' FROM totals WHERE state IS NULL
+    UNION ALL SELECT 'exit_code' FROM totals WHERE exit_code IS NULL AND (SELECT count(exit_code) FROM runs)
+    UNION ALL SELECT 'signal' FROM runs WHERE state = 'signalled' AND (SELECT count(*) > 1 FROM runs)),
+columns AS (
+    SELECT table_name, printf('"%w"', name) AS name,
+           name IN unsummed AND (table_name IN ('process', 'sites', '_sites') OR table_name GLOB 'heap_*') AS is_null
+    FROM catalog
+    ORDER BY table_name, position)
+SELECT printf('CREATE TABLE %s."%w"(%s)', :schema, table_name, group_concat(name)),
+       printf('CREATE TABLE %s."%w"(%s)', :schema, table_name, group_concat(name) FILTER (WHERE NOT is_null))
+FROM columns
+GROUP BY table_name
