@@ -4,6 +4,7 @@
 -- param min_percent=1: The smallest share of all instructions to show.
 -- param context=: A context's id. By default, the roots of all threads.
 -- param limit=100: How many rows to show.
+-- shares: total, self
 WITH RECURSIVE
 large AS MATERIALIZED (
     SELECT * FROM contexts WHERE 100.0 * total_instructions >= :min_percent * (SELECT instructions FROM process)
@@ -19,8 +20,8 @@ numbered AS MATERIALIZED (SELECT row_number() OVER () AS position, id, depth FRO
 SELECT printf('%*s', 2 * n.depth, '') || iif(c.kind = 'loop', 'loop in ', '')
            || place(c.function, c.file, c.line) AS context,
        c.id, c.thread_id AS thread, c.loop_id AS loop,
-       printf('%.1f%%', 100.0 * c.total_instructions / p.instructions) AS total,
-       printf('%.1f%%', 100.0 * c.instructions / p.instructions) AS self,
+       round(1.0 * c.total_instructions / p.instructions, 6) AS total,
+       round(1.0 * c.instructions / p.instructions, 6) AS self,
        c.entries, c.iterations, c.working_set_bytes, c.working_set_exact AS exact,
        (SELECT carried FROM _loops WHERE id = c.loop_id) AS carried
 FROM numbered n JOIN large c ON c.id = n.id, process p

@@ -1,7 +1,8 @@
 -- Sites with the most bytes written but never read.
 -- param limit=20: How many rows to show.
+-- shares: of_allocated
 SELECT id AS site, place(function, file, line) AS place, unread_bytes,
-       percent(unread_bytes, allocated_bytes) AS of_allocated, allocs
+       round(1.0 * unread_bytes / allocated_bytes, 6) AS of_allocated, allocs
 FROM sites
 WHERE unread_bytes > 0
 ORDER BY unread_bytes DESC, id

@@ -1,7 +1,8 @@
 -- Sites with the most bytes allocated but never written.
 -- param limit=20: How many rows to show.
+-- shares: of_allocated
 SELECT id AS site, place(function, file, line) AS place, unwritten_bytes,
-       percent(unwritten_bytes, allocated_bytes) AS of_allocated, allocs
+       round(1.0 * unwritten_bytes / allocated_bytes, 6) AS of_allocated, allocs
 FROM sites
 WHERE unwritten_bytes > 0
 ORDER BY unwritten_bytes DESC, id

@@ -1,6 +1,7 @@
 -- Blocks whose last bytes were never written: buffers larger than their use.
 -- param min_bytes=1024: The shortest tail to show.
 -- param limit=20: How many rows to show.
+-- shares: of_peak_heap
 WITH tails AS (
     SELECT o.id, place(o.function, o.file, o.line) AS place, o.size,
            iif(sum(s.size) = o.size,
@@ -13,7 +14,7 @@ WITH tails AS (
     GROUP BY o.id
 )
 SELECT id AS object, place, size, tail_bytes,
-       percent(tail_bytes, (SELECT peak_bytes FROM process)) AS of_peak_heap
+       round(1.0 * tail_bytes / (SELECT peak_bytes FROM process), 6) AS of_peak_heap
 FROM tails
 WHERE tail_bytes >= :min_bytes
 ORDER BY tail_bytes DESC, id

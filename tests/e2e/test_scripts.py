@@ -19,7 +19,7 @@ FIRST_ROWS = [
     ("live", [], {"place": "oversize", "live_bytes": 1000000, "live_objects": 1}),
     ("largest_objects", [], {"place": "oversize", "size": 1000000, "state": "live", "writes": 100000}),
     ("object_at", [], {"place": "oversize", "byte_offset": 0}),
-    ("unwritten", [], {"place": "oversize", "unwritten_bytes": 900000, "of_allocated": "90.0%"}),
+    ("unwritten", [], {"place": "oversize", "unwritten_bytes": 900000, "of_allocated": 0.9}),
     ("unread", [], {"place": "scribble", "unread_bytes": 60000}),
     ("unwritten_tails", [], {"place": "oversize", "size": 1000000, "tail_bytes": 900000}),
     ("who_touches", [], {"place": "scan", "reads": 4000000}),
@@ -31,10 +31,10 @@ FIRST_ROWS = [
     ("largest_objects", ["kind=pool,heap"], {"size": 1000000}),
     ("holders", [], {"step": 0, "place": "oversize", "root": "buffer"}),
     ("growth", [], {"place": "checked_alloc", "live_bytes": 300000}),
-    ("temporary", [], {"place": "churn", "temporary_allocs": 5000, "of_allocs": "100.0%"}),
+    ("temporary", [], {"place": "churn", "temporary_allocs": 5000, "of_allocs": 1.0}),
     ("reallocs", [], {"place": "stretch", "realloc_copied_bytes": 4500, "max_size": 1000}),
     ("sizes", [], {"min_size": 64, "max_size": 64, "allocs": 5000}),
-    ("threads", [], {"thread": 1, "share": "100.0%"}),
+    ("threads", [], {"thread": 1, "share": 1.0}),
     ("timeline", ["steps=1"], {"heap": "#" * 50}),
 ]
 
@@ -130,3 +130,9 @@ def test_every_reader_takes_any_line_end(memq, habits, end):
     assert memq("sql", "--list", habits, input=text).stdout == "1\n2\n"
     assert memq("shell", "--list", habits, input=text).stdout == "1\n2\n"
     assert memq("shell", "--list", habits, input=".read mine.sql").stdout == "1\n2\n"
+
+
+def test_a_share_is_a_percentage_for_people_and_a_number_for_programs(memq, habits):
+    for mode in "box", "markdown", "line":
+        assert " 90.0%" in memq("script", f"--{mode}", habits, "unwritten", "limit=1").stdout
+    assert ",0.9," in memq("script", "--csv", habits, "unwritten", "limit=1").stdout
