@@ -133,6 +133,10 @@ struct picoql_table {
     const char *(*unavailable)(void *context, bool saving);
 
     size_t typical_rows;  // a hint for ordering joins; 10,000 when 0
+
+    // Optional, for a table with a PICOQL_KEY or PICOQL_RANGE column and no unique one: a number of the row's
+    // own. Without it, such a table has other rowids when it is saved.
+    int64_t (*rowid)(const void *row);
 };
 
 #define PICOQL_COLUMNS(...) ((const struct picoql_column[]){__VA_ARGS__, {0}})

@@ -173,6 +173,14 @@ bool shadow_find_gaps(struct picoql_scan *scan, struct shadow_gaps *gaps) {
     return true;
 }
 
+// In the order of objects and offsets, where both fit; else negative.
+static int64_t shadow_rowid(const void *row) {
+    const struct run_row *run = row;
+    if (run->object_id <= INT32_MAX && run->byte_offset <= UINT32_MAX)
+        return (int64_t)(run->object_id << 32 | run->byte_offset);
+    return (int64_t)(hash_mix(hash_mix(0, run->object_id), run->byte_offset) | 1ULL << 63);
+}
+
 const struct picoql_table shadow_table = {
     .name = "shadow",
     .doc = "One row per longest run of a heap or pool object's bytes in one state. Live, it has every live "
@@ -183,6 +191,7 @@ const struct picoql_table shadow_table = {
                .start = start_shadow,
                .next = next_shadow},
     .typical_rows = 1000000,
+    .rowid = shadow_rowid,
     .columns = PICOQL_COLUMNS(
         PICOQL_INT(struct run_row, object_id, "The object.", .pushdown = PICOQL_KEY, .indexed = true),
         PICOQL_INT(struct run_row, byte_offset, "Where in it the run starts."),

@@ -26,16 +26,27 @@ static bool needs_index(const struct picoql_column *column, size_t row_count) {
     return column->indexed || column->unique || (column->indexed_from && row_count >= column->indexed_from);
 }
 
+// A row keeps the rowid that it has live. A primary key is the rowid already.
+static char *copying_statement(const struct picoql_table *table) {
+    const char *rowid =
+        !picoql_table_primary_key(table) && picoql_table_has_unique_rowids(table) ? "_rowid_, " : "";
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(sql, "INSERT OR FAIL INTO main.\"%w\"(%s", table->name, rowid);
+    for (const struct picoql_column *column = table->columns; column->name; column++)
+        sqlite3_str_appendf(sql, "\"%w\"%s", column->name, column[1].name ? ", " : ")");
+    sqlite3_str_appendf(sql, " SELECT %s* FROM temp.\"%w\"", rowid, table->name);
+    return sqlite3_str_finish(sql);
+}
+
 static int write_rows(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table) {
-    const char *name = table->name;
-    char *definition = picoql_table_definition(table, true);
-    if (!definition) return SQLITE_NOMEM;
-    picoql_run_report(module->run, name, 0, 0);
-    int status = picoql_execute(db,
-                                "%s; CREATE VIRTUAL TABLE temp.\"%w\" USING " PICOQL_MODULE_NAME ";"
-                                "INSERT OR FAIL INTO main.\"%w\" SELECT * FROM temp.\"%w\"",
-                                definition, name, name, name);
+    char *definition = picoql_table_definition(table, true), *copying = copying_statement(table);
+    picoql_run_report(module->run, table->name, 0, 0);
+    int status = SQLITE_NOMEM;
+    if (definition && copying)
+        status = picoql_execute(db, "%s; CREATE VIRTUAL TABLE temp.\"%w\" USING " PICOQL_MODULE_NAME "; %s",
+                                definition, table->name, copying);
     sqlite3_free(definition);
+    sqlite3_free(copying);
     picoql_module_end_statement(module);
     return status;
 }

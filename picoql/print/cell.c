@@ -55,7 +55,7 @@ static void append_markdown(sqlite3_str *cell, struct character c, const char *e
         sqlite3_str_appendall(cell, "<br>");
         return;
     }
-    if ((c.code > 0 && c.code < 0x80 && strchr("\\|<&*`[~", c.code)) ||
+    if ((c.code > 0 && c.code < 0x80 && strchr("\\|<&*`[~$", c.code)) ||
         (c.code == '_' && ends_word(c.bytes, end)))
         sqlite3_str_appendchar(cell, 1, '\\');
     append_visible(cell, c);
@@ -72,10 +72,26 @@ static void append_json(sqlite3_str *cell, struct character c) {
         sqlite3_str_append(cell, c.bytes, c.size);
 }
 
+// Some spreadsheets split at a semicolon too.
 static bool needs_csv_quotes(struct picoql_value text) {
     for (uint32_t i = 0; i < text.size; i++)
-        if ((unsigned char)text.bytes[i] < ' ' || text.bytes[i] == ',' || text.bytes[i] == '"') return true;
+        if ((unsigned char)text.bytes[i] < ' ' || strchr(",;\"", text.bytes[i])) return true;
     return text.size == 0;  // which tells it from NULL
+}
+
+static const char *past(const char *text, const char *end, const char *characters) {
+    while (text < end && *text && strchr(characters, *text)) text++;
+    return text;
+}
+
+// Spreadsheets may trim blanks. Looking past apostrophes lets a reader take off just the one that is added.
+static bool resembles_formula(struct picoql_value text) {
+    const char *end = text.bytes + text.size, *first = past(text.bytes, end, " \n'");
+    if (past(first, end, "=+-@\t\r") == first) return false;
+    const char *rest = past(first + 1, end, "0123456789.");
+    bool is_number = (*first == '-' || *first == '+') && first == text.bytes && rest > first + 1 &&
+                     past(rest, end, "%") == end;
+    return !is_number;
 }
 
 // How many bytes from `text` on stand for themselves in `mode`.
@@ -88,7 +104,7 @@ static int plain_length(enum picoql_mode mode, const char *text, const char *end
 
 static void append_text(sqlite3_str *cell, enum picoql_mode mode, struct picoql_value text) {
     bool quoted = mode == PICOQL_MODE_JSON || (mode == PICOQL_MODE_CSV && needs_csv_quotes(text));
-    bool formula = mode == PICOQL_MODE_CSV && text.size && *text.bytes && strchr("=+-@\t\r", *text.bytes);
+    bool formula = mode == PICOQL_MODE_CSV && resembles_formula(text);
     sqlite3_str_appendchar(cell, quoted, '"');
     sqlite3_str_appendchar(cell, formula, '\'');
     for (const char *next = text.bytes, *end = next + text.size; next < end;) {

@@ -87,6 +87,8 @@ static bool print_row(void *context, int count, const struct picoql_value *value
         if (mode == PICOQL_MODE_JSON) fprintf(out, "%s:", name);
         if (mode == PICOQL_MODE_LINE)
             fprintf(out, "%*s%s = ", printer->name_width - picoql_text_width(name, strlen(name)), "", name);
+        // Readers of CSV pass over an empty line.
+        if (mode == PICOQL_MODE_CSV && count == 1 && values->type == PICOQL_NULL) fputs("\"\"", out);
         print_value(printer, values[i]);
         fputs(i + 1 < count ? punctuation[mode].between : punctuation[mode].row_end, out);
     }

@@ -240,6 +240,10 @@ static bool has_fixed_positions(const struct picoql_column *columns) {
     return true;
 }
 
+bool picoql_table_has_unique_rowids(const struct picoql_table *table) {
+    return table->rowid || has_fixed_positions(table->columns);
+}
+
 static uint64_t hash_all_columns(const struct cursor *cursor) {
     uint64_t hash = 0;
     for (const struct picoql_column *column = cursor->columns; column->name; column++)
@@ -251,9 +255,12 @@ static uint64_t hash_all_columns(const struct cursor *cursor) {
 // must not depend on the plan.
 static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
     const struct cursor *cursor = (struct cursor *)base;
-    const struct picoql_column *key = picoql_table_primary_key(cursor->source.rows->table);
+    const struct picoql_table *table = cursor->source.rows->table;
+    const struct picoql_column *key = picoql_table_primary_key(table);
     if (key)
         *rowid = picoql_read_column(key, cursor->source.scan.context, cursor->row).integer;
+    else if (table->rowid)
+        *rowid = table->rowid(cursor->row);
     else if (has_fixed_positions(cursor->columns))
         *rowid = (sqlite3_int64)cursor->source.position;
     else

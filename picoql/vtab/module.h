@@ -39,4 +39,7 @@ char *picoql_table_definition(const struct picoql_table *table, bool with_primar
 // The first unique column, or NULL.
 const struct picoql_column *picoql_table_primary_key(const struct picoql_table *table);
 
+// Whether rows that are alike differ in their rowids, in a table without a primary key.
+bool picoql_table_has_unique_rowids(const struct picoql_table *table);
+
 #endif

@@ -114,6 +114,11 @@ def test_live_tables_agree_and_a_save_equals_them(memq, program):
                                               AND c.name <> 'seconds' GROUP BY 1"""):
         sql = f"SELECT {columns} FROM {table} ORDER BY {columns}"
         assert memq.rows(live, sql) == memq.rows("saved", sql), table
+    for table, column in memq.rows("saved", """SELECT table_name, c.name FROM _columns c
+                                               JOIN sqlite_schema s ON s.name = table_name
+                                               WHERE s.type = 'table' AND position = 0"""):
+        sql = f"SELECT rowid, {column} FROM {table} ORDER BY 1"
+        assert memq.rows(live, sql) == memq.rows("saved", sql), table
 
 
 def test_stock_sqlite3_reads_everything_as_declared(habits):

@@ -24,8 +24,9 @@ function fromValue(value: Value) {
 
 // Quotes tell empty text from NULL, and the apostrophe keeps a spreadsheet from running a formula.
 function csvText(text: string): string {
-  const safe = /^[=+\-@\t\r]/.test(text) ? `'${text}` : text;
-  return /^$|[,"]|[^ -\uffff]/.test(text) ? `"${safe.replaceAll('"', '""')}"` : safe;
+  const resemblesFormula = /^[ \n']*[=+\-@\t\r]/.test(text) && !/^[-+][\d.]+%*$/.test(text);
+  const safe = resemblesFormula ? `'${text}` : text;
+  return /^$|[,;"]|[^ -\uffff]/.test(text) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
 const csvCell = (value: Value) => (typeof value === 'string' ? csvText(value) : String(toCell(value) ?? ''));
@@ -71,7 +72,8 @@ export class Profile {
     const result = this.query([{ ...query, max_rows: Infinity }])[0]!;
     if ('error' in result) return result;
     const rows = result.columns.length ? [result.columns, ...result.rows] : [];
-    const lines = rows.map((row) => `${row.map(csvCell).join(',')}\r\n`);
+    // Readers pass over an empty line.
+    const lines = rows.map((row) => `${row.map(csvCell).join(',') || '""'}\r\n`);
     return { answer: new Blob([lines.join('')], { type: 'text/csv' }) };
   }
 
