@@ -15,6 +15,8 @@ MEMQ_REQUIRE([SQLITE], [sqlite3 >= 3.37], [libsqlite3-dev])
 MEMQ_REQUIRE([JANSSON], [jansson], [libjansson-dev])
 MEMQ_REQUIRE([READLINE], [readline], [libreadline-dev])
 MEMQ_REQUIRE([LIBDW], [libdw libelf], [libdw-dev])
+AC_CHECK_HEADER([elfutils/debuginfod.h], [],
+    [AC_MSG_ERROR([debuginfod.h was not found; on Debian and Ubuntu, install libdebuginfod-dev])])
 MEMQ_REQUIRE([LIBDEFLATE], [libdeflate], [libdeflate-dev])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([`make check` needs Check; on Debian and Ubuntu, install check])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],

@@ -2,9 +2,12 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "memq/profile/profile.h"
@@ -55,8 +58,30 @@ static void mark_pauses(struct binary *binary, struct link_module *layout) {
     names_unlock();
 }
 
+// A program may start thousands of processes, and each would wait for a dead debuginfod server again. So a
+// server that has waited binds an abstract socket, named after the process tree, which the others look for.
+static void share_stall(void) {
+    static bool is_bound;
+    if (is_bound || !getenv("DEBUGINFOD_URLS")) return;
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "memq-debuginfod-stalled-%" PRIu64,
+             PROFILE->run.settings.tree_started_ns);
+    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (fd < 0) return;
+    if (binaries_search.has_stalled)
+        is_bound = bind(fd, (struct sockaddr *)&name, sizeof name) == 0;
+    else if (connect(fd, (struct sockaddr *)&name, sizeof name) == 0)
+        binaries_search.has_stalled = true;
+    if (!is_bound) close(fd);
+}
+
+static int add_binary(uint32_t module, int fd, const char *path) {
+    share_stall();
+    return binaries_add(module, fd, path);
+}
+
 struct link_module *modules_load(const struct link_request *request, const char *path, int fd, size_t *size) {
-    int kept_fd = binaries_add(request->subject, fd, path);
+    int kept_fd = add_binary(request->subject, fd, path);
     if (kept_fd < 0) return NULL;
     struct binary *binary = binaries_of(request->subject);
     const struct binary_info *info = binary_info(binary);
@@ -96,12 +121,13 @@ static int open_if_same(const char *path, struct file_identity identity) {
 
 // A file that has been deleted or replaced is still open in the server that first read it.
 void modules_inherit(void) {
+    binaries_search.extra_path = PROFILE->run.settings.extra_debuginfo_path;
     for (uint32_t id = 1; id < MODULE_COUNT; id++) {
         const struct module *module = &MODULES[id];
         char kept[sizeof "/proc/4294967295/fd/4294967295"];
         snprintf(kept, sizeof kept, "/proc/%d/fd/%d", module->server_pid, module->server_fd);
         int fd = open_if_same(module->path, module->identity);
         if (fd < 0) fd = open_if_same(kept, module->identity);
-        if (fd >= 0) binaries_add(id, fd, module->path);
+        if (fd >= 0) add_binary(id, fd, module->path);
     }
 }

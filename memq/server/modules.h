@@ -11,7 +11,8 @@ struct link_module *modules_load(const struct link_request *request, const char 
 // Reads all that could later be wanted of a module's file.
 void modules_unload(uint32_t module);
 
-// Opens the modules that were loaded before this server began: before a fork, or under one that died.
+// Comes first. Opens the modules that were loaded before this server began: before a fork, or under one that
+// died.
 void modules_inherit(void);
 
 #endif

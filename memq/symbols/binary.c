@@ -17,7 +17,10 @@ static const char *read_segments(struct binary *binary) {
     GElf_Phdr header;
     for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
         if (header.p_type == PT_INTERP) binary->info.has_interpreter = true;
-        if (header.p_type == PT_TLS) binary->info.tls_size = header.p_memsz;
+        if (header.p_type == PT_TLS) {
+            binary->info.tls_size = header.p_memsz;
+            binary->tls_address = header.p_vaddr;
+        }
         if (header.p_type != PT_LOAD) continue;
         struct binary_segment segment = {header.p_vaddr, header.p_offset, header.p_filesz, header.p_memsz,
                                          header.p_flags};
@@ -72,7 +75,7 @@ static bool map_code(struct binary *binary) {
     return binary->details != NULL;
 }
 
-static struct elf_file *dwarf_file(struct binary *binary) {
+static struct elf_file *file_with_dwarf(struct binary *binary) {
     return binary->debug_file.elf ? &binary->debug_file : &binary->file;
 }
 
@@ -80,26 +83,27 @@ static const char *load(struct binary *binary, int fd, const char *path) {
     binary->fd = fd;
     int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     if (own_fd < 0) return "its file descriptor cannot be duplicated";
-    const char *error = elf_file_open(&binary->file, own_fd);
+    const char *error = elf_file_open(&binary->file, own_fd, path);
     if (!error) error = read_segments(binary);
     if (error) return error;
     if (!identify(binary, path)) return OUT_OF_MEMORY;
     classify(binary);
     if (!elf_file_has_dwarf(&binary->file))
-        debug_file_open(&binary->file, path, &binary->debug_file, &binary->debug_path);
-    binary->info.has_debug_info = elf_file_has_dwarf(dwarf_file(binary));
+        debug_file_open(binary->search, &binary->file, &binary->debug_file);
+    binary->info.has_debug_info = elf_file_has_dwarf(file_with_dwarf(binary));
     if (!map_code(binary)) return OUT_OF_MEMORY;
-    if (!elf_file_is_unchanged(&binary->file) || !elf_file_is_unchanged(dwarf_file(binary)))
+    if (!elf_file_is_unchanged(&binary->file) || !elf_file_is_unchanged(file_with_dwarf(binary)))
         return "it was overwritten while it was read";
 
     // Only a file with DWARF yet to be read keeps its descriptor.
     if (binary->debug_file.elf) elf_file_release(&binary->file);
-    if (!binary->info.has_debug_info) elf_file_release(dwarf_file(binary));
+    if (!binary->info.has_debug_info) elf_file_release(file_with_dwarf(binary));
     return NULL;
 }
 
-struct binary *binary_open(int fd, const char *path, const char **error) {
+struct binary *binary_open(int fd, const char *path, struct debug_search *search, const char **error) {
     struct binary *binary = calloc(1, sizeof *binary);
+    if (binary) binary->search = search;
     *error = binary ? load(binary, fd, path) : OUT_OF_MEMORY;
     if (!*error) return binary;
     binary_close(binary);
@@ -118,7 +122,6 @@ void binary_close(struct binary *binary) {
     code_map_deinit(&binary->code);
     symbol_table_deinit(&binary->symbols);
     free(binary->segments.items);
-    free(binary->debug_path);
     elf_file_close(&binary->debug_file);
     elf_file_close(&binary->file);
     pool_destroy(binary->strings);
@@ -142,15 +145,15 @@ size_t binary_read(const struct binary *binary, uint64_t address, void *buffer, 
 void binary_read_all(struct binary *binary) {
     if (binary->has_read_dwarf || !binary->info.has_debug_info) return;
     binary->has_read_dwarf = true;
-    const char *path = binary->debug_path ? binary->debug_path : binary->info.path;
-    binary->debug_problem = debug_info_open(&binary->debug, dwarf_file(binary), path, &binary->code,
-                                            binary->strings, binary->data.is_enabled);
-    elf_file_release(dwarf_file(binary));
+    binary->debug = (struct debug_info){.code = &binary->code, .strings = binary->strings};
+    binary->debug_problem = debug_info_open(&binary->debug, file_with_dwarf(binary), binary->file.path,
+                                            binary->search, binary->data.is_enabled);
+    elf_file_release(file_with_dwarf(binary));
 }
 
 const char *binary_debug_problem(const struct binary *binary) { return binary->debug_problem; }
 
-bool binary_has_split_dwarf(const struct binary *binary) { return binary->debug.is_split; }
+const char *binary_missing_split_dwarf(const struct binary *binary) { return binary->debug.split.missing; }
 
 const struct binary_range *binary_range_at(const struct binary *binary, uint64_t address) {
     return code_map_range_at(&binary->code, address);

@@ -1,7 +1,7 @@
 // One ELF file: its code ranges, its functions, and the source frames and globals at its addresses.
 //
 // Every address is the file's own virtual address; the caller adds the load bias. Opening reads the
-// headers, the symbols and .eh_frame. DWARF is read when first needed, from local files only. Nothing is
+// headers, the symbols and .eh_frame. DWARF is read when first needed. Nothing stays
 // mapped, so the file may be deleted, replaced or truncated at any time.
 //
 // Whatever is returned lives until binary_close, unless stated otherwise. Strings are interned: within one
@@ -81,22 +81,31 @@ struct binary_global {
     uint64_t size;
 };
 
+// Where to look for debug info, and how that has gone. Binaries may share one, which must outlive them.
+struct debug_search {
+    const char *extra_path;      // an absolute directory that is searched like /usr/lib/debug, or NULL
+    _Atomic bool has_stalled;    // a debuginfod server timed out, so each now gets only a moment
+    _Atomic int download_error;  // the errno of the last download that failed, or 0
+};
+
 // Opens the ELF file behind `fd`, which stays the caller's and must stay open. `path` names the module and
 // locates its debug file. On failure, returns NULL and points `*error` at a static description of the cause.
-struct binary *binary_open(int fd, const char *path, const char **error);
+struct binary *binary_open(int fd, const char *path, struct debug_search *search, const char **error);
 void binary_close(struct binary *binary);
 
 const struct binary_info *binary_info(const struct binary *binary);
 
-// Reads the DWARF now, so that nothing that later happens to the file matters.
+// Reads the DWARF now, so that nothing that later happens to the file matters. A .dwo file is still read
+// when its code is first asked about.
 void binary_read_all(struct binary *binary);
 
 // NULL, or why the DWARF could not be used: it is damaged, or the file was overwritten before it was read.
 // Names then come from the symbols alone, without files or lines.
 const char *binary_debug_problem(const struct binary *binary);
 
-// Whether some of its code has lines, but no inlined functions, variables or types.
-bool binary_has_split_dwarf(const struct binary *binary);
+// The name of a .dwo file that was needed and not found, or NULL. Its code has lines, but no inlined
+// functions, variables or types.
+const char *binary_missing_split_dwarf(const struct binary *binary);
 
 // The range that holds `address`, or NULL.
 const struct binary_range *binary_range_at(const struct binary *binary, uint64_t address);
@@ -105,7 +114,8 @@ const struct binary_range *binary_range_at(const struct binary *binary, uint64_t
 // when the file can no longer be read.
 bool binary_is_fatal_import(struct binary *binary, uint64_t slot);
 
-// These two need no DWARF. The name is NULL only when memory runs out.
+// These two need no DWARF, and so a Fortran function may have its symbol's name. The name is NULL only when
+// memory runs out.
 uint64_t binary_function_entry(const struct binary *binary, uint32_t function);
 const char *binary_function_name(struct binary *binary, uint32_t function);
 

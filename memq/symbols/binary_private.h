@@ -33,8 +33,9 @@ struct binary {
     struct htab *strings;
     struct elf_file file;
     struct elf_file debug_file;  // closed when there is no separate one
-    char *debug_path;
+    struct debug_search *search;
     ARRAY(struct binary_segment) segments;
+    uint64_t tls_address;  // of the thread-locals' first values
     struct symbol_table symbols;
     struct code_map code;
     struct function_details *details;

@@ -20,12 +20,18 @@ libsymbols_a_SOURCES = \
 	memq/symbols/debug_file.h \
 	memq/symbols/debug_info.c \
 	memq/symbols/debug_info.h \
+	memq/symbols/debuginfod.c \
+	memq/symbols/debuginfod.h \
 	memq/symbols/dies.c \
 	memq/symbols/dies.h \
-	memq/symbols/dwarf_image.c \
-	memq/symbols/dwarf_image.h \
+	memq/symbols/dwarf_file.c \
+	memq/symbols/dwarf_file.h \
+	memq/symbols/dwarf_package.c \
+	memq/symbols/dwarf_package.h \
 	memq/symbols/eh_frame.c \
 	memq/symbols/eh_frame.h \
+	memq/symbols/elf_builder.c \
+	memq/symbols/elf_builder.h \
 	memq/symbols/elf_file.c \
 	memq/symbols/elf_file.h \
 	memq/symbols/frame_rules.c \
@@ -50,6 +56,8 @@ libsymbols_a_SOURCES = \
 	memq/symbols/runtime.h \
 	memq/symbols/scopes.c \
 	memq/symbols/scopes.h \
+	memq/symbols/split_dwarf.c \
+	memq/symbols/split_dwarf.h \
 	memq/symbols/symbol_table.c \
 	memq/symbols/type_names.c \
 	memq/symbols/types.c \

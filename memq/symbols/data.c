@@ -58,23 +58,35 @@ const char *data_text(struct binary *binary, const char *format, ...) {
     return adopt(binary, text);
 }
 
+// The number that an operation pushes, which may be in the unit's table of addresses.
+static bool operand_of(Dwarf_Attribute *location, const Dwarf_Op *op, uint64_t *value) {
+    Dwarf_Attribute entry;
+    switch (op->atom) {
+    case DW_OP_addr:
+    case DW_OP_const4u:
+    case DW_OP_const8u: *value = op->number; return true;
+    case DW_OP_addrx:
+    case DW_OP_GNU_addr_index:
+        return dwarf_getlocation_attr(location, op, &entry) == 0 && dwarf_formaddr(&entry, value) == 0;
+    case DW_OP_constx:
+    case DW_OP_GNU_const_index:
+        return dwarf_getlocation_attr(location, op, &entry) == 0 && dwarf_formudata(&entry, value) == 0;
+    default: return false;
+    }
+}
+
 // Sets the kind and the address, if the entry has a fixed place in the module or in its thread-local block.
 static bool locate_static(Dwarf_Die *die, struct data_variable *variable) {
-    Dwarf_Attribute location, indirect;
+    Dwarf_Attribute location;
     Dwarf_Op *ops;
     size_t count;
-    if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &location), &ops, &count) != 0 || !count)
+    if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &location), &ops, &count) != 0 || !count ||
+        !operand_of(&location, ops, &variable->address))
         return false;
     bool is_tls =
         count == 2 && (ops[1].atom == DW_OP_form_tls_address || ops[1].atom == DW_OP_GNU_push_tls_address);
     variable->kind = is_tls ? VARIABLE_TLS : VARIABLE_GLOBAL;
-    variable->address = ops->number;
-    if (ops->atom == DW_OP_addrx && count == 1)
-        return dwarf_getlocation_attr(&location, ops, &indirect) == 0 &&
-               dwarf_formaddr(&indirect, &variable->address) == 0 && variable->address;
-    // The linker leaves 0 for a variable that it dropped.
-    return is_tls ? ops->atom == DW_OP_const8u || ops->atom == DW_OP_const4u
-                  : count == 1 && ops->atom == DW_OP_addr && variable->address;
+    return is_tls || (count == 1 && variable->address);  // The linker leaves 0 for one that it dropped.
 }
 
 static void index_children(struct binary *binary, Dwarf_Die *parent, Dwarf_Die owner, int depth) {
@@ -91,21 +103,35 @@ static void index_children(struct binary *binary, Dwarf_Die *parent, Dwarf_Die o
             struct named_type named = {string_hash(dwarf_diename(&die)), die};
             (void)DATA_CHECK(binary, ARRAY_PUSH(&data->named_types, named));
         }
-        if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_lexical_block ||
-            tag_is_class(tag))
+        if (tag == DW_TAG_common_block) index_children(binary, &die, (Dwarf_Die){0}, depth + 1);
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+            tag == DW_TAG_lexical_block || tag_is_class(tag))
             index_children(binary, &die, tag == DW_TAG_subprogram ? die : owner, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+// Beside its split unit, a .dwo file may have units of types.
+static void index_split_types(struct binary *binary, Dwarf *dwarf) {
+    Dwarf_Die die;
+    uint8_t kind;
+    for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, &kind, &die, NULL) == 0;)
+        if (kind == DW_UT_type || kind == DW_UT_split_type) index_children(binary, &die, (Dwarf_Die){0}, 0);
+}
+
+static void index_units(struct binary *binary, Dwarf *dwarf) {
+    for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, NULL, NULL, NULL) == 0;) {
+        struct unit *unit = debug_info_unit(&binary->debug, cu);
+        if (!DATA_CHECK(binary, unit)) return;
+        index_children(binary, &unit->die, (Dwarf_Die){0}, 0);
+        if (unit->key != cu) index_split_types(binary, dwarf_cu_getdwarf(unit->key));
+    }
 }
 
 void data_index(struct binary *binary) {
     if (binary->data.has_index) return;
     binary->data.has_index = true;
-    Dwarf *files[] = {binary->debug.image.dwarf, binary->debug.shared.dwarf};
-    for (size_t i = 0; i < COUNT_OF(files) && files[i]; i++) {
-        Dwarf_Die unit;
-        for (Dwarf_CU *cu = NULL; dwarf_get_units(files[i], cu, &cu, NULL, NULL, &unit, NULL) == 0;)
-            if (unit.addr) index_children(binary, &unit, (Dwarf_Die){0}, 0);
-    }
+    index_units(binary, binary->debug.own.dwarf);
+    index_units(binary, binary->debug.shared.dwarf);
     ARRAY_SORT(&binary->data.named_types, compare_addresses);
 }
 
@@ -129,8 +155,12 @@ static void add_described(struct binary *binary, struct static_entry *entry) {
     bool has_owner = entry->owner.addr && die_string(&entry->owner, DW_AT_name);
     const char *function = has_owner ? binary_source_name(binary, entry->owner) : NULL;
     struct data_variable variable = {0};
-    if (locate_static(&entry->die, &variable) && data_describe(binary, &entry->die, function, &variable))
-        (void)DATA_CHECK(binary, ARRAY_PUSH(&binary->data.statics, variable));
+    if (!locate_static(&entry->die, &variable) || !data_describe(binary, &entry->die, function, &variable))
+        return;
+    // In split DWARF, GCC gives a thread-local's address in the file in place of its offset.
+    if (variable.kind == VARIABLE_TLS && variable.address >= binary->info.tls_size)
+        variable.address -= binary->tls_address;
+    (void)DATA_CHECK(binary, ARRAY_PUSH(&binary->data.statics, variable));
 }
 
 static void add_symbols(struct binary *binary, const struct symbol *symbols, size_t count,
@@ -153,7 +183,7 @@ static int compare_statics(const void *a, const void *b) {
     return order ? order : strcmp(left->name, right->name);
 }
 
-// A symbol has a C++ variable's scopes, and the size of an initialised flexible array.
+// A symbol has a variable's namespaces or module, and the size of an initialised flexible array.
 static void merge(struct data_variable *variable, const struct data_variable *alias) {
     const char *own_name = strrchr(alias->name, ':');
     if (!variable->function && own_name && !strcmp(own_name + 1, variable->name))
@@ -165,12 +195,19 @@ static void drop_overlaps(struct data *data) {
     ARRAY_SORT(&data->statics, compare_statics);
     struct data_variable *variables = data->statics.items;
     size_t kept = 0;
+    uint64_t own_size = 0;  // of the last one kept, before a symbol enlarged it
     for (size_t i = 0; i < data->statics.count; i++) {
         struct data_variable *last = kept ? &variables[kept - 1] : NULL, *next = &variables[i];
-        if (!last || last->kind != next->kind || next->address - last->address >= last->size)
+        // The symbol of a common block of Fortran spans several variables.
+        if (last && last->kind == next->kind && next->type && next->address - last->address >= own_size &&
+            next->address - last->address < last->size)
+            last->size = own_size;
+        if (!last || last->kind != next->kind || next->address - last->address >= last->size) {
+            own_size = next->size;
             variables[kept++] = *next;
-        else if (last->address == next->address)
+        } else if (last->address == next->address) {
             merge(last, next);
+        }
     }
     data->statics.count = kept;
 }

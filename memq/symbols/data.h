@@ -97,7 +97,7 @@ struct data_block {
 // untyped, so that its caller is to be asked next.
 bool data_follow_block(struct binary *binary, uint64_t address, struct data_block *block);
 
-// Whether its DWARF describes variables, as that of -g1 or -gsplit-dwarf does not.
+// Whether its DWARF describes variables, as that of -g1 does not.
 bool data_has_types(const struct binary *binary);
 bool data_has_failed(const struct binary *binary);
 

@@ -1,111 +1,116 @@
 #include "memq/symbols/debug_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <libdeflate.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DEBUG_ROOT "/usr/lib/debug"
-#define SHARED_LINK ".gnu_debugaltlink"
+#include "memq/common/array.h"
+#include "memq/symbols/debuginfod.h"
 
-struct search {
+struct wanted {
+    const char *origin;  // the path of the file that names it
     const uint8_t *build_id;
-    size_t build_id_size;
-    bool has_checksum;
-    GElf_Word checksum;
-    const struct elf_file *origin;
-    struct elf_file *found;
-    char path[PATH_MAX];
+    size_t build_id_size;  // or 0
+    GElf_Word checksum;    // or 0
+    const struct elf_file *other_than;
 };
 
-static bool has_checksum(const struct elf_file *file, uint32_t expected) {
-    char buffer[1 << 16];
-    uint32_t checksum = 0;
-    for (uint64_t offset = 0, size = file->status.st_size; offset < size; offset += sizeof buffer) {
-        size_t count = size - offset < sizeof buffer ? size - offset : sizeof buffer;
-        if (!elf_file_read(file, offset, buffer, count)) return false;
-        checksum = libdeflate_crc32(checksum, buffer, count);
-    }
-    return checksum == expected;
+// Takes `fd`.
+static bool accept_file(const struct wanted *wanted, int fd, const char *path, struct elf_file *found) {
+    if (fd < 0 || elf_file_open(found, fd, path)) return false;
+    const struct elf_file *other = wanted->other_than;
+    bool is_other =
+        other && found->status.st_dev == other->status.st_dev && found->status.st_ino == other->status.st_ino;
+    bool has_id =
+        !wanted->build_id_size || (found->build_id_size == wanted->build_id_size &&
+                                   memcmp(found->build_id, wanted->build_id, wanted->build_id_size) == 0);
+    if (is_other || !has_id) elf_file_close(found);
+    return found->elf;
 }
 
-static bool is_wanted(const struct search *search, const struct elf_file *file) {
-    const struct stat *origin = &search->origin->status;
-    if (file->status.st_dev == origin->st_dev && file->status.st_ino == origin->st_ino) return false;
-    if (search->build_id_size && file->build_id_size)
-        return file->build_id_size == search->build_id_size &&
-               memcmp(file->build_id, search->build_id, file->build_id_size) == 0;
-    return search->has_checksum && has_checksum(file, search->checksum);
+// `place` is an entry of libdwfl's search path. The module is given no build id, for with one libdwfl would
+// load libdebuginfod and libcurl on every miss, even when there is no server to ask.
+static bool find_in(const char *place, const struct wanted *wanted, const char *name,
+                    struct elf_file *found) {
+    Dwfl_Callbacks callbacks = {.debuginfo_path = (char **)&place};
+    Dwfl *session = dwfl_begin(&callbacks);
+    Dwfl_Module *module = session ? dwfl_report_module(session, wanted->origin, 0, 0) : NULL;
+    char *path = NULL;
+    int fd =
+        dwfl_standard_find_debuginfo(module, NULL, NULL, 0, wanted->origin, name, wanted->checksum, &path);
+    bool is_found = accept_file(wanted, fd, path, found);
+    free(path);
+    dwfl_end(session);
+    return is_found;
 }
 
-__attribute__((format(printf, 2, 3))) static bool try_path(struct search *search, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(search->path, sizeof search->path, format, arguments);
-    va_end(arguments);
-    if (length < 0 || length >= PATH_MAX) return false;
-
-    int fd = open(search->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);  // a FIFO must not block
-    if (fd < 0 || elf_file_open(search->found, fd)) return false;
-    if (is_wanted(search, search->found)) return true;
-    elf_file_close(search->found);
-    return false;
+// A `name` of NULL stands for the origin's own with .debug after it.
+static bool find_under_roots(const struct debug_search *search, const struct wanted *wanted, const char *name,
+                             struct elf_file *found) {
+    return find_in("/usr/lib/debug", wanted, name, found) ||
+           (search->extra_path && find_in(search->extra_path, wanted, name, found));
 }
 
-static bool try_build_id(struct search *search) {
-    if (search->build_id_size < 2) return false;
-    char *id = build_id_text(search->build_id, search->build_id_size);
-    bool found = id && try_path(search, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2);
+static bool find_by_name(const struct debug_search *search, const struct wanted *wanted, const char *name,
+                         struct elf_file *found) {
+    return find_in("", wanted, name, found) || find_in(".debug", wanted, name, found) ||
+           find_under_roots(search, wanted, name, found);
+}
+
+static bool find_by_build_id(const struct debug_search *search, const struct wanted *wanted,
+                             struct elf_file *found) {
+    char name[PATH_MAX],
+        *id = wanted->build_id_size ? build_id_text(wanted->build_id, wanted->build_id_size) : NULL;
+    if (!id) return false;
+    snprintf(name, sizeof name, ".build-id/%.2s/%s.debug", id, id + 2);
     free(id);
-    return found;
+    return find_under_roots(search, wanted, name, found);
 }
 
-// With its final slash.
-static int directory_length(const char *path) { return basename(path) - path; }
-
-static bool try_debug_link(struct search *search, const char *path) {
-    const char *name = dwelf_elf_gnu_debuglink(search->origin->elf, &search->checksum);
-    if (!name) return false;
-    search->has_checksum = true;
-    int length = directory_length(path);
-    return try_path(search, "%.*s%s", length, path, name) ||
-           try_path(search, "%.*s.debug/%s", length, path, name) ||
-           try_path(search, DEBUG_ROOT "/%.*s%s", length, path, name);
+static bool open_path(const struct wanted *wanted, const char *path, struct elf_file *found) {
+    return accept_file(wanted, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, found);
 }
 
-bool debug_file_open(const struct elf_file *binary, const char *path, struct elf_file *found,
-                     char **found_path) {
-    struct search search = {.build_id = binary->build_id,
-                            .build_id_size = binary->build_id_size,
-                            .origin = binary,
-                            .found = found};
-    if (!try_build_id(&search) && !try_debug_link(&search, path)) return false;
-    *found_path = realpath(search.path, NULL);  // links to a shared file start from the real directory
-    if (!*found_path) elf_file_close(found);
-    return *found_path != NULL;
+static bool download(struct debug_search *search, const struct wanted *wanted, struct elf_file *found) {
+    char *path =
+        wanted->build_id_size ? debuginfod_fetch(search, wanted->build_id, wanted->build_id_size) : NULL;
+    bool is_found = path && open_path(wanted, path, found);
+    free(path);
+    return is_found;
+}
+
+bool debug_file_open(struct debug_search *search, const struct elf_file *binary, struct elf_file *found) {
+    struct wanted wanted = {binary->path, binary->build_id, binary->build_id_size, .other_than = binary};
+    GElf_Word checksum = 0;
+    const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
+    if (!binary->build_id_size) wanted.checksum = checksum;
+    if (!binary->build_id_size && !link) return false;
+    return find_by_build_id(search, &wanted, found) || find_by_name(search, &wanted, link, found) ||
+           download(search, &wanted, found);
 }
 
 bool debug_file_needs_shared(const struct elf_file *file) {
-    struct elf_section section;
-    return elf_file_find_section(file, SHARED_LINK, &section);
+    return elf_file_find_section(file, ".gnu_debugaltlink", &(struct elf_section){0});
 }
 
-// The link is a path, a zero byte and a build id.
-bool debug_file_open_shared(const struct elf_file *file, const char *path, struct elf_file *found) {
-    const Elf_Data *link = elf_file_data(file, SHARED_LINK);
-    if (!link) return false;
-    const char *name = link->d_buf;
-    size_t name_size = strnlen(name, link->d_size) + 1;
-    if (name_size >= link->d_size) return false;
+bool debug_file_open_shared(struct debug_search *search, const struct elf_file *file, Dwarf *dwarf,
+                            struct elf_file *found) {
+    const char *name;
+    const void *id;
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id);
+    if (size <= 0) return false;
+    struct wanted wanted = {file->path, id, size, .other_than = file};
+    return (name[0] == '/' && open_path(&wanted, name, found)) ||
+           find_by_name(search, &wanted, name, found) || find_by_build_id(search, &wanted, found) ||
+           download(search, &wanted, found);
+}
 
-    struct search search = {.build_id = (const uint8_t *)name + name_size,
-                            .build_id_size = link->d_size - name_size,
-                            .origin = file,
-                            .found = found};
-    return try_path(&search, "%.*s%s", name[0] == '/' ? 0 : directory_length(path), path, name) ||
-           try_build_id(&search);
+bool debug_file_open_package(struct debug_search *search, const char *path, struct elf_file *found) {
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s.dwp", basename(path));
+    return find_by_name(search, &(struct wanted){.origin = path}, name, found);
 }

@@ -19,7 +19,8 @@ static void destroy_unit(void *record) {
 
 static struct unit *unit_of(struct debug_info *info, Dwarf_CU *cu) {
     struct unit *unit = record_pool_get(info->units, cu, sizeof *unit);
-    if (unit && !unit->die.addr) dwarf_cu_die(cu, &unit->die, NULL, NULL, NULL, NULL, NULL, NULL);
+    if (unit && !unit->die.addr && dwarf_cu_die(cu, &unit->die, NULL, NULL, NULL, NULL, NULL, NULL))
+        unit->skeleton = unit->die;
     return unit;
 }
 
@@ -49,10 +50,8 @@ static const char *find_unit_ranges(struct debug_info *info) {
     struct unit_range range = {0};
     Dwarf_Die die;
     int status;
-    uint8_t kind;
-    while ((status = dwarf_get_units(info->image.dwarf, range.cu, &range.cu, NULL, &kind, &die, NULL)) == 0) {
+    while ((status = dwarf_get_units(info->own.dwarf, range.cu, &range.cu, NULL, NULL, &die, NULL)) == 0) {
         range.order++;
-        info->is_split |= kind == DW_UT_skeleton;
         Dwarf_Addr base;
         for (ptrdiff_t at = 0;
              die.addr && (at = dwarf_ranges(&die, at, &base, &range.start, &range.end)) > 0;)
@@ -63,30 +62,32 @@ static const char *find_unit_ranges(struct debug_info *info) {
     return status < 0 && info->ranges.count == 0 ? DAMAGED_DWARF : NULL;
 }
 
-static const char *open_shared(struct debug_info *info, const struct elf_file *file, const char *path) {
-    struct elf_file shared;
-    if (!debug_file_open_shared(file, path, &shared))
+static const char *open_shared(struct debug_info *info, const struct elf_file *file, bool with_locations) {
+    if (!debug_file_open_shared(info->split.search, file, info->own.dwarf, &info->shared_file))
         return "the file that .gnu_debugaltlink names was not found";
-    const char *error = dwarf_image_open(&info->shared, &shared, false);
-    elf_file_close(&shared);
-    if (!error) dwarf_setalt(info->image.dwarf, info->shared.dwarf);
+    const char *error = dwarf_file_open(&info->shared, &info->shared_file, with_locations);
+    elf_file_release(&info->shared_file);
+    if (!error) dwarf_setalt(info->own.dwarf, info->shared.dwarf);
     return error;
 }
 
-const char *debug_info_open(struct debug_info *info, const struct elf_file *file, const char *path,
-                            const struct code_map *code, struct htab *strings, bool with_locations) {
+static const char *read_units(struct debug_info *info, const struct elf_file *file, bool with_locations) {
     // libdw looks for the target of DW_FORM_ref_sup4 in the wrong file, which would give wrong names and
     // types.
     if (elf_file_find_section(file, ".debug_sup", &(struct elf_section){0}))
         return "libdw cannot follow the references that dwz --dwarf-5 wrote";
-    *info = (struct debug_info){.code = code,
-                                .strings = strings,
-                                .units = record_pool_create(destroy_unit),
-                                .functions = record_pool_create(free)};
+    const char *error = dwarf_file_open(&info->own, file, with_locations);
+    if (!error && debug_file_needs_shared(file)) error = open_shared(info, file, with_locations);
+    return error ? error : find_unit_ranges(info);
+}
+
+const char *debug_info_open(struct debug_info *info, const struct elf_file *file, const char *binary_path,
+                            struct debug_search *search, bool with_locations) {
+    info->split = (struct split_dwarf){.search = search, .binary_path = binary_path, .skeletons = &info->own};
+    info->units = record_pool_create(destroy_unit);
+    info->functions = record_pool_create(free);
     const char *error =
-        info->units && info->functions ? dwarf_image_open(&info->image, file, with_locations) : OUT_OF_MEMORY;
-    if (!error && debug_file_needs_shared(file)) error = open_shared(info, file, path);
-    if (!error) error = find_unit_ranges(info);
+        info->units && info->functions ? read_units(info, file, with_locations) : OUT_OF_MEMORY;
     if (error) debug_info_close(info);
     return error;
 }
@@ -95,9 +96,21 @@ void debug_info_close(struct debug_info *info) {
     free(info->ranges.items);
     pool_destroy(info->functions);
     pool_destroy(info->units);
-    dwarf_image_close(&info->image);
-    dwarf_image_close(&info->shared);
+    split_dwarf_close(&info->split);
+    dwarf_file_close(&info->own);
+    dwarf_file_close(&info->shared);
+    elf_file_close(&info->shared_file);
     *info = (struct debug_info){0};
+}
+
+struct unit *debug_info_unit(struct debug_info *info, Dwarf_CU *cu) {
+    struct unit *unit = unit_of(info, cu);
+    if (!unit || !split_dwarf_name(&unit->die)) return unit;
+    if (unit->split) return unit->split;
+    Dwarf_Die die;
+    unit->split = split_dwarf_find(&info->split, &unit->die, &die) ? unit_of(info, die.cu) : unit;
+    if (unit->split) unit->split->skeleton = unit->die;
+    return unit->split;
 }
 
 struct source_function *debug_info_function(struct debug_info *info, struct instance *instance) {
@@ -122,9 +135,9 @@ static bool note_machine_functions(struct debug_info *info, struct unit *unit) {
 }
 
 static bool index_lines(struct debug_info *info, struct unit *unit) {
-    if (!dwarf_hasattr(&unit->die, DW_AT_stmt_list)) return true;
-    struct reader program = info->image.line_programs;
-    reader_take(&program, die_number(&unit->die, DW_AT_stmt_list));
+    if (!dwarf_hasattr(&unit->skeleton, DW_AT_stmt_list)) return true;
+    struct reader program = info->own.line_programs;
+    reader_take(&program, die_number(&unit->skeleton, DW_AT_stmt_list));
     return line_table_init(&unit->lines, program, info->code);
 }
 
@@ -143,14 +156,25 @@ bool debug_info_unit_at(struct debug_info *info, uint64_t address, struct unit *
     *unit = NULL;
     struct unit_range *range = ARRAY_FLOOR(&info->ranges, address);
     if (!range || address >= range->end) return true;
-    if (!range->unit) range->unit = unit_of(info, range->cu);
+    if (!range->unit) range->unit = debug_info_unit(info, range->cu);
     *unit = range->unit;
     return *unit && index_code(info, *unit);
 }
 
-static bool index_files(struct unit *unit) {
+// libdw takes a skeleton of DWARF 4 that has children for a split unit, and would read the first unit's
+// files.
+static int read_files(struct debug_info *info, struct unit *unit) {
+    uint8_t kind = 0;
+    dwarf_cu_info(unit->skeleton.cu, NULL, &kind, NULL, NULL, NULL, NULL, NULL);
+    if (kind != DW_UT_split_compile || dwarf_cu_getdwarf(unit->skeleton.cu) != info->own.dwarf)
+        return dwarf_getsrcfiles(&unit->skeleton, &unit->files, &unit->file_count);
+    return dwarf_next_lines(info->own.dwarf, die_number(&unit->skeleton, DW_AT_stmt_list), &(Dwarf_Off){0},
+                            &(Dwarf_CU *){NULL}, &unit->files, &unit->file_count, NULL, NULL);
+}
+
+static bool index_files(struct debug_info *info, struct unit *unit) {
     if (unit->has_files) return true;
-    if (dwarf_getsrcfiles(&unit->die, &unit->files, &unit->file_count) != 0) unit->file_count = 0;
+    if (read_files(info, unit) != 0) unit->file_count = 0;
     unit->paths = calloc(unit->file_count + 1, sizeof *unit->paths);
     unit->has_files = unit->paths != NULL;
     return unit->has_files;
@@ -158,14 +182,14 @@ static bool index_files(struct unit *unit) {
 
 bool debug_info_path(struct debug_info *info, struct unit *unit, uint64_t file, const char **path) {
     *path = NULL;
-    if (!index_files(unit)) return false;
+    if (!index_files(info, unit)) return false;
     if (file >= unit->file_count) return true;
     if (!unit->paths[file]) {
         const char *name = dwarf_filesrc(unit->files, file, NULL, NULL);
         // Before DWARF 5, file 0 means none, and libdw calls it ???. GCC has <built-in> and <artificial>.
         if (!name || strcmp(name, "???") == 0 || basename(name)[0] == '<') return true;
         unit->paths[file] =
-            string_pool_adopt(info->strings, source_path(die_string(&unit->die, DW_AT_comp_dir), name));
+            string_pool_adopt(info->strings, source_path(die_string(&unit->skeleton, DW_AT_comp_dir), name));
     }
     *path = unit->paths[file];
     return *path != NULL;
@@ -211,7 +235,10 @@ const char *debug_info_qualified_name(struct debug_info *info, Dwarf_Die *declar
         if (!scopes) return NULL;
         if (!scopes_parent(scopes, &die, &die)) break;
         die = die_declaration(die);
-        name = string_pool_format(info->strings, "%s::%s", unqualified_name(&die, name), name);
+        // GCC names the body of an OpenMP region after its function's symbol.
+        const char *region = i == 0 ? strstr(name, "._omp_fn.") : NULL;
+        name = string_pool_format(info->strings, "%s%s%s", unqualified_name(&die, name),
+                                  region ? "" : "::", region ? region : name);
     }
     return name;
 }

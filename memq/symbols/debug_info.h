@@ -3,15 +3,18 @@
 #ifndef MEMQ_SYMBOLS_DEBUG_INFO_H
 #define MEMQ_SYMBOLS_DEBUG_INFO_H
 
-#include "memq/symbols/dwarf_image.h"
+#include "memq/symbols/dwarf_file.h"
 #include "memq/symbols/inline_tree.h"
 #include "memq/symbols/line_table.h"
 #include "memq/symbols/pools.h"
 #include "memq/symbols/scopes.h"
+#include "memq/symbols/split_dwarf.h"
 
 struct unit {
     Dwarf_CU *key;
     Dwarf_Die die;
+    Dwarf_Die skeleton;  // has the lines and files: `die` itself, unless that is a split unit
+    struct unit *split;  // of a skeleton, once sought: its split unit, or else itself
 
     bool has_files;
     Dwarf_Files *files;
@@ -35,6 +38,7 @@ struct source_function {
 
     const char *name;  // NULL until an inlined copy is met
     bool is_runtime;
+    bool is_declared;  // in a known file
 };
 
 struct unit_range {
@@ -47,20 +51,25 @@ struct unit_range {
 
 // All zero when closed; it then describes no address.
 struct debug_info {
-    struct dwarf_image image;
-    struct dwarf_image shared;  // what dwz moved out
+    struct dwarf_file own;
+    struct dwarf_file shared;  // what dwz moved out
+    struct elf_file shared_file;
+    struct split_dwarf split;
     const struct code_map *code;
     struct htab *strings;
     struct htab *units;
     struct htab *functions;
     ARRAY(struct unit_range) ranges;
-    bool is_split;  // Some units have only their lines here, and the rest in .dwo files.
 };
 
-// Reads `file`, which lies at `path`. Returns NULL, or the cause of the failure and leaves `info` closed.
-const char *debug_info_open(struct debug_info *info, const struct elf_file *file, const char *path,
-                            const struct code_map *code, struct htab *strings, bool with_locations);
+// Reads `file` into `info`, in which only `code` and `strings` are set. Returns NULL, or the cause of the
+// failure and leaves `info` closed.
+const char *debug_info_open(struct debug_info *info, const struct elf_file *file, const char *binary_path,
+                            struct debug_search *search, bool with_locations);
 void debug_info_close(struct debug_info *info);
+
+// The unit that has the entries of `cu`, which for a skeleton is its split unit. NULL when memory runs out.
+struct unit *debug_info_unit(struct debug_info *info, Dwarf_CU *cu);
 
 // Sets `*unit` to the one for `address`, with its lines and inlines, or to NULL.
 bool debug_info_unit_at(struct debug_info *info, uint64_t address, struct unit **unit);

@@ -48,12 +48,25 @@ bool die_first_child(Dwarf_Die parent, int tag, Dwarf_Die *child) {
     return false;
 }
 
-bool die_is_in_c_unit(Dwarf_Die *die) {
+static uint64_t language_of(Dwarf_Die *die) {
     Dwarf_Die unit;
-    if (!dwarf_diecu(die, &unit, NULL, NULL)) return false;
-    uint64_t language = die_number(&unit, DW_AT_language);
+    return dwarf_diecu(die, &unit, NULL, NULL) ? die_number(&unit, DW_AT_language) : 0;
+}
+
+bool die_is_in_c_unit(Dwarf_Die *die) {
+    uint64_t language = language_of(die);
     return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
            language == DW_LANG_C11;
+}
+
+bool die_is_in_fortran_unit(Dwarf_Die *die) {
+    uint64_t language = language_of(die);
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 || language == DW_LANG_Fortran95 ||
+           language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
+}
+
+bool die_is_descriptor(Dwarf_Die *type) {
+    return dwarf_tag(type) == DW_TAG_array_type && dwarf_hasattr(type, DW_AT_data_location);
 }
 
 bool tag_is_class(int tag) {

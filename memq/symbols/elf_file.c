@@ -43,10 +43,12 @@ static const char *read_headers(struct elf_file *file) {
     return NULL;
 }
 
-const char *elf_file_open(struct elf_file *file, int fd) {
-    *file = (struct elf_file){.fd = fd};
-    const char *error = read_headers(file);
+const char *elf_file_open(struct elf_file *file, int fd, const char *path) {
+    *file = (struct elf_file){.fd = fd, .path = realpath(path, NULL)};
+    if (!file->path) file->path = strdup(path);
+    const char *error = file->path ? read_headers(file) : OUT_OF_MEMORY;
     if (error) {
+        free(file->path);
         elf_end(file->elf);
         close(fd);
         *file = (struct elf_file){0};
@@ -63,6 +65,7 @@ void elf_file_release(struct elf_file *file) {
 
 void elf_file_close(struct elf_file *file) {
     elf_file_release(file);
+    free(file->path);
     elf_end(file->elf);
     *file = (struct elf_file){0};
 }
@@ -108,7 +111,8 @@ Elf_Data *elf_file_data(const struct elf_file *file, const char *name) {
 
 bool elf_file_has_dwarf(const struct elf_file *file) {
     struct elf_section section;
-    return elf_file_find_section(file, ".debug_info", &section);
+    return elf_file_find_section(file, ".debug_info", &section) ||
+           elf_file_find_section(file, ".zdebug_info", &section);
 }
 
 char *build_id_text(const uint8_t *id, size_t size) {

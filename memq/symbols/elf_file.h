@@ -11,7 +11,8 @@
 // All zero when closed.
 struct elf_file {
     Elf *elf;
-    int fd;  // -1 once released
+    int fd;      // -1 once released
+    char *path;  // with links resolved, while the file is still there
     struct stat status;
     GElf_Ehdr header;
     size_t section_names;
@@ -26,7 +27,7 @@ struct elf_section {
 };
 
 // Takes `fd`, also on failure. Returns NULL, or the cause of the failure.
-const char *elf_file_open(struct elf_file *file, int fd);
+const char *elf_file_open(struct elf_file *file, int fd, const char *path);
 void elf_file_close(struct elf_file *file);
 
 // Closes the descriptor. What has been read stays valid.

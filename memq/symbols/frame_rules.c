@@ -18,7 +18,7 @@ bool frame_rule_at(struct binary *binary, uint64_t address, struct frame_rule *r
     if (!binary->data.cfi) binary->data.cfi = dwarf_getcfi_elf(binary->file.elf);
     Dwarf_Frame *frame;
     if (dwarf_cfi_addrframe(binary->data.cfi, address, &frame) != 0 &&
-        dwarf_cfi_addrframe(dwarf_getcfi(binary->debug.image.dwarf), address, &frame) != 0)
+        dwarf_cfi_addrframe(dwarf_getcfi(binary->debug.own.dwarf), address, &frame) != 0)
         return false;
     Dwarf_Op *ops;
     size_t count;

@@ -42,17 +42,6 @@ static bool has_symbol(const struct binary *binary, uint32_t function, const cha
     return false;
 }
 
-static bool is_text(const char *text, const char *wanted) { return text && strcmp(text, wanted) == 0; }
-
-uint32_t binary_find_function(struct binary *binary, const char *name, uint32_t from) {
-    bool may_be_signature = strchr(name, '(') != NULL;
-    for (uint32_t function = from; function < binary->info.function_count; function++)
-        if (has_symbol(binary, function, name) || is_text(binary_function_name(binary, function), name) ||
-            (may_be_signature && is_text(signature_of(binary, function), name)))
-            return function;
-    return BINARY_NO_FUNCTION;
-}
-
 static bool find_unit(struct binary *binary, uint64_t address, struct unit **unit) {
     binary_read_all(binary);
     return debug_info_unit_at(&binary->debug, address, unit);
@@ -68,18 +57,34 @@ static bool find_line(struct binary *binary, struct unit *unit, uint64_t address
     return true;
 }
 
-// Assembly and compiler-made functions have no declaration, so their first line stands in.
+// A symbol of Fortran's is not the name in the source, and each compiler has its own rules for them.
+static bool take_fortran_name(struct binary *binary, const struct instance *instance,
+                              struct function_details *details) {
+    Dwarf_Die declaration = die_declaration(instance->die);
+    if (!die_is_in_fortran_unit(&declaration) || !dwarf_hasattr(&declaration, DW_AT_name)) return true;
+    details->name = details->signature = debug_info_qualified_name(&binary->debug, &declaration);
+    return details->name != NULL;
+}
+
+// Assembly, compiler-made functions and builds with line tables only have no declarations, so the first line
+// stands in.
 static bool find_declaration(struct binary *binary, uint64_t entry, struct function_details *details) {
     struct unit *unit;
     if (!find_unit(binary, entry, &unit)) return false;
     if (!unit) return true;
     struct instance *instance = inline_tree_instance_at(&unit->inlines, entry);
-    bool starts_inlined = instance && instance->parent != NO_INSTANCE;
-    while (instance && instance->parent != NO_INSTANCE)
-        instance = inline_tree_parent(&unit->inlines, instance);
-    if (instance && !debug_info_declaration(&binary->debug, &instance->die, &details->file, &details->line))
+    const struct instance *first_call = NULL;
+    for (; instance && instance->parent != NO_INSTANCE;
+         instance = inline_tree_parent(&unit->inlines, instance))
+        first_call = instance;
+    if (instance && (!take_fortran_name(binary, instance, details) ||
+                     !debug_info_declaration(&binary->debug, &instance->die, &details->file, &details->line)))
         return false;
-    return details->file || starts_inlined || find_line(binary, unit, entry, &details->file, &details->line);
+    if (details->file) return true;
+    if (!first_call) return find_line(binary, unit, entry, &details->file, &details->line);
+    if (!debug_info_path(&binary->debug, unit, first_call->call_file, &details->file)) return false;
+    details->line = details->file ? first_call->call_line : 0;
+    return true;
 }
 
 static const struct function_details *details_of(struct binary *binary, uint32_t function) {
@@ -107,10 +112,33 @@ bool binary_function(struct binary *binary, uint32_t function, struct binary_fun
     return out->signature != NULL;
 }
 
+static bool is_text(const char *text, const char *wanted) { return text && strcmp(text, wanted) == 0; }
+
+// Fortran's symbols are MAIN__ for the program, solve_ for `solve`, and `step` for solve::step. Only the
+// DWARF tells whether a symbol of such a form is Fortran's, so it is read for those alone.
+static bool has_fortran_name(struct binary *binary, uint32_t function, const char *name) {
+    const char *own = binary_function_name(binary, function), *last = strrchr(name, ':');
+    bool may_have = own && (is_text(own, "MAIN__") || (last && is_text(own, last + 1)) ||
+                            (starts_with(own, name) && is_text(own + strlen(name), "_")));
+    const struct function_details *details = may_have ? details_of(binary, function) : NULL;
+    return details && is_text(details->name, name);
+}
+
+uint32_t binary_find_function(struct binary *binary, const char *name, uint32_t from) {
+    bool may_be_signature = strchr(name, '(') != NULL;
+    for (uint32_t function = from; function < binary->info.function_count; function++)
+        if (has_symbol(binary, function, name) || is_text(binary_function_name(binary, function), name) ||
+            (may_be_signature && is_text(signature_of(binary, function), name)) ||
+            has_fortran_name(binary, function, name))
+            return function;
+    return BINARY_NO_FUNCTION;
+}
+
 // An inlined function is spelled as its own symbol is, or would be.
 static const char *inlined_name(struct binary *binary, struct source_function *function, const char *symbol) {
     if (is_mangled(symbol)) return string_pool_adopt(binary->strings, function_name(symbol, strlen(symbol)));
-    if (function->has_machine_function) return binary_function_name(binary, function->machine_function);
+    if (function->has_machine_function && !die_is_in_fortran_unit(&function->declaration))
+        return binary_function_name(binary, function->machine_function);
     return debug_info_qualified_name(&binary->debug, &function->declaration);
 }
 
@@ -127,6 +155,7 @@ static const struct source_function *inlined_function(struct binary *binary, str
         return NULL;
     function->name = inlined_name(binary, function, symbol);
     if (!function->name) return NULL;
+    function->is_declared = file;
     function->is_runtime =
         binary->info.is_runtime || is_runtime_function(symbol, function->name) || is_runtime_source(file);
     return function;
@@ -148,7 +177,9 @@ static bool add_inlined_frames(struct binary *binary, uint64_t address, struct b
          instance = inline_tree_parent(&unit->inlines, instance)) {
         const struct source_function *function = inlined_function(binary, instance);
         if (!function) return false;
-        struct binary_frame inlined = {function->name, frame->file, frame->line, true, function->is_runtime};
+        // A build with line tables only declares no function, so the file of its code has to tell.
+        bool is_runtime = function->is_runtime || (!function->is_declared && is_runtime_source(frame->file));
+        struct binary_frame inlined = {function->name, frame->file, frame->line, true, is_runtime};
         if (!ARRAY_PUSH(&binary->frames, inlined)) return false;
         if (!debug_info_path(&binary->debug, unit, instance->call_file, &frame->file)) return false;
         frame->line = frame->file ? instance->call_line : 0;

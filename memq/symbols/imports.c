@@ -54,7 +54,7 @@ static bool read_relocations(struct binary *binary, const struct elf_file *file,
 static bool find_fatal_imports(struct binary *binary) {
     struct elf_file file;
     int fd = fcntl(binary->fd, F_DUPFD_CLOEXEC, 0);
-    if (fd < 0 || elf_file_open(&file, fd)) return false;
+    if (fd < 0 || elf_file_open(&file, fd, binary->info.path)) return false;
     binary->fatal_imports.count = 0;
     bool succeeded =
         read_relocations(binary, &file, ".rela.plt") && read_relocations(binary, &file, ".rela.dyn");

@@ -79,8 +79,19 @@ bool is_rust_symbol(const char *symbol) {
     return rust_demangle_callback(symbol, DMGL_NO_OPTS, ignore_text, NULL);
 }
 
+// gfortran calls `bump` of the module `tally` __tally_MOD_bump.
+static void decode_fortran(char *symbol) {
+    if (!starts_with(symbol, "__") || !islower((unsigned char)symbol[2])) return;
+    char *separator = strstr(symbol, "_MOD_");
+    if (!separator || !separator[strlen("_MOD_")]) return;
+    separator[0] = separator[1] = ':';
+    cut(separator + strlen("::"), separator + strlen("_MOD_"));
+    cut(symbol, symbol + strlen("__"));
+}
+
 // Takes `symbol`. Rust goes first, since its older symbols are valid C++ ones too.
 static char *demangle(char *symbol, int options) {
+    if (symbol) decode_fortran(symbol);
     if (!symbol || !is_mangled(symbol)) return symbol;
     char *text = rust_demangle(symbol, DMGL_NO_OPTS);
     if (!text) text = cplus_demangle_v3(symbol, options);
@@ -118,8 +129,12 @@ char *function_signature(const char *symbol, size_t length) {
 
 char *variable_name(const char *symbol, size_t length, bool is_local) {
     char *name = drop_suffixes(strndup(symbol, length));
-    if (!name || is_mangled(name)) return drop_abi_tags(demangle(name, DMGL_NO_OPTS));
-    const char *dot = strchr(name, '.');
-    if (is_local && dot && dot > name && dot[1]) cut(name, dot + 1);
+    if (!name || is_mangled(name) || (starts_with(name, "__") && strstr(name, "_MOD_")))
+        return drop_abi_tags(demangle(name, DMGL_NO_OPTS));
+    char *dot = strchr(name, '.');
+    if (dot && dot > name && isdigit((unsigned char)dot[1]))
+        *dot = '\0';  // as in gfortran's options.6.0
+    else if (is_local && dot && dot > name && dot[1])
+        cut(name, dot + 1);
     return drop_suffixes(name);
 }

@@ -12,6 +12,12 @@ struct reader {
     bool failed;
 };
 
+static inline struct reader reader_of(const void *bytes, size_t size) {
+    return bytes ? (struct reader){bytes, (const uint8_t *)bytes + size, false} : (struct reader){0};
+}
+
+static inline size_t reader_size(const struct reader *reader) { return reader->end - reader->at; }
+
 static inline bool reader_has_more(const struct reader *reader) { return reader->at < reader->end; }
 
 // Steps over `size` bytes, and returns a reader of them.

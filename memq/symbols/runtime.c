@@ -14,19 +14,12 @@ static const char *const libraries[] = {
 };
 
 static const char *const sources[] = {
-    "*/include/c++/*",
-    "/usr/include/bits/*",
-    "/usr/include/*-linux-*/bits/*",
-    "/usr/include/ctype.h",
-    "/usr/include/stdio.h",
-    "/usr/include/stdlib.h",
-    "/usr/include/wchar.h",
-    "/usr/include/pthread.h",
-    "*/lib/gcc/*/include/*",
-    "*/lib/clang/*/include/*",
-    "/rustc/*/library/*",
-    "/rust/deps/*",
-    "*/lib/rustlib/src/rust/library/*",
+    "*/include/c++/*",         "/usr/include/bits/*",      "/usr/include/*-linux-*/bits/*",
+    "/usr/include/ctype.h",    "/usr/include/stdio.h",     "/usr/include/stdlib.h",
+    "/usr/include/wchar.h",    "/usr/include/pthread.h",   "*/lib/gcc/*/include/*",
+    "*/lib/clang/*/include/*", "/rustc/*/library/*",       "/rust/deps/*",
+    "/cargo/registry/src/*",  // where older releases kept the library's dependencies
+    "/usr/src/rustc-*",        "*/hashbrown-[0-9]*/src/*", "*/lib/rustlib/src/rust/library/*",
 };
 
 static const char *const c_prefixes[] = {

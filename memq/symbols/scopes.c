@@ -10,8 +10,8 @@ static bool add_children(struct scopes *scopes, Dwarf_Die *die, uint32_t parent,
     do {
         int tag = dwarf_tag(&child);
         uint32_t inner = parent;
-        if (tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag_is_class(tag) ||
-            tag == DW_TAG_typedef || tag == DW_TAG_enumeration_type) {
+        if (tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram ||
+            tag_is_class(tag) || tag == DW_TAG_typedef || tag == DW_TAG_enumeration_type) {
             inner = scopes->sorted.count;
             if (!ARRAY_PUSH(&scopes->sorted, (struct scope){dwarf_dieoffset(&child), child, parent}))
                 return false;

@@ -1,4 +1,4 @@
-// The namespaces, classes and functions of one unit, to qualify a name that has no mangled form. GCC
+// The namespaces, modules, classes and functions of one unit, to qualify a name that has no mangled form. GCC
 // gives none to what has internal linkage, and DWARF entries do not know their parents.
 #ifndef MEMQ_SYMBOLS_SCOPES_H
 #define MEMQ_SYMBOLS_SCOPES_H

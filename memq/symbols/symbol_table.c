@@ -1,7 +1,10 @@
 #include "memq/symbols/symbol_table.h"
 
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { VERSION_HIDDEN = 0x8000 };
 
@@ -39,18 +42,44 @@ static bool is_hidden_version(const Elf_Data *versions, size_t index) {
            (((const Elf64_Versym *)versions->d_buf)[index] & VERSION_HIDDEN);
 }
 
-static bool add_section(struct symbol_table *table, const struct elf_file *file,
-                        const struct elf_section *section, const Elf_Data *versions) {
+static bool add_section(struct symbol_table *table, Elf *elf, const struct elf_section *section,
+                        const Elf_Data *versions) {
     Elf_Data *entries = elf_getdata(section->scn, NULL);
     uint32_t source_file = 0;
     Elf64_Sym entry;
     for (int i = 0; gelf_getsym(entries, i, &entry); i++) {
-        const char *name = elf_strptr(file->elf, section->header.sh_link, entry.st_name);
+        const char *name = elf_strptr(elf, section->header.sh_link, entry.st_name);
         if (!name) continue;
         // GNU ld lists the hidden globals, which it made local, under a file with no name.
         if (ELF64_ST_TYPE(entry.st_info) == STT_FILE) source_file = name[0] ? i : 0;
         if (!add_symbol(table, &entry, name, source_file, is_hidden_version(versions, i))) return false;
     }
+    return true;
+}
+
+static int find_no_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base, const char *path,
+                        const char *link, GElf_Word checksum, char **found) {
+    (void)module, (void)data, (void)name, (void)base, (void)path, (void)link, (void)checksum, (void)found;
+    return -1;
+}
+
+// MiniDebugInfo is a compressed ELF file in a section, with the symbols that .dynsym lacks. libdwfl unpacks
+// it into memory, and tells of each symbol which file it is from.
+static bool add_mini_debug_info(struct symbol_table *table, const struct elf_file *binary) {
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_file};
+    struct elf_section section;
+    if (!elf_file_find_section(binary, ".gnu_debugdata", &section)) return true;
+    if (!(table->session = dwfl_begin(&callbacks))) return false;
+    int fd = fcntl(binary->fd, F_DUPFD_CLOEXEC, 0);
+    Dwfl_Module *module =
+        fd < 0 ? NULL : dwfl_report_elf(table->session, binary->path, binary->path, fd, 0, true);
+    if (!module && fd >= 0) close(fd);
+    Elf *outer = dwfl_module_getelf(module, &(Dwarf_Addr){0}), *elf = outer;
+    for (int i = 0, count = dwfl_module_getsymtab(module); i < count && elf == outer; i++)
+        dwfl_module_getsym_info(module, i, &(GElf_Sym){0}, &(GElf_Addr){0}, NULL, &elf, NULL);
+    for (section.scn = NULL; elf != outer && (section.scn = elf_nextscn(elf, section.scn));)
+        if (gelf_getshdr(section.scn, &section.header) && section.header.sh_type == SHT_SYMTAB)
+            return add_section(table, elf, &section, NULL);
     return true;
 }
 
@@ -80,10 +109,11 @@ bool symbol_table_init(struct symbol_table *table, const struct elf_file *binary
     struct elf_section section;
     // Both are read, since a partial strip can leave a .symtab that lacks what .dynsym has.
     if (elf_file_find_section(binary, ".dynsym", &section) &&
-        !add_section(table, binary, &section, elf_file_data(binary, ".gnu.version")))
+        !add_section(table, binary->elf, &section, elf_file_data(binary, ".gnu.version")))
         return false;
     const struct elf_file *full = elf_file_find_section(debug, ".symtab", &section) ? debug : binary;
-    if (elf_file_find_section(full, ".symtab", &section) && !add_section(table, full, &section, NULL))
+    if (elf_file_find_section(full, ".symtab", &section) ? !add_section(table, full->elf, &section, NULL)
+                                                         : !add_mini_debug_info(table, binary))
         return false;
     ARRAY_SORT(&table->code, compare_code);
     return true;
@@ -93,6 +123,7 @@ void symbol_table_deinit(struct symbol_table *table) {
     free(table->code.items);
     free(table->data.items);
     free(table->tls.items);
+    dwfl_end(table->session);
 }
 
 bool symbol_is_named(const struct symbol *symbol, const char *name) {

@@ -23,6 +23,7 @@ struct symbol_table {
     ARRAY(struct symbol) data;
     ARRAY(struct symbol) tls;  // their addresses are offsets in a thread's block
     bool is_data_sorted;
+    struct Dwfl *session;  // holds the names from MiniDebugInfo
 };
 
 // Reads the symbols of `binary` and of `debug`, which may be closed. False when memory runs out.

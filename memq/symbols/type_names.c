@@ -37,6 +37,29 @@ static const char *add_dimensions(struct binary *binary, Dwarf_Die *array, const
     return declarator;
 }
 
+// Fortran's first index varies fastest, so C's brackets would mislead.
+static const char *fortran_array_name(struct binary *binary, Dwarf_Die *array) {
+    const char *extents = "";
+    Dwarf_Die range, element = *array;
+    for (int status = dwarf_child(array, &range); status == 0; status = dwarf_siblingof(&range, &range)) {
+        uint64_t length = die_range_length(&range);
+        extents =
+            data_text(binary, "%s%s%s%.0" PRIu64, extents, *extents ? "," : "", length ? "" : ":", length);
+    }
+    bool has_element = die_to_type(&element) && dwarf_tag(&element) != DW_TAG_array_type;
+    return data_text(binary, "%s, dimension(%s)", has_element ? type_name(binary, &element) : "void",
+                     extents);
+}
+
+// NULL for a type that is spelled as in C.
+static const char *fortran_type_name(struct binary *binary, Dwarf_Die *type) {
+    if (dwarf_tag(type) == DW_TAG_array_type && die_is_in_fortran_unit(type))
+        return fortran_array_name(binary, type);
+    if (dwarf_tag(type) != DW_TAG_string_type) return NULL;
+    uint64_t length = dwarf_hasattr(type, DW_AT_string_length) ? 0 : die_number(type, DW_AT_byte_size);
+    return data_text(binary, "character(len=%s%.0" PRIu64 ")", length ? "" : ":", length);
+}
+
 // NULL for what is no pointer or reference.
 static const char *pointer_sign(struct binary *binary, Dwarf_Die type) {
     switch (dwarf_tag(&type)) {
@@ -58,7 +81,11 @@ const char *type_name(struct binary *binary, Dwarf_Die *type) {
     int depth = 0;
     do {
         int tag = dwarf_tag(&die);
-        const char *sign = pointer_sign(binary, die);
+        const char *sign = pointer_sign(binary, die), *fortran_name = fortran_type_name(binary, &die);
+        if (fortran_name) {
+            base = fortran_name;
+            break;
+        }
         if (sign) {
             int length = strlen(qualifiers) - (*qualifiers && !*declarator);
             declarator = data_text(binary, "%s%.*s%s", sign, length, qualifiers, declarator);

@@ -3,6 +3,7 @@
 #include "memq/symbols/runtime.h"
 
 enum { POINTER_SIZE = 8, MAX_SCALAR_ALIGNMENT = 16 };
+enum { DESCRIPTOR_HEAD_SIZE = 40, DESCRIPTOR_DIMENSION_SIZE = 24 };
 
 static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
@@ -20,7 +21,8 @@ struct aliases {
 static bool peel(Dwarf_Die *type, bool through_arrays, struct aliases *aliases) {
     for (int depth = 0; depth < MAX_TYPE_DEPTH; depth++) {
         int tag = dwarf_tag(type);
-        if (!is_wrapper(tag) && !(through_arrays && tag == DW_TAG_array_type)) return true;
+        if (!is_wrapper(tag) && !(through_arrays && tag == DW_TAG_array_type && !die_is_descriptor(type)))
+            return true;
         if (aliases && tag == DW_TAG_typedef)
             *aliases = (struct aliases){aliases->outermost.addr ? aliases->outermost : *type, *type};
         if (aliases && tag == DW_TAG_array_type) *aliases = (struct aliases){0};
@@ -36,7 +38,8 @@ static bool complete(struct binary *binary, Dwarf_Die *type) {
 
 bool type_to_target(Dwarf_Die *type) {
     if (!peel(type, true, NULL)) return false;
-    return (dwarf_tag(type) == DW_TAG_pointer_type || dwarf_tag(type) == DW_TAG_reference_type) &&
+    return (dwarf_tag(type) == DW_TAG_pointer_type || dwarf_tag(type) == DW_TAG_reference_type ||
+            die_is_descriptor(type)) &&
            die_to_type(type);
 }
 
@@ -49,9 +52,19 @@ static uint64_t element_count(Dwarf_Die *array) {
     return count;
 }
 
+// DWARF does not give it. This is the layout of gfortran 8 and later.
+static uint64_t descriptor_size(Dwarf_Die *array) {
+    uint64_t size = DESCRIPTOR_HEAD_SIZE;
+    Dwarf_Die range;
+    for (int status = dwarf_child(array, &range); status == 0; status = dwarf_siblingof(&range, &range))
+        size += DESCRIPTOR_DIMENSION_SIZE;
+    return size;
+}
+
 // Of what is no array.
 static uint64_t element_size(Dwarf_Die type) {
     if (dwarf_hasattr(&type, DW_AT_byte_size)) return die_number(&type, DW_AT_byte_size);
+    if (die_is_descriptor(&type)) return descriptor_size(&type);
     if (dwarf_tag(&type) == DW_TAG_unspecified_type) return POINTER_SIZE;  // nullptr_t
     if (dwarf_tag(&type) == DW_TAG_ptr_to_member_type) {
         bool is_method =
@@ -66,7 +79,8 @@ static uint64_t element_size(Dwarf_Die type) {
 uint64_t type_size(struct binary *binary, Dwarf_Die type) {
     uint64_t count = 1;
     for (int depth = 0; depth < MAX_TYPE_DEPTH && peel(&type, false, NULL); depth++) {
-        if (dwarf_tag(&type) != DW_TAG_array_type || dwarf_hasattr(&type, DW_AT_byte_size))
+        if (dwarf_tag(&type) != DW_TAG_array_type || dwarf_hasattr(&type, DW_AT_byte_size) ||
+            die_is_descriptor(&type))
             return complete(binary, &type) ? count * element_size(type) : 0;
         count *= element_count(&type);
         if (!die_to_type(&type)) break;
@@ -237,7 +251,8 @@ static void lay_out(struct binary *binary, struct data_type *type) {
 }
 
 static uint64_t scalar_alignment(Dwarf_Die *type, uint64_t size) {
-    if (dwarf_tag(type) == DW_TAG_ptr_to_member_type) return POINTER_SIZE;
+    if (dwarf_tag(type) == DW_TAG_ptr_to_member_type || die_is_descriptor(type)) return POINTER_SIZE;
+    if (dwarf_tag(type) == DW_TAG_string_type) return 1;
     if (die_number(type, DW_AT_encoding) == DW_ATE_complex_float) size /= 2;
     return size > MAX_SCALAR_ALIGNMENT ? MAX_SCALAR_ALIGNMENT : larger(1, size);
 }

@@ -13,6 +13,8 @@ struct opened {
     struct file_identity identity;
 };
 
+struct debug_search binaries_search;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, use_lock = PTHREAD_MUTEX_INITIALIZER;
 static ARRAY(struct opened) by_module;
 
@@ -30,7 +32,7 @@ static struct opened open_file(int fd, const char *path) {
         if (by_module.items[i].binary && is_same_file(by_module.items[i].identity, opened.identity))
             return by_module.items[i];
     const char *error;
-    opened.binary = binary_open(fd, path, &error);
+    opened.binary = binary_open(fd, path, &binaries_search, &error);
     if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary);
     return opened;
 }

@@ -5,6 +5,8 @@
 #include "memq/profile/code.h"
 #include "memq/symbols/binary.h"
 
+extern struct debug_search binaries_search;
+
 struct file_identity binaries_identify(int fd);
 
 // Gives `module` the file behind `fd`, which is taken over. Modules of one file share its binary. Returns

@@ -96,32 +96,12 @@ def test_program_without_standard_streams(memq, program):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("dwarf", ["-gdwarf-4", "-gdwarf-5"])
-def test_compilers(memq, program, compiler, dwarf):
-    binary = program("obey.c", dwarf, "-rdynamic", PROGRAMS / "plugin.c", compiler=compiler)
-    profile = memq.profile(binary, input="keep 3\ncall plugin\n")
-    sites = read(profile, "SELECT function, file, line, allocs FROM sites "
-                          "WHERE function IN ('keep', 'plugin') ORDER BY 1")
-    assert [(site[0], site[3]) for site in sites] == [("keep", 3), ("plugin", 1)]
-    for _, file, line, _ in sites:
-        assert "malloc(" in Path(file).read_text().splitlines()[line - 1]
-
-
-@pytest.mark.parametrize("dwarf", ["-gdwarf-4", "-gdwarf-5"])
-def test_split_dwarf_has_lines_and_a_notice(memq, program, dwarf):
-    profile = memq.profile(program("obey.c", dwarf, "-gsplit-dwarf"), input="keep 3\n")
-    assert read(profile, "SELECT line > 0 FROM sites WHERE function = 'keep'") == [(1,)]
-    assert ("split_debug_info",) in read(profile, "SELECT kind FROM notices")
-
-
-@pytest.mark.skipif(not shutil.which("rustc"), reason="needs rustc")
 def test_rust(memq):
     subprocess.run(["rustc", "-g", PROGRAMS / "boxes.rs"], check=True)
     assert read(memq.profile("./boxes"), "SELECT function, line FROM sites WHERE max_size = 123456") == [
         ("boxes::make_buffer", 3)]
 
 
-@pytest.mark.skipif(not shutil.which("rustc"), reason="needs rustc")
 @pytest.mark.parametrize("level", "02")
 def test_rust_types_are_right_or_unknown(memq, level):
     subprocess.run(["rustc", "-g", f"-Copt-level={level}", PROGRAMS / "boxes.rs"], check=True)

@@ -15,6 +15,8 @@ static const struct {
     {"main._omp_fn.0", "main._omp_fn.0", "main._omp_fn.0", false},
     {"main.partition", "main.partition", "main.partition", false},
     {"__GI___libc_fork", "__libc_fork", "__libc_fork", true},
+    {"__tally_MOD_bump.constprop.0", "tally::bump", "tally::bump.constprop.0", false},
+    {"__FLAG_MOD_X", "__FLAG_MOD_X", "__FLAG_MOD_X", false},
     {"_ZN4core4Cart4fillEi.part.0", "core::Cart::fill", "core::Cart::fill(int) [clone .part.0]", false},
     {"_Z3maxIiET_S0_", "max<int>", "int max<int>(int)", false},
     {"_ZNK1A4nameB5cxx11Ev", "A::name", "A::name[abi:cxx11]() const", false},
@@ -41,6 +43,22 @@ START_TEST(functions_are_spelled) {
 }
 END_TEST
 
+static const struct {
+    const char *symbol, *name;
+} variables[] = {
+    {"count.0", "count"},
+    {"main.count", "count"},
+    {"options.6.0", "options"},
+    {"__tally_MOD_counts", "tally::counts"},
+};
+
+START_TEST(variables_are_spelled) {
+    char *name = variable_name(variables[_i].symbol, strlen(variables[_i].symbol), true);
+    ck_assert_str_eq(name, variables[_i].name);
+    free(name);
+}
+END_TEST
+
 START_TEST(an_impl_is_the_users_if_its_type_or_trait_is) {
     const char *symbol = "_ZN1f17h0123456789abcdefE";
     ck_assert(is_runtime_function(symbol, "<alloc::vec::Vec<app::Item> as core::ops::Drop>::drop"));
@@ -54,6 +72,9 @@ END_TEST
 
 START_TEST(only_the_standard_libraries_are_runtime) {
     ck_assert(is_runtime_source("/usr/include/x86_64-linux-gnu/bits/string_fortified.h"));
+    ck_assert(is_runtime_source("/rust/deps/hashbrown-0.16.1/src/raw/mod.rs"));
+    ck_assert(is_runtime_source("/usr/src/rustc-1.63.0/library/alloc/src/alloc.rs"));
+    ck_assert(!is_runtime_source("/home/me/.cargo/registry/src/index/serde-1.0.0/src/lib.rs"));
     ck_assert(!is_runtime_source("/usr/include/boost/any.hpp"));
     ck_assert(is_runtime_library("vgpreload_memq-amd64-linux.so", ""));
     ck_assert(is_runtime_library("ld-linux-x86-64.so.2", ""));
@@ -81,6 +102,7 @@ END_TEST
 int main(void) {
     TCase *tests = tcase_create("names");
     tcase_add_loop_test(tests, functions_are_spelled, 0, COUNT_OF(functions));
+    tcase_add_loop_test(tests, variables_are_spelled, 0, COUNT_OF(variables));
     tcase_add_test(tests, an_impl_is_the_users_if_its_type_or_trait_is);
     tcase_add_test(tests, only_the_standard_libraries_are_runtime);
     tcase_add_loop_test(tests, paths_are_normalised, 0, COUNT_OF(paths));

@@ -28,6 +28,7 @@ enum { ORACLE_SAMPLES = 4000, HELPER_LINE = 9, FILL_LINE = 13 };
 
 static char directory[] = "/tmp/memq-symbols-XXXXXX";
 static struct binary *binary;
+static struct debug_search search;
 
 static void run(const char *command) { ck_assert_msg(system(command) == 0, "failed: %s", command); }
 
@@ -45,7 +46,7 @@ static const char *try_open(const char *path) {
     int fd = open(path, O_RDONLY);
     ck_assert_int_ge(fd, 0);
     const char *error;
-    binary = binary_open(fd, path, &error);
+    binary = binary_open(fd, path, &search, &error);
     return error;
 }
 
@@ -55,7 +56,7 @@ static const struct binary_info *open_binary(const char *path) {
 }
 
 static const struct binary_info *build(const char *command) {
-    run("rm -f app*");
+    run("rm -rf app* .debug root");
     run(command);
     return open_binary("app");
 }
@@ -170,6 +171,7 @@ static const char *const c_builds[] = {
     GCC " -gz",
     "clang -O2 -gdwarf-5" C_SOURCES,
     "clang -O2 -gdwarf-4" C_SOURCES,
+    GCC " -gsplit-dwarf",
 };
 
 START_TEST(c_agrees_with_the_oracle) {
@@ -194,12 +196,22 @@ END_TEST
 // The oracle does not follow these.
 static const char *const harder_builds[] = {
     GCC " -flto",
+    GCC " -gz=zlib-gnu",
     GCC SPLIT_OFF,
+    GCC SPLIT_OFF " && mkdir -p .debug && mv app.debug .debug && cp /bin/true app.debug",
+    GCC SPLIT_OFF " && objcopy --compress-debug-sections app.debug",
+    GCC SPLIT_OFF " && mkdir -p \"root$PWD\" && mv app.debug \"root$PWD\"",
+    GCC SPLIT_OFF " && id=$(readelf -n app | sed -n 's|.*Build ID: \\(..\\)|root/.build-id/\\1/|p')"
+                  " && install -D app.debug $id.debug && rm app.debug",
     GCC " -Wl,--build-id=none" SPLIT_OFF,
     GCC SHARE("") " && grep -q gnu_debugaltlink app",
+    GCC SHARE("-M $PWD/app.shared") SPLIT_OFF,
 };
 
 START_TEST(debug_info_is_found_elsewhere) {
+    static char root[PATH_MAX];
+    snprintf(root, sizeof root, "%s/root", directory);
+    search.extra_path = root;
     ck_assert(build(harder_builds[_i])->has_debug_info);
     check_c_program();
 }
@@ -353,6 +365,11 @@ START_TEST(a_changed_file_gives_no_wrong_answer) {
     run(": >app");
     check_c_program();
 
+    build(GCC " -gsplit-dwarf");
+    function_named("main");
+    run("for file in *.dwo; do : >$file; done");
+    ck_assert(frame_within("main", "atoi").inlined);
+
     build(GCC);
     run("g++ -g -o app2 \"$SOURCES/cart.cpp\" && cat app2 >app");
     ck_assert_pstr_eq(function_named("helper").file, NULL);
@@ -388,10 +405,7 @@ int main(void) {
     tcase_add_loop_test(tests, arrays_and_member_pointers_have_their_sizes, 0, COUNT_OF(table_builds));
     tcase_add_test(tests, an_array_of_varying_length_has_none);
     tcase_add_loop_test(tests, cxx_names_are_qualified, 0, COUNT_OF(cxx_builds));
-    if (system("rustc --version >/dev/null 2>&1") == 0)
-        tcase_add_test(tests, rust_names_have_no_hash);
-    else
-        puts("rustc was not found: skipping the Rust test");
+    tcase_add_test(tests, rust_names_have_no_hash);
     tcase_add_test(tests, discarded_code_is_ignored);
     tcase_add_test(tests, cold_parts_join_their_own_function);
     tcase_add_test(tests, stripped_functions_are_told_apart);

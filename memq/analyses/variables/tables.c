@@ -165,7 +165,7 @@ static void add_about_modules(struct notices *notices) {
         notices_add(notices, "no_types",
                     "Without debug info, `variables` has only the globals that have symbols, and there are "
                     "no locals, "
-                    "`fields` or `sites.type`, for %s. Build with -g, and not -g1 or -gsplit-dwarf.",
+                    "`fields` or `sites.type`, for %s. Build with -g, and not with line tables only.",
                     sqlite3_str_value(bare));
     sqlite3_free(sqlite3_str_finish(bare));
 }

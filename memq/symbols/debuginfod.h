@@ -1,0 +1,10 @@
+// Downloads debug files from the servers that DEBUGINFOD_URLS names, into the cache that GDB uses too.
+#ifndef MEMQ_SYMBOLS_DEBUGINFOD_H
+#define MEMQ_SYMBOLS_DEBUGINFOD_H
+
+#include "memq/symbols/binary.h"
+
+// The file's path in the cache, from malloc, or NULL. A failure other than a miss is noted in `search`.
+char *debuginfod_fetch(struct debug_search *search, const uint8_t *build_id, size_t size);
+
+#endif

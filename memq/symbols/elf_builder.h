@@ -1,0 +1,17 @@
+// Makes an ELF file out of named sections.
+#ifndef MEMQ_SYMBOLS_ELF_BUILDER_H
+#define MEMQ_SYMBOLS_ELF_BUILDER_H
+
+#include <libelf.h>
+
+#include "memq/symbols/reader.h"
+
+struct elf_contents {
+    const char *name;
+    struct reader bytes;
+};
+
+// `elf` is empty, or NULL. Names and bytes are not copied.
+bool elf_build(Elf *elf, const struct elf_contents *sections, size_t count);
+
+#endif
