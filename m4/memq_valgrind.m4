@@ -27,7 +27,8 @@ for symbol in "D vgPlain_fd_hard_limit" "T vgPlain_discard_translations" "B vgPl
     "B vgPlain_clo_read_inline_info" "U vgPlain_load_suppressions" "U vgModuleLocal_new_dwarf3_reader" \
     "U do_iropt_BB" "U vgPlain_am_get_advisory" "U vgModuleLocal_read_debuginfo_dwarf3" \
     "D vgPlain_clo_vgdb" "U vgPlain_am_get_advisory_client_simple" \
-    "U vgPlain_am_is_valid_for_client_or_free_or_resvn"; do
+    "U vgPlain_am_is_valid_for_client_or_free_or_resvn" "U vgPlain_gdbserver_report_signal" \
+    "T vgPlain_is_exiting"; do
     grep -q " $symbol\$" conftest.symbols ||
         AC_MSG_ERROR([this Valgrind lacks "$symbol": it is too new for memq, or was built with --enable-lto])
 done

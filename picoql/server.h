@@ -1,5 +1,5 @@
-// Serves a schema on a Unix socket that only its owner can use, with a thread per client. docs/protocol.md
-// has the protocol. The server's threads block all signals.
+// Serves a schema on a Unix socket for the user who listened on it, with a thread per client.
+// docs/protocol.md has the protocol. The server's threads block all signals.
 //
 // Each statement sees one instant. When it first reads a table, the server holds the host's structures
 // still; it buffers the result, releases them, and only then writes to the client. Statements that overlap
@@ -47,6 +47,9 @@ struct picoql_server_options {
     const struct picoql_command *commands;  // ends with {0}
     size_t client_size;
     void (*disconnect)(void *context, void *client);
+
+    int listener;  // in place of `socket_path`, a non-blocking socket that listens already; taken over unless
+                   // 0
 };
 
 // Copies `options`; what they point to, but for the path, must outlast the server.

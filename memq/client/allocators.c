@@ -84,7 +84,7 @@ static bool store_places(const char *path, const struct picoql_result *places, s
 static char *copy_with_places(const char *profile, const struct picoql_result *places,
                               struct picoql_error *error) {
     char *copy = temporary_file("copy", error);
-    if (!copy || (copy_file(profile, copy, error) && store_places(copy, places, error))) return copy;
+    if (!copy || (copy_profile(profile, copy, error) && store_places(copy, places, error))) return copy;
     temporary_file_remove(copy);
     return NULL;
 }

@@ -8,6 +8,7 @@
 
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
+#include "memq/common/profile_path.h"
 
 // SQL ends a comment only at a line feed.
 static char *feed_lines(char *text) {
@@ -132,6 +133,26 @@ bool output_file_open(struct output_file *file, const char *path, struct picoql_
     return false;
 }
 
+static bool refuse_profile(const char *path, const char *cause, struct picoql_error *error) {
+    return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot write %s: %s", path, cause);
+}
+
+bool output_profile_open(struct output_file *file, const char *path, struct picoql_error *error) {
+    if (!output_file_open(file, path, error)) return false;
+    file->is_profile = true;
+    const char *objection = file->temporary ? profile_path_objection(file->path) : NULL;
+    if (objection) output_file_discard(file);
+    return !objection || refuse_profile(path, objection, error);
+}
+
+static bool put_in_place(const struct output_file *file, struct picoql_error *error) {
+    if (!file->temporary) return true;
+    if (!file->is_profile)
+        return rename(file->temporary, file->path) == 0 || fail_on_file(error, "write", file->path);
+    const char *cause = profile_path_replace(file->temporary, file->path);
+    return !cause || refuse_profile(file->path, cause, error);
+}
+
 void output_file_discard(struct output_file *file) {
     if (file->stream) fclose(file->stream);
     if (file->temporary) temporary_file_remove(file->temporary);
@@ -142,8 +163,7 @@ bool output_file_commit(struct output_file *file, struct picoql_error *error) {
     bool written = !ferror(file->stream);
     written = fclose(file->stream) == 0 && written;
     file->stream = NULL;
-    written = written && (!file->temporary || rename(file->temporary, file->path) == 0);
-    if (!written) fail_on_file(error, "write", file->path);
+    written = written ? put_in_place(file, error) : fail_on_file(error, "write", file->path);
     output_file_discard(file);
     return written;
 }
@@ -156,7 +176,7 @@ bool output_file_finish(struct output_file *file, bool succeeded, struct picoql_
 
 static bool copy_stream(FILE *source, const char *from, const char *to, struct picoql_error *error) {
     struct output_file copy;
-    if (!output_file_open(&copy, to, error)) return false;
+    if (!output_profile_open(&copy, to, error)) return false;
     char buffer[1 << 16];
     size_t size;
     while ((size = fread(buffer, 1, sizeof buffer, source)) && fwrite(buffer, 1, size, copy.stream) == size) {
@@ -164,7 +184,7 @@ static bool copy_stream(FILE *source, const char *from, const char *to, struct p
     return output_file_finish(&copy, !ferror(source) || fail_on_file(error, "read", from), error);
 }
 
-bool copy_file(const char *from, const char *to, struct picoql_error *error) {
+bool copy_profile(const char *from, const char *to, struct picoql_error *error) {
     FILE *source = fopen(from, "re");
     if (!source) return fail_on_file(error, "read", from);
     bool copied = copy_stream(source, from, to, error);

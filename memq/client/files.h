@@ -30,9 +30,13 @@ struct output_file {
     FILE *stream;
     char *path;
     char *temporary;  // NULL for a device or pipe, which is written directly.
+    bool is_profile;
 };
 
 bool output_file_open(struct output_file *file, const char *path, struct picoql_error *error);
+
+// The same for a profile, which replaces no other kind of file.
+bool output_profile_open(struct output_file *file, const char *path, struct picoql_error *error);
 
 // Puts the file in place if all of it was written; otherwise leaves what was at its path.
 bool output_file_commit(struct output_file *file, struct picoql_error *error);
@@ -41,6 +45,6 @@ void output_file_discard(struct output_file *file);
 // Commits the file if the work that filled it succeeded; otherwise discards it, and leaves that work's error.
 bool output_file_finish(struct output_file *file, bool succeeded, struct picoql_error *error);
 
-bool copy_file(const char *from, const char *to, struct picoql_error *error);
+bool copy_profile(const char *from, const char *to, struct picoql_error *error);
 
 #endif

@@ -182,10 +182,68 @@ bool target_resume(struct target *target, struct picoql_error *error) {
     return call(target, "resume", NULL, error);
 }
 
-bool target_save(struct target *target, const char *path, struct picoql_error *error) {
+// It may have given up root since the target was opened.
+static bool is_another_users(struct target *target) {
+    struct picoql_error ignored;
+    json_t *status =
+        target_is_live(target) ? picoql_session_command(target->session, "status", NULL, &ignored) : NULL;
+    json_t *uid = json_object_get(status, "uid");
+    bool is_other = uid && json_integer_value(uid) != geteuid();
+    json_decref(status);
+    return is_other;
+}
+
+static json_t *fetch_piece(struct target *target, json_int_t offset, struct picoql_error *error) {
+    json_t *arguments = json_pack("{sI}", "offset", offset);
+    json_t *piece = picoql_session_command(target->session, "fetch", arguments, error);
+    json_decref(arguments);
+    return piece;
+}
+
+// Returns the snapshot's size, or 0.
+static json_int_t fetch_into(struct target *target, FILE *stream, struct picoql_error *error) {
+    json_int_t done = 0, size;
+    do {
+        json_t *piece = fetch_piece(target, done, error);
+        if (!piece) return 0;
+        struct picoql_value bytes;
+        bool has_bytes = picoql_value_from_json(json_object_get(piece, "bytes"), &bytes) &&
+                         bytes.type == PICOQL_BLOB && bytes.size;
+        if (has_bytes) fwrite(bytes.bytes, 1, bytes.size, stream);
+        size = json_integer_value(json_object_get(piece, "size"));
+        json_decref(piece);
+        if (!has_bytes)
+            return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "the server sent only part of a snapshot");
+        done += bytes.size;
+    } while (done < size && !ferror(stream));
+    return size;
+}
+
+// Such a server cannot write where this user can. Asking past the end tells it that the snapshot is safe.
+static bool fetch_snapshot(struct target *target, const char *path, struct picoql_error *error) {
+    struct output_file file;
+    if (!output_profile_open(&file, path, error)) return false;
+    if (!target->options.quiet) progress_begin("save");
+    json_int_t size = fetch_into(target, file.stream, error);
+    progress_end();
+    if (!output_file_finish(&file, size, error)) {
+        moved_on(target, error);
+        return false;
+    }
+    json_decref(fetch_piece(target, size, &(struct picoql_error){0}));
+    return true;
+}
+
+static bool ask_to_save(struct target *target, const char *path, struct picoql_error *error) {
     char *absolute = absolute_path(path);
     bool saved =
         call(target, "save", json_pack("{so}", "path", picoql_value_to_json(picoql_text(absolute))), error);
     free(absolute);
-    return saved || (!target_is_live(target) && copy_file(target->profile, path, error));
+    return saved;
+}
+
+bool target_save(struct target *target, const char *path, struct picoql_error *error) {
+    bool saved =
+        is_another_users(target) ? fetch_snapshot(target, path, error) : ask_to_save(target, path, error);
+    return saved || (!target_is_live(target) && copy_profile(target->profile, path, error));
 }

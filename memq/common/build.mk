@@ -1,6 +1,8 @@
 noinst_LIBRARIES += libcommon.a
 libcommon_a_SOURCES = \
 	memq/common/profile_format.h \
+	memq/common/profile_path.c \
+	memq/common/profile_path.h \
 	memq/common/runtime_dir.c \
 	memq/common/runtime_dir.h \
 	memq/common/sql_functions.c \

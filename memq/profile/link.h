@@ -17,16 +17,20 @@ enum server_fd {
     SERVER_FD_END,
 };
 
+// A request to a launcher is a uint32_t with a bit for each of those descriptors that comes along.
+
 enum link_verb {
     LINK_START,     // claims the profile's name and opens the socket; the answer's text is for the user
     LINK_LOAD,      // module `subject`, whose descriptor comes along, has file offset `offset` at `address`
     LINK_UNLOAD,    // the file of module `subject` may change from now on
     LINK_CODE,      // more code has run, whose names could be read in the meantime; not answered
     LINK_MOVED,     // the arena is now in the file whose descriptor comes along; not answered
-    LINK_SAVE,      // to the path in the text
+    LINK_SAVE,      // to the path in the text, under the root directory whose descriptor comes along
     LINK_QUERY,     // the SQL in the text, whose first value is the answer's
     LINK_ANALYSIS,  // a question that analysis `subject` defines
     LINK_FORKED,    // the tables at this fork, for the child: a database of `value` bytes
+    LINK_LAUNCHER,  // starts a launcher on the socket that comes along; the text is the profiles' pattern
+    LINK_NEW_USER,  // the program has another real user id
     LINK_FINISH,    // saves the profile
 };
 

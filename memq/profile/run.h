@@ -60,7 +60,7 @@ struct run {
     const char *command;
     int pid, parent_pid;
     enum run_state state;  // RUN_EXEC from just before the system call, until it fails
-    int exit_code;
+    int exit_code, signal;
     uint32_t notices;
     uint32_t children;
     uint64_t started_ns;  // by the monotonic clock

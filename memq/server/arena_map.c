@@ -28,6 +28,7 @@ static bool map(const struct extent *extent, int placement, struct picoql_error 
         return picoql_fail(error, PICOQL_ERROR_FAILED,
                            "the server cannot map the recording (see `ulimit -v`): %s", strerror(errno));
     madvise(address, extent->size, MADV_DONTDUMP);  // A core dump would fill every hole.
+    madvise(address, extent->size, MADV_DONTFORK);  // The monitor and the launcher must not depend on it.
     return true;
 }
 

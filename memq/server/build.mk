@@ -7,16 +7,32 @@ tooldir_memq_server_SOURCES = \
 	memq/server/arena_map.h \
 	memq/server/chores.c \
 	memq/server/chores.h \
+	memq/server/commands.c \
+	memq/server/commands.h \
+	memq/server/ending.c \
+	memq/server/ending.h \
 	memq/server/fork_figures.c \
 	memq/server/fork_figures.h \
 	memq/server/hold.c \
 	memq/server/hold.h \
+	memq/server/launcher.c \
+	memq/server/launcher.h \
 	memq/server/link.c \
 	memq/server/link.h \
 	memq/server/main.c \
 	memq/server/modules.c \
 	memq/server/modules.h \
+	memq/server/monitor.c \
+	memq/server/monitor.h \
+	memq/server/name_lock.c \
+	memq/server/name_lock.h \
+	memq/server/numbered_profiles.c \
+	memq/server/numbered_profiles.h \
+	memq/server/parcel.c \
+	memq/server/parcel.h \
 	memq/server/profile_file.c \
 	memq/server/profile_file.h \
+	memq/server/profile_name.c \
+	memq/server/profile_name.h \
 	memq/server/service.c \
 	memq/server/service.h

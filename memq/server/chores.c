@@ -50,8 +50,7 @@ static void *save_regularly(void *unused) {
     bool was_saved = true;
     while (sleep_unless_stopped(PROFILE->run.settings.save_every_seconds)) {
         struct picoql_error error;
-        bool is_saved =
-            service_save(service.profile_path, (struct picoql_save_options){.sync = true}, &error);
+        bool is_saved = service_save((struct picoql_save_options){.sync = true}, &error);
         if (was_saved && !is_saved) fprintf(stderr, "memq: --save-every: %s\n", error.message);
         was_saved = is_saved;
     }

@@ -3,29 +3,27 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 
-static bool receive_all(void *bytes, size_t size, int *fd) {
-    struct iovec rest = {bytes, size};
-    while (rest.iov_len) {
-        _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *fd)];
-        struct msghdr message = {
-            .msg_iov = &rest, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
-        ssize_t done = recvmsg(SERVER_FD_LINK, &message, MSG_CMSG_CLOEXEC);
-        if (done < 0 && errno == EINTR) continue;
+#include "memq/server/parcel.h"
+
+static bool receive_all(char *bytes, size_t size, struct received *received) {
+    while (size) {
+        struct enclosures enclosed;
+        ssize_t done = parcel_receive(SERVER_FD_LINK, bytes, size, &enclosed);
         if (done <= 0) return false;
-        const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-        if (rights) memcpy(fd, CMSG_DATA(rights), sizeof *fd);
-        rest = (struct iovec){(char *)rest.iov_base + done, rest.iov_len - done};
+        if (enclosed.fd_count) received->fd = enclosed.fds[--enclosed.fd_count];
+        enclosures_close(&enclosed);
+        received->sender = enclosed.sender;
+        bytes += done, size -= done;
     }
     return true;
 }
 
 bool link_receive(struct received *received) {
     *received = (struct received){.fd = -1};
-    if (!receive_all(&received->request, sizeof received->request, &received->fd)) return false;
-    received->text = calloc(received->request.size + 1, 1);
-    if (received->text && receive_all(received->text, received->request.size, &received->fd)) return true;
+    if (!receive_all((char *)&received->request, sizeof received->request, received)) return false;
+    received->text = received->request.size < SIZE_MAX ? calloc(received->request.size + 1, 1) : NULL;
+    if (received->text && receive_all(received->text, received->request.size, received)) return true;
     free(received->text);
     return false;
 }

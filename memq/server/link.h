@@ -2,12 +2,15 @@
 #ifndef MEMQ_SERVER_LINK_H
 #define MEMQ_SERVER_LINK_H
 
+#include <sys/socket.h>
+
 #include "memq/profile/link.h"
 
 struct received {
     struct link_request request;
-    char *text;  // to free; ends with a NUL
-    int fd;      // or -1
+    char *text;           // to free; ends with a NUL
+    int fd;               // or -1
+    struct ucred sender;  // of any request but the first
 };
 
 // False once the tool is gone.

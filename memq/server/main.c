@@ -12,49 +12,64 @@
 #include "memq/profile/profile.h"
 #include "memq/server/arena_map.h"
 #include "memq/server/chores.h"
+#include "memq/server/ending.h"
 #include "memq/server/fork_figures.h"
 #include "memq/server/hold.h"
+#include "memq/server/launcher.h"
 #include "memq/server/link.h"
 #include "memq/server/modules.h"
 #include "memq/server/profile_file.h"
 #include "memq/server/service.h"
 #include "memq/tables/names.h"
-#include "picoql/json.h"
 
-enum { RESCUE_MINUTES = 10, THREAD_STACK_BYTES = 4 << 20 };
+enum { THREAD_STACK_BYTES = 4 << 20 };
 
 static bool is_verbose;
 
-// Tells `memq run`, if that started the program.
-static void report(const char *event, const char *key, const char *text) {
-    json_t *line = json_pack("{ss si so}", "event", event, "server_pid", getpid(), key,
-                             picoql_value_to_json(picoql_text(text)));
-    if (line && service.socket_path)
-        json_object_set_new(line, "socket", picoql_value_to_json(picoql_text(service.socket_path)));
-    char *encoded = json_dumps(line, JSON_COMPACT);
-    if (encoded) dprintf(SERVER_FD_STATUS, "%s\n", encoded);
-    free(encoded);
-    json_decref(line);
+static struct launch_order *order;  // NULL if the tool started this server itself
+
+// The program may be another user's. Nothing that it sent is read before this has returned.
+static bool obey_launcher(sqlite3_str *message) {
+    bool has_name = service_claim_name(&order->name, message);
+    if (has_name) service_listen(order->program.pid, message);
+    service_follow_user(&order->program);
+    return has_name;
 }
 
-static bool start(const struct link_request *request) {
-    is_verbose = request->subject;
+static bool claim_name(sqlite3_str *message) {
+    const struct run_settings *settings = &PROFILE->run.settings;
+    static char name[PATH_MAX + 1];  // One that is too long stays so.
+    snprintf(name, sizeof name, "%s", settings->profile_path);
+    return service_claim_name(&(struct name_request){name, settings->tree_started_ns, settings->is_first},
+                              message);
+}
+
+static bool start_service(sqlite3_str *message) {
     struct picoql_error error;
     if (!arena_map_update(&error) || !chores_start_pulse()) {
-        link_answer_text(request, false, "its server cannot start: see `ulimit -v` and `ulimit -u`");
+        sqlite3_str_appendall(message, "its server cannot start: see `ulimit -v` and `ulimit -u`");
         return false;
     }
     modules_inherit();
+    if (order) launcher_inherit_modules();
+    if ((!order && !claim_name(message)) || !service_start(message)) return false;
+    chores_start();
+    report_event("started", "profile", service.profile_path);
+    if (is_verbose && service.socket_path)
+        sqlite3_str_appendf(message, "to query it: memq shell %d\n", PROFILE->run.pid);
+    return true;
+}
+
+static bool start(void) {
     sqlite3_str *message = sqlite3_str_new(NULL);
-    bool is_started = service_start(message);
-    if (is_started) {
-        chores_start();
-        report("started", "profile", service.profile_path);
-        if (is_verbose && service.socket_path)
-            sqlite3_str_appendf(message, "to query it: memq shell %d\n", PROFILE->run.pid);
-    }
+    bool may_start = !order || obey_launcher(message);
+    struct received first;
+    bool is_asked = link_receive(&first);
+    if (is_asked) free(first.text);
+    is_verbose = first.request.subject;
+    bool is_started = is_asked && may_start && start_service(message);
     char *text = sqlite3_str_finish(message);
-    link_answer_text(request, is_started, text);
+    link_answer_text(&first.request, is_started, text);
     sqlite3_free(text);
     return is_started;
 }
@@ -85,6 +100,20 @@ static void answer_analysis(const struct link_request *request) {
     free(body);
 }
 
+// The program may have another root directory than its server.
+static bool save_for_program(const struct received *received, struct picoql_error *error) {
+    char link[sizeof "/proc/self/fd/4294967295"], root[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", received->fd);
+    bool has_own_root =
+        readlink(link, root, sizeof root - 1) > 1 && !profile_file_is_discarded(received->text);
+    close(received->fd);
+    char *path = sqlite3_mprintf("%s%s", has_own_root && *received->text ? root : "", received->text);
+    bool is_saved = path ? profile_file_save(path, (struct picoql_save_options){0}, error)
+                         : picoql_fail(error, PICOQL_ERROR_FAILED, "the server is out of memory");
+    sqlite3_free(path);
+    return is_saved;
+}
+
 static void answer(const struct received *received) {
     struct picoql_error error;
     int64_t value = 0;
@@ -100,12 +129,19 @@ static void answer(const struct received *received) {
     case LINK_CODE: chores_read_names(); break;
     case LINK_MOVED: hold_follow_move(received->fd); break;
     case LINK_SAVE:
-        succeeded = service_save(received->text, (struct picoql_save_options){0}, &error);
+        succeeded = save_for_program(received, &error);
         answer_with_outcome(received, "MEMQ_SAVE", succeeded, value, &error);
         break;
     case LINK_QUERY:
         succeeded = picoql_server_query_integer(service.server, received->text, &value, &error);
         answer_with_outcome(received, "MEMQ_QUERY", succeeded, value, &error);
+        break;
+    case LINK_LAUNCHER:
+        link_answer_text(&received->request, launcher_start(received->fd, received->text), NULL);
+        break;
+    case LINK_NEW_USER:
+        service_follow_user(&received->sender);
+        link_answer_text(&received->request, true, NULL);
         break;
     default: break;
     }
@@ -120,53 +156,6 @@ static const struct link_request *serve_tool(void) {
         if (received.request.verb == LINK_FINISH) return &received.request;
     }
     return NULL;
-}
-
-static void wait_for_rescue(void) {
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGINT);
-    while (sigtimedwait(&endings, NULL, &(struct timespec){0}) > 0)
-        continue;  // Those were meant for the program.
-    for (int tenths = 0; tenths < RESCUE_MINUTES * 600 && !service_was_saved_by_client(); tenths++)
-        if (sigtimedwait(&endings, NULL, &(struct timespec){.tv_nsec = 100000000}) > 0) return;
-}
-
-static void offer_rescue(const struct link_request *last, const struct picoql_error *error) {
-    service_was_saved_by_client();
-    profile_file_give_up();
-    char *text =
-        service.socket_path
-            ? sqlite3_mprintf("%s\nthe profile stays in memory for %d minutes; to keep it: memq save %d FILE",
-                              error->message, RESCUE_MINUTES, PROFILE->run.pid)
-            : sqlite3_mprintf("%s", error->message);
-    if (last)
-        link_answer_text(last, false, text);
-    else
-        fprintf(stderr, "memq: %s\n", text);
-    sqlite3_free(text);
-    report("failed", "message", error->message);
-    close(SERVER_FD_STATUS);
-    if (service.socket_path) wait_for_rescue();
-    service_stop();
-}
-
-// The tool is answered last, so that when the program is seen to end, its profile is there and its socket is
-// not.
-static void finish(const struct link_request *last) {
-    hold_note_end(!last);
-    chores_stop();
-    struct picoql_error error;
-    if (!service_save(service.profile_path, (struct picoql_save_options){0}, &error)) {
-        offer_rescue(last, &error);
-        return;
-    }
-    service_stop();
-    report("saved", "profile", service.profile_path);
-    char *text = is_verbose ? sqlite3_mprintf("saved %s", service.profile_path) : NULL;
-    if (last) link_answer_text(last, true, text);
-    sqlite3_free(text);
 }
 
 // Returns the new limit.
@@ -197,24 +186,23 @@ static void detach(void) {
     sigdelset(&all, SIGBUS);
     sigprocmask(SIG_SETMASK, &all, NULL);
     dup2(SERVER_FD_STDERR, STDERR_FILENO);
-    close(SERVER_FD_STDERR);
-    (void)!chdir("/");  // Keeps no file system from being unmounted.
+    setsockopt(SERVER_FD_LINK, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int));
+    if (!order) (void)!chdir("/");  // Keeps no file system from being unmounted.
 }
 
 static void *serve(void *succeeded) {
-    struct received first;
-    if (!link_receive(&first)) return NULL;
-    free(first.text);
-    if ((*(bool *)succeeded = start(&first.request))) finish(serve_tool());
+    if ((*(bool *)succeeded = start())) ending_save(serve_tool(), is_verbose);
     return NULL;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     struct stat link;
     if (fstat(SERVER_FD_LINK, &link) != 0 || !S_ISSOCK(link.st_mode)) {
         fputs("memq-server is started by `valgrind --tool=memq`, not by hand.\n", stderr);
         return 2;
     }
+    static struct launch_order parsed;
+    if (launch_order_parse(argc, argv, &parsed)) order = &parsed;
     detach();
     fit_limits();
     pthread_t thread;  // The main thread's stack is only as large as `ulimit -s` says.

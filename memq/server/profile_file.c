@@ -3,121 +3,99 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
+#include "memq/common/array.h"
 #include "memq/common/profile_format.h"
-#include "memq/tables/leak_scan.h"
+#include "memq/profile/profile.h"
+#include "memq/server/monitor.h"
+#include "memq/server/profile_name.h"
+#include "memq/server/service.h"
 #include "memq/tables/tables.h"
 
-static int name_lock = -1;
+bool profile_file_is_discarded(const char *path) { return !strcmp(path, "/dev/null"); }
 
-static bool is_discarded(const char *path) { return !strcmp(path, "/dev/null"); }
-
-static bool cannot_write(const char *path, const char *cause, struct picoql_error *error) {
-    return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot write the profile %s: %s", path, cause);
-}
-
-// Saving ends with a rename, which must replace neither a device nor a link.
-static bool resolve(const char *path, char resolved[PATH_MAX], struct picoql_error *error) {
-    if (strlen(path) >= PATH_MAX) return cannot_write(path, strerror(ENAMETOOLONG), error);
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        if (!S_ISREG(status.st_mode))
-            return cannot_write(
-                path, S_ISDIR(status.st_mode) ? "it is a directory" : "it is not a regular file", error);
-        return (access(path, W_OK) == 0 && realpath(path, resolved)) ||
-               cannot_write(path, strerror(errno), error);
-    }
-    if (errno != ENOENT) return cannot_write(path, strerror(errno), error);
-    snprintf(resolved, PATH_MAX, "%s", path);
-    return true;
-}
-
-static bool try_creating_beside(const char *path, struct picoql_error *error) {
-    char trial[PATH_MAX + sizeof ".XXXXXX"];
-    snprintf(trial, sizeof trial, "%s.XXXXXX", path);
-    int fd = mkstemp(trial);
-    if (fd < 0) return cannot_write(path, strerror(errno), error);
-    unlink(trial);
-    close(fd);
-    return true;
-}
-
-void profile_file_give_up(void) {
-    if (name_lock >= 0) close(name_lock);
-    name_lock = -1;
-}
-
-// An abstract socket is a lock that leaves no file for the program to see, and goes with its process.
-static bool lock_name(const char *path) {
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    struct stat directory = {0};
-    stat(dirname(copy), &directory);
-    uint64_t hash = hash_mix(hash_mix(0, directory.st_dev), directory.st_ino);
-    for (const char *next = strrchr(path, '/'); *next; next++) hash = hash_mix(hash, *next);
-
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "memq-profile-%016lx", hash);
-    profile_file_give_up();
-    name_lock = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    return name_lock < 0 || bind(name_lock, (struct sockaddr *)&address, sizeof address) == 0 ||
-           errno != EADDRINUSE;
-}
-
-static bool was_saved_by_this_tree(const char *path) {
-    const struct run_settings *settings = &PROFILE->run.settings;
-    struct stat status;
-    return !settings->is_first && stat(path, &status) == 0 &&
-           nanoseconds(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) >= settings->tree_started_ns;
-}
-
-const char *profile_file_claim(sqlite3_str *message, struct picoql_error *error) {
-    static char claimed[PATH_MAX];
-    const char *wanted = PROFILE->run.settings.profile_path;
-    if (is_discarded(wanted)) return wanted;
-    char path[PATH_MAX + sizeof ".4294967295"];
-    for (unsigned suffix = 0;; suffix++) {
-        snprintf(path, sizeof path, suffix ? "%s.%u" : "%s", wanted, suffix);
-        if (!resolve(path, claimed, error)) return NULL;
-        // The owner of a name saves before it lets go, so the file is looked at once more under the lock.
-        if (was_saved_by_this_tree(claimed) || !lock_name(claimed) || was_saved_by_this_tree(claimed))
-            continue;
-        if (suffix && PROFILE->run.settings.is_first)
-            sqlite3_str_appendf(message, "a running analysis has %s, so this profile will be %s\n", wanted,
-                                claimed);
-        return try_creating_beside(claimed, error) ? claimed : NULL;
-    }
-}
-
-// By this machine's own clock, which a file server's need not match.
-static void stamp(const char *path) {
-    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
-    clock_gettime(CLOCK_REALTIME, &times[1]);
-    utimensat(AT_FDCWD, path, times, 0);
-}
-
-bool profile_file_save(struct picoql_server *server, const struct picoql_schema *schema, const char *path,
-                       struct picoql_save_options options, struct picoql_error *error) {
-    char resolved[PATH_MAX];
-    if (is_discarded(path)) return true;
-    if (*path != '/') return cannot_write(path, "the path must be absolute", error);
-    if (!picoql_server_hold(server, error)) return false;
+// An error names `path`, for which the file is a draft.
+static bool write_file(const char *file, const char *path, struct picoql_save_options options,
+                       struct picoql_error *error) {
+    if (!picoql_server_hold(service.server, error)) return false;
     options.format = (struct picoql_file_format)PROFILE_FILE_FORMAT;
     pthread_t worker;
     bool has_worker = pthread_create(&worker, NULL, tables_work_ahead, NULL) == 0;
-    bool is_saved = resolve(path, resolved, error) && picoql_save(schema, resolved, &options, error);
+    bool is_saved = picoql_save(service.schema, file, &options, error);
     if (has_worker) pthread_join(worker, NULL);
-    if (is_saved)
-        stamp(resolved);
-    else if (instant.state != RUN_RUNNING)
-        leak_scan_get(NULL);  // For a later save elsewhere, when the program's memory is gone.
-    picoql_server_release(server);
+    picoql_server_release(service.server);
+    const char *named = is_saved ? NULL : strstr(error->message, file);
+    if (named) picoql_fail(error, error->kind, "cannot save %s%s", path, named + strlen(file));
     return is_saved;
+}
+
+bool profile_file_save(const char *path, struct picoql_save_options options, struct picoql_error *error) {
+    if (profile_file_is_discarded(path)) return true;
+    if (*path != '/')
+        return picoql_fail(error, PICOQL_ERROR_FAILED,
+                           "cannot write the profile %s: the path must be absolute", path);
+    char draft[PATH_MAX];
+    int fd = draft_create(path, draft, error);
+    if (fd < 0) return false;
+    close(fd);
+    bool is_saved = write_file(draft, path, options, error) && draft_publish(draft, path, error);
+    if (!is_saved) unlink(draft);
+    return is_saved;
+}
+
+static char *save_through_monitor(struct picoql_save_options options, struct picoql_error *error) {
+    int fd = profile_file_save_unnamed((struct picoql_save_options){0}, error);
+    if (fd < 0) return NULL;
+    char *path = monitor_publish(fd, options.sync, error);
+    close(fd);
+    return path;
+}
+
+char *profile_file_save_own(struct picoql_save_options options, struct picoql_error *error) {
+    if (monitor_is_needed()) return save_through_monitor(options, error);
+    char draft[PATH_MAX];
+    int fd = profile_name_create_draft(draft, error);
+    if (fd < 0) return NULL;
+    close(fd);
+    if (write_file(draft, service.profile_path, options, error) && profile_name_publish(draft, error))
+        return profile_name_path();
+    unlink(draft);
+    return NULL;
+}
+
+static char *save_under(const char *parent, struct picoql_save_options options, struct picoql_error *error) {
+    char path[PATH_MAX];
+    size_t length = snprintf(path, sizeof path, "%.*s/memq-saved-XXXXXX", PATH_MAX - NAME_MAX, parent);
+    if (!mkdtemp(path)) {
+        picoql_fail(error, PICOQL_ERROR_FAILED, "cannot make a folder in %s: %s", parent, strerror(errno));
+        return NULL;
+    }
+    snprintf(path + length, sizeof path - length, "/memq.out.%d", PROFILE->run.pid);
+    if (write_file(path, path, options, error)) return strdup(path);
+    rmdir(dirname(path));
+    return NULL;
+}
+
+// TMPDIR may be gone, full, or closed to a server that has given up root.
+char *profile_file_save_aside(struct picoql_save_options options, struct picoql_error *error) {
+    const char *parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
+    char *path = NULL;
+    for (size_t i = 0; i < COUNT_OF(parents) && !path; i++)
+        if (parents[i] && *parents[i] == '/') path = save_under(parents[i], options, error);
+    return path;
+}
+
+int profile_file_save_unnamed(struct picoql_save_options options, struct picoql_error *error) {
+    char *path = profile_file_save_aside(options, error);
+    if (!path) return -1;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) picoql_fail(error, PICOQL_ERROR_FAILED, "cannot read %s: %s", path, strerror(errno));
+    unlink(path);
+    rmdir(dirname(path));
+    free(path);
+    return fd;
 }

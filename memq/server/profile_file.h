@@ -1,22 +1,21 @@
-// Where profiles go, and saving them there.
+// Saving profiles. Each save holds the program, and `options` may give `sync` and `progress`.
 #ifndef MEMQ_SERVER_PROFILE_FILE_H
 #define MEMQ_SERVER_PROFILE_FILE_H
 
-#include <sqlite3.h>
-
 #include "picoql/save.h"
-#include "picoql/server.h"
 
-// Picks this process's profile: the name in its settings, or that with .1, .2 and so on if another process
-// of the tree or a running analysis has it. Fails if it could not be written. The path lasts.
-// Adds what the user should be told to `message`.
-const char *profile_file_claim(sqlite3_str *message, struct picoql_error *error);
+bool profile_file_is_discarded(const char *path);
 
-// Lets another run have the name.
-void profile_file_give_up(void);
+// To an absolute path.
+bool profile_file_save(const char *path, struct picoql_save_options options, struct picoql_error *error);
 
-// Holds the program and saves to the absolute `path`. `options` may give `sync` and `progress`.
-bool profile_file_save(struct picoql_server *server, const struct picoql_schema *schema, const char *path,
-                       struct picoql_save_options options, struct picoql_error *error);
+// Under the name that was claimed, or the next one. Returns the path in new memory. One thread at a time.
+char *profile_file_save_own(struct picoql_save_options options, struct picoql_error *error);
+
+// In a new private folder among the temporary files. Returns the path in new memory.
+char *profile_file_save_aside(struct picoql_save_options options, struct picoql_error *error);
+
+// In a file that has no name. Returns its descriptor, or -1.
+int profile_file_save_unnamed(struct picoql_save_options options, struct picoql_error *error);
 
 #endif

@@ -1,6 +1,8 @@
 // `process` and `modules`: the run as a whole.
 //
 //     SELECT command, state, peak_bytes FROM process;
+#include <signal.h>
+
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/costs.h"
@@ -39,9 +41,16 @@ static uint64_t overhead_bytes(void) {
     return sum;
 }
 
+// Only SIGKILL ends a program before the tool can say how.
+static struct picoql_value fatal_signal(const struct run *run) {
+    if (instant.state == RUN_KILLED && run->state == RUN_RUNNING) return picoql_integer(SIGKILL);
+    return integer_if(run->signal, run->signal);
+}
+
 COUNTS_FUNCTIONS(process_counts)
 COLUMN(process_state, void, picoql_text(tables_state_name(instant.state)))
 COLUMN(process_exit_code, struct profile, integer_if(instant.state == RUN_EXITED, row->run.exit_code))
+COLUMN(process_signal, struct profile, fatal_signal(&row->run))
 COLUMN(process_instructions, void, picoql_integer(instant.now))
 COLUMN(process_live_objects, struct profile, picoql_integer(row->heap.allocs - row->heap.frees))
 COLUMN(process_peak_at, struct profile, integer_if(row->heap.peak_epoch, row->heap.peak_at))
@@ -61,6 +70,8 @@ const struct picoql_table process_table = {
         PICOQL_COMPUTED("state", PICOQL_TEXT, process_state,
                         "running, paused, exited, signalled, killed (by SIGKILL) or exec."),
         PICOQL_COMPUTED("exit_code", PICOQL_INTEGER, process_exit_code, "NULL unless it exited."),
+        PICOQL_COMPUTED("signal", PICOQL_INTEGER, process_signal,
+                        "The number of the signal that ended it, if one did."),
         PICOQL_COMPUTED("instructions", PICOQL_INTEGER, process_instructions,
                         "Instructions executed, which is also the time now."),
         COMPUTED_COUNTS_COLUMNS(process_counts),

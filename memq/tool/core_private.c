@@ -8,6 +8,7 @@ extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_read_inline_info);
 extern Bool VG_(clo_trace_children);
 extern enum { Vg_VgdbNo } VG_(clo_vgdb);
+extern Bool VG_(is_exiting)(ThreadId tid);
 extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
 
 typedef IRExpr *specialiser(const HChar *, IRExpr **, IRStmt **, Int);
@@ -18,6 +19,7 @@ IRSB *__real_do_iropt_BB(IRSB *, specialiser *, precision_test *, VexRegisterUpd
 enum { FIRST_ANCHOR = 0x4000, ANCHOR_SIZE = 32, ANCHOR_LIMIT = 0x10000 - ANCHOR_SIZE };
 
 static bool faults_are_precise;
+static int last_signal;
 
 // VG_(safe_fd) would abort when Valgrind's own range of descriptors is full.
 int core_hide_fd(int fd) {
@@ -28,6 +30,17 @@ int core_hide_fd(int fd) {
 }
 
 bool core_traces_children(void) { return VG_(clo_trace_children); }
+
+Bool __real_vgPlain_gdbserver_report_signal(vki_siginfo_t *info, ThreadId tid);
+
+// Valgrind offers each signal to its gdbserver, even one that is off. Tools hear only of those with a
+// handler.
+Bool __wrap_vgPlain_gdbserver_report_signal(vki_siginfo_t *info, ThreadId tid) {
+    if (!VG_(is_exiting)(tid)) last_signal = info->si_signo;
+    return __real_vgPlain_gdbserver_report_signal(info, tid);
+}
+
+int core_last_signal(void) { return last_signal; }
 
 void core_turn_gdbserver_off(void) { VG_(clo_vgdb) = Vg_VgdbNo; }
 

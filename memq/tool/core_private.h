@@ -10,6 +10,9 @@ int core_hide_fd(int fd);
 // Whether --trace-children=yes was given.
 bool core_traces_children(void);
 
+// The signal that Valgrind last went to deliver, which after a death by signal is the fatal one.
+int core_last_signal(void);
+
 // As --vgdb=no does.
 void core_turn_gdbserver_off(void);
 

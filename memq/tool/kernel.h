@@ -18,6 +18,7 @@ enum {
     MREMAP_DONTUNMAP = 4,
     MSG_DONTWAIT = 0x40,
     O_CLOEXEC = 02000000,
+    O_PATH = 010000000,
     PIPE_BUF = 4096,
     POLLOUT = 4,
     POLLHUP = 0x10,
@@ -26,6 +27,7 @@ enum {
     SEEK_DATA = 3,
     SEEK_HOLE = 4,
     SOCK_CLOEXEC = O_CLOEXEC,
+    SOCK_SEQPACKET = 5,
 };
 
 uint64_t kernel_clock_ns(int clock);

@@ -1,11 +1,13 @@
 #include "memq/tool/lifecycle.h"
 
 #include "memq/tool/arena_file.h"
+#include "memq/tool/core_private.h"
 #include "memq/tool/fork.h"
 #include "memq/tool/gate.h"
 #include "memq/tool/kernel.h"
 #include "memq/tool/link.h"
 #include "memq/tool/options.h"
+#include "memq/tool/privileges.h"
 #include "memq/tool/spawn.h"
 #include "memq/tool/thread_hooks.h"
 
@@ -41,6 +43,7 @@ void lifecycle_begin(void) {
     options_publish();
     if (RUN->settings.pause_function) RUN->notices |= NOTICE_PAUSE_PENDING;
     spawn_init();
+    privileges_init(options.launcher_fd);
     is_recording = true;
     if (options.status_fd >= 0) link_report_to(options.status_fd);
     if (link_start()) return;
@@ -57,11 +60,14 @@ static void save_and_part(void) {
 
 void lifecycle_finish(Int exit_code) {
     (void)exit_code;
+    int signal = ending == RUN_KILLED ? VKI_SIGKILL : ending == RUN_SIGNALLED ? core_last_signal() : 0;
     fork_become_independent();
     if (options.pauses_at_exit && ending != RUN_KILLED) gate_pause("at exit");
     gate_enter();
+    RUN->signal = signal;
     RUN->state = ending;
     gate_leave();
+    if (link_is_up()) spawn_leave_launcher();
     save_and_part();
 }
 

@@ -157,6 +157,10 @@ struct link_reply link_ask(struct link_request request, const char *text, int fd
     return reply;
 }
 
+void link_insist(enum link_verb verb) {
+    if (link_fd >= 0) VG_(free)(ask_once((struct link_request){.verb = verb}, NULL, -1).body);
+}
+
 static void print_lines(char *text) {
     HChar *rest;
     for (HChar *line = VG_(strtok_r)(text, "\n", &rest); line; line = VG_(strtok_r)(NULL, "\n", &rest))
@@ -166,7 +170,9 @@ static void print_lines(char *text) {
 struct link_reply link_ask_aloud(struct link_request request, const char *text) {
     fork_become_independent();
     unsigned depth = gate_step_out();
-    struct link_reply reply = link_ask(request, text, -1);
+    int root = request.verb == LINK_SAVE ? system_call(open, "/", O_PATH | O_CLOEXEC) : -1;
+    struct link_reply reply = link_ask(request, text, root);
+    kernel_close(&root);
     gate_step_in(depth);
     if (reply.body) print_lines(reply.body);
     return reply;

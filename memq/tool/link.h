@@ -25,6 +25,9 @@ bool link_is_up(void);
 // Sends a request that has no answer, if it can go at once.
 void link_tell(enum link_verb verb);
 
+// Sends a request that must come before any other, even to a stopped server. Waits for one that runs.
+void link_insist(enum link_verb verb);
+
 // Leaves the arena's new file for a stopped server to find. With -1, or if that fails, the link is closed.
 void link_tell_move(int arena_fd);
 

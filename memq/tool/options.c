@@ -7,7 +7,7 @@
 
 enum { MAX_KEEP_FREED = 1000000000, MAX_SAVE_EVERY = 1000000 };
 
-struct options options = {.keep_freed = 100000, .status_fd = -1};
+struct options options = {.keep_freed = 100000, .status_fd = -1, .launcher_fd = -1};
 
 static const HChar *profile_pattern = "memq.out.%p", *socket_pattern, *pause_function;
 static XArray *allocator_patterns;
@@ -57,6 +57,7 @@ Bool options_parse(const HChar *argument) {
                VG_USET_CLO(argument, "--save", "pointers,shadow", saved_extras) ||
                VG_BINT_CLO(argument, "--save-every", save_every_seconds, 1, MAX_SAVE_EVERY) ||
                VG_INT_CLO(argument, "--memq-status-fd", options.status_fd) ||
+               VG_INT_CLO(argument, "--memq-launcher-fd", options.launcher_fd) ||
                VG_INT_CLO(argument, "--memq-tree-started", tree_started_ns) ||
                VG_STR_CLO(argument, "--memq-tree-out-file", tree_profile_pattern) ||
                VG_STR_CLO(argument, "--memq-tree-library-path", tree_library_path) ||
@@ -82,7 +83,8 @@ void options_print_debug_usage(void) {
     ("    --memq-status-fd=<fd>     where to report on the profile to `memq run`\n"
      "    --memq-tree-started=<ns>  passed on by exec: when the first process began\n"
      "    --memq-tree-out-file=<file>  likewise: its profile, for a process that lacks a %%q{VAR}\n"
-     "    --memq-tree-library-path=<path>  likewise: its LD_LIBRARY_PATH, for the servers\n");
+     "    --memq-tree-library-path=<path>  likewise: its LD_LIBRARY_PATH, for the servers\n"
+     "    --memq-launcher-fd=<fd>   likewise: where to ask for a server, after setuid or chroot\n");
 }
 
 bool options_were_given(const HChar *pattern) {
@@ -100,7 +102,7 @@ static const char *keep_path(const HChar *pattern) {
     return kept;
 }
 
-static void pass_on(const HChar *option, const HChar *value) {
+void options_pass_on(const HChar *option, const HChar *value) {
     HChar *argument = VG_(malloc)("memq.options", VG_(strlen)(option) + VG_(strlen)(value) + 2);
     VG_(sprintf)(argument, "%s=%s", option, value);
     VG_(addToXA)(VG_(args_for_valgrind), &argument);
@@ -127,7 +129,7 @@ static void publish_debuginfo_path(struct run_settings *settings) {
     if (*path == '/' || !*path || !directory) return;
     HChar *absolute = arena_allocate(VG_(strlen)(directory) + VG_(strlen)(path) + 2);
     VG_(sprintf)(absolute, "%s/%s", directory, path);
-    pass_on("--extra-debuginfo-path", settings->extra_debuginfo_path = absolute);
+    options_pass_on("--extra-debuginfo-path", settings->extra_debuginfo_path = absolute);
 }
 
 static void begin_tree(struct run_settings *settings) {
@@ -135,13 +137,13 @@ static void begin_tree(struct run_settings *settings) {
     settings->tree_started_ns = kernel_clock_ns(VKI_CLOCK_REALTIME);
     HChar started[24];
     VG_(sprintf)(started, "%llu", (ULong)settings->tree_started_ns);
-    pass_on("--memq-tree-started", started);
+    options_pass_on("--memq-tree-started", started);
     tree_library_path = server_environment_library_path();
-    pass_on("--memq-tree-library-path", tree_library_path);
+    options_pass_on("--memq-tree-library-path", tree_library_path);
     profile_pattern = file_name_anchor("--memq-out-file", profile_pattern);
-    pass_on("--memq-out-file", profile_pattern);
+    options_pass_on("--memq-out-file", profile_pattern);
     profile_pattern = file_name_resolve("--memq-out-file", profile_pattern, NULL);
-    pass_on("--memq-tree-out-file", profile_pattern);
+    options_pass_on("--memq-tree-out-file", profile_pattern);
     if (!socket_pattern) return;
     socket_pattern = file_name_anchor("--memq-socket", socket_pattern);
     settings->socket_path = keep_path(file_name_resolve("--memq-socket", socket_pattern, NULL));
@@ -171,6 +173,8 @@ void options_publish(void) {
     server_environment_init(tree_library_path);
     settings->profile_path = keep_path(profile_pattern);
 }
+
+const HChar *options_profile_pattern(void) { return profile_pattern; }
 
 void options_publish_for_child(void) {
     struct run_settings *settings = &PROFILE->run.settings;

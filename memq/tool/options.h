@@ -7,7 +7,7 @@
 struct options {
     uint32_t keep_freed;
     bool pauses_at_start, pauses_at_exit, pauses_at_error;
-    int status_fd;  // or -1
+    int status_fd, launcher_fd;  // or -1
 };
 
 extern struct options options;
@@ -21,6 +21,12 @@ bool options_were_given(const HChar *pattern);
 
 // Fills the profile's settings, and prepares the options that a traced exec inherits.
 void options_publish(void);
+
+// Adds to the options that a traced exec inherits.
+void options_pass_on(const HChar *option, const HChar *value);
+
+// Absolute, with only %p and %% left in it.
+const HChar *options_profile_pattern(void);
 
 // Gives a forked child settings of its own.
 void options_publish_for_child(void);

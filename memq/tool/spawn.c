@@ -7,7 +7,7 @@
 
 static HChar *server_path;
 static bool is_under_reaper;  // An orphan would be adopted by this process, or by one that forked it.
-static int middle_pid;
+static int middle_pid, launcher_fd = -1;
 
 void spawn_init(void) {
     const HChar *directory = *VG_(libdir) == '/' ? "" : VG_(get_startup_wd)();
@@ -74,6 +74,42 @@ void spawn_note_reaper(void) {
 
 static int open_own(const HChar *path) { return system_call(open, path, VKI_O_RDONLY); }
 
+void spawn_use_launcher(int fd) { launcher_fd = fd; }
+bool spawn_has_launcher(void) { return launcher_fd >= 0; }
+void spawn_leave_launcher(void) { kernel_close(&launcher_fd); }
+
+static bool ask_launcher(const int fds[SERVER_FD_END]) {
+    struct {
+        struct vki_cmsghdr header;
+        int fds[SERVER_FD_END];
+    } rights = {.header = {sizeof rights.header, VKI_SOL_SOCKET, VKI_SCM_RIGHTS}};
+    uint32_t present = 0;
+    for (int i = 0, count = 0; i < SERVER_FD_END; i++) {
+        if (fds[i] < 0) continue;
+        present |= 1U << i;
+        rights.fds[count++] = fds[i];
+        rights.header.cmsg_len += sizeof *fds;
+    }
+    struct vki_msghdr message = {.msg_iov = &(struct vki_iovec){&present, sizeof present},
+                                 .msg_iovlen = 1,
+                                 .msg_control = &rights,
+                                 .msg_controllen = rights.header.cmsg_len};
+    return system_call(sendmsg, launcher_fd, &message, VKI_MSG_NOSIGNAL) > 0;
+}
+
+static bool start_directly(int fds[SERVER_FD_END]) {
+    spawn_note_reaper();
+    long pid = system_call(clone, 0);  // With no exit signal, wait() passes the child over.
+    if (pid == 0) become_middle(fds);
+    if (pid < 0) {
+        warn("cannot start its server: clone failed with error %ld; see `ulimit -u`", -pid);
+        return false;
+    }
+    middle_pid = pid;
+    if (!is_under_reaper) spawn_reap();
+    return true;
+}
+
 int spawn_server(int status_fd, int log_fd) {
     int ends[2];
     long result = system_call(socketpair, VKI_AF_UNIX, VKI_SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
@@ -95,19 +131,10 @@ int spawn_server(int status_fd, int log_fd) {
     };
     // A leak scan that had the memory but not its map would give wrong answers.
     if (fds[SERVER_FD_MAPS] < 0) kernel_close(&fds[SERVER_FD_MEMORY]);
-    spawn_note_reaper();
-    result = system_call(clone, 0);  // With no exit signal, wait() passes the child over.
-    if (result == 0) become_middle(fds);
-
+    bool is_started = (spawn_has_launcher() && ask_launcher(fds)) || start_directly(fds);
     VG_(close)(ends[1]);
     for (int i = SERVER_FD_MEMORY; i < SERVER_FD_END; i++) kernel_close(&fds[i]);
-    if (result < 0) {
-        warn("cannot start its server: clone failed with error %ld; see `ulimit -u`", -result);
-        VG_(close)(ends[0]);
-        return -1;
-    }
-    middle_pid = result;
-    if (!is_under_reaper) spawn_reap();
+    if (!is_started) kernel_close(&ends[0]);
     return ends[0];
 }
 

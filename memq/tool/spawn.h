@@ -12,6 +12,13 @@ void spawn_init(void);
 // the dynamic loader prints before main() goes to `log_fd`.
 int spawn_server(int status_fd, int log_fd);
 
+// From now on, servers are started by the launcher at the other end of this socket.
+void spawn_use_launcher(int fd);
+bool spawn_has_launcher(void);
+
+// Lets the launcher end while the profile is saved, if no other process needs it.
+void spawn_leave_launcher(void);
+
 // Waits for the process that stays between a reaper and its server, once the server is about to end.
 void spawn_reap(void);
 

@@ -9,6 +9,7 @@
 #include "memq/tool/instrument.h"
 #include "memq/tool/lifecycle.h"
 #include "memq/tool/memory_hooks.h"
+#include "memq/tool/privileges.h"
 #include "memq/tool/thread_hooks.h"
 
 #define EVERY_BUFFER UINT64_MAX
@@ -136,6 +137,7 @@ static bool handles_faults(UInt number, const UWord *arguments) {
 static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count) {
     (void)count;
     fork_before_syscall(number, arguments);
+    privileges_before_syscall(number, arguments);
     open_transfer(tid, number, arguments);
     thread_hooks_enter(tid);
     guest_note_syscall(tid, number);
@@ -148,6 +150,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result) {
     (void)count;
     fork_after_syscall();
+    privileges_after_syscall(number);
     thread_hooks_enter(tid);
     close_transfer(tid, bytes_moved(number, arguments, result));
     lifecycle_after_syscall(number);

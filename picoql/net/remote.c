@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include "picoql/base/base.h"
 #include "picoql/net/protocol.h"
@@ -28,7 +29,7 @@ bool picoql_remote_connect(struct picoql_remote *remote, const char *path, struc
         return picoql_fail(error,
                            errno == ENOENT || errno == ECONNREFUSED ? PICOQL_ERROR_GONE : PICOQL_ERROR_FAILED,
                            "cannot connect to %s: %s", path, strerror(errno));
-    return picoql_socket_is_ours(remote->wire.fd) ||
+    return picoql_socket_user(remote->wire.fd) == geteuid() ||
            picoql_fail(error, PICOQL_ERROR_DENIED, "%s belongs to another user", path);
 }
 

@@ -25,6 +25,7 @@ struct picoql_server {
     struct sockaddr_un address;
     bool bound, running;
     int listener, stop_event;
+    uid_t owner;  // The host may give up root after it has begun to listen.
     pthread_t thread;
     struct picoql_peer *peers;  // the server's thread owns the list
 };
@@ -47,7 +48,7 @@ static int tend_peers(struct picoql_server *server) {
 
 static bool admit(struct picoql_server *server, int fd, int count, struct picoql_error *error) {
     int limit = server->options.engine.limits.connections;
-    if (!picoql_socket_is_ours(fd))
+    if (picoql_socket_user(fd) != server->owner)
         return picoql_fail(error, PICOQL_ERROR_DENIED, "the server belongs to another user");
     if (count >= limit)
         return picoql_fail(error, PICOQL_ERROR_LIMIT, "the server has its limit of %d connections", limit);
@@ -96,14 +97,16 @@ static void remove_if_stale(const struct sockaddr_un *address) {
 // Linux gives the file the mode of the socket, so it is never open to others.
 static bool listen_on_socket(struct picoql_server *server) {
     remove_if_stale(&server->address);
-    server->stop_event = eventfd(0, EFD_CLOEXEC);
     server->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    server->bound = server->stop_event >= 0 && server->listener >= 0 && fchmod(server->listener, 0600) == 0 &&
+    server->bound = server->listener >= 0 && fchmod(server->listener, 0600) == 0 &&
                     bind(server->listener, (struct sockaddr *)&server->address, sizeof server->address) == 0;
     return server->bound && listen(server->listener, SOMAXCONN) == 0;
 }
 
 static bool start_thread(struct picoql_server *server) {
+    server->owner = picoql_socket_user(server->listener);
+    server->stop_event = eventfd(0, EFD_CLOEXEC);
+    if (server->stop_event < 0 || server->owner == (uid_t)-1) return false;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -125,8 +128,14 @@ struct picoql_server *picoql_server_start(const struct picoql_server_options *op
     picoql_limits_fill_defaults(&server->options.engine.limits);
     picoql_hold_init(&server->hold, &server->options);
     pthread_mutex_init(&server->host_mutex, NULL);
-    if (!options->socket_path) return server;
-    if (picoql_socket_address(options->socket_path, &server->address, error)) {
+    if (options->listener) {
+        server->listener = options->listener;
+        if (start_thread(server)) return server;
+        picoql_fail(error, PICOQL_ERROR_FAILED, "cannot serve on descriptor %d: %s", options->listener,
+                    strerror(errno));
+    } else if (!options->socket_path) {
+        return server;
+    } else if (picoql_socket_address(options->socket_path, &server->address, error)) {
         if (listen_on_socket(server) && start_thread(server)) return server;
         picoql_fail(error, PICOQL_ERROR_FAILED, "cannot listen on %s: %s", options->socket_path,
                     strerror(errno));

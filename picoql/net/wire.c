@@ -104,8 +104,8 @@ int picoql_socket_connect(const struct sockaddr_un *address) {
     return -1;
 }
 
-bool picoql_socket_is_ours(int fd) {
+uid_t picoql_socket_user(int fd) {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? peer.uid : (uid_t)-1;
 }

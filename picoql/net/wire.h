@@ -48,7 +48,7 @@ bool picoql_socket_address(const char *path, struct sockaddr_un *address, struct
 // A connected, non-blocking socket, or -1 with errno set.
 int picoql_socket_connect(const struct sockaddr_un *address);
 
-// Whether the other end runs as this process's user.
-bool picoql_socket_is_ours(int fd);
+// The user at the other end, or for a listening socket the one who listened. -1 if there is none.
+uid_t picoql_socket_user(int fd);
 
 #endif

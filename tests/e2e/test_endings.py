@@ -3,7 +3,9 @@
 import contextlib
 import os
 import random
+import re
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -41,20 +43,30 @@ def assert_nothing_is_left(memq, server):
 
 
 @pytest.mark.parametrize("line, status, ending", [
-    ("exit 3", 3, ("exited", 3)),
-    ("_exit 4", 4, ("exited", 4)),
-    ("crash 8", 128 + signal.SIGSEGV, ("signalled", None)),
-    ("abort", 128 + signal.SIGABRT, ("signalled", None)),
-    ("exec true", 0, ("exec", None)),
+    ("exit 3", 3, ("exited", 3, None)),
+    ("_exit 4", 4, ("exited", 4, None)),
+    ("crash 8", 128 + signal.SIGSEGV, ("signalled", None, signal.SIGSEGV)),
+    ("abort", 128 + signal.SIGABRT, ("signalled", None, signal.SIGABRT)),
+    ("exec true", 0, ("exec", None, None)),
 ])
 def test_ending(memq, obey, line, status, ending):
     server = server_of(obey)
     obey.tell("background")
     obey.tell(line)
     assert obey.finish().returncode == status
-    assert read(obey.profile, "SELECT state, exit_code FROM process") == [ending]
+    assert read(obey.profile, "SELECT state, exit_code, signal FROM process") == [ending]
     assert read(obey.profile, KEPT) == [(5,)]
     assert_nothing_is_left(memq, server)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1])
+def test_signal_from_outside(memq, obey, number):
+    assert memq.value(obey, "SELECT signal FROM process") is None
+    os.kill(obey.pid, number)
+    obey.process.wait()
+    assert f"died of signal {number:d}" in obey.finish().stderr
+    assert read(obey.profile, "SELECT state, signal FROM process") == [("signalled", number)]
+    assert re.search(rf"(?im)^ *signal +{number:d}$", memq("report", obey.profile).stdout)
 
 
 @pytest.mark.parametrize("seed", [
@@ -71,7 +83,7 @@ def test_kill_at_any_instant(memq, program, seed):
     done = analysis.finish()
     assert done.returncode == 128 + signal.SIGKILL, done.stderr
     assert read(analysis.profile, "PRAGMA integrity_check") == [("ok",)]
-    assert read(analysis.profile, "SELECT state FROM process") == [("killed",)]
+    assert read(analysis.profile, "SELECT state, signal FROM process") == [("killed", signal.SIGKILL)]
     for table, columns in ("sites", "live_bytes, live_objects"), ("functions", "total_instructions, calls"):
         assert not read(analysis.profile, f"SELECT * FROM {table} WHERE min({columns}) < 0")
     assert not read(analysis.profile, "SELECT name FROM functions "
@@ -183,6 +195,35 @@ def test_full_disk_and_rescue(memq, program):
     assert read("rescued", "SELECT state FROM process") == [("exited",)]
     assert read("rescued", "SELECT DISTINCT kind FROM leaks") == [("reachable",)]
     memq.wait_until(lambda: not sockets(), "the server to end")
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_folder_that_is_deleted(memq, program, is_killed):
+    Path("out").mkdir()
+    analysis = memq.start(program("obey.c"), options=["-o", "out/profile"])
+    analysis.tell("keep 5")
+    shutil.rmtree("out")
+    if is_killed:
+        os.kill(analysis.pid, signal.SIGKILL)
+    done = analysis.finish()
+    assert done.returncode == 125 and f"memq save {analysis.pid} FILE" in done.stderr
+    memq("save", analysis, "rescued")
+    assert read("rescued", KEPT) == [(5,)]
+
+
+def test_folder_and_socket_that_are_deleted(memq, program):
+    Path("out").mkdir()
+    analysis = memq.start(program("obey.c"), options=["-o", "out/profile"],
+                          env=os.environ | {"TMPDIR": str(memq.folder)})
+    server = server_of(analysis)
+    analysis.tell("keep 5")
+    shutil.rmtree("out")
+    analysis.socket.unlink()
+    done = analysis.finish()
+    assert done.returncode == 0 and "memq save" not in done.stderr
+    [saved] = re.findall(r"saved it as (.*) instead", done.stderr)
+    assert read(saved, KEPT) == [(5,)]
+    assert_nothing_is_left(memq, server)
 
 
 def test_file_size_limit(memq, program):

@@ -86,7 +86,7 @@ static bool merge_into(const char *path, char *const *names, const char *const *
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot write %s: it is not a regular file", path);
     struct job job;
-    if (!output_file_open(&job.output, path, error)) return false;
+    if (!output_profile_open(&job.output, path, error)) return false;
     return output_file_finish(&job.output, merge(&job, names, lists, error), error);
 }
 

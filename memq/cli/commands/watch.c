@@ -74,7 +74,7 @@ static int keep_watch(struct watch *watch, double seconds) {
 // The moment may come only once, and after hours.
 static bool can_write(const char *path, struct picoql_error *error) {
     struct output_file trial;
-    if (!output_file_open(&trial, path, error)) return false;
+    if (!output_profile_open(&trial, path, error)) return false;
     output_file_discard(&trial);
     return true;
 }

@@ -11,10 +11,12 @@ import { href } from '../core/route';
 import { useSession } from '../core/session';
 import { query, shareOf, sql } from '../core/sql';
 
+// A profile that lacks the column signal gets the NULL of the query around it.
 const SUMMARY = sql`
   SELECT peak_bytes, live_bytes, allocated_bytes, allocs, instructions, reads, writes,
          (SELECT count(*) FROM threads) AS threads, pid,
-         state || ifnull(' with ' || exit_code, '') AS state
+         state || ifnull(' with ' || exit_code, '')
+           || ifnull(' by signal ' || (SELECT (SELECT signal FROM process) FROM (SELECT NULL AS signal)), '') AS state
   FROM process`;
 
 const LARGEST = sql`
