@@ -35,8 +35,8 @@ void lifecycle_identify_process(void) {
 
 void lifecycle_begin(void) {
     arena_file_create();
-    profile_init(
-        &(struct profile_options){.stack_depth = VG_(clo_backtrace_size), .keep_freed = options.keep_freed});
+    uint32_t stack_depth = options_were_given("--num-callers=*") ? VG_(clo_backtrace_size) : 0;
+    profile_init(&(struct profile_options){.stack_depth = stack_depth, .keep_freed = options.keep_freed});
     RUN->started_ns = kernel_clock_ns(VKI_CLOCK_MONOTONIC);
     RUN->command = command_line();
     lifecycle_identify_process();
