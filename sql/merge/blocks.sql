@@ -11,25 +11,38 @@ FROM _ancestry;
 DELETE FROM id_ranges WHERE owner NOT IN (SELECT run_id FROM _ancestry WHERE forks_back);
 CREATE INDEX id_ranges_by_process ON id_ranges(process_id);
 
+CREATE TEMP VIEW copies AS
+SELECT object_id, owner, object_id - r.base_object_id AS local_id, site_id, size, l.kind, NOT forks_back AS is_owned,
+       forks_back AND object_id - r.base_object_id <= ifnull(runs.objects, 0)
+       AND ifnull(l.kind NOT IN ('definite', 'indirect', 'possible'), true) AS is_only_inherited,
+       runs.process_id AS owning_process, object_id - r.base_object_id + runs.base_object_id AS original_id
+FROM _leaks l
+CROSS JOIN id_ranges r ON r.process_id = l.process_id AND object_id > after_id AND object_id <= last_object_id
+LEFT JOIN runs ON run_id = owner
+WHERE EXISTS (SELECT 1 FROM id_ranges);
+
 -- `new` is the row that stands for the block instead, if there is one.
 CREATE TEMP TABLE dropped(old INTEGER PRIMARY KEY, new INTEGER);
-WITH copies AS (
-    SELECT object_id, owner, object_id - base_object_id AS local_id, site_id, size, NOT forks_back AS is_owned,
-           CASE l.kind WHEN 'definite' THEN 3 WHEN 'indirect' THEN 2 WHEN 'possible' THEN 1 ELSE 0 END AS loss,
-           l.kind NOTNULL AS has_kind, object_id - base_object_id <= ifnull(runs.objects, 0) AS has_owner
-    FROM _leaks l
-    CROSS JOIN id_ranges r ON r.process_id = l.process_id AND object_id > after_id AND object_id <= last_object_id
-    LEFT JOIN runs ON run_id = owner
-    WHERE EXISTS (SELECT 1 FROM id_ranges)),
-ranked AS (
-    SELECT object_id, is_owned, first_value(is_owned) OVER block AS owner_stays,
-           first_value(iif(loss OR is_owned OR NOT has_owner, object_id, NULL)) OVER block AS stays
-    FROM copies
-    WINDOW block AS (PARTITION BY owner, local_id, site_id, size
-                     ORDER BY loss DESC, is_owned DESC, has_kind DESC, object_id))
+CREATE TEMP TABLE rivals AS SELECT * FROM copies WHERE NOT is_owned AND NOT is_only_inherited;
+INSERT INTO rivals
+SELECT * FROM copies
+WHERE EXISTS (SELECT 1 FROM rivals) AND is_owned AND (owner, local_id) IN (SELECT owner, local_id FROM rivals);
 INSERT INTO dropped
+SELECT object_id, stays
+FROM (SELECT object_id, is_owned, first_value(is_owned) OVER block AS owner_stays,
+             first_value(object_id) OVER block AS stays
+      FROM rivals
+      WINDOW block AS (PARTITION BY owner, local_id, site_id, size
+                       ORDER BY kind IS 'definite' DESC, kind IS 'indirect' DESC, kind IS 'possible' DESC,
+                                is_owned DESC, kind IS NULL, object_id))
 -- A run that is merged twice counts twice.
-SELECT object_id, stays FROM ranked WHERE object_id IS NOT stays AND NOT (is_owned AND owner_stays) ORDER BY object_id;
+WHERE object_id <> stays AND NOT (is_owned AND owner_stays)
+ORDER BY object_id;
+
+INSERT INTO dropped
+SELECT object_id, (SELECT ifnull((SELECT new FROM dropped WHERE old = original_id), original_id) FROM _leaks original
+                   WHERE original.object_id = original_id AND original.process_id = owning_process)
+FROM copies WHERE is_only_inherited;
 
 CREATE TEMP TABLE dropped_by_site AS
 SELECT site_id, count(*) AS objects, sum(size) AS bytes

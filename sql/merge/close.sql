@@ -29,11 +29,12 @@ FROM (SELECT count(*) AS unknown, min(id), profile, sum(inherited_instructions) 
       FROM processes JOIN forks ON process_id = id WHERE NOT has_tables AND NOT stands_in)
 WHERE unknown
 UNION ALL
-SELECT 'repeated_run', printf('Processes with the pid, parent and command of an earlier one: %,d, such as %s. If they '
-                              || 'are copies or snapshots of one run, the totals count it more than once.',
-                              repeats, profile)
+SELECT 'repeated_run', printf('Processes that seem to be copies or snapshots of an earlier one: %,d, such as %s. The '
+                              || 'totals count such a run more than once.', repeats, profile)
 FROM (SELECT count(*) AS repeats, min(id), profile FROM processes
-      WHERE id NOT IN (SELECT min(id) FROM processes GROUP BY pid, parent_pid, command))
+      -- The id of a run from an earlier release is only its pid.
+      WHERE id NOT IN (SELECT min(id) FROM _ancestry JOIN processes ON id = process_id WHERE forks_back = 0
+                       GROUP BY run_id, parent_pid, command))
 WHERE repeats
 UNION ALL
 SELECT 'caches_differ', 'The processes simulated different caches, and the totals add up the misses in all of them.'

@@ -14,9 +14,11 @@ chain(process_id, forks_back, run_id, instructions, base, last) AS (
 INSERT INTO _ancestry(process_id, forks_back, run_id, instructions, base_object_id, last_object_id, has_tables)
 SELECT *, 0 FROM chain WHERE last NOTNULL GROUP BY process_id, forks_back;
 
-CREATE TEMP TABLE runs(run_id INTEGER PRIMARY KEY, objects INTEGER);
+-- Of a run that is here twice, max() picks the later snapshot.
+CREATE TEMP TABLE runs(run_id INTEGER PRIMARY KEY, objects INTEGER, process_id INTEGER, base_object_id INTEGER);
 INSERT INTO runs
-SELECT run_id, max(last_object_id - base_object_id) FROM _ancestry WHERE forks_back = 0 GROUP BY run_id;
+SELECT run_id, max(last_object_id - base_object_id), process_id, base_object_id FROM _ancestry WHERE forks_back = 0
+GROUP BY run_id;
 
 -- A row per forked process. Of those in one family that have no ancestor here, the one that was forked last stands in
 -- for the ancestors: it keeps what it inherited.
@@ -42,10 +44,10 @@ INSERT INTO heirs SELECT process_id FROM temp._inherited_process JOIN forks USIN
 -- Mappings have no rows in `leaks`. What a child still has of them counts as inherited, up to what it did inherit.
 UPDATE _sites SET live_objects = live_objects - objects, live_bytes = live_bytes - bytes
 FROM (SELECT site_id, sum(min(p.live_objects, i.live_objects)) AS objects, sum(min(p.live_bytes, i.live_bytes)) AS bytes
-      FROM _process_sites p JOIN temp._inherited_sites i ON i.process_id = p.process_id AND i.id = p.site_id
-      WHERE p.process_id IN heirs
+      FROM temp._inherited_sites i CROSS JOIN _process_sites p ON p.process_id = i.process_id AND p.site_id = i.id
+      WHERE i.process_id IN heirs AND i.id IN (SELECT id FROM _sites WHERE kind = 'mmap')
       GROUP BY site_id)
-WHERE id = site_id AND kind = 'mmap';
+WHERE id = site_id;
 UPDATE process SET mapped_bytes = mapped_bytes - mapped, overhead_bytes = overhead_bytes - overhead
 FROM (SELECT sum(min(p.mapped_bytes, i.mapped_bytes)) AS mapped,
              sum(min(p.overhead_bytes, i.overhead_bytes)) AS overhead
@@ -65,6 +67,20 @@ SET (instructions, allocs, allocated_bytes, inherited_instructions, inherited_al
            sum(allocated_bytes - inherited_allocated_bytes * (NOT keeps)), sum(inherited_instructions * keeps),
            sum(inherited_allocs * keeps), sum(inherited_allocated_bytes * keeps)
     FROM (SELECT *, id IN (SELECT process_id FROM forks WHERE stands_in) AS keeps FROM processes));
+
+-- A child's timeline starts with the interval in which it was forked. min() picks that row.
+UPDATE process_timeline SET allocs = allocs - inherited_allocs, frees = frees - inherited_frees
+FROM (SELECT row_id, min(at), inherited_allocs, inherited_frees
+      FROM (SELECT t.rowid AS row_id, t.process_id, at, i.instructions AS forked_at,
+                   i.allocs - (sum(t.allocs) OVER so_far - t.allocs) AS inherited_allocs,
+                   i.frees - (sum(t.frees) OVER so_far - t.frees) AS inherited_frees
+            FROM process_timeline t JOIN temp._inherited_process i USING (process_id)
+            WHERE t.process_id IN heirs
+            WINDOW so_far AS (PARTITION BY t.process_id ORDER BY at, t.rowid))
+      WHERE at > forked_at GROUP BY process_id)
+WHERE process_timeline.rowid = row_id;
+DELETE FROM process_timeline
+WHERE process_id IN heirs AND at <= (SELECT inherited_instructions FROM processes WHERE id = process_id);
 
 -- A child's rows for phases and threads that were over at the fork.
 DELETE FROM phases WHERE process_id IN heirs AND NOT instructions;

@@ -220,7 +220,7 @@ def test_an_analysis_must_be_in_every_profile(memq, runs, habits):
 def test_sites_match_when_a_rebuild_has_moved_their_lines(memq, habits):
     moved = edited(habits, "moved", """
         UPDATE _places SET line = line + 7; UPDATE modules SET build_id = 'new';
-        UPDATE process SET pid = 0""")
+        UPDATE _ancestry SET run_id = 0""")
     assert memq("merge", "-o", "both", habits, moved).stderr == ""
     sites = "SELECT fingerprint, line, allocs * ? FROM sites ORDER BY id"
     assert query("both", sites, 1) == query(habits, sites, 2)
@@ -237,7 +237,7 @@ def test_live_targets_lists_and_odd_names(memq, live_habits, habits):
     odd = shutil.copy(habits, "file:a?mode=rw#%41 'b'")
     Path("list").write_bytes(f"\ufeff{odd}\r\n\r\n".encode())
     done = memq("merge", "-o", "file:out?", "--from=list", "--from=-", live_habits, input=str(habits))
-    assert "count it more than once" in done.stderr
+    assert "count such a run more than once" in done.stderr
     assert memq.rows("file:out?", "SELECT profile, state FROM processes") == \
         [(str(live_habits), "running"), (odd, "exited"), (str(habits), "exited")]
     assert list(Path().glob("*.part*")) == []
@@ -264,10 +264,10 @@ def test_views_and_triggers_of_an_input_never_run(memq, habits):
     ("UPDATE _stacks SET frame_ids = '['", "malformed JSON"),
 ])
 def test_a_bad_profile_is_named_and_leaves_the_old_output(memq, habits, damage, message):
-    Path("out").write_text("old")
+    shutil.copy(habits, "out")
     stderr = memq("merge", "-o", "out", habits, edited(habits, "bad", damage), status=3).stderr
     assert "bad" in stderr and message in stderr
-    assert [file.read_text() for file in Path().glob("out*")] == ["old"]
+    assert [file.read_bytes() for file in Path().glob("out*")] == [habits.read_bytes()]
 
 
 def test_wrong_use(memq, habits):

@@ -17,7 +17,7 @@ ALIKE = {
     "instructions": ["functions", "lines", "basic_blocks", "threads", "contexts", "process_functions",
                      "process_lines"],
     "reads": ["functions", "lines", "accesses", "threads"],
-    "allocs": ["threads", "thread_allocators", "sites WHERE kind = 'heap'",
+    "allocs": ["threads", "thread_allocators", "process_timeline", "sites WHERE kind = 'heap'",
                "process_sites WHERE kind = 'heap'",
                "sizes WHERE site_id IN (SELECT id FROM sites WHERE kind = 'heap')"],
     "live_bytes": ["sites WHERE kind = 'heap'", "(SELECT size AS live_bytes FROM leaks)"],
@@ -85,6 +85,7 @@ def test_every_table_counts_the_work_once(memq, family):
                 "SELECT sum(count) FROM dependences JOIN loops ON id = loop_id WHERE function = 'count'",
                 "SELECT sum(branches) FROM line_misses WHERE function = 'count'"]:
         assert value("all", sql) == value(family[0], sql) > 0, sql
+    assert sum(row["share"] for row in memq.records("script", "all", "processes")) == pytest.approx(1, 1e-4)
     lifetimes = "SELECT min(mean_lifetime BETWEEN min_lifetime AND max_lifetime) FROM sites WHERE frees"
     assert value("all", lifetimes) == 1
 

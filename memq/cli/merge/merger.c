@@ -17,7 +17,7 @@
 // Nobody sees the file until it is whole. The caches are all the memory that a merge takes: the rest spills.
 static const char settings[] =
     "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-    "PRAGMA main.locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;"
+    "PRAGMA main.locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF; PRAGMA auto_vacuum = FULL;"
     "PRAGMA cache_size = -8192; PRAGMA temp_store = FILE; PRAGMA temp.cache_size = -16384;"
     "PRAGMA temp.journal_mode = OFF; PRAGMA cell_size_check = ON";
 

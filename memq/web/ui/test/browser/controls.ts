@@ -161,6 +161,12 @@ export const CONTROLS: Record<string, (tab: Tab, profile: string) => Promise<voi
       readFileSync(await download.path(), 'utf8'),
       run('memq', 'sql', '--csv', profile, params(tab).get('q') ?? ''),
     );
+    const odd = "SELECT column1 AS \"=a\" FROM (VALUES (NULL), (' @b'), ('-1.5%'), ('-1+1'), ('c;d'), (-2))";
+    await tab.go(`sql?q=${encodeURIComponent(odd)}`);
+    await tab.panel('Result').getByText('6 rows').waitFor();
+    const [second] = await Promise.all([tab.page.waitForEvent('download'), tab.click('Download CSV')]);
+    assert.equal(readFileSync(await second.path(), 'utf8'), run('memq', 'sql', '--csv', profile, odd));
+    await tab.page.goBack();
     await tab.go('sql?q=SELECT+nonsense');
     await tab.page
       .getByRole('alert')
