@@ -141,8 +141,10 @@ bool output_profile_open(struct output_file *file, const char *path, struct pico
     if (!output_file_open(file, path, error)) return false;
     file->is_profile = true;
     const char *objection = file->temporary ? profile_path_objection(file->path) : NULL;
-    if (objection) output_file_discard(file);
-    return !objection || refuse_profile(path, objection, error);
+    if (!objection) return true;
+    refuse_profile(path, objection, error);
+    output_file_discard(file);
+    return false;
 }
 
 static bool put_in_place(const struct output_file *file, struct picoql_error *error) {

@@ -102,7 +102,7 @@ void ending_save(const struct link_request *last, bool is_verbose) {
     if (service_save((struct picoql_save_options){0}, &error)) {
         service_stop();
         conclude(last, service.profile_path, describe_save(service.claimed_path, is_verbose));
-    } else if (service_is_found_by_pid()) {
+    } else if (service_is_found_by_pid() && !service.lacked_folder) {  // Or each child's server would wait.
         offer_rescue(last, error.message);
     } else {
         save_aside(last, error.message);

@@ -50,13 +50,13 @@ static bool is_left_over(const char *path, uint64_t before_ns) {
            !profile_path_objection(path);
 }
 
-void numbered_profiles_remove(const char *name, uint64_t before_ns) {
+bool numbered_profiles_remove(const char *name, uint64_t before_ns) {
     char path[NUMBERED_PATH_MAX];
     const char *base = basename(name);
     size_t length = strlen(base);
     snprintf(path, sizeof path, "%.*s.", (int)(base - name), name);
     DIR *folder = opendir(path);
-    if (!folder) return;
+    if (!folder) return true;
     ARRAY(unsigned) left_over = {0};
     unsigned last = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -78,4 +78,5 @@ void numbered_profiles_remove(const char *name, uint64_t before_ns) {
         unlink(path);
     }
     free(left_over.items);
+    return !is_running;
 }

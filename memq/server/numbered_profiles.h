@@ -16,7 +16,7 @@ void numbered_path(char path[NUMBERED_PATH_MAX], const char *name, unsigned numb
 bool numbered_profile_mark(int fd, const char *path);
 
 // Removes the marked profiles of `name` that were saved before `before_ns`, unless a run that has such a name
-// is still going: any of them may be its children's.
-void numbered_profiles_remove(const char *name, uint64_t before_ns);
+// is still going: any of them may be its children's. Returns false in that case.
+bool numbered_profiles_remove(const char *name, uint64_t before_ns);
 
 #endif

@@ -74,8 +74,7 @@ static void claim_from(unsigned number) {
         char path[NUMBERED_PATH_MAX];
         numbered_path(path, wanted.name, claimed_number);
         if (claimed_number)
-            strcpy(claimed,
-                   path);  // NOLINT(clang-analyzer-security.insecureAPI.strcpy): they are of one size.
+            memcpy(claimed, path, sizeof claimed);
         else
             resolve(path, claimed);
         if (is_free(claimed, claimed_number) && name_lock_take(claimed) && is_free(claimed, claimed_number))
@@ -96,9 +95,12 @@ bool profile_name_claim(const struct name_request *request, struct picoql_error 
     if (trial < 0) return false;
     unlink(draft);
     close(trial);
-    if (!claimed_number && (wanted.is_first || access(claimed, F_OK) == 0))
-        numbered_profiles_remove(wanted.name, wanted.tree_started_ns);
     return true;
+}
+
+bool profile_name_clear_earlier_run(void) {
+    bool replaces_run = !claimed_number && (wanted.is_first || access(claimed, F_OK) == 0);
+    return !replaces_run || numbered_profiles_remove(wanted.name, wanted.tree_started_ns);
 }
 
 bool profile_name_is_numbered(void) { return claimed_number; }

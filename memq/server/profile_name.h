@@ -15,8 +15,13 @@ struct name_request {
 };
 
 // Takes the name, or that with .1, .2 and so on if another process of the tree or a running analysis has it.
-// Fails if a profile could not be written there.
+// Fails if a profile could not be written there now, though a later process of the tree has its name all the
+// same.
 bool profile_name_claim(const struct name_request *request, struct picoql_error *error);
+
+// Removes the numbered profiles of the run whose profile this one will replace. False if that run is still
+// going.
+bool profile_name_clear_earlier_run(void);
 
 // Whether the name that was claimed has such a number.
 bool profile_name_is_numbered(void);

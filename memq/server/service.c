@@ -27,7 +27,8 @@ bool service_claim_name(const struct name_request *request, sqlite3_str *message
     struct picoql_error error;
     if (profile_file_is_discarded(request->name))
         return (service.profile_path = service.claimed_path = "/dev/null");
-    if (!profile_name_claim(request, &error)) {
+    service.lacked_folder = !profile_name_claim(request, &error);
+    if (service.lacked_folder && request->is_first) {
         sqlite3_str_appendf(message, "%s\n", error.message);
         return false;
     }
@@ -35,6 +36,10 @@ bool service_claim_name(const struct name_request *request, sqlite3_str *message
     if (request->is_first && profile_name_is_numbered())
         sqlite3_str_appendf(message, "a running analysis has %s, so this profile will be %s\n", request->name,
                             service.profile_path);
+    if (!profile_name_clear_earlier_run())
+        sqlite3_str_appendf(message,
+                            "an earlier run is still going, so its profiles %s.N stay beside this run's\n",
+                            request->name);
     return service.profile_path;
 }
 

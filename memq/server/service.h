@@ -15,6 +15,7 @@ struct service {
     const char *claimed_path;
     const char *profile_path;  // the same, unless a file came there that must stay
     const char *socket_path;   // NULL when there could be no socket
+    bool lacked_folder;        // a child could not have saved there even at its start
 };
 
 extern struct service service;

@@ -15,7 +15,7 @@ static UInt saved_extras, save_every_seconds;
 
 // Given only to the later processes of a tree.
 static Long tree_started_ns;
-static const HChar *tree_profile_pattern, *tree_library_path = "";
+static const HChar *tree_profile_pattern, *tree_library_path = "", *tree_runtime_dir = "";
 
 static void set_pause(const HChar *argument, const HChar *where) {
     if (!*where) VG_(fmsg_bad_option)(argument, "Give start, exit, error or a function's name.\n");
@@ -61,6 +61,7 @@ Bool options_parse(const HChar *argument) {
                VG_INT_CLO(argument, "--memq-tree-started", tree_started_ns) ||
                VG_STR_CLO(argument, "--memq-tree-out-file", tree_profile_pattern) ||
                VG_STR_CLO(argument, "--memq-tree-library-path", tree_library_path) ||
+               VG_STR_CLO(argument, "--memq-tree-runtime-dir", tree_runtime_dir) ||
                recorders_parse_option(argument) || parse_malloc_option(argument);
     }
     return True;
@@ -84,6 +85,7 @@ void options_print_debug_usage(void) {
      "    --memq-tree-started=<ns>  passed on by exec: when the first process began\n"
      "    --memq-tree-out-file=<file>  likewise: its profile, for a process that lacks a %%q{VAR}\n"
      "    --memq-tree-library-path=<path>  likewise: its LD_LIBRARY_PATH, for the servers\n"
+     "    --memq-tree-runtime-dir=<dir>  likewise: its MEMQ_RUNTIME_DIR\n"
      "    --memq-launcher-fd=<fd>   likewise: where to ask for a server, after setuid or chroot\n");
 }
 
@@ -140,6 +142,8 @@ static void begin_tree(struct run_settings *settings) {
     options_pass_on("--memq-tree-started", started);
     tree_library_path = server_environment_library_path();
     options_pass_on("--memq-tree-library-path", tree_library_path);
+    const HChar *runtime_dir = VG_(getenv)("MEMQ_RUNTIME_DIR");
+    if (runtime_dir) options_pass_on("--memq-tree-runtime-dir", runtime_dir);
     profile_pattern = file_name_anchor("--memq-out-file", profile_pattern);
     options_pass_on("--memq-out-file", profile_pattern);
     profile_pattern = file_name_resolve("--memq-out-file", profile_pattern, NULL);
@@ -170,7 +174,7 @@ void options_publish(void) {
         join_tree(settings);
     else
         begin_tree(settings);
-    server_environment_init(tree_library_path);
+    server_environment_init(tree_library_path, tree_runtime_dir);
     settings->profile_path = keep_path(profile_pattern);
 }
 

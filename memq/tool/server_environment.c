@@ -19,14 +19,19 @@ static bool is_for_server(const HChar *variable) {
     return false;
 }
 
-void server_environment_init(const HChar *library_path) {
+static HChar *new_variable(const HChar *name, const HChar *value) {
+    HChar *variable = VG_(malloc)("memq.environment", VG_(strlen)(name) + VG_(strlen)(value) + 2);
+    VG_(sprintf)(variable, "%s=%s", name, value);
+    return variable;
+}
+
+void server_environment_init(const HChar *library_path, const HChar *runtime_dir) {
     size_t count = 0;
     while (VG_(client_envp)[count]) count++;
-    HChar **next = variables = VG_(calloc)("memq.environment", count + 2, sizeof *variables);
-    if ((has_library_path = *library_path)) {
-        *next = VG_(malloc)("memq.environment", sizeof "LD_LIBRARY_PATH=" + VG_(strlen)(library_path));
-        VG_(sprintf)(*next++, "LD_LIBRARY_PATH=%s", library_path);
-    }
+    HChar **next = variables = VG_(calloc)("memq.environment", count + 3, sizeof *variables);
+    if ((has_library_path = *library_path)) *next++ = new_variable("LD_LIBRARY_PATH", library_path);
+    if (*runtime_dir && !VG_(getenv)("MEMQ_RUNTIME_DIR"))
+        *next++ = new_variable("MEMQ_RUNTIME_DIR", runtime_dir);
     for (HChar **variable = VG_(client_envp); *variable; variable++)
         if (is_for_server(*variable)) *next++ = VG_(strdup)("memq.environment", *variable);
 }

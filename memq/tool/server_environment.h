@@ -4,8 +4,9 @@
 
 #include "memq/tool/valgrind.h"
 
-// Copies the variables, before the program can overwrite them.
-void server_environment_init(const HChar *library_path);
+// Copies the variables, before the program can overwrite them. The arguments are the first process's values
+// of LD_LIBRARY_PATH and MEMQ_RUNTIME_DIR, or empty.
+void server_environment_init(const HChar *library_path, const HChar *runtime_dir);
 
 // This process's LD_LIBRARY_PATH with every directory absolute, in new memory. It may be empty.
 HChar *server_environment_library_path(void);

@@ -107,5 +107,17 @@ def test_names_from_the_environment(memq):
     assert "NO_SUCH" in memq("run", "--memq-out-file=%q{NO_SUCH}", "true", status=125).stderr
 
 
+def test_program_without_an_environment_is_listed(memq):
+    memq.start("env", "-i", "/bin/cat", options=["--trace-children=yes"])
+    memq.wait_until(lambda: any(row["command"] == "/bin/cat" for row in memq.records("ps")), "the exec")
+
+
+def test_child_without_a_folder_saves_elsewhere(memq):
+    memq("run", "-q", "--trace-children=yes", "-o", "%q{FOLDER}/p", "env", "FOLDER=missing", "/bin/true",
+         env=os.environ | {"FOLDER": ".", "TMPDIR": str(memq.folder)})
+    [saved] = profiles("memq-saved-*/*")
+    assert read(saved, "SELECT command FROM process") == [("/bin/true",)]
+
+
 def test_a_child_that_waits_on_a_ready_socket_does_not_hold_its_parent(memq, program):
     assert memq("run", "-q", program("low_water.c")).stdout == "2 bytes\n"

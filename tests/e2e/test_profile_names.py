@@ -51,7 +51,7 @@ def test_profiles_of_a_run_that_is_still_going_stay(memq, program):
     assert read("p.2", COMMAND) == [("true",)]
     daemon.tell("daemon")
     daemon.process.wait()
-    memq("run", "-q", "-o", "p", "true")
+    assert "still going" in memq("run", "-q", "-o", "p", "true").stderr
     assert read("p", COMMAND) == [("true",)] and read("p.1", KEPT) == [(3,)]
     daemon.finish()
 
