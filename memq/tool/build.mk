@@ -71,7 +71,7 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
 	-Wl,--wrap=do_iropt_BB,--wrap=vgPlain_am_get_advisory,--wrap=vgModuleLocal_read_debuginfo_dwarf3 \
 	-Wl,--wrap=vgModuleLocal_new_dwarf3_reader,--wrap=vgPlain_load_suppressions \
-	-Wl,--wrap=vgPlain_gdbserver_report_signal \
+	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_getenv \
 	-Wl,--wrap=vgPlain_am_get_advisory_client_simple,--wrap=vgPlain_am_is_valid_for_client_or_free_or_resvn
 tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgrind_archive,vex) -lgcc \
 	$(call valgrind_archive,gcc-sup)

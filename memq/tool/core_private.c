@@ -120,6 +120,14 @@ static bool reads_source_places;
 
 void core_read_source_places(void) { VG_(clo_read_inline_info) = reads_source_places = true; }
 
+HChar *__real_vgPlain_getenv(const HChar *name);
+
+// The server downloads debug info itself, and soon gives up on a dead debuginfod server. Valgrind would wait
+// minutes for each library, so it asks only when it needs names for suppressions.
+HChar *__wrap_vgPlain_getenv(const HChar *name) {
+    return !reads_source_places && VG_STREQ(name, "DEBUGINFOD_URLS") ? NULL : __real_vgPlain_getenv(name);
+}
+
 static bool read_at(int fd, void *buffer, size_t size, uint64_t offset) {
     return system_call(pread64, fd, buffer, size, offset) == (long)size;
 }
