@@ -36,58 +36,91 @@ static bool replace_contents(struct elf_section section, void *contents, size_t 
     return gelf_update_shdr(section.scn, &section.header);
 }
 
-// Other compressions than zlib's are left to libelf.
-static const char *inflate_section(struct dwarf_file *dwarf, const struct elf_file *file,
-                                   struct elf_section section) {
-    Elf64_Chdr header;
-    if (section.header.sh_size < sizeof header ||
-        !elf_file_read(file, section.header.sh_offset, &header, sizeof header))
-        return DAMAGED_DWARF;
-    if (header.ch_type != ELFCOMPRESS_ZLIB)
-        return elf_compress(section.scn, 0, 0) < 0 ? "this libelf cannot decompress its debug info" : NULL;
-    size_t size = section.header.sh_size - sizeof header;
-    if (header.ch_size / MAX_INFLATION > size) return DAMAGED_DWARF;
+// A section that is read here. Those of other compressions than ELF's zlib are left to libelf.
+struct source {
+    struct elf_section section;
+    uint64_t size;  // uncompressed
+};
 
-    void *inflated = array_allocate(header.ch_size + 1, 1);
-    if (!inflated || !ARRAY_PUSH(&dwarf->inflated, inflated)) {
-        free(inflated);
-        return OUT_OF_MEMORY;
+struct sources {
+    ARRAY(struct source) all;
+    size_t total_size;
+};
+
+static const char *add_source(struct sources *sources, const struct elf_file *file,
+                              struct elf_section section) {
+    struct source source = {section, section.header.sh_size};
+    if (section.header.sh_flags & SHF_COMPRESSED) {
+        Elf64_Chdr header;
+        if (source.size < sizeof header ||
+            !elf_file_read(file, section.header.sh_offset, &header, sizeof header))
+            return DAMAGED_DWARF;
+        if (header.ch_type != ELFCOMPRESS_ZLIB)
+            return elf_compress(section.scn, 0, 0) < 0 ? "this libelf cannot decompress its debug info"
+                                                       : NULL;
+        if (header.ch_size / MAX_INFLATION > source.size) return DAMAGED_DWARF;
+        source.size = header.ch_size;
     }
+    sources->total_size += source.size;
+    return ARRAY_PUSH(&sources->all, source) ? NULL : OUT_OF_MEMORY;
+}
+
+static const char *list_sources(struct sources *sources, const struct elf_file *file, bool with_locations) {
+    const char *error = NULL;
+    for (struct elf_section section = {0}; !error && elf_file_next_section(file, &section);) {
+        const char *name = short_name(section.name);
+        if (name && !is_needed(name, with_locations))
+            error = hide(section) ? NULL : DAMAGED_DWARF;
+        else if (starts_with(section.name, ".debug_"))
+            error = add_source(sources, file, section);
+    }
+    return error;
+}
+
+static const char *read_source(const struct elf_file *file, const struct source *source, char *out) {
+    const GElf_Shdr *header = &source->section.header;
+    if (!(header->sh_flags & SHF_COMPRESSED))
+        return elf_file_read(file, header->sh_offset, out, source->size) ? NULL : DAMAGED_DWARF;
+    size_t size = header->sh_size - sizeof(Elf64_Chdr);
     void *deflated = malloc(size);
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     const char *error = NULL;
     if (!deflated || !decompressor)
         error = OUT_OF_MEMORY;
-    else if (!elf_file_read(file, section.header.sh_offset + sizeof header, deflated, size) ||
-             libdeflate_zlib_decompress(decompressor, deflated, size, inflated, header.ch_size, NULL) !=
-                 LIBDEFLATE_SUCCESS ||
-             !replace_contents(section, inflated, header.ch_size))
+    else if (!elf_file_read(file, header->sh_offset + sizeof(Elf64_Chdr), deflated, size) ||
+             libdeflate_zlib_decompress(decompressor, deflated, size, out, source->size, NULL) !=
+                 LIBDEFLATE_SUCCESS)
         error = DAMAGED_DWARF;
     libdeflate_free_decompressor(decompressor);
     free(deflated);
     return error;
 }
 
-static const char *prepare_sections(struct dwarf_file *dwarf, const struct elf_file *file,
-                                    bool with_locations) {
-    const char *error = NULL;
-    for (struct elf_section section = {0}; !error && elf_file_next_section(file, &section);) {
-        const char *name = short_name(section.name);
-        if (name && !is_needed(name, with_locations))
-            error = hide(section) ? NULL : DAMAGED_DWARF;
-        else if (name && section.header.sh_flags & SHF_COMPRESSED)
-            error = inflate_section(dwarf, file, section);
+// The sections share one allocation, so that it can have huge pages.
+static const char *load_sections(struct dwarf_file *dwarf, const struct elf_file *file, bool with_locations) {
+    struct sources sources = {0};
+    const char *error = list_sources(&sources, file, with_locations);
+    if (!error && !(dwarf->contents = array_allocate(sources.total_size + 1, 1))) error = OUT_OF_MEMORY;
+    for (size_t i = 0, offset = 0; !error && i < sources.all.count; offset += sources.all.items[i++].size) {
+        const struct source *source = &sources.all.items[i];
+        error = read_source(file, source, dwarf->contents + offset);
+        if (!error && !replace_contents(source->section, dwarf->contents + offset, source->size))
+            error = DAMAGED_DWARF;
     }
+    free(sources.all.items);
     return error;
 }
 
+struct reader dwarf_section_contents(const struct elf_section *section) {
+    bool is_readable = !(section->header.sh_flags & SHF_COMPRESSED) || elf_compress(section->scn, 0, 0) >= 0;
+    const Elf_Data *data = is_readable ? elf_getdata(section->scn, NULL) : NULL;
+    return data ? reader_of(data->d_buf, data->d_size) : (struct reader){0};
+}
+
 struct reader dwarf_section(const struct elf_file *file, const char *name) {
-    for (struct elf_section section = {0}; elf_file_next_section(file, &section);) {
-        if (!short_name(section.name) || strcmp(short_name(section.name), name) != 0) continue;
-        if (section.header.sh_flags & SHF_COMPRESSED && elf_compress(section.scn, 0, 0) < 0) break;
-        const Elf_Data *data = elf_getdata(section.scn, NULL);
-        if (data && data->d_buf) return reader_of(data->d_buf, data->d_size);
-    }
+    for (struct elf_section section = {0}; elf_file_next_section(file, &section);)
+        if (short_name(section.name) && strcmp(short_name(section.name), name) == 0)
+            return dwarf_section_contents(&section);
     return (struct reader){0};
 }
 
@@ -98,7 +131,7 @@ static bool has_whole_strings(const struct elf_file *file, const char *name) {
 }
 
 const char *dwarf_file_open(struct dwarf_file *dwarf, const struct elf_file *file, bool with_locations) {
-    const char *error = prepare_sections(dwarf, file, with_locations);
+    const char *error = load_sections(dwarf, file, with_locations);
     if (!error) dwarf->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!elf_file_is_unchanged(file)) return "it was overwritten before its debug info was read";
     if (error) return error;
@@ -112,7 +145,6 @@ const char *dwarf_file_open(struct dwarf_file *dwarf, const struct elf_file *fil
 
 void dwarf_file_close(struct dwarf_file *dwarf) {
     dwarf_end(dwarf->dwarf);
-    for (size_t i = 0; i < dwarf->inflated.count; i++) free(dwarf->inflated.items[i]);
-    free(dwarf->inflated.items);
+    free(dwarf->contents);
     *dwarf = (struct dwarf_file){0};
 }

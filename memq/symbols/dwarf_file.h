@@ -1,8 +1,8 @@
 // A file's DWARF, read into memory and opened with libdw.
 //
-// libdw would read every debug section, and inflate them with zlib. For libc's debug file alone, that would
-// add a tenth to the time of a short run. So the sections that are not needed are hidden from libdw, and the
-// others inflated with libdeflate.
+// libdw would read every debug section, and inflate them with zlib. For libc's debug file, which every run
+// reads, that takes over 1.5 times as long. So the sections that are not needed are hidden from libdw, and
+// the others are inflated with libdeflate.
 #ifndef MEMQ_SYMBOLS_DWARF_FILE_H
 #define MEMQ_SYMBOLS_DWARF_FILE_H
 
@@ -20,7 +20,7 @@ struct dwarf_file {
     struct reader line_programs;  // .debug_line
     struct reader addresses;      // .debug_addr
     struct reader ranges;         // .debug_ranges
-    ARRAY(void *) inflated;
+    char *contents;
 };
 
 // `file` must stay open, though it may be released. Returns NULL, or the cause of the failure. Close `dwarf`
@@ -31,5 +31,6 @@ void dwarf_file_close(struct dwarf_file *dwarf);
 // What libelf holds of a section, such as "line" for .debug_line or .zdebug_line, uncompressed. It is empty
 // when the section is absent.
 struct reader dwarf_section(const struct elf_file *file, const char *name);
+struct reader dwarf_section_contents(const struct elf_section *section);
 
 #endif

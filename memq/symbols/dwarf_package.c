@@ -1,8 +1,6 @@
 #include "memq/symbols/dwarf_package.h"
 
 #include <dwarf.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "memq/symbols/dwarf_file.h"
 #include "memq/symbols/elf_builder.h"
@@ -81,16 +79,6 @@ static bool copy_strings(struct reader offsets, struct reader text, size_t heade
     return true;
 }
 
-static int write_file(const struct elf_contents *sections, size_t count) {
-    int fd = memfd_create("dwo", MFD_CLOEXEC);
-    if (fd < 0) return -1;
-    Elf *elf = elf_begin(fd, ELF_C_WRITE, NULL);
-    bool is_written = elf_build(elf, sections, count) && elf_update(elf, ELF_C_WRITE) >= 0;
-    elf_end(elf);
-    if (!is_written) close(fd);
-    return is_written ? fd : -1;
-}
-
 int dwarf_package_extract(const struct elf_file *package, uint64_t id) {
     struct index index = read_index(dwarf_section(package, "cu_index"));
     uint32_t row = find_row(&index, id);
@@ -116,7 +104,7 @@ int dwarf_package_extract(const struct elf_file *package, uint64_t id) {
         sections[count++] = (struct elf_contents){name, bytes};
     }
     sections[count++] = (struct elf_contents){".debug_str.dwo", reader_of(own.text.items, own.text.count)};
-    int fd = succeeded ? write_file(sections, count) : -1;
+    int fd = succeeded ? elf_build_file(sections, count) : -1;
     free(own.offsets.items);
     free(own.text.items);
     return fd;

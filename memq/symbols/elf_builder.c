@@ -1,5 +1,8 @@
 #include "memq/symbols/elf_builder.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 // Returns the section's header, or NULL.
 static Elf64_Shdr *append(Elf_Scn *section, const void *bytes, size_t size) {
     Elf64_Shdr *header = elf64_getshdr(section);
@@ -12,7 +15,8 @@ static Elf64_Shdr *append(Elf_Scn *section, const void *bytes, size_t size) {
 
 bool elf_build(Elf *elf, const struct elf_contents *sections, size_t count) {
     Elf64_Ehdr *file = elf64_newehdr(elf);
-    Elf_Scn *names = file ? elf_newscn(elf) : NULL;
+    if (!file) return false;
+    Elf_Scn *names = elf_newscn(elf);
     Elf64_Shdr *names_header = append(names, "", 1);
     if (!names_header) return false;
     names_header->sh_type = SHT_STRTAB;
@@ -20,12 +24,26 @@ bool elf_build(Elf *elf, const struct elf_contents *sections, size_t count) {
     file->e_ident[EI_DATA] = ELFDATA2LSB;
     file->e_type = ET_REL;
     file->e_shstrndx = elf_ndxscn(names);
+    Elf_Scn *last = NULL;
     for (const struct elf_contents *section = sections; section < sections + count; section++) {
-        Elf64_Shdr *header = append(elf_newscn(elf), section->bytes.at, reader_size(&section->bytes));
+        bool is_new = !last || strcmp(section->name, section[-1].name) != 0;
+        if (is_new) last = elf_newscn(elf);
+        Elf64_Shdr *header = append(last, section->bytes.at, reader_size(&section->bytes));
         if (!header) return false;
+        if (!is_new) continue;
         header->sh_type = SHT_PROGBITS;
         header->sh_name = names_header->sh_size;
         if (!append(names, section->name, strlen(section->name) + 1)) return false;
     }
     return true;
+}
+
+int elf_build_file(const struct elf_contents *sections, size_t count) {
+    int fd = memfd_create("memq-elf", MFD_CLOEXEC);
+    if (fd < 0) return -1;
+    Elf *elf = elf_begin(fd, ELF_C_WRITE, NULL);
+    bool is_written = elf_build(elf, sections, count) && elf_update(elf, ELF_C_WRITE) >= 0;
+    elf_end(elf);
+    if (!is_written) close(fd);
+    return is_written ? fd : -1;
 }

@@ -11,7 +11,10 @@ struct elf_contents {
     struct reader bytes;
 };
 
-// `elf` is empty, or NULL. Names and bytes are not copied.
+// `elf` is empty, or NULL. Names and bytes are not copied. Neighbours of one name make one section.
 bool elf_build(Elf *elf, const struct elf_contents *sections, size_t count);
+
+// Returns the descriptor of such a file in memory, or -1.
+int elf_build_file(const struct elf_contents *sections, size_t count);
 
 #endif

@@ -10,7 +10,7 @@ static const char *const libraries[] = {
     "libc.so*",    "libm.so*",      "libmvec.so*",   "libpthread.so*",   "libdl.so*",
     "librt.so*",   "libutil.so*",   "libresolv.so*", "libnss_files.so*", "libnss_dns.so*",
     "ld-linux*",   "libstdc++.so*", "libc++.so*",    "libc++abi.so*",    "libgcc_s.so*",
-    "libstd-*.so", "libgomp.so*",   "libomp.so*",    "libgfortran.so*",
+    "libstd-*.so", "libgomp.so*",   "libomp.so*",    "libgfortran.so*",  "libquadmath.so*",
 };
 
 static const char *const sources[] = {
@@ -22,9 +22,19 @@ static const char *const sources[] = {
     "/usr/src/rustc-*",        "*/hashbrown-[0-9]*/src/*", "*/lib/rustlib/src/rust/library/*",
 };
 
-static const char *const c_prefixes[] = {
-    "std::",   "__gnu_cxx::", "__gnu_debug::", "__cxxabiv1::", "__pstl::", "__cxa_",
-    "__libc_", "_Unwind_",    "__rust_",       "__rdl_",       "__rg_",    "execute_native_thread_routine"};
+static const char *const c_prefixes[] = {"std::",
+                                         "__gnu_cxx::",
+                                         "__gnu_debug::",
+                                         "__cxxabiv1::",
+                                         "__pstl::",
+                                         "__cxa_",
+                                         "__libc_",
+                                         "_Unwind_",
+                                         "__rust_",
+                                         "__rdl_",
+                                         "__rg_",
+                                         "_gfortran",
+                                         "execute_native_thread_routine"};
 
 // Placement new and delete, which are inline in <new>.
 static const char *const placement_symbols[] = {"_ZnwmPv", "_ZnamPv", "_ZdlPvS_", "_ZdaPvS_"};

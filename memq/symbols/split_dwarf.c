@@ -3,6 +3,8 @@
 // cases it is given a proxy: a plain skeleton in memory, which names the file.
 #include "memq/symbols/split_dwarf.h"
 
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -100,18 +102,48 @@ static bool find_by_proxy(struct split_dwarf *split, Dwarf_Die *skeleton, const 
     return false;
 }
 
-static bool find_in_package(struct split_dwarf *split, Dwarf_Die *skeleton, Dwarf_Die *unit) {
-    if (!split->has_sought_package &&
-        debug_file_open_package(split->search, split->binary_path, &split->package))
-        dwarf_package_read(&split->package);
-    split->has_sought_package = true;
-    int fd = split->package.elf ? dwarf_package_extract(&split->package, unit_id(skeleton)) : -1;
+// Takes `fd`, which may be -1.
+static bool find_in_memory(struct split_dwarf *split, Dwarf_Die *skeleton, int fd, Dwarf_Die *unit) {
     if (fd < 0) return false;
     char path[sizeof "/proc/self/fd/2147483647"];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     bool is_found = find_by_proxy(split, skeleton, path, unit);
     close(fd);
     return is_found;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const struct elf_contents *)a)->name, ((const struct elf_contents *)b)->name);
+}
+
+// libdw reads one section of each name, but GCC gives each unit of a type its own. And libdw passes over the
+// split sections of an object file, where Clang's -gsplit-dwarf=single leaves them. Returns a descriptor of a
+// file in memory that has just those sections, joined; or -1.
+static int repack(const char *path) {
+    struct elf_file file;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0 || elf_file_open(&file, fd, path)) return -1;
+    ARRAY(struct elf_contents) sections = {0};
+    bool succeeded = true;
+    for (struct elf_section section = {0}; succeeded && elf_file_next_section(&file, &section);) {
+        if (fnmatch(".debug_*.dwo", section.name, 0) != 0) continue;
+        struct elf_contents contents = {section.name, dwarf_section_contents(&section)};
+        succeeded = ARRAY_PUSH(&sections, contents);
+    }
+    ARRAY_SORT(&sections, compare_names);
+    fd = succeeded && elf_file_is_unchanged(&file) ? elf_build_file(sections.items, sections.count) : -1;
+    free(sections.items);
+    elf_file_close(&file);
+    return fd;
+}
+
+static bool find_in_package(struct split_dwarf *split, Dwarf_Die *skeleton, Dwarf_Die *unit) {
+    if (!split->has_sought_package &&
+        debug_file_open_package(split->search, split->binary_path, &split->package))
+        dwarf_package_read(&split->package);
+    split->has_sought_package = true;
+    int fd = split->package.elf ? dwarf_package_extract(&split->package, unit_id(skeleton)) : -1;
+    return find_in_memory(split, skeleton, fd, unit);
 }
 
 // `directory` may be relative to the binary's own, or NULL for that.
@@ -122,7 +154,7 @@ static bool find_in(struct split_dwarf *split, Dwarf_Die *skeleton, const char *
     int length = directory[0] == '/' || name[0] == '/' ? 0 : basename(binary) - binary;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s%s/%s", length, binary, directory, name);
-    return find_by_proxy(split, skeleton, path, unit);
+    return find_by_proxy(split, skeleton, path, unit) || find_in_memory(split, skeleton, repack(path), unit);
 }
 
 // libdw maps the file, so a build that overwrites it while the program runs would end the server with SIGBUS.

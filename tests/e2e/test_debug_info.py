@@ -47,6 +47,7 @@ def build_split(compiler, *flags):
     ("g++", ["-gdwarf-4"], "dwp"),
     ("g++", ["-gdwarf-5"], None),  # GNU's dwp cannot pack this, and LLVM 14's never ends.
     ("clang++", ["-gdwarf-4", "-fsplit-dwarf-inlining"], "llvm-dwp"),
+    ("g++", ["-gdwarf-5", "-fdebug-types-section"], None),
     ("clang++", ["-gdwarf-5"], "llvm-dwp"),
 ])
 def test_split_dwarf_and_its_package(memq, compiler, flags, packer):
@@ -72,6 +73,11 @@ def test_split_dwarf_of_rust(memq, split):
     assert ("index::names::buffer", 5, 7777) in [(row[0], row[2], row[4]) for row in plain[2]]
     run(*build, f"-Csplit-debuginfo={split}")
     assert describe(memq) == plain
+
+
+def test_split_dwarf_in_object_files(memq):
+    build_split("clang++", "-gsplit-dwarf=single")
+    assert ("Cart::fill", str(SHOP[0]), 19, "int", 512) in describe(memq)[2]
 
 
 def test_dwo_files_that_moved_or_are_stale(memq):
