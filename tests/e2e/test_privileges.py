@@ -112,3 +112,17 @@ def test_file_that_appears_after_the_drop(memq, worker):
     assert f"{analysis.profile}.1" in analysis.finish().stderr
     assert analysis.profile.read_text() == "notes"
     assert read(f"{analysis.profile}.1", KEPT) == [(5,)]
+
+
+def test_chosen_socket_stays_roots_and_is_removed(memq, worker, open_folder):
+    path = open_folder / "socket"
+    analysis = memq.start(worker, "drop", "keep=5", "wait", options=[f"--memq-socket={path}"])
+    analysis.read_line()
+    assert memq.value(path, KEPT) == 5
+    path.chmod(0o666)
+    listen = "from socket import *; s = socket(AF_UNIX); s.connect('socket'); print(s.recv(999))"
+    heard = subprocess.check_output(["/usr/bin/python3", "-c", listen], cwd=open_folder, user=NOBODY,
+                                    timeout=60)
+    assert b"another user" in heard
+    assert analysis.finish().returncode == 0
+    assert not path.exists() and not sockets()
