@@ -50,7 +50,7 @@ static void keep_tables(const void *tables, size_t size) {
 
 // The parent is let go first, since a client may hold this process at the gate.
 void ancestry_part_from_parent(int *socket) {
-    int64_t size;
+    int64_t size = 0;
     void *tables = NULL;
     bool has_come = transfer(__NR_recvfrom, *socket, &size, sizeof size) && size &&
                     transfer(__NR_recvfrom, *socket, tables = VG_(malloc)("memq.ancestry", size), size);

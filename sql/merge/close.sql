@@ -8,6 +8,16 @@ DELETE FROM _heap_types WHERE 'fields' IN (SELECT name FROM absences);
 DELETE FROM _heap_fields WHERE 'fields' IN (SELECT name FROM absences);
 DELETE FROM _contended_lines WHERE '_flows' IN (SELECT name FROM absences);
 
+-- These say that the children's work is elsewhere. An exec keeps the pid, so only the last program of a child counts.
+DELETE FROM notices
+WHERE kind IN ('children', 'children_untraced')
+  AND process_id IN (
+      SELECT id FROM processes
+      WHERE pid IN (SELECT pid FROM (SELECT pid, children FROM processes
+                                     UNION ALL
+                                     SELECT parent_pid, -1 FROM processes WHERE state <> 'exec')
+                    GROUP BY pid HAVING sum(children) = 0));
+
 INSERT INTO notices(kind, message)
 SELECT 'merged', printf('This profile adds up %,d process%s. Peaks and moments do not add up, and are NULL in '
                         || 'totals; see `processes` and `process_sites`.', count(*), iif(count(*) = 1, '', 'es'))

@@ -62,6 +62,7 @@ def test_every_table_counts_the_work_once(memq, family):
         sum(value(run, own) for run in family)
     assert query("all", WORK) == [(2 * ROUNDS, 2 * ROUNDS)]
     for expected, sql in [
+        (0, "SELECT count(*) FROM notices WHERE kind IN ('forked', 'children_untraced')"),
         (3, "SELECT children FROM process"),
         (6, "SELECT calls FROM functions WHERE name = 'work'"),
         (3, "SELECT calls FROM call_edges WHERE caller = 'main' AND callee = 'work'"),
