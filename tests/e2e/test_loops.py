@@ -95,9 +95,9 @@ def test_scripts(memq, cycles):
     rows = memq.records("script", cycles, "parallel_loops", "cores=2")
     row = next(row for row in rows if row["place"].startswith("by_columns"))
     assert (row["depth"], row["trips"], row["reuses"]) == (1, 200, None)
-    assert row["speedup"] == pytest.approx(1 / (1 - float(row["share"][:-1]) / 200), abs=0.01)
+    assert row["speedup"] == pytest.approx(1 / (1 - row["share"] / 2), abs=0.01)
     row = next(row for row in rows if row["place"].startswith("lopsided"))
-    assert (row["trips"], row["speedup"]) == (10, 1) and float(row["share"][:-1]) > 5
+    assert (row["trips"], row["speedup"]) == (10, 1) and row["share"] > 0.05
 
     strided = {"place": "by_columns", "stride": 800, "outer_stride": 4, "interchange": "cures"}
     assert first_row(memq, cycles, "strides", [], strided) == strided
