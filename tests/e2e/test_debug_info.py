@@ -186,8 +186,9 @@ def test_debuginfod_and_its_cache(memq, stripped, monkeypatch):
 
 def test_a_silent_debuginfod_server_is_given_up_and_not_remembered(memq, stripped, monkeypatch):
     monkeypatch.setenv("DEBUGINFOD_TIMEOUT", "1")
-    with debuginfod(monkeypatch, never_answer):
+    with debuginfod(monkeypatch, never_answer) as paths:
         profile = memq.profile("./app")
+    assert len(paths) == len(set(paths)), "Valgrind asked too"
     assert "too slow" in notices(memq, profile)["debuginfod_failed"]
     assert memq.value(profile, "SELECT allocs FROM process") > 0
     monkeypatch.delenv("DEBUGINFOD_TIMEOUT")

@@ -96,6 +96,17 @@ def test_program_without_standard_streams(memq, program):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("dwarf", ["-gdwarf-4", "-gdwarf-5"])
+def test_compilers(memq, program, compiler, dwarf):
+    binary = program("obey.c", dwarf, "-rdynamic", PROGRAMS / "plugin.c", compiler=compiler)
+    profile = memq.profile(binary, input="keep 3\ncall plugin\n")
+    sites = read(profile, "SELECT function, file, line, allocs FROM sites "
+                          "WHERE function IN ('keep', 'plugin') ORDER BY 1")
+    assert [(site[0], site[3]) for site in sites] == [("keep", 3), ("plugin", 1)]
+    for _, file, line, _ in sites:
+        assert "malloc(" in Path(file).read_text().splitlines()[line - 1]
+
+
 def test_rust(memq):
     subprocess.run(["rustc", "-g", PROGRAMS / "boxes.rs"], check=True)
     assert read(memq.profile("./boxes"), "SELECT function, line FROM sites WHERE max_size = 123456") == [
