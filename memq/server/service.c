@@ -16,6 +16,8 @@
 #include "memq/server/profile_file.h"
 #include "memq/tables/tables.h"
 
+enum { NO_GROUP = 65534 };
+
 struct service service;
 
 static struct runtime_entry entry;
@@ -119,12 +121,13 @@ bool service_start(sqlite3_str *message) {
     return is_started;
 }
 
-// The monitor has no arena, in which the socket's path may lie.
+// The monitor has no arena, in which the socket's path may lie. A program that still has root's group may
+// give it up later, when the server no longer could.
 void service_follow_user(const struct ucred *program) {
     if (geteuid() != 0 || program->uid == 0 || program->uid == getuid()) return;
     char *socket_path = service.socket_path ? strdup(service.socket_path) : NULL;
     pthread_mutex_lock(&saving);
-    monitor_drop_root(program->uid, program->gid,
+    monitor_drop_root(program->uid, program->gid ? program->gid : NO_GROUP,
                       (const char *[]){socket_path, entry_is_link ? entry.path : NULL, NULL});
     pthread_mutex_unlock(&saving);
     free(socket_path);

@@ -46,7 +46,7 @@ def helpers_in(folder):
 
 @pytest.mark.parametrize("steps", [
     "drop", "fork drop", "fork drop fork", "drop fork fork", "chroot=jail fork", "fork chroot=jail drop fork",
-    f"seteuid={NOBODY} fork", f"seteuid={NOBODY} seteuid=0 drop fork"])
+    f"seteuid={NOBODY} fork", f"seteuid={NOBODY} seteuid=0 drop fork", f"setruid={NOBODY} drop"])
 def test_profile_and_live_queries(memq, worker, steps):
     analysis = memq.start(worker, *steps.split(), "keep=50", "wait", options=["-q", "-o", "p.%p"])
     pid = int(analysis.read_line())

@@ -36,6 +36,7 @@ static int take(const char *step, const char *value, char **rest) {
     if (!strcmp(step, "fork")) return hand_over();
     if (!strcmp(step, "drop")) return setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY);
     if (!strcmp(step, "seteuid")) return seteuid(strtol(value, NULL, 10));
+    if (!strcmp(step, "setruid")) return setreuid(strtol(value, NULL, 10), -1);
     if (!strcmp(step, "chroot")) return chroot(value) || chdir("/");
     if (!strcmp(step, "keep")) return keep(strtol(value, NULL, 10));
     if (!strcmp(step, "wait")) return await_line();
