@@ -14,7 +14,7 @@ CREATE INDEX id_ranges_by_process ON id_ranges(process_id);
 CREATE TEMP VIEW copies AS
 SELECT object_id, owner, object_id - r.base_object_id AS local_id, site_id, size, l.kind, NOT forks_back AS is_owned,
        forks_back AND object_id - r.base_object_id <= ifnull(runs.objects, 0)
-       AND ifnull(l.kind NOT IN ('definite', 'indirect', 'possible'), true) AS is_only_inherited,
+       AND ifnull(l.kind = 'reachable', true) AS is_only_inherited,
        runs.process_id AS owning_process, object_id - r.base_object_id + runs.base_object_id AS original_id
 FROM _leaks l
 CROSS JOIN id_ranges r ON r.process_id = l.process_id AND object_id > after_id AND object_id <= last_object_id
@@ -34,7 +34,7 @@ FROM (SELECT object_id, is_owned, first_value(is_owned) OVER block AS owner_stay
       FROM rivals
       WINDOW block AS (PARTITION BY owner, local_id, site_id, size
                        ORDER BY kind IS 'definite' DESC, kind IS 'indirect' DESC, kind IS 'possible' DESC,
-                                is_owned DESC, kind IS NULL, object_id))
+                                kind IS 'suppressed' DESC, is_owned DESC, kind IS NULL, object_id))
 -- A run that is merged twice counts twice.
 WHERE object_id <> stays AND NOT (is_owned AND owner_stays)
 ORDER BY object_id;
@@ -44,18 +44,19 @@ SELECT object_id, (SELECT ifnull((SELECT new FROM dropped WHERE old = original_i
                    WHERE original.object_id = original_id AND original.process_id = owning_process)
 FROM copies WHERE is_only_inherited;
 
-CREATE TEMP TABLE dropped_by_site AS
-SELECT site_id, count(*) AS objects, sum(size) AS bytes
-FROM dropped CROSS JOIN _leaks ON object_id = old GROUP BY site_id;
+INSERT INTO dropped_by_site
+SELECT site_id, count(*), sum(size) FROM dropped CROSS JOIN _leaks ON object_id = old GROUP BY site_id;
 UPDATE _sites SET live_objects = live_objects - objects, live_bytes = live_bytes - bytes
-FROM dropped_by_site WHERE id = site_id;
+FROM (SELECT site_id, sum(objects) AS objects, sum(bytes) AS bytes FROM dropped_by_site GROUP BY site_id)
+WHERE id = site_id;
 UPDATE process SET live_objects = live_objects - objects, live_bytes = live_bytes - bytes
 FROM (SELECT sum(objects) AS objects, sum(bytes) AS bytes
       FROM dropped_by_site JOIN _sites ON id = site_id WHERE kind = 'heap')
 WHERE objects NOTNULL;
 
 DELETE FROM _leaks WHERE object_id IN (SELECT old FROM dropped);
--- A possible leak may hang on a block that it holds itself in another process, and a path must not go in a circle.
-UPDATE _leaks SET held_by = iif(kind = 'possible', NULL, new) FROM dropped WHERE held_by = old;
+-- A possible leak, suppressed or not, may hang on a block that it holds itself in another process, and a path must not
+-- go in a circle.
+UPDATE _leaks SET held_by = iif(kind IN ('possible', 'suppressed'), NULL, new) FROM dropped WHERE held_by = old;
 UPDATE _errors SET object_id = new FROM dropped WHERE object_id = old AND new NOTNULL;
 UPDATE _process_errors SET object_id = new FROM dropped WHERE object_id = old AND new NOTNULL;

@@ -27,3 +27,4 @@ SELECT printf('CREATE UNIQUE INDEX main.merging%s ON %s (%s)', suffix, name, ifn
 FROM clauses
 WHERE is_merged AND kind = 'summed';
 CREATE INDEX main.merging_objects ON _process_errors (object_id);
+CREATE INDEX main.merging_runs ON _ancestry (run_id) WHERE forks_back = 0;

@@ -90,7 +90,10 @@ SELECT position, name, is_merged, source,
                      printf('i.id IN (SELECT min(old) FROM new_ids%s
                                       WHERE new > (SELECT ifnull(max(id), 0) FROM main.%s) GROUP BY new)',
                             suffix, name),
-                     iif(name = 'notices' AND is_merged, 'i.process_id NOTNULL', 'true')),
+                     CASE WHEN name = 'notices' AND is_merged THEN 'i.process_id NOTNULL'
+                          WHEN name = '_leaks'  -- See copies.sql.
+                              THEN 'i.object_id > (SELECT last_id FROM skipping) OR i.object_id IN needed_copies'
+                          ELSE 'true' END),
                  'ORDER BY ' || sort_keys,  -- So that an index larger than the cache is walked once.
                  CASE WHEN updates NOTNULL THEN 'ON CONFLICT DO UPDATE SET ' || updates
                       WHEN kind = 'matched' THEN 'ON CONFLICT DO NOTHING' END) AS statement

@@ -85,3 +85,9 @@ FROM reductions;
 ATTACH ':memory:' AS fork;
 CREATE TEMP TABLE sources(name TEXT);
 CREATE TEMP TABLE parent_blocks(function_id INTEGER, address INTEGER, executions INTEGER, instructions INTEGER);
+
+-- For copies.sql: of the open profile's blocks up to `last_id`, only `needed_copies` are added.
+CREATE TEMP TABLE skipping AS SELECT 0 AS last_id;
+CREATE TEMP TABLE needed_copies(object_id INTEGER PRIMARY KEY);
+-- The blocks that copies.sql and blocks.sql leave out. A site may have several rows.
+CREATE TEMP TABLE dropped_by_site(site_id INTEGER, objects INTEGER, bytes INTEGER);
