@@ -13,6 +13,7 @@ struct picoql_save_options {
     struct picoql_file_format format;
     bool sync;                        // reach the disk before the rename
     struct picoql_progress progress;  // optional; called a few times a second
+    bool is_small;                    // a hint: use pages that waste less space, but take longer to fill
 };
 
 // The caller keeps the structures still, with picoql_server_hold for instance. The file is written under a
@@ -22,7 +23,7 @@ bool picoql_save(const struct picoql_schema *schema, const char *path,
                  const struct picoql_save_options *options, struct picoql_error *error);
 
 // The rows of the available tables that `is_wanted` picks, at least one, as the bytes of a SQLite database
-// with no indexes and no views. Free them with sqlite3_free.
+// with no keys, no indexes and no views. Free them with sqlite3_free.
 void *picoql_serialize(const struct picoql_schema *schema, bool (*is_wanted)(const char *table), size_t *size,
                        struct picoql_error *error);
 

@@ -15,7 +15,7 @@ struct ancestor {
 struct ancestry {
     const struct ancestor *ancestors;  // the parent is the last
     uint32_t ancestor_count;
-    const void *parent_tables;  // at the fork, as a SQLite database; NULL if the parent could not give them
+    const void *parent_tables;  // at the fork, as a gzipped SQLite database; NULL if the parent gave none
     uint64_t parent_tables_size;
 };
 

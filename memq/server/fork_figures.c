@@ -1,10 +1,15 @@
 #include "memq/server/fork_figures.h"
 
+#include <libdeflate.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "memq/common/array.h"
+#include "memq/profile/profile.h"
 #include "memq/server/link.h"
 #include "memq/server/service.h"
+#include "memq/tables/binaries.h"
 
 // Nothing in these is subtracted, and those with a row per object would make a fork slow.
 static bool is_wanted(const char *table) {
@@ -16,14 +21,37 @@ static bool is_wanted(const char *table) {
     return true;
 }
 
+// Each child saves a copy. The fastest level leaves about a third, and the others little less.
+static void *gzip(const void *image, size_t *size) {
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
+    size_t capacity = libdeflate_gzip_compress_bound(NULL, *size);
+    void *packed = compressor ? malloc(capacity) : NULL;
+    if (packed) *size = libdeflate_gzip_compress(compressor, image, *size, packed, capacity);
+    libdeflate_free_compressor(compressor);
+    return packed;
+}
+
+// The one server that all descendants know of is the one that read the first module.
+static pid_t first_server(void) { return MODULE_COUNT > 1 ? MODULES[1].server_pid : 0; }
+
+void fork_figures_inherit(void) { binaries_search.sharer = first_server(); }
+
+static void share_dwarf(void) {
+    for (uint32_t id = 1; id < MODULE_COUNT; id++)
+        if (binaries_of(id)) binary_share_dwarf(binaries_of(id));
+}
+
 void fork_figures_answer(const struct link_request *request) {
     struct picoql_error error;
     void *image = NULL;
     size_t size = 0;
     if (picoql_server_hold(service.server, &error)) {
+        if (first_server() == getpid()) share_dwarf();
         image = picoql_serialize(service.schema, is_wanted, &size, &error);
         picoql_server_release(service.server);
     }
-    link_answer(request, image, image ? (int64_t)size : 0, image, image ? size : 0);
+    void *packed = image ? gzip(image, &size) : NULL;
     sqlite3_free(image);
+    link_answer(request, packed, packed ? (int64_t)size : 0, packed, packed ? size : 0);
+    free(packed);
 }

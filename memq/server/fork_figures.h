@@ -7,4 +7,7 @@
 // Answers LINK_FORKED.
 void fork_figures_answer(const struct link_request *request);
 
+// The first server also shares its debug info as it answers. This lets a descendant's server use that.
+void fork_figures_inherit(void);
+
 #endif

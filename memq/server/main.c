@@ -50,10 +50,12 @@ static bool start_service(sqlite3_str *message) {
         sqlite3_str_appendall(message, "its server cannot start: see `ulimit -v` and `ulimit -u`");
         return false;
     }
+    fork_figures_inherit();
     modules_inherit();
     if (order) launcher_inherit_modules();
     if ((!order && !claim_name(message)) || !service_start(message)) return false;
     chores_start();
+    chores_read_names();  // A forked child starts with much code to name.
     report_event("started", "profile", service.profile_path);
     if (is_verbose && service.socket_path)
         sqlite3_str_appendf(message, "to query it: memq shell %d\n", PROFILE->run.pid);
@@ -158,19 +160,18 @@ static const struct link_request *serve_tool(void) {
     return NULL;
 }
 
-// Returns the new limit.
-static rlim_t raise_limit(int resource) {
+static void raise_limit(int resource) {
     struct rlimit limit = {0};
     if (getrlimit(resource, &limit) == 0)
         setrlimit(resource, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    return limit.rlim_max;
 }
 
-// The limits are the program's. Each thread would reserve 64 MiB for a heap of its own, and as much stack as
-// `ulimit -s` says.
+// The limits are the program's. Each thread would reserve 64 MiB for a heap of its own, which grows
+// by a system call for each page, and as much stack as `ulimit -s` says.
 static void fit_limits(void) {
     raise_limit(RLIMIT_NOFILE);
-    if (raise_limit(RLIMIT_AS) != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
+    raise_limit(RLIMIT_AS);
+    mallopt(M_ARENA_MAX, 1);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);

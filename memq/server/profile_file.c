@@ -16,6 +16,8 @@
 #include "memq/server/service.h"
 #include "memq/tables/tables.h"
 
+enum { FEW_OBJECTS = 50000 };
+
 bool profile_file_is_discarded(const char *path) { return !strcmp(path, "/dev/null"); }
 
 // An error names `path`, for which the file is a draft.
@@ -23,6 +25,7 @@ static bool write_file(const char *file, const char *path, struct picoql_save_op
                        struct picoql_error *error) {
     if (!picoql_server_hold(service.server, error)) return false;
     options.format = (struct picoql_file_format)PROFILE_FILE_FORMAT;
+    options.is_small = REGION_LENGTH(struct object, REGION_OBJECTS) < FEW_OBJECTS;
     pthread_t worker;
     bool has_worker = pthread_create(&worker, NULL, tables_work_ahead, NULL) == 0;
     bool is_saved = picoql_save(service.schema, file, &options, error);

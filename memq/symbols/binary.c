@@ -151,6 +151,11 @@ void binary_read_all(struct binary *binary) {
     elf_file_release(file_with_dwarf(binary));
 }
 
+void binary_share_dwarf(struct binary *binary) {
+    section_memory_share(&binary->debug.own.contents);
+    section_memory_share(&binary->debug.shared.contents);
+}
+
 const char *binary_debug_problem(const struct binary *binary) { return binary->debug_problem; }
 
 const char *binary_missing_split_dwarf(const struct binary *binary) { return binary->debug.split.missing; }

@@ -84,6 +84,7 @@ struct binary_global {
 // Where to look for debug info, and how that has gone. Binaries may share one, which must outlive them.
 struct debug_search {
     const char *extra_path;      // an absolute directory that is searched like /usr/lib/debug, or NULL
+    int sharer;                  // the pid of a process that may have called binary_share_dwarf, or 0
     _Atomic bool has_stalled;    // a debuginfod server timed out, so each now gets only a moment
     _Atomic int download_error;  // the errno of the last download that failed, or 0
 };
@@ -98,6 +99,9 @@ const struct binary_info *binary_info(const struct binary *binary);
 // Reads the DWARF now, so that nothing that later happens to the file matters. A .dwo file is still read
 // when its code is first asked about.
 void binary_read_all(struct binary *binary);
+
+// Lets other processes of this user map the DWARF that has been read, instead of reading it again.
+void binary_share_dwarf(struct binary *binary);
 
 // NULL, or why the DWARF could not be used: it is damaged, or the file was overwritten before it was read.
 // Names then come from the symbols alone, without files or lines.

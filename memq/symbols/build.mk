@@ -56,6 +56,8 @@ libsymbols_a_SOURCES = \
 	memq/symbols/runtime.h \
 	memq/symbols/scopes.c \
 	memq/symbols/scopes.h \
+	memq/symbols/section_memory.c \
+	memq/symbols/section_memory.h \
 	memq/symbols/split_dwarf.c \
 	memq/symbols/split_dwarf.h \
 	memq/symbols/symbol_table.c \

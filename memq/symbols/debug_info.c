@@ -65,7 +65,8 @@ static const char *find_unit_ranges(struct debug_info *info) {
 static const char *open_shared(struct debug_info *info, const struct elf_file *file, bool with_locations) {
     if (!debug_file_open_shared(info->split.search, file, info->own.dwarf, &info->shared_file))
         return "the file that .gnu_debugaltlink names was not found";
-    const char *error = dwarf_file_open(&info->shared, &info->shared_file, with_locations);
+    const char *error =
+        dwarf_file_open(&info->shared, &info->shared_file, with_locations, info->split.search->sharer);
     elf_file_release(&info->shared_file);
     if (!error) dwarf_setalt(info->own.dwarf, info->shared.dwarf);
     return error;
@@ -76,7 +77,7 @@ static const char *read_units(struct debug_info *info, const struct elf_file *fi
     // types.
     if (elf_file_find_section(file, ".debug_sup", &(struct elf_section){0}))
         return "libdw cannot follow the references that dwz --dwarf-5 wrote";
-    const char *error = dwarf_file_open(&info->own, file, with_locations);
+    const char *error = dwarf_file_open(&info->own, file, with_locations, info->split.search->sharer);
     if (!error && debug_file_needs_shared(file)) error = open_shared(info, file, with_locations);
     return error ? error : find_unit_ranges(info);
 }

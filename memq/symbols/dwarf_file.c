@@ -97,15 +97,17 @@ static const char *read_source(const struct elf_file *file, const struct source 
 }
 
 // The sections share one allocation, so that it can have huge pages.
-static const char *load_sections(struct dwarf_file *dwarf, const struct elf_file *file, bool with_locations) {
+static const char *load_sections(struct dwarf_file *dwarf, const struct elf_file *file, bool with_locations,
+                                 pid_t sharer) {
     struct sources sources = {0};
     const char *error = list_sources(&sources, file, with_locations);
-    if (!error && !(dwarf->contents = array_allocate(sources.total_size + 1, 1))) error = OUT_OF_MEMORY;
+    if (!error && !section_memory_init(&dwarf->contents, &file->status, sources.total_size + 1, sharer))
+        error = OUT_OF_MEMORY;
     for (size_t i = 0, offset = 0; !error && i < sources.all.count; offset += sources.all.items[i++].size) {
         const struct source *source = &sources.all.items[i];
-        error = read_source(file, source, dwarf->contents + offset);
-        if (!error && !replace_contents(source->section, dwarf->contents + offset, source->size))
-            error = DAMAGED_DWARF;
+        char *contents = dwarf->contents.bytes + offset;
+        if (!dwarf->contents.is_shared) error = read_source(file, source, contents);
+        if (!error && !replace_contents(source->section, contents, source->size)) error = DAMAGED_DWARF;
     }
     free(sources.all.items);
     return error;
@@ -130,8 +132,9 @@ static bool has_whole_strings(const struct elf_file *file, const char *name) {
     return !reader_has_more(&strings) || strings.end[-1] == '\0';
 }
 
-const char *dwarf_file_open(struct dwarf_file *dwarf, const struct elf_file *file, bool with_locations) {
-    const char *error = load_sections(dwarf, file, with_locations);
+const char *dwarf_file_open(struct dwarf_file *dwarf, const struct elf_file *file, bool with_locations,
+                            pid_t sharer) {
+    const char *error = load_sections(dwarf, file, with_locations, sharer);
     if (!error) dwarf->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!elf_file_is_unchanged(file)) return "it was overwritten before its debug info was read";
     if (error) return error;
@@ -145,6 +148,6 @@ const char *dwarf_file_open(struct dwarf_file *dwarf, const struct elf_file *fil
 
 void dwarf_file_close(struct dwarf_file *dwarf) {
     dwarf_end(dwarf->dwarf);
-    free(dwarf->contents);
+    section_memory_deinit(&dwarf->contents);
     *dwarf = (struct dwarf_file){0};
 }

@@ -11,6 +11,7 @@
 #include "memq/common/array.h"
 #include "memq/symbols/elf_file.h"
 #include "memq/symbols/reader.h"
+#include "memq/symbols/section_memory.h"
 
 #define DAMAGED_DWARF "its debug info is damaged"
 
@@ -20,12 +21,13 @@ struct dwarf_file {
     struct reader line_programs;  // .debug_line
     struct reader addresses;      // .debug_addr
     struct reader ranges;         // .debug_ranges
-    char *contents;
+    struct section_memory contents;
 };
 
 // `file` must stay open, though it may be released. Returns NULL, or the cause of the failure. Close `dwarf`
-// either way.
-const char *dwarf_file_open(struct dwarf_file *dwarf, const struct elf_file *file, bool with_locations);
+// either way. For `sharer`, see section_memory.h.
+const char *dwarf_file_open(struct dwarf_file *dwarf, const struct elf_file *file, bool with_locations,
+                            pid_t sharer);
 void dwarf_file_close(struct dwarf_file *dwarf);
 
 // What libelf holds of a section, such as "line" for .debug_line or .zdebug_line, uncompressed. It is empty

@@ -25,9 +25,11 @@ static uint32_t line_of(const struct lines *lines, const struct point *point) {
 static bool add_block(struct lines *lines, struct key_index *index, uint32_t id) {
     const struct block *block = &BLOCKS[id];
     uint32_t function = costs_function_of(block);
+    struct line *line = NULL;
     for (unsigned i = 0; i < block_length_count(block); i++) {
         uint32_t place = costs_place_of(block, i);
-        struct line *line = ARRAY_AT_KEY(&lines->rows, index, (uint64_t)function << 32 | place);
+        if (!line || line->place_id != place)
+            line = ARRAY_AT_KEY(&lines->rows, index, (uint64_t)function << 32 | place);
         if (!line) return false;
         line->function_id = function;
         line->place_id = place;

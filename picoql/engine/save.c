@@ -16,20 +16,22 @@
 #include "picoql/catalog/catalog.h"
 #include "picoql/engine/engine.h"
 
+// Large pages are quicker to fill, but each table and index leaves part of one empty.
+enum { SMALL_PAGE_BYTES = 8192, LARGE_PAGE_BYTES = 16384 };
+
 // Nobody sees the file until it is whole, so it needs no journal, no locks and no syncing on the way.
-static const char SETTINGS[] =
-    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA temp_store = MEMORY;"
-    "PRAGMA secure_delete = OFF; PRAGMA cache_size = -8192;";
+static const char SETTINGS[] = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                               "PRAGMA locking_mode = EXCLUSIVE; PRAGMA temp_store = MEMORY;"
+                               "PRAGMA secure_delete = OFF; PRAGMA cache_size = -8192;";
 
 static bool needs_index(const struct picoql_column *column, size_t row_count) {
     return column->indexed || column->unique || (column->indexed_from && row_count >= column->indexed_from);
 }
 
-// A row keeps the rowid that it has live. A primary key is the rowid already.
-static char *copying_statement(const struct picoql_table *table) {
-    const char *rowid =
-        !picoql_table_primary_key(table) && picoql_table_has_unique_rowids(table) ? "_rowid_, " : "";
+// To keep the rowids that rows have live costs a search for each. A primary key is the rowid already.
+static char *copying_statement(const struct picoql_table *table, bool keeps_rowids) {
+    bool has_rowids = !picoql_table_primary_key(table) && picoql_table_has_unique_rowids(table);
+    const char *rowid = keeps_rowids && has_rowids ? "_rowid_, " : "";
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendf(sql, "INSERT OR FAIL INTO main.\"%w\"(%s", table->name, rowid);
     for (const struct picoql_column *column = table->columns; column->name; column++)
@@ -38,8 +40,10 @@ static char *copying_statement(const struct picoql_table *table) {
     return sqlite3_str_finish(sql);
 }
 
-static int write_rows(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table) {
-    char *definition = picoql_table_definition(table, true), *copying = copying_statement(table);
+static int write_rows(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table,
+                      bool keeps_rowids) {
+    char *definition = picoql_table_definition(table, keeps_rowids),
+         *copying = copying_statement(table, keeps_rowids);
     picoql_run_report(module->run, table->name, 0, 0);
     int status = SQLITE_NOMEM;
     if (definition && copying)
@@ -53,7 +57,7 @@ static int write_rows(sqlite3 *db, struct picoql_module *module, const struct pi
 
 static int write_table(sqlite3 *db, struct picoql_module *module, const struct picoql_table *table) {
     const char *name = table->name;
-    int status = write_rows(db, module, table);
+    int status = write_rows(db, module, table, true);
     size_t row_count = sqlite3_changes64(db);
     for (const struct picoql_column *column = table->columns; column->name && status == SQLITE_OK; column++)
         if (needs_index(column, row_count) && column != picoql_table_primary_key(table))
@@ -63,11 +67,13 @@ static int write_table(sqlite3 *db, struct picoql_module *module, const struct p
 }
 
 static int write_schema(sqlite3 *db, const struct picoql_schema *schema, struct picoql_module *module,
-                        const struct picoql_file_format *format) {
+                        const struct picoql_save_options *options) {
     int status = picoql_module_register(module, db);
     if (status == SQLITE_OK)
-        status = picoql_execute(db, "%s BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                SETTINGS, format->application_id, format->version);
+        status = picoql_execute(
+            db, "PRAGMA page_size = %d; %s BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
+            options->is_small ? SMALL_PAGE_BYTES : LARGE_PAGE_BYTES, SETTINGS, options->format.application_id,
+            options->format.version);
     for (size_t i = 0; i < schema->count && status == SQLITE_OK; i++) {
         const struct picoql_relation *relation = &schema->relations[i];
         if (picoql_relation_unavailable(schema, relation, true)) continue;
@@ -92,7 +98,7 @@ static bool write_database(const struct picoql_schema *schema, const char *path,
     picoql_run_begin(&run, INFINITY, SIZE_MAX);
     sqlite3 *db;
     int status = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
-    if (status == SQLITE_OK) status = write_schema(db, schema, &module, &options->format);
+    if (status == SQLITE_OK) status = write_schema(db, schema, &module, options);
     bool ok = (status == SQLITE_OK && run.error.kind == PICOQL_OK) ||
               picoql_fail(error, PICOQL_ERROR_FAILED, "%s", cause(db, status, &run));
     sqlite3_close(db);
@@ -158,13 +164,15 @@ void *picoql_serialize(const struct picoql_schema *schema, bool (*is_wanted)(con
     sqlite3 *db;
     int status = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     if (status == SQLITE_OK) status = picoql_module_register(&module, db);
-    if (status == SQLITE_OK) status = picoql_execute(db, "PRAGMA temp_store = MEMORY");
+    if (status == SQLITE_OK)
+        status = picoql_execute(db, "PRAGMA page_size = %d; %s BEGIN", LARGE_PAGE_BYTES, SETTINGS);
     for (size_t i = 0; i < schema->count && status == SQLITE_OK; i++) {
         const struct picoql_relation *relation = &schema->relations[i];
         if (relation->binding && !picoql_relation_unavailable(schema, relation, true) &&
             is_wanted(relation->binding->table->name))
-            status = write_rows(db, &module, relation->binding->table);
+            status = write_rows(db, &module, relation->binding->table, false);
     }
+    if (status == SQLITE_OK) status = picoql_execute(db, "COMMIT");
     sqlite3_int64 length = 0;
     void *image = NULL;
     if (status != SQLITE_OK || run.error.kind != PICOQL_OK)

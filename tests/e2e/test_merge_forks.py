@@ -1,6 +1,7 @@
 """`memq merge` counts once what a parent did before a fork, and the blocks that its children inherit."""
 
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,32 @@ def test_a_block_is_live_once_and_lost_if_any_process_lost_it(memq, family):
     assert query("all", "SELECT size, process_id FROM leaks WHERE size IN (103, 105, 106) ORDER BY 1") == \
         [(103, 4), (105, 1), (106, 2)]
     assert value("all", "SELECT l.size FROM errors JOIN leaks l USING (object_id)") == 105
+
+
+def test_blocks_are_the_same_whether_parents_come_first_or_last(memq, family):
+    memq("merge", "-o", "first", *family)
+    memq("merge", "-o", "last", *reversed(family))
+    assert_consistent("first")
+    for sql in ["SELECT l.size, l.kind, h.size FROM leaks l LEFT JOIN leaks h ON h.object_id = l.held_by",
+                "SELECT fingerprint, live_objects, live_bytes FROM sites"]:
+        assert Counter(query("first", sql)) == Counter(query("last", sql)), sql
+
+
+def test_a_suppressed_leak_is_lost_too(memq, family):
+    runs = [edited(run, f"run{i}", "UPDATE _leaks SET kind = 'suppressed' WHERE kind = 'definite'")
+            for i, run in enumerate(family)]
+    for order in runs, reversed(runs):
+        memq("merge", "-o", "all", *order)
+        assert query("all", BLOCKS) == [(size, kind.replace("definite", "suppressed")) for size, kind in LIVE]
+        assert_consistent("all")
+
+
+@pytest.mark.parametrize("tables", ["x'00'", "substr(tables, 1, 1000)", "zeroblob(100)", "'some text'"])
+def test_damaged_tables_of_the_parent_are_an_error(memq, family, tables):
+    child = edited(family[1], "child", f"UPDATE _ancestry SET tables = {tables} WHERE tables NOTNULL")
+    done = subprocess.run(["memq", "merge", "-o", "all", family[0], child], capture_output=True, text=True)
+    assert done.returncode and "parent's tables is damaged" in done.stderr
+    assert not Path("all").exists()
 
 
 def test_without_the_parent_its_work_up_to_the_last_fork_counts_once(memq, family):

@@ -1,12 +1,13 @@
 """fork, exec and daemons: each process has its own socket and profile, and sees nothing of the server."""
 
+import contextlib
 import os
 import resource
 import subprocess
 from pathlib import Path
 
 import pytest
-from processes import KEPT, can_unshare, limited, read, sockets
+from processes import KEPT, Client, can_unshare, limited, read, sockets
 
 
 def profiles(pattern="memq.out.*"):
@@ -121,3 +122,13 @@ def test_child_without_a_folder_saves_elsewhere(memq):
 
 def test_a_child_that_waits_on_a_ready_socket_does_not_hold_its_parent(memq, program):
     assert memq("run", "-q", program("low_water.c")).stdout == "2 bytes\n"
+
+
+def test_a_descendants_server_maps_the_debug_info_of_the_first(memq, program):
+    analysis = memq.start(program("worker.c"), "fork", "fork", "keep=5", "wait", options=["-q"])
+    pid = int(analysis.read_line())
+    [row] = memq.wait_until(lambda: [row for row in memq.records("ps") if row["pid"] == pid], "its server")
+    assert memq.value(pid, "SELECT file FROM sites WHERE function = 'keep'").endswith("worker.c")
+    with contextlib.closing(Client(row["socket"])) as client:
+        assert "memq-dwarf" in Path(f"/proc/{client.server_pid()}/maps").read_text()
+    assert analysis.finish().returncode == 0

@@ -1,9 +1,10 @@
 // A script steers by the name of the column that it selects: each `statement` is run once all have been read,
-// a `warning` is shown to the user, and an `error` ends the merge. An `image` is a database in a blob, which
-// becomes the schema `fork`.
+// a `warning` is shown to the user, and an `error` ends the merge. An `image` is a gzipped database,
+// which becomes the schema `fork`.
 #include "memq/cli/merge/merger.h"
 
 #include <errno.h>
+#include <libdeflate.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,9 @@
 #include "memq/client/messages.h"
 #include "memq/client/script.h"
 #include "memq/common/profile_format.h"
+
+// DEFLATE cannot do better, so an image that claims more is damaged.
+enum { MAX_INFLATION = 1032 };
 
 // Nobody sees the file until it is whole. The caches are all the memory that a merge takes: the rest spills.
 static const char settings[] =
@@ -59,9 +63,20 @@ static bool step_through(const struct merger *merger, sqlite3_stmt *statement, c
 static bool has_text(sqlite3_str *text) { return sqlite3_str_length(text) || sqlite3_str_errcode(text); }
 
 static bool load_image(const struct merger *merger, sqlite3_str *image, struct picoql_error *error) {
-    int size = sqlite3_str_length(image);
-    void *copy = memcpy(allocated(sqlite3_malloc(size)), allocated(sqlite3_str_value(image)), size);
-    return sqlite3_deserialize(merger->db, "fork", copy, size, size,
+    const char *packed = allocated(sqlite3_str_value(image));
+    size_t packed_size = sqlite3_str_length(image);
+    uint32_t size = 0;  // gzip ends with it
+    if (packed_size > sizeof size) memcpy(&size, packed + packed_size - sizeof size, sizeof size);
+    void *bytes = size / MAX_INFLATION <= packed_size ? sqlite3_malloc64(size) : NULL;
+    struct libdeflate_decompressor *decompressor = allocated(libdeflate_alloc_decompressor());
+    bool is_whole = bytes && libdeflate_gzip_decompress(decompressor, packed, packed_size, bytes, size,
+                                                        NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(decompressor);
+    if (!is_whole) {
+        sqlite3_free(bytes);
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "its copy of its parent's tables is damaged");
+    }
+    return sqlite3_deserialize(merger->db, "fork", bytes, size, size,
                                SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE) == SQLITE_OK ||
            fail(merger, error);
 }
@@ -132,7 +147,8 @@ bool merger_add(struct merger *merger, const char *path, const char *name, struc
     merger->name = name;
     bool ok = run_script(merger, "open", error) && (merger->count++ || run_script(merger, "create", error)) &&
               run_script(merger, "code", error) && run_script(merger, "sites", error) &&
-              run_script(merger, "figures", error) && run_script(merger, "inheritance", error);
+              run_script(merger, "copies", error) && run_script(merger, "figures", error) &&
+              run_script(merger, "inheritance", error);
     return ok || picoql_fail(error, error->kind, "cannot merge %s: %s", name, error->message);
 }
 
