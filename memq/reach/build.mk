@@ -1,7 +1,10 @@
 noinst_LIBRARIES += libreach.a
 libreach_a_SOURCES = \
 	memq/common/array.h \
+	memq/reach/blocks.c \
+	memq/reach/blocks.h \
 	memq/reach/classify.c \
+	memq/reach/disguised.c \
 	memq/reach/graph.h \
 	memq/reach/heuristics.c \
 	memq/reach/heuristics.h \
@@ -9,8 +12,8 @@ libreach_a_SOURCES = \
 	memq/reach/reach.c \
 	memq/reach/reach.h \
 	memq/reach/retained.c \
-	memq/reach/window.c \
-	memq/reach/window.h
+	memq/reach/walk.c \
+	memq/reach/walk.h
 
 check_PROGRAMS += reach_test
 TESTS += reach_test

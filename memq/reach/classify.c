@@ -117,8 +117,7 @@ bool graph_classify(struct graph *graph, struct reach_verdict *verdicts) {
                             .verdicts = verdicts,
                             .queue = array_allocate(graph->block_count, sizeof *search.queue),
                             .depth = array_allocate(graph->block_count, sizeof *search.depth)};
-    graph->leader = array_allocate(graph->block_count, sizeof *graph->leader);
-    bool ok = search.queue && search.depth && graph->leader;
+    bool ok = search.queue && search.depth;
     if (ok) {
         for (uint32_t block = 0; block < graph->block_count; block++) {
             verdicts[block] =

@@ -3,8 +3,7 @@
 #ifndef MEMQ_REACH_GRAPH_H
 #define MEMQ_REACH_GRAPH_H
 
-#include "memq/common/array.h"
-#include "memq/reach/reach.h"
+#include "memq/reach/blocks.h"
 
 #define MAX_GRAPH_SIZE (UINT32_MAX - 2)
 
@@ -21,6 +20,7 @@ struct root_pointer {
 struct graph {
     const struct reach_input *input;
     uint32_t block_count;
+    struct block_index index;
     uint64_t bytes_read;
     ARRAY(struct reach_pointer) pointers;
     ARRAY(bool) is_strong;                     // per pointer
@@ -34,8 +34,23 @@ static inline bool graph_is_cancelled(const struct graph *graph) {
     return callbacks->is_cancelled && callbacks->is_cancelled(callbacks->context, graph->bytes_read);
 }
 
-// Fills in all but `leader`.
+static inline bool word_is_written(const struct reach_input *input, uint32_t block, uint64_t byte_offset) {
+    return !input->callbacks.is_written ||
+           input->callbacks.is_written(input->callbacks.context, block, byte_offset);
+}
+
+static inline enum reach_status graph_add_pointer(struct graph *graph, struct reach_pointer pointer,
+                                                  bool is_strong) {
+    if (graph->pointers.count == MAX_GRAPH_SIZE) return REACH_TOO_LARGE;
+    bool is_added = ARRAY_PUSH(&graph->pointers, pointer) && ARRAY_PUSH(&graph->is_strong, is_strong);
+    return is_added ? REACH_OK : REACH_NO_MEMORY;
+}
+
+// Fills in the pointers of blocks and of roots.
 enum reach_status graph_find_pointers(struct graph *graph);
+
+// Adds the tagged and unaligned pointers to the blocks that these verdicts have as lost.
+enum reach_status graph_find_disguised_pointers(struct graph *graph, const struct reach_verdict *verdicts);
 
 // Fills in `leader`, and all of the verdicts but their retained bytes. False when memory runs out.
 bool graph_classify(struct graph *graph, struct reach_verdict *verdicts);

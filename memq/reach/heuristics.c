@@ -87,6 +87,7 @@ bool heuristics_explain(struct heuristics *heuristics, uint32_t block, uint64_t 
     const struct reach_input *input = heuristics->input;
     const uint64_t *head = heuristics->heads[block];
     uint64_t offset = pointer - input->blocks[block].address, size = input->blocks[block].size;
+    if (offset == input->header_size) return true;
     bool fits = (is_string_text(head, offset, size) && word_is_written(input, block, WORD_SIZE)) ||
                 is_counted_array(head, offset, size) ||
                 (is_base_object(heuristics, head, pointer) && word_is_written(input, block, offset));

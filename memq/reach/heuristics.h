@@ -25,7 +25,7 @@ struct heuristics {
     } vtables[VTABLE_CACHE_SIZE];
 };
 
-// These two return false when memory runs out. Words must be noted in order of address.
+// These two return false when memory runs out. `inner_vptrs` must end up in order of address.
 bool heuristics_init(struct heuristics *heuristics, const struct reach_input *input);
 bool heuristics_note_words(struct heuristics *heuristics, uint32_t block, uint64_t address,
                            const uint64_t *words, size_t count);
@@ -33,10 +33,5 @@ void heuristics_deinit(struct heuristics *heuristics);
 
 // Whether `pointer`, which points inside `block`, is as good as one to its start.
 bool heuristics_explain(struct heuristics *heuristics, uint32_t block, uint64_t pointer);
-
-static inline bool word_is_written(const struct reach_input *input, uint32_t block, uint64_t byte_offset) {
-    return !input->callbacks.is_written ||
-           input->callbacks.is_written(input->callbacks.context, block, byte_offset);
-}
 
 #endif

@@ -1,8 +1,9 @@
 // The leak scan: which live blocks the program can still reach, through what, and how much each retains.
 //
 // The kinds are Memcheck's, with its default heuristics. A pointer is an aligned 64-bit word whose value
-// lies in a block; a block of size 0 counts as one byte. The scan reads each block and root once, in large
-// spans, never recurses, and keeps no state between calls.
+// lies in a block; a block of size 0 counts as one byte. A block that only a tagged or an unaligned word
+// points to is possibly lost. The scan reads each block and root in large spans, twice if some block looks
+// lost. It never recurses, and keeps no state between calls.
 #ifndef MEMQ_REACH_REACH_H
 #define MEMQ_REACH_REACH_H
 
@@ -11,6 +12,9 @@
 #include <stdint.h>
 
 #define REACH_NONE UINT32_MAX
+
+// A nested block keeps its host alive, as if by a pointer at this offset.
+#define REACH_NESTED UINT64_MAX
 
 struct reach_block {
     uint64_t address;
@@ -46,8 +50,10 @@ struct reach_callbacks {
 };
 
 struct reach_input {
-    const struct reach_block *blocks;  // sorted by address, disjoint; a block is known by its index
+    // Sorted by address, and a host before the blocks nested in it. A block is known by its index.
+    const struct reach_block *blocks;
     size_t block_count;
+    uint64_t header_size;            // a pointer so far into a block is as good as one to its start
     const struct reach_root *roots;  // of two equally near roots, the earlier one is reported
     size_t root_count;
     size_t preferred_root_count;  // a block that these first ones reach has its path from them, however long
@@ -78,7 +84,7 @@ struct reach_verdict {
 
 struct reach_result {
     struct reach_verdict *verdicts;  // one per block
-    struct reach_pointer *pointers;  // sorted by `from`, then `byte_offset`
+    struct reach_pointer *pointers;  // sorted by `from`
     size_t pointer_count;
 };
 

@@ -120,10 +120,20 @@ static void find_dominators(struct dominators *tree) {
         if (nodes[at].dominator != nodes[at].semi) nodes[at].dominator = nodes[nodes[at].dominator].dominator;
 }
 
+// The bytes of a nested block are not its host's as well.
+static void set_own_sizes(const struct graph *graph, struct reach_verdict *verdicts) {
+    for (uint32_t block = 0; block < graph->block_count; block++) {
+        uint64_t size = verdicts[block].retained_bytes = graph->input->blocks[block].size;
+        uint32_t host = block_host(&graph->index, block);
+        uint64_t *left = host == REACH_NONE ? NULL : &verdicts[host].retained_bytes;
+        if (left) *left -= size < *left ? size : *left;
+    }
+}
+
 static void sum_sizes(const struct dominators *tree, struct reach_verdict *verdicts) {
+    set_own_sizes(tree->graph, verdicts);
     for (uint32_t at = tree->node_count - 1; at != TOP; at--) {
         const struct node *node = &tree->nodes[at];
-        verdicts[node->block].retained_bytes += tree->graph->input->blocks[node->block].size;
         if (node->dominator != TOP)
             verdicts[tree->nodes[node->dominator].block].retained_bytes +=
                 verdicts[node->block].retained_bytes;

@@ -94,6 +94,38 @@ START_TEST(heuristics_explain_interior_pointers) {
 }
 END_TEST
 
+START_TEST(disguised_pointers_hold_weakly) {
+    uint64_t holder = registers[0] = add_block(BASE, 17), held = add_block(BASE + 48, 1000);
+    *word(held) = add_block(BASE + PAGE + 16, 8);
+    for (int offset = 1; offset <= 9; offset++) {
+        memset(word(holder), 0, 24);
+        memcpy((char *)word(holder) + offset, &held, sizeof held);
+        enum reach_kind kind = offset == 8 ? REACH_REACHABLE : REACH_POSSIBLE;
+        ck_assert(scan()[1].kind == kind && result.verdicts[2].kind == kind && result.verdicts[1].held_by == 0);
+        ck_assert(result.pointers[0].byte_offset == (uint64_t)offset && result.pointers[1].from == 1);
+    }
+    memset(word(holder), 0, 24);
+    *word(holder + 8) = (held + 208) >> 8;  // A small number, which from a byte before points into the block.
+    ck_assert_int_eq(scan()[1].kind, REACH_DEFINITE);
+    registers[1] = held | 0xfff9ULL << 48 | 1ULL << 47 | 3;
+    ck_assert(scan()[1].kind == REACH_POSSIBLE && result.verdicts[1].root_position == 1);
+}
+END_TEST
+
+START_TEST(nested_blocks_are_judged_apart_from_their_host) {
+    uint64_t host = add_block(BASE, 256), first = add_block(BASE + 16, 32), second = add_block(BASE + 64, 32);
+    *word(host + 128) = add_block(BASE + 256, 8);
+    *word(second) = add_block(BASE + 272, 8);
+    registers[0] = first;
+    const struct reach_verdict *verdicts = scan();
+    ck_assert(verdicts[0].kind == REACH_REACHABLE && verdicts[0].held_by == 1 && verdicts[3].held_by == 0);
+    ck_assert(verdicts[2].kind == REACH_DEFINITE && verdicts[4].kind == REACH_INDIRECT);
+    ck_assert_uint_eq(verdicts[1].retained_bytes, 256 - 32 + 8);
+    ck_assert_int_eq(kind_through(host + 100), REACH_POSSIBLE);
+    ck_assert_int_eq(result.verdicts[1].kind, REACH_DEFINITE);
+}
+END_TEST
+
 START_TEST(unreadable_pages_are_skipped) {
     uint64_t large = registers[2] = add_block(BASE, 3 * PAGE);
     unreadable_page = large + PAGE;
@@ -125,7 +157,7 @@ START_TEST(untouched_and_stale_memory_holds_nothing) {
     const struct reach_verdict *verdicts = scan();
     ck_assert_int_eq(verdicts[1].kind, REACH_DEFINITE);
     ck_assert_uint_eq(verdicts[0].retained_bytes, 16 + ((uint64_t)1 << 40));
-    ck_assert_uint_eq(reads, 1);
+    ck_assert_uint_eq(reads, 2);  // A lost block has everything read again.
 }
 END_TEST
 
@@ -139,7 +171,7 @@ START_TEST(a_long_list_takes_few_reads) {
     *word(blocks[MILLION - 1].address) = BASE;
     ck_assert(scan()[0].kind == REACH_DEFINITE && result.verdicts[MILLION - 1].kind == REACH_INDIRECT);
     ck_assert_uint_eq(result.verdicts[1].retained_bytes, MEMORY_SIZE - 16);
-    ck_assert_uint_lt(reads, 100);
+    ck_assert_uint_lt(reads, 2 * 100);
 
     tear_down();
     input.callbacks.is_cancelled = has_read_anything;
@@ -312,6 +344,8 @@ int main(void) {
     tcase_set_timeout(tests, 120);
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, heuristics_explain_interior_pointers);
+    tcase_add_test(tests, disguised_pointers_hold_weakly);
+    tcase_add_test(tests, nested_blocks_are_judged_apart_from_their_host);
     tcase_add_test(tests, unreadable_pages_are_skipped);
     tcase_add_test(tests, untouched_and_stale_memory_holds_nothing);
     tcase_add_test(tests, a_long_list_takes_few_reads);
