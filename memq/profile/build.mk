@@ -2,6 +2,8 @@ PROFILE_SOURCES = \
 	memq/profile/access.c \
 	memq/profile/access.h \
 	memq/profile/ancestry.h \
+	memq/profile/allocator_functions.c \
+	memq/profile/allocator_functions.h \
 	memq/profile/arena.c \
 	memq/profile/arena.h \
 	memq/profile/basics.h \

@@ -3,6 +3,7 @@
 #ifndef MEMQ_PROFILE_CODE_H
 #define MEMQ_PROFILE_CODE_H
 
+#include "memq/profile/allocator_functions.h"
 #include "memq/profile/arena.h"
 #include "memq/profile/map.h"
 
@@ -63,7 +64,8 @@ struct function {
     uint32_t module;
     uint32_t index;   // among its module's functions
     uint32_t target;  // of a stub, once known; it may be one more stub
-    enum function_kind kind;
+    uint8_t kind;     // enum function_kind
+    struct allocator_role allocator;
 };
 
 // Instructions of one function that always run together. Blocks can overlap, since Valgrind does not end

@@ -6,8 +6,8 @@
 
 #define MAX_REQUEST (1ULL << 46)
 
-// A larger block's addresses go back at once, since the program may need them for a mapping.
-#define MAX_QUARANTINED (256ULL << 20)
+// The host gives a larger block a mapping of its own, at a fresh address.
+enum { MAX_QUARANTINED = 4 << 20 };
 
 hot_inline struct heap_room take_small(uint64_t size) {
     unsigned class = slab_class(size);
@@ -95,7 +95,8 @@ uint64_t heap_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_t 
 struct object *heap_block_at(uint64_t address) {
     struct object *object = &OBJECTS[shadow_cell(address)->slot];
     if (unlikely(!object->end || object->kind != OBJECT_HEAP)) object = placement_find(OBJECT_HEAP, address);
-    return object && object_address(object) == address ? object : NULL;
+    return object && object_address(object) == address && !(object->flags & OBJECT_IS_OBSERVED) ? object
+                                                                                                : NULL;
 }
 
 static struct object *block_to_free(uint64_t address) {
@@ -111,10 +112,19 @@ void heap_free(uint64_t address) {
     release_room(end_block(object, false), size);
 }
 
+static unsigned class_of(const struct object *block) {
+    return SLABS[shadow_chunk(object_address(block))].class;
+}
+
+uint64_t heap_capacity(const struct object *block) {
+    return block->flags & OBJECT_IN_SLAB ? slab_block_size(class_of(block))
+                                         : heap_host_capacity(object_address(block));
+}
+
 static bool fits_in_place(const struct object *object, uint64_t size) {
     if (object->flags & OBJECT_IN_SLAB)
-        return size <= SLAB_MAX_REQUEST && slab_class(size) == slab_class(object->size);
-    uint64_t capacity = heap_host_capacity(object_address(object));
+        return size <= SLAB_MAX_REQUEST && slab_class(size) == class_of(object);
+    uint64_t capacity = heap_capacity(object);
     return size <= capacity - SLAB_SPARE && size >= capacity / 2;
 }
 
@@ -170,23 +180,28 @@ static struct heap_room move_out(struct object *object, uint64_t to, uint64_t si
     return end_block(object, true);
 }
 
+void heap_resize(struct object *block, uint64_t size, uint32_t location) {
+    struct legacy old = legacy_of(block);
+    struct heap_room room;
+    if (old.size > CHUNK_SPAN && size && !(block->flags & OBJECT_IS_HOST)) {
+        room = resize_large(block, size);
+    } else {
+        room = end_block(block, true);
+        reset_difference(room, old.size, size);
+    }
+    begin_heir(room, size, &old, location);
+}
+
 uint64_t heap_reallocate(uint64_t address, uint64_t size, uint64_t alignment, uint32_t location) {
     struct object *object = block_to_free(address);
     if (!object) return 0;
+    if (!(address & (alignment - 1)) && fits_in_place(object, size))
+        return heap_resize(object, size, location), address;
     struct legacy old = legacy_of(object);
-    struct heap_room room;
-    bool stays = fits_in_place(object, size);
-    if (stays && old.size > CHUNK_SPAN && !(object->flags & OBJECT_IS_HOST)) {
-        room = resize_large(object, size);
-    } else if (stays) {
-        room = end_block(object, true);
-        reset_difference(room, old.size, size);
-    } else {
-        // Headroom keeps a buffer that grows in small steps from being copied at each.
-        room = take_room(size, alignment, size > old.size ? size / 4 : 0);
-        if (!room.address) return 0;
-        release_room(move_out(object, room.address, size), old.size);
-    }
+    // Headroom keeps a buffer that grows in small steps from being copied at each.
+    struct heap_room room = take_room(size, alignment, size > old.size ? size / 4 : 0);
+    if (!room.address) return 0;
+    release_room(move_out(object, room.address, size), old.size);
     return begin_heir(room, size, &old, location);
 }
 

@@ -24,7 +24,11 @@ uint64_t heap_reallocate(uint64_t address, uint64_t size, uint64_t alignment, ui
 // Anything but the start of a live block is ignored, with a notice.
 void heap_free(uint64_t address);
 
-// The live block that starts at `address`, or NULL.
+// As a realloc that does not move, to at most the block's capacity.
+uint64_t heap_capacity(const struct object *block);
+void heap_resize(struct object *block, uint64_t size, uint32_t location);
+
+// The live block of this heap that starts at `address`, or NULL.
 struct object *heap_block_at(uint64_t address);
 
 // Memory that is set aside for a block, and is no object.

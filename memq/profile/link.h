@@ -3,7 +3,7 @@
 #ifndef MEMQ_PROFILE_LINK_H
 #define MEMQ_PROFILE_LINK_H
 
-#include "memq/profile/basics.h"
+#include "memq/profile/allocator_functions.h"
 
 // The descriptors with which the server starts. Those after the first two may be /dev/null.
 enum server_fd {
@@ -59,6 +59,7 @@ struct link_range {
     uint32_t function;
     uint8_t kind;  // enum link_range_kind
     bool pauses;   // --pause-at names the function
+    struct allocator_role allocator;
 };
 
 enum { LINK_MAX_SEGMENTS = 16 };
@@ -71,7 +72,7 @@ struct link_segment {
 struct link_module {
     uint64_t bias;
     int server_pid, server_fd;
-    bool is_runtime, is_loader, is_preload;
+    bool is_runtime, is_loader;
     uint32_t segment_count, range_count, function_count;
     struct link_segment segments[LINK_MAX_SEGMENTS];
     struct link_range ranges[];

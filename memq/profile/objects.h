@@ -36,6 +36,7 @@ enum object_flag {
     OBJECT_IS_HOST = 1 << 3,  // of pool blocks or a stack, so its byte states do not tell all of its use
     OBJECT_HAS_WINDOWS = 1 << 4,
     OBJECT_SKIPS_STATES = 1 << 5,  // its record is to have no byte states
+    OBJECT_IS_OBSERVED = 1 << 6,   // Its memory is from an allocator that really runs.
 };
 
 // One addition counts an access and its bytes. When the accesses, in the upper bits, overflow, both move to

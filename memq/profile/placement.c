@@ -90,23 +90,26 @@ static uint64_t claimed_end(const struct object *object) {
     return object->end + (object->kind == OBJECT_HEAP && !object->size);
 }
 
-// The heap's memory is never the program's own mapping, so a heap block covers no other object.
-static void cover(enum object_kind kind, uint64_t start, uint64_t end) {
+// memq's own heap is never in a mapping of the program's, so such a block covers no other object.
+static void cover(const struct object_birth *birth) {
+    enum object_kind kind = birth->kind;
+    uint64_t start = birth->address, end = start + birth->size;
     windows_close_on(&OBJECTS[SLOT_OTHER]);
-    for (enum object_kind lower = kind; kind != OBJECT_HEAP && lower < OBJECT_OTHER; lower++) {
+    if (kind == OBJECT_HEAP && !(birth->flags & OBJECT_IS_OBSERVED)) return;
+    for (enum object_kind lower = kind; lower < OBJECT_OTHER; lower++) {
         struct span piece = {start, start};
         for (uint64_t address = start; address < end; address = piece.end) {
             piece.end = end;
             struct object *covered = search_layer(lower, address, &piece);
             if (!covered || !covered->end) continue;
             windows_close_on(covered);
-            if (kind == OBJECT_POOL) covered->flags |= OBJECT_IS_HOST;
+            if (has_byte_states(kind)) covered->flags |= OBJECT_IS_HOST;
         }
     }
 }
 
 struct object *placement_add(const struct object_birth *birth) {
-    cover(birth->kind, birth->address, birth->address + birth->size);
+    cover(birth);
     struct object *object = objects_take_slot();
     object_begin(object, birth);
     ranges_paint(&LAYERS[birth->kind], birth->address, claimed_end(object), object_slot(object));

@@ -11,7 +11,6 @@
 
 struct placement {
     struct ranges layers[OBJECT_OTHER];
-    struct map pools;  // the program's memory pools, by their handle
 };
 
 // The innermost object at `address`, or the one in SLOT_OTHER. Fills the shadow's cache around it.

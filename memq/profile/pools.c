@@ -3,12 +3,13 @@
 #include "memq/profile/contents.h"
 #include "memq/profile/profile.h"
 
-#define POOLS (&PROFILE->placement.pools)
-#define LAYER (&PROFILE->placement.layers[OBJECT_POOL])
+#define POOLS (&PROFILE->pools.by_name)
+#define FREED (&PROFILE->pools.freed)
+#define LAYERS (PROFILE->placement.layers)
 
 struct pool {
     struct ranges blocks;  // by address, with the slot as value
-    bool is_zeroed;
+    unsigned flags;
 };
 
 static uint64_t key_of(uint64_t pool) { return pool ? pool : POOL_NONE - 1; }
@@ -21,20 +22,27 @@ static struct pool *ensure_pool(uint64_t pool) {
     return (struct pool *)*entry;
 }
 
+static struct pool *pool_of(struct object *block) { return (struct pool *)object_annex(block)->pool; }
+
 static struct object *find_block(uint64_t pool, uint64_t address) {
     const struct pool *found = find_pool(pool);
     const struct range *block = found ? ranges_floor(&found->blocks, address) : NULL;
     return block && block->start == address ? &OBJECTS[block->value] : NULL;
 }
 
-static void end_block(struct object *object, bool continues) {
-    ranges_remove(&((struct pool *)object_annex(object)->pool)->blocks, object_address(object));
-    placement_remove(object, continues);
+static void join(struct pool *pool, struct object *block) {
+    object_annex(block)->pool = (uint64_t)pool;
+    ranges_insert(&pool->blocks, object_address(block), block->end, object_slot(block));
 }
 
-// Frees the blocks in [start, end) that are nested in `host`, or all of them.
+static void end_block(struct object *block, bool continues) {
+    ranges_remove(&pool_of(block)->blocks, object_address(block));
+    placement_remove(block, continues);
+}
+
+// Frees the pool blocks in [start, end) that are nested in `host`, or all of them.
 static void end_blocks_within(uint64_t start, uint64_t end, const struct object *host) {
-    for (const struct range *range; (range = ranges_first_overlap(LAYER, start, end));) {
+    for (const struct range *range; (range = ranges_first_overlap(&LAYERS[OBJECT_POOL], start, end));) {
         struct object *object = &OBJECTS[range->value];
         if (host && (object->id <= host->id || object_address(object) < object_address(host)))
             start = range->end;
@@ -43,34 +51,56 @@ static void end_blocks_within(uint64_t start, uint64_t end, const struct object 
     }
 }
 
-static void end_block_and_nested(struct object *object) {
-    if (object->flags & OBJECT_IS_HOST) end_blocks_within(object_address(object), object->end, object);
-    end_block(object, false);
+// A stack's memory is put to other uses without a word.
+static void note_freed(uint64_t start, uint64_t end) {
+    if (!placement_find(OBJECT_STACK, start)) ranges_paint(FREED, start, end, 0);
 }
 
-static struct object *begin_block(uint64_t handle, struct object_birth *birth, uint32_t location) {
-    struct pool *pool = ensure_pool(handle);
-    struct object *twin = find_block(handle, birth->address);
-    if (twin) end_block_and_nested(twin);  // The program reused it without saying so.
+void pools_end(struct object *block) {
+    bool is_host = block->flags & OBJECT_IS_HOST,
+         spares = is_host && pool_of(block)->flags & POOL_SPARES_NESTED;
+    if (is_host && !spares) end_blocks_within(object_address(block), block->end, block);
+    if (!spares) note_freed(object_address(block), block->end);
+    end_block(block, false);
+}
+
+// Frees the observed heap blocks that overlap [start, end).
+static void end_observed_within(uint64_t start, uint64_t end) {
+    for (const struct range *range; (range = ranges_first_overlap(&LAYERS[OBJECT_HEAP], start, end));) {
+        start = range->end;
+        if (!(range->value & PLACEMENT_SLAB) && OBJECTS[range->value].flags & OBJECT_IS_OBSERVED)
+            pools_end(&OBJECTS[range->value]);
+    }
+}
+
+static struct object *begin_block(uint64_t name, struct object_birth *birth, uint32_t location) {
+    struct pool *pool = ensure_pool(name);
+    bool is_observed = name != POOL_NONE && name & POOL_OBSERVED;
+    struct object *twin = find_block(name, birth->address);
+    if (twin) pools_end(twin);  // The program reused it without saying so.
+    if (is_observed) end_observed_within(birth->address, birth->address + birth->size);
     struct object *host = placement_innermost(birth->address);
     if (host) host->flags |= OBJECT_IS_HOST;
+    if (is_observed && ranges_first_overlap(FREED, birth->address, birth->address + birth->size))
+        PROFILE->own_allocator.reuses_addresses = true;
+    pools_reclaim(birth->address, birth->address + birth->size);
 
-    birth->kind = OBJECT_POOL;
-    birth->origin = sites_at(location, OBJECT_POOL);
-    if (pool->is_zeroed) birth->flags |= OBJECT_ZEROED;
-    struct object *object = placement_add(birth);
-    object_annex(object)->pool = (uint64_t)pool;
-    placement_nest(object, host);
-    ranges_insert(&pool->blocks, birth->address, object->end, object_slot(object));
-    return object;
+    birth->kind = is_observed && !(host && has_byte_states(host->kind)) ? OBJECT_HEAP : OBJECT_POOL;
+    birth->origin = sites_at(location, birth->kind);
+    if (is_observed) birth->flags |= OBJECT_IS_OBSERVED;
+    if (pool->flags & POOL_IS_ZEROED) birth->flags |= OBJECT_ZEROED;
+    struct object *block = placement_add(birth);
+    placement_nest(block, host);
+    join(pool, block);
+    return block;
 }
 
-void pools_create(uint64_t pool, bool is_zeroed) { ensure_pool(pool)->is_zeroed = is_zeroed; }
+void pools_create(uint64_t pool, unsigned flags) { ensure_pool(pool)->flags = flags; }
 
 void pools_destroy(uint64_t pool) {
     struct pool *found = find_pool(pool);
     if (!found) return;
-    while (found->blocks.root) end_block_and_nested(&OBJECTS[found->blocks.root->value]);
+    while (found->blocks.root) pools_end(&OBJECTS[found->blocks.root->value]);
     map_remove(POOLS, key_of(pool));
     arena_release(found, sizeof *found);
 }
@@ -85,6 +115,16 @@ void pools_rename(uint64_t pool, uint64_t new_pool) {
 
 bool pools_exists(uint64_t pool) { return find_pool(pool); }
 
+void pools_merge(uint64_t pool, uint64_t into) {
+    struct pool *found = find_pool(pool);
+    while (found && found->blocks.root) {
+        struct object *block = &OBJECTS[found->blocks.root->value];
+        ranges_remove(&found->blocks, object_address(block));
+        join(ensure_pool(into), block);
+    }
+    pools_destroy(pool);
+}
+
 void pools_allocate(uint64_t pool, uint64_t address, uint64_t size, bool is_zeroed, uint32_t location) {
     struct object_birth birth = {.address = address, .size = size, .flags = is_zeroed ? OBJECT_ZEROED : 0};
     begin_block(pool, &birth, location);
@@ -93,25 +133,31 @@ void pools_allocate(uint64_t pool, uint64_t address, uint64_t size, bool is_zero
 }
 
 void pools_free(uint64_t pool, uint64_t address) {
-    struct object *object = find_block(pool, address);
-    if (object) end_block_and_nested(object);
+    struct object *block = find_block(pool, address);
+    if (block) pools_end(block);
+}
+
+static void move(uint64_t pool, struct object *block, uint64_t address, uint64_t size, uint32_t location) {
+    struct object_record old;
+    object_describe(block, &old);
+    uint64_t zeroed = min_u64(object_zeroed_bytes(block), size), kept = min_u64(old.size, size);
+    bool is_moved = address != old.address;
+    if (is_moved && !(block->flags & OBJECT_IS_HOST)) note_freed(old.address, block->end);
+    end_block(block, true);
+    struct object_birth birth = {.address = address, .size = size, .previous_id = old.id};
+    block = begin_block(pool, &birth, location);
+    object_annex(block)->name = old.name;
+    object_annex(block)->zeroed_bytes = zeroed;
+    // The program's own copy has marked the new place. An allocator's went to memory that keeps no states.
+    if (is_moved && block->flags & OBJECT_IS_OBSERVED) shadow_touch(address, address + kept, WRITE);
+    shadow_forget(address + kept, address + size);
+    contents_resized(address, size, address, old.size);
+    sites_note_realloc(block->origin, old.size, size);
 }
 
 void pools_move(uint64_t pool, uint64_t address, uint64_t new_address, uint64_t size, uint32_t location) {
-    struct object *object = find_block(pool, address);
-    if (!object) return;
-    struct object_record old;
-    object_describe(object, &old);
-    uint64_t zeroed = min_u64(object_zeroed_bytes(object), size);
-    end_block(object, true);
-    struct object_birth birth = {.address = new_address, .size = size, .previous_id = old.id};
-    object = begin_block(pool, &birth, location);
-    object_annex(object)->name = old.name;
-    object_annex(object)->zeroed_bytes = zeroed;
-    // The program moved the bytes itself, and its copy has already marked the new place.
-    if (size > old.size) shadow_forget(new_address + old.size, new_address + size);
-    contents_resized(new_address, size, new_address, old.size);
-    sites_note_realloc(object->origin, old.size, size);
+    struct object *block = find_block(pool, address);
+    if (block) move(pool, block, new_address, size, location);
 }
 
 void pools_trim(uint64_t pool, uint64_t start, uint64_t end, uint32_t location) {
@@ -128,4 +174,25 @@ void pools_trim(uint64_t pool, uint64_t start, uint64_t end, uint32_t location) 
     }
 }
 
-void pools_end_within(uint64_t start, uint64_t end) { end_blocks_within(start, end, NULL); }
+void pools_observe(uint64_t pool, struct object *old, uint64_t address, uint64_t size, bool is_zeroed,
+                   uint32_t location) {
+    if (old)
+        move(pool, old, address, size, location);
+    else
+        pools_allocate(pool, address, size, is_zeroed, location);
+}
+
+struct object *pools_observed_at(uint64_t address) {
+    struct object *block =
+        address && PROFILE->own_allocator.observed_function ? placement_innermost(address) : NULL;
+    if (block && !(block->flags & OBJECT_IS_OBSERVED)) block = placement_find(OBJECT_HEAP, address);
+    return block && block->flags & OBJECT_IS_OBSERVED && object_address(block) == address ? block : NULL;
+}
+
+void pools_reclaim(uint64_t start, uint64_t end) { ranges_erase(FREED, start, end); }
+
+void pools_end_within(uint64_t start, uint64_t end) {
+    end_blocks_within(start, end, NULL);
+    if (PROFILE->own_allocator.observed_function) end_observed_within(start, end);
+    pools_reclaim(start, end);
+}

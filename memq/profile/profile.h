@@ -9,6 +9,7 @@
 #include "memq/profile/objects.h"
 #include "memq/profile/pairs.h"
 #include "memq/profile/placement.h"
+#include "memq/profile/pools.h"
 #include "memq/profile/quarantine.h"
 #include "memq/profile/run.h"
 #include "memq/profile/shadow.h"
@@ -39,6 +40,8 @@ struct profile {
     struct quarantine quarantine;
     struct shadow shadow;
     struct placement placement;
+    struct pools pools;
+    struct own_allocator own_allocator;
     struct code code;
     struct sites sites;
     void *analyses[MAX_ANALYSES];  // the state of each that is on

@@ -11,13 +11,11 @@ enum {
     // A page fault takes as long as some 600 of the program's instructions, so this allows them 5% of the
     // time.
     INSTRUCTIONS_PER_PAGE = 12000,
-    // Whatever it costs, pages go back past these sizes.
-    MAX_RESIDENT_BYTES = 24 << 20,
-    MAX_RESIDENT_BLOCK = 4 << 20,
+    MAX_RESIDENT_BYTES = 24 << 20,  // Past this, pages go back whatever it costs.
 };
 
 static bool should_discard(const struct quarantined *entry) {
-    if (entry->size > MAX_RESIDENT_BLOCK || QUARANTINE->resident_bytes > MAX_RESIDENT_BYTES) return true;
+    if (QUARANTINE->resident_bytes > MAX_RESIDENT_BYTES) return true;
     uint64_t paid_until = QUARANTINE->paid_until + entry->size / ARENA_PAGE * INSTRUCTIONS_PER_PAGE;
     if (paid_until > PROFILE->clock) return false;
     QUARANTINE->paid_until = paid_until;
@@ -50,7 +48,6 @@ void quarantine_add(uint64_t address, uint64_t size, uint64_t due, bool is_slab)
     if (!QUARANTINE->unswept) QUARANTINE->unswept = entry;
     QUARANTINE->unswept_bytes += size;
     QUARANTINE->resident_bytes += size;
-    if (size > MAX_RESIDENT_BLOCK) sweep();
 }
 
 void quarantine_release_due(void) {

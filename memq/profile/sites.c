@@ -4,12 +4,16 @@
 
 #define HEAP (&PROFILE->heap)
 
+uint8_t (*sites_suppressed_leaks)(uint32_t stack);
+
 void sites_init(void) { arena_extend(REGION_SITES, sizeof(struct site)); }
 
 static uint32_t find_site(uint32_t stack, enum object_kind kind) {
     uint64_t *id = map_at(&PROFILE->sites.by_stack_and_kind, (uint64_t)stack << 8 | kind);
     if (!*id) {
         struct site site = {.stack = stack, .kind = kind, .min_size = UINT64_MAX, .min_lifetime = UINT64_MAX};
+        if (sites_suppressed_leaks && kind != OBJECT_MMAP)
+            site.suppressed_leaks = sites_suppressed_leaks(stack);
         *id = arena_append(REGION_SITES, &site, sizeof site);
     }
     return *id;
@@ -60,6 +64,7 @@ hot_inline void grow_heap(struct thread *thread, uint32_t site, uint64_t size) {
     HEAP->allocs++;
     HEAP->allocated_bytes += size;
     HEAP->live_bytes += size;
+    if (unlikely(size >= GLIBC_MAPS_FROM)) HEAP->large.bytes += size, HEAP->large.objects++;
     timeline_note_growth(&PROFILE->timeline, HEAP->live_bytes);
     if (HEAP->live_bytes <= HEAP->peak_bytes) return;
     HEAP->peak_bytes = HEAP->live_bytes;
@@ -123,8 +128,11 @@ void sites_note_free(const struct object_record *record, bool continues, bool is
         byte_states_add(&site->freed_bytes, &record->bytes);
     }
     if (likely(record->kind == OBJECT_HEAP)) {
+        THREADS[PROFILE->threads.running].freed_bytes += record->size;
         HEAP->frees++;
         HEAP->live_bytes -= record->size;
+        if (unlikely(record->size >= GLIBC_MAPS_FROM))
+            HEAP->large.bytes -= record->size, HEAP->large.objects--;
     } else if (record->kind == OBJECT_MMAP) {
         HEAP->mapped_bytes -= record->size;
     }

@@ -10,6 +10,8 @@
 // Past this many sizes, or pairs of sizes, a site counts new ones by power of two.
 enum { SITE_MAX_EXACT_SIZES = 64 };
 
+#define LEAK_KIND_NAMES "definite", "indirect", "possible", "reachable"
+
 struct holding {
     uint64_t bytes, objects;
 };
@@ -39,6 +41,7 @@ struct site {
     const char *type;  // from MEMQ_TYPE
     uint8_t kind;      // enum object_kind
     bool has_hosts;
+    uint8_t suppressed_leaks;  // a bit for each of LEAK_KIND_NAMES
 };
 
 struct realloc_step {
@@ -54,7 +57,10 @@ struct heap_totals {
     uint64_t allocated_bytes, live_bytes;
     uint64_t peak_bytes, peak_at, peak_epoch;
     uint64_t mapped_bytes;
+    struct holding large;  // the live blocks that glibc would give a mapping each
 };
+
+enum { GLIBC_MAPS_FROM = 128 << 10 };
 
 // Keys of `sizes`: one size, or all from a power of two up to the next.
 #define SIZE_KEY_BUCKET (1ULL << 63)
@@ -69,6 +75,9 @@ static inline uint64_t size_key_max(uint64_t key) {
 uint64_t site_size_key(const struct site *site, uint64_t size);
 
 void sites_init(void);
+
+// If set, gives each new site its `suppressed_leaks`.
+extern uint8_t (*sites_suppressed_leaks)(uint32_t stack);
 
 // The site of an allocation that the running thread makes at `location`.
 uint32_t sites_at(uint32_t location, enum object_kind kind);

@@ -116,6 +116,11 @@ static __attribute__((noinline)) void retire(struct slab *slab, uint64_t address
 void slabs_release(struct object *slot, uint64_t address, uint64_t due) {
     struct slab *slab = &SLABS[shadow_chunk(address)];
     slot->slab_address = address;
+    if (unlikely(!PROFILE->quarantine.volume)) {
+        slot->next_vacant = STATE->first_vacant[slab->class];
+        STATE->first_vacant[slab->class] = object_slot(slot);
+        return;
+    }
     slot->next_vacant = SLOT_NONE;
     slot->due = due;
     if (unlikely(!slab->freed_count++)) {
@@ -125,7 +130,5 @@ void slabs_release(struct object *slot, uint64_t address, uint64_t due) {
         OBJECTS[slab->newest_freed].next_vacant = object_slot(slot);
     }
     slab->newest_freed = object_slot(slot);
-    // A heap with a quarantine of its own still wants to know what the freed slots held.
-    if (unlikely(slab->freed_count == slab->block_count) && PROFILE->quarantine.volume)
-        retire(slab, round_down(address, SLAB_SIZE), due);
+    if (unlikely(slab->freed_count == slab->block_count)) retire(slab, round_down(address, SLAB_SIZE), due);
 }

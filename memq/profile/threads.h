@@ -25,7 +25,7 @@ struct allocator_use {
 };
 
 struct thread {
-    uint64_t allocs, allocated_bytes;
+    uint64_t allocs, allocated_bytes, freed_bytes;
     uint64_t latest_object_id;
     uint32_t latest_slot;
     struct allocator_use *allocators;
@@ -37,6 +37,8 @@ struct thread {
     uint32_t stack_slot;
     uint64_t stack_start, stack_end;
     uint64_t stack_mapping_id;  // of the mapping in which that lies
+    uint64_t block_end;         // of libc's block, with its thread-local variables and descriptor; or 0
+    uint64_t thread_pointer;    // to that descriptor
     uint64_t stack_bytes;       // in use when it last stopped
     struct context *context;    // while another thread runs
     uint64_t registers[REGISTER_COUNT];
@@ -44,6 +46,7 @@ struct thread {
     bool is_in_request;         // it stopped in the function of memq.h that waits for the server
     uint64_t started_at, ended_at;
     bool has_ended;
+    bool is_parents;  // it ended in a fork
     char name[THREAD_NAME_SIZE];
 };
 

@@ -13,7 +13,6 @@
 
 // The server only reads, but links the code that records along with the code that reads.
 void arena_host_map(const struct extent *extent) { (void)extent, abort(); }
-uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) { (void)size, (void)alignment, abort(); }
 uint64_t timeline_host_nanoseconds(void) { abort(); }
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

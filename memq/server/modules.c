@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "memq/profile/profile.h"
+#include "memq/tables/allocator_roles.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/names.h"
 
@@ -80,6 +81,16 @@ static int add_binary(uint32_t module, int fd, const char *path) {
     return binaries_add(module, fd, path);
 }
 
+static void mark_allocators(const struct binary *binary, struct link_module *layout) {
+    struct allocator_roles roles;
+    allocator_roles_find(binary, &roles);
+    for (const struct allocator_entry *entry = roles.entries; entry < roles.entries + roles.count; entry++) {
+        const struct binary_range *range = binary_range_at(binary, entry->address);
+        if (range && range->start == entry->address)
+            layout->ranges[range - binary_info(binary)->ranges].allocator = entry->role;
+    }
+}
+
 struct link_module *modules_load(const struct link_request *request, const char *path, int fd, size_t *size) {
     int kept_fd = add_binary(request->subject, fd, path);
     if (kept_fd < 0) return NULL;
@@ -95,7 +106,6 @@ struct link_module *modules_load(const struct link_request *request, const char 
         .server_fd = kept_fd,
         .is_runtime = info->is_runtime,
         .is_loader = info->is_runtime && !strncmp(basename(path), "ld", 2),
-        .is_preload = info->is_vgpreload,
         .range_count = info->range_count,
         .function_count = info->function_count,
     };
@@ -103,6 +113,7 @@ struct link_module *modules_load(const struct link_request *request, const char 
     for (size_t i = 0; i < info->range_count; i++)
         layout->ranges[i] = describe_range(binary, &info->ranges[i]);
     mark_pauses(binary, layout);
+    mark_allocators(binary, layout);
     return layout;
 }
 

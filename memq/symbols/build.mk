@@ -36,6 +36,8 @@ libsymbols_a_SOURCES = \
 	memq/symbols/elf_file.h \
 	memq/symbols/frame_rules.c \
 	memq/symbols/frames.c \
+	memq/symbols/function_symbols.c \
+	memq/symbols/function_symbols.h \
 	memq/symbols/functions.c \
 	memq/symbols/imports.c \
 	memq/symbols/inline_tree.c \

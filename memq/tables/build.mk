@@ -2,6 +2,8 @@ noinst_LIBRARIES += libtables.a
 libtables_a_CFLAGS = $(AM_CFLAGS) $(PROFILE_CFLAGS)
 libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/ancestry.c \
+	memq/tables/allocator_roles.c \
+	memq/tables/allocator_roles.h \
 	memq/tables/basic_blocks.c \
 	memq/tables/binaries.c \
 	memq/tables/binaries.h \
@@ -23,6 +25,7 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/notices.c \
 	memq/tables/notices.h \
 	memq/tables/notices_debug_info.c \
+	memq/tables/notices_heap.c \
 	memq/tables/notices_run.c \
 	memq/tables/object_rows.c \
 	memq/tables/object_rows.h \
@@ -40,5 +43,7 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/stacks.h \
 	memq/tables/tables.c \
 	memq/tables/tables.h \
+	memq/tables/thread_descriptors.c \
+	memq/tables/thread_descriptors.h \
 	memq/tables/threads.c \
 	memq/tables/timeline.c

@@ -10,24 +10,37 @@ enum { SPARSE_FROM = 1 << 20 };
 
 struct scanning {
     const struct leak_scan *leaks;
+    const struct roots *roots;
     struct picoql_scan *scan;
 };
 
+// What a freed pool block held is blanked, since its memory is still part of a root or of a live block.
 static size_t read_memory(void *context, uint64_t address, void *buffer, size_t size) {
     (void)context;
-    return program_memory_read(address, buffer, size);
+    uint64_t end = address + program_memory_read(address, buffer, size), start = address;
+    for (const struct range *freed; (freed = ranges_first_overlap(&PROFILE->pools.freed, start, end));
+         start = freed->end) {
+        start = max_u64(start, freed->start);
+        memset((char *)buffer + (start - address), 0, min_u64(end, freed->end) - start);
+    }
+    return end - address;
 }
 
 static uint64_t next_touched(void *context, uint64_t address, uint64_t end) {
     (void)context;
-    return end - address < SPARSE_FROM ? address : program_memory_next_used(address, end);
+    return end - address < SPARSE_FROM ? address : program_memory_find_page(address, end, PAGE_IS_USED);
 }
 
 static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
-    const struct keyed *entry = &((const struct scanning *)context)->leaks->blocks.items[block];
+    const struct scanning *scanning = context;
+    const struct keyed *entry = &scanning->leaks->blocks.items[block];
+    const struct object *object = entry->value;
+    const uint64_t *dead = ARRAY_FLOOR(&scanning->roots->dead_blocks, entry->key);
+    if (dead && *dead == entry->key) return false;
     uint64_t address = entry->key + byte_offset;
-    if (((const struct object *)entry->value)->flags & OBJECT_IS_HOST) return true;
-    return shadow_cell(address)->touched[WRITE] >> address % GRANULE & UINT8_MAX;
+    bool may_lack_states = object->flags & OBJECT_IS_HOST || (object->kind == OBJECT_POOL && object->previous_id);
+    return shadow_cell(address)->touched[WRITE] >> address % GRANULE & UINT8_MAX ||
+           may_lack_states || byte_offset < object_zeroed_bytes(object);
 }
 
 static bool is_cancelled(void *context, uint64_t bytes_read) {
@@ -37,13 +50,29 @@ static bool is_cancelled(void *context, uint64_t bytes_read) {
     return scan && picoql_scan_stopped(scan);
 }
 
+static bool is_host_of(const struct object *a, const struct object *b) {
+    return a->size != b->size ? a->size > b->size : a->id < b->id;
+}
+
+// A pool's first block often starts where its host does.
+static void put_hosts_first(struct keyed *blocks, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        for (struct keyed *at = &blocks[i];
+             at > blocks && at->key == at[-1].key && is_host_of(at->value, at[-1].value); at--) {
+            struct keyed host = *at;
+            *at = at[-1];
+            at[-1] = host;
+        }
+}
+
 static bool list_blocks(struct leak_scan *leaks) {
     for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; object < end; object++) {
-        if (!object->end || object->kind != OBJECT_HEAP) continue;
+        if (!object->end || (object->kind != OBJECT_HEAP && object->kind != OBJECT_POOL)) continue;
         if (!ARRAY_PUSH(&leaks->blocks, (struct keyed){object_address(object), object})) return false;
     }
     size_t count = leaks->blocks.count;
     if (!sort_keyed(leaks->blocks.items, count) || !ARRAY_EXTEND(&leaks->by_id, count)) return false;
+    put_hosts_first(leaks->blocks.items, count);
     for (size_t i = 0; i < count; i++) {
         const struct keyed *block = &leaks->blocks.items[i];
         leaks->by_id.items[i] = (struct keyed){((const struct object *)block->value)->id, block};
@@ -60,12 +89,14 @@ static bool trace(struct leak_scan *leaks, const struct roots *roots, struct pic
     struct reach_input input = {
         .blocks = blocks,
         .block_count = leaks->blocks.count,
+        .header_size = PROFILE->own_allocator.header_size,
         .roots = roots->roots.items,
         .root_count = roots->roots.count,
         .preferred_root_count = roots->global_count,
         .mappings = roots->files.items,
         .mapping_count = roots->files.count,
-        .callbacks = {&(struct scanning){leaks, scan}, read_memory, next_touched, is_written, is_cancelled},
+        .callbacks = {&(struct scanning){leaks, roots, scan}, read_memory, next_touched, is_written,
+                      is_cancelled},
     };
     bool is_traced = reach_scan(&input, &leaks->result) == REACH_OK;
     free(blocks);

@@ -1,4 +1,4 @@
-// The leak scan of the present instant: the live heap blocks, with what memq/reach says of them.
+// The leak scan of the present instant: the live heap and pool blocks, with what memq/reach says of them.
 #ifndef MEMQ_TABLES_LEAK_SCAN_H
 #define MEMQ_TABLES_LEAK_SCAN_H
 

@@ -3,6 +3,7 @@
 //     SELECT function, line, sum(retained_bytes) FROM leaks WHERE kind = 'definite' GROUP BY 1, 2;
 #include "memq/tables/columns.h"
 #include "memq/tables/leak_scan.h"
+#include "memq/tables/stacks.h"
 #include "memq/tables/tables.h"
 
 // Columns are read only once the rows have been listed, so the scan is there.
@@ -27,9 +28,15 @@ static const struct object *object_at(size_t block) { return SCAN->blocks.items[
         verdict ? (value) : picoql_null();                                                                   \
     })
 
-static const char *kind_name(enum reach_kind kind) {
-    static const char *const kinds[] = {"definite", "indirect", "possible", "reachable"};
-    return kinds[kind];
+static bool is_suppressed(const struct site *site, enum reach_kind kind) {
+    const struct stack_summary *summary = stacks_summary(site->stack);
+    return site->suppressed_leaks & 1 << kind || (summary && summary->is_meant_to_leak);
+}
+
+static const char *kind_name(size_t block, enum reach_kind kind) {
+    static const char *const kinds[] = {LEAK_KIND_NAMES};
+    return kind != REACH_REACHABLE && is_suppressed(&SITES[object_at(block)->origin], kind) ? "suppressed"
+                                                                                            : kinds[kind];
 }
 
 static const char *root_name(size_t block) {
@@ -39,7 +46,7 @@ static const char *root_name(size_t block) {
 
 COLUMN(leak_site, struct keyed, picoql_integer(object_at(block_of(row))->origin))
 COLUMN(leak_size, struct keyed, picoql_integer(object_at(block_of(row))->size))
-COLUMN(leak_kind, struct keyed, FROM_VERDICT(row, picoql_text(kind_name(verdict->kind))))
+COLUMN(leak_kind, struct keyed, FROM_VERDICT(row, picoql_text(kind_name(block_of(row), verdict->kind))))
 COLUMN(leak_holder, struct keyed,
        FROM_VERDICT(row, verdict->held_by == REACH_NONE ? picoql_null()
                                                         : picoql_integer(object_at(verdict->held_by)->id)))
@@ -51,18 +58,19 @@ const struct picoql_table leaks_table = {
     .array = list_leaks,
     .typical_rows = 100000,
     .columns = PICOQL_COLUMNS(
-        PICOQL_INT_AS("object_id", struct keyed, key, "The live heap block.", .unique = true,
+        PICOQL_INT_AS("object_id", struct keyed, key, "The live heap or pool block.", .unique = true,
                       .pushdown = PICOQL_SORTED),
         PICOQL_COMPUTED("site_id", PICOQL_INTEGER, leak_site, "Where it was allocated."),
         PICOQL_COMPUTED("size", PICOQL_INTEGER, leak_size, "Its size."),
-        PICOQL_COMPUTED(
-            "kind", PICOQL_TEXT, leak_kind,
-            "definite, indirect, possible or reachable, as in Memcheck; NULL after a kill or an exec."),
+        PICOQL_COMPUTED("kind", PICOQL_TEXT, leak_kind,
+                        "definite, indirect, possible or reachable, as in Memcheck; suppressed if it is lost "
+                        "and a Memcheck:Leak entry matches it; NULL after a kill or an exec."),
         PICOQL_COMPUTED("held_by", PICOQL_INTEGER, leak_holder,
                         "The next block on a shortest path to a global, else to another root, else to the "
                         "definite leak that holds it."),
         PICOQL_COMPUTED("root", PICOQL_TEXT, leak_root,
-                        "Where that path begins: a global's name, a stack, a register or a mapping."),
+                        "Where that path begins: a global's name, a thread's stack, variables or register, "
+                        "or a mapping."),
         PICOQL_COMPUTED("retained_bytes", PICOQL_INTEGER, leak_retained,
                         "Its size plus that of the blocks which only it keeps.")),
 };
@@ -83,13 +91,20 @@ static const char *pointers_unavailable(void *context, bool saving) {
                : NULL;
 }
 
+static bool is_nesting(void *context, const void *row) {
+    (void)context;
+    return ((const struct reach_pointer *)row)->byte_offset == REACH_NESTED;
+}
+
 COLUMN(pointer_from, struct reach_pointer, picoql_integer(object_at(row->from)->id))
 COLUMN(pointer_to, struct reach_pointer, picoql_integer(object_at(row->to)->id))
 
 const struct picoql_table pointers_table = {
     .name = "pointers",
-    .doc = "One row per pointer from a live heap block into another. Live, or saved with --save=pointers.",
+    .doc = "One row per pointer from a live heap or pool block into another. Live, or saved with "
+           "--save=pointers.",
     .array = list_pointers,
+    .skip = is_nesting,
     .unavailable = pointers_unavailable,
     .typical_rows = 200000,
     .columns = PICOQL_COLUMNS(PICOQL_COMPUTED("from_id", PICOQL_INTEGER, pointer_from,

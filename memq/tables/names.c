@@ -91,6 +91,11 @@ static bool is_named_allocator(const char *function) {
     return false;
 }
 
+// The program's own may be inlined, and then has only its name to show what it is.
+static bool is_global_new(const char *function) {
+    return !strcmp(function, "operator new") || !strcmp(function, "operator new[]");
+}
+
 // These are libc's or OpenMP's, but their caller decides how much they allocate.
 static bool allocates_for_caller(const char *function) {
     static const char *const patterns[] = {"*strdup",    "*strndup",   "wcsdup",    "*reallocarray",
@@ -120,7 +125,7 @@ static bool describe_location(const struct location *location, struct frame_span
         .is_start_up = sqlite3_strglob("__libc_start_*", name->source.name) == 0,
     };
     if (!span->count || !ARRAY_EXTEND(&names.frames, span->first + span->count)) return false;
-    bool is_replaced = info && info->is_vgpreload;
+    bool is_in_allocator = FUNCTIONS[location->function].allocator.id || (info && info->is_vgpreload);
     bool is_in_libc = sizes_for_itself(info, name->source.name);
     for (uint32_t i = 0; i < span->count; i++) {
         struct source_frame *frame = &names.frames.items[span->first + i];
@@ -132,8 +137,10 @@ static bool describe_location(const struct location *location, struct frame_span
             .is_runtime = frames[i].is_runtime || (name->source.is_runtime && !frames[i].inlined),
             .is_in_libc = is_in_libc,
             .is_forwarder = location->is_jump && strstr(frames[i].function, "+0x"),
-            .is_allocator = is_replaced || is_named_allocator(frames[i].function),
+            .is_entry_point = (is_in_allocator && !frames[i].inlined) || is_global_new(frames[i].function),
         };
+        frame->is_allocator =
+            is_in_allocator || frame->is_entry_point || is_named_allocator(frames[i].function);
         if (!frame->place) return false;
     }
     return true;

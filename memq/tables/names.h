@@ -26,10 +26,11 @@ struct source_frame {
     const char *module;
     uint64_t address;
     bool inlined;
-    bool is_runtime;    // of the C, C++ or Rust library, inlined or not
-    bool is_in_libc;    // a runtime library's own code, which no change to the program's source alters
-    bool is_forwarder;  // has no symbol, and left by a jump: as a Place it would tell nothing
-    bool is_allocator;  // a replaced function, or one that --alloc-fn names
+    bool is_runtime;      // of the C, C++ or Rust library, inlined or not
+    bool is_in_libc;      // a runtime library's own code, which no change to the program's source alters
+    bool is_forwarder;    // has no symbol, and left by a jump: as a Place it would tell nothing
+    bool is_entry_point;  // of an allocator, such as malloc or operator new
+    bool is_allocator;    // one of those, or a function that --alloc-fn names
 };
 
 struct frame_span {

@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/leak_scan.h"
 #include "memq/tables/names.h"
@@ -35,26 +34,8 @@ void notices_add(struct notices *notices, const char *kind, const char *format, 
     notices->has_failed = true;
 }
 
-static void add_about_allocator(struct notices *notices) {
-    bool is_static = false, is_dynamic = false, has_core = false, has_own = false;
-    for (uint32_t id = 1; id < MODULE_COUNT; id++) {
-        const struct binary_info *info = binaries_info(id);
-        if (!info) continue;
-        is_static |= info->is_static && !info->is_runtime;
-        is_dynamic |= info->has_interpreter;
-        has_core |= info->is_runtime && info->defines_malloc && !info->is_vgpreload;
-        has_own |= info->is_vgpreload && strstr(info->path, "vgpreload_memq");
-    }
-    if (is_static && !is_dynamic)
-        notices_add(
-            notices, "static_binary",
-            "The program is statically linked, so its allocator cannot be replaced: no heap block was "
-            "recorded.");
-    else if (has_core && !has_own)
-        notices_add(
-            notices, "no_preload",
-            "vgpreload_memq was not loaded, so no heap block was recorded. It must lie beside the tool, in a "
-            "directory whose path has no space or colon.");
+void notices_fail_unless(struct notices *notices, bool has_succeeded) {
+    notices->has_failed |= !has_succeeded;
 }
 
 static void add_about_stacks(struct notices *notices) {
@@ -103,16 +84,22 @@ static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
                     (unsigned long long)gaps.omitted_objects);
 }
 
+static bool has_live_blocks(void) {
+    for (uint32_t id = 1; id < SITE_COUNT; id++)
+        if (SITES[id].kind != OBJECT_MMAP && SITES[id].allocs > SITES[id].frees) return true;
+    return false;
+}
+
 static bool build_notices(void *data, struct picoql_scan *scan) {
     struct notices *notices = data;
-    add_about_allocator(notices);
+    notices_add_about_heap(notices);
     if (instant.state == RUN_KILLED)
         notices_add(notices, "killed", "The program was killed; the profile ends there.");
     if (instant.state == RUN_EXEC)
         notices_add(
             notices, "exec",
             "The program replaced itself with another, which has a profile only with --trace-children=yes.");
-    if (!leak_scan_is_possible() && PROFILE->heap.allocs > PROFILE->heap.frees)
+    if (!leak_scan_is_possible() && has_live_blocks())
         notices_add(notices, "leaks_unknown",
                     "The program's memory could not be read, so `leaks` has no kinds.");
     notices_add_about_run(notices);

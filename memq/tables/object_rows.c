@@ -117,7 +117,7 @@ bool object_search_addresses(struct object_search *search, struct picoql_scan *s
                             bounds.high < 0 ? 0 : bounds.high);
     search->position = FIRST_SLOT;
     search->addresses = bounds;
-    if (bounds.low == bounds.high && !instant.is_torn && !PROFILE->placement.pools.count)
+    if (bounds.low == bounds.high && !instant.is_torn && !PROFILE->pools.by_name.count)
         find_live_at(search, bounds.low);
     return true;
 }

@@ -20,35 +20,44 @@ bool program_memory_is_readable(void) {
     return program_memory_read(REGION_ADDRESS(REGION_ARENA), &byte, 1) == 1;
 }
 
-uint64_t program_memory_next_used(uint64_t address, uint64_t end) {
-    enum { PRESENT_OR_SWAPPED_SHIFT = 62, BATCH = 4096 };
+static bool passes(uint64_t entry, enum page_test test) {
+    enum { FILE_SHIFT = 61, PRESENT_OR_SWAPPED_SHIFT = 62 };
+    bool is_used = entry >> PRESENT_OR_SWAPPED_SHIFT, is_changed = is_used && !(entry >> FILE_SHIFT & 1);
+    return test == PAGE_IS_USED ? is_used : is_changed == (test == PAGE_IS_CHANGED);
+}
+
+// Without the kernel's map of pages, every page counts as changed.
+uint64_t program_memory_find_page(uint64_t address, uint64_t end, enum page_test test) {
+    enum { BATCH = 4096 };
     uint64_t entries[BATCH];
     for (size_t wanted = 8; address < end; wanted = min_u64(8 * wanted, BATCH)) {
         ssize_t size = pread(SERVER_FD_PAGEMAP, entries, wanted * sizeof *entries,
                              address / ARENA_PAGE * sizeof *entries);
-        if (size <= 0) return address;
+        if (size <= 0) return test == PAGE_IS_UNCHANGED ? end : address;
         for (size_t i = 0; i < size / sizeof *entries;
              i++, address = round_down(address, ARENA_PAGE) + ARENA_PAGE)
-            if (entries[i] >> PRESENT_OR_SWAPPED_SHIFT) return min_u64(address, end);
+            if (passes(entries[i], test)) return min_u64(address, end);
     }
     return end;
 }
 
-// Reading a device's memory can have effects.
-static bool is_device(const char *path) {
-    return !strncmp(path, "/dev/", 5) && strncmp(path, "/dev/zero", 9) != 0 &&
-           strncmp(path, "/dev/shm/", 9) != 0;
+static bool is_memory(const char *path) {
+    static const char *const prefixes[] = {"/dev/zero", "/dev/shm/", "/memfd:", "/SYSV"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (!strncmp(path, prefixes[i], strlen(prefixes[i]))) return true;
+    return false;
 }
 
 static bool add_area(struct memory_map *map, char *line) {
     struct memory_area area = {.start = strtoull(line, &line, 16)};
     area.end = strtoull(line + 1, &line, 16);
-    if (line[1] != 'r') return true;
     const char *path = strchr(line, '/');
+    area.is_readable = line[1] == 'r';
     area.is_writable = line[2] == 'w';
     area.is_executable = line[3] == 'x';
     area.is_file = path;
-    area.is_device = path && is_device(path);
+    area.is_device = path && !strncmp(path, "/dev/", 5) && !is_memory(path);
+    area.is_shared_memory = path && line[4] == 's' && is_memory(path);
     return ARRAY_PUSH(&map->areas, area);
 }
 

@@ -1,4 +1,4 @@
-// Where a leak scan starts: the program's globals, stacks, registers and writable mappings, as in Memcheck.
+// Where a leak scan starts: the program's globals, stacks, registers and mappings.
 #ifndef MEMQ_TABLES_ROOTS_H
 #define MEMQ_TABLES_ROOTS_H
 
@@ -6,10 +6,11 @@
 #include "memq/tables/instant.h"
 #include "memq/tables/keys.h"
 
-// What a root is part of: an object, or else a thread's stack or registers, or else the brk area.
+// What a root is part of: an object, or else something of a thread's, or else the brk area.
 struct root_owner {
     const struct object *object;
     uint32_t thread;
+    bool is_thread_local;
 };
 
 struct roots {
@@ -18,6 +19,8 @@ struct roots {
         global_count;  // at their start; a stale word on a stack must not hide the global that holds a block
     ARRAY(struct root_owner) owners;
     ARRAY(struct reach_mapping) files;
+    uint64_t *dtvs;  // by thread: the words of the roots that stand for libc's pointers into them
+    ARRAY(uint64_t) dead_blocks;  // sorted; they have the variables of ended threads, and hold nothing
 };
 
 // False when memory runs out.

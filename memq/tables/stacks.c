@@ -70,6 +70,17 @@ static bool is_in_program(const struct stack *stack, uint32_t depth) {
     return info && !info->is_runtime;
 }
 
+// The program's own operator new, or the library's, may get its memory from malloc through some helpers. All
+// that is the allocator. Returns how many frames lie inside the function that the program called.
+static uint32_t count_inner_frames(const struct stack *stack) {
+    enum { MAX_HELPERS = 4 };
+    struct frame_walk walk = {.stack = stack};
+    uint32_t inner = 0;
+    for (uint32_t id, count = 0; count <= inner + MAX_HELPERS + 1 && (id = next_frame(&walk)); count++)
+        if (names.frames.items[id].is_entry_point) inner = count;
+    return names.frames.items[names.locations.items[stack->locations[0]].first].is_allocator ? inner : 0;
+}
+
 // Which frames the runtime has depends on whether its debug info is installed, so of those only the name that
 // the program calls is part of the fingerprint.
 static struct stack_summary summarise(const struct stack *stack) {
@@ -78,19 +89,23 @@ static struct stack_summary summarise(const struct stack *stack) {
     bool is_from_libc = false, passes_program = false;
     const char *called = NULL;
     struct frame_walk walk = {.stack = stack};
+    for (uint32_t inner = count_inner_frames(stack); inner; inner--) next_frame(&walk);
     for (uint32_t id; (id = next_frame(&walk));) {
         const struct source_frame *frame = &names.frames.items[id];
-        if (walk.depth == 1 && !frame->inlined) summary.allocator = names.places.items[frame->place].function;
+        const char *function = names.places.items[frame->place].function;
+        if (!summary.allocator && (!frame->inlined || frame->is_entry_point)) summary.allocator = function;
         bool is_system_call = walk.depth == 1 && frame->is_runtime;  // such as mmap
         bool is_allocator = frame->is_allocator || frame->is_forwarder || is_system_call;
+        bool is_library = frame->is_runtime || frame->is_entry_point;
         if (!outside_place && !is_allocator) outside_place = frame->place, is_from_libc = frame->is_in_libc;
         if (!own_place && !is_allocator && !frame->is_runtime) own_place = frame->place;
-        if (!frame->is_runtime)
+        if (!is_library)
             summary.fingerprint = hash_mix(hash_text(summary.fingerprint, called), hash_frame(frame));
-        called = frame->is_runtime ? names.places.items[frame->place].function : NULL;
-        if (!frame->is_runtime && !frame->inlined)
+        called = is_library ? function : NULL;
+        if (!is_library && !frame->inlined)
             summary.fingerprint += call_ranks.items[stack->locations[walk.depth - 1]] - 1;
         passes_program |= !is_allocator && is_in_program(stack, walk.depth - 1);
+        summary.is_meant_to_leak |= walk.depth <= 4 && !strcmp(function, "MallocExtension::Register");
         last_place = frame->place;
     }
     summary.place = own_place ? own_place : outside_place ? outside_place : last_place;

@@ -7,9 +7,10 @@
 // What a stack says of the allocation that it made.
 struct stack_summary {
     uint32_t place;         // see `sites`
-    const char *allocator;  // the innermost function
+    const char *allocator;  // the one that the program called
     uint64_t fingerprint;   // of its functions' names and files, so not of addresses or lines
     bool is_cut;            // --num-callers ended it before `main`
+    bool is_meant_to_leak;  // as tcmalloc's stand-in for its own interface is
     bool is_changeable;     // the program's own source chose the size
 };
 

@@ -1,105 +1,16 @@
 #include "memq/tool/allocator.h"
 
 #include "memq/profile/heap.h"
-#include "memq/tool/gate.h"
+#include "memq/tool/allocator_stats.h"
 #include "memq/tool/guest.h"
-#include "memq/tool/kernel.h"
-#include "memq/tool/modules.h"
-#include "memq/tool/thread_hooks.h"
+#include "memq/tool/observer.h"
 
 static const struct allocator *other;  // or NULL
 
-hot_inline uint64_t take(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location) {
-    return unlikely(other) ? other->allocate(size, alignment, zeroed, location)
-                           : heap_allocate(size, alignment, zeroed, location);
-}
-
-hot_inline uint64_t retake(uint64_t block, uint64_t size, uint32_t location) {
-    return unlikely(other) ? other->reallocate(block, size, VG_(clo_alignment), location)
-                           : heap_reallocate(block, size, VG_(clo_alignment), location);
-}
-
-hot_inline void give_back(uint64_t block, uint32_t location) {
-    if (unlikely(other))
-        other->release(block, location);
-    else
-        heap_free(block);
-}
-
-// One replacement may call another, and the allocator is the one that the program called.
-static uint32_t enter_allocator(ThreadId tid) {
-    thread_hooks_enter(tid);
-    const struct calls *calls = &PROFILE->calls;
-    while (calls->top->edge && modules_is_preload(calls->top->edge->caller))
-        calls_close_innermost(PROFILE->clock);
-    uint32_t function = calls->top->edge ? calls->top->edge->callee - FUNCTIONS : 0;
-    if (!modules_is_preload(function)) return guest_slot(tid, SLOT_REQUEST);
-    return code_location(FUNCTIONS[function].address, function, false);
-}
-
-static void *allocate(ThreadId tid, SizeT size, SizeT alignment, bool zeroed) {
-    uint32_t location = enter_allocator(tid);
-    uint64_t address = take(size, max_u64(alignment, VG_(clo_alignment)), zeroed, location);
-    gate_leave();
-    return (void *)address;
-}
-
-static void *on_malloc(ThreadId tid, SizeT size) { return allocate(tid, size, 0, false); }
-
-static void *on_calloc(ThreadId tid, SizeT count, SizeT size) {
-    return __builtin_mul_overflow(count, size, &size) ? NULL : allocate(tid, size, 0, true);
-}
-
-#if VALGRIND_AT_LEAST(3, 22)
-#define REQUESTED_ALIGNMENT , SizeT requested_alignment __attribute__((unused))
-#else
-#define REQUESTED_ALIGNMENT
-#endif
-
-static void *on_aligned_new(ThreadId tid, SizeT size, SizeT alignment REQUESTED_ALIGNMENT) {
-    return allocate(tid, size, alignment, false);
-}
-
-static void *on_memalign(ThreadId tid, SizeT alignment REQUESTED_ALIGNMENT, SizeT size) {
-    return allocate(tid, size, alignment, false);
-}
-
-static void on_free(ThreadId tid, void *block) {
-    give_back((uint64_t)block, enter_allocator(tid));
-    gate_leave();
-}
-
-static void on_aligned_delete(ThreadId tid, void *block, SizeT alignment) {
-    (void)alignment;
-    on_free(tid, block);
-}
-
-#if VALGRIND_AT_LEAST(3, 21)
-#define SIZE_0_FREES VG_(clo_realloc_zero_bytes_frees)
-#else
-#define SIZE_0_FREES true
-#endif
-
-// Only later versions of Valgrind let these two cases through.
-static void *on_realloc(ThreadId tid, void *block, SizeT size) {
-    if (!block) return on_malloc(tid, size);
-    if (!size && SIZE_0_FREES) return on_free(tid, block), NULL;
-    uint32_t location = enter_allocator(tid);
-    uint64_t address = retake((uint64_t)block, size, location);
-    gate_leave();
-    return (void *)address;
-}
-
-static SizeT on_usable_size(ThreadId tid, void *block) {
-    (void)tid;
-    const struct object *object = heap_block_at((uint64_t)block);
-    return object ? object->size : 0;
-}
-
+// Valgrind sets its allocator up for a tool that gives it functions. Its own replacements would call them.
 static void register_with(SizeT red_zone) {
     VG_(needs_malloc_replacement)
-    (on_malloc, on_malloc, on_aligned_new, on_malloc, on_aligned_new, on_memalign, on_calloc, on_free,
-     on_free, on_aligned_delete, on_free, on_aligned_delete, on_realloc, on_usable_size, red_zone);
+    (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, red_zone);
 }
 
 void allocator_register(void) { register_with(0); }
@@ -109,74 +20,157 @@ void allocator_replace(const struct allocator *allocator, SizeT red_zone) {
     register_with(red_zone);
 }
 
-static uint64_t shortcut_malloc(uint64_t size, uint64_t unused, uint32_t location, uint64_t clock) {
-    (void)unused;
+hot_inline uint64_t take(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location) {
+    alignment = max_u64(alignment, VG_(clo_alignment));
+    return unlikely(other) ? other->allocate(size, alignment, zeroed, location)
+                           : heap_allocate(size, alignment, zeroed, location);
+}
+
+hot_inline uint64_t retake(uint64_t block, uint64_t size, uint64_t alignment, uint32_t location) {
+    alignment = max_u64(alignment, VG_(clo_alignment));
+    return unlikely(other) ? other->reallocate(block, size, alignment, location)
+                           : heap_reallocate(block, size, alignment, location);
+}
+
+hot_inline void give_back(uint64_t block, uint32_t location) {
+    if (unlikely(other))
+        other->release(block, location);
+    else
+        heap_free(block);
+}
+
+static uint64_t fail(const struct allocator_call *call) {
+    allocator_call_make_fail(call);
+    return ALLOCATOR_DECLINED;
+}
+
+static bool has_valid_alignment(const struct allocator_call *call) {
+    if (!VG_(strchr)(call->function->arguments, 'a') || call->function->traits & ROUNDS_ALIGNMENT)
+        return true;
+    return __builtin_popcountll(call->alignment) == 1 && (!call->result || call->alignment >= sizeof(void *));
+}
+
+static uint64_t allocate(const struct allocator_call *call) {
+    bool copies_text = VG_(strchr)(call->function->arguments, 't');
+    if (copies_text && !call->text) return 0;
+    uint64_t block =
+        has_valid_alignment(call) ? take(call->size, call->alignment, call->is_zeroed, call->location) : 0;
+    if (!block) return fail(call);
+    if (copies_text) {
+        heap_host_copy(block, call->text, call->size - 1);
+        ((char *)block)[call->size - 1] = '\0';
+        shadow_touch(block, block + call->size, WRITE);
+    }
+    return !call->result ? block : guest_store(call->result, &block, sizeof block) ? 0 : VKI_EINVAL;
+}
+
+static void zero_what_it_gained(const struct allocator_call *call, uint64_t block, uint64_t old_size,
+                                uint64_t size) {
+    if (!call->is_zeroed || size <= old_size) return;
+    amd64_zero((void *)(block + old_size), size - old_size);
+    shadow_touch(block + old_size, block + size, WRITE);
+}
+
+#if VALGRIND_AT_LEAST(3, 21)
+#define SIZE_0_FREES VG_(clo_realloc_zero_bytes_frees)
+#else
+#define SIZE_0_FREES true
+#endif
+
+static uint64_t reallocate(const struct allocator_call *call) {
+    if (!call->block) return allocate(call);
+    if (!call->size && SIZE_0_FREES && call->vendor != VENDOR_MIMALLOC)
+        return give_back(call->block, call->location), 0;
+    const struct object *old = heap_block_at(call->block);
+    uint64_t old_size = old ? old->size : 0;
+    uint64_t block =
+        has_valid_alignment(call) ? retake(call->block, call->size, call->alignment, call->location) : 0;
+    if (block) zero_what_it_gained(call, block, old_size, call->size);
+    if (block || !old) return block;
+    if (call->function->traits & FREES_ON_FAILURE) give_back(call->block, call->location);
+    return VG_(strchr)(call->function->arguments, 'f')
+               ? 0
+               : fail(call);  // rallocx needs a block, and sets no errno.
+}
+
+// Returns the size that the block has afterwards. Under --collect=errors it stays as it is.
+static uint64_t resize(const struct allocator_call *call, struct object *block) {
+    uint64_t old_size = block->size, most = call->size + min_u64(call->extra_size, UINT64_MAX - call->size);
+    uint64_t size = min_u64(most, other ? old_size : heap_capacity(block));
+    if (other || size == old_size || size < call->size) return old_size;
+    heap_resize(block, size, call->location);
+    zero_what_it_gained(call, call->block, old_size, size);
+    return size;
+}
+
+static uint64_t answer_for_block(const struct allocator_call *call, struct object *block) {
+    switch (call->function->operation) {
+    case OP_RESIZE: return resize(call, block);
+    case OP_EXPAND: return call->size <= block->size || resize(call, block) >= call->size ? call->block : 0;
+    case OP_OWNS: return true;
+    default: return block->size;
+    }
+}
+
+// A block has as many usable bytes as were asked for, so that all which the program uses is counted.
+static uint64_t replace(const struct allocator_call *call) {
+    struct object *block;
+    switch (call->function->operation) {
+    case OP_ALLOCATE: return allocate(call);
+    case OP_REALLOCATE: return reallocate(call);
+    case OP_FREE:
+        if (call->block) give_back(call->block, call->location);
+        return 0;
+    case OP_GOOD_SIZE: return call->size && call->size <= INT64_MAX ? call->size : ALLOCATOR_DECLINED;
+    case OP_RESIZE:
+    case OP_EXPAND:
+    case OP_USABLE_SIZE:
+    case OP_OWNS:
+        if ((block = heap_block_at(call->block))) return answer_for_block(call, block);
+        return call->function->operation == OP_OWNS ? ALLOCATOR_DECLINED : 0;
+    default: return allocator_stats_answer(call);
+    }
+}
+
+static uint64_t handle_any(uint64_t first, uint64_t second, union allocator_entry entry, uint64_t clock) {
     PROFILE->clock = clock;
-    return take(size, VG_(clo_alignment), false, location);
+    struct allocator_call call = allocator_call_read(entry.role, entry.location);
+    uint64_t result =
+        call.vendor != VENDOR_RUNTIME && observer_takes(&call) ? ALLOCATOR_DECLINED : replace(&call);
+    if (VG_(clo_trace_malloc))
+        VG_(dmsg)("%s(%#lx, %#lx) = %#lx\n", call.function->symbol, first, second, result);
+    return result;
 }
 
-static uint64_t shortcut_aligned(uint64_t size, uint64_t alignment, uint32_t location, uint64_t clock) {
+// These are the hot ones.
+
+static uint64_t handle_malloc(uint64_t size, uint64_t unused, union allocator_entry entry, uint64_t clock) {
     PROFILE->clock = clock;
-    return __builtin_popcountll(alignment) == 1
-               ? take(size, max_u64(alignment, VG_(clo_alignment)), false, location)
-               : 0;
+    uint64_t block = take(size, 0, false, entry.location);
+    return likely(block) ? block : handle_any(size, unused, entry, clock);
 }
 
-static uint64_t shortcut_pvalloc(uint64_t size, uint64_t unused, uint32_t location, uint64_t clock) {
-    (void)unused;
-    return shortcut_aligned(max_u64(size, round_up(size, VKI_PAGE_SIZE)), VKI_PAGE_SIZE, location, clock);
-}
-
-static uint64_t shortcut_calloc(uint64_t count, uint64_t size, uint32_t location, uint64_t clock) {
+static uint64_t handle_free(uint64_t block, uint64_t unused, union allocator_entry entry, uint64_t clock) {
     PROFILE->clock = clock;
-    return __builtin_mul_overflow(count, size, &size) ? 0 : take(size, VG_(clo_alignment), true, location);
+    if (!block) return 0;
+    if (entry.role.vendor != VENDOR_RUNTIME && !heap_block_at(block))
+        return handle_any(block, unused, entry, clock);
+    give_back(block, entry.location);
+    return 0;
 }
 
-static uint64_t shortcut_realloc(uint64_t block, uint64_t size, uint32_t location, uint64_t clock) {
-    if (!block) return shortcut_malloc(size, 0, location, clock);
+static uint64_t handle_realloc(uint64_t block, uint64_t size, union allocator_entry entry, uint64_t clock) {
     PROFILE->clock = clock;
-    // A bad block is left to the function, so that it is met only once.
-    if (!size || (unlikely(other) && !heap_block_at(block))) return 0;
-    return retake(block, size, location);
+    if (!block) return handle_malloc(size, 0, entry, clock);
+    uint64_t moved = size && heap_block_at(block) ? retake(block, size, 0, entry.location) : 0;
+    return likely(moved) ? moved : handle_any(block, size, entry, clock);
 }
 
-static uint64_t shortcut_free(uint64_t block, uint64_t unused, uint32_t location, uint64_t clock) {
-    (void)unused;
-    PROFILE->clock = clock;
-    if (block) give_back(block, location);
-    return true;
-}
-
-allocator_shortcut *allocator_shortcut_for(const HChar *name) {
-    static const struct {
-        const HChar *name;
-        allocator_shortcut *shortcut;
-    } shortcuts[] = {
-        {"malloc", shortcut_malloc},
-        {"calloc", shortcut_calloc},
-        {"realloc", shortcut_realloc},
-        {"pvalloc", shortcut_pvalloc},
-        {"free", shortcut_free},
-        {"operator new(unsigned long)", shortcut_malloc},
-        {"operator new[](unsigned long)", shortcut_malloc},
-        {"operator new(unsigned long, std::nothrow_t const&)", shortcut_malloc},
-        {"operator new[](unsigned long, std::nothrow_t const&)", shortcut_malloc},
-        {"operator new(unsigned long, std::align_val_t)", shortcut_aligned},
-        {"operator new[](unsigned long, std::align_val_t)", shortcut_aligned},
-        {"operator new(unsigned long, std::align_val_t, std::nothrow_t const&)", shortcut_aligned},
-        {"operator new[](unsigned long, std::align_val_t, std::nothrow_t const&)", shortcut_aligned},
-        {"operator delete(void*)", shortcut_free},
-        {"operator delete[](void*)", shortcut_free},
-        {"operator delete(void*, unsigned long)", shortcut_free},
-        {"operator delete[](void*, unsigned long)", shortcut_free},
-    };
-    if (VG_(clo_trace_malloc)) return NULL;
-    for (size_t i = 0; i < sizeof shortcuts / sizeof *shortcuts; i++)
-        if (VG_STREQ(name, shortcuts[i].name)) return shortcuts[i].shortcut;
-    return NULL;
-}
-
-// The real `new` calls the new-handler and throws std::bad_alloc.
-bool allocator_aborts_on_failure(const HChar *name) {
-    return VG_(string_match)("operator new*", name) || VG_STREQ(name, "pvalloc");
+allocator_handler *allocator_handler_for(struct allocator_role role) {
+    const struct allocator_function *function = &allocator_functions[role.id];
+    if (VG_(clo_trace_malloc) || role.vendor == VENDOR_MIMALLOC || function->traits & ~IS_OPERATOR)
+        return handle_any;
+    if (function->operation == OP_ALLOCATE && VG_STREQ(function->arguments, "s")) return handle_malloc;
+    if (function->operation == OP_REALLOCATE && VG_STREQ(function->arguments, "ps")) return handle_realloc;
+    return function->operation == OP_FREE ? handle_free : handle_any;
 }

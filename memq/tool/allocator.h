@@ -1,8 +1,5 @@
-// Stands in for the malloc family and for new and delete.
-//
-// Valgrind sends each call to a function in the preloaded library, which asks the tool through the
-// scheduler. For the common functions a shortcut spares that trip: the translation of their entry calls the
-// tool itself, and only goes on into the function when that fails, so that errno is set as usual.
+// Does the work of the allocator functions that memq replaces: those of libc and the C++ library, and those
+// of jemalloc, tcmalloc and mimalloc. interception.h says when.
 #ifndef MEMQ_TOOL_ALLOCATOR_H
 #define MEMQ_TOOL_ALLOCATOR_H
 
@@ -20,13 +17,22 @@ struct allocator {
 // Before the program starts. `red_zone` is the default for Valgrind's --redzone-size.
 void allocator_replace(const struct allocator *allocator, SizeT red_zone);
 
-// Takes the function's first two arguments. Returns its result, or 0 to have it run after all.
-typedef uint64_t allocator_shortcut(uint64_t first, uint64_t second, uint32_t location, uint64_t clock);
+// Instead of a result: the real function must run after all.
+#define ALLOCATOR_DECLINED (UINT64_MAX - 1)
 
-// For a function of the preloaded library, by its demangled name; or NULL.
-allocator_shortcut *allocator_shortcut_for(const HChar *name);
+// A call as the translation of a stub knows it. It fits in a register.
+union allocator_entry {
+    struct {
+        uint32_t location;
+        struct allocator_role role;
+    };
+    uint64_t word;
+};
 
-// Whether that function aborts where it should fail, so that a failed shortcut must go to the original.
-bool allocator_aborts_on_failure(const HChar *name);
+// Takes the function's first two arguments, and returns its result.
+typedef uint64_t allocator_handler(uint64_t first, uint64_t second, union allocator_entry entry,
+                                   uint64_t clock);
+
+allocator_handler *allocator_handler_for(struct allocator_role role);
 
 #endif

@@ -15,12 +15,16 @@ enum {
     GUEST_FRAME_POINTER = GUEST_OFFSET(RBP),
     GUEST_IP = GUEST_OFFSET(RIP),
     GUEST_THREAD_POINTER = GUEST_OFFSET(FS_CONST),
-    GUEST_FIRST_ARGUMENT = GUEST_OFFSET(RDI),
-    GUEST_SECOND_ARGUMENT = GUEST_OFFSET(RSI),
-    GUEST_THIRD_ARGUMENT = GUEST_OFFSET(RDX),
     GUEST_RESULT = GUEST_OFFSET(RAX),
     PRESERVED_REGISTERS = 0xf038,  // across a call, as bits in that order: rbx, rsp, rbp and r12 to r15
 };
+
+// The offset of the register with a call's integer argument, of which there are six.
+static inline Int amd64_argument(unsigned index) {
+    static const Int offsets[] = {GUEST_OFFSET(RDI), GUEST_OFFSET(RSI), GUEST_OFFSET(RDX),
+                                  GUEST_OFFSET(RCX), GUEST_OFFSET(R8),  GUEST_OFFSET(R9)};
+    return offsets[index];
+}
 
 // For system_call in kernel.h.
 long amd64_syscall(long number, long a, long b, long c, long d, long e, long f);

@@ -7,6 +7,10 @@ tool_PROGRAMS += tooldir/memq-amd64-linux tooldir/vgpreload_memq-amd64-linux.so
 tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/allocator.c \
 	memq/tool/allocator.h \
+	memq/tool/allocator_call.c \
+	memq/tool/allocator_call.h \
+	memq/tool/allocator_stats.c \
+	memq/tool/allocator_stats.h \
 	memq/tool/amd64.c \
 	memq/tool/amd64.h \
 	memq/tool/ancestry.c \
@@ -15,6 +19,8 @@ tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/arena_file.h \
 	memq/tool/core_private.c \
 	memq/tool/core_private.h \
+	memq/tool/error_manager.c \
+	memq/tool/error_manager.h \
 	memq/tool/file_names.c \
 	memq/tool/file_names.h \
 	memq/tool/fork.c \
@@ -24,13 +30,18 @@ tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/guest.c \
 	memq/tool/guest.h \
 	memq/tool/heap_host.c \
+	memq/tool/heap_host.h \
 	memq/tool/instrument.c \
 	memq/tool/instrument.h \
+	memq/tool/interception.c \
+	memq/tool/interception.h \
 	memq/tool/interrupts.c \
 	memq/tool/interrupts.h \
 	memq/tool/ir.h \
 	memq/tool/kernel.c \
 	memq/tool/kernel.h \
+	memq/tool/leak_suppressions.c \
+	memq/tool/leak_suppressions.h \
 	memq/tool/lifecycle.c \
 	memq/tool/lifecycle.h \
 	memq/tool/link.c \
@@ -40,6 +51,8 @@ tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/memory_hooks.h \
 	memq/tool/modules.c \
 	memq/tool/modules.h \
+	memq/tool/observer.c \
+	memq/tool/observer.h \
 	memq/tool/options.c \
 	memq/tool/options.h \
 	memq/tool/privileges.c \
@@ -72,14 +85,17 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,--wrap=do_iropt_BB,--wrap=vgPlain_am_get_advisory,--wrap=vgModuleLocal_read_debuginfo_dwarf3 \
 	-Wl,--wrap=vgModuleLocal_new_dwarf3_reader,--wrap=vgPlain_load_suppressions \
 	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_getenv \
+	-Wl,--wrap=vgPlain_redir_do_lookup,--wrap=vgPlain_am_mmap_client_heap,--wrap=vgPlain_show_all_errors \
+	-Wl,--wrap=vgPlain_am_extend_map_client \
 	-Wl,--wrap=vgPlain_am_get_advisory_client_simple,--wrap=vgPlain_am_is_valid_for_client_or_free_or_resvn
 tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgrind_archive,vex) -lgcc \
 	$(call valgrind_archive,gcc-sup)
 tooldir_memq_amd64_linux_DEPENDENCIES =
 
-tooldir_vgpreload_memq_amd64_linux_so_SOURCES =
-tooldir_vgpreload_memq_amd64_linux_so_LINK = $(CC) -shared -nodefaultlibs -Wl,-z,interpose,-z,initfirst \
-	-Wl,--whole-archive $(call valgrind_archive,replacemalloc_toolpreload) -Wl,--no-whole-archive -o $@
+tooldir_vgpreload_memq_amd64_linux_so_SOURCES = memq/tool/stubs.c
+tooldir_vgpreload_memq_amd64_linux_so_CFLAGS = $(WARNINGS)
+memq/tool/tooldir_vgpreload%: override CFLAGS += -g0 -fno-lto -fno-sanitize=all
+tooldir_vgpreload_memq_amd64_linux_so_LINK = $(CC) -shared -nostdlib -o $@
 
 # Valgrind looks for everything in VALGRIND_LIB, so the tool directory links to the stock files.
 link_stock_tools = for file in $(VALGRIND_TOOLDIR)/*; do \

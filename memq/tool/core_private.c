@@ -2,12 +2,17 @@
 
 #include <elf.h>
 
+#include "memq/tool/heap_host.h"
+#include "memq/tool/interception.h"
 #include "memq/tool/kernel.h"
 
 extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_read_inline_info);
 extern Bool VG_(clo_trace_children);
 extern enum { Vg_VgdbNo } VG_(clo_vgdb);
+extern const HChar *VG_(clo_soname_synonyms);
+extern SysRes VG_(am_mmap_anon_fixed_client)(Addr start, SizeT size, UInt protection);
+extern SysRes VG_(mk_SysRes_Success)(UWord result);
 extern Bool VG_(is_exiting)(ThreadId tid);
 extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
 
@@ -114,6 +119,55 @@ Addr __wrap_vgPlain_am_get_advisory_client_simple(Addr start, SizeT size, Bool *
 Bool __wrap_vgPlain_am_is_valid_for_client_or_free_or_resvn(Addr start, SizeT size, UInt protection) {
     return !refuses_change(start, size) &&
            __real_vgPlain_am_is_valid_for_client_or_free_or_resvn(start, size, protection);
+}
+
+const HChar *core_soname_synonyms(void) { return VG_(clo_soname_synonyms); }
+
+Addr __real_vgPlain_redir_do_lookup(Addr address, Bool *is_wrapper);
+
+// Valgrind redirects by names, from symbols that it does not read for a library's second copy.
+Addr __wrap_vgPlain_redir_do_lookup(Addr address, Bool *is_wrapper) {
+    Addr target = __real_vgPlain_redir_do_lookup(address, is_wrapper);
+    return target == address ? interception_redirect(address) : target;
+}
+
+bool core_map_heap(uint64_t address, uint64_t size, int protection) {
+    Bool has_room;
+    if (__real_vgPlain_am_get_advisory(&(struct map_request){MAP_NEAR_ADDRESS, address, size}, True,
+                                       &has_room) != address ||
+        sr_isError(VG_(am_mmap_anon_fixed_client)(address, size, protection)))
+        return false;
+    ((NSegment *)VG_(am_find_nsegment)(address))->isCH = True;
+    return true;
+}
+
+SysRes __real_vgPlain_am_mmap_client_heap(SizeT size, Int protection);
+
+SysRes __wrap_vgPlain_am_mmap_client_heap(SizeT size, Int protection) {
+    uint64_t address = heap_host_map(size, protection);
+    return address ? VG_(mk_SysRes_Success)(address) : __real_vgPlain_am_mmap_client_heap(size, protection);
+}
+
+const NSegment *__real_vgPlain_am_extend_map_client(Addr address, SizeT size);
+
+// For an mremap in place. Valgrind asks Linux to grow the mapping together with its like neighbours, which
+// fails if one of them was ever moved.
+const NSegment *__wrap_vgPlain_am_extend_map_client(Addr address, SizeT size) {
+    const NSegment *grown = __real_vgPlain_am_extend_map_client(address, size), *old = VG_(am_find_nsegment)(address);
+    if (grown || old->kind != SkAnonC) return grown;
+    UInt protection = old->hasR * VKI_PROT_READ | old->hasW * VKI_PROT_WRITE | old->hasX * VKI_PROT_EXEC;
+    return sr_isError(VG_(am_mmap_anon_fixed_client)(old->end + 1, size, protection)) ? NULL : VG_(am_find_nsegment)(address);
+}
+
+static bool omits_error_summary;
+
+void core_omit_error_summary(void) { omits_error_summary = true; }
+
+void __real_vgPlain_show_all_errors(Int verbosity, Bool is_xml, Int shows_list);
+
+// Older versions take two arguments, and ignore the third.
+void __wrap_vgPlain_show_all_errors(Int verbosity, Bool is_xml, Int shows_list) {
+    if (!omits_error_summary) __real_vgPlain_show_all_errors(verbosity, is_xml, shows_list);
 }
 
 static bool reads_source_places;

@@ -29,6 +29,15 @@ void core_read_source_places(void);
 // While this holds, the suppressions that Valgrind reads and generates are Memcheck's.
 void core_pose_as_memcheck(bool poses);
 
+// Spares a run that looks for no errors the line that says it found none.
+void core_omit_error_summary(void);
+
+// The value of --soname-synonyms, or NULL.
+const HChar *core_soname_synonyms(void);
+
+// Maps memory for the heap at `address`, if that is free.
+bool core_map_heap(uint64_t address, uint64_t size, int protection);
+
 // Whether `statement` is one of the stores that keep loads alive through VEX's optimiser. The
 // instrumentation must drop them: they lie outside the guest state.
 bool core_is_load_anchor(const IRStmt *statement);

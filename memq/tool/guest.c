@@ -1,5 +1,7 @@
 #include "memq/tool/guest.h"
 
+#include "memq/tool/instrument.h"
+
 enum { REAL_REGISTERS, FIRST_SHADOW };
 
 static ThreadId exiting_tid;
@@ -20,6 +22,18 @@ static void read_registers(ThreadId tid, uint64_t registers[REGISTER_COUNT]) {
     (tid, (UChar *)registers, REAL_REGISTERS, GUEST_REGISTERS, REGISTER_COUNT * sizeof *registers);
 }
 
+uint64_t guest_argument(unsigned index) {
+    uint64_t value;
+    VG_(get_shadow_regs_area)
+    (VG_(get_running_tid)(), (UChar *)&value, REAL_REGISTERS, amd64_argument(index), sizeof value);
+    return value;
+}
+
+void guest_set_argument(unsigned index, uint64_t value) {
+    VG_(set_shadow_regs_area)
+    (VG_(get_running_tid)(), REAL_REGISTERS, amd64_argument(index), sizeof value, (const UChar *)&value);
+}
+
 uint64_t guest_thread_pointer(ThreadId tid) {
     uint64_t pointer;
     VG_(get_shadow_regs_area)(tid, (UChar *)&pointer, REAL_REGISTERS, GUEST_THREAD_POINTER, sizeof pointer);
@@ -29,6 +43,7 @@ uint64_t guest_thread_pointer(ThreadId tid) {
 void guest_publish_registers(ThreadId tid) {
     struct thread *thread = &THREADS[PROFILE->threads.running];
     read_registers(tid, thread->registers);
+    thread->thread_pointer = guest_thread_pointer(tid);
     thread->syscall_function = 0;
     thread->is_in_request = false;
     threads_note_stop();
@@ -50,6 +65,24 @@ void guest_note_syscall(ThreadId tid, UInt number) {
 
 bool guest_can_access(uint64_t address, uint64_t size, UInt protection) {
     return address + size >= address && VG_(am_is_valid_for_client)(address, size, protection);
+}
+
+bool guest_store(uint64_t address, const void *bytes, size_t size) {
+    if (!guest_can_access(address, size, VKI_PROT_WRITE)) return false;
+    VG_(memcpy)((void *)address, bytes, size);
+    if (has_byte_states(placement_resolve(address)->kind)) shadow_touch(address, address + size, WRITE);
+    return true;
+}
+
+// Translations resolve constant addresses to their segment, which is wrong once blocks lie in it.
+bool guest_can_hold_block(uint64_t address, uint64_t size) {
+    if (!address || !guest_can_access(address, size, VKI_PROT_NONE)) return false;
+    struct object *segment = placement_find(OBJECT_GLOBAL, address);
+    if (segment && !(segment->flags & OBJECT_IS_HOST)) {
+        segment->flags |= OBJECT_IS_HOST;
+        instrument_outdate();
+    }
+    return true;
 }
 
 size_t guest_text_length(uint64_t address, size_t limit) {

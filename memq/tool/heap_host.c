@@ -1,12 +1,40 @@
-// The memory behind the heap, from Valgrind's allocator.
+#include "memq/tool/heap_host.h"
+
 #include "memq/profile/heap.h"
+#include "memq/tool/core_private.h"
 #include "memq/tool/kernel.h"
 
+// Valgrind would put the heap in the first 4 GiB, where any 32-bit number can look like a pointer and keep a
+// lost block. These addresses lie under the main stack, and neither of their halves is a small number.
+#define HIGH_START 0x1d47c00000
+#define HIGH_END 0x1fc0000000
+
 enum {
+    SEARCH_STEP = 64 << 20,
+    SHARED_MAPPING = 4 << 20,       // In one of this size Valgrind's allocator puts many blocks.
     MAX_CORE_ALIGNMENT = 16 << 20,  // Valgrind's allocator aborts above this.
     ZERO_BY_DISCARDING = 256 << 10,
     SHORT_LOOP = 256,
 };
+
+// glibc gives small blocks low addresses if the program is not position-independent, and old code relies on
+// that.
+static bool has_fixed_program(void) {
+    for (uint32_t id = 1; id < MODULE_COUNT; id++)
+        if (!MODULES[id].bias) return true;
+    return false;
+}
+
+// Addresses are taken in turn, so that those of a large block stay unused long after it is freed.
+uint64_t heap_host_map(uint64_t size, int protection) {
+    static uint64_t next = HIGH_START;
+    if (size > HIGH_END - HIGH_START || (size <= SHARED_MAPPING && has_fixed_program())) return 0;
+    for (uint64_t tried = 0; tried < HIGH_END - HIGH_START; tried += SEARCH_STEP, next += SEARCH_STEP) {
+        if (next + size > HIGH_END) next = HIGH_START;
+        if (core_map_heap(next, size, protection)) return (next += size) - size;
+    }
+    return 0;
+}
 
 static struct map shifted;  // where a block really starts, if that is lower
 

@@ -215,9 +215,15 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     return translation.out;
 }
 
+static bool is_outdated;
+
+void instrument_outdate(void) { is_outdated = true; }
+
 void instrument_revise(void) {
-    if (!tally_wants_cards()) return;
-    tally_settle();
-    PROFILE->tally.uses_cards = true;
-    core_discard_translations();
+    if (tally_wants_cards()) {
+        tally_settle();
+        PROFILE->tally.uses_cards = is_outdated = true;
+    }
+    if (is_outdated) core_discard_translations();
+    is_outdated = false;
 }

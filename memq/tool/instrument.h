@@ -16,4 +16,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
 // hooks and client requests, where that is safe.
 void instrument_revise(void);
 
+// Has the next instrument_revise do that in any case.
+void instrument_outdate(void);
+
 #endif

@@ -4,6 +4,7 @@
 #include "memq/tool/core_private.h"
 #include "memq/tool/fork.h"
 #include "memq/tool/instrument.h"
+#include "memq/tool/leak_suppressions.h"
 #include "memq/tool/lifecycle.h"
 #include "memq/tool/memory_hooks.h"
 #include "memq/tool/options.h"
@@ -18,6 +19,7 @@ static void after_options(void) {
     if (!options_were_given("--vgdb*")) core_turn_gdbserver_off();
     fork_init();
     lifecycle_begin();
+    leak_suppressions_init();
 }
 
 static void before_options(void) {

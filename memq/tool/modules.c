@@ -2,6 +2,8 @@
 
 #include "memq/analyses/recorder.h"
 #include "memq/profile/mappings.h"
+#include "memq/tool/instrument.h"
+#include "memq/tool/interception.h"
 #include "memq/tool/link.h"
 
 // What the tool keeps of a module, beside its record in the arena.
@@ -9,6 +11,7 @@ struct loaded {
     struct link_module *layout;  // NULL if the server could not read the file
     uint32_t *functions;         // ids, by the module's own index; 0 until needed
     uint64_t address, offset;    // of the mapping that announced it
+    bool has_allocator;
 };
 
 static XArray *loaded_by_id;
@@ -81,6 +84,15 @@ static void add_segments(uint32_t id, bool has_data) {
     if (has_data) RECORDERS_CALL(on_module, id, true);
 }
 
+static void add_allocators(struct loaded *loaded) {
+    const struct link_module *layout = loaded->layout;
+    for (const struct link_range *range = layout->ranges; range < layout->ranges + layout->range_count;
+         range++) {
+        if (range->allocator.id) interception_add(range->allocator, range->start + layout->bias);
+        loaded->has_allocator |= range->allocator.id;
+    }
+}
+
 void modules_load(int fd, const HChar *path, uint64_t address, uint64_t offset, bool has_data) {
     if (!loaded_by_id) {
         loaded_by_id = VG_(newXA)(VG_(malloc), "memq.modules", VG_(free), sizeof(struct loaded));
@@ -91,7 +103,9 @@ void modules_load(int fd, const HChar *path, uint64_t address, uint64_t offset, 
     if (known && is_same_file(MODULES[known->value].identity, module.identity)) return;
     uint32_t id = find_module(module.identity, address, offset);
     if (!id) id = add_module(fd, path, &module, address, offset);
-    if (id) add_segments(id, has_data);
+    if (!id) return;
+    add_segments(id, has_data);
+    add_allocators(loaded_module(id));
 }
 
 void modules_unload(uint64_t start, uint64_t end) {
@@ -102,6 +116,8 @@ void modules_unload(uint64_t start, uint64_t end) {
         ranges_remove(&code, range->start);
         ranges_erase(&spans, MODULES[id].start, MODULES[id].end);
         RECORDERS_CALL(on_module, id, false);
+        // Valgrind files the translation of a replaced function under its stub, and would keep it.
+        if (loaded_module(id)->has_allocator) instrument_outdate();
         VG_(free)(link_ask((struct link_request){.verb = LINK_UNLOAD, .subject = id}, NULL, -1).body);
     }
 }
@@ -118,6 +134,15 @@ static const struct link_range *range_at(const struct link_module *layout, uint6
     return low < layout->range_count && layout->ranges[low].start <= address ? &layout->ranges[low] : NULL;
 }
 
+struct allocator_role modules_role_at(uint64_t address) {
+    const struct range *mapped = ranges_find(&code, address);
+    const struct loaded *loaded = mapped ? loaded_module(mapped->value) : NULL;
+    if (!loaded || !loaded->has_allocator) return (struct allocator_role){0};
+    const struct link_range *range = range_at(loaded->layout, address - loaded->layout->bias);
+    return range && range->start + loaded->layout->bias == address ? range->allocator
+                                                                   : (struct allocator_role){0};
+}
+
 static struct code_place described_at(uint64_t address, uint32_t adopter) {
     const struct range *mapped = ranges_find(&code, address);
     const struct loaded *loaded = mapped ? loaded_module(mapped->value) : NULL;
@@ -131,8 +156,10 @@ static struct code_place described_at(uint64_t address, uint32_t adopter) {
     uint32_t *id = &loaded->functions[range->function];
     if (!*id && range->kind == RANGE_ORPHAN_PART && FUNCTIONS[adopter].module == mapped->value) *id = adopter;
     if (!*id)
-        *id = code_add_function(&(struct function){
-            .address = range->entry + bias, .module = mapped->value, .index = range->function});
+        *id = code_add_function(&(struct function){.address = range->entry + bias,
+                                                   .module = mapped->value,
+                                                   .index = range->function,
+                                                   .allocator = modules_role_at(range->entry + bias)});
     place.function = *id;
     place.is_entry = range->kind == RANGE_ENTRY && address == range->start + bias;
     place.is_orphan = range->kind == RANGE_ORPHAN_PART && FUNCTIONS[*id].index == range->function;
@@ -189,7 +216,5 @@ static const struct link_module *layout_of(uint32_t function) {
 bool modules_is_runtime(uint32_t function) { return layout_of(function) && layout_of(function)->is_runtime; }
 
 bool modules_is_loader(uint32_t function) { return layout_of(function) && layout_of(function)->is_loader; }
-
-bool modules_is_preload(uint32_t function) { return layout_of(function) && layout_of(function)->is_preload; }
 
 bool modules_spans(uint64_t address) { return ranges_find(&spans, address); }

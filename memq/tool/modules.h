@@ -33,9 +33,11 @@ struct code_place modules_target_at(uint64_t address, uint32_t function);
 // The function record for the stub at `address`.
 uint32_t modules_stub_at(uint64_t address);
 
+// Of the function whose entry is at `address`. This changes nothing, and so needs no gate.
+struct allocator_role modules_role_at(uint64_t address);
+
 bool modules_is_runtime(uint32_t function);
 bool modules_is_loader(uint32_t function);
-bool modules_is_preload(uint32_t function);
 
 // Whether `address` lies between the first and the last segment of a module.
 bool modules_spans(uint64_t address);

@@ -3,13 +3,14 @@
 #include "memq/analyses/recorder.h"
 #include "memq/memq.h"
 #include "memq/profile/pools.h"
-#include "memq/tool/core_private.h"
 #include "memq/tool/gate.h"
 #include "memq/tool/guest.h"
 #include "memq/tool/instrument.h"
 #include "memq/tool/kernel.h"
 #include "memq/tool/link.h"
 #include "memq/tool/thread_hooks.h"
+
+#include <memcheck.h>
 
 enum { MAX_NAME = 1024, MAX_SQL = 1 << 20 };
 
@@ -68,23 +69,17 @@ static bool handle_own(const UWord *words, UWord *result) {
     return true;
 }
 
-// Translations resolve constant addresses to their segment, which is wrong once pool blocks lie in it.
-static bool can_hold_block(uint64_t address, uint64_t size) {
-    if (!address || !guest_can_access(address, size, VKI_PROT_NONE)) return false;
-    struct object *segment = placement_find(OBJECT_GLOBAL, address);
-    if (segment && !(segment->flags & OBJECT_IS_HOST)) {
-        segment->flags |= OBJECT_IS_HOST;
-        core_discard_translations();
-    }
-    return true;
-}
-
 static void allocate(uint64_t pool, uint64_t address, uint64_t size, bool is_zeroed, uint32_t location) {
-    if (can_hold_block(address, size)) pools_allocate(pool, address, size, is_zeroed, location);
+    if (guest_can_hold_block(address, size)) pools_allocate(pool, address, size, is_zeroed, location);
 }
 
 static void move(uint64_t pool, uint64_t address, uint64_t new_address, uint64_t size, uint32_t location) {
-    if (can_hold_block(new_address, size)) pools_move(pool, address, new_address, size, location);
+    if (guest_can_hold_block(new_address, size)) pools_move(pool, address, new_address, size, location);
+}
+
+static unsigned pool_flags(bool is_zeroed, UWord flags) {
+    bool spares_nested = flags & VALGRIND_MEMPOOL_METAPOOL && !(flags & VALGRIND_MEMPOOL_AUTO_FREE);
+    return (is_zeroed ? POOL_IS_ZEROED : 0) | (spares_nested ? POOL_SPARES_NESTED : 0);
 }
 
 static bool handle_pool(const UWord *words, uint32_t location, UWord *result) {
@@ -92,7 +87,7 @@ static bool handle_pool(const UWord *words, uint32_t location, UWord *result) {
     case VG_USERREQ__MALLOCLIKE_BLOCK: allocate(POOL_NONE, words[1], words[2], words[4], location); break;
     case VG_USERREQ__RESIZEINPLACE_BLOCK: move(POOL_NONE, words[1], words[1], words[3], location); break;
     case VG_USERREQ__FREELIKE_BLOCK: pools_free(POOL_NONE, words[1]); break;
-    case VG_USERREQ__CREATE_MEMPOOL: pools_create(words[1], words[3]); break;
+    case VG_USERREQ__CREATE_MEMPOOL: pools_create(words[1], pool_flags(words[3], words[4])); break;
     case VG_USERREQ__DESTROY_MEMPOOL: pools_destroy(words[1]); break;
     case VG_USERREQ__MOVE_MEMPOOL: pools_rename(words[1], words[2]); break;
     case VG_USERREQ__MEMPOOL_EXISTS: *result = pools_exists(words[1]); break;
@@ -100,6 +95,8 @@ static bool handle_pool(const UWord *words, uint32_t location, UWord *result) {
     case VG_USERREQ__MEMPOOL_FREE: pools_free(words[1], words[2]); break;
     case VG_USERREQ__MEMPOOL_CHANGE: move(words[1], words[2], words[3], words[4], location); break;
     case VG_USERREQ__MEMPOOL_TRIM: pools_trim(words[1], words[2], words[2] + words[3], location); break;
+    case VG_USERREQ__MAKE_MEM_UNDEFINED:
+    case VG_USERREQ__MAKE_MEM_DEFINED: pools_reclaim(words[1], words[1] + words[2]); return false;
     default: return false;
     }
     return true;

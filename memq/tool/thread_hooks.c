@@ -55,15 +55,16 @@ static bool may_start_stack(uint64_t start, uint64_t sp) {
 // clone is told only where a stack ends, and the program may have carved it out of something larger. glibc
 // puts the thread's descriptor at the top of the block, with the block's start and size in it. Their offset
 // changes with the version, so this looks for two words that fit. Others can by chance, but those come
-// earlier. Returns 0 without any.
-static uint64_t recorded_stack_start(ThreadId tid, uint64_t sp) {
+// earlier. Returns an empty span without any.
+static struct span recorded_stack_block(ThreadId tid, uint64_t sp) {
     enum { MAX_DESCRIPTOR = 4096, MAX_ALIGNMENT_GAP = 1 << 16 };
-    uint64_t descriptor = guest_thread_pointer(tid), found = 0;
+    uint64_t descriptor = guest_thread_pointer(tid);
+    struct span found = {0};
     for (uint64_t at = descriptor; descriptor > sp && at < descriptor + MAX_DESCRIPTOR; at += sizeof at) {
         if (!guest_can_access(at, 2 * sizeof at, VKI_PROT_READ)) break;
         uint64_t start = ((const uint64_t *)at)[0], end = start + ((const uint64_t *)at)[1];
         if (end > at && end <= descriptor + MAX_DESCRIPTOR + MAX_ALIGNMENT_GAP && may_start_stack(start, sp))
-            found = round_up(start, GRANULE);
+            found = (struct span){round_up(start, GRANULE), end};
     }
     return found;
 }
@@ -72,16 +73,19 @@ static void on_first_instruction(ThreadId tid) {
     thread_hooks_enter(tid);
     hooked[tid].kernel_tid = VG_(gettid)();
     guest_set_slot(tid, SLOT_NOTE, 0);
+    guest_set_slot(tid, SLOT_OBSERVED_SP, 0);
     uint64_t sp = VG_(get_SP)(tid), end = VG_(thread_get_stack_max)(tid) + 1;
     uint64_t start = end - VG_(thread_get_stack_size)(tid);
     if (hooked[tid].id == MAIN_THREAD) {
         threads_start(sp, start, end, false);
         if (options.pauses_at_start) gate_pause("at the start");
     } else {
-        uint64_t recorded = recorded_stack_start(tid, sp);
-        if (!recorded) PROFILE->run.notices |= NOTICE_STACK_GUESSED;
+        struct span block = recorded_stack_block(tid, sp);
+        if (!block.start) PROFILE->run.notices |= NOTICE_STACK_GUESSED;
         // Above the first stack pointer lie the thread's descriptor and its thread-local variables.
-        threads_start(sp, recorded ? recorded : start, round_up(sp + 1, 2 * GRANULE), recorded);
+        threads_start(sp, block.start ? block.start : start, round_up(sp + 1, 2 * GRANULE), block.start);
+        THREADS[hooked[tid].id].block_end = block.end;
+        guest_publish_registers(tid);
         calls_begin_inside(&FUNCTIONS[modules_code_at(VG_(get_IP)(tid), false).function]);
     }
     gate_leave();
@@ -102,6 +106,7 @@ void thread_hooks_keep_only(ThreadId tid) {
     hooked[tid].kernel_tid = VG_(gettid)();
     for (ThreadId other = 1; other < VG_N_THREADS; other++) {
         if (other == tid || !hooked[other].id) continue;
+        THREADS[hooked[other].id].is_parents = true;
         threads_end(hooked[other].id);
         hooked[other].id = 0;
     }

@@ -1,8 +1,8 @@
 #include "memq/tool/transfers.h"
 
 #include "memq/profile/switches.h"
-#include "memq/tool/allocator.h"
 #include "memq/tool/gate.h"
+#include "memq/tool/interception.h"
 
 static uint32_t here(const struct translation *translation, bool is_jump) {
     return code_location(translation->address, translation->place.function, is_jump);
@@ -25,32 +25,6 @@ static void pause_once(uint64_t clock) {
     HChar where[256];
     VG_(snprintf)(where, sizeof where, "at %s", PROFILE->run.settings.pause_function);
     gate_pause(where);
-}
-
-// A replacement that only aborts, as Valgrind's pvalloc does, has none, and borrows one from the original.
-static uint64_t find_return(const struct translation *translation) {
-    uint64_t found = amd64_find_return(translation->address + 1, translation->place.end);
-    if (found || !translation->replaced) return found;
-    return amd64_find_return(translation->replaced + 1, modules_target_at(translation->replaced, 0).end);
-}
-
-// On success the function is left through a return instruction of its own, which counts like any other.
-static void emit_shortcut(struct translation *translation, const HChar *name) {
-    allocator_shortcut *shortcut = allocator_shortcut_for(name);
-    uint64_t exit = shortcut ? find_return(translation) : 0;
-    if (!exit) return;
-    IRSB *out = translation->out;
-    IRExpr *first = ir_register(out, GUEST_FIRST_ARGUMENT), *second = ir_register(out, GUEST_SECOND_ARGUMENT);
-    IRDirty *call = IR_CALL(out, NULL, shortcut, first, second, ir_constant(here(translation, false)),
-                            translation_clock(translation));
-    IRExpr *result = IRExpr_RdTmp(call->tmp = newIRTemp(out->tyenv, Ity_I64));
-    addStmtToIRSB(out, IRStmt_Put(GUEST_RESULT, result));
-    IRExpr *succeeded = ir_binary(out, Iop_CmpNE64, result, ir_constant(0));
-    addStmtToIRSB(out, IRStmt_Exit(succeeded, Ijk_Boring, IRConst_U64(exit), GUEST_IP));
-    if (!translation->replaced || !allocator_aborts_on_failure(name)) return;
-    set_note(translation, here(translation, true));
-    IRExpr *failed = ir_binary(out, Iop_CmpEQ64, result, ir_constant(0));
-    addStmtToIRSB(out, IRStmt_Exit(failed, Ijk_NoRedir, IRConst_U64(translation->replaced), GUEST_IP));
 }
 
 // Where the jump through the stub's slot leads just now, or 0.
@@ -98,10 +72,10 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     if (place->is_stub) place->function = stub_function(translation);
     if (!place->is_entry) return;
 
-    bool is_preload = modules_is_preload(place->function);
+    bool is_allocator = FUNCTIONS[place->function].allocator.id;
     translation->has_entry = true;
-    FUNCTIONS[place->function].prologue_bytes = is_preload ? 0 : translation->survey.stack_drop;
-    if (is_leaf(translation) && !is_preload) {
+    FUNCTIONS[place->function].prologue_bytes = translation->survey.stack_drop;
+    if (is_leaf(translation) && !is_allocator) {
         translation->leaf_sp = translation_sp(translation);
         return;
     }
@@ -112,7 +86,7 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
     if (VG_STREQ(name, "exit"))
         ir_call(translation->out, NULL, "exit", guest_note_exit_call, mkIRExprVec_0());
-    if (is_preload) emit_shortcut(translation, name);
+    if (is_allocator) interception_instrument_entry(translation);
 }
 
 void transfers_fall_through(struct translation *translation, uint64_t address) {
@@ -199,6 +173,7 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
     if (translation->has_switched_stack && kind == Ijk_Boring && next->tag != Iex_Const)
         IR_CALL(translation->out, NULL, after_switch_and_jump, next, translation_sp(translation),
                 translation_clock(translation));
+    if (kind == Ijk_Ret) interception_instrument_return(translation);
     if (translation->place.is_stub) {
         end_stub(translation, instruction_count);
     } else if (translation->leaf_sp) {

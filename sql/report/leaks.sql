@@ -4,7 +4,7 @@ DELETE FROM _report_sites;
 INSERT INTO _report_sites
 SELECT kind, function, file, line, site_id, sum(size), count(*)
 FROM leaks
-WHERE kind <> 'reachable'
+WHERE kind NOT IN ('reachable', 'suppressed')
 GROUP BY kind, site_id;
 
 SELECT * FROM (SELECT kind, bytes, objects, site_id AS site, function, file, line, detail
@@ -17,6 +17,6 @@ FROM leaks
 WHERE kind IS NULL
 GROUP BY kind
 UNION ALL
-SELECT DISTINCT 'unknown', NULL, NULL, NULL, NULL, NULL, NULL, 'The heap was not recorded; see the notices.'
+SELECT DISTINCT 'unknown', NULL, NULL, NULL, NULL, NULL, NULL, 'Not all of the heap could be checked; see the notices.'
 FROM notices
-WHERE kind IN ('static_binary', 'no_preload');
+WHERE kind IN ('static_binary', 'no_preload', 'heap_unseen', 'own_allocator');

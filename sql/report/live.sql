@@ -3,4 +3,4 @@ SELECT kind, sum(size) AS bytes, count(*) AS objects
 FROM leaks
 WHERE kind IS NOT NULL
 GROUP BY kind
-ORDER BY instr('definite indirect possible reachable', kind);
+ORDER BY instr('definite indirect possible suppressed reachable', kind);

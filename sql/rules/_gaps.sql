@@ -57,6 +57,12 @@ WHERE EXISTS (SELECT 1 FROM columns_read
   AND (SELECT count(*) FROM said WHERE kind = 'leaks_unknown')
       > (SELECT count(*) FROM followed WHERE goes_on AND live_objects)
 UNION ALL
+SELECT DISTINCT kind, 'an allocator that memq did not replace can hide leaks and bad accesses'
+FROM said
+WHERE kind = 'own_allocator'
+  AND EXISTS (SELECT 1 FROM columns_read
+              WHERE name LIKE 'findings.%' OR name LIKE 'errors.%' OR ltrim(name, '_') = 'leaks.kind')
+UNION ALL
 SELECT 'no_total', printf('%s is NULL in the totals of merged processes; read `processes` or `process_sites`',
                           substr(:no_total, length(:schema) + 2))
 WHERE :no_total GLOB :schema || '.*'

@@ -28,7 +28,8 @@ SELECT a.function_id, p.function, p.file, p.line, a.object_kind, a.site_id,
        a.reads, a.writes, a.read_bytes, a.written_bytes
 FROM _accesses a JOIN _places p ON p.id = a.place_id;
 
--- One row per frame of a call stack, which ends at `main` or after --num-callers calls.
+-- One row per frame of a call stack, which ends at `main` or its thread's first function. Beyond the innermost 12
+-- calls, each call site stands only once.
 -- extends: _frames, _places
 CREATE VIEW frames AS
 SELECT s.id AS stack_id,  -- INTEGER: The stack.

@@ -39,7 +39,7 @@ SELECT o.id, o.kind, o.name, o.address, o.size, o.site_id,
        o.unwritten_bytes, o.untouched_bytes, o.unread_bytes
 FROM _objects o;
 
--- One row per live heap block, with whether and how the program can still reach it. Its Place is its site's.
+-- One row per live heap or pool block, with whether and how the program can still reach it. Its Place is its site's.
 -- extends: _leaks, _places
 CREATE VIEW leaks AS
 SELECT l.object_id, l.site_id,

@@ -1,5 +1,5 @@
 -- Heap sites added up along their call stacks. A site counts once for a function or a call, however often
--- its stack repeats it. Stacks are as deep as --num-callers.
+-- its stack repeats it.
 
 CREATE VIEW _heap_frames AS
 SELECT s.id AS site_id, f.depth, f.function

@@ -1,7 +1,7 @@
 -- Heap objects that the program can no longer reach, by site.
--- param kind=definite,indirect: Any of definite, indirect, possible and reachable.
+-- param kind=definite,indirect: Any of definite, indirect, possible, suppressed and reachable.
 -- param limit=20: How many rows to show.
--- choices kind: definite, indirect, possible, reachable
+-- choices kind: definite, indirect, possible, suppressed, reachable
 -- empty: No block is of that kind.
 SELECT site_id AS site, place(function, file, line) AS place, kind, sum(size) AS bytes, count(*) AS objects
 FROM leaks

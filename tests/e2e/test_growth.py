@@ -95,8 +95,3 @@ def test_containers_on_one_line_keep_their_own_fingerprints(memq, program):
     profile = memq.profile(program("one_line.cpp"))
     assert memq.value(profile, "SELECT count(DISTINCT fingerprint) FROM sites WHERE function = 'main'") == 3
     assert memq.rows(profile, "SELECT * FROM notices") == []
-
-
-def test_stacks_that_never_leave_the_library_get_a_notice(memq, program):
-    profile = memq.profile(program("one_line.cpp", "-O0"), options=["--num-callers=5"])
-    assert memq.value(profile, "SELECT message FROM notices WHERE kind = 'stacks_capped'").endswith(": 2.")

@@ -77,5 +77,5 @@ def test_what_is_linked_into_valgrind_needs_no_libc():
         if str(path.parent) in ("memq/profile", "memq/tool")
         for header in re.findall(r"^#include <(.*)>", text, re.MULTILINE)
     }
-    assert {header for header in headers if not re.match("pub_tool_|libvex|valgrind", header)} <= {
+    assert {header for header in headers if not re.match("pub_tool_|libvex|valgrind|memcheck", header)} <= {
         "elf.h", "stdbool.h", "stddef.h", "stdint.h"}

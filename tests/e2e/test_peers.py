@@ -35,7 +35,9 @@ def numbers(pattern, log):
 def assert_same_leaks(memq, profile, log):
     expected = {kind: numbers(words + ": # bytes in # blocks", log)
                 for words, kind in LEAK_KINDS.items() if words in log}
-    found = memq.rows(profile, "SELECT kind, sum(size), count(*) FROM leaks GROUP BY kind")
+    # Without libc's clean-up, Memcheck takes a joined thread's vector of variables for possibly lost.
+    found = memq.rows(profile, """SELECT iif(root LIKE 'thread-local%', 'possible', kind), sum(size), count(*)
+                                  FROM leaks GROUP BY 1""")
     assert {kind: (size, count) for kind, size, count in found} == {
         kind: figures for kind, figures in expected.items() if figures[1]}
 

@@ -79,7 +79,7 @@ def test_pools_count_nothing_twice(memq, pools):
     by_kind = "SELECT {0}, sum(writes) FROM {1} WHERE {0} IN ('pool', 'heap') GROUP BY 1"
     assert memq.rows(pools, by_kind.format("kind", "sites")) == [("heap", 500), ("pool", 537)]
     assert memq.rows(pools, by_kind.format("object_kind", "accesses")) == [("heap", 500), ("pool", 537)]
-    assert memq.value(pools, "SELECT root FROM leaks WHERE size = 77") == "in_data"
+    assert memq.value(pools, "SELECT root FROM leaks WHERE size = 77") == "slots"
 
 
 def test_alloc_fn_names_a_pools_caller(memq, pools, program):

@@ -12,10 +12,14 @@
 #define APART __attribute__((noipa))
 #endif
 
-// Passes a pointer through, as if its block were used. No NULL passes.
-static inline __attribute__((always_inline)) void *opaque(void *pointer) {
+// Passes a pointer through, as if its block were used.
+static inline __attribute__((always_inline)) void *opaque_or_null(void *pointer) {
     __asm__ volatile("" : "+r"(pointer) : : "memory");
-    if (!pointer) abort();
+    return pointer;
+}
+
+static inline __attribute__((always_inline)) void *opaque(void *pointer) {
+    if (!(pointer = opaque_or_null(pointer))) abort();
     return pointer;
 }
 

@@ -65,9 +65,11 @@ APART static void trimmed(void) {
     VALGRIND_MEMPOOL_CHANGE(pool + 1, pool + 1000, pool + 2000, 22);
 }
 
+static void *volatile *volatile slots;
+
 // A pool block keeps a heap block alive.
 APART static void holding(void) {
-    void *volatile *slots = (void *volatile *)(in_data + 2048);
+    slots = (void *volatile *)(in_data + 2048);
     VALGRIND_MALLOCLIKE_BLOCK(slots, 8, 0, 0);
     MEMQ_NAME(slots, "holder");
     slots[0] = malloc(77);

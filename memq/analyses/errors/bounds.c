@@ -6,6 +6,7 @@
 uint64_t bounds_room(uint64_t address) {
     const struct object *object = placement_resolve(address);
     if (object->kind == OBJECT_POOL) object = placement_find(OBJECT_HEAP, address);
+    if (object && object->flags & OBJECT_IS_OBSERVED) return BOUNDLESS;
     if (object && object->kind == OBJECT_HEAP) return object->end - address;
     if (!object || object->kind != OBJECT_OTHER) return BOUNDLESS;
     const NSegment *segment = VG_(am_find_nsegment)(address);
@@ -15,7 +16,8 @@ uint64_t bounds_room(uint64_t address) {
 // A host's states miss the writes that reach it through the stack pointer or a pool block.
 struct span bounds_unwritten(uint64_t start, uint64_t end) {
     const struct object *object = placement_resolve(start);
-    if (!has_byte_states(object->kind) || object->flags & OBJECT_IS_HOST) return (struct span){0};
+    if (!has_byte_states(object->kind) || object->flags & (OBJECT_IS_HOST | OBJECT_IS_OBSERVED))
+        return (struct span){0};
     end = min_u64(end, object->end);
     start = max_u64(start, object_address(object) + object_zeroed_bytes(object));
     struct span span = {start, start};

@@ -3,40 +3,46 @@
 #include "memq/analyses/errors/blocks.h"
 #include "memq/analyses/errors/report.h"
 #include "memq/profile/heap.h"
-
-enum family { FAMILY_UNKNOWN, FAMILY_MALLOC, FAMILY_NEW, FAMILY_NEW_ARRAY };
+#include "memq/tool/interception.h"
 
 static bool checks_families;
-static struct map families;  // by function
 
-// Such as "operator delete[](void*)" or "__builtin_vec_new".
-static enum family family_named(const HChar *name) {
-    if (!VG_(strstr)(name, "new") && !VG_(strstr)(name, "delete")) return FAMILY_MALLOC;
-    return VG_(strstr)(name, "[]") || VG_(strstr)(name, "_vec_") ? FAMILY_NEW_ARRAY : FAMILY_NEW;
+// Of the allocator functions that a stack begins with, the one that the program called.
+static const struct function *called_allocator(const struct stack *stack) {
+    const struct function *called = &FUNCTIONS[LOCATIONS[stack->locations[0]].function];
+    for (uint32_t depth = 1; depth < stack->depth; depth++) {
+        const struct function *caller = &FUNCTIONS[LOCATIONS[stack->locations[depth]].function];
+        if (!caller->allocator.id) break;
+        called = caller;
+    }
+    return called;
 }
 
-static enum family family_at(uint32_t location) {
-    uint64_t *family = map_at(&families, LOCATIONS[location].function);
-    if (unlikely(*family == FAMILY_UNKNOWN)) {
-        const HChar *name = "";
-        VG_(get_fnname)(VG_(current_DiEpoch)(), LOCATIONS[location].address, &name);
-        *family = family_named(name);
-    }
-    return *family;
+static unsigned family_of(const struct function *function) {
+    return allocator_functions[function->allocator.id].traits & IS_OPERATOR;
+}
+
+// Where the compiler inlined one of the program's own operators, that looks like malloc or free. A block's
+// site tells which function made it, so no block need remember that.
+static bool is_mismatch(const struct object *block, uint32_t location) {
+    const struct function *maker = called_allocator(&STACKS[SITES[block->origin].stack]);
+    const struct function *freer = &FUNCTIONS[LOCATIONS[location].function];
+    bool may_be_inlined = interception_has_own_functions();
+    if (may_be_inlined) freer = called_allocator(&STACKS[stacks_current(location)]);
+    if (family_of(maker) == family_of(freer) || !interception_knows_families()) return false;
+    return !may_be_inlined || (family_of(maker) && family_of(freer));
 }
 
 static void report(enum error_kind kind, uint64_t address, uint32_t location) {
     report_fault(&(struct fault){.kind = kind, .location = location, .address = address});
 }
 
-// A block's site tells which function made it, so no block need remember that.
 static struct object *block_to_free(uint64_t address, uint32_t location) {
     struct object *block = heap_block_at(address);
     if (unlikely(!block)) {
         struct error_block freed = blocks_freed_at(address);
         report(freed.address == address ? ERROR_DOUBLE_FREE : ERROR_INVALID_FREE, address, location);
-    } else if (checks_families &&
-               family_at(location) != family_at(STACKS[SITES[block->origin].stack].locations[0])) {
+    } else if (checks_families && is_mismatch(block, location)) {
         report(ERROR_MISMATCHED_FREE, address, location);
     }
     return block;

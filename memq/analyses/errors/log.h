@@ -5,10 +5,7 @@
 
 #include "memq/analyses/errors/report.h"
 
-// Must come while Valgrind still reads its options.
-void log_register(void);
-
-// Must come before it reads the program's debug info.
+// Must come before Valgrind reads the program's debug info.
 void log_init(void);
 
 bool log_is_suppressed(const struct fault *fault, uint32_t stack);

@@ -4,6 +4,7 @@
 #include "memq/analyses/errors/frees.h"
 #include "memq/analyses/errors/log.h"
 #include "memq/analyses/errors/strings.h"
+#include "memq/tool/error_manager.h"
 
 enum { RED_ZONE = 32 };
 #define MAX_QUARANTINE (1LL << 40)
@@ -30,7 +31,7 @@ const struct recorder errors_recorder = {
     .usage = "    --freelist-vol=<bytes>    errors: how much freed memory is kept from reuse [20000000]\n"
              "    --undef-value-errors=no|yes  errors: report uses of unwritten bytes [yes]\n"
              "    --show-mismatched-frees=no|yes  errors: report such as a free of new's block [yes]\n",
-    .on_chosen = log_register,
+    .on_chosen = error_manager_register,
     .init = init,
     .instrument_instruction = strings_instrument_entry,
     .instrument_exit = strings_instrument_return,

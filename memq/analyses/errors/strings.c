@@ -214,6 +214,6 @@ void strings_instrument_entry(struct translation *translation, uint32_t block, u
     IRSB *out = translation->out;
     IR_CALL(out, NULL, check_call, ir_pointer(implementation->routine),
             ir_constant(code_location(translation->address, translation->place.function, false)),
-            ir_register(out, GUEST_FIRST_ARGUMENT), ir_register(out, GUEST_SECOND_ARGUMENT),
-            ir_register(out, GUEST_THIRD_ARGUMENT));
+            ir_register(out, amd64_argument(0)), ir_register(out, amd64_argument(1)),
+            ir_register(out, amd64_argument(2)));
 }

@@ -29,7 +29,7 @@ static struct data_block follow_block(const struct site *site) {
         const struct function *function = &FUNCTIONS[location->function];
         struct binary *binary = binaries_of(function->module);
         if (!binary) break;
-        if (!depth || binary_info(binary)->is_vgpreload
+        if (!depth || function->allocator.id
                 ? !identify_allocator(function, &block)
                 : !data_follow_block(binary, location->address - MODULES[function->module].bias, &block))
             break;

@@ -44,7 +44,7 @@ const BREAKDOWN = sql`
     FROM functions WHERE instructions > 0)`;
 
 const NOTES = {
-  sites: 'Stacks are those of the allocations, cut at --num-callers.',
+  sites: 'Stacks are those of the allocations. Beyond the innermost 12 calls, recursion is folded.',
   contexts: 'A recursive call counts at the call that is still open.',
   breakdown:
     'These are modules, files and functions, not calls: full stacks for instructions need --collect=loops.',

@@ -10,13 +10,14 @@ import { here, useChoice, useNumber } from '../core/route';
 import { useQuery, useSession } from '../core/session';
 import { query, sql } from '../core/sql';
 
-const KINDS = ['all', 'definite', 'indirect', 'possible', 'reachable'] as const;
+const KINDS = ['all', 'definite', 'indirect', 'possible', 'suppressed', 'reachable'] as const;
 
 const TOTALS = sql`
   SELECT kind, sum(size) AS bytes, count(*) AS objects,
          CASE kind WHEN 'definite' THEN 'Nothing points to them.'
                    WHEN 'indirect' THEN 'Only lost blocks point to them.'
-                   WHEN 'possible' THEN 'Pointers lead only into their middle.'
+                   WHEN 'possible' THEN 'Only pointers into their middle, or tagged or unaligned ones, lead to them.'
+                   WHEN 'suppressed' THEN 'They are lost, and a suppression matches them.'
                    WHEN 'reachable' THEN 'The program can still use and free them.'
                    ELSE 'There was no scan, since the program was killed or replaced.' END AS meaning
   FROM leaks GROUP BY kind ORDER BY kind`;

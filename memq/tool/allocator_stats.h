@@ -1,0 +1,11 @@
+// Answers a program that asks its allocator how much it has allocated, since the real one has seen none of
+// it.
+#ifndef MEMQ_TOOL_ALLOCATOR_STATS_H
+#define MEMQ_TOOL_ALLOCATOR_STATS_H
+
+#include "memq/tool/allocator_call.h"
+
+// The function's result, or ALLOCATOR_DECLINED for any other question.
+uint64_t allocator_stats_answer(const struct allocator_call *call);
+
+#endif
