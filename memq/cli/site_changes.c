@@ -6,13 +6,16 @@
 #include "memq/cli/short_names.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
+#include "memq/client/script.h"
 
 enum figure_column { KEY, SITE, KIND, PLACE, BYTES, OBJECTS, ALLOCS };
 
 // max() picks the site that stands for a group.
-static const char figures_sql[] =
-    "SELECT printf('%s %s %d', kind, fingerprint, id * :by_id) AS key, id, kind, place(function, file, line),"
-    " sum(live_bytes), sum(live_objects), sum(allocs), max(live_bytes) FROM sites GROUP BY key ORDER BY key";
+#define FIGURES_SQL(key, sites)                                                                              \
+    "SELECT " key " AS grouping, id, kind, place(function, file, line), sum(live_bytes), sum(live_objects)," \
+    " sum(allocs), max(live_bytes) FROM " sites " GROUP BY grouping ORDER BY grouping"
+
+static const char figures_sql[] = FIGURES_SQL("printf('%s %s %d', kind, fingerprint, id * :by_id)", "sites");
 
 // A site's figures on each side; NULL where it has none.
 struct pair {
@@ -48,6 +51,17 @@ bool site_figures_take(struct target *target, enum site_match match, struct pico
     struct picoql_param by_id = {"by_id", picoql_integer(match == MATCH_BY_ID)};
     struct picoql_query query = {.sql = figures_sql, .params = &by_id, .param_count = 1};
     return target_query(target, &query, figures, error);
+}
+
+bool site_figures_take_matched(struct target *target, struct picoql_result *old, struct picoql_result *new,
+                               struct picoql_error *error) {
+    static const struct picoql_query
+        before = {.sql = FIGURES_SQL("kind || ' ' || key",
+                                     "matches JOIN baseline.sites ON is_baseline AND id = site_id")},
+        now = {.sql = FIGURES_SQL("kind || ' ' || key",
+                                  "matches JOIN sites ON NOT is_baseline AND id = site_id")};
+    return execute_each(target->session, "CREATE TEMP TABLE matches AS SELECT * FROM site_matches", error) &&
+           target_query(target, &before, old, error) && target_query(target, &now, new, error);
 }
 
 static int64_t amount(const struct picoql_value *row, enum figure_column figure) {

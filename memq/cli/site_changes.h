@@ -19,6 +19,10 @@ enum site_match {
 bool site_figures_take(struct target *target, enum site_match match, struct picoql_result *figures,
                        struct picoql_error *error);
 
+// The figures of a target's baseline and its own, for profiles whose stacks differ in depth.
+bool site_figures_take_matched(struct target *target, struct picoql_result *old, struct picoql_result *new,
+                               struct picoql_error *error);
+
 // When no site is to be shown, says so on standard error too.
 bool site_changes_print(const struct picoql_result *old, const struct picoql_result *new, enum site_view view,
                         FILE *out, enum picoql_mode mode, struct picoql_error *error);

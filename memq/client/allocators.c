@@ -16,13 +16,6 @@ static bool execute(struct picoql_session *session, const char *sql, struct pico
     return picoql_session_stream(session, &query, &(struct picoql_sink){0}, error);
 }
 
-static bool execute_each(struct picoql_session *session, const char *sql, struct picoql_error *error) {
-    bool ok = true;
-    for (char *statement; ok && (statement = next_statement(&sql, NULL)); free(statement))
-        ok = execute(session, statement, picoql_null(), error);
-    return ok;
-}
-
 static bool define_site_places(struct picoql_session *session, const char *const *patterns,
                                struct picoql_error *error) {
     bool ok = execute_each(session, "CREATE TEMP TABLE _extra_allocator_patterns(pattern TEXT)", error);

@@ -11,6 +11,14 @@
 
 #define BLANKS " \t\r\n"
 
+bool execute_each(struct picoql_session *session, const char *sql, struct picoql_error *error) {
+    bool ok = true;
+    for (char *statement; ok && (statement = next_statement(&sql, NULL)); free(statement))
+        ok = picoql_session_stream(session, &(struct picoql_query){.sql = statement},
+                                   &(struct picoql_sink){0}, error);
+    return ok;
+}
+
 const struct sql_file *sql_file_find(const struct sql_file *files, const char *name) {
     for (; files->name; files++)
         if (strcmp(files->name, name) == 0) return files;

@@ -12,7 +12,7 @@
 #include <stdio.h>
 
 #include "memq/client/messages.h"
-#include "picoql/query.h"
+#include "picoql/session.h"
 #include "sql/embedded.h"
 
 enum { SCRIPT_MAX_PARAMS = 64 };
@@ -49,6 +49,9 @@ bool script_print_list(FILE *out, struct picoql_error *error);
 // A copy of the next statement in `*rest`, for the caller to free, or NULL. `start`, if given, is set to
 // where it was.
 char *next_statement(const char **rest, const char **start);
+
+// Runs statements that take no parameters, and drops their rows.
+bool execute_each(struct picoql_session *session, const char *sql, struct picoql_error *error);
 
 const struct sql_file *sql_file_find(const struct sql_file *files, const char *name);
 

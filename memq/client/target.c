@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "memq/client/allocators.h"
+#include "memq/client/baseline.h"
 #include "memq/client/connect.h"
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
@@ -15,23 +16,16 @@
 
 static pthread_mutex_t session_change = PTHREAD_MUTEX_INITIALIZER;
 
-static bool attach_baseline(struct picoql_session *session, const char *path, struct picoql_error *error) {
-    char *absolute = absolute_path(path);
-    bool attached = picoql_session_attach(session, absolute, "baseline", error);
-    free(absolute);
-    return attached;
-}
-
 static bool apply_options(struct picoql_session *session, const struct target_options *options,
                           struct picoql_error *error) {
     if (!options->allocators || !*options->allocators)
-        return !options->baseline || attach_baseline(session, options->baseline, error);
+        return !options->baseline || baseline_attach(session, options->baseline, error);
     if (!allocators_apply(session, options->allocators, error)) return false;
     if (!options->baseline) return true;
 
     char *copy = allocators_apply_to_copy(options->baseline, options->allocators, error);
     if (!copy) return false;
-    bool attached = attach_baseline(session, copy, error);
+    bool attached = baseline_attach(session, copy, error);
     temporary_file_remove(copy);
     return attached;
 }

@@ -90,6 +90,8 @@ const struct picoql_table process_table = {
                         "Freed objects that have no row in `objects`."),
         PICOQL_COMPUTED("overhead_bytes", PICOQL_INTEGER, process_overhead,
                         "What glibc's malloc would add to the live blocks."),
+        PICOQL_INT_AS("stack_limit", struct profile, stacks.limit,
+                      "The --num-callers that it ran with; 0 if its stacks are whole."),
         PICOQL_INT_AS("inherited_instructions", struct profile, run.inherited.instructions,
                       "The part of `instructions` that a forked child took over from its parent; else 0."),
         PICOQL_INT_AS("inherited_allocs", struct profile, run.inherited.allocs, "Likewise of `allocs`."),

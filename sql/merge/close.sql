@@ -47,6 +47,10 @@ FROM (SELECT count(*) AS repeats, min(id), profile FROM processes
                        GROUP BY run_id, parent_pid, command))
 WHERE repeats
 UNION ALL
+SELECT 'depths_differ', 'The processes were recorded to different stack depths. A site whose stack was cut is not '
+                        || 'added to its deeper forms, so add sites up by their function, file and line.'
+WHERE (SELECT count(DISTINCT ifnull(stack_limit, 12)) > 1 FROM processes)
+UNION ALL
 SELECT 'caches_differ', 'The processes simulated different caches, and the totals add up the misses in all of them.'
 WHERE 'caches' NOT IN (SELECT name FROM absences) AND (SELECT count(*) > count(DISTINCT name) FROM caches);
 

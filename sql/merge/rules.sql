@@ -56,7 +56,7 @@ INSERT INTO rules(rule, combined, total, reduced) VALUES
 CREATE TEMP TABLE treatments(table_name TEXT, rule TEXT, names TEXT);
 INSERT INTO treatments VALUES
     ('process', 'none', 'pid parent_pid peak_bytes peak_at'),
-    ('process', 'same', 'command state exit_code signal'),
+    ('process', 'same', 'command state exit_code signal stack_limit'),
     ('process', 'sum', 'instructions COUNTS allocs frees allocated_bytes dropped_objects'),
     ('process', 'held', 'live_objects live_bytes mapped_bytes overhead_bytes'),
     ('process', 'whole_sum', 'inherited_instructions inherited_allocs inherited_allocated_bytes children'),
@@ -180,7 +180,9 @@ INSERT INTO links VALUES
 
 -- The columns that the profiles of an earlier release lack. They are NULL for those.
 CREATE TEMP TABLE late_columns(table_name TEXT, name TEXT, type TEXT, doc TEXT);
-INSERT INTO late_columns VALUES ('process', 'signal', 'INTEGER', 'The number of the signal that ended it, if one did.');
+INSERT INTO late_columns VALUES
+    ('process', 'signal', 'INTEGER', 'The number of the signal that ended it, if one did.'),
+    ('process', 'stack_limit', 'INTEGER', 'The --num-callers that it ran with; 0 if its stacks are whole.');
 
 -- The tables whose ids a server gives out itself, so that a child's differ from those in its parent's tables.
 CREATE TEMP TABLE renumbered(name TEXT);

@@ -1,20 +1,21 @@
 -- Sites that changed most
 -- needs: baseline
 -- empty: None.
-WITH both_runs AS (
-    SELECT fingerprint, id, 1 AS is_new, bytes_at_peak, live_bytes, allocated_bytes, allocs
-    FROM sites WHERE kind = 'heap'
+WITH matches AS MATERIALIZED (SELECT * FROM site_matches),
+both_runs AS (
+    SELECT key, id, 1 AS is_new, bytes_at_peak, live_bytes, allocated_bytes, allocs
+    FROM matches CROSS JOIN sites ON id = site_id WHERE NOT is_baseline AND kind = 'heap'
     UNION ALL
-    SELECT fingerprint, id, 0, -bytes_at_peak, -live_bytes, -allocated_bytes, -allocs
-    FROM baseline.sites WHERE kind = 'heap'),
+    SELECT key, id, 0, -bytes_at_peak, -live_bytes, -allocated_bytes, -allocs
+    FROM matches CROSS JOIN baseline.sites ON id = site_id WHERE is_baseline AND kind = 'heap'),
 changes AS MATERIALIZED (
-    -- max() picks the site that stands for a fingerprint: the largest of this run, or else of the baseline.
+    -- max() picks the site that stands for a key: the largest of this run, or else of the baseline.
     SELECT id, is_new, max((is_new << 62) + abs(allocated_bytes)),
            CASE sum(is_new) WHEN 0 THEN 'gone' WHEN count(*) THEN 'new' END AS status,
            sum(live_bytes) AS live, sum(allocated_bytes) AS allocated, sum(allocs) AS allocations,
            sum(bytes_at_peak) AS peak
     FROM both_runs
-    GROUP BY fingerprint),
+    GROUP BY key),
 largest AS MATERIALIZED (
     SELECT *, max(abs(live), abs(allocated), abs(ifnull(known_peak, 0))) AS weight
     -- A merged profile has no peak.

@@ -17,3 +17,6 @@ SELECT printf('CREATE TABLE %s."%w"(%s)', :schema, table_name, group_concat(name
        printf('CREATE TABLE %s."%w"(%s)', :schema, table_name, group_concat(name) FILTER (WHERE NOT is_null))
 FROM columns
 GROUP BY table_name
+UNION ALL
+SELECT column1, column1 FROM (VALUES ('CREATE TABLE main.site_matches(is_baseline, site_id, key)'))
+WHERE :schema = 'baseline'

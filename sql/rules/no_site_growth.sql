@@ -3,13 +3,16 @@
 -- param min_bytes=4096: Growth of less than this is let go, at a new site too.
 
 -- rule: no_site_growth
--- Several sites can share a fingerprint, so a join on it would compare each with the others.
-WITH both_runs AS (
-    SELECT fingerprint, id, function, file, line, 0 AS before, allocated_bytes AS after FROM sites WHERE kind = 'heap'
+-- Several sites can share a key, so a join on it would compare each with the others.
+WITH matches AS MATERIALIZED (SELECT * FROM site_matches),
+both_runs AS (
+    SELECT key, id, function, file, line, 0 AS before, allocated_bytes AS after
+    FROM sites JOIN matches ON id = site_id AND NOT is_baseline WHERE kind = 'heap'
     UNION ALL
-    SELECT fingerprint, NULL, NULL, NULL, NULL, allocated_bytes, 0 FROM baseline.sites WHERE kind = 'heap'),
+    SELECT key, NULL, NULL, NULL, NULL, allocated_bytes, 0
+    FROM baseline.sites JOIN matches ON id = site_id AND is_baseline WHERE kind = 'heap'),
 -- max() picks the site that stands for them.
-totals AS (SELECT *, max(after), sum(before) AS baseline, sum(after) AS now FROM both_runs GROUP BY fingerprint)
+totals AS (SELECT *, max(after), sum(before) AS baseline, sum(after) AS now FROM both_runs GROUP BY key)
 SELECT baseline, now, percent(now - baseline, baseline) AS growth, id AS site, place(function, file, line) AS place
 FROM totals
 WHERE now - baseline >= :min_bytes AND 100 * (now - baseline) > :max_percent * baseline

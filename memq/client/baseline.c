@@ -1,0 +1,55 @@
+#include "memq/client/baseline.h"
+
+#include <stdlib.h>
+
+#include "memq/client/files.h"
+#include "memq/client/memory.h"
+#include "memq/client/script.h"
+
+char *query_for_schema(const char *schema, const char *name) {
+    return new_text("WITH its_processes AS NOT MATERIALIZED (SELECT * FROM %1$s.processes),"
+                    " its_sites AS NOT MATERIALIZED (SELECT * FROM %1$s._sites),"
+                    " its_stacks AS NOT MATERIALIZED (SELECT * FROM %1$s._stacks),"
+                    " its_frames AS NOT MATERIALIZED (SELECT * FROM %1$s._frames),"
+                    " its_places AS NOT MATERIALIZED (SELECT * FROM %1$s._places) SELECT * FROM (%2$s)",
+                    schema, sql_file_find(sql_session_files, name)->text);
+}
+
+// Creates the view _NAME, with the rows that the query of that name has for each of the two profiles.
+static bool define_for_both(struct picoql_session *session, const char *name, struct picoql_error *error) {
+    char *now = query_for_schema("main", name), *before = query_for_schema("baseline", name);
+    char *sql = new_text(
+        "CREATE TEMP VIEW _%s AS SELECT 0 AS is_baseline, * FROM (%s) UNION ALL SELECT 1, * FROM (%s)", name,
+        now, before);
+    bool defined = execute_each(session, sql, error);
+    free(sql);
+    free(before);
+    free(now);
+    return defined;
+}
+
+static bool define_site_matches(struct picoql_session *session, struct picoql_error *error) {
+    static const char shared_depths[] =
+        "CREATE TEMP TABLE _shared_depths AS SELECT min(iif(calls, calls, 12)) AS exact,"
+        " min(nullif(calls, 0)) AS most, count(DISTINCT calls) > 1 AS differ FROM _stack_limits";
+    static const char by_fingerprint[] = "CREATE TEMP VIEW site_matches(is_baseline, site_id, key) AS"
+                                         " SELECT 0, id, fingerprint FROM main._sites UNION ALL SELECT 1, "
+                                         "id, fingerprint FROM baseline._sites";
+    static const struct picoql_query difference = {.sql = "SELECT 1 FROM _shared_depths WHERE differ"};
+    struct picoql_result found;
+    if (!define_for_both(session, "stack_limits", error) || !execute_each(session, shared_depths, error) ||
+        !picoql_session_query(session, &difference, &found, error))
+        return false;
+    bool differ = found.row_count;
+    picoql_result_deinit(&found);
+    if (!differ) return execute_each(session, by_fingerprint, error);
+    return define_for_both(session, "site_routes", error) &&
+           execute_each(session, sql_file_find(sql_session_files, "site_matches")->text, error);
+}
+
+bool baseline_attach(struct picoql_session *session, const char *path, struct picoql_error *error) {
+    char *absolute = absolute_path(path);
+    bool attached = picoql_session_attach(session, absolute, "baseline", error);
+    free(absolute);
+    return attached && define_site_matches(session, error);
+}

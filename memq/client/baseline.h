@@ -1,0 +1,13 @@
+// An earlier profile to compare with.
+#ifndef MEMQ_CLIENT_BASELINE_H
+#define MEMQ_CLIENT_BASELINE_H
+
+#include "picoql/session.h"
+
+// Adds the schema `baseline` and the temporary view `site_matches`.
+bool baseline_attach(struct picoql_session *session, const char *path, struct picoql_error *error);
+
+// The query `name` of sql/session, made to read the profile in `schema`. The caller frees it.
+char *query_for_schema(const char *schema, const char *name);
+
+#endif
