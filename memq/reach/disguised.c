@@ -19,12 +19,13 @@ struct search {
 
 static bool is_lost(const struct reach_verdict *verdict) { return verdict->kind <= REACH_INDIRECT; }
 
-// A small number that is read a few bytes too early gives an address whose low byte is the top byte of
-// the number before it. The heap starts no block at such an address unasked.
-static bool is_plausible(const struct reach_block *block, uint64_t pointer) {
-    if (pointer == block->address || pointer > UINT32_MAX) return true;
-    return pointer - block->address < MAX_LOW_OFFSET && (uint8_t)pointer != 0 &&
-           (uint8_t)pointer != UINT8_MAX;
+// Nothing but a pointer looks like a high address. A low one is also what a small number gives that is read a
+// few bytes too early, with the top bytes of the number before it: all zeros or all ones. The heap therefore
+// starts no block at an address that ends so.
+static bool is_plausible(const struct reach_block *block, uint64_t address, uint64_t pointer) {
+    if (pointer > UINT32_MAX) return true;
+    uint64_t early_bits = (1ULL << -address % sizeof(uint32_t) * 8) - 1, early = pointer & early_bits;
+    return pointer - block->address < MAX_LOW_OFFSET && (!early_bits || (early != 0 && early != early_bits));
 }
 
 static enum reach_status add(struct search *search, const struct piece *piece, uint64_t address,
@@ -32,7 +33,7 @@ static enum reach_status add(struct search *search, const struct piece *piece, u
     struct graph *graph = search->walk.graph;
     uint32_t to = block_at(&graph->index, pointer);
     if (to == REACH_NONE || !is_lost(&search->verdicts[to]) ||
-        !is_plausible(&graph->input->blocks[to], pointer))
+        !is_plausible(&graph->input->blocks[to], address, pointer))
         return REACH_OK;
     if (piece->block != REACH_NONE) {
         uint64_t offset = address - graph->input->blocks[piece->block].address;
