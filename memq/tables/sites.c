@@ -118,10 +118,11 @@ const struct picoql_table sites_table = {
     .columns = PICOQL_COLUMNS(
         PICOQL_COMPUTED("id", PICOQL_INTEGER, site_id, "The site's id in this profile.", .unique = true,
                         .find = find_sites),
-        PICOQL_COMPUTED("fingerprint", PICOQL_TEXT, site_fingerprint,
-                        "The same in another run or build, since lines and addresses are no part of it. "
-                        "Calls to one function from several lines of another go by their order. Sites that "
-                        "nothing else tells apart share it."),
+        PICOQL_COMPUTED(
+            "fingerprint", PICOQL_TEXT, site_fingerprint,
+            "The same in another run or build, since lines and addresses are no part of it. "
+            "Calls to one function from several lines of another go by their order. Sites that "
+            "nothing else tells apart share it. It differs between profiles of different stack depths."),
         PICOQL_COMPUTED("kind", PICOQL_TEXT, site_kind, "heap, pool or mmap."),
         PICOQL_INT_AS("stack_id", struct site, stack, "Its call stack, in `frames`."),
         PICOQL_COMPUTED("place_id", PICOQL_INTEGER, site_place, NULL),

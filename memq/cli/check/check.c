@@ -110,7 +110,8 @@ static char *find_gaps(const struct judging *judging, const struct outline_reads
 
 // A limit or a lost server says nothing about the rule, so nothing allows those.
 static const char *kind_of(const struct target *target, const struct picoql_error *error) {
-    if (!target->options.baseline && strcasestr(error->message, "no such table: baseline."))
+    if (!target->options.baseline && (strcasestr(error->message, "no such table: baseline.") ||
+                                      strcasestr(error->message, "no such table: site_matches")))
         return "no_baseline";
     if (error->kind == PICOQL_ERROR_UNAVAILABLE) return "unavailable";
     return error->kind == PICOQL_ERROR_SQL || error->kind == PICOQL_ERROR_DENIED ? "bad_rule" : NULL;
