@@ -57,8 +57,9 @@ WITH least(kind, bytes, count) AS (
 sums AS (
     -- max() picks the row that site_id comes from.
     SELECT s.kind, p.place_id, s.site_id, max(s.bytes), CAST(round(sum(s.bytes)) AS INTEGER) AS bytes,
-           sum(s.count) AS count, sum(s.basis) AS basis
-    FROM _symptoms s CROSS JOIN _site_places p ON p.site_id = s.site_id
+           sum(s.count) AS count, sum(s.basis) AS basis,
+           CAST(round(sum(1.0 * s.bytes * z.bytes_at_peak / z.allocated_bytes)) AS INTEGER) AS peak_bytes
+    FROM _symptoms s CROSS JOIN _site_places p ON p.site_id = s.site_id CROSS JOIN _sites z ON z.id = s.site_id
     GROUP BY s.kind, p.place_id)
 SELECT s.kind, s.place_id, s.site_id, s.bytes, s.count,
        CASE s.kind
@@ -90,7 +91,8 @@ SELECT s.kind, s.place_id, s.site_id, s.bytes, s.count,
        WHEN 'container_growth' THEN printf(
            'A container moved to a larger block %,d times, copying %,d bytes. Reserve its size first.',
            s.count, s.bytes)
-       END AS message
+       END AS message,
+       iif(s.kind IN ('leak', 'unwritten', 'unread'), s.peak_bytes, 0) AS peak_bytes
 FROM sums s JOIN least ON least.kind = s.kind
 WHERE s.bytes >= least.bytes AND s.count >= least.count;
 
@@ -105,7 +107,9 @@ SELECT a.kind,  -- TEXT: leak, unwritten, unread, temporary, short_lived, small,
        a.bytes,  -- INTEGER: The gain: bytes that need not be kept, allocated or copied; for false
                  -- sharing, 64 a write.
        a.count,  -- INTEGER: The blocks or calls concerned.
-       a.message  -- TEXT: The evidence, and what to try.
+       a.message,  -- TEXT: The evidence, and what to try.
+       a.peak_bytes  -- INTEGER: How many of the bytes live at the heap's peak the change would remove; 0 for advice
+                     -- on churn alone.
 FROM (SELECT * FROM _advice UNION ALL SELECT * FROM _field_advice UNION ALL SELECT * FROM _sharing_advice) a
 JOIN _places p ON p.id = a.place_id
 ORDER BY a.bytes DESC, a.site_id, a.kind;

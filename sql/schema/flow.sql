@@ -60,7 +60,8 @@ SELECT 'false_sharing' AS kind, place_id, site_id, 64 * writes AS bytes, writes 
        printf('%d threads keep to their own bytes of %s in %s, and write there %,d times. %s', threads,
               iif(lines = 1, 'a cache line', printf('%,d cache lines', lines)),
               coalesce(name, iif(site_id IS NULL, object_kind || ' memory', 'these blocks')), writes,
-              'Align each thread''s part to 64 bytes.') AS message
+              'Align each thread''s part to 64 bytes.') AS message,
+       0 AS peak_bytes
 FROM (SELECT ifnull(p.place_id, c.place_id) AS place_id, min(c.site_id) AS site_id, c.object_kind, c.name,
              count(*) AS lines, max(c.threads) AS threads, sum(c.writes) AS writes
       FROM _contended_lines c LEFT JOIN _site_places p ON p.site_id = c.site_id

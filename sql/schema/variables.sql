@@ -47,7 +47,11 @@ WHERE is_hot
 GROUP BY type_id;
 
 CREATE VIEW _field_advice AS
-SELECT a.kind, p.place_id, a.site_id, a.bytes, a.count, a.message
+SELECT a.kind, p.place_id, a.site_id, a.bytes, a.count, a.message,
+       -- The share of the elements that are live at the heap's peak is taken from the type's largest site.
+       iif(a.kind = 'spread_fields', 0,
+           (SELECT CAST(round(1.0 * a.bytes * bytes_at_peak / s.peak_bytes) AS INTEGER)
+            FROM _sites s WHERE s.id = a.site_id)) AS peak_bytes
 FROM (SELECT 'unread_field' AS kind, t.site_id, u.bytes * t.elements AS bytes, t.elements AS count,
              printf('Nothing in this run reads %s of %s: %,d of its %,d bytes, in %,d allocated at once. Drop %s.',
                     u.names, t.name, u.bytes, t.size, t.elements, iif(u.count = 1, 'it', 'them')) AS message
