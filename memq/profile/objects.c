@@ -145,3 +145,18 @@ uint64_t object_zeroed_bytes(const struct object *object) {
     const struct annex *annex = object_find_annex(object);
     return annex ? annex->zeroed_bytes : 0;
 }
+
+void object_set_wrapping(struct object *object, struct wrapping wrapping) {
+    struct wrapping *usual = &PROFILE->objects.usual_wrapping;
+    if (!wrapping.header) return;
+    if (!usual->header) *usual = wrapping;
+    object->flags |= OBJECT_IS_WRAPPED;
+    if (wrapping.header != usual->header || wrapping.trailer != usual->trailer)
+        object_annex(object)->wrapping = wrapping;
+}
+
+struct wrapping object_wrapping(const struct object *object) {
+    if (!(object->flags & OBJECT_IS_WRAPPED)) return (struct wrapping){0};
+    const struct annex *annex = object_find_annex(object);
+    return annex && annex->wrapping.header ? annex->wrapping : PROFILE->objects.usual_wrapping;
+}

@@ -37,6 +37,7 @@ enum object_flag {
     OBJECT_HAS_WINDOWS = 1 << 4,
     OBJECT_SKIPS_STATES = 1 << 5,  // its record is to have no byte states
     OBJECT_IS_OBSERVED = 1 << 6,   // Its memory is from an allocator that really runs.
+    OBJECT_IS_WRAPPED = 1 << 7,    // The program's own allocator function gave out a part of it.
 };
 
 // One addition counts an access and its bytes. When the accesses, in the upper bits, overflow, both move to
@@ -68,6 +69,11 @@ struct object {
     };
 } __attribute__((aligned(64)));
 
+// The bytes that the program's own allocator function adds around a block, when it asks malloc for one.
+struct wrapping {
+    uint32_t header, trailer;
+};
+
 struct annex {
     struct counts counts;
     const char *name;
@@ -75,7 +81,8 @@ struct annex {
     uint32_t uniform_chunk;
     uint32_t outer_slot;  // for a pool block or a stack, the one that it lies in
     uint64_t outer_id;
-    uint64_t pool;  // and the pool that it came from
+    uint64_t pool;             // and the pool that it came from
+    struct wrapping wrapping;  // unless it is the usual one
 };
 
 struct byte_states {
@@ -107,8 +114,9 @@ struct object_record {
 struct objects {
     uint64_t last_id;
     uint32_t first_vacant;
-    struct map annexes;  // by id
-    struct map names;    // by a hash of the text
+    struct wrapping usual_wrapping;  // the first that had a header
+    struct map annexes;              // by id
+    struct map names;                // by a hash of the text
 };
 
 static inline uint64_t object_address(const struct object *object) { return object->end - object->size; }
@@ -151,5 +159,9 @@ const char *objects_intern(const char *name, size_t length);
 void object_describe(const struct object *object, struct object_record *record);
 void object_counts(const struct object *object, struct counts *counts);
 uint64_t object_zeroed_bytes(const struct object *object);
+
+// A wrapping without a header is not kept.
+void object_set_wrapping(struct object *object, struct wrapping wrapping);
+struct wrapping object_wrapping(const struct object *object);
 
 #endif

@@ -27,10 +27,16 @@ static bool may_be_vptr(const struct reach_input *input, uint64_t word) {
     return word % WORD_SIZE == 0 && mapping_at(input, word);
 }
 
+static struct reach_block given_part(const struct reach_input *input, uint32_t block) {
+    const struct reach_callbacks *callbacks = &input->callbacks;
+    return callbacks->given_part ? callbacks->given_part(callbacks->context, block) : input->blocks[block];
+}
+
 bool heuristics_note_words(struct heuristics *heuristics, uint32_t block, uint64_t address,
                            const uint64_t *words, size_t count) {
-    uint64_t start = heuristics->input->blocks[block].address;
-    if (start % WORD_SIZE != 0) return true;
+    uint64_t start = given_part(heuristics->input, block).address;
+    if (start % WORD_SIZE != 0 || address + count * WORD_SIZE <= start) return true;
+    for (; address < start; address += WORD_SIZE) words++, count--;
     uint64_t *head = heuristics->heads[block];
     size_t first = (address - start) / WORD_SIZE;
     for (size_t i = 0; i < count && first + i < HEAD_WORDS; i++) head[first + i] = words[i];
@@ -86,10 +92,12 @@ static bool is_base_object(struct heuristics *heuristics, const uint64_t *head, 
 bool heuristics_explain(struct heuristics *heuristics, uint32_t block, uint64_t pointer) {
     const struct reach_input *input = heuristics->input;
     const uint64_t *head = heuristics->heads[block];
-    uint64_t offset = pointer - input->blocks[block].address, size = input->blocks[block].size;
-    if (offset == input->header_size) return true;
-    bool fits = (is_string_text(head, offset, size) && word_is_written(input, block, WORD_SIZE)) ||
-                is_counted_array(head, offset, size) ||
-                (is_base_object(heuristics, head, pointer) && word_is_written(input, block, offset));
-    return fits && word_is_written(input, block, 0);
+    struct reach_block part = given_part(input, block);
+    uint64_t header = part.address - input->blocks[block].address, offset = pointer - part.address;
+    if (offset == 0 || header + offset == input->header_size) return true;
+    bool fits =
+        (is_string_text(head, offset, part.size) && word_is_written(input, block, header + WORD_SIZE)) ||
+        is_counted_array(head, offset, part.size) ||
+        (is_base_object(heuristics, head, pointer) && word_is_written(input, block, header + offset));
+    return fits && word_is_written(input, block, header);
 }

@@ -45,6 +45,8 @@ struct reach_callbacks {
     // Whether the word at `byte_offset` of a block was written since its allocation. What an earlier block
     // left there is no pointer. Asked only of words that look like one, or that a heuristic needs.
     bool (*is_written)(void *context, uint32_t block, uint64_t byte_offset);
+    // The part of a block that the program was given, if its own allocator function keeps the rest.
+    struct reach_block (*given_part)(void *context, uint32_t block);
     // Polled before each read and between stages, with the bytes read so far; true stops the scan.
     bool (*is_cancelled)(void *context, uint64_t bytes_read);
 };

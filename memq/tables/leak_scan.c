@@ -38,9 +38,18 @@ static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
     const uint64_t *dead = ARRAY_FLOOR(&scanning->roots->dead_blocks, entry->key);
     if (dead && *dead == entry->key) return false;
     uint64_t address = entry->key + byte_offset;
-    bool may_lack_states = object->flags & OBJECT_IS_HOST || (object->kind == OBJECT_POOL && object->previous_id);
-    return shadow_cell(address)->touched[WRITE] >> address % GRANULE & UINT8_MAX ||
-           may_lack_states || byte_offset < object_zeroed_bytes(object);
+    bool may_lack_states =
+        object->flags & OBJECT_IS_HOST || (object->kind == OBJECT_POOL && object->previous_id);
+    return shadow_cell(address)->touched[WRITE] >> address % GRANULE & UINT8_MAX || may_lack_states ||
+           byte_offset < object_zeroed_bytes(object);
+}
+
+static struct reach_block given_part(void *context, uint32_t block) {
+    const struct keyed *entry = &((const struct scanning *)context)->leaks->blocks.items[block];
+    const struct object *object = entry->value;
+    struct wrapping wrapping = object_wrapping(object);
+    return (struct reach_block){entry->key + wrapping.header,
+                                object->size - wrapping.header - wrapping.trailer};
 }
 
 static bool is_cancelled(void *context, uint64_t bytes_read) {
@@ -96,18 +105,23 @@ static bool trace(struct leak_scan *leaks, const struct roots *roots, struct pic
         .mappings = roots->files.items,
         .mapping_count = roots->files.count,
         .callbacks = {&(struct scanning){leaks, roots, scan}, read_memory, next_touched, is_written,
-                      is_cancelled},
+                      PROFILE->objects.usual_wrapping.header ? given_part : NULL, is_cancelled},
     };
     bool is_traced = reach_scan(&input, &leaks->result) == REACH_OK;
     free(blocks);
     return is_traced;
 }
 
+// glibc keeps interior pointers in its table of loaded objects, and in the tree of what setenv has made.
+static bool is_table_of_libc(const char *root) {
+    return !strcmp(root, "_dlfo_loaded_mappings") || !strcmp(root, "known_values");
+}
+
 static bool name_roots(struct leak_scan *leaks, const struct roots *roots) {
     struct key_index positions = {0};
     bool is_named = ARRAY_EXTEND(&leaks->root_name_of, leaks->blocks.count);
     for (size_t i = 0; is_named && i < leaks->blocks.count; i++) {
-        const struct reach_verdict *verdict = &leaks->result.verdicts[i];
+        struct reach_verdict *verdict = &leaks->result.verdicts[i];
         if (verdict->root == REACH_NONE) continue;
         const struct reach_root *root = &roots->roots.items[verdict->root];
         uint64_t key =
@@ -116,6 +130,8 @@ static bool name_roots(struct leak_scan *leaks, const struct roots *roots) {
         if (name && !*name) *name = roots_describe(roots, verdict->root, verdict->root_position);
         is_named = name && *name;
         if (is_named) leaks->root_name_of.items[i] = name - leaks->root_names.items + 1;
+        if (is_named && verdict->kind == REACH_POSSIBLE && is_table_of_libc(*name))
+            verdict->kind = REACH_REACHABLE;
     }
     key_index_deinit(&positions);
     return is_named;

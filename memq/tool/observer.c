@@ -106,12 +106,13 @@ bool observer_takes(const struct allocator_call *call) {
 
 // Whether the result is in a recorded block of about the size requested. It often follows a header.
 static bool is_passed_on(const struct allocator_call *call, uint64_t result) {
-    const struct object *inner = placement_innermost(result - !call->size);
+    struct object *inner = placement_innermost(result - !call->size);
     if (!inner || !has_byte_states(inner->kind) || inner->flags & OBJECT_IS_OBSERVED ||
         inner->size > 2 * call->size + call->alignment + MAX_WRAPPER_OVERHEAD)
         return false;
-    if (!call->alignment && result > object_address(inner))
-        PROFILE->own_allocator.header_size = result - object_address(inner);
+    uint64_t header = result - object_address(inner), rest = inner->end - result;
+    if (!call->alignment && header) PROFILE->own_allocator.header_size = header;
+    if (rest >= call->size) object_set_wrapping(inner, (struct wrapping){header, rest - call->size});
     return true;
 }
 
