@@ -59,10 +59,12 @@ struct context {
     struct frame *frames;  // the first is a sentinel
     struct frame *top;     // out of date while this is the running context
     uint32_t capacity;
-    bool is_native;               // the one that its thread began with
-    uint64_t serial;              // from 1; a context can have the memory of one that has ended
-    uint64_t base;                // the stack pointer when it began
-    uint64_t lowest;              // the stack pointer at its deepest; likewise out of date
+    bool is_native;   // the one that its thread began with
+    uint64_t serial;  // from 1; a context can have the memory of one that has ended
+    uint64_t base;    // the stack pointer when it began
+    uint64_t lowest;  // the stack pointer at its deepest; likewise out of date
+    uint64_t suspended_sp;
+    uint64_t host_id;             // of the object that held its stack when it began; 0 for a native one
     struct context *interrupted;  // by the signal whose handler this context runs
     struct interruption interruption;
 };

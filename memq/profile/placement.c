@@ -145,9 +145,10 @@ void placement_remove(struct object *object, bool continues) {
     objects_return_slot(object);
 }
 
-void placement_note_stack(uint64_t sp) {
+uint64_t placement_note_stack(uint64_t sp) {
     struct object *object = placement_innermost(sp - 1);
     if (object && has_byte_states(object->kind)) object->flags |= OBJECT_IS_HOST;
+    return object ? object->id : 0;
 }
 
 bool placement_is_thread_stack(uint64_t low, uint64_t high) {

@@ -35,8 +35,8 @@ void placement_nest(struct object *object, const struct object *outer);
 // Ends such an object. The states of its bytes stay until the next heap or pool object there.
 void placement_remove(struct object *object, bool continues);
 
-// The program runs on a stack at `sp`.
-void placement_note_stack(uint64_t sp);
+// The program runs on a stack at `sp`. Returns the id of the object that holds it, or 0.
+uint64_t placement_note_stack(uint64_t sp);
 
 // Whether both addresses lie in one thread's stack.
 bool placement_is_thread_stack(uint64_t low, uint64_t high);

@@ -30,6 +30,7 @@ static bool holds(const struct context *context, uint64_t low, uint64_t sp) {
 }
 
 static void suspend_running(uint64_t sp) {
+    CALLS->running->suspended_sp = sp;
     uint64_t start = min_u64(sp, CALLS->running->base) - SWITCH_SLACK;
     struct range *stale = ranges_floor(&CALLS->suspended, start);
     if (stale && stale->start == start) {
@@ -65,8 +66,9 @@ static bool leave_handlers_for(uint64_t sp, uint64_t clock) {
 }
 
 static struct context *begin_stack(uint64_t sp) {
-    placement_note_stack(sp);
-    return context_create(sp);
+    struct context *context = context_create(sp);
+    context->host_id = placement_note_stack(sp);
+    return context;
 }
 
 void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
@@ -87,6 +89,7 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
             if (!next->is_native && sp >= next->base) {
                 calls_unwind(UINT64_MAX, clock);
                 context_renew(next);
+                next->host_id = placement_note_stack(sp);
             }
         }
     }

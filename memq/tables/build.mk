@@ -10,6 +10,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/columns.h \
 	memq/tables/costs.c \
 	memq/tables/costs.h \
+	memq/tables/dead_frames.c \
+	memq/tables/dead_frames.h \
 	memq/tables/functions.c \
 	memq/tables/instant.c \
 	memq/tables/instant.h \

@@ -16,8 +16,9 @@ struct scanning {
 
 // What a freed pool block held is blanked, since its memory is still part of a root or of a live block.
 static size_t read_memory(void *context, uint64_t address, void *buffer, size_t size) {
-    (void)context;
+    const struct scanning *scanning = context;
     uint64_t end = address + program_memory_read(address, buffer, size), start = address;
+    dead_frames_blank(&scanning->roots->dead_frames, buffer, address, end);
     for (const struct range *freed; (freed = ranges_first_overlap(&PROFILE->pools.freed, start, end));
          start = freed->end) {
         start = max_u64(start, freed->start);

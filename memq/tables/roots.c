@@ -96,7 +96,7 @@ static void add_objects(struct finder *finder, enum object_kind kind) {
         add_around_threads(finder, &OBJECTS[range->value]);
 }
 
-// While a thread runs on another stack, how much of its own is in use is not known.
+// While a thread runs on another stack, all of its own is read, but for the dead frames.
 static void add_stack(struct finder *finder, uint32_t id) {
     const struct thread *thread = &THREADS[id];
     uint64_t sp = thread->registers[REGISTER_SP];
@@ -128,7 +128,8 @@ static void add_files(struct finder *finder) {
 bool roots_find(struct roots *roots) {
     struct finder finder = {.roots = roots};
     if (!(roots->dtvs = calloc(THREAD_COUNT, sizeof *roots->dtvs))) return false;
-    finder.has_failed = !memory_map_read(&finder.map) || !list_stacks(&finder);
+    finder.has_failed =
+        !memory_map_read(&finder.map) || !list_stacks(&finder) || !dead_frames_find(&roots->dead_frames);
     add_objects(&finder, OBJECT_GLOBAL);
     roots->global_count = roots->roots.count;
     for (uint32_t id = 1; id < THREAD_COUNT; id++)
@@ -151,6 +152,7 @@ void roots_deinit(struct roots *roots) {
     free(roots->owners.items);
     free(roots->files.items);
     free(roots->dtvs);
+    free(roots->dead_frames.spans.items);
     free(roots->dead_blocks.items);
 }
 

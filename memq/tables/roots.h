@@ -3,6 +3,7 @@
 #define MEMQ_TABLES_ROOTS_H
 
 #include "memq/reach/reach.h"
+#include "memq/tables/dead_frames.h"
 #include "memq/tables/instant.h"
 #include "memq/tables/keys.h"
 
@@ -21,6 +22,7 @@ struct roots {
     ARRAY(struct reach_mapping) files;
     uint64_t *dtvs;  // by thread: the words of the roots that stand for libc's pointers into them
     ARRAY(uint64_t) dead_blocks;  // sorted; they have the variables of ended threads, and hold nothing
+    struct dead_frames dead_frames;
 };
 
 // False when memory runs out.
