@@ -44,6 +44,7 @@ libsymbols_a_SOURCES = \
 	memq/symbols/inline_tree.h \
 	memq/symbols/instructions.c \
 	memq/symbols/instructions.h \
+	memq/symbols/library_blocks.c \
 	memq/symbols/line_table.c \
 	memq/symbols/line_table.h \
 	memq/symbols/names.c \

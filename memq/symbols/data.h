@@ -17,6 +17,8 @@ struct data_field {
     const char *type;               // as declared
     uint32_t bit_offset, bit_size;  // of a bit-field, from its first byte
     bool is_flexible;               // an array that runs to the end of the block
+    bool is_runtime;                // a class of the libraries declares it
+    uint64_t member_key;            // the same in every type that holds this member, at whatever depth
     Dwarf_Die type_die;
 };
 
@@ -28,7 +30,7 @@ struct data_type {
     uint64_t packed_size;  // with its own members in the best order
     const char *file;
     uint32_t line;
-    bool is_runtime;                  // of the C or C++ library
+    bool is_runtime;                  // a library's, but for a std::pair that holds a class of the program
     bool is_open;                     // it has a flexible field
     ARRAY(struct data_field) fields;  // by offset; none for a scalar
     Dwarf_Die die;
@@ -87,15 +89,21 @@ const struct data_type *data_type_named(struct binary *binary, const char *name)
 struct data_block {
     uint64_t size;
     enum { FROM_MALLOC, FROM_NEW, FROM_NEW_ARRAY } source;
-    bool is_kept;  // a function on the way stored it, and so may hand out only a part
+    bool is_kept;       // a function on the way stored it, and so may hand out only a part
+    bool is_in_buffer;  // it has come through Rust's RawVec
 
     const struct data_type *type;  // once known
-    uint64_t start;                // of the first element, after the count that new[] may keep
+    uint64_t start;  // of the first element, after the links of a node or the count that new[] may keep
+    bool is_node;    // it has one element, and what follows that is the container's
 };
 
 // Follows the block that the call or tail jump at `address` yields. Returns whether the function returns it
 // untyped, so that its caller is to be asked next.
 bool data_follow_block(struct binary *binary, uint64_t address, struct data_block *block);
+
+// Asks the functions of Rust's library around the call at `address` what the block is for. Returns whether
+// their caller is to be asked next, which may correct the type.
+bool data_ask_rust(struct binary *binary, uint64_t address, struct data_block *block);
 
 // Whether its DWARF describes variables, as that of -g1 does not.
 bool data_has_types(const struct binary *binary);

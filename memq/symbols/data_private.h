@@ -81,6 +81,9 @@ bool die_to_type(Dwarf_Die *die);
 // As C would declare it, but for the parameters of a function.
 const char *type_name(struct binary *binary, Dwarf_Die *type);
 
+// `node` for `struct node`.
+const char *type_without_keyword(const char *name);
+
 // The definition of the type that is called `name`, with or without its keyword.
 bool type_find(struct binary *binary, const char *name, Dwarf_Die *type);
 
@@ -94,6 +97,20 @@ uint64_t type_size(struct binary *binary, Dwarf_Die type);
 
 // Replaces a pointer or reference, or an array of them, by what it points to. False for anything else.
 bool type_to_target(Dwarf_Die *type);
+
+// Of a member or a base, in its class.
+uint64_t type_member_offset(Dwarf_Die *member);
+
+// Replaces the raw bytes in which libstdc++'s nodes keep their element by the element's type.
+void type_see_through_storage(Dwarf_Die *type);
+
+// library_blocks.c
+
+// What the C++ library allocates with the call at `address`; or NULL.
+const struct data_type *library_allocated_type(struct binary *binary, uint64_t address);
+
+// If the block is one node of a container or of a shared pointer, gives it the type of the value inside.
+void library_open_node(struct binary *binary, struct data_block *block);
 
 // frames.c
 

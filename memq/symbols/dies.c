@@ -65,6 +65,8 @@ bool die_is_in_fortran_unit(Dwarf_Die *die) {
            language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
 }
 
+bool die_is_in_rust_unit(Dwarf_Die *die) { return language_of(die) == DW_LANG_Rust; }
+
 bool die_is_descriptor(Dwarf_Die *type) {
     return dwarf_tag(type) == DW_TAG_array_type && dwarf_hasattr(type, DW_AT_data_location);
 }

@@ -27,6 +27,7 @@ uint64_t die_range_length(Dwarf_Die *range);
 bool die_first_child(Dwarf_Die parent, int tag, Dwarf_Die *child);
 bool die_is_in_c_unit(Dwarf_Die *die);
 bool die_is_in_fortran_unit(Dwarf_Die *die);
+bool die_is_in_rust_unit(Dwarf_Die *die);
 
 // Whether it is an allocatable or pointer array of Fortran, whose variable holds only an address and bounds.
 bool die_is_descriptor(Dwarf_Die *type);

@@ -294,28 +294,9 @@ static void follow(struct trace *trace, struct path path) {
     }
 }
 
-// The standard library says what it allocates in the signatures of `allocate` and `make_unique`.
-static const struct data_type *type_from_library(struct binary *binary, uint64_t address) {
-    struct unit *unit;
-    for (struct instance *instance = frame_instance_at(binary, address, &unit); instance;
-         instance = inline_tree_parent(&unit->inlines, instance)) {
-        const char *name = binary_source_name(binary, instance->die);
-        const char *own_name = die_string(&instance->die, DW_AT_name);
-        if (!own_name || !(starts_with(name, "std::") || starts_with(name, "__gnu_cxx::"))) break;
-        Dwarf_Die type = instance->die;
-        if (!strcmp(own_name, "allocate") && die_to_type(&type) && type_to_target(&type))
-            return type_element(binary, type);
-        if (starts_with(own_name, "make_unique<") && !strstr(own_name, "[]") &&
-            die_first_child(die_declaration(instance->die), DW_TAG_template_type_parameter, &type) &&
-            die_to_type(&type))
-            return type_element(binary, type);
-    }
-    return NULL;
-}
-
-bool data_follow_block(struct binary *binary, uint64_t address, struct data_block *block) {
+static bool follow_block(struct binary *binary, uint64_t address, struct data_block *block) {
     const struct binary_range *range = binary_range_at(binary, address);
-    if (!range || range->kind == BINARY_RANGE_STUB || (block->type = type_from_library(binary, address)))
+    if (!range || range->kind == BINARY_RANGE_STUB || (block->type = library_allocated_type(binary, address)))
         return false;
     struct trace trace = {.binary = binary,
                           .block = block,
@@ -332,4 +313,10 @@ bool data_follow_block(struct binary *binary, uint64_t address, struct data_bloc
     while (trace.path_count && !block->type) follow(&trace, trace.paths[--trace.path_count]);
     block->is_kept |= trace.is_stored;
     return trace.is_returned && !block->type;
+}
+
+bool data_follow_block(struct binary *binary, uint64_t address, struct data_block *block) {
+    bool is_returned = follow_block(binary, address, block);
+    library_open_node(binary, block);
+    return is_returned;
 }

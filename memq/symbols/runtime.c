@@ -41,9 +41,8 @@ static const char *const placement_symbols[] = {"_ZnwmPv", "_ZnamPv", "_ZdlPvS_"
 
 static const char *const rust_crates[] = {"std::", "core::", "alloc::", "hashbrown::", "__rustc::"};
 
-#define MATCHES(patterns, text) matches(patterns, COUNT_OF(patterns), text)
-static bool matches(const char *const *patterns, size_t count, const char *text) {
-    for (size_t i = 0; i < count; i++)
+bool matches_any(const char *const *patterns, size_t count, const char *text) {
+    for (size_t i = 0; text && i < count; i++)
         if (fnmatch(patterns[i], text, 0) == 0) return true;
     return false;
 }
@@ -58,10 +57,15 @@ static bool has_prefix(const char *const *prefixes, size_t count, const char *te
 bool is_vgpreload(const char *name) { return starts_with(name, "vgpreload_"); }
 
 bool is_runtime_library(const char *name, const char *path) {
-    return MATCHES(libraries, name) || is_vgpreload(name) || fnmatch("/usr/lib*/gconv/*.so", path, 0) == 0;
+    return MATCHES_ANY(libraries, name) || is_vgpreload(name) ||
+           fnmatch("/usr/lib*/gconv/*.so", path, 0) == 0;
 }
 
-bool is_runtime_source(const char *path) { return path && MATCHES(sources, path); }
+bool is_runtime_source(const char *path) { return MATCHES_ANY(sources, path); }
+
+bool is_runtime_rust_type(const char *name) {
+    return *name == '&' || *name == '*' || HAS_PREFIX(rust_crates, name);
+}
 
 // A type with no crate is built in, or is a parameter such as T.
 static bool is_library_type(const char *type) {
@@ -93,5 +97,5 @@ static bool is_rust_runtime(const char *name) {
 
 bool is_runtime_function(const char *symbol, const char *name) {
     if (is_rust_symbol(symbol)) return is_rust_runtime(name);
-    return HAS_PREFIX(c_prefixes, name) || MATCHES(placement_symbols, symbol);
+    return HAS_PREFIX(c_prefixes, name) || MATCHES_ANY(placement_symbols, symbol);
 }

@@ -109,7 +109,7 @@ const char *type_name(struct binary *binary, Dwarf_Die *type) {
     return data_text(binary, "%s%s%s%s%s", qualifiers, keyword, base, space, declarator);
 }
 
-static const char *without_keyword(const char *name) {
+const char *type_without_keyword(const char *name) {
     static const int tags[] = {DW_TAG_structure_type, DW_TAG_class_type, DW_TAG_union_type};
     for (size_t i = 0; i < COUNT_OF(tags); i++)
         if (starts_with(name, keyword_of(tags[i]))) return name + strlen(keyword_of(tags[i]));
@@ -134,7 +134,7 @@ static bool are_alike(Dwarf_Die a, Dwarf_Die b) {
 
 bool type_find(struct binary *binary, const char *name, Dwarf_Die *type) {
     data_index(binary);
-    const char *qualified = without_keyword(name);
+    const char *qualified = type_without_keyword(name);
     uint64_t hash = string_hash(without_scopes(qualified));
     const struct named_type *first = binary->data.named_types.items,
                             *last = ARRAY_FLOOR(&binary->data.named_types, hash);

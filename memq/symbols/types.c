@@ -93,6 +93,8 @@ struct laying_out {
     struct data_type *type;
     uint64_t member_bits;  // of its own members together
     uint64_t alignment;
+    uint64_t spare_bytes;  // that reordering would save within the members whose classes are the program's
+    bool has_own_class;
     bool has_virtual_bases;
     bool is_rigid;  // reordering cannot be judged
 };
@@ -101,7 +103,7 @@ static void add_field(struct laying_out *work, struct data_field field) {
     (void)DATA_CHECK(work->binary, ARRAY_PUSH(&work->type->fields, field));
 }
 
-static uint64_t member_offset(Dwarf_Die *member) {
+uint64_t type_member_offset(Dwarf_Die *member) {
     Dwarf_Attribute attribute;
     Dwarf_Op *ops;
     size_t count;
@@ -144,8 +146,7 @@ static bool add_nested(struct laying_out *work, const struct data_type *inner,
     return has_any;
 }
 
-// The nodes of libstdc++'s containers keep their element in raw bytes, whose class names its type.
-static void see_through_storage(Dwarf_Die *type) {
+void type_see_through_storage(Dwarf_Die *type) {
     Dwarf_Die storage = *type, element;
     const char *name = peel(&storage, false, NULL) ? dwarf_diename(&storage) : NULL;
     if (name && (starts_with(name, "__aligned_membuf<") || starts_with(name, "__aligned_buffer<")) &&
@@ -155,12 +156,13 @@ static void see_through_storage(Dwarf_Die *type) {
 
 static void add_member(struct laying_out *work, Dwarf_Die *member) {
     struct binary *binary = work->binary;
-    struct data_field field = {.offset = member_offset(member),
+    struct data_field field = {.offset = type_member_offset(member),
                                .name = joined(binary, NULL, die_string(member, DW_AT_name)),
                                .bit_size = die_number(member, DW_AT_bit_size),
+                               .is_runtime = work->type->is_runtime,
                                .type_die = *member};
     if (!die_to_type(&field.type_die)) return;
-    see_through_storage(&field.type_die);
+    type_see_through_storage(&field.type_die);
     const struct data_type *inner = type_element(binary, field.type_die);
     Dwarf_Die peeled = field.type_die;
     bool is_array = peel(&peeled, false, NULL) && dwarf_tag(&peeled) == DW_TAG_array_type;
@@ -177,9 +179,12 @@ static void add_member(struct laying_out *work, Dwarf_Die *member) {
     bool takes_room = true;
     if (inner && !is_array && tag_is_class(dwarf_tag(&peeled))) {
         takes_room = add_nested(work, inner, &field) || field.name;
+        work->has_own_class |= !inner->is_runtime;
+        work->spare_bytes += inner->is_runtime ? 0 : inner->size - inner->packed_size;
     } else if (field.name || !inner) {
         if (!field.name) field.name = field.type;  // a base that is only declared
         field.is_flexible = is_array && inner && !field.size;
+        field.member_key = (uint64_t)string_hash(work->type->name) << 32 | string_hash(field.name);
         add_field(work, field);
     }
     if (takes_room) work->member_bits += field.bit_size ? field.bit_size : 8 * field.size;
@@ -221,6 +226,15 @@ static void add_padding(struct laying_out *work) {
     }
 }
 
+// The pair of a map is the program's to change as far as its key and its value are, but not in their order.
+static void adopt_pair(const struct laying_out *work) {
+    struct data_type *type = work->type;
+    const char *name = dwarf_diename(&type->die);
+    if (!type->is_runtime || !work->has_own_class || !name || !starts_with(name, "pair<")) return;
+    type->is_runtime = false;
+    type->packed_size = type->size - work->spare_bytes / type->alignment * type->alignment;
+}
+
 static void lay_out(struct binary *binary, struct data_type *type) {
     struct laying_out work = {.binary = binary,
                               .type = type,
@@ -248,6 +262,7 @@ static void lay_out(struct binary *binary, struct data_type *type) {
     uint64_t unit = type->alignment = work.alignment;
     uint64_t packed = (work.member_bits + 8 * unit - 1) / (8 * unit) * unit;
     if (!work.is_rigid && !type->is_open && packed && packed < type->size) type->packed_size = packed;
+    adopt_pair(&work);
 }
 
 static uint64_t scalar_alignment(Dwarf_Die *type, uint64_t size) {
@@ -277,7 +292,8 @@ const struct data_type *type_element(struct binary *binary, Dwarf_Die die) {
     if (is_class && !takes_alias && !die_string(&die, DW_AT_name) && type->file)
         type->name = data_text(binary, "%s at %s:%u", type->name, basename(type->file), type->line);
     type->is_runtime =
-        is_runtime_source(type->file) || (type->file && starts_with(type->file, "/usr/include/"));
+        is_runtime_source(type->file) || (type->file && starts_with(type->file, "/usr/include/")) ||
+        (is_class && die_is_in_rust_unit(&die) && is_runtime_rust_type(type_without_keyword(type->name)));
     if (is_class)
         lay_out(binary, type);
     else

@@ -39,8 +39,12 @@ FROM (SELECT type_id, field,
                           AND r.byte_offset < u.byte_offset + u.size AND u.byte_offset < r.byte_offset + r.size))
 GROUP BY type_id;
 
+-- The insides of a member such as a std::string go by the member's name.
 CREATE VIEW _hot_fields AS
-SELECT type_id, group_concat(field, ', ') AS names, sum(size) AS bytes, sum(uses) AS uses,
+SELECT type_id,
+       replace(group_concat(DISTINCT substr(field, 1, min(instr(field || '._M_', '._M_'), instr(field || '.__', '.__')) - 1)),
+               ',', ', ') AS names,
+       sum(size) AS bytes, sum(uses) AS uses,
        count(DISTINCT byte_offset / 64) AS lines, (sum(size) + 63) / 64 AS least_lines
 FROM _field_uses
 WHERE is_hot
@@ -64,8 +68,9 @@ FROM (SELECT 'unread_field' AS kind, t.site_id, u.bytes * t.elements AS bytes, t
       WHERE h.uses >= 10 * t.elements
       UNION ALL
       SELECT 'padding', site_id, (size - packed_size) * elements, elements,
-             printf('%s takes %,d bytes, in %,d allocated at once. Order its members by alignment, and it takes %,d.',
-                    name, size, elements, packed_size)
+             printf('%s takes %,d bytes, in %,d allocated at once. Order %s by alignment, and it takes %,d.',
+                    name, size, elements, iif(name GLOB 'struct std::*', 'the members of its key and value', 'its members'),
+                    packed_size)
       FROM _heap_types) a
 CROSS JOIN _site_places p ON p.site_id = a.site_id
 WHERE a.bytes >= 16384;

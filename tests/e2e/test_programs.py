@@ -114,16 +114,13 @@ def test_rust(memq):
 
 
 @pytest.mark.parametrize("level", "02")
-def test_rust_types_are_right_or_unknown(memq, level):
+def test_layout_of_a_rust_type(memq, level):
     subprocess.run(["rustc", "-g", f"-Copt-level={level}", PROGRAMS / "boxes.rs"], check=True)
     profile = memq.profile("./boxes", options=["--collect=variables"])
-    name = memq.value(profile, "SELECT type FROM sites WHERE allocs = 100")
-    assert name == "struct boxes::Record" or (name, level) == (None, "0")
-    assert memq.value(profile, "SELECT count(*) FROM sites WHERE type = 'u8'") == 0
-    if name:
-        fields = memq.rows(profile, f"SELECT byte_offset, size FROM fields WHERE type = '{name}' ORDER BY 1")
-        assert fields == [(0, 8), (8, 8), (16, 8), (24, 8)]
-        assert "u64 id;" in memq("script", profile, "layout", "type=Record").stdout
+    assert memq.value(profile, "SELECT type FROM sites WHERE allocs = 100") == "struct boxes::Record"
+    fields = memq.rows(profile, "SELECT byte_offset, size FROM fields WHERE type = 'struct boxes::Record' ORDER BY 1")
+    assert fields == [(0, 8), (8, 8), (16, 8), (24, 8)]
+    assert "u64 id;" in memq("script", profile, "layout", "type=Record").stdout
 
 
 def test_stripped(memq, program):

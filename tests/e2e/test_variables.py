@@ -1,6 +1,10 @@
 """--collect=variables, with both compilers, optimised and not."""
 
+import re
+import subprocess
+
 import pytest
+from conftest import PROGRAMS
 
 ON = ("--collect=variables",)
 BUILDS = [("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O0"), ("clang", "-O2")]
@@ -51,7 +55,7 @@ def test_types_of_cpp_sites(memq, program, compiler, level):
     assert sorted(memq.rows(profile, SITE_TYPES)) == [
         ("array", "class shop::Shelf"),
         ("derived", "struct Derived"),
-        ("list", "struct std::_List_node<Pin>"),
+        ("list", "struct Pin"),
         ("new", "struct shop::Item"),
         ("unique", "struct shop::Item"),
         ("unique_array", "struct shop::Item"),
@@ -59,10 +63,50 @@ def test_types_of_cpp_sites(memq, program, compiler, level):
     ]
     assert fields(memq, profile, "class shop::Shelf") == [("slot", 0, 10)]
     assert fields(memq, profile, "struct Order", "reads - copying_reads") == [("amount", 5000), ("note", 0)]
-    assert fields(memq, profile, "struct std::_List_node<Pin>")[-1] == ("_M_storage.height", 0, 1)
+    assert fields(memq, profile, "struct Pin")[-1] == ("height", 0, 1)
     assert memq.value(profile, "SELECT writes FROM variables WHERE name = 'shop::visits'") == 1
     advice = memq.value(profile, "SELECT message FROM findings WHERE kind = 'unread_field'")
     assert "reads note of struct Order" in advice
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("g++", "-O0"), ("g++", "-O2"), ("clang++", "-O2"), ("clang++", "-O2 -stdlib=libc++"),
+    pytest.param("clang++", "-O0", marks=pytest.mark.soak),
+    pytest.param("clang++", "-O0 -stdlib=libc++", marks=pytest.mark.soak)])
+def test_types_behind_nodes(memq, program, compiler, flags):
+    profile = memq.profile(program("variables/nodes.cpp", "-std=c++17", *flags.split(), compiler=compiler), options=ON)
+    records = ["Shared", "Aligned", "Allocated", "Listed", "Forward", "Sorted", "Hashed"]
+    types = [name for name, in memq.rows(profile, "SELECT type FROM sites WHERE allocs = 3000 ORDER BY id")]
+    assert [re.sub(r"__1::|const | const", "", name) for name in types] == [
+        *(f"struct {name}" for name in records),
+        "struct std::pair<int, Mapped>", "struct std::pair<int, Bucketed>", "int", "struct std::pair<int, Elsewhere>"]
+    hot = "SELECT field, byte_offset, reads FROM fields WHERE field GLOB '*hot' AND writes >= 3000 ORDER BY 1"
+    assert memq.rows(profile, hot) == [("hot", 8, 3000)] * 7 + [("second.hot", 16, 3000)] * 3
+
+    advice = """SELECT s.type, bytes FROM _field_advice a JOIN sites s ON s.id = site_id
+                WHERE a.kind = '{}' ORDER BY s.id"""
+    assert memq.rows(profile, advice.format("unread_field")) == [(name, 96000) for name in types[:9]]
+    assert memq.rows(profile, advice.format("padding")) == [
+        (name, 24000) for name in types if name not in ("struct Aligned", "int")]
+
+
+@pytest.mark.parametrize("level", "03")
+def test_types_of_rust_sites(memq, level):
+    subprocess.run(["rustc", "-g", f"-Copt-level={level}", PROGRAMS / "variables/collections.rs"], check=True)
+    profile = memq.profile("./collections", options=ON)
+    sites = "SELECT DISTINCT substr(function, 18), type FROM sites WHERE function GLOB 'collections::add_*'"
+    records = "pushed reserved collected repeated listed queued boxed counted shared linked cloned aligned".split()
+    assert set(memq.rows(profile, sites)) == {
+        *((name, f"struct collections::{name.title()}") for name in records),
+        ("cloned", "struct alloc::vec::Vec<collections::Cloned, alloc::alloc::Global>"),
+        ("unshared", "struct collections::Shared"),
+        ("numbers", "f64"), ("text", "u8"), ("slice", "u64"), ("hashed", None)}
+    read = """SELECT substr(f.type, 21), field, sum(f.reads) FROM field_accesses f JOIN _sites s ON s.id = site_id
+              WHERE function_id = (SELECT id FROM functions WHERE name = 'collections::read') GROUP BY 1, 2"""
+    assert memq.rows(profile, read) == [
+        ("Boxed", "hot", 1), ("Counted", "hot", 1), ("Linked", "hot", 1), ("Pushed", "hot", 1000), ("Shared", "hot", 1)]
+    [(advice,)] = memq.rows(profile, "SELECT message FROM _field_advice WHERE kind = 'unread_field'")
+    assert "reads cold of struct collections::Pushed" in advice
 
 
 @pytest.mark.parametrize("compiler, level", [*BUILDS, ("clang", "-O2 -fno-asynchronous-unwind-tables")])

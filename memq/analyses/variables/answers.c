@@ -21,10 +21,25 @@ static bool identify_allocator(const struct function *function, struct data_bloc
     return true;
 }
 
-static struct data_block follow_block(const struct site *site) {
+static struct data_block ask_rust(const struct site *site) {
     const struct stack *stack = &STACKS[site->stack];
     struct data_block block = {.size = site->max_size};
-    for (uint32_t depth = 0; site->kind == OBJECT_HEAP && depth < stack->depth; depth++) {
+    for (uint32_t depth = 1; depth < stack->depth; depth++) {
+        const struct location *location = &LOCATIONS[stack->locations[depth]];
+        const struct function *function = &FUNCTIONS[location->function];
+        struct binary *binary = binaries_of(function->module);
+        if (function->allocator.id) continue;
+        if (!binary || !data_ask_rust(binary, location->address - MODULES[function->module].bias, &block))
+            break;
+    }
+    return block;
+}
+
+static struct data_block follow_block(const struct site *site) {
+    if (site->kind != OBJECT_HEAP) return (struct data_block){0};
+    const struct stack *stack = &STACKS[site->stack];
+    struct data_block block = ask_rust(site);
+    for (uint32_t depth = 0; !block.type && depth < stack->depth; depth++) {
         const struct location *location = &LOCATIONS[stack->locations[depth]];
         const struct function *function = &FUNCTIONS[location->function];
         struct binary *binary = binaries_of(function->module);

@@ -188,10 +188,19 @@ static __attribute__((noinline)) void record_elsewhere(uint64_t address, struct 
     if (place->home) count(probe, place->home, address - place->span.start, place->span.end - address);
 }
 
+// A wide access that begins in a node's links or counts may end in its element.
+static __attribute__((noinline)) void count_overhang(const struct probe *probe, const struct home *home,
+                                                     uint64_t size) {
+    if (!PROFILE->tally.is_counting_off) find_touch(describe(probe, home, 0, size))->count++;
+}
+
 static __attribute__((noinline)) void record_in_site(uint64_t address, struct probe *probe,
                                                      const struct object *object, const struct home *home) {
     uint64_t offset = address - object_address(object);
-    if (offset >= home->start) count(probe, home, offset - home->start, object->end - address);
+    if (offset >= home->start)
+        count(probe, home, offset - home->start, object->end - address);
+    else if (unlikely(offset + probe->size > home->start))
+        count_overhang(probe, home, offset + probe->size - home->start);
 }
 
 static __attribute__((noinline)) void record_on_stack(uint64_t address, struct probe *probe, uint64_t sp) {

@@ -117,7 +117,8 @@ static bool is_beyond_advice(void *context, const void *row) {
 
 static bool is_field_beyond_advice(void *context, const void *row) {
     const struct usage *usage = derived_usage.data;
-    return is_beyond_advice(context, &usage->types.items[((const struct field_row *)row)->type_id - 1]);
+    const struct field_row *field = row;
+    return field->must_stay || is_beyond_advice(context, &usage->types.items[field->type_id - 1]);
 }
 
 COLUMN(type_name, struct type_row, picoql_text(row->source->name))

@@ -71,8 +71,11 @@ static bool add_variable(struct summing *summing, const struct home *home, struc
 }
 
 // A site that ever asked for a size between two elements' puts something else behind the first.
-static bool holds_arrays(const struct site *site, uint64_t start, const struct data_type *type) {
-    if (type->is_open || (site->min_size - start) % type->size || (site->max_size - start) % type->size ||
+static bool holds_arrays(const struct site *site, const struct data_block *block,
+                         const struct data_type *type) {
+    uint64_t start = block->start;
+    if (block->is_node || type->is_open || (site->min_size - start) % type->size ||
+        (site->max_size - start) % type->size ||
         (site->repeats && (site->repeated_size - start) % type->size))
         return false;
     for (uint64_t i = 0; i < map_capacity(&site->sizes); i++) {
@@ -87,9 +90,13 @@ static bool add_site_home(struct summing *summing, const struct home *home, stru
     if (!answers_site_block(home->owner, &block)) return false;
     const struct data_type *type = home->type ? answers_named_type(home->owner, home->type) : block.type;
     if (answers_period_of(type) != home->period) return true;
-    meaning->is_single =
-        !home->type && !type->is_open && !holds_arrays(&SITES[home->owner], home->start, type);
+    meaning->is_single = !home->type && !type->is_open && !holds_arrays(&SITES[home->owner], &block, type);
     return add_type(summing, type, &meaning->type_id);
+}
+
+// `size` is that of an element, or 0 if each block has one.
+static uint64_t elements_in(struct holding blocks, uint64_t start, uint64_t size) {
+    return size ? (blocks.bytes - min_u64(blocks.bytes, blocks.objects * start)) / size : blocks.objects;
 }
 
 // Counts the elements of a site, touched or not.
@@ -102,13 +109,13 @@ static bool add_site(struct summing *summing, uint32_t id) {
     const struct data_type *type = site->type ? answers_named_type(id, site->type) : block.type;
     if (!add_type(summing, type, &type_id)) return false;
     if (!type_id) return true;
-    // The fewest elements that so many bytes can be.
-    uint64_t per_element = holds_arrays(site, block.start, type) ? type->size : max_u64(site->max_size, 1);
+    uint64_t size = holds_arrays(site, &block, type) ? type->size : 0;
+    uint64_t elements = elements_in(site->peak, block.start, size);
     struct type_row *row = &summing->usage->types.items[type_id - 1];
-    row->peak_elements += site_at_peak(site).bytes / per_element;
-    if (site->peak.bytes / per_element <= row->site_elements) return true;
+    row->peak_elements += elements_in(site_at_peak(site), block.start, size);
+    if (elements <= row->site_elements) return true;
     row->site_id = id;
-    row->site_elements = site->peak.bytes / per_element;
+    row->site_elements = elements;
     return true;
 }
 
@@ -203,6 +210,29 @@ static void keep_whole_copies(struct usage *usage, const struct type_row *type) 
     for (struct field_row *field = first; !is_whole && field < end; field++) field->copying_reads = 0;
 }
 
+static bool is_read(const struct field_row *field) {
+    return field->counts.accesses[READ] > field->copying_reads;
+}
+
+// A member that is read in one type on the heap cannot be dropped from another that holds it too.
+static bool mark_fields_that_stay(struct usage *usage) {
+    struct key_index read = {0};
+    bool is_done = true;
+    for (size_t i = 0; is_done && i < usage->fields.count; i++) {
+        const struct field_row *field = &usage->fields.items[i];
+        if (is_read(field) && usage->types.items[field->type_id - 1].site_id)
+            is_done = key_index_position(&read, field->source.member_key) != SIZE_MAX;
+    }
+    for (size_t i = 0; i < usage->fields.count; i++) {
+        struct field_row *field = &usage->fields.items[i];
+        field->must_stay =
+            field->source.name && !is_read(field) &&
+            (field->source.is_runtime || key_index_find(&read, field->source.member_key) != SIZE_MAX);
+    }
+    key_index_deinit(&read);
+    return is_done;
+}
+
 static bool sum(struct summing *summing, struct picoql_scan *scan) {
     if (!ARRAY_EXTEND(&summing->meanings, HOME_COUNT)) return false;
     for (uint32_t id = 1; id < HOME_COUNT; id++)
@@ -215,7 +245,7 @@ static bool sum(struct summing *summing, struct picoql_scan *scan) {
         if ((scan && picoql_scan_stopped(scan)) || !add_touch(summing, &TOUCHES[id])) return false;
     for (size_t i = 0; i < summing->usage->types.count; i++)
         keep_whole_copies(summing->usage, &summing->usage->types.items[i]);
-    return true;
+    return mark_fields_that_stay(summing->usage);
 }
 
 static bool build_usage(void *data, struct picoql_scan *scan) {

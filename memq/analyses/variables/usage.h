@@ -33,6 +33,7 @@ struct field_row {
     struct data_field source;
     struct counts counts;
     uint64_t copying_reads;  // by code that moves or copies whole objects
+    bool must_stay;          // nothing reads it here, yet the program cannot drop it
 };
 
 struct field_access {
