@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "memq/common/abridge.h"
+
 static bool is_number(sqlite3_value *value) {
     int type = sqlite3_value_numeric_type(value);
     return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
@@ -57,8 +59,10 @@ static void short_path(sqlite3_context *context, int count, sqlite3_value **argu
 }
 
 char *place_text(const char *function, const char *file, const char *line) {
-    if (!file) return sqlite3_mprintf("%s", function);
-    return sqlite3_mprintf("%s (%s%s%s)", function, file_name(file), line ? ":" : "", line ? line : "");
+    char *name = sqlite3_mprintf("%s", function);
+    if (name) abridge(name);
+    if (!name || !file) return name;
+    return sqlite3_mprintf("%z (%s%s%s)", name, file_name(file), line ? ":" : "", line ? line : "");
 }
 
 static void place(sqlite3_context *context, int count, sqlite3_value **arguments) {
@@ -71,7 +75,8 @@ const struct sql_function sql_functions[] = {
     {"hex_address", "address", "An address as text: 0x4a3b040", 1, hex_address},
     {"human_size", "bytes", "A size in powers of 1024: 3.4 MiB", 1, human_size},
     {"percent", "part, whole", "A share: 12.5%; NULL when the whole is 0", 2, percent},
-    {"place", "function, file, line", "A place in the source: parse (reader.c:42)", 3, place},
+    {"place", "function, file, line", "A place in the source, with a long name abridged: parse (reader.c:42)",
+     3, place},
     {"short_path", "path", "A path without its folders", 1, short_path},
     {0},
 };

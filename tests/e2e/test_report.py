@@ -7,6 +7,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from conftest import PROGRAMS
+
 AWKWARD = "'a|b<c>*d*_e_ `f` [g](h) &amp; \\' || char(27, 10) || CAST(x'ff' AS TEXT) || 'é'"
 
 
@@ -89,12 +91,14 @@ def test_too_many_columns_become_lines(memq, habits):
     assert own_section(memq, habits, f"SELECT {columns}") == [f"  c{i:<19}1,000,000,000" for i in range(9)]
 
 
-def test_long_template_arguments_are_elided(memq, habits):
-    long = "std::pair<int const, std::vector<int> >"
-    names = {f"map<{long}>::find<int>": "map<...>::find<int>", f"operator<(f<{long}>)": "operator<(f<...>)",
-             f"<T as a::b::c::d::e::f::g::Trait>::f<{long}>": "<T as a::b::c::d::e::f::g::Trait>::f<...>"}
-    sql = " UNION ALL ".join(f"SELECT '{name}' AS function, '/a/b.h' AS file, 7 AS line" for name in names)
-    assert own_section(memq, habits, sql)[1:] == [f"  {short} (b.h:7)" for short in names.values()]
+def test_long_names_are_abridged(memq, habits):
+    names = json.loads((PROGRAMS / "long_names.json").read_text())
+    sql = " UNION ALL ".join(f"SELECT '{name}' AS function, NULL AS file, NULL AS line" for name in names)
+    assert [row[0] for row in memq.rows(habits, f"SELECT place(function, file, line) FROM ({sql})")] == [*names.values()]
+    assert len(set(names.values())) == len(names)
+    name, short = next(iter(names.items()))
+    assert own_section(memq, habits, f"SELECT '{name}' AS function, '/a/b.h' AS file, 7 AS line")[1:] == [
+        f"  {short} (b.h:7)"]
 
 
 def test_markdown_escapes_names(memq, habits):

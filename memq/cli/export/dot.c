@@ -6,6 +6,7 @@
 #include "memq/cli/export/export.h"
 #include "memq/cli/legible.h"
 #include "memq/client/memory.h"
+#include "memq/common/abridge.h"
 #include "memq/common/array.h"
 
 enum { CAPTION, NODES, EDGES };
@@ -37,7 +38,8 @@ static bool is_heavy(const struct drawing *drawing, struct picoql_value weight) 
 }
 
 // Graphviz reads entities and backslash sequences in a label.
-static void write_line(FILE *out, const char *line) {
+static void write_line(FILE *out, const char *whole) {
+    char *line = abridge(new_text("%s", whole));
     int size = (int)strnlen(line, MAX_LINE_BYTES);
     while (size && (line[size] & 0xc0) == 0x80) size--;
     char *shortened = new_text("%.*s%s", size, line, line[size] ? "..." : "");
@@ -51,6 +53,7 @@ static void write_line(FILE *out, const char *line) {
     fputs(" \\n", out);
     free(text);
     free(shortened);
+    free(line);
 }
 
 // The row's columns from `first` on, without the closing quote.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "memq/client/memory.h"
+#include "memq/common/abridge.h"
 
 const struct report_format report_formats[] = {
     {"text", report_render_text}, {"markdown", report_render_markdown}, {"json", report_render_json}, {0}};
@@ -99,8 +100,11 @@ const char *report_title(const struct report_section *section) {
 static bool say_section(struct target *target, const char *name, struct picoql_error *error) {
     struct report report = {0};
     bool ok = add_section(&report, name, error) && fill_section(report.sections, target, error);
-    for (size_t i = 0; ok && i < report.sections->rows.row_count; i++)
-        say("%s", picoql_result_row(&report.sections->rows, i)->bytes);
+    for (size_t i = 0; ok && i < report.sections->rows.row_count; i++) {
+        char *line = new_text("%s", picoql_result_row(&report.sections->rows, i)->bytes);
+        say("%s", abridge(line));
+        free(line);
+    }
     report_deinit(&report);
     return ok || error->kind == PICOQL_ERROR_UNAVAILABLE;
 }

@@ -5,8 +5,8 @@
 
 #include "memq/cli/legible.h"
 #include "memq/cli/report/cells.h"
-#include "memq/cli/short_names.h"
 #include "memq/client/memory.h"
+#include "memq/common/abridge.h"
 #include "memq/common/sql_functions.h"
 
 static const char *const place_columns[] = {"function", "file", "line"};
@@ -59,7 +59,7 @@ static char *place_value_text(const struct picoql_result *rows, size_t row, int 
 
 // Takes over the text.
 static wchar_t *shortened(wchar_t *(*to_cell)(const char *text), char *text) {
-    wchar_t *cell = to_cell(elide_long_templates(allocated(text)));
+    wchar_t *cell = to_cell(abridge(allocated(text)));
     sqlite3_free(text);
     return cell;
 }

@@ -1,5 +1,6 @@
 // The functions of memq/common/sql_functions.c, which a test holds these to.
 import type { Database, Sqlite3Static, WasmPointer } from '@sqlite.org/sqlite-wasm';
+import { abridge } from '../core/abridge';
 
 const POINTER_BYTES = 4;
 const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
@@ -21,8 +22,9 @@ function humanSize(bytes: number): string {
 const fileName = (path: string) => path.slice(path.lastIndexOf('/') + 1) || path;
 
 function place(name: string | null, file: string | null, line: string | null): string | null {
-  if (name === null || file === null) return name;
-  return `${name} (${fileName(file)}${line === null ? '' : `:${line}`})`;
+  if (name === null) return null;
+  if (file === null) return abridge(name);
+  return `${abridge(name)} (${fileName(file)}${line === null ? '' : `:${line}`})`;
 }
 
 export function addFunctions({ capi, wasm }: Sqlite3Static, db: Database) {

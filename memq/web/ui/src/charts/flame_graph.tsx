@@ -1,6 +1,7 @@
 import { useMemo, useState } from 'preact/hooks';
 import { Figure } from '../components/figure';
-import { abridge, format } from '../core/format';
+import { abridge } from '../core/abridge';
+import { format } from '../core/format';
 import type { Unit } from '../core/format';
 import { go, here, href } from '../core/route';
 import { layOut, neighbour, stepsOf } from './flame_tree';

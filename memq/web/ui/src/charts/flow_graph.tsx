@@ -3,7 +3,8 @@ import { Graph, layout } from '@dagrejs/dagre';
 import type { EdgeLabel, GraphLabel, NodeLabel, Point } from '@dagrejs/dagre';
 import { useMemo } from 'preact/hooks';
 import { heat } from '../components/figure';
-import { abridge, exact, format } from '../core/format';
+import { abridge } from '../core/abridge';
+import { exact, format } from '../core/format';
 import { firstPages, here } from '../core/route';
 
 export interface Flow {

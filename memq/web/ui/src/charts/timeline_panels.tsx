@@ -1,7 +1,8 @@
 // The timeline's two kinds of chart: the heap stacked by site, and plain lines.
 import { Panel } from '../components/panel';
 import type { FrameProps } from '../components/panel';
-import { abridge, labelOf, unitOf } from '../core/format';
+import { abridge } from '../core/abridge';
+import { labelOf, unitOf } from '../core/format';
 import { href } from '../core/route';
 import { useQuery } from '../core/session';
 import { query, sql } from '../core/sql';

@@ -1,3 +1,4 @@
+import { abridge } from '../core/abridge';
 import { exact, format } from '../core/format';
 import type { Unit } from '../core/format';
 import type { Cell } from '../core/sql';
@@ -10,7 +11,7 @@ export function Figure({ value, unit }: { value: Cell | undefined; unit: Unit })
         –
       </span>
     );
-  if (typeof value === 'string') return <span title={value}>{value}</span>;
+  if (typeof value === 'string') return <span title={value}>{abridge(value)}</span>;
   return (
     <span class={value ? 'figure' : 'figure faint'} data-value={String(value)} title={exact(value, unit)}>
       {format(value, unit)}

@@ -1,4 +1,4 @@
-import { abridge } from '../core/format';
+import { abridge } from '../core/abridge';
 import { href } from '../core/route';
 import { useSession } from '../core/session';
 import { query } from '../core/sql';

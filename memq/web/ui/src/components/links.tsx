@@ -1,5 +1,6 @@
 // The ways from one view to another, and the columns that hold them.
-import { abridge, baseName } from '../core/format';
+import { abridge } from '../core/abridge';
+import { baseName } from '../core/format';
 import { here, href } from '../core/route';
 import type { State } from '../core/route';
 import type { Cell, Row } from '../core/sql';

@@ -71,15 +71,4 @@ export function labelOf(column: string): string {
   return LABELS.get(column) ?? words;
 }
 
-const LONGEST_WHOLE_NAME = 40;
-// Those with none inside. An operator's < opens nothing, and an arrow's > closes nothing.
-const TEMPLATE_ARGUMENTS = /(?<=\w)(?<!\boperator)<(?:[^<>]|(?<=-)>)*(?<!-)>/g;
-
-// A long name without its template arguments, which would push its last part out of sight.
-export function abridge(name: string): string {
-  if (name.length <= LONGEST_WHOLE_NAME) return name;
-  while (name.search(TEMPLATE_ARGUMENTS) >= 0) name = name.replace(TEMPLATE_ARGUMENTS, '\0');
-  return name.replaceAll('\0', '<…>');
-}
-
 export const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);

@@ -6,6 +6,7 @@ import { choosing, placeColumn } from '../components/links';
 import { Notice, Notices } from '../components/notices';
 import { Frame, Message, Panel } from '../components/panel';
 import { Table } from '../components/table';
+import { abridge } from '../core/abridge';
 import { exact } from '../core/format';
 import { firstPages, here, useNumber, useText } from '../core/route';
 import { useQuery } from '../core/session';
@@ -77,7 +78,7 @@ function Type({ id, name }: { id: number; name: string }) {
   return (
     <>
       <Panel<Member>
-        title={name}
+        title={abridge(name)}
         query={query(`${MEMBERS} ORDER BY byte_offset`, { id }, MOST_MEMBERS)}
         note="A row is a 64-byte cache line, if the object begins on one. The stronger a field’s colour, the more it is accessed; padding is hatched."
       >

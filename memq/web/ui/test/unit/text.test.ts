@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { abridge, brief, exact, format, labelOf, unitOf } from '../../src/core/format';
+import { abridge } from '../../src/core/abridge';
+import { brief, exact, format, labelOf, unitOf } from '../../src/core/format';
 import { consoleHref, href, parseRoute } from '../../src/core/route';
 import { parseValue, query, sql, toCell, valueText } from '../../src/core/sql';
 
@@ -33,14 +35,11 @@ test('a column is read by its name', () => {
 test('unread bytes are named as written ones', () =>
   assert.equal(labelOf('unread_bytes'), 'Written, unread'));
 
-test('a long name loses its template arguments and nothing else', () => {
-  const cases = {
-    'std::vector<int>::push_back': 'std::vector<int>::push_back',
-    'std::_Rb_tree<int, std::pair<int const, long> >::_M_erase': 'std::_Rb_tree<…>::_M_erase',
-    'std::basic_ostream<char, traits<char> >::operator<< <int>': 'std::basic_ostream<…>::operator<< <int>',
-    '<alloc::boxed::Box<dyn Fn() -> u8> as core::Drop>::drop': '<alloc::boxed::Box<…> as core::Drop>::drop',
-  };
+test('a long name is abridged as the command does it', () => {
+  const path = new URL('../../../../../tests/programs/long_names.json', import.meta.url);
+  const cases = JSON.parse(readFileSync(path, 'utf8')) as Record<string, string>;
   assert.deepEqual(Object.keys(cases).map(abridge), Object.values(cases));
+  assert.deepEqual(Object.values(cases).map(abridge), Object.values(cases));
 });
 
 test('any text survives the address', () => {
