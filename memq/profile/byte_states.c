@@ -40,6 +40,22 @@ void byte_states_count(const struct object *object, struct byte_states *states) 
     states->unwritten = object->size - zeroed - marked.written;
 }
 
+uint64_t byte_states_spare(uint64_t start, uint64_t end) {
+    uint64_t used_end = end;
+    while (used_end > start) {
+        uint64_t granule = round_down(used_end - 1, GRANULE);
+        uint32_t chunk = shadow_chunk(granule);
+        const struct cell *cell = chunk_cell(chunk, granule);
+        uint16_t touched = (cell->touched[READ] | cell->touched[WRITE]) & granule_mask(granule, start, end);
+        if (touched) {
+            used_end = granule + floor_log2(touched) + 1;
+            break;
+        }
+        used_end = max_u64(start, chunk == CHUNK_NONE ? round_down(granule, CHUNK_SPAN) : granule);
+    }
+    return end - used_end < SPARE_MIN_BYTES ? 0 : end - used_end;
+}
+
 struct byte_run byte_states_run(uint64_t start, uint64_t end) {
     const struct cell *cell = shadow_cell(start);
     struct byte_run run = {

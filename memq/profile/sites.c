@@ -1,5 +1,6 @@
 #include "memq/profile/sites.h"
 
+#include "memq/profile/byte_states.h"
 #include "memq/profile/profile.h"
 
 #define HEAP (&PROFILE->heap)
@@ -8,12 +9,30 @@ uint8_t (*sites_suppressed_leaks)(uint32_t stack);
 
 void sites_init(void) { arena_extend(REGION_SITES, sizeof(struct site)); }
 
+// The first site with `key`, which may be the one that is about to be added.
+static uint32_t first_with(struct map *firsts, uint64_t key) {
+    uint64_t *first = map_at(firsts, key);
+    if (!*first) *first = SITE_COUNT;
+    return *first;
+}
+
+static void find_kin(struct site *site) {
+    const struct stack *stack = &STACKS[site->stack];
+    site->first_twin = first_with(&PROFILE->sites.first_twins, stack->locations[stack->depth > 1]);
+    if (stack->depth <= STACK_EXACT_DEPTH) return;
+    uint64_t hash = site->kind;
+    for (uint32_t depth = 0; depth < STACK_EXACT_DEPTH; depth++)
+        hash = hash_mix(hash, stack->locations[depth]);
+    site->first_alike = first_with(&PROFILE->sites.first_alikes, hash | 1);
+}
+
 static uint32_t find_site(uint32_t stack, enum object_kind kind) {
     uint64_t *id = map_at(&PROFILE->sites.by_stack_and_kind, (uint64_t)stack << 8 | kind);
     if (!*id) {
         struct site site = {.stack = stack, .kind = kind, .min_size = UINT64_MAX, .min_lifetime = UINT64_MAX};
         if (sites_suppressed_leaks && kind != OBJECT_MMAP)
             site.suppressed_leaks = sites_suppressed_leaks(stack);
+        find_kin(&site);
         *id = arena_append(REGION_SITES, &site, sizeof site);
     }
     return *id;
@@ -38,6 +57,8 @@ struct holding site_at_peak(const struct site *site) {
 hot_inline void catch_up_with_peak(struct site *site) {
     if (site->peak_epoch == HEAP->peak_epoch) return;
     site->at_peak = live(site);
+    site->freed_waste_at_peak = (struct waste){0};
+    site->outgrown_at_peak = 0;
     publish_fence();
     site->peak_epoch = HEAP->peak_epoch;
 }
@@ -69,6 +90,7 @@ hot_inline void grow_heap(struct thread *thread, uint32_t site, uint64_t size) {
     if (HEAP->live_bytes <= HEAP->peak_bytes) return;
     HEAP->peak_bytes = HEAP->live_bytes;
     HEAP->peak_at = PROFILE->clock;
+    HEAP->peak_object_id = PROFILE->objects.last_id;
     HEAP->peak_epoch++;
 }
 
@@ -83,13 +105,18 @@ void sites_note_allocation(const struct object *object) {
     site->allocated_bytes += size;
     site->live_bytes += size;
     if (site->live_bytes > site->peak.bytes) site->peak = live(site);
+    if (site->first_alike) {
+        struct site *first = &SITES[site->first_alike];
+        first->alike_live_bytes += size;
+        first->alike_peak_bytes = max_u64(first->alike_peak_bytes, first->alike_live_bytes);
+    }
     if (unlikely(object->kind == OBJECT_MMAP)) {
         HEAP->mapped_bytes += size;
         return;
     }
     struct thread *thread = &THREADS[PROFILE->threads.running];
     thread->latest_object_id = object->id;
-    thread->latest_slot = object_slot(object);
+    thread->latest_slot = SITES[site->first_twin].latest_slot = object_slot(object);
     if (likely(object->kind == OBJECT_HEAP)) grow_heap(thread, object->origin, size);
 }
 
@@ -101,15 +128,88 @@ hot_inline void note_lifetime(struct site *site, const struct object_record *rec
     site->temporary_allocs += !continues && THREADS[record->thread_id].latest_object_id == record->id;
 }
 
-// As a vector grows: the thread's latest block is a larger one of the same site, and has been filled.
-hot_inline void note_container_growth(struct site *site, const struct object_record *record) {
-    const struct object *latest = &OBJECTS[THREADS[PROFILE->threads.running].latest_slot];
-    if (likely(latest->origin != record->origin || latest->size <= record->size) || !latest->end) return;
+uint32_t sites_family(uint32_t id) {
+    while (SITES[id].relative) id = SITES[id].relative;
+    return id;
+}
+
+// Points the whole chain at `first`, which keeps chains short.
+static void link_chain(uint32_t id, uint32_t first) {
+    while (id && id != first) {
+        uint32_t next = SITES[id].relative;
+        SITES[id].relative = first;
+        id = next;
+    }
+}
+
+static void join_families(uint32_t one, uint32_t other) {
+    uint32_t first = min_u64(sites_family(one), sites_family(other));
+    link_chain(one, first);
+    link_chain(other, first);
+}
+
+// Whether one piece of code made both blocks and is now freeing the old one, though for different callers:
+// the stacks agree up to a call that is still open.
+static bool is_same_grower(const struct stack *old, const struct stack *new) {
+    uint32_t limit = min_u64(min_u64(old->depth, new->depth), STACK_EXACT_DEPTH), depth = 0;
+    while (depth < limit && old->locations[depth] == new->locations[depth]) depth++;
+    if (depth == limit || depth < 2) return depth == limit;
+    const struct frame *frame = PROFILE->calls.top;
+    for (int i = 0; i < STACK_EXACT_DEPTH && frame->location; i++, frame--)
+        if (frame->location == new->locations[depth]) return true;
+    return false;
+}
+
+static bool has_taken_over(const struct object *successor, const struct object_record *old) {
+    if (2 * old->counts.bytes[READ] < old->size || successor->id < old->id) return false;
     struct counts counts;
-    object_counts(latest, &counts);
-    if (2 * counts.bytes[WRITE] < record->size || 2 * record->counts.bytes[READ] < record->size) return;
+    object_counts(successor, &counts);
+    return 2 * counts.bytes[WRITE] >= old->size &&
+           (successor->origin == old->origin ||
+            is_same_grower(&STACKS[SITES[old->origin].stack], &STACKS[SITES[successor->origin].stack]));
+}
+
+hot_inline bool is_larger_twin(const struct object *object, const struct object_record *old) {
+    return object->end && object->size > old->size && is_site(object->origin) &&
+           SITES[object->origin].first_twin == SITES[old->origin].first_twin;
+}
+
+// The larger block to which a container has just moved from `old`, or NULL. That is its thread's latest
+// block, unless the elements allocated as they were put there. Then only a doubling is evidence enough.
+hot_inline const struct object *successor_of(const struct object_record *old, struct site *first_twin) {
+    const struct object *latest = &OBJECTS[THREADS[PROFILE->threads.running].latest_slot];
+    const struct object *twin = &OBJECTS[first_twin->latest_slot];
+    first_twin->latest_slot = SLOT_NONE;
+    if (unlikely(is_larger_twin(latest, old)) && has_taken_over(latest, old)) return latest;
+    bool has_doubled = twin->size == 2 * old->size && is_larger_twin(twin, old);
+    return unlikely(has_doubled) && has_taken_over(twin, old) ? twin : NULL;
+}
+
+static void note_growth(const struct object_record *old, const struct object *successor) {
+    struct site *site = &SITES[successor->origin];
     site->container_growths++;
-    site->container_copied_bytes += record->size;
+    site->container_copied_bytes += old->size;
+    if (successor->id <= HEAP->peak_object_id) SITES[old->origin].outgrown_at_peak += old->size;
+    if (successor->origin != old->origin) join_families(old->origin, successor->origin);
+}
+
+void waste_add(struct waste *sum, const struct byte_states *states, uint64_t spare) {
+    sum->unused += max_u64(states->unwritten, states->untouched);
+    sum->spare += spare;
+    sum->unread += states->unread;
+}
+
+hot_inline void note_use(struct site *site, const struct object_record *record) {
+    byte_states_add(&site->freed_bytes, &record->bytes);
+    const struct object *successor = successor_of(record, &SITES[site->first_twin]);
+    if (unlikely(successor)) {
+        note_growth(record, successor);
+        return;
+    }
+    bool may_have_spare = record->bytes.untouched >= SPARE_MIN_BYTES;
+    uint64_t spare = may_have_spare ? byte_states_spare(record->address, record->address + record->size) : 0;
+    site->freed_spare_bytes += spare;
+    if (record->id <= HEAP->peak_object_id) waste_add(&site->freed_waste_at_peak, &record->bytes, spare);
 }
 
 void sites_note_free(const struct object_record *record, bool continues, bool is_host) {
@@ -118,14 +218,15 @@ void sites_note_free(const struct object_record *record, bool continues, bool is
     catch_up_with_peak(site);
     site->frees++;
     site->live_bytes -= record->size;
+    if (site->first_alike) SITES[site->first_alike].alike_live_bytes -= record->size;
     site->has_hosts |= is_host;
     note_lifetime(site, record, continues);
     counts_add(&site->freed_counts, &record->counts);
     if (continues) {
         site->continued_bytes += record->size;
+        PROFILE->sites.continued = record->origin;
     } else {
-        note_container_growth(site, record);
-        byte_states_add(&site->freed_bytes, &record->bytes);
+        note_use(site, record);
     }
     if (likely(record->kind == OBJECT_HEAP)) {
         THREADS[PROFILE->threads.running].freed_bytes += record->size;
@@ -146,6 +247,8 @@ void sites_note_realloc(uint32_t id, uint64_t old_size, uint64_t new_size) {
     struct site *site = &SITES[id];
     site->reallocs++;
     site->realloc_copied_bytes += min_u64(old_size, new_size);
+    site->shrinking_reallocs += new_size <= old_size;
+    if (new_size > old_size && PROFILE->sites.continued != id) join_families(PROFILE->sites.continued, id);
     struct map *steps = &site->realloc_sizes;
     if (steps->count >= SITE_MAX_EXACT_SIZES && !map_get(steps, step_key(old_size, new_size))) {
         old_size = bucket_of(old_size);

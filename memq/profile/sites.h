@@ -16,6 +16,13 @@ struct holding {
     uint64_t bytes, objects;
 };
 
+// What blocks could have done without.
+struct waste {
+    uint64_t unused;  // never written, or zeroed by calloc and never touched
+    uint64_t spare;   // of those, the ones at a block's end
+    uint64_t unread;
+};
+
 struct site {
     uint64_t allocs, frees;
     uint64_t allocated_bytes, live_bytes;
@@ -30,16 +37,27 @@ struct site {
     unsigned __int128 total_lifetime;
     struct counts freed_counts;
     struct byte_states freed_bytes;
-    uint64_t continued_bytes;  // of its objects that a realloc went on from
-    uint64_t reallocs, realloc_copied_bytes;
+    uint64_t freed_spare_bytes;
+    // Of its freed objects that were live at the peak number `peak_epoch`.
+    struct waste freed_waste_at_peak;
+    uint64_t outgrown_at_peak;  // those whose successors were live then too
+    uint64_t continued_bytes;   // of its objects that a realloc went on from
+    uint64_t reallocs, realloc_copied_bytes, shrinking_reallocs;
     uint64_t container_growths, container_copied_bytes;  // blocks freed once a larger one had their contents
     struct map sizes;                                    // allocations, by size_key
     struct map realloc_sizes;  // the address of a struct realloc_step, by a hash of its sizes
     uint64_t sampled_bytes;    // live at the timeline's last row
     uint32_t growth_streak;    // rows in which that rose, since it last fell
+    // Sites whose stacks differ only beyond the exact calls may take turns with the same memory. The first of
+    // them has their sums.
+    uint64_t alike_live_bytes, alike_peak_bytes;
+    uint32_t first_alike;  // 0 for a stack that has no more than the exact calls
     uint32_t stack;
-    const char *type;  // from MEMQ_TYPE
-    uint8_t kind;      // enum object_kind
+    uint32_t relative;     // an earlier site that one of its containers grew from or into; see sites_family
+    uint32_t first_twin;   // the first site with the same call of the allocator, which may be itself
+    uint32_t latest_slot;  // in that first one, of the twins' latest object, until one of theirs is freed
+    const char *type;      // from MEMQ_TYPE
+    uint8_t kind;          // enum object_kind
     bool has_hosts;
     uint8_t suppressed_leaks;  // a bit for each of LEAK_KIND_NAMES
 };
@@ -50,12 +68,16 @@ struct realloc_step {
 
 struct sites {
     struct map by_stack_and_kind;
+    struct map first_twins;   // by the location that calls the allocator
+    struct map first_alikes;  // by a hash of the exact calls
+    uint32_t continued;       // the site of the object that the latest realloc went on from
 };
 
 struct heap_totals {
     uint64_t allocs, frees;
     uint64_t allocated_bytes, live_bytes;
     uint64_t peak_bytes, peak_at, peak_epoch;
+    uint64_t peak_object_id;  // the one whose allocation made the peak
     uint64_t mapped_bytes;
     struct holding large;  // the live blocks that glibc would give a mapping each
 };
@@ -85,6 +107,17 @@ uint32_t sites_at(uint32_t location, enum object_kind kind);
 void sites_note_allocation(const struct object *object);
 void sites_note_free(const struct object_record *record, bool continues, bool is_host);
 void sites_note_realloc(uint32_t id, uint64_t old_size, uint64_t new_size);
+
+// A container that several lines add to grows at several sites. This is the first of those that are so
+// linked.
+uint32_t sites_family(uint32_t id);
+
+// Whether its reallocs mostly trim blocks.
+static inline bool site_shrinks(const struct site *site) {
+    return 2 * site->shrinking_reallocs > site->reallocs;
+}
+
+void waste_add(struct waste *sum, const struct byte_states *states, uint64_t spare);
 
 // What it had live when the heap peaked.
 struct holding site_at_peak(const struct site *site);

@@ -1,6 +1,8 @@
 noinst_LIBRARIES += libtables.a
 libtables_a_CFLAGS = $(AM_CFLAGS) $(PROFILE_CFLAGS)
 libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
+	memq/tables/advice_places.c \
+	memq/tables/advice_places.h \
 	memq/tables/ancestry.c \
 	memq/tables/allocator_roles.c \
 	memq/tables/allocator_roles.h \
@@ -39,6 +41,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/roots.h \
 	memq/tables/shadow.c \
 	memq/tables/shadow.h \
+	memq/tables/shapes.c \
+	memq/tables/shapes.h \
 	memq/tables/sites.c \
 	memq/tables/sizes.c \
 	memq/tables/stacks.c \

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "memq/analyses/tables.h"
+#include "memq/tables/advice_places.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/stacks.h"
 #include "memq/tables/tables.h"
@@ -30,14 +31,27 @@ static bool sum_counts(void *data, struct picoql_scan *scan) {
     return sums;
 }
 
+struct live_states {
+    struct byte_states states;
+    uint64_t spare_bytes;
+    uint64_t bytes_since_peak;  // of the objects that were live at the heap's peak already
+    struct waste waste_at_peak;
+};
+
 static bool sum_states(void *data, struct picoql_scan *scan) {
     (void)scan;
-    struct byte_states *sums = *(struct byte_states **)data = calloc(SITE_COUNT, sizeof *sums);
+    struct live_states *sums = *(struct live_states **)data = calloc(SITE_COUNT, sizeof *sums);
     for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; sums && object < end; object++) {
         if (!has_site(object) || !has_byte_states(object->kind)) continue;
+        struct live_states *sum = &sums[object->origin];
         struct byte_states states;
         byte_states_count(object, &states);
-        byte_states_add(&sums[object->origin], &states);
+        byte_states_add(&sum->states, &states);
+        uint64_t spare = states.untouched ? byte_states_spare(object_address(object), object->end) : 0;
+        sum->spare_bytes += spare;
+        if (object->id > PROFILE->heap.peak_object_id) continue;
+        sum->bytes_since_peak += object->size;
+        waste_add(&sum->waste_at_peak, &states, spare);
     }
     return sums;
 }
@@ -59,11 +73,22 @@ static bool site_counts(const struct site *site, struct counts *counts) {
     return live;
 }
 
+static const struct live_states *live_states_of(const struct site *site) {
+    struct live_states *const *sums = has_byte_states(site->kind) ? derived_get(&live_states, NULL) : NULL;
+    return sums ? *sums + (site - SITES) : NULL;
+}
+
 static bool site_states(const struct site *site, struct byte_states *states) {
-    struct byte_states *const *sums = has_byte_states(site->kind) ? derived_get(&live_states, NULL) : NULL;
+    const struct live_states *live = live_states_of(site);
     *states = site->freed_bytes;
-    if (sums) byte_states_add(states, *sums + (site - SITES));
-    return sums;
+    if (live) byte_states_add(states, &live->states);
+    return live;
+}
+
+// What a site noted as its objects were freed is about an earlier peak, unless it has caught up with this
+// one.
+static uint64_t at_this_peak(const struct site *site, uint64_t bytes) {
+    return site->peak_epoch == PROFILE->heap.peak_epoch ? bytes : 0;
 }
 
 static bool has_hosts(const struct site *site) {
@@ -85,6 +110,21 @@ static const char *type_of(const struct site *site) {
         summary ? (value) : picoql_null();                                                                   \
     })
 
+#define FROM_LIVE(site, value)                                                                               \
+    __extension__({                                                                                          \
+        const struct live_states *live = live_states_of(site);                                               \
+        live ? picoql_integer(value) : picoql_null();                                                        \
+    })
+
+#define WASTE_AT_PEAK(site, part)                                                                            \
+    FROM_LIVE(site, live->waste_at_peak.part + at_this_peak(site, (site)->freed_waste_at_peak.part))
+
+#define FROM_ADVICE(site, value)                                                                             \
+    __extension__({                                                                                          \
+        const struct advice_place *advice = advice_place_of(site);                                           \
+        advice ? (value) : picoql_null();                                                                    \
+    })
+
 ROWS_BY_ID(sites, SITES, SITE_COUNT)
 COUNTS_FUNCTIONS(site_counts)
 STATES_FUNCTIONS(site_states)
@@ -104,6 +144,18 @@ COLUMN(site_max_lifetime, struct site, integer_if(row->frees, row->max_lifetime)
 COLUMN(site_mean_lifetime, struct site,
        row->frees ? picoql_real((double)row->total_lifetime / row->frees) : picoql_null())
 COLUMN(site_has_hosts, struct site, picoql_integer(has_hosts(row)))
+COLUMN(site_spare, struct site, FROM_LIVE(row, row->freed_spare_bytes + live->spare_bytes))
+COLUMN(site_unused_at_peak, struct site, WASTE_AT_PEAK(row, unused))
+COLUMN(site_spare_at_peak, struct site, WASTE_AT_PEAK(row, spare))
+COLUMN(site_unread_at_peak, struct site, WASTE_AT_PEAK(row, unread))
+COLUMN(site_outgrown_at_peak, struct site, picoql_integer(at_this_peak(row, row->outgrown_at_peak)))
+COLUMN(site_live_since_peak, struct site, FROM_LIVE(row, live->bytes_since_peak))
+COLUMN(site_is_shrinking, struct site, picoql_integer(site_shrinks(row)))
+COLUMN(site_shape, struct site, FROM_ADVICE(row, picoql_text(advice->shape)))
+COLUMN(site_peak_share, struct site,
+       FROM_ADVICE(row, advice->peak_share ? picoql_real(advice->peak_share) : picoql_null()))
+COLUMN(site_caller_place, struct site, FROM_ADVICE(row, integer_if(advice->caller, advice->caller)))
+COLUMN(site_growth_place, struct site, FROM_ADVICE(row, integer_if(advice->growth, advice->growth)))
 
 static bool is_unused(void *context, const void *row) {
     (void)context;
@@ -156,9 +208,21 @@ const struct picoql_table sites_table = {
         PICOQL_INT(struct site, realloc_copied_bytes,
                    "The smaller of the old and the new size, summed over those."),
         PICOQL_INT(struct site, container_growths,
-                   "Objects freed just after being copied to a larger one of this site, as a vector's are."),
+                   "Objects freed just after being copied to a larger one of this site, as a vector's are. "
+                   "They may come from other sites."),
         PICOQL_INT(struct site, container_copied_bytes, "The sizes of those objects."),
         PICOQL_INT(struct site, continued_bytes, NULL),
         PICOQL_COMPUTED("is_changeable", PICOQL_INTEGER, site_is_changeable, NULL),
-        PICOQL_COMPUTED("has_hosts", PICOQL_INTEGER, site_has_hosts, NULL)),
+        PICOQL_COMPUTED("has_hosts", PICOQL_INTEGER, site_has_hosts, NULL),
+        PICOQL_COMPUTED("spare_bytes", PICOQL_INTEGER, site_spare, NULL),
+        PICOQL_COMPUTED("unused_at_peak", PICOQL_INTEGER, site_unused_at_peak, NULL),
+        PICOQL_COMPUTED("spare_at_peak", PICOQL_INTEGER, site_spare_at_peak, NULL),
+        PICOQL_COMPUTED("unread_at_peak", PICOQL_INTEGER, site_unread_at_peak, NULL),
+        PICOQL_COMPUTED("outgrown_at_peak", PICOQL_INTEGER, site_outgrown_at_peak, NULL),
+        PICOQL_COMPUTED("live_since_peak", PICOQL_INTEGER, site_live_since_peak, NULL),
+        PICOQL_COMPUTED("is_shrinking", PICOQL_INTEGER, site_is_shrinking, NULL),
+        PICOQL_COMPUTED("peak_share", PICOQL_REAL, site_peak_share, NULL),
+        PICOQL_COMPUTED("shape", PICOQL_TEXT, site_shape, NULL),
+        PICOQL_COMPUTED("caller_place_id", PICOQL_INTEGER, site_caller_place, NULL),
+        PICOQL_COMPUTED("growth_place_id", PICOQL_INTEGER, site_growth_place, NULL)),
 };

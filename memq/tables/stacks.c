@@ -9,14 +9,7 @@
 #include "memq/tables/columns.h"
 #include "memq/tables/tables.h"
 
-struct frame_walk {
-    const struct stack *stack;
-    uint32_t depth, next, end;
-    bool is_in_main;
-};
-
-// The id of the next frame outwards, or 0.
-static uint32_t next_frame(struct frame_walk *walk) {
+uint32_t stacks_next_frame(struct frame_walk *walk) {
     if (walk->next == walk->end) {
         if (walk->depth == walk->stack->depth || walk->is_in_main) return 0;
         struct frame_span span = names.locations.items[walk->stack->locations[walk->depth]];
@@ -76,7 +69,7 @@ static uint32_t count_inner_frames(const struct stack *stack) {
     enum { MAX_HELPERS = 4 };
     struct frame_walk walk = {.stack = stack};
     uint32_t inner = 0;
-    for (uint32_t id, count = 0; count <= inner + MAX_HELPERS + 1 && (id = next_frame(&walk)); count++)
+    for (uint32_t id, count = 0; count <= inner + MAX_HELPERS + 1 && (id = stacks_next_frame(&walk)); count++)
         if (names.frames.items[id].is_entry_point) inner = count;
     return names.frames.items[names.locations.items[stack->locations[0]].first].is_allocator ? inner : 0;
 }
@@ -89,8 +82,8 @@ static struct stack_summary summarise(const struct stack *stack) {
     bool is_from_libc = false, passes_program = false;
     const char *called = NULL;
     struct frame_walk walk = {.stack = stack};
-    for (uint32_t inner = count_inner_frames(stack); inner; inner--) next_frame(&walk);
-    for (uint32_t id; (id = next_frame(&walk));) {
+    for (uint32_t inner = count_inner_frames(stack); inner; inner--) stacks_next_frame(&walk);
+    for (uint32_t id; (id = stacks_next_frame(&walk));) {
         const struct source_frame *frame = &names.frames.items[id];
         const char *function = names.places.items[frame->place].function;
         if (!summary.allocator && (!frame->inlined || frame->is_entry_point)) summary.allocator = function;
@@ -168,7 +161,7 @@ static struct picoql_value frame_list(const struct stack *stack) {
     char *text = text_buffer(count * sizeof "4294967295" + 1), *end = text;
     if (!text) return picoql_null();
     struct frame_walk walk = {.stack = stack};
-    for (uint32_t id; (id = next_frame(&walk)); end = append_number(end + 1, id))
+    for (uint32_t id; (id = stacks_next_frame(&walk)); end = append_number(end + 1, id))
         *end = end == text ? '[' : ',';
     *end++ = ']';
     return picoql_text_n(text, end - text);
@@ -195,7 +188,7 @@ static bool mark_used_frames(void *data, struct picoql_scan *scan) {
     bool *is_used = *(bool **)data = calloc(names.frames.count, sizeof *is_used);
     for (uint32_t stack = 1; is_used && stack < STACK_COUNT; stack++) {
         struct frame_walk walk = {.stack = &STACKS[stack]};
-        for (uint32_t id; (id = next_frame(&walk));) is_used[id] = true;
+        for (uint32_t id; (id = stacks_next_frame(&walk));) is_used[id] = true;
     }
     return is_used;
 }

@@ -2,7 +2,18 @@
 #ifndef MEMQ_TABLES_STACKS_H
 #define MEMQ_TABLES_STACKS_H
 
+#include "memq/profile/stacks.h"
 #include "memq/tables/names.h"
+
+// Goes through a stack's source frames, innermost first. Set `stack` alone to begin.
+struct frame_walk {
+    const struct stack *stack;
+    uint32_t depth, next, end;
+    bool is_in_main;
+};
+
+// The id of the next frame outwards, or 0.
+uint32_t stacks_next_frame(struct frame_walk *walk);
 
 // What a stack says of the allocation that it made.
 struct stack_summary {

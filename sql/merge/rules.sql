@@ -91,6 +91,9 @@ INSERT INTO treatments VALUES
     ('_sites', 'sum', 'allocs frees allocated_bytes COUNTS unwritten_bytes untouched_bytes unread_bytes
                        temporary_allocs reallocs realloc_copied_bytes container_growths container_copied_bytes
                        continued_bytes'),
+    ('_sites', 'sum', 'spare_bytes'), ('_sites', 'whole_sum', 'peak_share'),
+    ('_sites', 'any', 'shape caller_place_id growth_place_id is_shrinking'),
+    ('_sites', 'none', 'unused_at_peak spare_at_peak unread_at_peak outgrown_at_peak live_since_peak'),
     ('_sites', 'held', 'live_objects live_bytes'),
     ('_sites', 'none', 'peak_bytes peak_objects bytes_at_peak objects_at_peak'),
     ('_sites', 'min', 'min_size min_lifetime'),
@@ -161,7 +164,9 @@ CREATE TEMP TABLE parts(name TEXT, whole TEXT, id_name TEXT, without TEXT);
 INSERT INTO parts VALUES
     ('processes', 'process', NULL, ''),
     ('_process_sites', '_sites', 'site_id', 'fingerprint kind place_id allocator type continued_bytes is_changeable
-                                             has_hosts'),
+                                             has_hosts spare_bytes shape caller_place_id growth_place_id is_shrinking
+                                             unused_at_peak spare_at_peak unread_at_peak outgrown_at_peak
+                                             live_since_peak peak_share'),
     ('_process_functions', 'functions', 'function_id', 'name signature module file line'),
     ('_process_call_edges', '_call_edges', NULL, ''),
     ('_process_lines', '_lines', NULL, ''),
@@ -183,6 +188,10 @@ CREATE TEMP TABLE late_columns(table_name TEXT, name TEXT, type TEXT, doc TEXT);
 INSERT INTO late_columns VALUES
     ('process', 'signal', 'INTEGER', 'The number of the signal that ended it, if one did.'),
     ('process', 'stack_limit', 'INTEGER', 'The --num-callers that it ran with; 0 if its stacks are whole.');
+INSERT INTO late_columns
+SELECT '_sites', value, CASE value WHEN 'shape' THEN 'TEXT' WHEN 'peak_share' THEN 'REAL' ELSE 'INTEGER' END, NULL
+FROM json_each('["spare_bytes", "unused_at_peak", "spare_at_peak", "unread_at_peak", "outgrown_at_peak",
+                 "live_since_peak", "is_shrinking", "shape", "peak_share", "caller_place_id", "growth_place_id"]');
 
 -- The tables whose ids a server gives out itself, so that a child's differ from those in its parent's tables.
 CREATE TEMP TABLE renumbered(name TEXT);

@@ -8,9 +8,16 @@ UNION ALL
 -- Nearly every profile caps `shadow`, which changes none of these figures.
 SELECT printf('notice: %s', message) FROM notices WHERE kind <> 'shadow_capped'
 UNION ALL
+-- Footprint and churn take turns. Advice that would hardly lower the peak is left to the report.
 SELECT * FROM (
     SELECT printf('%s in %s: %s', kind, place(function, file, line), message)
-    FROM findings
-    LIMIT iif((SELECT count(*) FROM sites) <= :most_sites
-              AND (SELECT live_objects FROM process) <= :most_objects, 3, 0)
+           || iif(goal = 'footprint' AND peak_bytes, printf(' The peak would lose %s.', human_size(peak_bytes)), '')
+    FROM (SELECT *, row_number() OVER (PARTITION BY goal ORDER BY
+                        iif(goal = 'churn' OR kind = 'leak', bytes, peak_bytes) DESC, site_id, kind) AS rank
+          FROM findings
+          WHERE goal = 'churn' OR kind = 'leak' OR 100 * peak_bytes > (SELECT peak_bytes FROM process)
+          ORDER BY rank, goal DESC
+          LIMIT iif((SELECT count(*) FROM sites) <= :most_sites
+                    AND (SELECT live_objects FROM process) <= :most_objects, 3, 0))
+    ORDER BY goal DESC, rank
 );

@@ -3,113 +3,173 @@
 -- Each site is judged by its own ratios, so that one wasteful caller of a wrapper is not lost among tidy ones.
 -- The sites that show a symptom are then added up by Place, and the sum must be worth the reader's time.
 
--- What libc sizes for itself, such as stdio's buffers, is left out. A pool's blocks cost no malloc.
+-- What libc sizes for itself, such as stdio's buffers, is left out. A pool's blocks cost no malloc. The shapes are
+-- those of memq/tables/shapes.h. A merged profile may have sites from before they were recorded.
 CREATE VIEW _habits AS
 SELECT *,
        is_heap AND 2 * temporary_allocs >= allocs AS is_temporary,
        is_heap AND 2 * frees >= allocs AND ifnull(mean_lifetime < 2000, 0) AND NOT grows AS is_short_lived,
-       is_heap AND allocated_bytes >= 50 * most_live_bytes AND NOT grows AS is_recycled
-FROM (SELECT id, allocs, frees, allocated_bytes, most_live_bytes, unread_bytes, temporary_allocs, mean_lifetime,
-             reallocs, realloc_copied_bytes, container_growths, container_copied_bytes, has_hosts,
+       shape IN ('object', 'node', 'deque') AS is_fixed,
+       -- A block can be cut short at its end. Holes further in count once they are most of it.
+       2 * (unused_bytes - spare_bytes) >= final_bytes AS is_sparse
+FROM (SELECT s.id, allocs, frees, allocated_bytes, unread_bytes, temporary_allocs,
+             mean_lifetime, reallocs, realloc_copied_bytes, container_growths, container_copied_bytes, has_hosts,
+             unused_at_peak, spare_at_peak, unread_at_peak, outgrown_at_peak,
+             -- A Place that --alloc-fn has moved stays where it is.
+             iif(p.place_id = s.place_id, ifnull(caller_place_id, p.place_id), p.place_id) AS place_id,
+             iif(p.place_id = s.place_id, ifnull(growth_place_id, p.place_id), p.place_id) AS growth_place_id,
+             -- Distant callers that take turns are many sites, and only together show how often memory is reused.
+             iif(allocated_bytes >= 50 * peak_share, peak_share, most_live_bytes) AS most_live_bytes,
+             ifnull(shape, 'buffer') AS shape,
              kind = 'heap' AS is_heap,
              allocated_bytes - continued_bytes AS final_bytes,
              1.0 * allocated_bytes / allocs AS mean_size,
              max(unwritten_bytes, untouched_bytes) AS unused_bytes,
+             ifnull(spare_bytes, max(unwritten_bytes, untouched_bytes)) AS spare_bytes,
+             ifnull(is_shrinking, 0) AS is_shrinking,
+             growth_place_id NOTNULL OR container_growths AS has_grown,
              4 * (reallocs + container_growths) >= allocs AS grows
-      FROM _bounded_sites
+      FROM _bounded_sites s CROSS JOIN _site_places p ON p.site_id = s.id
       WHERE kind <> 'mmap' AND is_changeable);
 
--- `basis` is what the message sets the gain against.
+-- `basis` is what the message sets the gain against, and `form` picks the remedy.
 CREATE VIEW _symptoms AS
-WITH h AS MATERIALIZED (SELECT * FROM _habits)
-SELECT 'leak' AS kind, site_id, sum(retained_bytes) AS bytes, count(*) AS count, NULL AS basis
-FROM _leaks WHERE _leaks.kind = 'definite' GROUP BY site_id
+WITH h AS MATERIALIZED (SELECT * FROM _habits),
+-- A small block that comes and goes wastes calls, not space.
+held AS MATERIALIZED (
+    SELECT *,
+           NOT is_fixed AND CASE
+           WHEN is_sparse THEN unused_bytes >= 64 * (allocs - reallocs)
+           -- Growth by a factor leaves slack on purpose.
+           WHEN grows OR has_grown THEN 4 * spare_bytes >= 3 * final_bytes
+           -- A small block of malloc's may be a struct with a member or two unset.
+           WHEN mean_size < 1024 AND shape = 'buffer' THEN 2 * spare_bytes >= final_bytes AND spare_bytes >= 32 * allocs
+           ELSE 5 * spare_bytes >= final_bytes END AS is_oversized
+    FROM h
+    WHERE NOT has_hosts AND shape <> 'internal' AND NOT (mean_size < 1024 AND (is_temporary OR is_short_lived)))
+SELECT 'leak' AS kind, iif(p.place_id = s.place_id, ifnull(s.caller_place_id, p.place_id), p.place_id) AS place_id,
+       l.site_id, l.bytes, l.count, NULL AS basis,
+       (s.kind = 'heap') * ifnull(1.0 * l.bytes * s.live_since_peak / s.live_bytes, s.live_since_peak) AS peak_bytes,
+       NULL AS form
+FROM (SELECT site_id, sum(retained_bytes) AS bytes, count(*) AS count FROM _leaks WHERE kind = 'definite' GROUP BY 1) l
+CROSS JOIN _sites s ON s.id = l.site_id CROSS JOIN _site_places p ON p.site_id = l.site_id
 UNION ALL
--- Growth by a factor leaves slack on purpose. A small buffer that comes and goes wastes calls, not space.
-SELECT 'unwritten', id, unused_bytes, allocs, final_bytes FROM h
-WHERE unused_bytes >= iif(grows, 0.75, 0.2) * final_bytes AND NOT has_hosts
-  AND NOT (mean_size < 1024 AND (is_temporary OR is_short_lived))
+SELECT 'unwritten', place_id, id, iif(is_sparse, unused_bytes, spare_bytes), allocs, final_bytes,
+       is_heap * iif(is_sparse, unused_at_peak, spare_at_peak), iif(is_sparse AND shape <> 'table', 'sparse', shape)
+FROM held WHERE is_oversized
 UNION ALL
-SELECT 'unread', id, unread_bytes, allocs, final_bytes FROM h WHERE 2 * unread_bytes > final_bytes AND NOT has_hosts
+SELECT 'oversized_type', place_id, id, unused_bytes + iif(2 * unread_bytes > final_bytes, unread_bytes, 0), allocs,
+       final_bytes, is_heap * (unused_at_peak + iif(2 * unread_bytes > final_bytes, unread_at_peak, 0)), shape
+FROM held
+WHERE is_fixed AND max(unused_bytes, unread_bytes) > max(final_bytes / 2, 64 * allocs)
 UNION ALL
-SELECT 'temporary', id, mean_size * temporary_allocs, temporary_allocs, allocs FROM h WHERE is_temporary
+SELECT 'unread', place_id, id, unread_bytes, allocs, final_bytes, is_heap * unread_at_peak, shape FROM h
+WHERE 2 * unread_bytes > final_bytes AND NOT (has_hosts OR is_fixed) AND shape <> 'internal'
 UNION ALL
-SELECT 'short_lived', id, mean_size * frees, frees, mean_lifetime * frees FROM h
+SELECT 'temporary', place_id, id, mean_size * temporary_allocs, temporary_allocs, allocs, 0, shape FROM h
+WHERE is_temporary
+UNION ALL
+SELECT 'short_lived', place_id, id, mean_size * frees, frees, mean_lifetime * frees, 0, shape FROM h
 WHERE is_short_lived AND NOT is_temporary
 UNION ALL
 -- glibc gives a block 32 bytes at least.
-SELECT 'small', id, 32 * allocs - allocated_bytes, allocs, allocated_bytes FROM h
-WHERE is_heap AND mean_size <= 16 AND NOT (is_temporary OR is_short_lived)
+SELECT 'small', place_id, id, 32 * allocs - allocated_bytes, allocs, allocated_bytes, 0, shape FROM h
+WHERE is_heap AND mean_size <= 16 AND NOT (is_temporary OR is_short_lived OR grows) AND shape <> 'internal'
 UNION ALL
-SELECT 'recycled', id, allocated_bytes - most_live_bytes, allocs, most_live_bytes FROM h
-WHERE is_recycled AND NOT (allocs >= 1000 AND (is_temporary OR is_short_lived))
+SELECT 'recycled', place_id, id, allocated_bytes - most_live_bytes, allocs, most_live_bytes, 0, shape FROM h
+WHERE is_heap AND allocated_bytes >= 50 * most_live_bytes AND NOT grows
 UNION ALL
-SELECT 'realloc_growth', id, realloc_copied_bytes, reallocs, NULL FROM h
-WHERE is_heap AND 2 * realloc_copied_bytes >= final_bytes
-UNION ALL
-SELECT 'container_growth', id, container_copied_bytes, container_growths, NULL FROM h WHERE container_growths;
+-- A container of the right size has no spare room and no old block beside the new one. A table needs its room.
+SELECT 'growth', growth_place_id, id, container_copied_bytes + pays * realloc_copied_bytes,
+       container_growths + pays * reallocs, pays * reallocs,
+       outgrown_at_peak + iif(shape = 'table' OR id IN (SELECT id FROM held WHERE is_oversized), 0, spare_at_peak), shape
+FROM (SELECT *, NOT is_shrinking AND 2 * realloc_copied_bytes >= final_bytes AS pays FROM h)
+WHERE is_heap AND (has_grown OR pays) AND NOT is_fixed AND shape <> 'internal';
+
+-- What can be done at the line depends on what the blocks are. Form '*' is for the rest.
+CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
+    ('unwritten', '*', 'Allocate less, or grow on demand.'),
+    ('unwritten', 'vector', 'Reserve only what is needed, or shrink it to fit once it is complete.'),
+    ('unwritten', 'string', 'Reserve only what is needed, or shrink it to fit once it is complete.'),
+    ('unwritten', 'table', 'Reserve less, or use a vector where the entries are few.'),
+    ('unwritten', 'sparse', 'They lie between bytes in use: make the elements smaller, or store only those that are set.'),
+    ('oversized_type', '*', 'Move the type''s large or rarely set members out of line; --collect=variables names them.'),
+    ('oversized_type', 'node', 'Make the value type smaller, or use a vector where the entries are few.'),
+    ('oversized_type', 'deque', 'A deque takes a whole chunk for few elements or none. Use a vector or a list.'),
+    ('unread', '*', 'Do not compute or store them.'),
+    ('unread', 'table', 'Reserve fewer buckets.'),
+    ('temporary', '*', 'Use the stack, or keep one buffer.'),
+    ('short_lived', '*', 'Use the stack or an arena.'),
+    ('recycled', '*', 'Keep and reuse the blocks.'),
+    ('temporary short_lived recycled', 'object', 'Hold the object by value, or reuse one.'),
+    ('temporary short_lived recycled', 'node', 'Each entry is a node: use a vector or a flat table, and reuse it.'),
+    ('temporary short_lived recycled', 'vector', 'Keep one container and clear it, or pass a reference in place of a copy.'),
+    ('temporary short_lived recycled', 'table', 'Keep one table and clear it.'),
+    ('temporary short_lived recycled', 'string', 'Keep one string and assign to it, or pass a view in place of a copy.'),
+    ('temporary short_lived recycled', 'deque', 'A deque allocates even when empty, and as it advances. Use a vector or a ring buffer.'),
+    ('temporary short_lived recycled', 'internal', 'The library allocates them for this call. Make it less often, or reuse its object.'),
+    ('small', '*', 'Store them in place, or in an array.'),
+    ('small', 'node', 'Each entry is a node: use a vector.'),
+    ('small', 'vector', 'Use a container that holds a few elements in place, or one array for all.'),
+    ('container_growth realloc_growth', '*', 'Reserve its size first.'),
+    ('realloc_growth', 'buffer', 'Start nearer the final size, or grow by a larger factor.');
 
 CREATE VIEW _advice AS
 WITH least(kind, bytes, count) AS (
-    VALUES ('leak', 0, 1), ('unwritten', 65536, 1), ('unread', 65536, 1), ('temporary', 0, 1000),
-           ('short_lived', 0, 1000), ('small', 0, 10000), ('recycled', 1048576, 100),
-           ('realloc_growth', 65536, 8), ('container_growth', 65536, 8)),
-sums AS (
-    -- max() picks the row that site_id comes from.
-    SELECT s.kind, p.place_id, s.site_id, max(s.bytes), CAST(round(sum(s.bytes)) AS INTEGER) AS bytes,
-           sum(s.count) AS count, sum(s.basis) AS basis,
-           CAST(round(sum(1.0 * s.bytes * z.bytes_at_peak / z.allocated_bytes)) AS INTEGER) AS peak_bytes
-    FROM _symptoms s CROSS JOIN _site_places p ON p.site_id = s.site_id CROSS JOIN _sites z ON z.id = s.site_id
-    GROUP BY s.kind, p.place_id)
-SELECT s.kind, s.place_id, s.site_id, s.bytes, s.count,
-       CASE s.kind
+    VALUES ('leak', 0, 1), ('unwritten', 65536, 1), ('oversized_type', 65536, 1), ('unread', 65536, 1),
+           ('temporary', 0, 1000), ('short_lived', 0, 1000), ('small', 0, 10000), ('recycled', 1048576, 100),
+           ('growth', 65536, 8)),
+sums AS MATERIALIZED (
+    -- max() picks the row that site_id and form come from.
+    SELECT iif(s.kind = 'growth', iif(2 * sum(basis) > sum(s.count), 'realloc_growth', 'container_growth'), s.kind) AS kind,
+           place_id, site_id, form, max(s.bytes), CAST(round(sum(s.bytes)) AS INTEGER) AS bytes,
+           sum(s.count) AS count, CAST(round(sum(basis)) AS INTEGER) AS basis,
+           CAST(round(sum(peak_bytes)) AS INTEGER) AS peak_bytes
+    FROM _symptoms s JOIN least ON least.kind = s.kind
+    GROUP BY s.kind, place_id
+    HAVING sum(s.bytes) >= least.bytes AND sum(s.count) >= least.count)
+SELECT kind, place_id, site_id, bytes, count,
+       CASE kind
        WHEN 'leak' THEN printf(
-           iif(s.count = 1,
+           iif(count = 1,
                '%,d block is definitely lost, %,d bytes with all that it holds. Free it, or give it an owner.',
                '%,d blocks are definitely lost, %,d bytes with all that they hold. Free them, or give them an owner.'),
-           s.count, s.bytes)
-       WHEN 'unwritten' THEN printf(
-           '%d%% of these %,d bytes are never written. Allocate less, or grow on demand.',
-           100 * s.bytes / basis, basis)
-       WHEN 'unread' THEN printf(
-           '%d%% of these %,d bytes are written and never read. Do not compute or store them.',
-           100 * s.bytes / basis, basis)
-       WHEN 'temporary' THEN printf(
-           '%,d of %,d blocks are freed before the next is allocated. Use the stack, or keep one buffer.',
-           s.count, basis)
-       WHEN 'short_lived' THEN printf(
-           '%,d blocks die after %,d instructions on average. Use the stack or an arena.', s.count, basis / s.count)
-       WHEN 'small' THEN printf(
-           '%,d blocks average %d bytes, and malloc takes 32 for each. Store them in place, or in an array.',
-           s.count, basis / s.count)
-       WHEN 'recycled' THEN printf(
-           '%,d bytes are allocated, but at most %,d are live at once. Keep and reuse the blocks.',
-           s.bytes + basis, basis)
-       WHEN 'realloc_growth' THEN printf(
-           '%,d reallocs carry over %,d bytes. Start nearer the final size, or grow by a larger factor.',
-           s.count, s.bytes)
+           count, bytes)
+       WHEN 'unwritten' THEN printf('%d%% of these %,d bytes are never written.', 100 * bytes / basis, basis)
+       WHEN 'oversized_type' THEN printf(
+           'Of the %,d bytes in each block, %,d are never used.', basis / count, bytes / count)
+       WHEN 'unread' THEN printf('%d%% of these %,d bytes are written and never read.', 100 * bytes / basis, basis)
+       WHEN 'temporary' THEN printf('%,d of %,d blocks are freed before the next is allocated.', count, basis)
+       WHEN 'short_lived' THEN printf('%,d blocks die after %,d instructions on average.', count, basis / count)
+       WHEN 'small' THEN printf('%,d blocks average %d bytes, and malloc takes 32 for each.', count, basis / count)
+       WHEN 'recycled' THEN printf('%,d bytes are allocated, but at most %,d are live at once.', bytes + basis, basis)
+       WHEN 'realloc_growth' THEN printf('%,d reallocs carry over %,d bytes.', count, bytes)
        WHEN 'container_growth' THEN printf(
-           'A container moved to a larger block %,d times, copying %,d bytes. Reserve its size first.',
-           s.count, s.bytes)
-       END AS message,
-       iif(s.kind IN ('leak', 'unwritten', 'unread'), s.peak_bytes, 0) AS peak_bytes
-FROM sums s JOIN least ON least.kind = s.kind
-WHERE s.bytes >= least.bytes AND s.count >= least.count;
+           'A container moved to a larger block %,d times, copying %,d bytes.', count, bytes)
+       END || ifnull((SELECT ' ' || remedy FROM _remedies r WHERE instr(r.kinds, s.kind) AND r.form IN (s.form, '*')
+                      ORDER BY r.form DESC LIMIT 1), '') AS message,
+       peak_bytes
+FROM sums s
+WHERE kind <> 'recycled'
+   OR place_id NOT IN (SELECT place_id FROM sums t WHERE t.kind IN ('temporary', 'short_lived') AND 2 * t.bytes >= s.bytes);
 
--- One row per piece of advice, the largest gain first.
+-- One row per piece of advice, in order of `bytes`. Reports rank each `goal` by itself.
 -- extends: _places
 CREATE VIEW findings AS
-SELECT a.kind,  -- TEXT: leak, unwritten, unread, temporary, short_lived, small, recycled, realloc_growth or
-                -- container_growth; with --collect=variables also unread_field, spread_fields and padding; with
-                -- --collect=flow, false_sharing.
+SELECT a.kind,  -- TEXT: leak, unwritten, oversized_type, unread, temporary, short_lived, small, recycled,
+                -- realloc_growth or container_growth; with --collect=variables also unread_field, spread_fields and
+                -- padding; with --collect=flow, false_sharing.
        p.function, p.file, p.line,
-       a.site_id,  -- INTEGER: The worst of the sites at that Place that the advice covers.
-       a.bytes,  -- INTEGER: The gain: bytes that need not be kept, allocated or copied; for false
+       a.site_id,  -- INTEGER: The worst of the sites that the advice covers.
+       a.bytes,  -- INTEGER: The gain over the whole run: bytes that need not be kept, allocated or copied; for false
                  -- sharing, 64 a write.
        a.count,  -- INTEGER: The blocks or calls concerned.
        a.message,  -- TEXT: The evidence, and what to try.
-       a.peak_bytes  -- INTEGER: How many of the bytes live at the heap's peak the change would remove; 0 for advice
-                     -- on churn alone.
+       a.peak_bytes,  -- INTEGER: How many of the bytes live at the heap's peak the change would remove; 0 for advice
+                      -- on churn alone. Merged processes have no common peak, so there it is otherwise NULL.
+       iif(a.kind IN ('leak', 'unwritten', 'oversized_type', 'unread', 'unread_field', 'padding')
+           OR 100 * a.peak_bytes > (SELECT peak_bytes FROM process),
+           'footprint', 'churn') AS goal  -- TEXT: footprint if the change saves memory; churn if it saves time.
 FROM (SELECT * FROM _advice UNION ALL SELECT * FROM _field_advice UNION ALL SELECT * FROM _sharing_advice) a
 JOIN _places p ON p.id = a.place_id
 ORDER BY a.bytes DESC, a.site_id, a.kind;

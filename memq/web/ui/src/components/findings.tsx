@@ -3,33 +3,48 @@ import type { ColumnSpec } from './columns';
 import { Place, SiteLink } from './links';
 import { Table } from './table';
 
-const COLUMNS: ColumnSpec[] = [
-  tag('kind'),
-  labelled('bytes', 'Gain'),
-  {
-    key: 'message',
-    label: 'Evidence and advice',
-    layout: 'prose',
-    cell: (row) => (
-      <>
-        {row.function !== null && (row.site_id === null ? <Place row={row} /> : <SiteLink row={row} />)}
-        <p>{row.message}</p>
-      </>
-    ),
-  },
-];
+const ADVICE: ColumnSpec = {
+  key: 'message',
+  label: 'Evidence and advice',
+  layout: 'prose',
+  cell: (row) => (
+    <>
+      {row.function !== null && (row.site_id === null ? <Place row={row} /> : <SiteLink row={row} />)}
+      <p>{row.message}</p>
+    </>
+  ),
+};
+
+// A profile of format 1 has neither `peak_bytes` nor `goal`, which the join then supplies.
+const FINDINGS = `SELECT kind, site_id, function, file, line, peak_bytes, bytes, message
+FROM findings NATURAL LEFT JOIN (SELECT NULL AS peak_bytes, NULL AS goal)
+WHERE :goal = ifnull(goal, iif(kind IN ('leak', 'unwritten', 'unread', 'unread_field', 'padding'), 'footprint', 'churn'))`;
 
 export function Findings() {
   return (
-    <Table
-      id="findings"
-      title="Findings"
-      cost="scan"
-      size={5}
-      columns={COLUMNS}
-      sort="bytes"
-      from="SELECT kind, site_id, function, file, line, bytes, message FROM findings"
-      empty="Nothing stands out."
-    />
+    <>
+      <Table
+        id="footprint"
+        title="Findings: footprint"
+        cost="scan"
+        size={4}
+        columns={[tag('kind'), labelled('peak_bytes', 'Off the peak'), labelled('bytes', 'In all'), ADVICE]}
+        sort="peak_bytes"
+        from={FINDINGS}
+        params={{ goal: 'footprint' }}
+        empty="No memory stands out as wasted."
+      />
+      <Table
+        id="churn"
+        title="Findings: churn"
+        cost="scan"
+        size={4}
+        columns={[tag('kind'), labelled('bytes', 'In all'), ADVICE]}
+        sort="bytes"
+        from={FINDINGS}
+        params={{ goal: 'churn' }}
+        empty="No allocating or copying stands out as needless."
+      />
+    </>
   );
 }

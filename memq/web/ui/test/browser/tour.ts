@@ -19,7 +19,11 @@ interface Stop {
 const STOPS: Record<string, (stop: Stop) => Promise<void>> = {
   async Overview({ tab, same }) {
     await same('Summary', 'peak_bytes', 'SELECT peak_bytes FROM process');
-    await same('Findings', 'bytes', 'SELECT bytes FROM findings ORDER BY bytes DESC LIMIT 5');
+    await same(
+      'Findings: footprint',
+      'peak_bytes',
+      "SELECT peak_bytes FROM findings WHERE goal = 'footprint' ORDER BY 1 DESC LIMIT 4",
+    );
     await same(
       'Hottest functions',
       'instructions',

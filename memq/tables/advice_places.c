@@ -1,0 +1,96 @@
+#include "memq/tables/advice_places.h"
+
+#include <sqlite3.h>
+
+#include "memq/tables/instant.h"
+#include "memq/tables/shapes.h"
+#include "memq/tables/stacks.h"
+
+static bool is_named_like_a_wrapper(uint32_t place) {
+    static const char *const globs[] = {"*[Aa]lloc", "*[Aa]lloc[_0-9]", "*strdup", "*strndup"};
+    for (size_t i = 0; i < COUNT_OF(globs); i++)
+        if (!sqlite3_strglob(globs[i], names.places.items[place].function)) return true;
+    return false;
+}
+
+static uint32_t first_place_outside_wrappers(const struct site *site) {
+    struct frame_walk walk = {.stack = &STACKS[site->stack]};
+    for (uint32_t id; (id = stacks_next_frame(&walk));) {
+        const struct source_frame *frame = &names.frames.items[id];
+        if (frame->is_allocator || frame->is_forwarder || frame->is_runtime) continue;
+        if (!is_named_like_a_wrapper(frame->place)) return frame->place;
+    }
+    return 0;
+}
+
+static uint32_t own_place(uint32_t site) { return stacks_summary(SITES[site].stack)->place; }
+
+// A name alone makes no wrapper: several lines must call it.
+static bool find_callers(struct advice_place *advice) {
+    enum { SEVERAL = UINT32_MAX };
+    uint32_t *callers = calloc(names.places.count, sizeof *callers);
+    if (!callers) return false;
+    for (uint32_t id = 1; id < SITE_COUNT; id++) {
+        if (!is_named_like_a_wrapper(own_place(id))) continue;
+        uint32_t caller = advice[id].caller = first_place_outside_wrappers(&SITES[id]);
+        uint32_t *known = &callers[own_place(id)];
+        *known = !*known || *known == caller ? caller : SEVERAL;
+    }
+    for (uint32_t id = 1; id < SITE_COUNT; id++)
+        if (callers[own_place(id)] != SEVERAL) advice[id].caller = 0;
+    free(callers);
+    return true;
+}
+
+static uint64_t copied_bytes(uint32_t site) {
+    return SITES[site].container_copied_bytes +
+           (site_shrinks(&SITES[site]) ? 0 : SITES[site].realloc_copied_bytes);
+}
+
+// Of the sites that a container passes through, the one that copies most speaks for all.
+static bool find_growth_places(struct advice_place *advice) {
+    uint32_t *leaders = calloc(SITE_COUNT, sizeof *leaders);
+    if (!leaders) return false;
+    for (uint32_t id = 1; id < SITE_COUNT; id++) {
+        uint32_t *leader = &leaders[sites_family(id)];
+        if (copied_bytes(id) > copied_bytes(*leader)) *leader = id;
+    }
+    for (uint32_t id = 1; id < SITE_COUNT; id++) {
+        uint32_t leader = leaders[sites_family(id)];
+        if (leader) advice[id].growth = advice[leader].caller ? advice[leader].caller : own_place(leader);
+    }
+    free(leaders);
+    return true;
+}
+
+static bool share_peaks(struct advice_place *advice) {
+    uint64_t *allocated = calloc(SITE_COUNT, sizeof *allocated);
+    if (!allocated) return false;
+    for (uint32_t id = 1; id < SITE_COUNT; id++)
+        allocated[SITES[id].first_alike] += SITES[id].allocated_bytes;
+    for (uint32_t id = 1; id < SITE_COUNT; id++) {
+        uint32_t first = SITES[id].first_alike;
+        if (first && allocated[first])
+            advice[id].peak_share = (double)SITES[first].alike_peak_bytes *
+                                    (double)SITES[id].allocated_bytes / (double)allocated[first];
+    }
+    free(allocated);
+    return true;
+}
+
+static bool build(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    struct advice_place *advice = *(struct advice_place **)data = calloc(SITE_COUNT, sizeof *advice);
+    if (!advice || !stacks_summary(0)) return false;
+    for (uint32_t id = 1; id < SITE_COUNT; id++) advice[id].shape = shape_of(&SITES[id]);
+    return find_callers(advice) && find_growth_places(advice) && share_peaks(advice);
+}
+
+static void release(void *data) { free(*(void **)data); }
+
+static struct derived advice_places = DERIVED(void *, build, release);
+
+const struct advice_place *advice_place_of(const struct site *site) {
+    struct advice_place *const *advice = derived_get(&advice_places, NULL);
+    return advice ? *advice + (site - SITES) : NULL;
+}

@@ -1,0 +1,17 @@
+// Where a site's advice belongs, if its own Place is not the line to change.
+#ifndef MEMQ_TABLES_ADVICE_PLACES_H
+#define MEMQ_TABLES_ADVICE_PLACES_H
+
+#include "memq/profile/sites.h"
+
+struct advice_place {
+    const char *shape;  // see shapes.h
+    double peak_share;  // its part, by bytes allocated, of the peak that it has with the sites alike; else 0
+    uint32_t caller;    // the Place that calls a wrapper such as xmalloc; else 0
+    uint32_t growth;    // for a site whose containers grow, the one Place for all the sites that they grow at
+};
+
+// NULL when memory runs out.
+const struct advice_place *advice_place_of(const struct site *site);
+
+#endif

@@ -1,0 +1,16 @@
+// What a site's blocks are to the code that asks for them, which decides what that code could do about them.
+#ifndef MEMQ_TABLES_SHAPES_H
+#define MEMQ_TABLES_SHAPES_H
+
+#include "memq/profile/sites.h"
+
+// One of these:
+//   buffer    The caller chose the size.
+//   object    One value of a type: a plain `new T`, make_shared, or Rust's Box.
+//   node      A node of a list, a tree or a hash table.
+//   vector, string, table, deque
+//             The storage of such a container.
+//   internal  The working memory of a library's stream, regular expression or sort.
+const char *shape_of(const struct site *site);
+
+#endif
