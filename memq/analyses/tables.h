@@ -11,6 +11,12 @@ struct notices;
 __attribute__((format(printf, 3, 4))) void notices_add(struct notices *notices, const char *kind,
                                                        const char *format, ...);
 
+// Some bytes by name: a variable or a type, which may be NULL, and a field of it, which may be empty.
+struct member {
+    const char *owner, *field;
+    int field_length;
+};
+
 struct analysis_tables {
     // Ends with NULL. While the analysis is off, asking for one is an error that names the option.
     const struct picoql_table *const *tables;
@@ -18,6 +24,8 @@ struct analysis_tables {
     void (*add_notices)(struct notices *notices);
     // Optional: the type of a site's objects where MEMQ_TYPE gave none, or NULL. Likewise.
     const char *(*site_type)(uint32_t site);
+    // Optional: what lies at an offset in a site's objects or, with no site, in a module's file. Likewise.
+    struct member (*member_at)(uint32_t site, uint32_t module, uint64_t offset);
     // Optional: the body, from malloc, of the answer to its recorder's LINK_ANALYSIS. Runs under names_lock.
     void *(*answer)(const struct link_request *request, size_t *size);
 };

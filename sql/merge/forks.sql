@@ -87,7 +87,7 @@ DELETE FROM phases WHERE process_id IN heirs AND NOT instructions;
 DELETE FROM threads
 WHERE process_id IN heirs AND NOT instructions
   AND id NOT IN (SELECT producer_thread_id FROM thread_flows WHERE producer_thread_id NOTNULL
-                 UNION SELECT thread_id FROM contexts);
+                 UNION SELECT thread_id FROM _cache_line_users UNION SELECT thread_id FROM contexts);
 DELETE FROM notices WHERE process_id IN heirs AND kind = 'forked';
 
 -- A child that only inherited an error was not the first to have it. min() picks the row.

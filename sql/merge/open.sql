@@ -12,6 +12,10 @@ SELECT t.name, iif(is_merged, i.unavailable, i.unavailable || ', in every profil
 FROM this, input._tables i JOIN tables t ON t.source = i.name
 WHERE i.unavailable NOTNULL AND i.name NOT IN (SELECT name FROM omissions);
 
+INSERT OR IGNORE INTO absences
+SELECT name, 'a profile that was merged is from an earlier memq, which lacks this table' FROM late_tables
+WHERE name NOT IN (SELECT name FROM input._tables);
+
 DELETE FROM input_columns;
 INSERT INTO input_columns
 SELECT t.name, c.name FROM input_tables t, pragma_table_info(t.name, 'input') c

@@ -23,6 +23,7 @@ INSERT INTO tables(name, kind) VALUES
     ('caches', 'summed'), ('_line_misses', 'summed'), ('_access_misses', 'summed'),
     ('_errors', 'matched'),
     ('_flows', 'summed'), ('thread_flows', 'kept'), ('shared_cache_lines', 'kept'), ('_contended_lines', 'kept'),
+    ('_cache_line_users', 'kept'),
     ('_loops', 'matched'), ('_dependences', 'summed'), ('_patterns', 'summed'), ('contexts', 'kept'),
     ('context_flows', 'kept'),
     ('process_timeline', 'kept');
@@ -127,9 +128,11 @@ INSERT INTO treatments VALUES
     ('_flows', 'sum', 'bytes addresses fresh_bytes'),
     ('thread_flows', 'key', 'producer_thread_id consumer_thread_id'), ('thread_flows', 'sum', 'bytes'),
     ('shared_cache_lines', 'key', 'address'), ('shared_cache_lines', 'shared_sum', 'writes'),
-    ('shared_cache_lines', 'copy', 'object_kind site_id name threads false_sharing contended'),
-    ('_contended_lines', 'key', 'object_kind site_id name place_id'), ('_contended_lines', 'copy', 'threads'),
-    ('_contended_lines', 'shared_sum', 'writes'),
+    ('shared_cache_lines', 'copy', 'object_kind site_id name threads false_sharing contended users'),
+    ('_contended_lines', 'key', 'object_kind site_id name place_id'), ('_contended_lines', 'shared_sum', 'writes'),
+    ('_contended_lines', 'copy', 'threads users'),
+    ('_cache_line_users', 'key', 'address thread_id name site_id'), ('_cache_line_users', 'sum', 'reads writes'),
+    ('_cache_line_users', 'copy', 'byte_offset place_id'),
 
     ('_loops', 'id', 'id'), ('_loops', 'key', 'function_id place_id address depth'), ('_loops', 'first', 'parent_id'),
     ('_loops', 'sum', 'entries iterations total_instructions span_instructions'),
@@ -187,11 +190,17 @@ INSERT INTO links VALUES
 CREATE TEMP TABLE late_columns(table_name TEXT, name TEXT, type TEXT, doc TEXT);
 INSERT INTO late_columns VALUES
     ('process', 'signal', 'INTEGER', 'The number of the signal that ended it, if one did.'),
-    ('process', 'stack_limit', 'INTEGER', 'The --num-callers that it ran with; 0 if its stacks are whole.');
+    ('process', 'stack_limit', 'INTEGER', 'The --num-callers that it ran with; 0 if its stacks are whole.'),
+    ('shared_cache_lines', 'users', 'TEXT', 'Up to three threads that use it most, in words, by their `local_id`.'),
+    ('_contended_lines', 'users', 'TEXT', NULL);
 INSERT INTO late_columns
 SELECT '_sites', value, CASE value WHEN 'shape' THEN 'TEXT' WHEN 'peak_share' THEN 'REAL' ELSE 'INTEGER' END, NULL
 FROM json_each('["spare_bytes", "unused_at_peak", "spare_at_peak", "unread_at_peak", "outgrown_at_peak",
                  "live_since_peak", "is_shrinking", "shape", "peak_share", "caller_place_id", "growth_place_id"]');
+
+-- The tables that they lack. A merge with such a profile has none.
+CREATE TEMP TABLE late_tables(name TEXT);
+INSERT INTO late_tables VALUES ('_cache_line_users');
 
 -- The tables whose ids a server gives out itself, so that a child's differ from those in its parent's tables.
 CREATE TEMP TABLE renumbered(name TEXT);

@@ -54,17 +54,29 @@ SELECT (SELECT name FROM functions WHERE id = f.producer_function_id) AS produce
 FROM _flows f
 GROUP BY f.producer_function_id, f.consumer_function_id, f.object_kind, f.site_id, f.address, f.variable;
 
+-- One row per line of `shared_cache_lines`, thread, and variable or field that the thread used there, with the Place
+-- of its most frequent access. Needs --collect=flow, and for fields --collect=variables too.
+-- extends: _cache_line_users, _places
+CREATE VIEW cache_line_users AS
+SELECT u.address, u.thread_id, u.name, u.site_id, u.byte_offset, u.reads, u.writes, p.function, p.file, p.line
+FROM _cache_line_users u LEFT JOIN _places p ON p.id = u.place_id;
+
 -- At the Place of the site, or else at the function that writes most. At worst, each write moves the line.
 CREATE VIEW _sharing_advice AS
 SELECT 'false_sharing' AS kind, place_id, site_id, 64 * writes AS bytes, writes AS count,
-       printf('%d threads keep to their own bytes of %s in %s, and write there %,d times. %s', threads,
+       printf('%d threads keep to their own bytes of %s in %s, and write there %,d times%s. %s', threads,
               iif(lines = 1, 'a cache line', printf('%,d cache lines', lines)),
               coalesce(name, iif(site_id IS NULL, object_kind || ' memory', 'these blocks')), writes,
+              iif(lines = 1, ': ', '. In the busiest, ') || users,
               'Align each thread''s part to 64 bytes.') AS message,
        0 AS peak_bytes
 FROM (SELECT ifnull(p.place_id, c.place_id) AS place_id, min(c.site_id) AS site_id, c.object_kind, c.name,
-             count(*) AS lines, max(c.threads) AS threads, sum(c.writes) AS writes
-      FROM _contended_lines c LEFT JOIN _site_places p ON p.site_id = c.site_id
+             count(*) AS lines, max(c.threads) AS threads, sum(c.writes) AS writes,
+             max(c.users) FILTER (WHERE c.turn = 1) AS users
+      FROM (SELECT *, row_number() OVER (PARTITION BY object_kind, site_id, name, iif(site_id IS NULL, place_id, 0)
+                                         ORDER BY writes DESC, users) AS turn
+            FROM _contended_lines) c
+      LEFT JOIN _site_places p ON p.site_id = c.site_id
       WHERE c.site_id IS NULL OR (SELECT is_changeable FROM _sites WHERE id = c.site_id)
       GROUP BY 1, c.object_kind, c.name)
 WHERE writes >= 100;

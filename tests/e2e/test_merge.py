@@ -57,6 +57,7 @@ SUMS = [
     ("flows", f"producer, consumer, {site()}", "bytes, addresses, fresh_bytes"),
     ("thread_flows", "(SELECT instructions FROM threads WHERE id = producer_thread_id)", "bytes"),
     ("shared_cache_lines", "name", "1, writes"),
+    ("cache_line_users", f"name, {PLACE}, {site()}", "1, writes"),
     ("loops l", f"{PLACE}, (SELECT address FROM loops WHERE id = l.parent_id)", "entries, iterations"),
     ("dependences", f"{LOOP}, kind, source_line, sink_line", "count"),
     ("patterns", f"{LOOP}, {PLACE}, pattern, stride", "count"),

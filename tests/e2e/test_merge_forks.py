@@ -73,6 +73,7 @@ def test_every_table_counts_the_work_once(memq, family):
         (ROUNDS, "SELECT sum(count) FROM patterns WHERE function = 'work' AND line = 34"),
         (6, "SELECT executions FROM basic_blocks JOIN functions USING (address) WHERE name = 'work'"),
         (2000, "SELECT writes FROM variables WHERE name = 'counters'"),
+        (1, "SELECT count(DISTINCT process_id) FROM cache_line_users WHERE name = 'counters'"),
         (1, "SELECT sum(count) FROM errors WHERE kind = 'invalid_write'"),
         (4, "SELECT group_concat(process_id) + 0 FROM process_errors WHERE kind = 'invalid_write'"),
         (4, "SELECT process_id FROM errors WHERE kind = 'invalid_write'"),

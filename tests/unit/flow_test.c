@@ -178,6 +178,35 @@ START_TEST(shared_lines_match_the_model) {
 }
 END_TEST
 
+static uint32_t add_point(void) {
+    struct block block = {.address = 1, .instruction_count = 1, .point_count = 1};
+    struct point point = {.kind = POINT_DYNAMIC};
+    return BLOCKS[code_block(&block, (const uint8_t[]){1}, &point)].first_point;
+}
+
+// Accesses lie within a line, where each is counted once.
+START_TEST(visits_match_the_model) {
+    static uint64_t expected[HALF][THREAD_IDS][DIRECTIONS], counted[HALF][THREAD_IDS][DIRECTIONS];
+    begin(_i);
+    run_thread(2);
+    uint32_t point = add_point();
+    for (int i = 0; i < ACCESSES; i++) {
+        unsigned size = random_below(10) ? 1U << random_below(6) : 1 + random_below(CACHE_LINE);
+        unsigned start = random_below(4) * CACHE_LINE + random_below(CACHE_LINE - size + 1);
+        enum direction direction = random_below(DIRECTIONS);
+        tracer_resume();
+        tracer_for(size, direction, false)(base + start, &actors[1], tracer_probe(point, size));
+        expected[start][PROFILE->threads.running][direction]++;
+        if (!random_below(500)) run_thread(1 + random_below(THREAD_IDS - 1));
+    }
+    for (const struct visit *visit = VISITS + 1; visit < VISITS + VISIT_COUNT; visit++)
+        for (uint64_t i = 0; i < CACHE_LINE / visit->step; i++)
+            counted[visit->start + i * visit->step - base][visit->visitor.thread][visit->visitor.direction] +=
+                visit->counts[i];
+    ck_assert_mem_eq(counted, expected, sizeof expected);
+}
+END_TEST
+
 START_TEST(a_block_that_is_reused_is_not_shared) {
     begin(0);
     touch(GRANULE, GRANULE, WRITE);
@@ -201,6 +230,7 @@ int main(void) {
     TCase *tests = tcase_create("flow");
     tcase_add_loop_test(tests, flows_match_the_model, 0, 10);
     tcase_add_loop_test(tests, shared_lines_match_the_model, 0, 20);
+    tcase_add_loop_test(tests, visits_match_the_model, 0, 6);
     tcase_add_test(tests, a_block_that_is_reused_is_not_shared);
     tcase_add_test(tests, untouched_memory_has_no_shadow);
     return run_tests("flow", tests);

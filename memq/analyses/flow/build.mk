@@ -9,11 +9,18 @@ FLOW_TRACER_SOURCES = \
 	memq/analyses/flow/sharing.h \
 	memq/analyses/flow/state.h \
 	memq/analyses/flow/tracer.c \
-	memq/analyses/flow/tracer.h
+	memq/analyses/flow/tracer.h \
+	memq/analyses/flow/visits.c \
+	memq/analyses/flow/visits.h
 FLOW_VERDICT_SOURCES = memq/analyses/flow/verdicts.c memq/analyses/flow/verdicts.h
 
 RECORDER_SOURCES += $(FLOW_TRACER_SOURCES) memq/analyses/flow/recorder.c
-ANALYSIS_TABLE_SOURCES += $(FLOW_VERDICT_SOURCES) memq/analyses/flow/tables.c
+ANALYSIS_TABLE_SOURCES += $(FLOW_VERDICT_SOURCES) \
+	memq/analyses/flow/globals.c \
+	memq/analyses/flow/globals.h \
+	memq/analyses/flow/tables.c \
+	memq/analyses/flow/users.c \
+	memq/analyses/flow/users.h
 
 check_PROGRAMS += flow_test
 TESTS += flow_test

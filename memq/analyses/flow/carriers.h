@@ -13,11 +13,4 @@ void carriers_add_module(uint32_t module, const struct span *variables, size_t c
 // that have the same.
 uint32_t carrier_at(uint32_t origin, struct cache_line *line, uint64_t address, unsigned *size);
 
-// The global at `address`, in a line that knows its first.
-hot_inline uint32_t global_in_line(const struct cache_line *line, uint64_t address) {
-    uint32_t global = line->global;
-    while (FLOW_GLOBALS[global].end <= address) global++;
-    return global;
-}
-
 #endif

@@ -56,7 +56,8 @@ static void instrument_access(struct translation *translation, uint32_t point,
     for (enum direction direction = READ; direction < DIRECTIONS; direction++) {
         if (!(finding->mode & 1 << direction)) continue;
         tracer *trace = tracer_for(finding->size, direction, POINTS[point].kind == POINT_STACK);
-        IR_CALL(translation->out, finding->guard, trace, finding->address, actor, ir_constant(finding->size));
+        IR_CALL(translation->out, finding->guard, trace, finding->address, actor,
+                ir_constant(tracer_probe(point, finding->size)));
     }
 }
 
@@ -71,7 +72,9 @@ static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
     struct actor *actor = actor_of(BLOCKS[POINTS[point].block].function);
     tracer_resume();
     tracer *trace = tracer_for(size, POINTS[point].mode == MODE_READ ? READ : WRITE, false);
-    trace(address, actor->is_runtime ? find_employer(actor) : actor, size);
+    if (actor->is_runtime) actor = find_employer(actor);
+    for (uint64_t part; size; address += part, size -= part)
+        trace(address, actor, tracer_probe(point, part = min_u64(size, 1U << 31)));
 }
 
 // The answer is the spans of the module's variables, and an empty one to end them.

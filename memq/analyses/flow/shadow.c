@@ -44,7 +44,10 @@ static void renew_line(struct cache_line *line, uint64_t mask) {
     if (line->shared) return;
     line->use.used &= ~mask;
     line->use.written &= ~mask;
-    if (!line->use.used) line->use = (struct line_use){.thread = mask == UINT64_MAX ? 0 : line->use.thread};
+    if (line->use.used) return;
+    line->use = (struct line_use){.thread = mask == UINT64_MAX ? 0 : line->use.thread};
+    line->is_reused = line->has_visits;
+    line->is_watched = false;
 }
 
 static void renew(uint64_t address, uint64_t end) {

@@ -1,6 +1,7 @@
 #include "memq/analyses/flow/sharing.h"
 
 #include "memq/analyses/flow/carriers.h"
+#include "memq/analyses/flow/visits.h"
 
 static struct map sharer_ids;
 
@@ -42,17 +43,18 @@ static void take_over(struct cache_line *line, uint64_t address) {
 }
 
 void sharing_record(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
-                    uint32_t function) {
+                    uint32_t point, uint32_t function) {
     struct line_use *use = &line->use;
     if (use->thread != PROFILE->threads.running) take_over(line, address);
     sharing_mark(line, line_mask(address, size), direction);
+    if (sharing_has_threads()) visits_consider(line, point);
+    if (line->is_watched) visits_count_any(line, address, size, direction, point);
     if (sharing_is_settled(line)) return;
-    if (use->accesses >= STEADY_START) use->steady[direction] |= line_mask(address, size);
     if (use->accesses == STEADY_END - 1) {
         use->carrier = carrier_of(line, address);
         use->function = function;
         use->maker = placement_resolve(address)->thread_id;
         publish_fence();
     }
-    use->accesses++;
+    sharing_count(use, line_mask(address, size), direction);
 }

@@ -24,8 +24,21 @@ hot_inline void sharing_mark(struct cache_line *line, uint64_t mask, enum direct
     line->use.writes++;
 }
 
-// Records an access within one line, which is charged to `function`.
+// Whether sharing_mark and sharing_count are all that it takes.
+hot_inline bool sharing_is_routine(const struct cache_line *line) {
+    unsigned accesses = line->use.accesses;
+    return line->use.thread == PROFILE->threads.running && accesses && accesses != STEADY_START &&
+           accesses != STEADY_END - 1;
+}
+
+hot_inline void sharing_count(struct line_use *use, uint64_t mask, enum direction direction) {
+    if (use->accesses == STEADY_END) return;
+    if (use->accesses >= STEADY_START) use->steady[direction] |= mask;
+    use->accesses++;
+}
+
+// Records an access within one line, which `point` made and is charged to `function`.
 void sharing_record(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
-                    uint32_t function);
+                    uint32_t point, uint32_t function);
 
 #endif

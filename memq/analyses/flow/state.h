@@ -9,12 +9,15 @@
 #define FLOW_GLOBALS REGION(struct flow_global, REGION_FLOW_GLOBALS)
 #define SHARED_LINES REGION(struct shared_line, REGION_SHARED_LINES)
 #define SHARERS REGION(struct sharer, REGION_SHARERS)
+#define WATCH REGION(struct watch, REGION_WATCH)
+#define VISITS REGION(struct visit, REGION_VISITS)
 
 #define FLOW_COUNT REGION_LENGTH(struct flow, REGION_FLOWS)
 #define THREAD_FLOW_COUNT REGION_LENGTH(struct thread_flow, REGION_THREAD_FLOWS)
 #define FLOW_GLOBAL_COUNT REGION_LENGTH(struct flow_global, REGION_FLOW_GLOBALS)
 #define SHARED_LINE_COUNT REGION_LENGTH(struct shared_line, REGION_SHARED_LINES)
 #define SHARER_COUNT REGION_LENGTH(struct sharer, REGION_SHARERS)
+#define VISIT_COUNT REGION_LENGTH(struct visit, REGION_VISITS)
 
 // A global variable, or the gap between two. A module's lie in a row, and cover all addresses.
 struct flow_global {
@@ -62,9 +65,19 @@ struct line_use {
 
 struct cache_line {
     struct line_use use;  // of the last thread to come; its `thread` is 0 while the line has no past at all
-    uint32_t shared;      // index into SHARED_LINES, once a second has come
-    uint32_t global;      // the first in it, once that is known
+    uint32_t is_watched : 1;  // its visits are being counted
+    uint32_t has_visits : 1;
+    uint32_t is_reused : 1;  // it was freed after it had some, which are void
+    uint32_t shared : 29;    // index into SHARED_LINES, once a second has come
+    uint32_t global;         // the first in it, once that is known
 };
+
+// The global at `address`, in a line that knows its first.
+hot_inline uint32_t global_in_line(const struct cache_line *line, uint64_t address) {
+    uint32_t global = line->global;
+    while (FLOW_GLOBALS[global].end <= address) global++;
+    return global;
+}
 
 struct shared_line {
     uint64_t address;
@@ -80,5 +93,29 @@ static inline const struct line_use *sharer_use(const struct sharer *sharer) {
     const struct line_use *latest = &SHARED_LINES[sharer->shared].line->use;
     return latest->thread == sharer->use.thread ? latest : &sharer->use;
 }
+
+struct watch {
+    uint64_t began_at;  // the instruction count when the first line was watched
+    bool is_narrow;     // only lines that are shared and busy are watched from now on
+};
+
+union visitor {
+    struct {
+        uint32_t is_reused : 1, direction : 1, thread : 30;
+        uint32_t point;
+    };
+    uint64_t all;
+};
+
+// The accesses of one instruction, in one thread, to one object within one line.
+struct visit {
+    union visitor visitor;
+    uint64_t start, *counts;  // there is one for every `step` bytes from `start`
+    uint64_t object_end;
+    uint32_t origin, step;
+    uint64_t object_start;
+    struct cache_line *line;
+    uint32_t stack;  // of the first
+};
 
 #endif

@@ -3,7 +3,8 @@
 //     SELECT name, site_id, threads, writes FROM shared_cache_lines WHERE false_sharing;
 #include "memq/analyses/tables.h"
 
-#include "memq/analyses/flow/verdicts.h"
+#include "memq/analyses/flow/globals.h"
+#include "memq/analyses/flow/users.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/names.h"
@@ -21,32 +22,18 @@ static void *list_variables(const struct link_request *request, size_t *size) {
     return spans;
 }
 
-// NULL if the carrier is no variable.
-static const struct flow_global *variable_of(uint32_t carrier) {
-    const struct flow_global *global =
-        is_global_carrier(carrier) ? &FLOW_GLOBALS[carrier - FIRST_GLOBAL_CARRIER] : NULL;
-    return global && global->module ? global : NULL;
-}
-
-static struct picoql_value carrier_name(uint32_t carrier) {
-    const struct flow_global *variable = variable_of(carrier);
-    struct binary *binary = variable ? binaries_of(variable->module) : NULL;
-    if (!binary) return picoql_null();
-    struct binary_global global;
-    binaries_lock();
-    bool is_named = binary_global_at(binary, variable->start - MODULES[variable->module].bias, &global);
-    binaries_unlock();
-    return is_named ? picoql_text(global.name) : picoql_null();
-}
-
 static struct picoql_value carrier_kind(uint32_t carrier) {
     return picoql_text(object_kind_name(is_global_carrier(carrier) ? OBJECT_GLOBAL : origin_kind(carrier)));
 }
 
+static struct picoql_value carrier_site(uint32_t carrier) {
+    return integer_if(carrier < FIRST_GLOBAL_CARRIER, carrier);
+}
+
 #define CARRIER_FUNCTIONS(prefix, type, carrier)                                                             \
     COLUMN(prefix##_kind, type, carrier_kind(carrier))                                                       \
-    COLUMN(prefix##_site, type, integer_if((carrier) < FIRST_GLOBAL_CARRIER, carrier))                       \
-    COLUMN(prefix##_name, type, carrier_name(carrier))
+    COLUMN(prefix##_site, type, carrier_site(carrier))                                                       \
+    COLUMN(prefix##_name, type, picoql_text(carrier_symbol(carrier)))
 #define CARRIER_COLUMNS(prefix, name)                                                                        \
     PICOQL_COMPUTED("object_kind", PICOQL_TEXT, prefix##_kind, "pool, heap, stack, global, mmap or other."), \
         PICOQL_COMPUTED("site_id", PICOQL_INTEGER, prefix##_site,                                            \
@@ -57,7 +44,7 @@ static struct picoql_value carrier_kind(uint32_t carrier) {
 ROWS_AFTER_FIRST(flows, FLOWS, FLOW_COUNT)
 CARRIER_FUNCTIONS(flow, struct flow, row->carrier)
 COLUMN(flow_variable_address, struct flow,
-       variable_of(row->carrier) ? picoql_integer(variable_of(row->carrier)->start) : picoql_null())
+       carrier_variable(row->carrier) ? picoql_integer(carrier_variable(row->carrier)->start) : picoql_null())
 
 static const struct picoql_table flows_table = {
     .name = "_flows",
@@ -93,37 +80,21 @@ static const struct picoql_table thread_flows_table = {
         PICOQL_INT(struct thread_flow, bytes, "All bytes read, re-reads included.")),
 };
 
-struct verdicts {
-    ARRAY(struct verdict) lines;  // as SHARED_LINES
-};
+DERIVED_ROWS(list_lines, derived_line_usage, struct line_usage, lines)
+DERIVED_ROWS(list_users, derived_line_usage, struct line_usage, users)
 
-static bool build_verdicts(void *data, struct picoql_scan *scan) {
-    (void)scan;
-    struct verdicts *verdicts = data;
-    if (!ARRAY_EXTEND(&verdicts->lines, max_u64(SHARED_LINE_COUNT, 1))) return false;
-    for (uint32_t id = 1; id < SHARER_COUNT; id++)
-        verdict_add(&verdicts->lines.items[SHARERS[id].shared], sharer_use(&SHARERS[id]));
-    return true;
-}
-
-static void release_verdicts(void *data) { free(((struct verdicts *)data)->lines.items); }
-
-static struct derived derived_verdicts = DERIVED(struct verdicts, build_verdicts, release_verdicts);
-DERIVED_ROWS(list_lines, derived_verdicts, struct verdicts, lines)
-
-static const struct verdict *all_verdicts(void) {
-    return ((const struct verdicts *)derived_verdicts.data)->lines.items;
-}
+static const struct line_usage *usage(void) { return derived_line_usage.data; }
 
 static bool is_unshared(void *context, const void *row) {
     (void)context;
-    return !is_shared(&((const struct verdict *)row)->whole);
+    return !is_shared(&((const struct judged_line *)row)->verdict.whole);
 }
 
-CARRIER_FUNCTIONS(line, struct verdict, row->whole.leader->carrier)
-COLUMN(line_address, struct verdict, picoql_integer(SHARED_LINES[row - all_verdicts()].address))
-COLUMN(line_is_false, struct verdict, picoql_integer(is_falsely_shared(&row->whole)))
-COLUMN(line_is_contended, struct verdict, picoql_integer(is_contended(row)))
+CARRIER_FUNCTIONS(line, struct judged_line, row->verdict.whole.leader->carrier)
+COLUMN(line_address, struct judged_line, picoql_integer(SHARED_LINES[row - usage()->lines.items].address))
+COLUMN(line_is_false, struct judged_line, picoql_integer(is_falsely_shared(&row->verdict.whole)))
+COLUMN(line_is_contended, struct judged_line, picoql_integer(is_contended(&row->verdict)))
+COLUMN(line_users, struct judged_line, describe_users(usage(), row))
 
 static const struct picoql_table shared_lines_table = {
     .name = "shared_cache_lines",
@@ -135,22 +106,48 @@ static const struct picoql_table shared_lines_table = {
     .columns = PICOQL_COLUMNS(
         PICOQL_COMPUTED("address", PICOQL_INTEGER, line_address, "Of its first byte."),
         CARRIER_COLUMNS(line, "name"),
-        PICOQL_INT_AS("threads", struct verdict, whole.threads, "All threads that touched it."),
-        PICOQL_INT_AS("writes", struct verdict, whole.writes, "All writes to it."),
+        PICOQL_INT_AS("threads", struct judged_line, verdict.whole.threads, "All threads that touched it."),
+        PICOQL_INT_AS("writes", struct judged_line, verdict.whole.writes, "All writes to it."),
         PICOQL_COMPUTED("false_sharing", PICOQL_INTEGER, line_is_false,
                         "1 if no byte that one thread wrote was used by another."),
         PICOQL_COMPUTED("contended", PICOQL_INTEGER, line_is_contended,
-                        "1 if threads keep busy on separate bytes of it, whoever set them up or sums them.")),
+                        "1 if threads keep busy on separate bytes of it, whoever set them up or sums them."),
+        PICOQL_COMPUTED("users", PICOQL_TEXT, line_users,
+                        "Up to three threads that use it most, in words; `cache_line_users` has them all.")),
+};
+
+COLUMN(user_name_column, struct line_user, user_name(row))
+COLUMN(user_reads, struct line_user, integer_if(row->is_counted, row->accesses[READ]))
+
+static const struct picoql_table users_table = {
+    .name = "_cache_line_users",
+    .array = list_users,
+    .unavailable = flow_is_off,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct line_user, address, "Of the line, as in `shared_cache_lines`."),
+        PICOQL_INT_AS("thread_id", struct line_user, thread, "The thread."),
+        PICOQL_COMPUTED("name", PICOQL_TEXT, user_name_column,
+                        "As `apples`, `stats.sent` or `struct pair.left`; NULL without one."),
+        PICOQL_INT_AS("site_id", struct line_user, site,
+                      "The site of the memory; NULL for stack, global and other.", PICOQL_NULL_IF(0)),
+        PICOQL_INT_AS("byte_offset", struct line_user, offset,
+                      "Of the first byte that it used, within the line."),
+        PICOQL_COMPUTED("reads", PICOQL_INTEGER, user_reads,
+                        "Its reads while the line was watched; NULL if it came only before that."),
+        PICOQL_INT_AS("writes", struct line_user, accesses[WRITE], "All its writes."),
+        PICOQL_INT_AS("place_id", struct line_user, place, NULL, PICOQL_NULL_IF(0))),
 };
 
 static bool is_uncontended(void *context, const void *row) {
     (void)context;
-    return !is_contended(row);
+    return !is_contended(&((const struct judged_line *)row)->verdict);
 }
 
-CARRIER_FUNCTIONS(contended, struct verdict, row->steady.leader->carrier)
-COLUMN(contended_place, struct verdict,
-       picoql_integer(names.functions.items[row->steady.leader->function].bare_place))
+COLUMN(contended_kind, struct judged_line, carrier_kind(row->verdict.steady.leader->carrier))
+COLUMN(contended_site, struct judged_line, carrier_site(row->verdict.steady.leader->carrier))
+COLUMN(contended_name, struct judged_line, name_contended(usage(), row))
+COLUMN(contended_place, struct judged_line,
+       picoql_integer(names.functions.items[row->verdict.steady.leader->function].bare_place))
 
 // `findings` reads this, which is therefore there, and empty, when the analysis is off.
 static const struct picoql_table contended_lines_table = {
@@ -159,12 +156,21 @@ static const struct picoql_table contended_lines_table = {
     .skip = is_uncontended,
     .columns = PICOQL_COLUMNS(CARRIER_COLUMNS(contended, "name"),
                               PICOQL_COMPUTED("place_id", PICOQL_INTEGER, contended_place, NULL),
-                              PICOQL_INT_AS("threads", struct verdict, steady.threads, NULL),
-                              PICOQL_INT_AS("writes", struct verdict, steady.writes, NULL)),
+                              PICOQL_INT_AS("threads", struct judged_line, verdict.steady.threads, NULL),
+                              PICOQL_INT_AS("writes", struct judged_line, verdict.steady.writes, NULL),
+                              PICOQL_COMPUTED("users", PICOQL_TEXT, line_users, NULL)),
 };
+
+static void add_notices(struct notices *notices) {
+    if (SHARED_LINE_COUNT && WATCH->is_narrow)
+        notices_add(notices, "cache_line_users_capped",
+                    "The threads ran too long for memq to watch all their cache lines. `cache_line_users` "
+                    "has every thread and write, but lacks some reads, fields and Places.");
+}
 
 const struct analysis_tables flow_tables = {
     .tables = (const struct picoql_table *const[]){&flows_table, &thread_flows_table, &shared_lines_table,
-                                                   &contended_lines_table, NULL},
+                                                   &users_table, &contended_lines_table, NULL},
+    .add_notices = add_notices,
     .answer = list_variables,
 };

@@ -2,19 +2,22 @@
 
 #include "memq/analyses/flow/carriers.h"
 #include "memq/analyses/flow/sharing.h"
+#include "memq/analyses/flow/visits.h"
 
 enum { BITMAP_SPAN = 1024, LINES_PER_BITMAP = BITMAP_SPAN / CACHE_LINE, WIDEST = 32 };
 
 typedef uint32_t four_pasts __attribute__((vector_size(16), aligned(4), may_alias));
 typedef uint64_t two_words __attribute__((vector_size(16)));
 
-// There is a fast path for programs that have never had a second thread, and one for the rest. Each takes the
-// addresses below its limit, which is 0 while it does not apply.
-enum tier { ALONE, THREADED, TIERS };
+// The fast paths: for programs that have never had a second thread, for the lines that a thread is settled
+// in, and for those that are watched or new to it. Each takes the addresses below its limit, which is 0 while
+// it does not apply.
+enum tier { ALONE, THREADED, COUNTED, TIERS };
 static uint64_t limits[TIERS];
 
 void tracer_resume(void) {
-    limits[THREADED] = PROFILE->tally.is_counting_off ? 0 : DIRECTORY_LIMIT;
+    visits_review();
+    limits[COUNTED] = limits[THREADED] = PROFILE->tally.is_counting_off ? 0 : DIRECTORY_LIMIT;
     limits[ALONE] = sharing_has_threads() ? 0 : limits[THREADED];
 }
 
@@ -22,6 +25,7 @@ void tracer_init(void) {
     pasts_init();
     flow_shadow_init();
     carriers_init();
+    visits_init();
 }
 
 hot_inline void fill(uint32_t *pasts, unsigned size, uint32_t past) {
@@ -93,33 +97,33 @@ struct actor tracer_actor(uint32_t function, bool is_runtime) {
 }
 
 // While counting is off, reads are ignored.
-static void read_from(uint32_t origin, uint64_t address, struct actor *actor, uint64_t size) {
+static void read_from(uint32_t origin, uint64_t address, struct actor *actor, uint64_t probe) {
     if (PROFILE->tally.is_counting_off) return;
     follow_thread(actor);
-    for (unsigned part; size; address += part, size -= part) {
+    for (uint32_t part, size = probe; size; address += part, size -= part) {
         struct flow_spot spot = flow_shadow_own(address);
         part = line_part(address, size);
         uint32_t carrier = carrier_at(origin, spot.line, address, &part);
-        sharing_record(spot.line, address, part, READ, actor->party.function);
+        sharing_record(spot.line, address, part, READ, probe >> 32, actor->party.function);
         read_runs(address, actor->party, spot.pasts, part, carrier);
     }
 }
 
-static __attribute__((noinline)) void read_any(uint64_t address, struct actor *actor, uint64_t size) {
-    read_from(placement_resolve(address)->origin, address, actor, size);
+static __attribute__((noinline)) void read_any(uint64_t address, struct actor *actor, uint64_t probe) {
+    read_from(placement_resolve(address)->origin, address, actor, probe);
 }
 
-static __attribute__((noinline)) void read_stack_any(uint64_t address, struct actor *actor, uint64_t size) {
-    read_from(ORIGIN_OF_KIND(OBJECT_STACK), address, actor, size);
+static __attribute__((noinline)) void read_stack_any(uint64_t address, struct actor *actor, uint64_t probe) {
+    read_from(ORIGIN_OF_KIND(OBJECT_STACK), address, actor, probe);
 }
 
-static __attribute__((noinline)) void write_any(uint64_t address, struct actor *actor, uint64_t size) {
+static __attribute__((noinline)) void write_any(uint64_t address, struct actor *actor, uint64_t probe) {
     follow_thread(actor);
-    for (unsigned part; size; address += part, size -= part) {
+    for (uint32_t part, size = probe; size; address += part, size -= part) {
         struct flow_spot spot = flow_shadow_own(address);
         part = line_part(address, size);
         if (!PROFILE->tally.is_counting_off)
-            sharing_record(spot.line, address, part, WRITE, actor->party.function);
+            sharing_record(spot.line, address, part, WRITE, probe >> 32, actor->party.function);
         fill(spot.pasts, part, actor->written);
     }
 }
@@ -129,12 +133,13 @@ static __attribute__((noinline)) void write_any(uint64_t address, struct actor *
 hot_inline bool find_spot(uint64_t address, unsigned size, enum tier tier, struct flow_spot *spot) {
     if (unlikely(address >= limits[tier] || address % CACHE_LINE > CACHE_LINE - size)) return false;
     *spot = flow_spot_in(FLOW_DIRECTORY[address / CHUNK_SPAN], address);
-    return true;
+    return tier != THREADED || likely(!spot->line->is_watched);
 }
 
 hot_inline bool is_ready(const struct cache_line *line, const struct actor *actor, enum tier tier) {
     if (tier == ALONE) return likely(line->use.thread);
-    return likely(sharing_is_settled(line) && actor->party.thread == PROFILE->threads.running);
+    bool is_known = tier == THREADED ? sharing_is_settled(line) : sharing_is_routine(line);
+    return likely(is_known && actor->party.thread == PROFILE->threads.running);
 }
 
 hot_inline bool find_carrier(const struct cache_line *line, uint64_t address, unsigned size,
@@ -178,18 +183,32 @@ hot_inline bool try_write(uint64_t address, const struct actor *actor, unsigned 
     return true;
 }
 
-#define TRACER(name, size, attempt, ...)                                                                     \
-    static __attribute__((noinline)) void name##_threaded_##size(uint64_t address, struct actor *actor) {    \
-        if (!attempt(address, actor, size, ##__VA_ARGS__, THREADED)) name##_any(address, actor, size);       \
+hot_inline void count_access(uint64_t address, unsigned size, enum direction direction, uint64_t probe) {
+    struct cache_line *line = flow_spot_in(FLOW_DIRECTORY[address / CHUNK_SPAN], address).line;
+    sharing_count(&line->use, line_mask(address, size), direction);
+    if (line->is_watched) visits_count(line, address, size, direction, probe >> 32);
+}
+
+#define TRACER_HEAD(name) void name(uint64_t address, struct actor *actor, uint64_t probe)
+#define TRACER(name, size, direction, attempt, ...)                                                          \
+    static __attribute__((noinline)) TRACER_HEAD(name##_counted_##size) {                                    \
+        if (attempt(address, actor, size, ##__VA_ARGS__, COUNTED))                                           \
+            count_access(address, size, direction, probe);                                                   \
+        else                                                                                                 \
+            name##_any(address, actor, probe);                                                               \
     }                                                                                                        \
-    static void name##_##size(uint64_t address, struct actor *actor, uint64_t known) {                       \
-        (void)known;                                                                                         \
-        if (!attempt(address, actor, size, ##__VA_ARGS__, ALONE)) name##_threaded_##size(address, actor);    \
+    static __attribute__((noinline)) TRACER_HEAD(name##_threaded_##size) {                                   \
+        if (!attempt(address, actor, size, ##__VA_ARGS__, THREADED))                                         \
+            name##_counted_##size(address, actor, probe);                                                    \
+    }                                                                                                        \
+    static TRACER_HEAD(name##_##size) {                                                                      \
+        if (!attempt(address, actor, size, ##__VA_ARGS__, ALONE))                                            \
+            name##_threaded_##size(address, actor, probe);                                                   \
     }
 #define TRACERS(size)                                                                                        \
-    TRACER(read, size, try_read, false)                                                                      \
-    TRACER(read_stack, size, try_read, true)                                                                 \
-    TRACER(write, size, try_write)
+    TRACER(read, size, READ, try_read, false)                                                                \
+    TRACER(read_stack, size, READ, try_read, true)                                                           \
+    TRACER(write, size, WRITE, try_write)
 #define LISTED(name)                                                                                         \
     { name##_1, name##_2, name##_4, name##_8, name##_16, name##_32, name##_any }
 

@@ -19,8 +19,11 @@ void tracer_resume(void);
 
 struct actor tracer_actor(uint32_t function, bool is_runtime);
 
-// Records an access by the running thread. `size` comes last, as most tracers know it already.
-typedef void tracer(uint64_t address, struct actor *actor, uint64_t size);
+// An access's point and size, as one argument. Most tracers need neither.
+hot_inline uint64_t tracer_probe(uint32_t point, uint32_t size) { return (uint64_t)point << 32 | size; }
+
+// Records an access by the running thread.
+typedef void tracer(uint64_t address, struct actor *actor, uint64_t probe);
 
 // The fastest one for such accesses. `is_stack` says that they are the stack's wherever they lie.
 tracer *tracer_for(uint64_t size, enum direction direction, bool is_stack);

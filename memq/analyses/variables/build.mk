@@ -10,6 +10,8 @@ ANALYSIS_TABLE_SOURCES += \
 	memq/analyses/variables/answers.h \
 	memq/analyses/variables/copies.c \
 	memq/analyses/variables/copies.h \
+	memq/analyses/variables/members.c \
+	memq/analyses/variables/members.h \
 	memq/analyses/variables/tables.c \
 	memq/analyses/variables/usage.c \
 	memq/analyses/variables/usage.h

@@ -5,6 +5,7 @@
 
 #include <sqlite3.h>
 
+#include "memq/analyses/variables/members.h"
 #include "memq/analyses/variables/usage.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
@@ -205,4 +206,5 @@ const struct analysis_tables variables_tables = {
     .add_notices = add_notices,
     .answer = answers_give,
     .site_type = site_type,
+    .member_at = variables_member_at,
 };

@@ -1,6 +1,6 @@
 import { labelled, text } from '../components/columns';
 import { Toggle } from '../components/controls';
-import { siteColumn, withSite } from '../components/links';
+import { idColumn, PLACE_SEARCH, placeColumn, siteColumn, withSite } from '../components/links';
 import { distinct, Matrix } from '../components/matrix';
 import type { Entry } from '../components/matrix';
 import { Panel } from '../components/panel';
@@ -14,6 +14,11 @@ const SHARED_LINES = withSite(sql`
   SELECT site_id, name, object_kind, count(*) AS lines, sum(false_sharing) AS falsely_shared,
          sum(contended) AS contended, max(threads) AS threads, sum(writes) AS writes
   FROM shared_cache_lines GROUP BY object_kind, site_id, name`);
+
+const USERS = sql`
+  SELECT printf('0x%x', address) AS cache_line, thread_id, name, site_id, byte_offset, reads, writes,
+         function, file, line, sum(writes) OVER (PARTITION BY address) AS line_writes
+  FROM cache_line_users`;
 
 export function Sharing() {
   const matrix = sql`
@@ -60,6 +65,26 @@ export function Sharing() {
           'writes',
         ]}
         note="A line is falsely shared if no byte that one thread wrote was used by another, and contended if threads keep busy on separate bytes of it."
+      />
+      <Table
+        id="users"
+        title="Who uses them"
+        from={USERS}
+        sort="line_writes"
+        search={['name', 'cache_line', ...PLACE_SEARCH]}
+        empty="No cache line passed between threads."
+        columns={[
+          text('cache_line', 'Cache line'),
+          labelled('line_writes', 'All its writes'),
+          labelled('thread_id', 'Thread', 'plain'),
+          labelled('byte_offset', 'Offset', 'plain'),
+          text('name', 'Variable or field'),
+          idColumn('site_id', 'site', 'Site'),
+          'reads',
+          'writes',
+          placeColumn('Most frequent access'),
+        ]}
+        note="Fields are named with --collect=flow,variables."
       />
     </>
   );

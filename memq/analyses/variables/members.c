@@ -1,0 +1,52 @@
+#include "memq/analyses/variables/members.h"
+
+#include "memq/analyses/variables/answers.h"
+#include "memq/symbols/pools.h"
+#include "memq/tables/binaries.h"
+
+// In a union, the first that lies there.
+static const char *field_at(const struct data_type *type, uint64_t offset) {
+    if (!type || !type->size) return NULL;
+    if (!type->is_open) offset %= type->size;
+    for (size_t i = 0; i < type->fields.count && type->fields.items[i].offset <= offset; i++) {
+        const struct data_field *field = &type->fields.items[i];
+        if (field->name && (field->is_flexible || offset < field->offset + field->size)) return field->name;
+    }
+    return NULL;
+}
+
+// Leaves out the insides of a library's type, such as an atomic or a mutex. Their names are reserved ones in
+// C and C++.
+static struct member member_of(const char *owner, const char *field) {
+    const char *end = field ? field : "", *start = end;
+    for (const char *part = start;
+         *end && !starts_with(part, "_M_") && !starts_with(part, "__") && strcmp(part, "v.value");
+         part = end + 1)
+        end = strchrnul(part, '.');
+    return (struct member){owner, start, end - start};
+}
+
+static struct member in_block(uint32_t site, uint64_t offset) {
+    struct data_block block;
+    if (!answers_site_block(site, &block) || offset < block.start) return (struct member){0};
+    const struct data_type *type = SITES[site].type ? answers_named_type(site, SITES[site].type) : block.type;
+    const char *field = field_at(type, offset - block.start);
+    return member_of(field ? type->name : NULL, field);
+}
+
+static struct member in_module(uint32_t module, uint64_t address) {
+    struct binary *binary = binaries_of(module);
+    const struct data_variable *variables = NULL;
+    size_t count = binary ? data_statics(binary, &variables) : 0;
+    while (count && variables[count - 1].kind != VARIABLE_GLOBAL) count--;
+    const struct data_variable *variable = array_floor(variables, count, sizeof *variables, address);
+    if (!variable || address >= variable->address + variable->size) return (struct member){0};
+    return member_of(variable->name, field_at(variable->element, address - variable->address));
+}
+
+struct member variables_member_at(uint32_t site, uint32_t module, uint64_t offset) {
+    binaries_lock();
+    struct member member = site ? in_block(site, offset) : in_module(module, offset);
+    binaries_unlock();
+    return member;
+}
