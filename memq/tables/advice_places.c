@@ -3,7 +3,6 @@
 #include <sqlite3.h>
 
 #include "memq/tables/instant.h"
-#include "memq/tables/shapes.h"
 #include "memq/tables/stacks.h"
 
 static bool is_named_like_a_wrapper(uint32_t place) {
@@ -57,6 +56,7 @@ static bool find_growth_places(struct advice_place *advice) {
     }
     for (uint32_t id = 1; id < SITE_COUNT; id++) {
         uint32_t leader = leaders[sites_family(id)];
+        if (!leader && advice[id].shape.is_growing) leader = id;
         if (leader) advice[id].growth = advice[leader].caller ? advice[leader].caller : own_place(leader);
     }
     free(leaders);

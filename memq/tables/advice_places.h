@@ -2,10 +2,10 @@
 #ifndef MEMQ_TABLES_ADVICE_PLACES_H
 #define MEMQ_TABLES_ADVICE_PLACES_H
 
-#include "memq/profile/sites.h"
+#include "memq/tables/shapes.h"
 
 struct advice_place {
-    const char *shape;  // see shapes.h
+    struct shape shape;
     double peak_share;  // its part, by bytes allocated, of the peak that it has with the sites alike; else 0
     uint32_t caller;    // the Place that calls a wrapper such as xmalloc; else 0
     uint32_t growth;    // for a site whose containers grow, the one Place for all the sites that they grow at

@@ -5,9 +5,9 @@
 
 #include "memq/tables/stacks.h"
 
-enum shape { UNKNOWN, BUFFER, OBJECT, NODE, VECTOR, STRING, TABLE, DEQUE, INTERNAL };
+enum kind { UNKNOWN, BUFFER, OBJECT, NODE, VECTOR, STRING, TABLE, DEQUE, INTERNAL };
 
-static const char *const shape_names[] = {
+static const char *const kind_names[] = {
     [BUFFER] = "buffer", [OBJECT] = "object", [NODE] = "node",   [VECTOR] = "vector",
     [STRING] = "string", [TABLE] = "table",   [DEQUE] = "deque", [INTERNAL] = "internal",
 };
@@ -15,7 +15,7 @@ static const char *const shape_names[] = {
 // For libstdc++, libc++ and Rust, without template arguments. The first that matches counts.
 static const struct {
     const char *glob;
-    enum shape shape;
+    enum kind kind;
 } patterns[] = {
     {"std::*basic_*buf::*", INTERNAL},
     {"std::*regex*", INTERNAL},
@@ -49,37 +49,52 @@ static const struct {
     {"alloc::sync::Arc::new", OBJECT},
 };
 
-static enum shape shape_by_name(const char *name) {
+static const char *const growers[] = {
+    "std::*_M_realloc_*", "std::*_M_*_insert", "std::*_M_default_append",         "std::*_M_mutate",
+    "std::*_slow_path",   "std::*__grow_by*",  "alloc::raw_vec::*grow_amortized",
+};
+
+// What one of the library's functions says of the block.
+struct hint {
+    enum kind kind;
+    bool is_growing, is_known;
+};
+
+static struct hint read_name(const char *name) {
     char bare[256];
     size_t length = 0;
+    name += *name == '<';  // Rust's <Type>::method
     for (int depth = 0; *name && length + 1 < sizeof bare; name++) {
         depth += *name == '<';
-        if (!depth) bare[length++] = *name;
+        if (!depth && *name != '>') bare[length++] = *name;
         depth -= depth && *name == '>';
     }
     bare[length] = '\0';
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (!sqlite3_strglob(patterns[i].glob, bare)) return patterns[i].shape;
-    return UNKNOWN;
+    struct hint hint = {.is_known = true};
+    for (size_t i = 0; !hint.kind && i < COUNT_OF(patterns); i++)
+        if (!sqlite3_strglob(patterns[i].glob, bare)) hint.kind = patterns[i].kind;
+    for (size_t i = 0; i < COUNT_OF(growers); i++) hint.is_growing |= !sqlite3_strglob(growers[i], bare);
+    return hint;
 }
 
 // Many stacks share a frame, and names are long.
-static enum shape shape_of_place(uint32_t place) {
-    static ARRAY(uint8_t) known;  // plus one
-    if (!ARRAY_EXTEND(&known, names.places.count)) return shape_by_name(names.places.items[place].function);
-    if (!known.items[place]) known.items[place] = 1 + shape_by_name(names.places.items[place].function);
-    return known.items[place] - 1;
+static struct hint hint_of(uint32_t place) {
+    static ARRAY(struct hint) hints;
+    if (!ARRAY_EXTEND(&hints, names.places.count)) return read_name(names.places.items[place].function);
+    if (!hints.items[place].is_known) hints.items[place] = read_name(names.places.items[place].function);
+    return hints.items[place];
 }
 
-// A Box's or make_shared's caller in the library may be a container of nodes, or the library's own affair.
-static enum shape refine(enum shape inner, enum shape outer) {
+// The innermost container owns the block. But a Box may be a tree's node, and any block the library's own
+// affair.
+static enum kind refine(enum kind inner, enum kind outer) {
     return !inner || outer == INTERNAL || (inner == OBJECT && outer == NODE) ? outer : inner;
 }
 
-const char *shape_of(const struct site *site) {
+struct shape shape_of(const struct site *site) {
     enum { LARGE_OBJECT = 4096 };
-    enum shape shape = UNKNOWN;
-    bool is_new = false, is_plain_new = false;
+    enum kind kind = UNKNOWN;
+    bool is_new = false, is_plain_new = false, is_growing = false;
     struct frame_walk walk = {.stack = &STACKS[site->stack]};
     for (uint32_t id; (id = stacks_next_frame(&walk));) {
         const struct source_frame *frame = &names.frames.items[id];
@@ -87,7 +102,10 @@ const char *shape_of(const struct site *site) {
         if (frame->is_allocator || frame->is_forwarder) {
             is_plain_new = is_new = !strcmp(place->function, "operator new");
         } else if (frame->is_runtime) {
-            shape = refine(shape, shape_of_place(frame->place));
+            struct hint hint = hint_of(frame->place);
+            // A vector that grows further out is only making an element here.
+            is_growing |= hint.is_growing && (!kind || kind == hint.kind);
+            kind = refine(kind, hint.kind);
             is_plain_new &= !sqlite3_strglob("std::make_unique*", place->function);
         } else {
             // Without lines, a container's code may have been inlined here.
@@ -95,7 +113,7 @@ const char *shape_of(const struct site *site) {
             break;
         }
     }
-    bool is_fixed = site->min_size == site->max_size;
-    if (!shape && is_new && (is_plain_new || site->max_size < LARGE_OBJECT)) shape = OBJECT;
-    return shape_names[!shape || (shape == OBJECT && !is_fixed) ? BUFFER : shape];
+    if (!kind && is_new && (is_plain_new || site->max_size < LARGE_OBJECT)) kind = OBJECT;
+    if (!kind || (kind == OBJECT && site->min_size != site->max_size)) kind = BUFFER;
+    return (struct shape){kind_names[kind], is_growing};
 }

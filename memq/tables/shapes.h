@@ -4,13 +4,19 @@
 
 #include "memq/profile/sites.h"
 
-// One of these:
+struct shape {
+    const char *name;
+    bool is_growing;  // A container allocates here because it is full, and takes more than it needs on
+                      // purpose.
+};
+
+// The name is one of these:
 //   buffer    The caller chose the size.
 //   object    One value of a type: a plain `new T`, make_shared, or Rust's Box.
 //   node      A node of a list, a tree or a hash table.
 //   vector, string, table, deque
 //             The storage of such a container.
 //   internal  The working memory of a library's stream, regular expression or sort.
-const char *shape_of(const struct site *site);
+struct shape shape_of(const struct site *site);
 
 #endif

@@ -151,7 +151,7 @@ COLUMN(site_unread_at_peak, struct site, WASTE_AT_PEAK(row, unread))
 COLUMN(site_outgrown_at_peak, struct site, picoql_integer(at_this_peak(row, row->outgrown_at_peak)))
 COLUMN(site_live_since_peak, struct site, FROM_LIVE(row, live->bytes_since_peak))
 COLUMN(site_is_shrinking, struct site, picoql_integer(site_shrinks(row)))
-COLUMN(site_shape, struct site, FROM_ADVICE(row, picoql_text(advice->shape)))
+COLUMN(site_shape, struct site, FROM_ADVICE(row, picoql_text(advice->shape.name)))
 COLUMN(site_peak_share, struct site,
        FROM_ADVICE(row, advice->peak_share ? picoql_real(advice->peak_share) : picoql_null()))
 COLUMN(site_caller_place, struct site, FROM_ADVICE(row, integer_if(advice->caller, advice->caller)))

@@ -14,7 +14,7 @@ SELECT *,
        2 * (unused_bytes - spare_bytes) >= final_bytes AS is_sparse
 FROM (SELECT s.id, allocs, frees, allocated_bytes, unread_bytes, temporary_allocs,
              mean_lifetime, reallocs, realloc_copied_bytes, container_growths, container_copied_bytes, has_hosts,
-             unused_at_peak, spare_at_peak, unread_at_peak, outgrown_at_peak,
+             objects_at_peak, unused_at_peak, spare_at_peak, unread_at_peak, outgrown_at_peak,
              -- A Place that --alloc-fn has moved stays where it is.
              iif(p.place_id = s.place_id, ifnull(caller_place_id, p.place_id), p.place_id) AS place_id,
              iif(p.place_id = s.place_id, ifnull(growth_place_id, p.place_id), p.place_id) AS growth_place_id,
@@ -64,7 +64,9 @@ FROM held
 WHERE is_fixed AND max(unused_bytes, unread_bytes) > max(final_bytes / 2, 64 * allocs)
 UNION ALL
 SELECT 'unread', place_id, id, unread_bytes, allocs, final_bytes, is_heap * unread_at_peak, shape FROM h
-WHERE 2 * unread_bytes > final_bytes AND NOT (has_hosts OR is_fixed) AND shape <> 'internal'
+-- In a small block, half may be padding that was copied along.
+WHERE iif(mean_size < 1024, 4 * unread_bytes >= 3 * final_bytes, 2 * unread_bytes > final_bytes)
+  AND NOT (has_hosts OR is_fixed) AND shape <> 'internal'
 UNION ALL
 SELECT 'temporary', place_id, id, mean_size * temporary_allocs, temporary_allocs, allocs, 0, shape FROM h
 WHERE is_temporary
@@ -82,7 +84,10 @@ UNION ALL
 -- A container of the right size has no spare room and no old block beside the new one. A table needs its room.
 SELECT 'growth', growth_place_id, id, container_copied_bytes + pays * realloc_copied_bytes,
        container_growths + pays * reallocs, pays * reallocs,
-       outgrown_at_peak + iif(shape = 'table' OR id IN (SELECT id FROM held WHERE is_oversized), 0, spare_at_peak), shape
+       outgrown_at_peak + iif(shape = 'table' OR id IN (SELECT id FROM held WHERE is_oversized), 0, spare_at_peak),
+       CASE WHEN objects_at_peak >= 100 AND shape <> 'table' THEN 'many'
+            WHEN allocated_bytes < 1.4 * (realloc_copied_bytes + container_copied_bytes) AND shape = 'buffer' THEN 'steps'
+            ELSE shape END
 FROM (SELECT *, NOT is_shrinking AND 2 * realloc_copied_bytes >= final_bytes AS pays FROM h)
 WHERE is_heap AND (has_grown OR pays) AND NOT is_fixed AND shape <> 'internal';
 
@@ -96,7 +101,7 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('oversized_type', '*', 'Move the type''s large or rarely set members out of line; --collect=variables names them.'),
     ('oversized_type', 'node', 'Make the value type smaller, or use a vector where the entries are few.'),
     ('oversized_type', 'deque', 'A deque takes a whole chunk for few elements or none. Use a vector or a list.'),
-    ('unread', '*', 'Do not compute or store them.'),
+    ('unread', '*', 'Do not compute or store them, or make the block smaller.'),
     ('unread', 'table', 'Reserve fewer buckets.'),
     ('temporary', '*', 'Use the stack, or keep one buffer.'),
     ('short_lived', '*', 'Use the stack or an arena.'),
@@ -106,13 +111,16 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('temporary short_lived recycled', 'vector', 'Keep one container and clear it, or pass a reference in place of a copy.'),
     ('temporary short_lived recycled', 'table', 'Keep one table and clear it.'),
     ('temporary short_lived recycled', 'string', 'Keep one string and assign to it, or pass a view in place of a copy.'),
-    ('temporary short_lived recycled', 'deque', 'A deque allocates even when empty, and as it advances. Use a vector or a ring buffer.'),
+    ('temporary short_lived recycled', 'deque', 
+     'A deque takes new chunks when it is made and as it advances. Use a ring buffer, or an allocator that keeps them.'),
     ('temporary short_lived recycled', 'internal', 'The library allocates them for this call. Make it less often, or reuse its object.'),
     ('small', '*', 'Store them in place, or in an array.'),
-    ('small', 'node', 'Each entry is a node: use a vector.'),
+    ('small', 'node', 'Each entry is a node: use a vector or a flat table.'),
     ('small', 'vector', 'Use a container that holds a few elements in place, or one array for all.'),
     ('container_growth realloc_growth', '*', 'Reserve its size first.'),
-    ('realloc_growth', 'buffer', 'Start nearer the final size, or grow by a larger factor.');
+    ('container_growth realloc_growth', 'buffer', 'Start at the final size, where that is cheap to find.'),
+    ('container_growth realloc_growth', 'steps', 'Start nearer the final size, or grow by a larger factor.'),
+    ('container_growth realloc_growth', 'many', 'Reserve each one''s size first. Where that is unknown, shrinking each to fit once it is complete saves the memory.');
 
 CREATE VIEW _advice AS
 WITH least(kind, bytes, count) AS (
@@ -122,11 +130,15 @@ WITH least(kind, bytes, count) AS (
 sums AS MATERIALIZED (
     -- max() picks the row that site_id and form come from.
     SELECT iif(s.kind = 'growth', iif(2 * sum(basis) > sum(s.count), 'realloc_growth', 'container_growth'), s.kind) AS kind,
-           place_id, site_id, form, max(s.bytes), CAST(round(sum(s.bytes)) AS INTEGER) AS bytes,
+           place_id, site_id, max(s.bytes),
+           -- One container that is trimmed has made its peak already. Of many, all but the last are trimmed by then.
+           iif(2 * total(peak_bytes * (form = 'many')) > total(peak_bytes), 'many', nullif(form, 'many')) AS form,
+           CAST(round(sum(s.bytes)) AS INTEGER) AS bytes,
            sum(s.count) AS count, CAST(round(sum(basis)) AS INTEGER) AS basis,
            CAST(round(sum(peak_bytes)) AS INTEGER) AS peak_bytes
-    FROM _symptoms s JOIN least ON least.kind = s.kind
-    GROUP BY s.kind, place_id
+    FROM _symptoms s JOIN least ON least.kind = s.kind CROSS JOIN _places p ON p.id = s.place_id
+    -- A template's instances are as many Places, but one line to change.
+    GROUP BY s.kind, iif(p.line NOTNULL AND instr(p.function, '<'), printf('%s:%d', p.file, p.line), p.id)
     HAVING sum(s.bytes) >= least.bytes AND sum(s.count) >= least.count)
 SELECT kind, place_id, site_id, bytes, count,
        CASE kind

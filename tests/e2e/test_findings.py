@@ -1,5 +1,7 @@
 """Each problem gets its finding and no other, and tidy code gets none."""
 
+import json
+
 import pytest
 
 FINDINGS = "SELECT function, kind, bytes, count FROM findings"
@@ -27,6 +29,32 @@ def test_findings_are_exact_and_ranked(memq, advice):
     ]
 
 
+def section(memq, profile, name):
+    report = json.loads(memq("report", profile, "--format=json").stdout)
+    return next(each["rows"] for each in report["sections"] if each["name"] == name)
+
+
+def test_the_report_ranks_footprint_and_churn_apart(memq, advice):
+    rows = section(memq, advice, "findings")
+    goals = [row["goal"] for row in rows]
+    assert goals == sorted(goals, reverse=True) and goals.count("churn") >= 5
+    churn = [row["bytes"] for row in rows if row["goal"] == "churn"]
+    assert churn == sorted(churn, reverse=True) and churn[0] == 199 * 10000
+
+
+def test_a_run_ends_with_what_the_peak_would_lose(memq, program):
+    done = memq("run", "-o", "profile", "--", program("../cases/advice/footprint_and_churn.c"))
+    first, second = [line for line in done.stderr.splitlines() if " in " in line]
+    assert "unwritten in oversized" in first and first.endswith("The peak would lose 972.7 KiB.")
+    assert "temporary in churn" in second and "peak" not in second
+
+
+def test_the_report_shows_where_the_stacks_of_one_place_part(memq, program):
+    [row] = section(memq, memq.profile(program("far_callers.c", "-O0")), "peak")
+    left, right = row["detail"].splitlines()
+    assert "< ... < left (" in left and "< ... < right (" in right
+
+
 def test_the_report_has_the_notices_that_the_run_ended_with(memq, advice):
     report = memq("report", advice).stdout
     assert "realloc_sizes_capped" in report and "shadow_capped" not in report
@@ -39,6 +67,7 @@ def test_findings_give_evidence_and_a_site_at_their_place(memq, advice):
     assert len(messages) == 12 and all(messages.values())
     assert messages["unwritten"].startswith("90% of these 1,000,000 bytes are never written.")
     assert messages["recycled"].startswith("2,000,000 bytes are allocated, but at most 10,000 are live")
+    assert messages["realloc_growth"].endswith("grow by a larger factor.")
     assert messages["leak"].startswith("1 block is definitely lost, 100 bytes")
 
 
