@@ -46,7 +46,10 @@ static void end_segments(uint64_t start, uint64_t end) {
 struct object *mappings_map(uint64_t start, uint64_t size, uint64_t previous_id, uint32_t location) {
     pools_end_within(start, start + size);
     cut_mappings(start, start + size);
-    return add_mapping(start, start + size, sites_at(location, OBJECT_MMAP), previous_id);
+    struct object *mapping = add_mapping(start, start + size, sites_at(location, OBJECT_MMAP), previous_id);
+    PROFILE->timeline.peak_mapped_bytes =
+        max_u64(PROFILE->timeline.peak_mapped_bytes, PROFILE->heap.mapped_bytes);
+    return mapping;
 }
 
 void mappings_unmap(uint64_t start, uint64_t end) {

@@ -48,11 +48,12 @@ void timeline_present(struct moment *moment) {
         .stack_bytes = PROFILE->threads.stack_bytes,
     };
     for (uint32_t id = 1, count = SITE_COUNT; id < count; id++) {
-        if (!SITES[id].live_bytes || SITES[id].kind != OBJECT_HEAP) continue;
+        if (!SITES[id].live_bytes) continue;
+        struct site_sample *samples = SITES[id].kind == OBJECT_HEAP ? moment->sites : moment->other_sites;
         struct site_sample sample = {SITES[id].live_bytes, id};
-        sample = keep_largest(moment->sites, TIMELINE_LARGE_SITES, sample);
+        sample = keep_largest(samples, TIMELINE_LARGE_SITES, sample);
         if (SITES[sample.site].growth_streak >= GROWING_STREAK)
-            keep_largest(moment->sites + TIMELINE_LARGE_SITES, TIMELINE_GROWING_SITES, sample);
+            keep_largest(samples + TIMELINE_LARGE_SITES, TIMELINE_GROWING_SITES, sample);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "memq/profile/arena.h"
 
 enum { TIMELINE_ROWS = 512, TIMELINE_LARGE_SITES = 48, TIMELINE_GROWING_SITES = 16 };
+enum { TIMELINE_SITES = TIMELINE_LARGE_SITES + TIMELINE_GROWING_SITES };
 
 struct site_sample {
     uint64_t live_bytes;
@@ -21,7 +22,8 @@ struct moment {
     uint64_t live_bytes, max_live_bytes;
     uint64_t allocs, frees;  // since the start
     uint64_t mapped_bytes, stack_bytes;
-    struct site_sample sites[TIMELINE_LARGE_SITES + TIMELINE_GROWING_SITES];
+    struct site_sample sites[TIMELINE_SITES];        // of the heap
+    struct site_sample other_sites[TIMELINE_SITES];  // of mappings and pool blocks
 };
 
 struct timeline {
@@ -29,6 +31,7 @@ struct timeline {
     uint64_t interval;
     uint64_t recent_max_bytes;    // since the last row or the start of the phase, whichever is later
     uint64_t interval_max_bytes;  // since the last row, up to where that begins
+    uint64_t peak_mapped_bytes;
     // The number of rows, plus TIMELINE_ROWS + 1 when they are in the second half of the region. Merging
     // fills the other half, so that one store publishes it.
     uint32_t position;

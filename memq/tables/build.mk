@@ -52,4 +52,5 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/thread_descriptors.c \
 	memq/tables/thread_descriptors.h \
 	memq/tables/threads.c \
-	memq/tables/timeline.c
+	memq/tables/timeline.c \
+	memq/tables/timeline.h

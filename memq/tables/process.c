@@ -86,6 +86,8 @@ const struct picoql_table process_table = {
                         "When that was first reached, in instructions executed."),
         PICOQL_INT_AS("mapped_bytes", struct profile, heap.mapped_bytes,
                       "Bytes that the program has mapped, apart from the heap."),
+        PICOQL_INT_AS("peak_mapped_bytes", struct profile, timeline.peak_mapped_bytes,
+                      "The most that it had mapped at once."),
         PICOQL_COMPUTED("dropped_objects", PICOQL_INTEGER, process_dropped,
                         "Freed objects that have no row in `objects`."),
         PICOQL_COMPUTED("overhead_bytes", PICOQL_INTEGER, process_overhead,

@@ -1,6 +1,9 @@
 // `timeline`, `site_timeline` and `phases`: the run over time.
 //
 //     SELECT at, max_live_bytes FROM timeline ORDER BY at;
+#include "memq/tables/timeline.h"
+
+#include <sqlite3.h>
 #include <stdlib.h>
 
 #include "memq/tables/columns.h"
@@ -23,7 +26,33 @@ struct sample_row {
 struct history {
     ARRAY(struct interval) intervals;
     ARRAY(struct sample_row) samples;
+    ARRAY(struct site_json {
+        sqlite3_str *draft;
+        const char *text;
+    })
+    by_site;  // for timeline_of_site
 };
+
+static bool add_other_sample(struct history *history, uint64_t at, struct site_sample sample) {
+    if (!ARRAY_EXTEND(&history->by_site, sample.site + 1)) return false;
+    sqlite3_str **json = &history->by_site.items[sample.site].draft;
+    const char *before = *json ? "," : "{";
+    if (!*json) *json = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(*json, "%s\"%llu\":%llu", before, (sqlite3_uint64)at,
+                        (sqlite3_uint64)sample.live_bytes);
+    return sqlite3_str_errcode(*json) == SQLITE_OK;
+}
+
+static bool close_json(struct history *history) {
+    for (size_t id = 0; id < history->by_site.count; id++) {
+        struct site_json *json = &history->by_site.items[id];
+        if (!json->draft) continue;
+        sqlite3_str_appendchar(json->draft, 1, '}');
+        json->text = sqlite3_str_value(json->draft);
+        if (!json->text) return false;
+    }
+    return true;
+}
 
 static bool add_interval(struct history *history, const struct moment *moment, const struct moment *before) {
     struct interval interval = {
@@ -41,6 +70,9 @@ static bool add_interval(struct history *history, const struct moment *moment, c
          sample++)
         if (sample->site && !ARRAY_PUSH(&history->samples, (struct sample_row){moment->at, *sample}))
             return false;
+    for (size_t i = 0; i < COUNT_OF(moment->other_sites); i++)
+        if (moment->other_sites[i].site && !add_other_sample(history, moment->at, moment->other_sites[i]))
+            return false;
     return ARRAY_PUSH(&history->intervals, interval);
 }
 
@@ -57,18 +89,29 @@ static bool build_history(void *data, struct picoql_scan *scan) {
         present.max_live_bytes = max_u64(present.max_live_bytes, rows[--count].max_live_bytes);
     for (uint32_t i = 0; i < count; i++)
         if (!add_interval(data, &rows[i], i ? &rows[i - 1] : NULL)) return false;
-    return add_interval(data, &present, count ? &rows[count - 1] : NULL);
+    return add_interval(data, &present, count ? &rows[count - 1] : NULL) && close_json(data);
 }
 
 static void release_history(void *data) {
     struct history *history = data;
     free(history->intervals.items);
     free(history->samples.items);
+    for (size_t id = 0; id < history->by_site.count; id++)
+        sqlite3_free(sqlite3_str_finish(history->by_site.items[id].draft));
+    free(history->by_site.items);
 }
 
 static struct derived derived_history = DERIVED(struct history, build_history, release_history);
 DERIVED_ROWS(list_intervals, derived_history, struct history, intervals)
 DERIVED_ROWS(list_samples, derived_history, struct history, samples)
+
+struct picoql_value timeline_of_site(const struct site *site) {
+    const struct history *history = site->kind == OBJECT_HEAP ? NULL : derived_get(&derived_history, NULL);
+    if (!history) return picoql_null();
+    size_t id = site - SITES;
+    const char *json = id < history->by_site.count ? history->by_site.items[id].text : NULL;
+    return picoql_text(json ? json : "{}");
+}
 
 const struct picoql_table timeline_table = {
     .name = "timeline",

@@ -56,7 +56,7 @@ INSERT INTO rules(rule, combined, total, reduced) VALUES
 
 CREATE TEMP TABLE treatments(table_name TEXT, rule TEXT, names TEXT);
 INSERT INTO treatments VALUES
-    ('process', 'none', 'pid parent_pid peak_bytes peak_at'),
+    ('process', 'none', 'pid parent_pid peak_bytes peak_at peak_mapped_bytes'),
     ('process', 'same', 'command state exit_code signal stack_limit'),
     ('process', 'sum', 'instructions COUNTS allocs frees allocated_bytes dropped_objects'),
     ('process', 'held', 'live_objects live_bytes mapped_bytes overhead_bytes'),
@@ -96,7 +96,7 @@ INSERT INTO treatments VALUES
     ('_sites', 'any', 'shape caller_place_id growth_place_id is_shrinking'),
     ('_sites', 'none', 'unused_at_peak spare_at_peak unread_at_peak outgrown_at_peak live_since_peak'),
     ('_sites', 'held', 'live_objects live_bytes'),
-    ('_sites', 'none', 'peak_bytes peak_objects bytes_at_peak objects_at_peak'),
+    ('_sites', 'none', 'peak_bytes peak_objects bytes_at_peak objects_at_peak timeline'),
     ('_sites', 'min', 'min_size min_lifetime'),
     ('_sites', 'max', 'max_size max_lifetime has_hosts'), ('_sites', 'mean_of_freed', 'mean_lifetime'),
     ('sizes', 'key', 'site_id min_size max_size'), ('sizes', 'sum', 'allocs'),
@@ -169,7 +169,7 @@ INSERT INTO parts VALUES
     ('_process_sites', '_sites', 'site_id', 'fingerprint kind place_id allocator type continued_bytes is_changeable
                                              has_hosts spare_bytes shape caller_place_id growth_place_id is_shrinking
                                              unused_at_peak spare_at_peak unread_at_peak outgrown_at_peak
-                                             live_since_peak peak_share'),
+                                             live_since_peak peak_share timeline'),
     ('_process_functions', 'functions', 'function_id', 'name signature module file line'),
     ('_process_call_edges', '_call_edges', NULL, ''),
     ('_process_lines', '_lines', NULL, ''),
@@ -189,6 +189,8 @@ INSERT INTO links VALUES
 -- The columns that the profiles of an earlier release lack. They are NULL for those.
 CREATE TEMP TABLE late_columns(table_name TEXT, name TEXT, type TEXT, doc TEXT);
 INSERT INTO late_columns VALUES
+    ('_sites', 'timeline', 'TEXT', NULL),
+    ('process', 'peak_mapped_bytes', 'INTEGER', 'The most that it had mapped at once.'),
     ('process', 'signal', 'INTEGER', 'The number of the signal that ended it, if one did.'),
     ('process', 'stack_limit', 'INTEGER', 'The --num-callers that it ran with; 0 if its stacks are whole.'),
     ('shared_cache_lines', 'users', 'TEXT', 'Up to three threads that use it most, in words, by their `local_id`.'),

@@ -1,6 +1,7 @@
 # In the order of the report.
 SQL_REPORT = \
 	sql/report/prelude.sql \
+	sql/report/prelude_mappings.sql \
 	sql/report/summary.sql \
 	sql/report/notices.sql \
 	sql/report/baseline_notices.sql \
@@ -10,6 +11,7 @@ SQL_REPORT = \
 	sql/report/findings.sql \
 	sql/report/processes.sql \
 	sql/report/peak.sql \
+	sql/report/mappings.sql \
 	sql/report/leaks.sql \
 	sql/report/live.sql \
 	sql/report/allocators.sql \
@@ -23,4 +25,5 @@ SQL_REPORT = \
 	sql/report/flows.sql \
 	sql/report/loops.sql \
 	sql/report/_closing.sql \
+	sql/report/_closing_mappings.sql \
 	sql/report/_closing_errors.sql

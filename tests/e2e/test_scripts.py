@@ -86,7 +86,7 @@ def test_only_a_box_shortens_names(memq, habits):
     name = "map<std::pair<int const, std::vector<int> > >::find<int>"
     Path("mine.sql").write_text(f"SELECT '{name}' AS name, 'a < b and, far off from it, c > d' AS prose")
     box = memq("script", habits, "mine.sql").stdout
-    assert "│ map<...>::find<int> │ a < b and, far off from it, c > d │" in box
+    assert re.search(r"│ map<pair\.\.\.#\w{6}>::find<int> │ a < b and, far off from it, c > d │", box)
     assert memq.records("script", habits, "mine.sql")[0]["name"] == name
 
 

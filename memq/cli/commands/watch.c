@@ -116,7 +116,7 @@ const struct command watch_command = {
             {"every", "SECONDS", "The time between checks; 0.25 by default", 0},
             {0},
         },
-    .examples = "  memq watch 4242 --when 'live_bytes > 500e6' --save big.memq\n"
+    .examples = "  memq watch 4242 --when 'live_bytes + mapped_bytes > 500e6' --save big.memq\n"
                 "  memq watch 4242 --when 'SELECT 1 FROM sites WHERE live_objects > 100000' --pause\n",
     .min_operands = 1,
     .max_operands = 1,

@@ -112,7 +112,10 @@ static bool say_section(struct target *target, const char *name, struct picoql_e
 static bool say_summary(const char *profile, struct picoql_error *error) {
     struct target target;
     if (!target_open(&target, profile, &(struct target_options){0}, error)) return false;
-    bool ok = say_section(&target, "_closing", error) && say_section(&target, "_closing_errors", error);
+    static const char *const sections[] = {"_closing", "prelude_mappings", "_closing_mappings",
+                                           "_closing_errors"};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(sections); i++) ok = say_section(&target, sections[i], error);
     target_close(&target);
     return ok;
 }

@@ -11,9 +11,11 @@ import { href } from '../core/route';
 import { useSession } from '../core/session';
 import { query, shareOf, sql } from '../core/sql';
 
-// A profile that lacks the column signal gets the NULL of the query around it.
+// A profile that lacks the column signal or peak_mapped_bytes gets the NULL of the query around it.
 const SUMMARY = sql`
   SELECT peak_bytes, live_bytes, allocated_bytes, allocs, instructions, reads, writes,
+         ifnull((SELECT (SELECT max(peak_mapped_bytes) FROM processes) FROM (SELECT NULL AS peak_mapped_bytes)), mapped_bytes)
+           AS peak_mapped_bytes,
          (SELECT count(*) FROM threads) AS threads, pid,
          state || ifnull(' with ' || exit_code, '')
            || ifnull(' by signal ' || (SELECT (SELECT signal FROM process) FROM (SELECT NULL AS signal)), '') AS state
@@ -28,9 +30,13 @@ const HOTTEST = sql`
   SELECT id, name, instructions, ${shareOf('instructions', 'instructions')} AS share
   FROM functions ORDER BY instructions DESC, id LIMIT 6`;
 
-const FIGURES = [
+// Every program maps a little.
+const NOTABLE_MAPPED_BYTES = 1 << 20;
+
+const figures = (mapped: number) => [
   labelled('peak_bytes', 'Peak heap'),
   labelled('live_bytes', 'Live heap'),
+  ...(mapped >= NOTABLE_MAPPED_BYTES ? [labelled('peak_mapped_bytes', 'Peak mapped')] : []),
   ...['allocated_bytes', 'allocs', 'instructions', 'reads', 'writes', 'threads', 'pid', 'state'],
 ];
 
@@ -55,7 +61,7 @@ export function Overview() {
   return (
     <>
       <Panel title="Summary" query={query(SUMMARY)}>
-        {([row]) => <Facts row={row} columns={FIGURES} />}
+        {([row]) => <Facts row={row} columns={figures(Number(row.peak_mapped_bytes))} />}
       </Panel>
       <Notices />
       {merged ? (
