@@ -86,7 +86,7 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,--wrap=vgModuleLocal_new_dwarf3_reader,--wrap=vgPlain_load_suppressions \
 	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_getenv \
 	-Wl,--wrap=vgPlain_redir_do_lookup,--wrap=vgPlain_am_mmap_client_heap,--wrap=vgPlain_show_all_errors \
-	-Wl,--wrap=vgPlain_am_extend_map_client \
+	-Wl,--wrap=vgPlain_am_extend_map_client,--wrap=vgPlain_read \
 	-Wl,--wrap=vgPlain_am_get_advisory_client_simple,--wrap=vgPlain_am_is_valid_for_client_or_free_or_resvn
 tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgrind_archive,vex) -lgcc \
 	$(call valgrind_archive,gcc-sup)

@@ -153,10 +153,13 @@ const NSegment *__real_vgPlain_am_extend_map_client(Addr address, SizeT size);
 // For an mremap in place. Valgrind asks Linux to grow the mapping together with its like neighbours, which
 // fails if one of them was ever moved.
 const NSegment *__wrap_vgPlain_am_extend_map_client(Addr address, SizeT size) {
-    const NSegment *grown = __real_vgPlain_am_extend_map_client(address, size), *old = VG_(am_find_nsegment)(address);
+    const NSegment *grown = __real_vgPlain_am_extend_map_client(address, size),
+                   *old = VG_(am_find_nsegment)(address);
     if (grown || old->kind != SkAnonC) return grown;
     UInt protection = old->hasR * VKI_PROT_READ | old->hasW * VKI_PROT_WRITE | old->hasX * VKI_PROT_EXEC;
-    return sr_isError(VG_(am_mmap_anon_fixed_client)(old->end + 1, size, protection)) ? NULL : VG_(am_find_nsegment)(address);
+    return sr_isError(VG_(am_mmap_anon_fixed_client)(old->end + 1, size, protection))
+               ? NULL
+               : VG_(am_find_nsegment)(address);
 }
 
 static bool omits_error_summary;
@@ -224,10 +227,24 @@ WRAP_DWARF_READER(vgModuleLocal_new_dwarf3_reader)
 void core_pose_as_memcheck(bool poses) { VG_(details_name)(poses ? "Memcheck" : "memq"); }
 
 void __real_vgPlain_load_suppressions(void);
+Int __real_vgPlain_read(Int fd, void *buffer, Int size);
+
+static bool is_loading_suppressions;
 
 // Valgrind keeps the suppressions that bear the tool's name.
 void __wrap_vgPlain_load_suppressions(void) {
-    core_pose_as_memcheck(true);
+    core_pose_as_memcheck(is_loading_suppressions = true);
     __real_vgPlain_load_suppressions();
-    core_pose_as_memcheck(false);
+    core_pose_as_memcheck(is_loading_suppressions = false);
+}
+
+// Its parser knows neither a byte order mark nor a line that ends in CR, but passes over blanks.
+Int __wrap_vgPlain_read(Int fd, void *buffer, Int size) {
+    Int count = __real_vgPlain_read(fd, buffer, size);
+    if (!is_loading_suppressions) return count;
+    char *text = buffer;
+    if (count >= 3 && VG_(memcmp)(text, "\xef\xbb\xbf", 3) == 0) VG_(memset)(text, ' ', 3);
+    for (Int i = 0; i < count; i++)
+        if (text[i] == '\r' && (i + 1 == count || text[i + 1] != '\n')) text[i] = '\n';
+    return count;
 }

@@ -17,7 +17,7 @@ static Bool recognise(const HChar *kind, Supp *entry) {
     *suppression = (struct suppression){.kind = VG_(strdup)("memq.suppressions", kind), .extra = ""};
     VG_(set_supp_extra)(entry, suppression);
     VG_(set_supp_kind)(entry, 0);  // Valgrind leaves it unset, and takes a negative kind for one of its own.
-    return True;  // Each version of Memcheck adds kinds.
+    return True;                   // Each version of Memcheck adds kinds.
 }
 
 static bool parse_leak_kinds(HChar *line, unsigned *kinds) {

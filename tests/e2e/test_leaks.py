@@ -64,9 +64,8 @@ def test_suppressions_that_memcheck_generated(memq, program, flags):
 
 
 def test_a_suppression_keeps_to_its_kinds_and_its_stack(memq, program):
-    Path("some.supp").write_bytes(b"""# known\r
-        {\r
-           only if possible\r
+    Path("some.supp").write_bytes(b"""\xef\xbb\xbf# known\r
+        {\r           only if possible\r
            Memcheck:Leak\r
            match-leak-kinds: possible, reachable\r
            ...\r

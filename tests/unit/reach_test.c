@@ -101,7 +101,8 @@ START_TEST(disguised_pointers_hold_weakly) {
         memset(word(holder), 0, 24);
         memcpy((char *)word(holder) + offset, &held, sizeof held);
         enum reach_kind kind = offset == 8 ? REACH_REACHABLE : REACH_POSSIBLE;
-        ck_assert(scan()[1].kind == kind && result.verdicts[2].kind == kind && result.verdicts[1].held_by == 0);
+        ck_assert(scan()[1].kind == kind && result.verdicts[2].kind == kind &&
+                  result.verdicts[1].held_by == 0);
         ck_assert(result.pointers[0].byte_offset == (uint64_t)offset && result.pointers[1].from == 1);
     }
     memset(word(holder), 0, 24);

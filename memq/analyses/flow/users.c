@@ -83,18 +83,22 @@ static bool add_rest(parts *parts, const struct shared_line *shared, const struc
 static int compare_parts(const void *first, const void *second) {
     const struct line_user *a = first, *b = second;
     int order = compare_names(a, b);
-    return order ? order : compare_numbers(a->place, b->place);
+    if (!order) order = compare_numbers(a->place, b->place);
+    return order ? order : compare_numbers(a->offset, b->offset);
 }
 
 // Sums the sorted parts that have the name of the one at `*next`.
 static struct line_user sum_parts(const parts *parts, size_t *next) {
     struct line_user user = parts->items[*next];
     user.accesses[READ] = user.accesses[WRITE] = 0;
-    uint64_t most = 0, at_place = 0;
+    uint64_t most = 0, at_place = 0, most_writes = 0;
+    user.busiest_offset = user.offset;
     for (uint32_t place = 0; *next < parts->count && !compare_names(&user, &parts->items[*next]); ++*next) {
         const struct line_user *part = &parts->items[*next];
         for (enum direction way = READ; way < DIRECTIONS; way++) user.accesses[way] += part->accesses[way];
         user.offset = min_u64(user.offset, part->offset);
+        if (part->accesses[WRITE] > most_writes)
+            most_writes = part->accesses[WRITE], user.busiest_offset = part->offset;
         user.is_counted |= part->is_counted;
         at_place = (part->place == place ? at_place : 0) + part->accesses[READ] + part->accesses[WRITE];
         place = part->place;
@@ -211,7 +215,7 @@ static void describe_user(sqlite3_str *text, const struct line_user *user) {
     if (member.owner)
         sqlite3_str_appendf(text, "%s%s%.*s ", member.owner, member.field_length ? "." : "",
                             member.field_length, member.field);
-    sqlite3_str_appendf(text, "at +%u", user->offset);
+    sqlite3_str_appendf(text, "at +%u", user->busiest_offset);
     const struct place *place = &names.places.items[user->place];
     if (user->place && place->file && place->line)
         sqlite3_str_appendf(text, " (%s:%u)", basename(place->file), place->line);

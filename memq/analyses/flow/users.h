@@ -12,7 +12,7 @@ struct line_user {
     uint64_t accesses[DIRECTIONS];
     struct member member;
     uint32_t thread, site, place;
-    uint8_t offset;
+    uint8_t offset, busiest_offset;
     bool is_counted;  // else only its writes are known
     bool is_steady;   // its thread kept busy on the line
 };

@@ -15,13 +15,14 @@ static const char *field_at(const struct data_type *type, uint64_t offset) {
     return NULL;
 }
 
-// Leaves out the insides of a library's type, such as an atomic or a mutex. Their names are reserved ones in
-// C and C++.
+// The members of a library's atomic or mutex have reserved names in C and C++, and this one in Rust.
+static bool is_library_member(const char *path) {
+    return starts_with(path, "_M_") || starts_with(path, "__") || !strcmp(path, "v.value");
+}
+
 static struct member member_of(const char *owner, const char *field) {
-    const char *end = field ? field : "", *start = end;
-    for (const char *part = start;
-         *end && !starts_with(part, "_M_") && !starts_with(part, "__") && strcmp(part, "v.value");
-         part = end + 1)
+    const char *start = field ? field : "", *end = start;
+    for (const char *part = start; *end && !is_library_member(part); part = end + 1)
         end = strchrnul(part, '.');
     return (struct member){owner, start, end - start};
 }

@@ -17,7 +17,7 @@ const SHARED_LINES = withSite(sql`
 
 const USERS = sql`
   SELECT printf('0x%x', address) AS cache_line, thread_id, name, site_id, byte_offset, reads, writes,
-         function, file, line, sum(writes) OVER (PARTITION BY address) AS line_writes
+         function, file, line
   FROM cache_line_users`;
 
 export function Sharing() {
@@ -70,12 +70,11 @@ export function Sharing() {
         id="users"
         title="Who uses them"
         from={USERS}
-        sort="line_writes"
+        sort="writes"
         search={['name', 'cache_line', ...PLACE_SEARCH]}
         empty="No cache line passed between threads."
         columns={[
           text('cache_line', 'Cache line'),
-          labelled('line_writes', 'All its writes'),
           labelled('thread_id', 'Thread', 'plain'),
           labelled('byte_offset', 'Offset', 'plain'),
           text('name', 'Variable or field'),

@@ -154,6 +154,7 @@ const STOPS: Record<string, (stop: Stop) => Promise<void>> = {
       '.heat [data-value]',
       `SELECT bytes FROM thread_flows WHERE producer_thread_id <> consumer_thread_id ${order}`,
     );
+    await same('Who uses them', 'writes', 'SELECT writes FROM cache_line_users ORDER BY 1 DESC LIMIT 10');
   },
   async Loops({ tab, same, shows }) {
     await shows('Loop tree', 'fill');
