@@ -10,6 +10,7 @@
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 #include "memq/web/catalog.h"
+#include "memq/web/mark.h"
 #include "memq/web/queries.h"
 #include "memq/web/sources.h"
 #include "memq/web/values.h"
@@ -123,6 +124,25 @@ static bool answer_save(const struct api_call *call, struct picoql_error *error)
     return reply_from_target(call, ask_save, error);
 }
 
+// A server whose final save failed takes any snapshot for the rescue of its profile, and ends.
+static bool is_under_way(struct target *target, struct picoql_error *error) {
+    json_t *status = catalog_status(target, error);
+    if (!status) return false;
+    const char *state = json_string_value(json_object_get(status, "state"));
+    bool goes_on = target_is_live(target) && (strcmp(state, "running") == 0 || strcmp(state, "paused") == 0);
+    json_decref(status);
+    return goes_on || picoql_fail(error, PICOQL_ERROR_FAILED, "only a running program can be marked");
+}
+
+static json_t *ask_mark(const struct api_call *call, struct target *target, struct picoql_error *error) {
+    const char *path = is_under_way(target, error) ? mark_save(target, error) : NULL;
+    return path && pool_set_mark(call->api->pool, path, error) ? json_object() : NULL;
+}
+
+static bool answer_mark(const struct api_call *call, struct picoql_error *error) {
+    return reply_from_target(call, ask_mark, error);
+}
+
 const struct api_route *api_find(const char *path) {
     static const char json[] = "application/json";
     static const struct api_route routes[] = {
@@ -131,6 +151,7 @@ const struct api_route *api_find(const char *path) {
         {"GET", "/api/source", json, answer_source},
         {"GET", "/api/status", json, answer_status},
         {"POST", "/api/csv", "text/csv; charset=utf-8", answer_csv},
+        {"POST", "/api/mark", json, answer_mark},
         {"POST", "/api/pause", json, answer_pause},
         {"POST", "/api/query", json, answer_query},
         {"POST", "/api/resume", json, answer_resume},

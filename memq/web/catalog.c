@@ -36,8 +36,13 @@ json_t *catalog_status(struct target *target, struct picoql_error *error) {
     return status;
 }
 
-static json_t *tables_to_json(const struct picoql_result *result) {
-    json_t *tables = json_array(), *columns = NULL;
+json_t *catalog_baseline(const char *path, time_t marked_at) {
+    if (marked_at) return json_pack("{sI}", "marked_at", (json_int_t)marked_at);
+    return path ? json_pack("{so}", "path", text_to_json(path)) : json_null();
+}
+
+static void append_rows(json_t *tables, const struct picoql_result *result) {
+    json_t *columns = NULL;
     for (size_t i = 0; i < result->row_count; i++) {
         const struct picoql_value *row = picoql_result_row(result, i);
         if (row[0].integer == 1) {
@@ -50,20 +55,43 @@ static json_t *tables_to_json(const struct picoql_result *result) {
             json_array_append_new(columns, json_pack("{sososo}", "name", value_to_json(row[4]), "type",
                                                      value_to_json(row[5]), "doc", value_to_json(row[6])));
     }
-    return tables;
+}
+
+#define TABLES_SQL(schema, prefix)                                                                           \
+    "SELECT row_number() OVER (PARTITION BY t.name ORDER BY c.position) AS nth, '" prefix "' || t.name,"     \
+    " coalesce(t.doc, ''), t.unavailable, c.name, coalesce(c.type, ''), coalesce(c.doc, '')"                 \
+    " FROM " schema "._tables t LEFT JOIN " schema                                                           \
+    "._columns c ON c.table_name = t.name AND c.name NOT GLOB '_*'"                                          \
+    " WHERE t.name NOT GLOB '_*' ORDER BY t.name, nth"
+
+static const char site_matches_sql[] =
+    "SELECT column1, 'site_matches', 'One row per site of the profile and of its baseline. To compare them, "
+    "add up"
+    " each side''s sites by `key`.', NULL, column2, column3, column4 FROM (VALUES"
+    " (1, 'is_baseline', 'INTEGER', '1 for a row of `baseline.sites`, 0 for one of `sites`.'),"
+    " (2, 'site_id', 'INTEGER', 'The site.'),"
+    " (3, 'key', 'TEXT', 'The same for sites that match. It means nothing outside this comparison.'))";
+
+static bool append_tables(json_t *tables, struct target *target, const char *sql,
+                          struct picoql_error *error) {
+    struct picoql_result result;
+    if (!target_query(target, &(struct picoql_query){.sql = sql}, &result, error)) return false;
+    append_rows(tables, &result);
+    picoql_result_deinit(&result);
+    return true;
 }
 
 json_t *catalog_schema(struct target *target, struct picoql_error *error) {
-    static const struct picoql_query query = {
-        .sql =
-            "SELECT row_number() OVER (PARTITION BY t.name ORDER BY c.position) AS nth, t.name,"
-            " coalesce(t.doc, ''), t.unavailable, c.name, coalesce(c.type, ''), coalesce(c.doc, '')"
-            " FROM main._tables t LEFT JOIN main._columns c ON c.table_name = t.name AND c.name NOT GLOB '_*'"
-            " WHERE t.name NOT GLOB '_*' ORDER BY t.name, nth"};
-    struct picoql_result result;
-    if (!target_query(target, &query, &result, error)) return NULL;
-    json_t *tables = tables_to_json(&result), *functions = json_array();
-    picoql_result_deinit(&result);
+    json_t *tables = json_array();
+    bool ok = append_tables(tables, target, TABLES_SQL("main", ""), error);
+    if (ok && target->options.baseline)
+        ok = append_tables(tables, target, site_matches_sql, error) &&
+             append_tables(tables, target, TABLES_SQL("baseline", "baseline."), error);
+    if (!ok) {
+        json_decref(tables);
+        return NULL;
+    }
+    json_t *functions = json_array();
     for (const struct sql_function *each = sql_functions; each->name; each++)
         json_array_append_new(functions, json_pack("{ssssss}", "name", each->name, "parameters",
                                                    each->parameters, "doc", each->doc));

@@ -2,6 +2,8 @@
 #ifndef MEMQ_WEB_CATALOG_H
 #define MEMQ_WEB_CATALOG_H
 
+#include <time.h>
+
 #include "memq/client/target.h"
 
 // Never holds the program.
@@ -11,5 +13,8 @@ json_t *catalog_status(struct target *target, struct picoql_error *error);
 json_t *catalog_schema(struct target *target, struct picoql_error *error);
 
 json_t *catalog_scripts(struct picoql_error *error);
+
+// What the status says of the baseline: the time of a mark, or else the file, or else null.
+json_t *catalog_baseline(const char *path, time_t marked_at);
 
 #endif

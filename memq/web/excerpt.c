@@ -78,13 +78,14 @@ static bool edit_and_read(struct excerpt *excerpt, const char *path, const char 
     return ok;
 }
 
-bool excerpt_init(struct excerpt *excerpt, struct target *original, const char *const *allocators,
+bool excerpt_init(struct excerpt *excerpt, struct target *original, const struct target_options *options,
                   const char *notice, struct picoql_error *error) {
     *excerpt = (struct excerpt){0};
-    char *path = snapshot_with_allocators(original, allocators, error);
+    char *path = snapshot_with_allocators(original, options->allocators, error);
     if (!path) return false;
-    bool ok = edit_and_read(excerpt, path, notice, error) &&
-              target_open(&excerpt->target, path, &(struct target_options){0}, error);
+    bool ok =
+        edit_and_read(excerpt, path, notice, error) &&
+        target_open(&excerpt->target, path, &(struct target_options){.baseline = options->baseline}, error);
     temporary_file_remove(path);
     if (!ok) sqlite3_free(excerpt->bytes);
     return ok;

@@ -11,8 +11,9 @@ struct excerpt {
     size_t size;
 };
 
-// `notice`, if any, is added to `notices` as source_capped. Deinitialise the excerpt only if this succeeds.
-bool excerpt_init(struct excerpt *excerpt, struct target *original, const char *const *allocators,
+// `notice`, if any, is added to `notices` as source_capped. The excerpt's target gets the options' baseline.
+// Deinitialise the excerpt only if this succeeds.
+bool excerpt_init(struct excerpt *excerpt, struct target *original, const struct target_options *options,
                   const char *notice, struct picoql_error *error);
 void excerpt_deinit(struct excerpt *excerpt);
 

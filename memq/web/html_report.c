@@ -18,7 +18,7 @@ enum { MAX_SOURCES_MIB = 24 };
 struct html_report {
     json_t *sources;  // By path.
     size_t sources_left_out;
-    struct excerpt excerpt;
+    struct excerpt excerpt, baseline;  // The latter has no bytes without --baseline.
 };
 
 static void write_base64(FILE *out, const unsigned char *bytes, size_t size) {
@@ -68,11 +68,24 @@ static char *describe(struct html_report *report, struct picoql_error *error) {
     json_t *schema = status ? catalog_schema(target, error) : NULL;
     json_t *scripts = schema ? catalog_scripts(error) : NULL;
     json_object_set_new(status, "profile", json_null());  // The excerpt's path means nothing to a reader.
+    json_object_set_new(status, "baseline", catalog_baseline(target->options.baseline, 0));
     json_t *catalog = json_pack("{sosososO}", "status", status, "schema", schema, "scripts", scripts,
                                 "sources", report->sources);
     char *text = catalog ? allocated(json_dumps(catalog, JSON_COMPACT)) : NULL;
     json_decref(catalog);
     return text;
+}
+
+// Sites are matched here, so that the page need not know how.
+static bool write_baseline(struct html_report *report, FILE *out, struct picoql_error *error) {
+    static const struct picoql_query query = {
+        .sql = "SELECT json_group_array(json_array(is_baseline, site_id, key)) FROM site_matches"};
+    struct picoql_result matches;
+    if (!target_query(&report->excerpt.target, &query, &matches, error)) return false;
+    write_block(out, "matches", matches.values->bytes, matches.values->size);
+    write_block(out, "baseline", report->baseline.bytes, report->baseline.size);
+    picoql_result_deinit(&matches);
+    return true;
 }
 
 static bool write_page(struct html_report *report, FILE *out, struct picoql_error *error) {
@@ -82,6 +95,7 @@ static bool write_page(struct html_report *report, FILE *out, struct picoql_erro
         fputs(page, out);
         write_block(out, "catalog", catalog, strlen(catalog));
         write_block(out, "profile", report->excerpt.bytes, report->excerpt.size);
+        ok = !report->baseline.bytes || write_baseline(report, out, error);
     }
     free(catalog);
     free(page);
@@ -97,6 +111,16 @@ static bool write_to(struct html_report *report, const char *path, struct picoql
     return output_file_finish(&file, write_page(report, file.stream, error), error);
 }
 
+static bool excerpt_baseline(struct excerpt *excerpt, const struct target_options *options,
+                             struct picoql_error *error) {
+    struct target baseline;
+    if (!target_open(&baseline, options->baseline, &(struct target_options){0}, error)) return false;
+    bool ok = excerpt_init(excerpt, &baseline, &(struct target_options){.allocators = options->allocators},
+                           NULL, error);
+    target_close(&baseline);
+    return ok;
+}
+
 static bool make_report(struct html_report *report, struct target *target,
                         const struct invocation *invocation, const char *const *source_map,
                         struct picoql_error *error) {
@@ -104,18 +128,24 @@ static bool make_report(struct html_report *report, struct target *target,
         return false;
     char *notice = new_text("Source files that this report leaves out, past its limit of %d MiB: %zu.",
                             MAX_SOURCES_MIB, report->sources_left_out);
-    bool ok = excerpt_init(&report->excerpt, target, invocation->target.allocators,
+    bool ok = excerpt_init(&report->excerpt, target, &invocation->target,
                            report->sources_left_out ? notice : NULL, error);
     free(notice);
     if (!ok) return false;
-    ok = write_to(report, option_value(invocation, "output"), error);
+    bool has_baseline = invocation->target.baseline;
+    if (!has_baseline || excerpt_baseline(&report->baseline, &invocation->target, error)) {
+        ok = write_to(report, option_value(invocation, "output"), error);
+        if (has_baseline) excerpt_deinit(&report->baseline);
+    } else {
+        ok = false;
+    }
     excerpt_deinit(&report->excerpt);
     return ok;
 }
 
 int html_report_run(const struct invocation *invocation, const char *const *source_map) {
-    if (option_value(invocation, "section") || invocation->target.baseline)
-        return usage_error(&report_command, "an HTML report takes neither --section nor --baseline");
+    if (option_value(invocation, "section"))
+        return usage_error(&report_command, "an HTML report does not take --section");
     if (!option_value(invocation, "output") && isatty(STDOUT_FILENO))
         return usage_error(&report_command, "an HTML report is not for a terminal; give --output");
 

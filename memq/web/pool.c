@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
@@ -23,9 +24,11 @@ struct member {
 
 struct pool {
     const char *name;
-    struct target_options options;
 
     pthread_mutex_t control_lock;
+    struct target_options options;  // Of the members.
+    time_t marked_at;               // 0 unless the baseline is a mark.
+    ino_t baseline_inode;
     struct target control;
     ino_t inode;  // Of the profile that the control reads, once known.
     unsigned
@@ -62,7 +65,7 @@ void pool_destroy(struct pool *pool) {
     free(pool);
 }
 
-// These four need the control lock.
+// These five need the control lock.
 static const char *current_name(const struct pool *pool) {
     return target_is_live(&pool->control) ? pool->name : pool->control.profile;
 }
@@ -85,8 +88,16 @@ static void follow_profile(struct pool *pool) {
         pool->inode = status.st_ino;
 }
 
+static void follow_baseline(struct pool *pool) {
+    struct stat status;
+    if (!pool->options.baseline || stat(pool->options.baseline, &status) != 0) return;
+    if (status.st_ino != pool->baseline_inode) pool->generation++;
+    pool->baseline_inode = status.st_ino;
+}
+
 static json_t *read_status(struct pool *pool, struct picoql_error *error) {
     follow_profile(pool);
+    follow_baseline(pool);
     bool was_live = target_is_live(&pool->control);
     json_t *status = catalog_status(&pool->control, error);
     // A connection is closed for good once the program's server has been stopped for long.
@@ -99,6 +110,7 @@ static json_t *read_status(struct pool *pool, struct picoql_error *error) {
 json_t *pool_status(struct pool *pool, struct picoql_error *error) {
     pthread_mutex_lock(&pool->control_lock);
     json_t *status = read_status(pool, error);
+    json_object_set_new(status, "baseline", catalog_baseline(pool->options.baseline, pool->marked_at));
     pthread_mutex_unlock(&pool->control_lock);
     return status;
 }
@@ -111,14 +123,39 @@ bool pool_set_paused(struct pool *pool, bool paused, struct picoql_error *error)
 }
 
 // The name under which the target is to be found now. The caller frees it.
-static char *locate(struct pool *pool, unsigned *generation, struct picoql_error *error) {
+static char *locate(struct pool *pool, unsigned *generation, struct target_options *options,
+                    struct picoql_error *error) {
     pthread_mutex_lock(&pool->control_lock);
     json_t *status = read_status(pool, error);
     char *name = status ? new_text("%s", current_name(pool)) : NULL;
     *generation = pool->generation;
+    *options = pool->options;
     pthread_mutex_unlock(&pool->control_lock);
     json_decref(status);
     return name;
+}
+
+bool pool_set_mark(struct pool *pool, const char *path, struct picoql_error *error) {
+    unsigned generation;
+    struct target_options options;
+    char *name = locate(pool, &generation, &options, error);
+    if (!name) return false;
+    struct target trial;
+    bool is_attached =
+        target_open(&trial, name, &(struct target_options){.baseline = path, .quiet = true}, error);
+    free(name);
+    if (!is_attached)
+        return picoql_fail(error, error->kind,
+                           "the program's server cannot use the mark, as when it runs as another user: %s",
+                           error->message);
+    target_close(&trial);
+
+    pthread_mutex_lock(&pool->control_lock);
+    pool->options.baseline = path;
+    pool->marked_at = time(NULL);
+    pool->generation++;
+    pthread_mutex_unlock(&pool->control_lock);
+    return true;
 }
 
 static struct member *take_idle(struct pool *pool, unsigned generation) {
@@ -132,11 +169,11 @@ static struct member *take_idle(struct pool *pool, unsigned generation) {
     }
 }
 
-static struct member *member_create(const struct pool *pool, const char *name, unsigned generation,
-                                    struct picoql_error *error) {
+static struct member *member_create(const char *name, const struct target_options *options,
+                                    unsigned generation, struct picoql_error *error) {
     struct member *member = new_array(1, sizeof *member);
     member->generation = generation;
-    if (target_open(&member->target, name, &pool->options, error)) return member;
+    if (target_open(&member->target, name, options, error)) return member;
     free(member);
     return NULL;
 }
@@ -146,10 +183,11 @@ static struct member *take_or_create(struct pool *pool, struct picoql_error *err
     // The program may end between finding its name and connecting.
     for (int attempt = 0; !member && attempt < 2; attempt++) {
         unsigned generation;
-        char *name = locate(pool, &generation, error);
+        struct target_options options;
+        char *name = locate(pool, &generation, &options, error);
         if (!name) return NULL;
         member = take_idle(pool, generation);
-        if (!member) member = member_create(pool, name, generation, error);
+        if (!member) member = member_create(name, &options, generation, error);
         free(name);
     }
     return member;

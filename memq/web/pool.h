@@ -26,9 +26,12 @@ void pool_cancel_abandoned(struct pool *pool);
 // Refuses further loans, cancels all work, and waits for it to end.
 void pool_drain(struct pool *pool);
 
-// As catalog_status().
+// As catalog_status(), with the baseline.
 json_t *pool_status(struct pool *pool, struct picoql_error *error);
 
 bool pool_set_paused(struct pool *pool, bool paused, struct picoql_error *error);
+
+// Makes a snapshot that was just taken the baseline of later loans, unless the target cannot attach it.
+bool pool_set_mark(struct pool *pool, const char *path, struct picoql_error *error);
 
 #endif

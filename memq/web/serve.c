@@ -6,6 +6,7 @@
 
 #include "memq/client/messages.h"
 #include "memq/web/http.h"
+#include "memq/web/mark.h"
 
 static const struct timespec WATCH_INTERVAL = {.tv_nsec = 50L * 1000 * 1000};
 
@@ -21,6 +22,10 @@ static bool serve_until_signal(struct http_server *server, struct picoql_error *
     sigemptyset(&endings);
     sigaddset(&endings, SIGINT);
     sigaddset(&endings, SIGTERM);
+    // A blocked signal arrives even if it is ignored, as this one is under nohup.
+    struct sigaction on_hangup;
+    if (sigaction(SIGHUP, NULL, &on_hangup) == 0 && on_hangup.sa_handler != SIG_IGN)
+        sigaddset(&endings, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &endings, NULL);  // The server's threads inherit this.
     if (!http_start(server, error)) return false;
 
@@ -29,8 +34,10 @@ static bool serve_until_signal(struct http_server *server, struct picoql_error *
     if (isatty(STDERR_FILENO)) say("open that address in a browser; Ctrl-C stops the server");
     while (sigtimedwait(&endings, NULL, &WATCH_INTERVAL) < 0) pool_cancel_abandoned(server->api.pool);
 
+    mark_remove();
     pthread_sigmask(SIG_UNBLOCK, &endings, NULL);  // A second signal need not wait for a save.
     pool_drain(server->api.pool);
+    mark_remove();  // One may have been under way.
     http_stop(server);
     return true;
 }

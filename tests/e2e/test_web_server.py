@@ -148,7 +148,8 @@ def test_bad_command_lines_are_told_why(memq, web, habits):
         (["web", habits, "--port", web(habits).port], 3, "already in use"),
         (["web", habits, "--source-map", "old"], 2, "OLD=NEW"),
         (["web", habits, "--baseline", "missing"], 3, "missing"),
-        (["report", habits, "--format=html", "--baseline", habits], 2, "neither"),
+        (["report", habits, "--format=html", "--baseline", "missing", "-o", "r.html"], 3, "missing"),
+        (["report", habits, "--format=html", "--section", "peak"], 2, "--section"),
         (["report", habits, "--format=html", "-o", "no/such"], 3, "cannot write"),
     ]:
         assert words in memq(*arguments, status=status).stderr

@@ -16,7 +16,10 @@ const PATIENCE_MS = 120_000; // After that, a wait is taken for a hang.
 export const ROOT = resolve(fileURLToPath(import.meta.url), '../../../../..');
 export const scratch = mkdtempSync(join(tmpdir(), 'memq-ui-'));
 
-const options = { cwd: scratch, env: { ...process.env, MEMQ_RUNTIME_DIR: join(scratch, 'sockets') } };
+const options = {
+  cwd: scratch,
+  env: { ...process.env, MEMQ_RUNTIME_DIR: join(scratch, 'sockets'), TMPDIR: scratch },
+};
 const children: ChildProcess[] = [];
 
 export const run = (program: string, ...words: string[]) =>

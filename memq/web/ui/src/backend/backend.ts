@@ -23,12 +23,16 @@ export interface Rows {
 
 export type Result = Rows | { error: Failure };
 
+// A profile that --baseline named, or the moment of a mark, in seconds since 1970.
+export type Baseline = { path: string } | { marked_at: number };
+
 export interface Status {
   live: boolean;
   state: string;
   pid: number | null;
   profile: string | null;
   command: string | null; // Null when merged runs differ in it.
+  baseline: Baseline | null;
 }
 
 export interface Schema {
@@ -73,8 +77,9 @@ export interface Backend {
   source(path: string): Promise<Source | null>;
   // The whole result, however long.
   csv(query: Query): Promise<Blob>;
-  // These three are called only while status() says live. save() gives the new file's path.
+  // These four are called only while status() says live. save() gives the new file's path.
   pause(): Promise<void>;
   resume(): Promise<void>;
   save(): Promise<string>;
+  mark(): Promise<void>; // Makes this moment the baseline.
 }

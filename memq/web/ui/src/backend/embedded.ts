@@ -22,15 +22,21 @@ async function readBlock(name: string): Promise<Blob> {
   }
 }
 
+const readBaseline = async ({ status }: Catalog) =>
+  status.baseline && { profile: await readBlock('baseline'), matches: await readBlock('matches') };
+
 const notLive = () =>
   Promise.reject(new BackendError({ kind: 'failed', message: 'A report is not a running program.' }));
 
 export function embeddedBackend(): Backend {
   const catalog = readBlock('catalog').then(async (blob) => JSON.parse(await blob.text()) as Catalog);
   const engine = new Engine(
-    Promise.all([readBlock('worker'), readBlock('sqlite'), readBlock('profile')]).then(
-      ([script, sqlite, profile]) => ({ script, sqlite, profile }),
-    ),
+    Promise.all([
+      readBlock('worker'),
+      readBlock('sqlite'),
+      readBlock('profile'),
+      catalog.then(readBaseline),
+    ]).then(([script, sqlite, profile, baseline]) => ({ script, sqlite, profile, baseline })),
   );
   return {
     query: (queries, signal) => engine.ask<Result[]>({ queries }, signal),
@@ -45,5 +51,6 @@ export function embeddedBackend(): Backend {
     pause: notLive,
     resume: notLive,
     save: notLive,
+    mark: notLive,
   };
 }

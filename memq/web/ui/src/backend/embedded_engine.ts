@@ -6,6 +6,7 @@ export interface Files {
   script: Blob; // embedded_worker.ts
   sqlite: Blob;
   profile: Blob;
+  baseline: { profile: Blob; matches: Blob } | null;
 }
 
 export type Job = { queries: Query[] } | { csv: Query };

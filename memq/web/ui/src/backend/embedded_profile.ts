@@ -34,22 +34,46 @@ const csvCell = (value: Value) => (typeof value === 'string' ? csvText(value) : 
 export class Profile {
   private readonly db: Database;
   private isGuarded = false;
+  private hasBaseline = false;
 
   constructor(
     private readonly sqlite: Sqlite3Static,
     bytes: Uint8Array,
   ) {
-    const { capi, wasm } = sqlite;
+    const { capi } = sqlite;
     this.db = new sqlite.oo1.DB();
-    const flags = capi.SQLITE_DESERIALIZE_READONLY | capi.SQLITE_DESERIALIZE_FREEONCLOSE;
-    const copy = wasm.allocFromTypedArray(bytes);
-    this.db.checkRc(capi.sqlite3_deserialize(this.db, 'main', copy, bytes.length, bytes.length, flags));
+    this.load('main', bytes);
     this.db.exec('PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY');
     addFunctions(sqlite, this.db);
     const refused: number[] = [capi.SQLITE_ATTACH, capi.SQLITE_SAVEPOINT, capi.SQLITE_TRANSACTION];
     const authorize = (_: unknown, action: number) =>
       this.isGuarded && refused.includes(action) ? capi.SQLITE_DENY : capi.SQLITE_OK;
     capi.sqlite3_set_authorizer(this.db, authorize, 0);
+  }
+
+  private load(schema: string, bytes: Uint8Array) {
+    const { capi, wasm } = this.sqlite;
+    const flags = capi.SQLITE_DESERIALIZE_READONLY | capi.SQLITE_DESERIALIZE_FREEONCLOSE;
+    const copy = wasm.allocFromTypedArray(bytes);
+    this.db.checkRc(capi.sqlite3_deserialize(this.db, schema, copy, bytes.length, bytes.length, flags));
+  }
+
+  // `matches` has the rows of site_matches, in JSON.
+  attachBaseline(bytes: Uint8Array, matches: string) {
+    this.db.exec("ATTACH ':memory:' AS baseline");
+    this.load('baseline', bytes);
+    this.hasBaseline = true;
+    this.db.exec({
+      sql: `CREATE TEMP TABLE site_matches AS
+            SELECT value ->> 0 AS is_baseline, value ->> 1 AS site_id, value ->> 2 AS key FROM json_each(?)`,
+      bind: [matches],
+    });
+    // SQLite would take a table that the profile lacks from the baseline. A view keeps the name on the profile.
+    const pins = this.db.selectValues(`
+      SELECT printf('CREATE TEMP VIEW IF NOT EXISTS "%w" AS SELECT * FROM main."%w"', name, name)
+      FROM baseline.sqlite_schema
+      WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' AND name NOT IN (SELECT name FROM main.sqlite_schema)`);
+    for (const pin of pins) this.db.exec(pin as string);
   }
 
   // Temporary tables last for one call.
@@ -131,9 +155,9 @@ export class Profile {
       return { kind: 'denied', message: 'the data is read-only; temporary tables can be changed' };
 
     // A profile has no table for an analysis that was off; its catalog says why.
-    const table = /^no such table: (?:main\.)?(.*)/.exec(message)?.[1];
-    const sql = 'SELECT unavailable FROM main._tables WHERE name = ? COLLATE NOCASE';
-    const reason = table && this.db.selectValue(sql, [table]);
+    const [, schema = 'main', table] = /^no such table: (?:(main|baseline)\.)?(.*)/.exec(message) ?? [];
+    const sql = `SELECT unavailable FROM ${schema}._tables WHERE name = ? COLLATE NOCASE`;
+    const reason = table && (schema === 'main' || this.hasBaseline) && this.db.selectValue(sql, [table]);
     return typeof reason === 'string' && reason
       ? { kind: 'unavailable', message: reason }
       : { kind: 'sql', message };

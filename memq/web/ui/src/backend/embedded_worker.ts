@@ -17,12 +17,17 @@ Object.assign(globalThis, {
   },
 });
 
+const bytesOf = async (blob: Blob) => new Uint8Array(await blob.arrayBuffer());
+
 async function open(files: Files): Promise<Profile> {
   const module = await WebAssembly.compile(await files.sqlite.arrayBuffer());
   const sqlite = await (initSqlite as Init)({
     instantiateWasm: (imports, done) => done(new WebAssembly.Instance(module, imports)),
   });
-  return new Profile(sqlite, new Uint8Array(await files.profile.arrayBuffer()));
+  const profile = new Profile(sqlite, await bytesOf(files.profile));
+  if (files.baseline)
+    profile.attachBaseline(await bytesOf(files.baseline.profile), await files.baseline.matches.text());
+  return profile;
 }
 
 let opening: Promise<Profile> | undefined;

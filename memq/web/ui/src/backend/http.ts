@@ -37,6 +37,7 @@ export function httpBackend(token: string): Backend {
     csv: async (query) => (await call('csv', query)).blob(),
     pause: async () => void (await call('pause', {})),
     resume: async () => void (await call('resume', {})),
+    mark: async () => void (await call('mark', {})),
     save: async () => (await json<{ path: string }>('save', {})).path,
   };
 }

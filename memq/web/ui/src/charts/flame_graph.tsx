@@ -1,9 +1,10 @@
 import { useMemo, useState } from 'preact/hooks';
+import { Change } from '../components/change';
 import { Figure } from '../components/figure';
 import { abridge } from '../core/abridge';
 import { format } from '../core/format';
 import type { Unit } from '../core/format';
-import { go, here, href } from '../core/route';
+import { firstPages, go, here, href } from '../core/route';
 import { layOut, neighbour, stepsOf } from './flame_tree';
 import type { Box, FlameRow } from './flame_tree';
 
@@ -13,31 +14,49 @@ const NARROWEST_LABEL = 0.025; // Of the graph's width.
 const shade = (name: string) =>
   [...name].reduce((hash, letter) => (31 * hash + letter.charCodeAt(0)) % 97, 7) / 97;
 
-function Details({ box, unit, selfLabel }: { box: Box; unit: Unit; selfLabel: string }) {
-  const { kind, name, row, value } = box;
-  return (
-    <div class="flame-details">
-      {kind === 'function' || kind === 'runtime' ? (
-        <a class="name" href={href('function', { name })}>
-          {name}
-        </a>
-      ) : (
-        <span class="name">{name}</span>
-      )}
+const changeOf = ({ before = 0, after = 0 }: FlameRow) => after - before;
+
+function Figures({
+  box: { kind, row, value },
+  unit,
+  selfLabel,
+}: {
+  box: Box;
+  unit: Unit;
+  selfLabel?: string;
+}) {
+  const figure = (label: string | undefined, amount: number | undefined, its = unit) => (
+    <span>
+      {label} <Figure value={amount} unit={its} />
+    </span>
+  );
+  const isDifferential = row.before !== undefined;
+  if (kind === 'pruned') return figure(isDifferential ? 'Up and down' : 'Total', value);
+  return isDifferential ? (
+    <>
+      {figure('Before', row.before)}
+      {figure('After', row.after)}
       <span>
-        Total <Figure value={value} unit={unit} />
+        Change <Change value={changeOf(row)} unit={unit} />
       </span>
-      {kind !== 'pruned' && (
-        <>
-          <span>
-            Share <Figure value={row.share} unit="share" />
-          </span>
-          <span>
-            {selfLabel} <Figure value={row.self} unit={unit} />
-          </span>
-        </>
-      )}
-    </div>
+    </>
+  ) : (
+    <>
+      {figure('Total', value)}
+      {figure('Share', row.share, 'share')}
+      {figure(selfLabel, row.self)}
+    </>
+  );
+}
+
+// Only the box that was clicked has a link, since the pointer crosses others on its way there.
+function Name({ box: { kind, name }, isRoot }: { box: Box; isRoot: boolean }) {
+  return isRoot && (kind === 'function' || kind === 'runtime') ? (
+    <a class="name" href={href('function', { name })} title={name}>
+      {name}
+    </a>
+  ) : (
+    <span class="name">{name}</span>
   );
 }
 
@@ -46,7 +65,7 @@ function Trail({ path }: { path: string }) {
   return (
     <div class="flame-trail">
       {[{ name: 'All', path: '' }, ...stepsOf(path).slice(0, -1)].map((above) => (
-        <a key={above.path} href={here({ zoom: above.path })} title={above.name}>
+        <a key={above.path} href={here({ ...firstPages(), zoom: above.path })} title={above.name}>
           {above.name}
         </a>
       ))}
@@ -58,7 +77,7 @@ interface FlameProps {
   rows: [FlameRow, ...FlameRow[]];
   unit: Unit;
   search: string | null;
-  selfLabel: string;
+  selfLabel?: string; // A differential graph needs none.
 }
 
 export function FlameGraph({ rows, unit, search, selfLabel }: FlameProps) {
@@ -75,9 +94,18 @@ export function FlameGraph({ rows, unit, search, selfLabel }: FlameProps) {
     (event.currentTarget as Element).parentElement?.querySelectorAll('button')[boxes.indexOf(to)]?.focus();
   };
   const percent = (value: number) => `${(100 * value) / root.total}%`;
+  const trend = ({ kind, row }: Box) =>
+    row.before === undefined || kind === 'pruned' ? undefined : changeOf(row) / row.total;
+  const describe = (box: Box) =>
+    trend(box) === undefined
+      ? format(box.value, unit)
+      : `from ${format(box.row.before!, unit)} to ${format(box.row.after!, unit)}`;
   return (
     <>
-      <Details box={pointed} unit={unit} selfLabel={selfLabel} />
+      <div class="flame-details">
+        <Name box={pointed} isRoot={pointed === boxes[0]} />
+        <Figures box={pointed} unit={unit} selfLabel={selfLabel} />
+      </div>
       {search && (
         <p class="flame-matched">
           Paths through “{search}”: <Figure value={root.matched} unit={unit} /> of{' '}
@@ -85,12 +113,17 @@ export function FlameGraph({ rows, unit, search, selfLabel }: FlameProps) {
         </p>
       )}
       <Trail path={root.path} />
-      <div class={search ? 'flame searching' : 'flame'} style={{ '--rows': (boxes.at(-1)?.depth ?? 0) + 1 }}>
+      <div
+        class={search ? 'flame searching' : 'flame'}
+        style={{ '--rows': (boxes.at(-1)?.depth ?? 0) + 1 }}
+        onMouseLeave={() => point(undefined)}
+      >
         {boxes.map((box) => (
           <button
             key={box.key}
             data-kind={box.kind}
             data-value={box.value}
+            data-trend={trend(box) && Math.sign(trend(box)!)}
             tabIndex={box === pointed ? 0 : -1}
             class={search && box.name.toLowerCase().includes(search.toLowerCase()) ? 'match' : undefined}
             style={{
@@ -98,9 +131,10 @@ export function FlameGraph({ rows, unit, search, selfLabel }: FlameProps) {
               width: percent(box.value),
               '--depth': box.depth,
               '--shade': shade(box.name),
+              '--trend': trend(box),
             }}
-            title={`${box.name}: ${format(box.value, unit)}`}
-            onClick={() => go({ zoom: box.row.path })}
+            title={`${box.name}: ${describe(box)}`}
+            onClick={() => go({ ...firstPages(), zoom: box.row.path })}
             onFocus={() => point(box.key)}
             onMouseMove={() => point(box.key)}
             onKeyDown={(event) => move(event, box)}

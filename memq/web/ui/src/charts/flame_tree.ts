@@ -1,6 +1,6 @@
 // From weighted paths to the boxes of a flame graph. A path is a string of steps, each of them a character
 // for its kind, a name, and END.
-import { sql } from '../core/sql';
+import { sql, sumOf } from '../core/sql';
 
 const KINDS = ['function', 'runtime', 'loop', 'module', 'file'] as const;
 const END = 31;
@@ -10,6 +10,16 @@ export type Kind = (typeof KINDS)[number];
 
 export const step = (kind: Kind, name: string) =>
   `char(${KINDS.indexOf(kind) + 1}) || ${name} || char(${END})`;
+
+// The path of the stack of a site `s`, from the table `frames` of its profile.
+export const stackPath = (frames: string, up: boolean, own: boolean) => sql`
+  (SELECT ifnull(group_concat(step, ''), '') FROM (
+    SELECT iif(f.in_runtime, ${step('runtime', 'f.function')},
+               ${step('function', 'f.function')}) AS step
+    FROM ${frames} f WHERE f.stack_id = s.stack_id AND NOT f.in_allocator${own ? ' AND NOT f.in_runtime' : ''}
+    ORDER BY f.depth${up ? '' : ' DESC'}))`;
+
+export const isUnderZoom = (path: string) => `substr(${path}, 1, length(:zoom)) = :zoom`;
 
 export function stepsOf(path: string): { kind: Kind; name: string; path: string }[] {
   let prefix = '';
@@ -31,15 +41,21 @@ export interface FlameRow {
   pruned: number;
   share: number;
   matched: number; // Of the total, what has :search on its path.
+  before?: number; // In a differential graph, whose totals are the sizes of changes.
+  after?: number;
 }
 
-// `source` defines weighted(path, value). The rows are the wide nodes from :zoom down, parents first.
-export const flameSql = (source: string) => sql`
+const each = (names: string[], column: (name: string) => string) =>
+  names.map((name) => `, ${column(name)}`).join('');
+
+// `source` defines weighted(path, value). The rows are the wide nodes from :zoom down, parents first. `sums` are
+// further columns of it, none negative, to add up for each node.
+export const flameSql = (source: string, sums: string[] = []) => sql`
   WITH RECURSIVE
   ${source},
   paths AS MATERIALIZED (
-    SELECT path, sum(value) AS value, sum(sum(value)) OVER (ORDER BY path) AS reached
-    FROM weighted WHERE substr(path, 1, length(:zoom)) = :zoom GROUP BY path),
+    SELECT path, sum(value) AS value, sum(sum(value)) OVER (ORDER BY path) AS reached${each(sums, sumOf)}
+    FROM weighted WHERE ${isUnderZoom('path')} GROUP BY path),
   least(width) AS MATERIALIZED (SELECT (sum(value) + ${FINEST - 1}) / ${FINEST} FROM paths),
   -- With the paths laid end to end, a wide node covers a multiple of the width. So only the paths that do
   -- are split into their prefixes.
@@ -52,19 +68,19 @@ export const flameSql = (source: string) => sql`
   candidates AS MATERIALIZED (SELECT DISTINCT path, parent FROM prefixes),
   -- A node's total is what a running sum gains between its own path and its last descendant's.
   running AS (
-    SELECT node, parent, side, sum(value) OVER so_far AS value, sum(matched) OVER so_far AS matched
+    SELECT node, parent, side, sum(value) OVER so_far AS value, sum(matched) OVER so_far AS matched${each(sums, (name) => `sum(${name}) OVER so_far AS ${name}`)}
     FROM (SELECT path, NULL AS node, NULL AS parent, 1 AS side, value,
-                 iif(instr(lower(path), lower(:search)), value, 0) AS matched FROM paths
-          UNION ALL SELECT path, path, parent, 0, 0, 0 FROM candidates
-          UNION ALL SELECT path, path, parent, 2, 0, 0 FROM candidates
-          UNION ALL SELECT path || char(${END}), path, parent, 3, 0, 0 FROM candidates)
+                 iif(instr(lower(path), lower(:search)), value, 0) AS matched${each(sums, String)} FROM paths
+          UNION ALL SELECT path, path, parent, 0, 0, 0${each(sums, () => '0')} FROM candidates
+          UNION ALL SELECT path, path, parent, 2, 0, 0${each(sums, () => '0')} FROM candidates
+          UNION ALL SELECT path || char(${END}), path, parent, 3, 0, 0${each(sums, () => '0')} FROM candidates)
     WINDOW so_far AS (ORDER BY path, side)),
   nodes AS MATERIALIZED (
     SELECT node AS path, parent, max(value) - min(value) AS total, max(matched) - min(matched) AS matched,
-           max(value * (side = 2)) - min(value) AS self
+           max(value * (side = 2)) - min(value) AS self${each(sums, (name) => `max(${name}) - min(${name}) AS ${name}`)}
     FROM running WHERE node IS NOT NULL GROUP BY node HAVING total >= (SELECT width FROM least))
   SELECT n.path, n.total, n.self, n.total - n.self - ifnull(c.total, 0) AS pruned, n.matched,
-         1.0 * n.total / (SELECT max(total) FROM nodes) AS share
+         1.0 * n.total / (SELECT max(total) FROM nodes) AS share${each(sums, (name) => `n.${name}`)}
   FROM nodes n LEFT JOIN (SELECT parent, sum(total) AS total FROM nodes GROUP BY parent) c ON c.parent = n.path
   ORDER BY n.path`;
 

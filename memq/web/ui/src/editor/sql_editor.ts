@@ -36,7 +36,7 @@ function bareNames({ tables, functions }: Schema, context: CompletionContext) {
 
 export function sqlExtensions(schema: Schema, onChange: (text: string) => void) {
   const tables = schema.tables.map((table) => {
-    const self = { label: table.name, type: 'type', info: table.doc, boost: 1 };
+    const self = { label: table.name.replace(/^baseline\./, ''), type: 'type', info: table.doc, boost: 1 };
     return [table.name, { self, children: columnsOf(table) }] as const;
   });
   const language = sql({ dialect: SQLite, schema: Object.fromEntries(tables), upperCaseKeywords: true });

@@ -4,6 +4,7 @@ import { useNotices } from '../components/notices';
 import { failureOf } from '../core/scheduler';
 import { useSession } from '../core/session';
 import { nameOf } from '../core/target';
+import { BaselineName } from './baseline';
 import { Keyboard } from './keyboard';
 
 const THEME_KEY = 'memq-theme';
@@ -69,10 +70,12 @@ export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promi
     attempt(backend.save().then((path) => setNews(`Saved ${path}`)));
   };
   const refresh = () => scheduler.refresh();
+  const mark = () => attempt(backend.mark().then(refresh));
   const live = status.live && !failure;
   const liveActions = [
     { keys: 'r', does: 'Refresh now', run: refresh },
     { keys: 'p', does: 'Pause or resume the program', run: pauseOrResume },
+    { keys: 'M', does: 'Make this moment the baseline', run: mark },
     { keys: 'S', does: 'Save a profile', run: save },
   ];
   const state = failure ? 'disconnected' : status.live ? status.state : 'profile';
@@ -88,6 +91,7 @@ export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promi
         <code class="command" title={nameOf(status)}>
           {nameOf(status)}
         </code>
+        <BaselineName />
         {live && running && <Age />}
         {notices > 0 && (
           <a class="notice-count" href="#/overview">
@@ -96,6 +100,11 @@ export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promi
         )}
         {live && running && <button onClick={refresh}>Refresh</button>}
         {live && <button onClick={pauseOrResume}>{running ? 'Pause' : 'Resume'}</button>}
+        {live && (
+          <button onClick={mark} title="Make this moment the baseline">
+            Mark
+          </button>
+        )}
         {live && <button onClick={save}>Save</button>}
         <button onClick={switchTheme} aria-label="Switch theme" title="Light or dark (t)">
           ◐

@@ -1,8 +1,10 @@
 import { FlameGraph } from '../charts/flame_graph';
-import { FINEST, flameSql, step } from '../charts/flame_tree';
+import { FINEST, flameSql, isUnderZoom, stackPath, step } from '../charts/flame_tree';
 import type { FlameRow } from '../charts/flame_tree';
 import { Filter, Search, Select, Tabs, Toggle } from '../components/controls';
+import { siteColumn, withSite } from '../components/links';
 import { Panel } from '../components/panel';
+import { Table } from '../components/table';
 import { unitOf } from '../core/format';
 import { useChoice, useText } from '../core/route';
 import { useSession } from '../core/session';
@@ -10,16 +12,12 @@ import { query, sql } from '../core/sql';
 import { describeMetric, SITE_KINDS, SITE_METRICS } from './metrics';
 
 const METRICS = [...SITE_METRICS, 'instructions'] as const;
-const DIRECTIONS = ['top_down', 'bottom_up'] as const;
+export const DIRECTIONS = ['top_down', 'bottom_up'] as const;
 
 const allocationStacks = (metric: string, up: boolean, own: boolean) => sql`
   weighted AS MATERIALIZED (
-    SELECT ${metric} AS value, (
-      SELECT ifnull(group_concat(step, ''), '') FROM (
-        SELECT iif(in_runtime, ${step('runtime', 'function')},
-                   ${step('function', 'function')}) AS step
-        FROM frames WHERE stack_id = s.stack_id AND NOT in_allocator${own ? ' AND NOT in_runtime' : ''}
-        ORDER BY depth${up ? '' : ' DESC'})) AS path
+    SELECT id, ${metric} AS value,
+           ${stackPath('frames', up, own)} AS path
     FROM sites s WHERE kind = :kind AND ${metric} > 0)`;
 
 const contextStacks = (up: boolean) => sql`
@@ -82,22 +80,37 @@ export function Flame() {
     </>
   );
   return (
-    <Panel<FlameRow>
-      title="Stacks"
-      cost="slow"
-      query={query(flameSql(source), params)}
-      tools={tools}
-      empty="Nothing counts for this metric."
-      note={`${NOTES[of]} Click a box to zoom. Hatched boxes gather those narrower than 1/${FINEST} of the graph.`}
-    >
-      {(rows) => (
-        <FlameGraph
-          rows={rows}
-          unit={unitOf(metric)}
-          search={params.search}
-          selfLabel={up && of !== 'breakdown' ? 'No further caller' : 'Self'}
+    <>
+      <Panel<FlameRow>
+        title="Stacks"
+        cost="slow"
+        query={query(flameSql(source), params)}
+        tools={tools}
+        empty="Nothing counts for this metric."
+        note={`${NOTES[of]} Click a box to zoom, and for its link${of === 'sites' ? ' and its sites' : ''}. Hatched boxes gather those narrower than 1/${FINEST} of the graph.`}
+      >
+        {(rows) => (
+          <FlameGraph
+            rows={rows}
+            unit={unitOf(metric)}
+            search={params.search}
+            selfLabel={up && of !== 'breakdown' ? 'No further caller' : 'Self'}
+          />
+        )}
+      </Panel>
+      {of === 'sites' && params.zoom && (
+        <Table
+          id="sites"
+          title="Sites in this box"
+          cost="slow"
+          params={params}
+          sort={metric}
+          columns={[siteColumn(), metric]}
+          from={withSite(sql`
+          WITH ${source}
+          SELECT id AS site_id, value AS ${metric} FROM weighted WHERE ${isUnderZoom('path')}`)}
         />
       )}
-    </Panel>
+    </>
   );
 }

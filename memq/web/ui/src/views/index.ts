@@ -1,6 +1,7 @@
 // Every view, and the menu. To add one, write its file and list it here.
 import type { ComponentType } from 'preact';
 import { Cache } from './cache';
+import { Compare } from './compare';
 import { Console } from './console';
 import { ErrorPage, Errors } from './errors';
 import { Flame } from './flame';
@@ -53,6 +54,7 @@ export const MENU = [
       view('overview', 'Overview', Overview, 'The run in figures, and what to look at first', { key: 'o' }),
       view('timeline', 'Timeline', Timeline, 'The heap over the run, and what was live when', { key: 't' }),
       view('flame', 'Flame graph', Flame, 'Any metric, by call stack', { key: 'g' }),
+      view('compare', 'Compare', Compare, 'What has changed since the baseline', { key: 'a' }),
       view('threads', 'Threads', Threads, 'What each thread did, and its deepest stack', { key: 'h' }),
     ],
   },

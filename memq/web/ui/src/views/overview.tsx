@@ -10,6 +10,7 @@ import { Table } from '../components/table';
 import { href } from '../core/route';
 import { useSession } from '../core/session';
 import { query, shareOf, sql } from '../core/sql';
+import { OverviewChanges } from './compare/panels';
 
 // A profile that lacks the column signal or peak_mapped_bytes gets the NULL of the query around it.
 const SUMMARY = sql`
@@ -64,6 +65,7 @@ export function Overview() {
         {([row]) => <Facts row={row} columns={figures(Number(row.peak_mapped_bytes))} />}
       </Panel>
       <Notices />
+      <OverviewChanges />
       {merged ? (
         <Runs />
       ) : (

@@ -7,6 +7,7 @@ import { Subject } from '../components/subject';
 import { Table } from '../components/table';
 import { href } from '../core/route';
 import { sql } from '../core/sql';
+import { SiteChanges } from './compare/panels';
 import { ObjectTable } from './objects';
 import { ReallocSteps } from './reallocs';
 
@@ -46,8 +47,9 @@ const SUMMARY = sql`
 export function Site() {
   return (
     <Subject noun="Site" summary={SUMMARY} facts={[NAMES, FIGURES]}>
-      {(id) => (
+      {(id, { kind }) => (
         <>
+          <SiteChanges id={id} kind={String(kind)} />
           <Stack title="Call stack" half of="SELECT stack_id FROM sites WHERE id = :id" params={{ id }} />
           <SizeHistogram
             title="Sizes"

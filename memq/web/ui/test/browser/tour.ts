@@ -50,6 +50,9 @@ const STOPS: Record<string, (stop: Stop) => Promise<void>> = {
       "SELECT allocated_bytes FROM heap_by_function WHERE function = 'churn'",
     );
   },
+  async Compare({ tab }) {
+    await tab.page.getByText('There is no baseline').waitFor();
+  },
   async Threads({ same, shows }) {
     await same(
       'Threads',

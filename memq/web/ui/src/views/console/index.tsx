@@ -80,8 +80,9 @@ function Workbench({ schema, asked }: { schema: Schema; asked: Query }) {
 }
 
 export function Console() {
-  const { backend } = useSession();
-  const schema = useLoaded(useCallback(() => backend.schema(), [backend]));
+  const { backend, status } = useSession();
+  const hasBaseline = !!status.baseline; // It has tables too.
+  const schema = useLoaded(useCallback(() => backend.schema(), [backend, hasBaseline]));
   const [text, json] = [useText('q') ?? '', useText('params')];
   const asked = useMemo(() => query(text, parseParams(json)), [text, json]);
   if (schema.error) return <Problem error={failureOf(schema.error)} />;
