@@ -98,8 +98,9 @@ static void index_children(struct binary *binary, Dwarf_Die *parent, Dwarf_Die o
         data->has_seen_type |= tag == DW_TAG_base_type;
         if (tag == DW_TAG_variable && locate_static(&die, &(struct data_variable){0}))
             (void)DATA_CHECK(binary, ARRAY_PUSH(&data->static_entries, (struct static_entry){die, owner}));
-        if ((tag_is_class(tag) || tag == DW_TAG_typedef) && !dwarf_hasattr(&die, DW_AT_declaration) &&
-            dwarf_diename(&die)) {
+        bool is_rust_scalar = tag == DW_TAG_base_type && die_is_in_rust_unit(&die);
+        if ((tag_is_class(tag) || tag == DW_TAG_typedef || is_rust_scalar) &&
+            !dwarf_hasattr(&die, DW_AT_declaration) && dwarf_diename(&die)) {
             struct named_type named = {string_hash(dwarf_diename(&die)), die};
             (void)DATA_CHECK(binary, ARRAY_PUSH(&data->named_types, named));
         }

@@ -123,38 +123,54 @@ const struct data_type *library_allocated_type(struct binary *binary, uint64_t a
 
 // Rust's allocators take a size alone. The type is a parameter of the collection that calls them.
 static const char *const rust_allocators[] = {
-    "__r[udg]*_*alloc*",    "alloc::alloc::*",          "<alloc::alloc::*",
-    "* as core::alloc::*",  "std::sys::*alloc*",        "std::alloc::*",
-    "*::RawVecInner[<>]*",  "alloc::raw_vec::finish_*", "alloc::boxed::box_new_uninit",
-    "alloc::rc::*closure*", "alloc::sync::*closure*",
+    "__r[udg]*_*alloc*",        "alloc::alloc::*",
+    "<alloc::alloc::*",         "* as core::alloc::*",
+    "std::sys::*alloc*",        "std::alloc::*",
+    "alloc::raw_vec::finish_*", "alloc::boxed::box_new_uninit",
+    "alloc::rc::*closure*",     "alloc::sync::*closure*",
 };
 static const char *const rust_buffers[] = {"alloc::raw_vec::RawVec<*"};
+static const char *const rust_untyped_buffers[] = {"alloc::raw_vec::RawVecInner[<>]*"};
 static const char *const rust_vectors[] = {"alloc::vec::Vec<*", "alloc::collections::vec_deque::VecDeque<*"};
 static const char *const rust_boxes[] = {"alloc::boxed::Box<*"};
 static const char *const rust_counted[] = {"alloc::rc::Rc<*allocate_for_layout*",
                                            "alloc::sync::Arc<*allocate_for_layout*"};
 
+// A debug build borrows functions from the precompiled library, whose debug info has no types. Their names
+// have them: `alloc::vec::Vec<u8>>::reserve`.
+static const struct data_type *rust_parameter(struct binary *binary, const char *name,
+                                              const struct instance *instance) {
+    const struct data_type *type =
+        instance ? type_parameter(binary, die_declaration(instance->die), 0) : NULL;
+    const char *argument = strchr(name, '<') + 1;
+    int length = strcspn(argument, "<,>");
+    if (type || !starts_with(argument + length, ">>::")) return type;
+    return data_type_named(binary, data_text(binary, "%.*s", length, argument));
+}
+
 // Returns whether the function that called this one is to be asked too.
 static bool ask_rust_function(struct binary *binary, const char *name, const struct instance *instance,
                               struct data_block *block) {
-    if (!block->is_in_buffer && MATCHES_ANY(rust_allocators, name)) return true;
+    if (!block->type && MATCHES_ANY(rust_allocators, name)) return true;
     name += *name == '<';  // as the newer mangling has it
+    if (!block->type && MATCHES_ANY(rust_untyped_buffers, name)) {
+        block->is_in_buffer = true;
+        return true;
+    }
     bool is_buffer = MATCHES_ANY(rust_buffers, name), is_counted = MATCHES_ANY(rust_counted, name);
     if (!is_buffer && !(block->is_in_buffer ? MATCHES_ANY(rust_vectors, name)
                                             : is_counted || MATCHES_ANY(rust_boxes, name)))
         return false;
-    const struct data_type *type =
-        instance ? type_parameter(binary, die_declaration(instance->die), 0) : NULL;
+    const struct data_type *type = rust_parameter(binary, name, instance);
     if (type && (is_counted || block->size % type->size == 0) &&
         (!block->type || block->type->size == type->size)) {
         block->type = type;
         block->start = is_counted ? aligned(RUST_COUNTS_SIZE, type) : 0;
         library_open_node(binary, block);
     }
-    // The compiler keeps one copy of a buffer's functions for all types of one size. Their caller knows
-    // better.
+    // The compiler keeps one copy of a buffer's functions for all types of a size; its caller knows better.
     block->is_in_buffer |= is_buffer;
-    return is_buffer && (!type || instance->parent == NO_INSTANCE);
+    return is_buffer && (!type || !instance || instance->parent == NO_INSTANCE);
 }
 
 bool data_ask_rust(struct binary *binary, uint64_t address, struct data_block *block) {

@@ -117,8 +117,9 @@ def test_rust(memq):
 def test_layout_of_a_rust_type(memq, level):
     subprocess.run(["rustc", "-g", f"-Copt-level={level}", PROGRAMS / "boxes.rs"], check=True)
     profile = memq.profile("./boxes", options=["--collect=variables"])
-    assert memq.value(profile, "SELECT type FROM sites WHERE allocs = 100") == "struct boxes::Record"
-    fields = memq.rows(profile, "SELECT byte_offset, size FROM fields WHERE type = 'struct boxes::Record' ORDER BY 1")
+    name = memq.value(profile, "SELECT type FROM sites WHERE allocs = 100")
+    assert name == "struct boxes::Record"
+    fields = memq.rows(profile, f"SELECT byte_offset, size FROM fields WHERE type = '{name}' ORDER BY 1")
     assert fields == [(0, 8), (8, 8), (16, 8), (24, 8)]
     assert "u64 id;" in memq("script", profile, "layout", "type=Record").stdout
 

@@ -94,7 +94,8 @@ def test_too_many_columns_become_lines(memq, habits):
 def test_long_names_are_abridged(memq, habits):
     names = json.loads((PROGRAMS / "long_names.json").read_text())
     sql = " UNION ALL ".join(f"SELECT '{name}' AS function, NULL AS file, NULL AS line" for name in names)
-    assert [row[0] for row in memq.rows(habits, f"SELECT place(function, file, line) FROM ({sql})")] == [*names.values()]
+    places = memq.rows(habits, f"SELECT place(function, file, line) FROM ({sql})")
+    assert [place for place, in places] == list(names.values())
     assert len(set(names.values())) == len(names)
     name, short = next(iter(names.items()))
     assert own_section(memq, habits, f"SELECT '{name}' AS function, '/a/b.h' AS file, 7 AS line")[1:] == [

@@ -107,7 +107,7 @@ def test_parameters_are_bound_and_typed(memq, habits):
     (["peak", "limt=3"], 2, "no parameter 'limt'; it takes limit=20"),
     (["peak", "limit=many"], 2, "limit must be a number"),
     (["peak", "3"], 2, "expected NAME=VALUE"),
-    (["leaks", "kind=definite,all"], 2, "kind takes definite, indirect, possible, reachable; not 'all'"),
+    (["leaks", "kind=definite,all"], 2, "kind takes definite, indirect, possible, suppressed, reachable;"),
     (["leaks", "kind=def"], 2, "not 'def'"),
     (["stack", "site=99999"], 0, "There is no such site."),
     (["hot_functions"], 0, "stopped at 20 rows; limit=N may show more"),

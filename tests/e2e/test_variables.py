@@ -74,12 +74,14 @@ def test_types_of_cpp_sites(memq, program, compiler, level):
     pytest.param("clang++", "-O0", marks=pytest.mark.soak),
     pytest.param("clang++", "-O0 -stdlib=libc++", marks=pytest.mark.soak)])
 def test_types_behind_nodes(memq, program, compiler, flags):
-    profile = memq.profile(program("variables/nodes.cpp", "-std=c++17", *flags.split(), compiler=compiler), options=ON)
+    nodes = program("variables/nodes.cpp", "-std=c++17", *flags.split(), compiler=compiler)
+    profile = memq.profile(nodes, options=ON)
     records = ["Shared", "Aligned", "Allocated", "Listed", "Forward", "Sorted", "Hashed"]
     types = [name for name, in memq.rows(profile, "SELECT type FROM sites WHERE allocs = 3000 ORDER BY id")]
     assert [re.sub(r"__1::|const | const", "", name) for name in types] == [
         *(f"struct {name}" for name in records),
-        "struct std::pair<int, Mapped>", "struct std::pair<int, Bucketed>", "int", "struct std::pair<int, Elsewhere>"]
+        "struct std::pair<int, Mapped>", "struct std::pair<int, Bucketed>",
+        "int", "struct std::pair<int, Elsewhere>"]
     hot = "SELECT field, byte_offset, reads FROM fields WHERE field GLOB '*hot' AND writes >= 3000 ORDER BY 1"
     assert memq.rows(profile, hot) == [("hot", 8, 3000)] * 7 + [("second.hot", 16, 3000)] * 3
 
@@ -95,16 +97,17 @@ def test_types_of_rust_sites(memq, level):
     subprocess.run(["rustc", "-g", f"-Copt-level={level}", PROGRAMS / "variables/collections.rs"], check=True)
     profile = memq.profile("./collections", options=ON)
     sites = "SELECT DISTINCT substr(function, 18), type FROM sites WHERE function GLOB 'collections::add_*'"
-    records = "pushed reserved collected repeated listed queued boxed counted shared linked cloned aligned".split()
+    records = "pushed reserved collected repeated listed queued boxed counted shared linked cloned aligned"
     assert set(memq.rows(profile, sites)) == {
-        *((name, f"struct collections::{name.title()}") for name in records),
+        *((name, f"struct collections::{name.title()}") for name in records.split()),
         ("cloned", "struct alloc::vec::Vec<collections::Cloned, alloc::alloc::Global>"),
         ("unshared", "struct collections::Shared"),
-        ("numbers", "f64"), ("text", "u8"), ("slice", "u64"), ("hashed", None)}
-    read = """SELECT substr(f.type, 21), field, sum(f.reads) FROM field_accesses f JOIN _sites s ON s.id = site_id
-              WHERE function_id = (SELECT id FROM functions WHERE name = 'collections::read') GROUP BY 1, 2"""
+        ("numbers", "f64"), ("text", "u8"), ("bytes", "u8"), ("slice", "u64"), ("hashed", None)}
+    read = """SELECT substr(f.type, 21), field, sum(f.reads) FROM field_accesses f
+              WHERE site_id AND function = 'collections::read' GROUP BY 1, 2"""
     assert memq.rows(profile, read) == [
-        ("Boxed", "hot", 1), ("Counted", "hot", 1), ("Linked", "hot", 1), ("Pushed", "hot", 1000), ("Shared", "hot", 1)]
+        ("Boxed", "hot", 1), ("Counted", "hot", 1), ("Linked", "hot", 1),
+        ("Pushed", "hot", 1000), ("Shared", "hot", 1)]
     [(advice,)] = memq.rows(profile, "SELECT message FROM _field_advice WHERE kind = 'unread_field'")
     assert "reads cold of struct collections::Pushed" in advice
 

@@ -53,6 +53,7 @@ sites! {
     fn add_aligned() -> Vec<Aligned> { vec![Aligned::default(); black_box(3)] }
     fn add_numbers() -> Vec<f64> { vec![0.0; black_box(100)] }
     fn add_text() -> String { "abc".repeat(black_box(10)) }
+    fn add_bytes(all: &mut Vec<u8>) { all.reserve(black_box(100)) }
     fn add_slice(all: &[u64]) -> Rc<[u64]> { Rc::from(all) }
     fn read(value: *const u64) -> u64 { unsafe { *black_box(value) } }
 }
@@ -66,5 +67,6 @@ fn main() {
     add_unshared(&mut shared.clone());
     black_box((sum, add_reserved(), add_collected(), add_repeated(), add_listed(), add_queued(), add_hashed()));
     black_box((add_cloned(&[vec![Cloned::default(); 2]]), add_aligned(), add_numbers(), add_text()));
+    add_bytes(black_box(&mut Vec::new()));
     black_box(add_slice(&[1, 2, 3]));
 }

@@ -46,7 +46,7 @@ function abridgeBytes(text: string): string {
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at];
     short += token;
-    if ((token !== '<' && token !== '(') || !at || !NAME.test(tokens[at - 1])) continue;
+    if ((token !== '<' && token !== '(') || !NAME.test(tokens[at - 1] ?? '')) continue;
     const end = endOfList(tokens, at);
     if (end === null) {
       while (at + 1 < tokens.length && tokens[at + 1] !== '\n') short += tokens[++at];
