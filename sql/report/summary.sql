@@ -5,7 +5,8 @@ SELECT command, pid, state, exit_code,
        (SELECT nullif(count(profile), 0) FROM processes) AS processes,
        (SELECT count(*) FROM threads) AS threads, instructions, reads, writes, allocs, frees,
        allocated_bytes, peak_bytes, live_bytes, live_objects,
-       -- Every program maps a little. Older profiles lack the column.
-       (SELECT bytes FROM (SELECT (SELECT (SELECT peak_mapped_bytes FROM process) FROM (SELECT NULL AS peak_mapped_bytes)) AS bytes)
-        WHERE bytes >= 1048576) AS peak_mapped_bytes
+       -- Every program maps a little. Older profiles have only what was mapped at the end.
+       (SELECT max(ifnull(peak_mapped_bytes, mapped_bytes))
+        FROM processes NATURAL LEFT JOIN (SELECT NULL AS peak_mapped_bytes)
+        WHERE ifnull(peak_mapped_bytes, mapped_bytes) >= 1048576) AS peak_mapped_bytes
 FROM process;

@@ -15,8 +15,8 @@ import { OverviewChanges } from './compare/panels';
 // A profile that lacks the column signal or peak_mapped_bytes gets the NULL of the query around it.
 const SUMMARY = sql`
   SELECT peak_bytes, live_bytes, allocated_bytes, allocs, instructions, reads, writes,
-         ifnull((SELECT (SELECT max(peak_mapped_bytes) FROM processes) FROM (SELECT NULL AS peak_mapped_bytes)), mapped_bytes)
-           AS peak_mapped_bytes,
+         (SELECT max(ifnull(peak_mapped_bytes, mapped_bytes))
+          FROM processes NATURAL LEFT JOIN (SELECT NULL AS peak_mapped_bytes)) AS peak_mapped_bytes,
          (SELECT count(*) FROM threads) AS threads, pid,
          state || ifnull(' with ' || exit_code, '')
            || ifnull(' by signal ' || (SELECT (SELECT signal FROM process) FROM (SELECT NULL AS signal)), '') AS state
