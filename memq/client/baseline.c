@@ -47,9 +47,25 @@ static bool define_site_matches(struct picoql_session *session, struct picoql_er
            execute_each(session, sql_file_find(sql_session_files, "site_matches")->text, error);
 }
 
+// SQLite looks for a name in every schema, so a table that only a newer baseline has would pass for the
+// profile's. A temporary view keeps the name on the profile.
+static bool hide_baseline_tables(struct picoql_session *session, struct picoql_error *error) {
+    static const struct picoql_query query = {
+        .sql =
+            "SELECT printf('CREATE TEMP VIEW IF NOT EXISTS \"%w\" AS SELECT * FROM main.\"%w\"', name, name)"
+            " FROM (SELECT name FROM baseline._tables EXCEPT SELECT name FROM main._tables)"};
+    struct picoql_result views;
+    if (!picoql_session_query(session, &query, &views, error)) return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < views.row_count; i++)
+        ok = execute_each(session, views.values[i].bytes, error);
+    picoql_result_deinit(&views);
+    return ok;
+}
+
 bool baseline_attach(struct picoql_session *session, const char *path, struct picoql_error *error) {
     char *absolute = absolute_path(path);
     bool attached = picoql_session_attach(session, absolute, "baseline", error);
     free(absolute);
-    return attached && define_site_matches(session, error);
+    return attached && hide_baseline_tables(session, error) && define_site_matches(session, error);
 }

@@ -83,3 +83,13 @@ def test_its_sites_match_those_of_a_run_today(memq, folder, program):
     # Like calls on one line share one, as unrolling copies a call.
     assert len(old) == 8 and len({fingerprint for *_, fingerprint in old}) == 7
     assert memq.rows(memq.profile(program("landmarks.cpp")), sites) == old
+
+
+@each_format
+def test_a_newer_baseline_does_not_lend_it_tables(memq, folder, habits):
+    sample = unpack(folder, "default")
+    newer = "SELECT name FROM baseline._tables EXCEPT SELECT name FROM main._tables"
+    names = memq("sql", "--list", f"--baseline={habits}", sample, newer).stdout.split()[1:]
+    assert names
+    for name in names:
+        assert name in memq("sql", f"--baseline={habits}", sample, f"SELECT 1 FROM {name}", status=3).stderr
