@@ -7,13 +7,14 @@ import { Figure } from './figure';
 export function Change({ value, unit }: { value: Cell | undefined; unit: Unit }) {
   if (!value || typeof value === 'string') return <Figure value={value} unit={unit} />;
   const [sign, size] = value > 0 ? ['+', value] : ['−', -value];
+  const short = format(size, unit);
   return (
     <span
       class={value > 0 ? 'figure grew' : 'figure shrank'}
       data-value={String(value)}
       title={sign + exact(size, unit)}
     >
-      {sign + format(size, unit)}
+      {short.startsWith('<') ? short : sign + short}
     </span>
   );
 }

@@ -22,14 +22,18 @@ const MARK_METRICS = ['live_bytes', ...SITE_METRICS.filter((metric) => metric !=
 
 const SHOWN = ['changed', 'grew', 'shrank', 'new', 'gone'] as const;
 
-const CALLERS = column({
-  key: 'callers',
-  label: 'Called from',
-  layout: 'wide',
-  cell: ({ callers }) => (
-    <span class="faint" title={String(callers ?? '')}>
-      {callers}
-    </span>
+// Side by side, neither would have room at 1024 px.
+const SITE_AND_CALLERS = column({
+  ...EITHER_SITE,
+  cell: (row) => (
+    <>
+      {EITHER_SITE.cell(row)}
+      {row.callers && (
+        <small class="callers" title={String(row.callers)}>
+          ← {row.callers}
+        </small>
+      )}
+    </>
   ),
 });
 
@@ -57,8 +61,7 @@ function ChangedSites({ metric, path, params }: Choices) {
       sort="size"
       search={PLACE_SEARCH}
       columns={[
-        EITHER_SITE,
-        CALLERS,
+        SITE_AND_CALLERS,
         tag('status'),
         labelled('before', 'Before', unit),
         labelled('after', 'After', unit),
@@ -125,7 +128,7 @@ function Comparison({ isMark }: { isMark: boolean }) {
         query={query(flameSql(source, ['before', 'after']), { ...params, search })}
         tools={tools}
         empty="No site has a known change in this metric."
-        note="A box is as wide as the changes of its sites, up and down together. Red grew, blue shrank, and in grey they cancel out. Click a box for its links and its sites."
+        note="A box is as wide as the changes of its sites, up and down together. Red grew, blue shrank, and in grey they cancel out. A stack that was cut short does not count at the callers that it lacks. Click a box for its links and its sites."
       >
         {(rows) => <FlameGraph rows={rows} unit={unitOf(metric)} search={search} />}
       </Panel>
