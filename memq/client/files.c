@@ -62,19 +62,28 @@ bool is_same_file(const char *path, const char *other_path) {
            one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-static char *volatile unfinished;  // The temporary file that was opened last, while it exists.
+// The draft of an output and the temporary file that were made last, while they exist.
+static char *volatile unfinished, *volatile last_temporary;
+
+// Cuts the path short.
+static void remove_with_folder(char *path) {
+    unlink(path);
+    *strrchr(path, '/') = '\0';
+    rmdir(path);
+}
 
 // Past `ulimit -f`, the write fails with EFBIG instead.
 static void on_fatal_signal(int number) {
     if (number == SIGXFSZ) return;
     if (unfinished) unlink(unfinished);
+    if (last_temporary) remove_with_folder(last_temporary);
     signal(number, SIG_DFL);
     raise(number);
 }
 
-static void remove_on_signal(char *path) {
+static void remove_on_signal(char *volatile *slot, char *path) {
     static const int fatal[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-    unfinished = path;
+    *slot = path;
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         struct sigaction before;
         if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
@@ -82,23 +91,22 @@ static void remove_on_signal(char *path) {
     }
 }
 
+// A save puts a new file at the path, with the usual mode, so it takes a folder to keep others out.
 char *temporary_file(const char *purpose, struct picoql_error *error) {
-    const char *folder = getenv("TMPDIR");
-    char *path = new_text("%s/memq-%s-XXXXXX", folder && *folder ? folder : P_tmpdir, purpose);
-    int descriptor = mkstemp(path);
-    if (descriptor >= 0) {
-        close(descriptor);
-        remove_on_signal(path);
-        return path;
-    }
-    fail_on_file(error, "create", path);
-    free(path);
-    return NULL;
+    const char *parent = getenv("TMPDIR");
+    char *folder = new_text("%s/memq-%s-XXXXXX", parent && *parent ? parent : P_tmpdir, purpose);
+    char *path = mkdtemp(folder) ? new_text("%s/profile", folder) : NULL;
+    if (path)
+        remove_on_signal(&last_temporary, path);
+    else
+        fail_on_file(error, "create", folder);
+    free(folder);
+    return path;
 }
 
 void temporary_file_remove(char *path) {
-    unlink(path);
-    if (unfinished == path) unfinished = NULL;
+    if (last_temporary == path) last_temporary = NULL;
+    remove_with_folder(path);
     free(path);
 }
 
@@ -125,7 +133,7 @@ bool output_file_open(struct output_file *file, const char *path, struct picoql_
     if (replaceable) file->temporary = new_text("%s.%d.part", file->path, getpid());
     file->stream = replaceable ? fopen(file->temporary, "wxe") : open_in_place(path, &status);
     if (file->stream && exists && replaceable) fchmod(fileno(file->stream), status.st_mode & ACCESSPERMS);
-    if (file->stream && replaceable) remove_on_signal(file->temporary);
+    if (file->stream && replaceable) remove_on_signal(&unfinished, file->temporary);
     if (file->stream) return true;
     fail_on_file(error, "write", path);
     free(file->temporary);
@@ -157,7 +165,9 @@ static bool put_in_place(const struct output_file *file, struct picoql_error *er
 
 void output_file_discard(struct output_file *file) {
     if (file->stream) fclose(file->stream);
-    if (file->temporary) temporary_file_remove(file->temporary);
+    if (file->temporary) unlink(file->temporary);
+    if (unfinished == file->temporary) unfinished = NULL;
+    free(file->temporary);
     free(file->path);
 }
 

@@ -22,7 +22,7 @@ char *absolute_path(const char *path);
 // Whether both lead to one regular file.
 bool is_same_file(const char *path, const char *other_path);
 
-// Creates an empty private file in $TMPDIR. Removing it frees the path.
+// A path for a file, in a new folder of $TMPDIR that only this user can enter. Removing it frees the path.
 char *temporary_file(const char *purpose, struct picoql_error *error);
 void temporary_file_remove(char *path);
 

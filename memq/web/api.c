@@ -10,7 +10,6 @@
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 #include "memq/web/catalog.h"
-#include "memq/web/mark.h"
 #include "memq/web/queries.h"
 #include "memq/web/sources.h"
 #include "memq/web/values.h"
@@ -135,8 +134,7 @@ static bool is_under_way(struct target *target, struct picoql_error *error) {
 }
 
 static json_t *ask_mark(const struct api_call *call, struct target *target, struct picoql_error *error) {
-    const char *path = is_under_way(target, error) ? mark_save(target, error) : NULL;
-    return path && pool_set_mark(call->api->pool, path, error) ? json_object() : NULL;
+    return is_under_way(target, error) && pool_mark(call->api->pool, target, error) ? json_object() : NULL;
 }
 
 static bool answer_mark(const struct api_call *call, struct picoql_error *error) {

@@ -25,8 +25,7 @@ tooldir_memq_web_LDADD = $(CLI_LIBS) $(MICROHTTPD_LIBS)
 tooldir_memq_web_SOURCES = \
 	memq/web/access.c memq/web/access.h memq/web/api.c memq/web/api.h memq/web/assets.c memq/web/assets.h \
 	memq/web/catalog.c memq/web/catalog.h memq/web/excerpt.c memq/web/excerpt.h memq/web/html_report.c \
-	memq/web/html_report.h memq/web/http.c memq/web/http.h memq/web/main.c memq/web/mark.c memq/web/mark.h \
-	memq/web/pool.c memq/web/pool.h \
+	memq/web/html_report.h memq/web/http.c memq/web/http.h memq/web/main.c memq/web/pool.c memq/web/pool.h \
 	memq/web/queries.c memq/web/queries.h memq/web/serve.c memq/web/serve.h memq/web/sources.c \
 	memq/web/sources.h memq/web/values.c memq/web/values.h
 

@@ -87,8 +87,10 @@ bool excerpt_init(struct excerpt *excerpt, struct target *original, const struct
         edit_and_read(excerpt, path, notice, error) &&
         target_open(&excerpt->target, path, &(struct target_options){.baseline = options->baseline}, error);
     temporary_file_remove(path);
-    if (!ok) sqlite3_free(excerpt->bytes);
-    return ok;
+    if (ok) return true;
+    sqlite3_free(excerpt->bytes);
+    excerpt->bytes = NULL;
+    return false;
 }
 
 void excerpt_deinit(struct excerpt *excerpt) {

@@ -12,7 +12,7 @@ struct excerpt {
 };
 
 // `notice`, if any, is added to `notices` as source_capped. The excerpt's target gets the options' baseline.
-// Deinitialise the excerpt only if this succeeds.
+// Deinitialise the excerpt only if this succeeds; otherwise it has no bytes.
 bool excerpt_init(struct excerpt *excerpt, struct target *original, const struct target_options *options,
                   const char *notice, struct picoql_error *error);
 void excerpt_deinit(struct excerpt *excerpt);

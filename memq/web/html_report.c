@@ -132,13 +132,9 @@ static bool make_report(struct html_report *report, struct target *target,
                            report->sources_left_out ? notice : NULL, error);
     free(notice);
     if (!ok) return false;
-    bool has_baseline = invocation->target.baseline;
-    if (!has_baseline || excerpt_baseline(&report->baseline, &invocation->target, error)) {
-        ok = write_to(report, option_value(invocation, "output"), error);
-        if (has_baseline) excerpt_deinit(&report->baseline);
-    } else {
-        ok = false;
-    }
+    ok = (!invocation->target.baseline || excerpt_baseline(&report->baseline, &invocation->target, error)) &&
+         write_to(report, option_value(invocation, "output"), error);
+    if (report->baseline.bytes) excerpt_deinit(&report->baseline);
     excerpt_deinit(&report->excerpt);
     return ok;
 }

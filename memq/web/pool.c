@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "memq/client/files.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 #include "memq/web/catalog.h"
@@ -27,6 +28,7 @@ struct pool {
 
     pthread_mutex_t control_lock;
     struct target_options options;  // Of the members.
+    char *mark;                     // The file that each mark replaces, once there has been one.
     time_t marked_at;               // 0 unless the baseline is a mark.
     ino_t baseline_inode;
     struct target control;
@@ -62,6 +64,7 @@ void pool_destroy(struct pool *pool) {
         member_destroy(member);
     }
     target_close(&pool->control);
+    if (pool->mark) temporary_file_remove(pool->mark);
     free(pool);
 }
 
@@ -135,7 +138,7 @@ static char *locate(struct pool *pool, unsigned *generation, struct target_optio
     return name;
 }
 
-bool pool_set_mark(struct pool *pool, const char *path, struct picoql_error *error) {
+static bool can_attach(struct pool *pool, const char *path, struct picoql_error *error) {
     unsigned generation;
     struct target_options options;
     char *name = locate(pool, &generation, &options, error);
@@ -144,11 +147,19 @@ bool pool_set_mark(struct pool *pool, const char *path, struct picoql_error *err
     bool is_attached =
         target_open(&trial, name, &(struct target_options){.baseline = path, .quiet = true}, error);
     free(name);
-    if (!is_attached)
-        return picoql_fail(error, error->kind,
-                           "the program's server cannot use the mark, as when it runs as another user: %s",
-                           error->message);
-    target_close(&trial);
+    if (is_attached) target_close(&trial);
+    return is_attached ||
+           picoql_fail(error, error->kind,
+                       "the program's server cannot use the mark, as when it runs as another user: %s",
+                       error->message);
+}
+
+bool pool_mark(struct pool *pool, struct target *target, struct picoql_error *error) {
+    pthread_mutex_lock(&pool->control_lock);
+    if (!pool->mark) pool->mark = temporary_file("mark", error);
+    const char *path = pool->mark;
+    pthread_mutex_unlock(&pool->control_lock);
+    if (!path || !target_save(target, path, error) || !can_attach(pool, path, error)) return false;
 
     pthread_mutex_lock(&pool->control_lock);
     pool->options.baseline = path;

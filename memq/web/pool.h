@@ -31,7 +31,8 @@ json_t *pool_status(struct pool *pool, struct picoql_error *error);
 
 bool pool_set_paused(struct pool *pool, bool paused, struct picoql_error *error);
 
-// Makes a snapshot that was just taken the baseline of later loans, unless the target cannot attach it.
-bool pool_set_mark(struct pool *pool, const char *path, struct picoql_error *error);
+// Makes a snapshot of a borrowed target the baseline of later loans. Each connection attaches it by name, so
+// it is a temporary file, which lasts as long as the pool.
+bool pool_mark(struct pool *pool, struct target *target, struct picoql_error *error);
 
 #endif

@@ -6,7 +6,6 @@
 
 #include "memq/client/messages.h"
 #include "memq/web/http.h"
-#include "memq/web/mark.h"
 
 static const struct timespec WATCH_INTERVAL = {.tv_nsec = 50L * 1000 * 1000};
 
@@ -34,10 +33,8 @@ static bool serve_until_signal(struct http_server *server, struct picoql_error *
     if (isatty(STDERR_FILENO)) say("open that address in a browser; Ctrl-C stops the server");
     while (sigtimedwait(&endings, NULL, &WATCH_INTERVAL) < 0) pool_cancel_abandoned(server->api.pool);
 
-    mark_remove();
     pthread_sigmask(SIG_UNBLOCK, &endings, NULL);  // A second signal need not wait for a save.
     pool_drain(server->api.pool);
-    mark_remove();  // One may have been under way.
     http_stop(server);
     return true;
 }

@@ -218,6 +218,22 @@ def test_options_apply_to_every_connection(web, habits, tmp_path):
         assert server.query(f"SELECT count(*) FROM {table} WHERE function = 'checked_alloc'")["rows"] == [[0]]
 
 
+def test_a_mark_is_private_and_goes_with_the_terminal(web, habits, live_habits, tmp_path):
+    assert "only a running program" in web(habits).fetch("/api/mark", {}).text
+    (temporary := tmp_path / "temporary").mkdir()
+    server = web(live_habits.pid, "--alloc-fn", "checked_alloc", env=os.environ | {"TMPDIR": str(temporary)},
+                 preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    assert server.call("status")["baseline"] is None
+    for _ in range(2):
+        server.call("mark", {})
+    assert "marked_at" in server.call("status")["baseline"]
+    assert server.query("SELECT pid FROM baseline.process")["rows"] == [[live_habits.pid]]
+    assert [path.stat().st_mode & 0o777 for path in temporary.iterdir()] == [0o700]
+    server.process.send_signal(signal.SIGHUP)
+    assert server.process.wait(timeout=120) == 0
+    assert list(temporary.iterdir()) == []
+
+
 def test_only_named_source_is_served(web, habits, tmp_path):
     folder = tmp_path / "src"
     (folder / "include/c++/12").mkdir(parents=True)
