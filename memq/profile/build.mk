@@ -20,6 +20,7 @@ PROFILE_SOURCES = \
 	memq/profile/heap.c \
 	memq/profile/heap.h \
 	memq/profile/link.h \
+	memq/profile/lifetimes.h \
 	memq/profile/map.c \
 	memq/profile/map.h \
 	memq/profile/mappings.c \

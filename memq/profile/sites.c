@@ -125,6 +125,7 @@ hot_inline void note_lifetime(struct site *site, const struct object_record *rec
     site->min_lifetime = min_u64(site->min_lifetime, lifetime);
     site->max_lifetime = max_u64(site->max_lifetime, lifetime);
     site->total_lifetime += lifetime;
+    lifetimes_add(&site->lifetimes, record->size, lifetime);
     site->temporary_allocs += !continues && THREADS[record->thread_id].latest_object_id == record->id;
 }
 

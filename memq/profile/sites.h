@@ -2,6 +2,7 @@
 #ifndef MEMQ_PROFILE_SITES_H
 #define MEMQ_PROFILE_SITES_H
 
+#include "memq/profile/lifetimes.h"
 #include "memq/profile/objects.h"
 
 #define SITES REGION(struct site, REGION_SITES)
@@ -35,6 +36,7 @@ struct site {
     uint64_t temporary_allocs;
     uint64_t min_lifetime, max_lifetime;
     unsigned __int128 total_lifetime;
+    struct lifetimes lifetimes;
     struct counts freed_counts;
     struct byte_states freed_bytes;
     uint64_t freed_spare_bytes;

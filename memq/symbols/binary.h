@@ -68,11 +68,12 @@ struct binary_function {
 };
 
 struct binary_frame {
-    const char *function;  // never NULL; the last frame has the machine function's name
-    const char *file;      // a normalised path, full unless the build made it relative; or NULL
-    uint32_t line;         // or 0
-    bool inlined;          // true for all frames but the last
-    bool is_runtime;       // code of the C, C++ or Rust library, wherever it was instantiated or inlined
+    const char *function;    // never NULL; the last frame has the machine function's name
+    const char *file;        // a normalised path, full unless the build made it relative; or NULL
+    uint32_t line;           // or 0
+    uint32_t declared_line;  // of an inlined function, or 0
+    bool inlined;            // true for all frames but the last
+    bool is_runtime;         // code of the C, C++ or Rust library, wherever it was instantiated or inlined
 };
 
 struct binary_global {

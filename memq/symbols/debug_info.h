@@ -37,6 +37,7 @@ struct source_function {
     uint32_t machine_function;  // a copy that was not inlined
 
     const char *name;  // NULL until an inlined copy is met
+    uint32_t line;     // of its declaration, or 0
     bool is_runtime;
     bool is_declared;  // in a known file
 };

@@ -150,8 +150,8 @@ static const struct source_function *inlined_function(struct binary *binary, str
     if (!symbol) symbol = "";
 
     const char *file = NULL;
-    uint32_t line;
-    if (!binary->info.is_runtime && !debug_info_declaration(&binary->debug, &instance->die, &file, &line))
+    if (!binary->info.is_runtime &&
+        !debug_info_declaration(&binary->debug, &instance->die, &file, &function->line))
         return NULL;
     function->name = inlined_name(binary, function, symbol);
     if (!function->name) return NULL;
@@ -179,7 +179,8 @@ static bool add_inlined_frames(struct binary *binary, uint64_t address, struct b
         if (!function) return false;
         // A build with line tables only declares no function, so the file of its code has to tell.
         bool is_runtime = function->is_runtime || (!function->is_declared && is_runtime_source(frame->file));
-        struct binary_frame inlined = {function->name, frame->file, frame->line, true, is_runtime};
+        struct binary_frame inlined = {function->name, frame->file, frame->line,
+                                       function->line, true,        is_runtime};
         if (!ARRAY_PUSH(&binary->frames, inlined)) return false;
         if (!debug_info_path(&binary->debug, unit, instance->call_file, &frame->file)) return false;
         frame->line = frame->file ? instance->call_line : 0;

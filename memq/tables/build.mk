@@ -23,6 +23,7 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/leak_scan.c \
 	memq/tables/leak_scan.h \
 	memq/tables/leaks.c \
+	memq/tables/inlined.c \
 	memq/tables/lines.c \
 	memq/tables/names.c \
 	memq/tables/names.h \

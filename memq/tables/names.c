@@ -10,7 +10,7 @@
 
 struct names names;
 
-static struct key_index place_index;
+static struct key_index place_index, declaration_index;
 static uint32_t named_blocks = 1;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -69,16 +69,38 @@ static size_t frames_at(uint32_t function, uint64_t address, struct binary_frame
     return binary_frames(binary, address - MODULES[FUNCTIONS[function].module].bias, frames);
 }
 
+static bool note_declaration(const struct binary_frame *frame) {
+    if (!frame->declared_line || frame->is_runtime) return true;
+    uint64_t key = hash_mix(hash_mix(hash_mix(0, (uintptr_t)frame->function), (uintptr_t)frame->file),
+                            frame->declared_line);
+    struct place *place = ARRAY_AT_KEY(&names.inlined_functions, &declaration_index, key);
+    if (place) *place = (struct place){frame->function, frame->file, frame->declared_line};
+    return place;
+}
+
+static bool describe_instruction(uint32_t index, const struct binary_frame *frames, size_t count) {
+    size_t own = 0;
+    while (own < count && frames[own].is_runtime) own++;
+    for (size_t i = own; i < count; i++)
+        if (!note_declaration(&frames[i])) return false;
+    if (own && own < count &&
+        !(names.instruction_callers.items[index] =
+              intern_place(frames[own].function, frames[own].file, frames[own].line)))
+        return false;
+    return (names.instruction_places.items[index] =
+                intern_place(frames->function, frames->file, frames->line));
+}
+
 static bool describe_block(const struct block *block) {
-    if (!ARRAY_EXTEND(&names.instruction_places, block->first_length + block_length_count(block)))
+    uint32_t end = block->first_length + block_length_count(block);
+    if (!ARRAY_EXTEND(&names.instruction_places, end) || !ARRAY_EXTEND(&names.instruction_callers, end))
         return false;
     uint64_t address = block->address;
-    for (uint32_t i = block->first_length; i < block->first_length + block_length_count(block); i++) {
+    for (uint32_t i = block->first_length; i < end; i++) {
         struct binary_frame bare;
-        const struct binary_frame *frame;
-        if (!frames_at(block->function, address, &bare, &frame)) return false;
-        if (!(names.instruction_places.items[i] = intern_place(frame->function, frame->file, frame->line)))
-            return false;
+        const struct binary_frame *frames;
+        size_t count = frames_at(block->function, address, &bare, &frames);
+        if (!count || !describe_instruction(i, frames, count)) return false;
         address += LENGTHS[i];
     }
     return true;

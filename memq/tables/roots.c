@@ -169,6 +169,17 @@ static char *describe_global(uint64_t address) {
                            address - MODULES[id].bias);
 }
 
+// The main thread's variables lie below its descriptor, in a mapping that the loader uses for much else.
+static bool is_main_thread_local(uint64_t address) {
+    enum { MOST_PADDING = 64, DESCRIPTOR_BYTES = 2304 };
+    uint64_t pointer = THREADS[MAIN_THREAD].thread_pointer, size = 0;
+    for (uint32_t id = 1; id < MODULE_COUNT; id++) {
+        const struct binary_info *info = binaries_info(id);
+        if (info && info->tls_size) size += round_up(info->tls_size, MOST_PADDING);
+    }
+    return pointer && address + size >= pointer && address < pointer + DESCRIPTOR_BYTES;
+}
+
 char *roots_describe(const struct roots *roots, uint32_t root, uint64_t position) {
     static const char *const registers[] = REGISTER_NAMES;
     const struct root_owner *owner = &roots->owners.items[root];
@@ -176,6 +187,8 @@ char *roots_describe(const struct roots *roots, uint32_t root, uint64_t position
     if (roots->roots.items[root].words)
         return sqlite3_mprintf("register %s of thread %u", registers[position], owner->thread);
     if (owner->thread) return sqlite3_mprintf("stack of thread %u", owner->thread);
+    if (is_main_thread_local(position))
+        return sqlite3_mprintf("thread-local storage of thread %u", MAIN_THREAD);
     if (!owner->object) return sqlite3_mprintf("brk area");
     if (owner->object->kind == OBJECT_GLOBAL) return describe_global(position);
     return sqlite3_mprintf("mapping %llu", owner->object->id);

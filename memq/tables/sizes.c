@@ -1,4 +1,4 @@
-// `sizes` and `realloc_sizes`: how large each site's objects are.
+// `sizes`, `realloc_sizes` and `lifetimes`: each site's histograms.
 //
 //     SELECT min_size, sum(allocs) FROM sizes GROUP BY 1 ORDER BY 2 DESC LIMIT 10;
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 
 struct size_row {
     uint32_t site_id;
-    uint64_t low, high;  // the bounds of a size, or the old and the new one
+    uint64_t low, high;  // the bounds of a size, the old and the new one, or a size and a lifetime
     uint64_t count;
 };
 
@@ -58,10 +58,26 @@ static bool build_steps(void *data, struct picoql_scan *scan) {
     return true;
 }
 
+static bool build_lifetimes(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    for (uint32_t id = 1; id < SITE_COUNT; id++) {
+        const struct map *cells = &SITES[id].lifetimes.cells;
+        for (uint64_t i = 0; i < map_capacity(cells); i++) {
+            struct map_entry cell = map_entries(cells)[i];
+            struct size_row row = {id, lifetime_cell_size(cell.key), lifetime_cell_lifetime(cell.key),
+                                   cell.value};
+            if (!add_row(data, row)) return false;
+        }
+    }
+    return true;
+}
+
 static void release_rows(void *data) { free(((struct size_rows *)data)->rows.items); }
 
 static struct derived derived_sizes = DERIVED(struct size_rows, build_sizes, release_rows);
 static struct derived derived_steps = DERIVED(struct size_rows, build_steps, release_rows);
+static struct derived derived_lifetimes = DERIVED(struct size_rows, build_lifetimes, release_rows);
+DERIVED_ROWS(list_lifetimes, derived_lifetimes, struct size_rows, rows)
 DERIVED_ROWS(list_sizes, derived_sizes, struct size_rows, rows)
 DERIVED_ROWS(list_steps, derived_steps, struct size_rows, rows)
 
@@ -86,4 +102,18 @@ const struct picoql_table realloc_sizes_table = {
         PICOQL_INT_AS("old_size", struct size_row, low, "The size before."),
         PICOQL_INT_AS("new_size", struct size_row, high, "The size after."),
         PICOQL_INT(struct size_row, count, "How often.")),
+};
+
+COLUMN(least_lifetime, struct size_row, picoql_integer(row->high == 1 ? 0 : row->high))
+
+const struct picoql_table lifetimes_table = {
+    .name = "lifetimes",
+    .doc = "One row per site, magnitude of size and magnitude of lifetime. It counts every freed object.",
+    .array = list_lifetimes,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct size_row, site_id, "The site.", .pushdown = PICOQL_SORTED),
+        PICOQL_INT_AS("min_size", struct size_row, low, "0 or a power of two. The sizes are below the next."),
+        PICOQL_COMPUTED("min_lifetime", PICOQL_INTEGER, least_lifetime,
+                        "0, 10, 100 and so on, in instructions. The lifetimes are below the next."),
+        PICOQL_INT_AS("frees", struct size_row, count, "Objects freed.")),
 };

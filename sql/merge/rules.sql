@@ -17,6 +17,7 @@ INSERT INTO tables(name, kind) VALUES
     ('functions', 'matched'), ('_call_edges', 'summed'), ('_lines', 'summed'), ('_basic_blocks', 'summed'),
     ('_intensity', 'summed'),
     ('_sites', 'paired'), ('sizes', 'summed'), ('realloc_sizes', 'summed'), ('_accesses', 'summed'),
+    ('lifetimes', 'summed'), ('_inlined_work', 'summed'), ('_inlined_functions', 'summed'),
     ('_leaks', 'kept'),
     ('variables', 'matched'), ('_variable_accesses', 'summed'), ('_types', 'matched'), ('fields', 'matched'),
     ('_field_accesses', 'summed'), ('_heap_types', 'summed'), ('_heap_fields', 'matched'),
@@ -101,6 +102,10 @@ INSERT INTO treatments VALUES
     ('_sites', 'max', 'max_size max_lifetime has_hosts'), ('_sites', 'mean_of_freed', 'mean_lifetime'),
     ('sizes', 'key', 'site_id min_size max_size'), ('sizes', 'sum', 'allocs'),
     ('realloc_sizes', 'key', 'site_id old_size new_size'), ('realloc_sizes', 'sum', 'count'),
+    ('lifetimes', 'key', 'site_id min_size min_lifetime'), ('lifetimes', 'sum', 'frees'),
+    ('_inlined_work', 'key', 'function_id place_id site_id object_kind'),
+    ('_inlined_work', 'sum', 'instructions COUNTS'),
+    ('_inlined_functions', 'key', 'name file line'),
     ('_accesses', 'key', 'function_id place_id site_id object_kind'), ('_accesses', 'sum', 'COUNTS'),
     ('_leaks', 'id', 'object_id'), ('_leaks', 'copy', 'site_id size kind held_by root retained_bytes'),
 
@@ -202,7 +207,7 @@ FROM json_each('["spare_bytes", "unused_at_peak", "spare_at_peak", "unread_at_pe
 
 -- The tables that they lack. A merge with such a profile has none.
 CREATE TEMP TABLE late_tables(name TEXT);
-INSERT INTO late_tables VALUES ('_cache_line_users');
+INSERT INTO late_tables VALUES ('lifetimes'), ('_inlined_work'), ('_inlined_functions'), ('_cache_line_users');
 
 -- The tables whose ids a server gives out itself, so that a child's differ from those in its parent's tables.
 CREATE TEMP TABLE renumbered(name TEXT);

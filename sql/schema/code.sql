@@ -28,6 +28,14 @@ SELECT a.function_id, p.function, p.file, p.line, a.object_kind, a.site_id,
        a.reads, a.writes, a.read_bytes, a.written_bytes
 FROM _accesses a JOIN _places p ON p.id = a.place_id;
 
+-- One row per line of the program's own code into which library code was inlined, and site whose objects that code
+-- touched. `lines` and `accesses` have the same work at the library's lines.
+-- extends: _inlined_work, _places
+CREATE VIEW inlined_work AS
+SELECT w.function_id, p.function, p.file, p.line, w.object_kind, w.site_id,
+       w.instructions, w.reads, w.writes, w.read_bytes, w.written_bytes
+FROM _inlined_work w JOIN _places p ON p.id = w.place_id;
+
 -- One row per frame of a call stack, which ends at `main` or its thread's first function. Beyond the innermost 12
 -- calls, each call site stands only once.
 -- extends: _frames, _places

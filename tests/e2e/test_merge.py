@@ -36,6 +36,7 @@ SUMS = [
      " reallocs, round(mean_lifetime * frees)"),
     ("sizes", f"{site()}, min_size, max_size", "allocs"),
     ("realloc_sizes", f"{site()}, old_size, new_size", "count"),
+    ("lifetimes", f"{site()}, min_size, min_lifetime", "frees"),
     ("accesses", f"{function()}, {PLACE}, object_kind, {site()}", COUNTS),
     ("leaks l", f"{site()}, kind, root, (SELECT size FROM leaks WHERE object_id = l.held_by)",
      "1, size, retained_bytes"),

@@ -76,7 +76,7 @@ export interface Backend {
   // Null when the file is not to be had.
   source(path: string): Promise<Source | null>;
   // The whole result, however long.
-  csv(query: Query): Promise<Blob>;
+  csv(query: Query, signal: AbortSignal): Promise<Blob>;
   // These four are called only while status() says live. save() gives the new file's path.
   pause(): Promise<void>;
   resume(): Promise<void>;

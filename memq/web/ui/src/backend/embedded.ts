@@ -40,7 +40,7 @@ export function embeddedBackend(): Backend {
   );
   return {
     query: (queries, signal) => engine.ask<Result[]>({ queries }, signal),
-    csv: (query) => engine.ask<Blob>({ csv: query }),
+    csv: (query, signal) => engine.ask<Blob>({ csv: query }, signal),
     status: async () => (await catalog).status,
     schema: async () => (await catalog).schema,
     scripts: async () => (await catalog).scripts,

@@ -34,7 +34,7 @@ export function httpBackend(token: string): Backend {
         if (error instanceof BackendError && error.kind === 'not_found') return null;
         throw error;
       }),
-    csv: async (query) => (await call('csv', query)).blob(),
+    csv: async (query, signal) => (await call('csv', query, signal)).blob(),
     pause: async () => void (await call('pause', {})),
     resume: async () => void (await call('resume', {})),
     mark: async () => void (await call('mark', {})),

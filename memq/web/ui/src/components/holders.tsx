@@ -1,8 +1,8 @@
-import { abridge } from '../core/abridge';
 import { href } from '../core/route';
 import { useSession } from '../core/session';
 import { query } from '../core/sql';
 import { Figure } from './figure';
+import { SitePlace } from './links';
 import { Notices, useNotices } from './notices';
 import { Panel } from './panel';
 
@@ -37,9 +37,7 @@ export function Holders({ object, half }: { object: number; half?: boolean }) {
             <li key={step.object}>
               <a href={href('object', { id: step.object })}>#{step.object}</a>
               <Figure value={step.size} unit="bytes" />
-              <a class="name" href={href('site', { id: step.site })} title={step.place}>
-                {abridge(step.place)}
-              </a>
+              <SitePlace site={step.site} place={step.place} />
               {step.objects > 1 && (
                 <span class="tag">
                   a chain of {trimmed && step === steps.at(-1) && 'at least '}

@@ -20,10 +20,11 @@ export function SourceLink({ file, line }: { file: Maybe; line?: Maybe }) {
   );
 }
 
-export function FunctionLink({ name, id }: { name: Maybe; id?: Maybe }) {
+// A machine function is known by its id, and any function by one of its lines.
+export function FunctionLink({ name, id, file, line }: Record<string, Maybe>) {
   if (typeof name !== 'string') return <Figure value={null} unit="plain" />;
   return (
-    <a class="name" href={href('function', { name, id })} title={name}>
+    <a class="name" href={href('function', { name, id, file, line })} title={name}>
       {abridge(name)}
     </a>
   );
@@ -31,10 +32,11 @@ export function FunctionLink({ name, id }: { name: Maybe; id?: Maybe }) {
 
 // `prefix` picks among a row's several places, as in source_function.
 export function Place({ row, prefix = '' }: { row: Row; prefix?: string }) {
+  const [file, line] = [row[`${prefix}file`], row[`${prefix}line`]];
   return (
     <span class="place">
-      <FunctionLink name={row[`${prefix}function`]} />
-      <SourceLink file={row[`${prefix}file`]} line={row[`${prefix}line`]} />
+      <FunctionLink name={row[`${prefix}function`]} file={file} line={line} />
+      <SourceLink file={file} line={line} />
     </span>
   );
 }
@@ -52,6 +54,19 @@ export function SiteLink({ row }: { row: Row }) {
   );
 }
 
+// A site by the text of SQL's place(), which ends in a file and line that must not be cut off.
+export function SitePlace({ site, place }: { site: number; place: string }) {
+  const [, name = place, source] = /^(.*) \(([^()]*:\d+)\)$/s.exec(place) ?? [];
+  return (
+    <span class="place">
+      <a class="name" href={href('site', { id: site })} title={place}>
+        {abridge(name)}
+      </a>
+      {source && <span class="source-link">{source}</span>}
+    </span>
+  );
+}
+
 const wide = (key: string, label: string, cell: Column['cell']) =>
   column({ key, label, layout: 'wide', cell });
 
@@ -60,8 +75,11 @@ export const placeColumn = (label = 'Place', prefix = '') =>
 
 export const siteColumn = (label = 'Site') => wide('function', label, (row) => <SiteLink row={row} />);
 
+// With '' for `id`, the row's file and line tell which function it is.
 export const functionColumn = (key: string, id: string, label = 'Function') =>
-  wide(key, label, (row) => <FunctionLink name={row[key]} id={row[id]} />);
+  wide(key, label, (row) => (
+    <FunctionLink name={row[key]} {...(id ? { id: row[id] } : { file: row.file, line: row.line })} />
+  ));
 
 export function idColumn(key: string, view: string, label: string): Column {
   const cell = (row: Row) =>
@@ -99,4 +117,4 @@ export function choosing(base: Column, state: (row: Row) => State): Column {
 export const withSite = (rows: string) =>
   `SELECT r.*, s.function, s.file, s.line\nFROM (\n  ${rows.replaceAll('\n', '\n  ')}\n) r LEFT JOIN sites s ON s.id = r.site_id`;
 
-export const PLACE_SEARCH = ['function', 'file'];
+export const PLACE_SEARCH = ['function', "file || ':' || line"];

@@ -9,7 +9,8 @@ interface CodeProps {
   params: Params;
 }
 
-export function TouchedMemory({ where, params }: CodeProps) {
+// `from` has the rows of `accesses` that count.
+export function TouchedMemory({ from, params }: { from: string; params: Params }) {
   return (
     <Table
       id="touched"
@@ -20,7 +21,7 @@ export function TouchedMemory({ where, params }: CodeProps) {
       columns={[siteColumn('Site or kind'), 'reads', 'writes']}
       from={withSite(sql`
         SELECT site_id, object_kind, sum(reads) AS reads, sum(writes) AS writes
-        FROM accesses WHERE ${where} GROUP BY site_id, object_kind`)}
+        FROM ${from} GROUP BY site_id, object_kind`)}
     />
   );
 }

@@ -22,6 +22,9 @@ interface TableProps extends Omit<PanelProps<Row>, 'query' | 'children'> {
   chosen?: (row: Row) => boolean;
 }
 
+// A kind such as use_after_free is shown with blanks.
+const spoken = (text: string) => `replace(lower(${text}), '_', ' ')`;
+
 // The URL's order is taken only if it names a column.
 function findOrder(columns: Column[], candidates: (string | null)[]) {
   for (const text of candidates) {
@@ -76,7 +79,8 @@ export function Table({
   const order = findOrder(columns, [useText(`${id}.sort`), sort]);
   const page = useNumber(`${id}.page`) ?? 0;
   const term = useText(`${id}.search`);
-  const matches = term && search?.map((name) => `instr(lower(${name}), lower(:search))`).join('\n   OR ');
+  const matches =
+    term && search?.map((name) => `instr(${spoken(name)}, ${spoken(':search')})`).join('\n   OR ');
   // One row more than is shown tells whether there is a next page. The first columns settle ties.
   const text = sql`
     SELECT ${select} FROM (

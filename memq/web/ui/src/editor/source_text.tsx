@@ -8,7 +8,7 @@ import type { BlockInfo } from '@codemirror/view';
 import { useLayoutEffect } from 'preact/hooks';
 import { heat } from '../components/figure';
 import { exact, format, labelOf, unitOf } from '../core/format';
-import { amend, firstPages } from '../core/route';
+import { amend, firstPages, parseRoute } from '../core/route';
 import { useEditor } from './setup';
 
 export interface Margin {
@@ -93,8 +93,9 @@ export function SourceText({ file, text, margins, line }: SourceTextProps) {
   );
   useLayoutEffect(() => {
     const { doc } = editor.state;
-    // While it has the focus, the URL follows the cursor and may lag behind it.
-    if (!line || line > doc.lines || editor.hasFocus || line === cursorLine(editor.state)) return;
+    // The URL follows the cursor at once, and `line` may lag behind both.
+    const isLatest = Number(parseRoute(location.hash).params.get('line') ?? line) === line;
+    if (!line || line > doc.lines || !isLatest || line === cursorLine(editor.state)) return;
     const anchor = doc.line(line).from;
     editor.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
   }, [editor, line]);

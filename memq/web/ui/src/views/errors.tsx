@@ -1,5 +1,5 @@
 import { column, labelled, tag, wideText } from '../components/columns';
-import { idColumn, Place, placeColumn } from '../components/links';
+import { idColumn, Place, PLACE_SEARCH, placeColumn } from '../components/links';
 import { Notices } from '../components/notices';
 import { Stack } from '../components/stack';
 import { Subject } from '../components/subject';
@@ -27,7 +27,7 @@ export function Errors() {
         title="Memory errors"
         size={15}
         sort="id"
-        search={['kind', 'function', 'message']}
+        search={['kind', 'message', ...PLACE_SEARCH]}
         empty="No memory error was seen."
         columns={[idColumn('id', 'error', 'Error'), tag('kind'), WHAT, 'count']}
         from="SELECT id, kind, function, file, line, message, count FROM errors"

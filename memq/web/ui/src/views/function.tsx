@@ -1,20 +1,37 @@
-// A function by name. Several machine functions can share one, and an inlined function has none.
+// A function of the source: its machine functions, of which it may have none or several, and its inlined copies.
+import type { Params } from '../backend/backend';
 import { ACCESSES, column, SUMMED_ACCESSES } from '../components/columns';
+import { useDeclarations } from '../components/declarations';
 import { Facts } from '../components/facts';
 import { functionColumn, moduleColumn, placeColumn, SourceLink } from '../components/links';
-import { Loading, Panel } from '../components/panel';
 import { SitesThrough, TouchedMemory } from '../components/memory';
+import { Loading, Panel } from '../components/panel';
 import { Table } from '../components/table';
-import { here, useNumber, useText } from '../core/route';
+import { baseName } from '../core/format';
+import { href, useNumber, useText } from '../core/route';
 import { useQuery } from '../core/session';
 import { query, sql } from '../core/sql';
 
 const FIGURES = ['instructions', 'total_instructions', 'calls', ...ACCESSES];
 
-const NAMESAKES = sql`
-  SELECT id, signature, module, file, line, ${FIGURES.join(', ')}
-  FROM functions WHERE name = :name
-  ORDER BY id IS :id DESC, total_instructions DESC, id`;
+// The one that the address asks for comes first.
+const namesakesIn = (declarations: string) => sql`
+  WITH declared AS MATERIALIZED (SELECT * FROM (${declarations}) WHERE name = :name)
+  SELECT f.id, signature, module, d.file, d.line, d.end_line, (SELECT count(*) FROM declared) AS declarations,
+         ${FIGURES.join(', ')}
+  FROM declared d LEFT JOIN functions f ON f.name = :name AND f.file IS d.file AND f.line IS d.line
+  ORDER BY f.id = :id DESC NULLS LAST, d.file IS :file AND :line >= d.line AND :line < d.end_line DESC NULLS LAST,
+           d.file IS :file DESC, total_instructions DESC, f.id, d.file, d.line`;
+
+interface Namesake {
+  id: number | null;
+  signature: string | null;
+  module: string | null;
+  file: string | null;
+  line: number | null;
+  end_line: number;
+  declarations: number;
+}
 
 const NAMES = [
   column({ key: 'signature', layout: 'wide' }),
@@ -45,43 +62,89 @@ function Calls({ id, title, side, other }: { id: number; title: string; side: st
   );
 }
 
-export function FunctionPage() {
+function Others({ name, others }: { name: string; others: Namesake[] }) {
+  return (
+    <p class="namesakes">
+      Others of this name:
+      {others.map(({ id, signature, file, line }, index) => (
+        <a key={index} href={href('function', { name, id, file, line })} title={signature ?? 'Only inlined'}>
+          {id !== null && `#${id} `}
+          {file && `${baseName(file)}:${line}`}
+        </a>
+      ))}
+    </p>
+  );
+}
+
+function Copies({ where, params }: { where: string; params: Params }) {
+  const copies = sql`
+    SELECT function_id, (SELECT name FROM functions WHERE id = function_id) AS host,
+           sum(instructions) AS instructions, ${SUMMED_ACCESSES}
+    FROM lines WHERE ${where} GROUP BY function_id`;
+  const isInlined = useQuery(query(`SELECT 1 FROM (${copies}) WHERE function_id IS NOT :id LIMIT 1`, params));
+  if (!isInlined.rows?.length) return null;
+  const figures = ['instructions', ...ACCESSES];
+  return (
+    <>
+      <Panel
+        title="With its inlined copies"
+        query={query(`SELECT sum(instructions) AS instructions, ${SUMMED_ACCESSES} FROM (${copies})`, params)}
+      >
+        {([row]) => <Facts row={row} columns={figures} />}
+      </Panel>
+      <Table
+        id="copies"
+        title="Its copies"
+        params={params}
+        sort="instructions"
+        columns={[functionColumn('host', 'function_id', 'In the machine function'), ...figures]}
+        from={copies}
+      />
+    </>
+  );
+}
+
+// A condition on a Place. Without debug info, only a stack's frames can tell by their module.
+function placesOf(chosen: Namesake | undefined): string {
+  if (!chosen || chosen.declarations === 1) return 'function = :name';
+  if (chosen.file === null) return 'function = :name AND file IS NULL';
+  return 'function = :name AND file = :file AND line >= :line AND line < :end_line';
+}
+
+function SourceFunction({ declarations }: { declarations: string }) {
   const name = useText('name') ?? '';
-  const namesakes = query(NAMESAKES, { name, id: useNumber('id') });
-  const { rows, loading } = useQuery<{ id: number }>(namesakes);
+  const asked = { name, id: useNumber('id'), file: useText('file'), line: useNumber('line') };
+  const namesakes = query(namesakesIn(declarations), asked);
+  const { rows, loading } = useQuery<Namesake>(namesakes);
   if (loading) return <Loading />;
-  const id = rows?.[0]?.id ?? null;
-  const where = id === null ? 'function = :name' : 'function_id = :id';
+  const [chosen, ...others] = rows ?? [];
+  const { id = null, file = null, line = null, end_line = null, module = null } = chosen ?? {};
+  const params = { name, id, file, line, end_line, module };
+  const places = placesOf(chosen);
+  const where = `(function_id = :id OR ${places} AND function_id NOT IN (SELECT id FROM functions WHERE name = :name))`;
   return (
     <>
       <Panel
         title={name}
         query={namesakes}
         empty="No machine function of this name ran. If it was inlined, its lines are below."
+        note={chosen && id === null && 'It ran only where it was inlined.'}
       >
-        {([row, ...others]) => (
+        {([row]) => (
           <>
-            <Facts row={row} columns={NAMES} />
-            <Facts row={row} columns={FIGURES} />
-            {others.length > 0 && (
-              <p class="namesakes">
-                Others of this name:
-                {others.map((other) => (
-                  <a key={other.id} href={here({ id: other.id })} title={String(other.signature)}>
-                    #{other.id}
-                  </a>
-                ))}
-              </p>
-            )}
+            <Facts row={row} columns={id === null ? NAMES.slice(1, 2) : NAMES} />
+            {id !== null && <Facts row={row} columns={FIGURES} />}
+            {others.length > 0 && <Others name={name} others={others} />}
           </>
         )}
       </Panel>
+      <Copies where={where} params={params} />
       {id !== null && <Calls id={id} title="Callers" side="callee" other="caller" />}
       {id !== null && <Calls id={id} title="Callees" side="caller" other="callee" />}
       <Table
         id="lines"
         title="Its lines"
-        params={{ id, name }}
+        params={params}
         sort="instructions"
         columns={[placeColumn(), 'instructions', ...ACCESSES]}
         from={sql`
@@ -89,8 +152,13 @@ export function FunctionPage() {
                  ${SUMMED_ACCESSES}
           FROM lines WHERE ${where} GROUP BY function, file, line`}
       />
-      <TouchedMemory where={where} params={{ id, name }} />
-      <SitesThrough where="function = :name" params={{ name }} />
+      <TouchedMemory from={`accesses WHERE ${where}`} params={params} />
+      <SitesThrough where={chosen && !file ? `${places} AND module IS :module` : places} params={params} />
     </>
   );
+}
+
+export function FunctionPage() {
+  const declarations = useDeclarations();
+  return declarations ? <SourceFunction declarations={declarations} /> : <Loading />;
 }

@@ -1,6 +1,8 @@
 import { ACCESSES, labelled } from '../components/columns';
 import { Select, Tabs } from '../components/controls';
-import { functionColumn, moduleColumn } from '../components/links';
+import { useDeclarations } from '../components/declarations';
+import { functionColumn, moduleColumn, placeColumn } from '../components/links';
+import { Loading } from '../components/panel';
 import { Table } from '../components/table';
 import { unitOf } from '../core/format';
 import { useChoice } from '../core/route';
@@ -38,7 +40,7 @@ function Execution() {
   );
 }
 
-function Heap() {
+function Heap({ declarations }: { declarations: string }) {
   const metric = useChoice('metric', SITE_METRICS);
   const unit = unitOf(metric);
   return (
@@ -56,22 +58,33 @@ function Heap() {
         </>
       }
       columns={[
-        functionColumn('function', ''),
+        placeColumn('Function'),
         labelled('total', 'Total', unit),
         labelled('self', 'Self', unit),
         'sites',
       ]}
       from={sql`
         WITH counted AS MATERIALIZED (
-          SELECT id, stack_id, function, ${metric} AS value FROM sites WHERE kind = 'heap' AND ${metric} > 0)
-        SELECT function, sum(value) AS total, sum(value * is_place) AS self, count(*) AS sites
-        FROM (SELECT DISTINCT s.id, f.function, s.value, s.function = f.function AS is_place
-              FROM counted s CROSS JOIN frames f ON f.stack_id = s.stack_id)
-        GROUP BY function`}
+          SELECT id, stack_id, function, file, line, ${metric} AS value FROM sites WHERE kind = 'heap' AND ${metric} > 0),
+        declared AS MATERIALIZED (${declarations}),
+        namesakes AS MATERIALIZED (
+          SELECT * FROM declared WHERE name IN (SELECT name FROM declared GROUP BY name HAVING count(*) > 1))
+        SELECT function, file, line, sum(value) AS total, sum(value * is_place) AS self, count(*) AS sites
+        FROM (SELECT s.id, f.function, n.file, n.line, s.value,
+                     max(s.function = f.function AND s.file IS f.file AND s.line IS f.line) AS is_place
+              FROM counted s CROSS JOIN frames f ON f.stack_id = s.stack_id
+              LEFT JOIN namesakes n
+                ON n.name = f.function AND n.file = f.file AND f.line >= n.line AND f.line < n.end_line
+              GROUP BY 1, 2, 3, 4)
+        GROUP BY function, file, line`}
       empty="Nothing counts for this metric."
       note="Total covers each site with the function on its stack, once. Self covers the sites that are named after it."
     />
   );
 }
 
-export const Functions = () => (useChoice('show', SHOWN) === 'heap' ? <Heap /> : <Execution />);
+export function Functions() {
+  const declarations = useDeclarations();
+  if (useChoice('show', SHOWN) !== 'heap') return <Execution />;
+  return declarations ? <Heap declarations={declarations} /> : <Loading />;
+}

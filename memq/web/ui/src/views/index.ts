@@ -107,7 +107,7 @@ const VIEWS = [
   view('site', 'Site', Site, 'One call stack that allocated', { subject, under: 'sites' }),
   view('object', 'Object', ObjectPage, 'One block, byte by byte', { subject, under: 'objects' }),
   view('function', 'Function', FunctionPage, 'Its callers, callees and memory', {
-    subject,
+    subject: [...subject, 'file', 'line'],
     under: 'functions',
   }),
   view('loop', 'Loop', Loop, 'What joins its iterations', { subject, under: 'loops', needs: 'loops' }),

@@ -1,4 +1,5 @@
 import { column, tag, text, wideText } from '../components/columns';
+import { CALLERS, CALLERS_COLUMN } from '../components/callers';
 import { Tabs } from '../components/controls';
 import { Figure } from '../components/figure';
 import { Grid } from '../components/grid';
@@ -27,8 +28,9 @@ const RETAINERS = sql`
   FROM leaks WHERE held_by IS NULL AND object_id IS NOT NULL AND retained_bytes IS NOT NULL`;
 
 // The largest block of the worst kind. An HTML report leaves out the ids of some.
-const WORST =
-  'SELECT object_id FROM leaks WHERE object_id IS NOT NULL ORDER BY kind, size DESC, object_id LIMIT 1';
+const WORST = sql`
+  SELECT object_id FROM leaks WHERE object_id IS NOT NULL AND (:kind = 'all' OR kind = :kind)
+  ORDER BY kind, size DESC, object_id LIMIT 1`;
 
 const PATH = column({
   ...text('object_id', 'Path'),
@@ -38,7 +40,7 @@ const PATH = column({
 
 function Details() {
   const kind = useChoice('kind', KINDS);
-  const worst = useQuery<{ object_id: number }>(query(WORST), 'scan').rows?.[0]?.object_id;
+  const worst = useQuery<{ object_id: number }>(query(WORST, { kind }), 'scan').rows?.[0]?.object_id;
   const object = useNumber('object') ?? worst;
   return (
     <>
@@ -49,11 +51,12 @@ function Details() {
         params={{ kind }}
         sort="bytes"
         search={PLACE_SEARCH}
-        tools={<Tabs name="kind" label="Kind" choices={KINDS} />}
+        tools={<Tabs name="kind" label="Kind" choices={KINDS} resets={{ object: null }} />}
         chosen={(row) => row.object_id === object}
-        columns={[siteColumn(), tag('kind'), 'bytes', 'objects', PATH]}
+        columns={[siteColumn(), CALLERS_COLUMN, tag('kind'), 'bytes', 'objects', PATH]}
+        select={`*,\n${CALLERS} AS callers`}
         from={withSite(sql`
-          SELECT site_id, kind, sum(size) AS bytes, count(*) AS objects,
+          SELECT site_id, (SELECT stack_id FROM sites WHERE id = site_id) AS stack_id, kind, sum(size) AS bytes, count(*) AS objects,
                  object_id, max(iif(object_id, size, NULL)) AS its_size
           FROM leaks${kind === 'all' ? '' : ' WHERE kind = :kind'} GROUP BY site_id, kind`)}
       />

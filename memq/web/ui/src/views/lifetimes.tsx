@@ -1,10 +1,11 @@
 import { labelled } from '../components/columns';
 import { Filter } from '../components/controls';
+import { useHasTable } from '../components/late_tables';
 import { PLACE_SEARCH, siteColumn, withSite } from '../components/links';
 import { distinct, Matrix } from '../components/matrix';
 import type { Entry } from '../components/matrix';
 import { Notices } from '../components/notices';
-import { Panel } from '../components/panel';
+import { Loading, Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { brief } from '../core/format';
 import { firstPages, here, useNumber } from '../core/route';
@@ -12,17 +13,26 @@ import { POWERS, query, sql } from '../core/sql';
 
 const NOT_FREED = 99;
 
-// A lifetime's row is its number of digits.
-const DIGITS = `ifnull(length(freed_at - allocated_at), ${NOT_FREED})`;
+// A lifetime's row is its number of digits. What a site allocated of a size and has not freed is live.
+const ALL_CELLS = sql`
+  freed AS MATERIALIZED (
+    SELECT site_id, min_size AS low, length(min_lifetime) AS digits, frees AS objects FROM lifetimes),
+  cells AS (
+    SELECT * FROM (
+      SELECT * FROM freed
+      UNION ALL
+      SELECT site_id, low, ${NOT_FREED}, sum(objects) AS live
+      FROM (SELECT site_id, low, allocs AS objects FROM sizes CROSS JOIN powers ON min_size BETWEEN low AND high
+            UNION ALL SELECT site_id, low, -objects FROM freed)
+      GROUP BY 1, 2 HAVING live > 0)
+    WHERE site_id IN (SELECT id FROM sites WHERE kind = 'heap'))`;
 
-const HEAT = sql`
-  WITH RECURSIVE
-  ${POWERS},
-  counted AS MATERIALIZED (
-    SELECT size, ${DIGITS} AS digits, count(*) AS objects
-    FROM objects WHERE kind = 'heap' GROUP BY 1, 2)
-  SELECT low AS x, digits AS y, sum(objects) AS value
-  FROM counted JOIN powers ON size BETWEEN low AND high GROUP BY 1, 2`;
+// A profile of an earlier release knows only the objects that it kept.
+const KEPT_CELLS = sql`
+  kept AS MATERIALIZED (
+    SELECT site_id, size, ifnull(length(freed_at - allocated_at), ${NOT_FREED}) AS digits, count(*) AS objects
+    FROM objects WHERE kind = 'heap' GROUP BY 1, 2, 3),
+  cells AS (SELECT site_id, low, digits, objects FROM kept JOIN powers ON size BETWEEN low AND high)`;
 
 const describeLife = (digits: number) =>
   digits === NOT_FREED
@@ -37,16 +47,19 @@ function withoutGaps(sizes: number[]): number[] {
 
 export function Lifetimes() {
   const [low, digits] = [useNumber('low'), useNumber('digits')];
+  const hasAll = useHasTable('lifetimes');
+  if (hasAll === undefined) return <Loading />;
+  const cells = `WITH RECURSIVE\n${POWERS},\n${hasAll ? ALL_CELLS : KEPT_CELLS}\n`;
   return (
     <>
       <Panel<Entry>
         title="Lifetime against size"
         cost="slow"
-        query={query(HEAT)}
+        query={query(`${cells}SELECT low AS x, digits AS y, sum(objects) AS value FROM cells GROUP BY 1, 2`)}
         empty="Nothing was allocated."
         note={
           <>
-            <Notices kinds={['objects_capped']} />
+            {!hasAll && <Notices kinds={['objects_capped']} />}
             Each cell counts heap blocks. Click one for its sites.
           </>
         }
@@ -82,12 +95,10 @@ export function Lifetimes() {
               From {brief(low, 'bytes')} · {describeLife(digits)}
             </Filter>
           }
-          columns={[siteColumn(), 'objects', 'bytes']}
-          from={withSite(sql`
-            SELECT site_id, count(*) AS objects, sum(size) AS bytes FROM objects
-            WHERE kind = 'heap' AND size BETWEEN :low AND max(0, 2 * :low - 1)
-              AND ${DIGITS} = :digits
-            GROUP BY site_id`)}
+          columns={[siteColumn(), 'objects']}
+          from={withSite(
+            `${cells}SELECT site_id, sum(objects) AS objects FROM cells\nWHERE low = :low AND digits = :digits GROUP BY site_id`,
+          )}
         />
       )}
       <Table

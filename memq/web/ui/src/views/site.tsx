@@ -6,7 +6,8 @@ import { Stack } from '../components/stack';
 import { Subject } from '../components/subject';
 import { Table } from '../components/table';
 import { href } from '../core/route';
-import { sql } from '../core/sql';
+import { useSession } from '../core/session';
+import { sql, sumOf } from '../core/sql';
 import { SiteChanges } from './compare/panels';
 import { ObjectTable } from './objects';
 import { ReallocSteps } from './reallocs';
@@ -44,7 +45,10 @@ const SUMMARY = sql`
          ${FIGURES.join(', ')}
   FROM sites WHERE id = :id`;
 
+const MISSES = ['d1_read_misses', 'd1_write_misses', 'll_misses'];
+
 export function Site() {
+  const hasMisses = useSession().analyses.has('cache');
   return (
     <Subject noun="Site" summary={SUMMARY} facts={[NAMES, FIGURES]}>
       {(id, { kind }) => (
@@ -69,6 +73,18 @@ export function Site() {
           SELECT function, line, file, ${SUMMED_ACCESSES}
           FROM accesses WHERE site_id = :id GROUP BY function, file, line`}
           />
+          {hasMisses && (
+            <Table
+              id="misses"
+              title="Cache misses on its objects"
+              params={{ id }}
+              sort="d1_read_misses"
+              columns={[placeColumn(), ...MISSES]}
+              from={sql`
+                SELECT function, line, file, ${MISSES.map(sumOf).join(', ')}
+                FROM access_misses WHERE site_id = :id GROUP BY function, file, line`}
+            />
+          )}
           <ObjectTable where="site_id = :id" params={{ id }} />
           <ReallocSteps site={id} />
         </>

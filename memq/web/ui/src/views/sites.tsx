@@ -1,3 +1,4 @@
+import { CALLERS, CALLERS_COLUMN } from '../components/callers';
 import { ACCESSES, column } from '../components/columns';
 import { Filter, Select, Tabs } from '../components/controls';
 import { PLACE_SEARCH, placeColumn, siteColumn } from '../components/links';
@@ -20,27 +21,7 @@ const FIGURES = {
 const SHOWN = ['allocation', 'use'] as const;
 const GROUPINGS = ['by_stack', 'by_line'] as const;
 
-// What tells apart the sites of one line: the next few frames.
-const CALLERS = sql`
-  (SELECT group_concat(name, ' ← ') FROM (
-    SELECT f.function AS name FROM frames f
-    WHERE f.stack_id = listed.stack_id AND NOT f.in_runtime AND f.depth > (
-      SELECT min(depth) FROM frames
-      WHERE stack_id = listed.stack_id AND function = listed.function AND line IS listed.line)
-    ORDER BY f.depth LIMIT 5))`;
-
 const FUNCTIONS = "(SELECT group_concat(f.function, ' ') FROM frames f WHERE f.stack_id = listed.stack_id)";
-
-const CALLERS_COLUMN = column({
-  key: 'callers',
-  label: 'Called from',
-  layout: 'wide',
-  cell: ({ callers }) => (
-    <span class="faint" title={String(callers ?? '')}>
-      {callers}
-    </span>
-  ),
-});
 
 const SITE_COUNT = column({
   key: 'sites',

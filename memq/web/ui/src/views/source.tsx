@@ -1,6 +1,7 @@
 import { useCallback, useMemo, useRef } from 'preact/hooks';
 import { ACCESSES, column, SUMMED_ACCESSES, text, wideText } from '../components/columns';
 import { Grid } from '../components/grid';
+import { useHasTable } from '../components/late_tables';
 import { useLibcFilter } from '../components/libc';
 import { choosing, functionColumn, moduleColumn } from '../components/links';
 import { SitesThrough, TouchedMemory } from '../components/memory';
@@ -17,9 +18,19 @@ import type { Margin } from '../editor/source_text';
 
 type Line = Record<string, number> & { line: number };
 
-const EXECUTED = sql`
+// The rows of `lines` or `accesses`, and those of the library code that was inlined into a line.
+const withInlined = (table: 'lines' | 'accesses', hasInlined: boolean) => {
+  if (!hasInlined) return table;
+  const figures = table === 'lines' ? 'instructions' : 'site_id, object_kind';
+  const columns = `function, file, line, ${figures}, reads, writes`;
+  return sql`
+    (SELECT ${columns} FROM ${table} UNION ALL
+     SELECT ${columns} FROM inlined_work${table === 'lines' ? '' : ' WHERE object_kind IS NOT NULL'})`;
+};
+
+const executedIn = (lines: string) => sql`
   SELECT line, sum(instructions) AS instructions, sum(reads) AS reads, sum(writes) AS writes
-  FROM lines WHERE file = :file GROUP BY line`;
+  FROM ${lines} WHERE file = :file GROUP BY line`;
 
 const MISSED = sql`
   SELECT line, sum(d1_read_misses + d1_write_misses) AS d1_misses
@@ -76,10 +87,10 @@ function margins(lines: Line[] | undefined, metrics: string[]): Margin[] {
   }));
 }
 
-function Text({ file, line }: { file: string; line: number | null }) {
+function Text({ file, line, lines }: { file: string; line: number | null; lines: string }) {
   const { backend } = useSession();
   const source = useLoaded(useCallback(() => backend.source(file), [backend, file]));
-  const executed = useQuery<Line>(query(EXECUTED, { file })).rows;
+  const executed = useQuery<Line>(query(executedIn(lines), { file })).rows;
   const missed = useQuery<Line>(query(MISSED, { file })).rows;
   const allocated = useQuery<Line>(query(ALLOCATED, { file }), 'slow');
   const columns = useMemo(
@@ -110,7 +121,7 @@ function Text({ file, line }: { file: string; line: number | null }) {
   return (
     <Frame
       title={baseName(file)}
-      query={query(EXECUTED, { file })}
+      query={query(executedIn(lines), { file })}
       busy={allocated.loading || !Object.keys(source).length}
       tools={
         <span class="faint name" title={file}>
@@ -119,7 +130,7 @@ function Text({ file, line }: { file: string; line: number | null }) {
       }
       note={
         source.value &&
-        'Allocated is heap memory, and includes what a line’s callees allocate. The other figures are the line’s own.'
+        'Allocated is heap memory, and includes what a line’s callees allocate. Instructions, reads and writes include the library code that was inlined into it.'
       }
     >
       {body()}
@@ -136,16 +147,23 @@ function Variables({ file, line }: { file: string; line: number }) {
     FROM field_accesses WHERE file = :file AND line = :line GROUP BY type_id, byte_offset, field
     ORDER BY reads DESC, writes DESC`;
   return (
-    <Panel title="Variables and fields that it accesses" half query={query(used, { file, line })}>
+    <Panel
+      title="Variables and fields that it accesses"
+      half
+      empty="None in its own code. Those of inlined library code are at the library’s lines."
+      query={query(used, { file, line })}
+    >
       {(rows) => <Grid rows={rows} columns={[wideText('variable', 'Name'), 'reads', 'writes']} bar="reads" />}
     </Panel>
   );
 }
 
-function File({ file }: { file: string }) {
+function File({ file, hasInlined }: { file: string; hasInlined: boolean }) {
+  const lines = withInlined('lines', hasInlined);
   const asked = useNumber('line');
-  const hottest = useQuery<Line>(query(`${EXECUTED} ORDER BY instructions DESC, line LIMIT 1`, { file }))
-    .rows?.[0];
+  const hottest = useQuery<Line>(
+    query(`${executedIn(lines)} ORDER BY instructions DESC, line LIMIT 1`, { file }),
+  ).rows?.[0];
   const first = useRef<number | null>(null);
   // A refresh must not move the cursor.
   first.current ??= hottest?.line ?? null;
@@ -153,11 +171,14 @@ function File({ file }: { file: string }) {
   const code = { where: 'file = :file AND line = :line', params: { file, line } };
   return (
     <>
-      <Text file={file} line={line} />
+      <Text file={file} line={line} lines={lines} />
       {line !== null && (
         <>
           <h2 class="section">Line {line}</h2>
-          <TouchedMemory {...code} />
+          <TouchedMemory
+            from={`${withInlined('accesses', hasInlined)} WHERE ${code.where}`}
+            params={code.params}
+          />
           <SitesThrough {...code} />
           <Variables file={file} line={line} />
         </>
@@ -177,8 +198,8 @@ function File({ file }: { file: string }) {
           'writes',
         ]}
         from={sql`
-          SELECT line, function, sum(instructions) AS instructions, sum(reads) AS reads, sum(writes) AS writes
-          FROM lines WHERE file = :file GROUP BY line, function`}
+          SELECT line, function, file, sum(instructions) AS instructions, sum(reads) AS reads, sum(writes) AS writes
+          FROM ${lines} WHERE file = :file GROUP BY line, function`}
       />
     </>
   );
@@ -186,5 +207,7 @@ function File({ file }: { file: string }) {
 
 export function Source() {
   const file = useText('file');
-  return file ? <File file={file} /> : <Files />;
+  const hasInlined = useHasTable('inlined_work');
+  if (!file) return <Files />;
+  return hasInlined === undefined ? <Loading /> : <File file={file} hasInlined={hasInlined} />;
 }

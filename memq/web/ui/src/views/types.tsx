@@ -2,7 +2,7 @@ import { cacheLines } from '../charts/cache_lines';
 import { ACCESSES, column, SUMMED_ACCESSES, text, wideText } from '../components/columns';
 import { Filter } from '../components/controls';
 import { heat } from '../components/figure';
-import { choosing, placeColumn } from '../components/links';
+import { choosing, placeColumn, siteColumn } from '../components/links';
 import { Notice, Notices } from '../components/notices';
 import { Frame, Message, Panel } from '../components/panel';
 import { Table } from '../components/table';
@@ -111,6 +111,18 @@ function Type({ id, name }: { id: number; name: string }) {
           FROM field_accesses WHERE type_id = :id${field ? ' AND field = :field' : ''}
           GROUP BY function, file, line, field`}
       />
+      <Table
+        id="sites"
+        title="Its sites"
+        params={{ id, name }}
+        sort="allocated_bytes"
+        empty="It is not known to be on the heap."
+        columns={[siteColumn(), 'allocs', 'allocated_bytes', 'bytes_at_peak', 'live_bytes']}
+        from={sql`
+          SELECT id AS site_id, function, file, line, allocs, allocated_bytes, bytes_at_peak, live_bytes FROM sites
+          WHERE id IN (SELECT site_id FROM field_accesses WHERE type_id = :id)
+             OR (type = :name AND id NOT IN (SELECT site_id FROM field_accesses WHERE site_id IS NOT NULL))`}
+      />
     </>
   );
 }
@@ -126,6 +138,7 @@ export function Types() {
     field: null,
     'fields.page': null,
     'uses.page': null,
+    'sites.page': null,
   }));
   return (
     <>

@@ -1,5 +1,5 @@
 // The URL holds the query that last ran, so Back goes through the earlier ones.
-import { useCallback, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Params, Query, Schema } from '../../backend/backend';
 import { Frame, Loading, Problem } from '../../components/panel';
 import { consoleHref, useText } from '../../core/route';
@@ -22,21 +22,37 @@ function parseParams(json: string | null): Params {
 const mapValues = <A, B>(record: Record<string, A>, change: (value: A) => B) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
 
+// What was typed and not run, by the address at which it was left.
+const drafts = new Map<string, { sql: string; typed: Record<string, string> }>();
+
 function Workbench({ schema, asked }: { schema: Schema; asked: Query }) {
   const [text, setText] = useState(asked.sql);
   const [typed, setTyped] = useState<Record<string, string>>({});
+  const latestTyped = useRef(typed);
+  latestTyped.current = typed;
+  const ran = useRef<string | undefined>(undefined);
   const [runs, setRuns] = useState(0);
   const { holder, editor } = useEditor(asked.sql, 'SQL', () => sqlExtensions(schema, setText));
+  const address = consoleHref(asked);
   useLayoutEffect(() => {
-    if (editor.state.doc.toString() !== asked.sql)
-      editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: asked.sql } });
-    setTyped(mapValues(asked.params ?? {}, valueText));
-  }, [editor, asked]);
+    const draft = drafts.get(address) ?? { sql: asked.sql, typed: mapValues(asked.params ?? {}, valueText) };
+    if (editor.state.doc.toString() !== draft.sql)
+      editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: draft.sql } });
+    setTyped(draft.typed);
+    return () => {
+      const left = { sql: editor.state.doc.toString(), typed: latestTyped.current };
+      // What was run has an address of its own.
+      if (consoleHref(query(left.sql, mapValues(left.typed, parseValue))) === ran.current)
+        drafts.delete(address);
+      else drafts.set(address, left);
+      ran.current = undefined;
+    };
+  }, [editor, asked, address]);
 
   function run() {
     const target = consoleHref(query(editor.state.doc.toString(), mapValues(typed, parseValue)));
-    if (target === consoleHref(asked)) setRuns(runs + 1);
-    else location.assign(target);
+    if (target === address) setRuns(runs + 1);
+    else location.assign((ran.current = target));
   }
   function onKeyDown(event: KeyboardEvent) {
     if (event.key === 'Enter' && (event.ctrlKey || event.metaKey || event.target instanceof HTMLInputElement))
@@ -72,7 +88,7 @@ function Workbench({ schema, asked }: { schema: Schema; asked: Query }) {
             </div>
           </div>
         </Frame>
-        <Results key={`${runs} ${consoleHref(asked)}`} asked={asked} />
+        <Results key={`${runs} ${address}`} asked={asked} />
       </div>
       <Reference schema={schema} insert={insert} />
     </div>

@@ -6,6 +6,7 @@ import { href } from '../../core/route';
 import { failureOf } from '../../core/scheduler';
 import { useSession } from '../../core/session';
 import { toCell } from '../../core/sql';
+import { Download } from './download';
 
 const MOST_ROWS = 1000;
 
@@ -54,12 +55,6 @@ function Sheet({ columns, rows }: Rows) {
   );
 }
 
-function download(blob: Blob) {
-  const url = URL.createObjectURL(blob);
-  Object.assign(document.createElement('a'), { href: url, download: 'memq.csv' }).click();
-  URL.revokeObjectURL(url);
-}
-
 function count({ rows, truncated }: Rows): string {
   const figure = exact(rows.length, 'count');
   return truncated
@@ -103,10 +98,9 @@ export function Results({ asked }: { asked: Query }) {
         <Problem error={result.error} />
       </Frame>
     );
-  const save = () =>
-    void backend.csv(asked).then(download, (error) => setResult({ error: failureOf(error) }));
+  const download = <Download asked={asked} onFailure={(error) => setResult({ error })} />;
   return (
-    <Frame title="Result" note={count(result)} tools={<button onClick={save}>Download CSV</button>}>
+    <Frame title="Result" note={count(result)} tools={download}>
       <Sheet {...result} />
     </Frame>
   );
