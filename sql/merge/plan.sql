@@ -96,7 +96,7 @@ SELECT position, name, is_merged, source,
                           ELSE 'true' END),
                  'ORDER BY ' || sort_keys,  -- So that an index larger than the cache is walked once.
                  CASE WHEN updates NOTNULL THEN 'ON CONFLICT DO UPDATE SET ' || updates
-                      WHEN kind = 'matched' THEN 'ON CONFLICT DO NOTHING' END) AS statement
+                      WHEN kind IN ('matched', 'summed') THEN 'ON CONFLICT DO NOTHING' END) AS statement
 FROM clauses LEFT JOIN matchings USING (name, is_merged);
 
 -- The columns that a profile's tables must have, no more and no fewer.

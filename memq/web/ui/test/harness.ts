@@ -1,4 +1,4 @@
-// Runs the `memq` and the `chromium` that are on PATH, in a scratch folder.
+// Runs the `memq` and the `chromium` that are on PATH, in a scratch folder. BROWSER=firefox takes that instead.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import type { ChildProcess } from 'node:child_process';
@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 import type { Browser, Page } from 'playwright-core';
 
 const PATIENCE_MS = 120_000; // After that, a wait is taken for a hang.
@@ -64,7 +64,10 @@ export async function serve(target: string) {
 
 export const runningPid = () => String((JSON.parse(run('memq', 'ps', '--json')) as [{ pid: number }])[0].pid);
 
-export const launch = () => chromium.launch({ executablePath: which('chromium'), args: ['--disable-gpu'] });
+export const launch = () =>
+  process.env.BROWSER === 'firefox'
+    ? firefox.launch({ channel: 'moz-firefox', executablePath: which('firefox') })
+    : chromium.launch({ executablePath: which('chromium'), args: ['--disable-gpu'] });
 
 export function cleanUp() {
   for (const child of children) child.kill();
