@@ -53,9 +53,11 @@ static bool find_growth_places(struct advice_place *advice) {
     for (uint32_t id = 1; id < SITE_COUNT; id++) {
         uint32_t *leader = &leaders[sites_family(id)];
         if (copied_bytes(id) > copied_bytes(*leader)) *leader = id;
+        advice[sites_family(id)].grows_large |= SITES[id].max_size >= LARGE_CONTAINER_BYTES;
     }
     for (uint32_t id = 1; id < SITE_COUNT; id++) {
         uint32_t leader = leaders[sites_family(id)];
+        advice[id].grows_large = advice[sites_family(id)].grows_large;
         if (!leader && advice[id].shape.is_growing) leader = id;
         if (leader) advice[id].growth = advice[leader].caller ? advice[leader].caller : own_place(leader);
     }

@@ -4,11 +4,14 @@
 
 #include "memq/tables/shapes.h"
 
+enum { LARGE_CONTAINER_BYTES = 64 << 10 };
+
 struct advice_place {
     struct shape shape;
     double peak_share;  // its part, by bytes allocated, of the peak that it has with the sites alike; else 0
     uint32_t caller;    // the Place that calls a wrapper such as xmalloc; else 0
     uint32_t growth;    // for a site whose containers grow, the one Place for all the sites that they grow at
+    bool grows_large;   // one of those containers reached LARGE_CONTAINER_BYTES
 };
 
 // NULL when memory runs out.

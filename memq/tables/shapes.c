@@ -5,11 +5,12 @@
 
 #include "memq/tables/stacks.h"
 
-enum kind { UNKNOWN, BUFFER, OBJECT, NODE, VECTOR, STRING, TABLE, DEQUE, INTERNAL };
+enum kind { UNKNOWN, BUFFER, OBJECT, NODE, VECTOR, STRING, TABLE, DEQUE, STREAM, INTERNAL };
 
 static const char *const kind_names[] = {
-    [BUFFER] = "buffer", [OBJECT] = "object", [NODE] = "node",   [VECTOR] = "vector",
-    [STRING] = "string", [TABLE] = "table",   [DEQUE] = "deque", [INTERNAL] = "internal",
+    [BUFFER] = "buffer", [OBJECT] = "object", [NODE] = "node",
+    [VECTOR] = "vector", [STRING] = "string", [TABLE] = "table",
+    [DEQUE] = "deque",   [STREAM] = "stream", [INTERNAL] = "internal",
 };
 
 // For libstdc++, libc++ and Rust, without template arguments. The first that matches counts.
@@ -17,7 +18,9 @@ static const struct {
     const char *glob;
     enum kind kind;
 } patterns[] = {
-    {"std::*basic_*buf::*", INTERNAL},
+    {"std::*basic_stringbuf::*", STREAM},
+    {"std::*num_[gp][eu]t::*", STREAM},
+    {"std::*basic_filebuf::*", INTERNAL},
     {"std::*regex*", INTERNAL},
     {"std::__detail::_NFA*", INTERNAL},
     {"std::*stable_*", INTERNAL},
@@ -39,6 +42,8 @@ static const struct {
     {"std::*[Dd]eque*::*", DEQUE},
     {"std::*basic_string::*", STRING},
     {"std::string::*", STRING},
+    {"alloc::str*", STRING},
+    {"alloc::fmt::*", STRING},
     {"std::*[Vv]ector*::*", VECTOR},
     {"alloc::raw_vec::*", VECTOR},
     {"std::*__shared_count::*", OBJECT},
@@ -85,10 +90,11 @@ static struct hint hint_of(uint32_t place) {
     return hints.items[place];
 }
 
-// The innermost container owns the block. But a Box may be a tree's node, and any block the library's own
-// affair.
+// The innermost container owns the block. But a Box may be a tree's node, Rust's String is a Vec, and any
+// block may be the library's own affair.
 static enum kind refine(enum kind inner, enum kind outer) {
-    return !inner || outer == INTERNAL || (inner == OBJECT && outer == NODE) ? outer : inner;
+    bool is_part = (inner == OBJECT && outer == NODE) || (inner == VECTOR && outer == STRING);
+    return !inner || is_part || outer == STREAM || outer == INTERNAL ? outer : inner;
 }
 
 struct shape shape_of(const struct site *site) {

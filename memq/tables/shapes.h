@@ -16,7 +16,8 @@ struct shape {
 //   node      A node of a list, a tree or a hash table.
 //   vector, string, table, deque
 //             The storage of such a container.
-//   internal  The working memory of a library's stream, regular expression or sort.
+//   stream    What a C++ stream formats or parses in.
+//   internal  The working memory of a library's file, regular expression or sort.
 struct shape shape_of(const struct site *site);
 
 #endif

@@ -154,6 +154,7 @@ COLUMN(site_is_shrinking, struct site, picoql_integer(site_shrinks(row)))
 COLUMN(site_shape, struct site, FROM_ADVICE(row, picoql_text(advice->shape.name)))
 COLUMN(site_peak_share, struct site,
        FROM_ADVICE(row, advice->peak_share ? picoql_real(advice->peak_share) : picoql_null()))
+COLUMN(site_grows_large, struct site, FROM_ADVICE(row, picoql_integer(advice->grows_large)))
 COLUMN(site_caller_place, struct site, FROM_ADVICE(row, integer_if(advice->caller, advice->caller)))
 COLUMN(site_growth_place, struct site, FROM_ADVICE(row, integer_if(advice->growth, advice->growth)))
 
@@ -222,6 +223,7 @@ const struct picoql_table sites_table = {
         PICOQL_COMPUTED("live_since_peak", PICOQL_INTEGER, site_live_since_peak, NULL),
         PICOQL_COMPUTED("is_shrinking", PICOQL_INTEGER, site_is_shrinking, NULL),
         PICOQL_COMPUTED("peak_share", PICOQL_REAL, site_peak_share, NULL),
+        PICOQL_COMPUTED("grows_large", PICOQL_INTEGER, site_grows_large, NULL),
         PICOQL_COMPUTED("shape", PICOQL_TEXT, site_shape, NULL),
         PICOQL_COMPUTED("caller_place_id", PICOQL_INTEGER, site_caller_place, NULL),
         PICOQL_COMPUTED("growth_place_id", PICOQL_INTEGER, site_growth_place, NULL)),

@@ -94,7 +94,7 @@ INSERT INTO treatments VALUES
                        temporary_allocs reallocs realloc_copied_bytes container_growths container_copied_bytes
                        continued_bytes'),
     ('_sites', 'sum', 'spare_bytes'), ('_sites', 'whole_sum', 'peak_share'),
-    ('_sites', 'any', 'shape caller_place_id growth_place_id is_shrinking'),
+    ('_sites', 'any', 'shape caller_place_id growth_place_id is_shrinking grows_large'),
     ('_sites', 'none', 'unused_at_peak spare_at_peak unread_at_peak outgrown_at_peak live_since_peak'),
     ('_sites', 'held', 'live_objects live_bytes'),
     ('_sites', 'none', 'peak_bytes peak_objects bytes_at_peak objects_at_peak timeline'),
@@ -174,7 +174,7 @@ INSERT INTO parts VALUES
     ('_process_sites', '_sites', 'site_id', 'fingerprint kind place_id allocator type continued_bytes is_changeable
                                              has_hosts spare_bytes shape caller_place_id growth_place_id is_shrinking
                                              unused_at_peak spare_at_peak unread_at_peak outgrown_at_peak
-                                             live_since_peak peak_share timeline'),
+                                             live_since_peak peak_share grows_large timeline'),
     ('_process_functions', 'functions', 'function_id', 'name signature module file line'),
     ('_process_call_edges', '_call_edges', NULL, ''),
     ('_process_lines', '_lines', NULL, ''),
@@ -203,7 +203,8 @@ INSERT INTO late_columns VALUES
 INSERT INTO late_columns
 SELECT '_sites', value, CASE value WHEN 'shape' THEN 'TEXT' WHEN 'peak_share' THEN 'REAL' ELSE 'INTEGER' END, NULL
 FROM json_each('["spare_bytes", "unused_at_peak", "spare_at_peak", "unread_at_peak", "outgrown_at_peak",
-                 "live_since_peak", "is_shrinking", "shape", "peak_share", "caller_place_id", "growth_place_id"]');
+                 "live_since_peak", "is_shrinking", "shape", "peak_share", "caller_place_id", "growth_place_id",
+                 "grows_large"]');
 
 -- The tables that they lack. A merge with such a profile has none.
 CREATE TEMP TABLE late_tables(name TEXT);

@@ -10,10 +10,12 @@ SELECT *,
        is_heap AND 2 * temporary_allocs >= allocs AS is_temporary,
        is_heap AND 2 * frees >= allocs AND ifnull(mean_lifetime < 2000, 0) AND NOT grows AS is_short_lived,
        shape IN ('object', 'node', 'deque') AS is_fixed,
+       shape IN ('stream', 'internal') AS is_private,
        -- A block can be cut short at its end. Holes further in count once they are most of it.
        2 * (unused_bytes - spare_bytes) >= final_bytes AS is_sparse
 FROM (SELECT s.id, allocs, frees, allocated_bytes, unread_bytes, temporary_allocs,
              mean_lifetime, reallocs, realloc_copied_bytes, container_growths, container_copied_bytes, has_hosts,
+             grows_large,
              objects_at_peak, unused_at_peak, spare_at_peak, unread_at_peak, outgrown_at_peak,
              -- A Place that --alloc-fn has moved stays where it is.
              iif(p.place_id = s.place_id, ifnull(caller_place_id, p.place_id), p.place_id) AS place_id,
@@ -46,7 +48,7 @@ held AS MATERIALIZED (
            WHEN mean_size < 1024 AND shape = 'buffer' THEN 2 * spare_bytes >= final_bytes AND spare_bytes >= 32 * allocs
            ELSE 5 * spare_bytes >= final_bytes END AS is_oversized
     FROM h
-    WHERE NOT has_hosts AND shape <> 'internal' AND NOT (mean_size < 1024 AND (is_temporary OR is_short_lived)))
+    WHERE NOT has_hosts AND NOT is_private AND NOT (mean_size < 1024 AND (is_temporary OR is_short_lived)))
 SELECT 'leak' AS kind, iif(p.place_id = s.place_id, ifnull(s.caller_place_id, p.place_id), p.place_id) AS place_id,
        l.site_id, l.bytes, l.count, NULL AS basis,
        (s.kind = 'heap') * ifnull(1.0 * l.bytes * s.live_since_peak / s.live_bytes, s.live_since_peak) AS peak_bytes,
@@ -66,7 +68,7 @@ UNION ALL
 SELECT 'unread', place_id, id, unread_bytes, allocs, final_bytes, is_heap * unread_at_peak, shape FROM h
 -- In a small block, half may be padding that was copied along.
 WHERE iif(mean_size < 1024, 4 * unread_bytes >= 3 * final_bytes, 2 * unread_bytes > final_bytes)
-  AND NOT (has_hosts OR is_fixed) AND shape <> 'internal'
+  AND NOT (has_hosts OR is_fixed) AND NOT is_private
 UNION ALL
 SELECT 'temporary', place_id, id, mean_size * temporary_allocs, temporary_allocs, allocs, 0, shape FROM h
 WHERE is_temporary
@@ -76,13 +78,14 @@ WHERE is_short_lived AND NOT is_temporary
 UNION ALL
 -- glibc gives a block 32 bytes at least.
 SELECT 'small', place_id, id, 32 * allocs - allocated_bytes, allocs, allocated_bytes, 0, shape FROM h
-WHERE is_heap AND mean_size <= 16 AND NOT (is_temporary OR is_short_lived OR grows) AND shape <> 'internal'
+WHERE is_heap AND mean_size <= 16 AND NOT (is_temporary OR is_short_lived OR grows) AND NOT is_private
 UNION ALL
 SELECT 'recycled', place_id, id, allocated_bytes - most_live_bytes, allocs, most_live_bytes, 0, shape FROM h
 WHERE is_heap AND allocated_bytes >= 50 * most_live_bytes AND NOT grows
 UNION ALL
 -- A container of the right size has no spare room and no old block beside the new one. A table needs its room.
-SELECT 'growth', growth_place_id, id, container_copied_bytes + pays * realloc_copied_bytes,
+-- Large containers and small ones are two findings, since they take different changes even in one helper.
+SELECT iif(grows_large, 'large_growth', 'growth'), growth_place_id, id, container_copied_bytes + pays * realloc_copied_bytes,
        container_growths + pays * reallocs, pays * reallocs,
        outgrown_at_peak + iif(shape = 'table' OR id IN (SELECT id FROM held WHERE is_oversized), 0, spare_at_peak),
        CASE WHEN objects_at_peak >= 100 AND shape <> 'table' THEN 'many'
@@ -114,10 +117,13 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('temporary short_lived recycled', 'deque', 
      'A deque takes new chunks when it is made and as it advances. Use a ring buffer, or an allocator that keeps them.'),
     ('temporary short_lived recycled', 'internal', 'The library allocates them for this call. Make it less often, or reuse its object.'),
+    ('temporary short_lived recycled', 'stream', 'Reuse one stream, or convert with to_chars and from_chars.'),
+    ('small', 'string', 'Use a type that holds short text in place, or share equal strings.'),
     ('small', '*', 'Store them in place, or in an array.'),
     ('small', 'node', 'Each entry is a node: use a vector or a flat table.'),
     ('small', 'vector', 'Use a container that holds a few elements in place, or one array for all.'),
     ('container_growth realloc_growth', '*', 'Reserve its size first.'),
+    ('container_growth realloc_growth', 'stream', 'A stream cannot reserve: append to a string that does.'),
     ('container_growth realloc_growth', 'buffer', 'Start at the final size, where that is cheap to find.'),
     ('container_growth realloc_growth', 'steps', 'Start nearer the final size, or grow by a larger factor.'),
     ('container_growth realloc_growth', 'many', 'Reserve each one''s size first. Where that is unknown, shrinking each to fit once it is complete saves the memory.');
@@ -126,10 +132,10 @@ CREATE VIEW _advice AS
 WITH least(kind, bytes, count) AS (
     VALUES ('leak', 0, 1), ('unwritten', 65536, 1), ('oversized_type', 65536, 1), ('unread', 65536, 1),
            ('temporary', 0, 1000), ('short_lived', 0, 1000), ('small', 0, 10000), ('recycled', 1048576, 100),
-           ('growth', 65536, 8)),
+           ('growth', 65536, 8), ('large_growth', 65536, 8)),
 sums AS MATERIALIZED (
     -- max() picks the row that site_id and form come from.
-    SELECT iif(s.kind = 'growth', iif(2 * sum(basis) > sum(s.count), 'realloc_growth', 'container_growth'), s.kind) AS kind,
+    SELECT iif(s.kind GLOB '*growth', iif(2 * sum(basis) > sum(s.count), 'realloc_growth', 'container_growth'), s.kind) AS kind,
            place_id, site_id, max(s.bytes),
            -- One container that is trimmed has made its peak already. Of many, all but the last are trimmed by then.
            iif(2 * total(peak_bytes * (form = 'many')) > total(peak_bytes), 'many', nullif(form, 'many')) AS form,
