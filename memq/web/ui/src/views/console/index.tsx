@@ -97,7 +97,8 @@ function Workbench({ schema, asked }: { schema: Schema; asked: Query }) {
 
 export function Console() {
   const { backend, status } = useSession();
-  const hasBaseline = !!status.baseline; // It has tables too.
+  const hasBaseline = !!status.baseline;
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- A mark adds tables to the schema.
   const schema = useLoaded(useCallback(() => backend.schema(), [backend, hasBaseline]));
   const [text, json] = [useText('q') ?? '', useText('params')];
   const asked = useMemo(() => query(text, parseParams(json)), [text, json]);
