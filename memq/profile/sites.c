@@ -53,8 +53,13 @@ struct holding site_at_peak(const struct site *site) {
     return site->peak_epoch == HEAP->peak_epoch ? site->at_peak : live(site);
 }
 
-// A new peak touches no site: each catches up just before its next change.
+// A new peak touches no site: each catches up just before its next change. A peak of the run is also
+// one of the timeline's interval, so the first comparison usually answers for both.
 hot_inline void catch_up_with_peak(struct site *site) {
+    if (site->interval_peak_epoch == PROFILE->timeline.peak_epoch) return;
+    site->bytes_at_interval_peak = site->live_bytes;
+    publish_fence();
+    site->interval_peak_epoch = PROFILE->timeline.peak_epoch;
     if (site->peak_epoch == HEAP->peak_epoch) return;
     site->at_peak = live(site);
     site->freed_waste_at_peak = (struct waste){0};
@@ -86,7 +91,8 @@ hot_inline void grow_heap(struct thread *thread, uint32_t site, uint64_t size) {
     HEAP->allocated_bytes += size;
     HEAP->live_bytes += size;
     if (unlikely(size >= GLIBC_MAPS_FROM)) HEAP->large.bytes += size, HEAP->large.objects++;
-    timeline_note_growth(&PROFILE->timeline, HEAP->live_bytes);
+    if (HEAP->live_bytes <= PROFILE->timeline.recent_max_bytes) return;
+    timeline_note_rise();
     if (HEAP->live_bytes <= HEAP->peak_bytes) return;
     HEAP->peak_bytes = HEAP->live_bytes;
     HEAP->peak_at = PROFILE->clock;

@@ -31,6 +31,7 @@ struct site {
     // At the heap's peak number `peak_epoch`. It has not changed since any later peak.
     struct holding at_peak;
     uint64_t peak_epoch;
+    uint64_t bytes_at_interval_peak, interval_peak_epoch;  // likewise, for the timeline's open interval
     uint64_t min_size, max_size;
     uint64_t repeated_size, repeats;  // the latest allocations, all of one size, not yet in `sizes`
     uint64_t temporary_allocs;

@@ -1,7 +1,7 @@
 // The heap over time, in a bounded number of intervals.
 //
 // When the rows run out, neighbours are merged and intervals double in length. A merged row keeps the
-// higher maximum, so no peak is lost.
+// higher peak, so none is lost.
 #ifndef MEMQ_PROFILE_TIMELINE_H
 #define MEMQ_PROFILE_TIMELINE_H
 
@@ -15,7 +15,14 @@ struct site_sample {
     uint32_t site;  // 0 when unused
 };
 
-// The state at the end of an interval.
+// The state when an allocation first took the heap to its highest within an interval.
+struct interval_peak {
+    uint64_t at;
+    uint64_t live_bytes;  // 0 if the heap never rose above where the interval began
+    uint64_t live_objects, mapped_bytes, stack_bytes;
+};
+
+// The state at the end of an interval, after all that happened at the time `at`.
 struct moment {
     uint64_t at;
     uint64_t nanoseconds;
@@ -24,6 +31,8 @@ struct moment {
     uint64_t mapped_bytes, stack_bytes;
     struct site_sample sites[TIMELINE_SITES];        // of the heap
     struct site_sample other_sites[TIMELINE_SITES];  // of mappings and pool blocks
+    struct interval_peak peak;
+    struct site_sample sites_at_peak[TIMELINE_LARGE_SITES];
 };
 
 struct timeline {
@@ -32,6 +41,8 @@ struct timeline {
     uint64_t recent_max_bytes;    // since the last row or the start of the phase, whichever is later
     uint64_t interval_max_bytes;  // since the last row, up to where that begins
     uint64_t peak_mapped_bytes;
+    struct interval_peak peak;  // of the open interval
+    uint64_t peak_epoch;        // counts the changes of that, as `heap_totals.peak_epoch` does for the run
     // The number of rows, plus TIMELINE_ROWS + 1 when they are in the second half of the region. Merging
     // fills the other half, so that one store publishes it.
     uint32_t position;
@@ -42,9 +53,8 @@ uint64_t timeline_host_nanoseconds(void);
 
 void timeline_init(void);
 
-hot_inline void timeline_note_growth(struct timeline *timeline, uint64_t live_bytes) {
-    timeline->recent_max_bytes = max_u64(timeline->recent_max_bytes, live_bytes);
-}
+// The heap has just grown past `recent_max_bytes`.
+void timeline_note_rise(void);
 
 // Ends the interval, now that the clock has reached `next_at`.
 void timeline_advance(void);
@@ -56,5 +66,9 @@ const struct moment *timeline_rows(uint32_t *count);
 
 // The row that would end the open interval now, but for its times. Changes nothing.
 void timeline_present(struct moment *moment);
+
+// Makes the interval of `moment` reach back over an earlier one, whose peak it takes unless its own is
+// higher.
+void timeline_absorb(struct moment *moment, const struct moment *earlier);
 
 #endif

@@ -13,9 +13,10 @@
 
 // Nothing in these is subtracted, and those with a row per object would make a fork slow.
 static bool is_wanted(const char *table) {
-    static const char *const others[] = {"_objects", "_leaks",        "pointers", "shadow",
-                                         "timeline", "site_timeline", "notices",  "_frames",
-                                         "_stacks",  "_ancestry",     "_tables",  "_columns"};
+    static const char *const others[] = {"_objects", "_leaks",        "pointers",       "shadow",
+                                         "timeline", "site_timeline", "timeline_peaks", "site_timeline_peaks",
+                                         "notices",  "_frames",       "_stacks",        "_ancestry",
+                                         "_tables",  "_columns"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (strcmp(table, others[i]) == 0) return false;
     return true;

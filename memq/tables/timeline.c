@@ -1,4 +1,4 @@
-// `timeline`, `site_timeline` and `phases`: the run over time.
+// `timeline`, `timeline_peaks`, the sites of each, and `phases`: the run over time.
 //
 //     SELECT at, max_live_bytes FROM timeline ORDER BY at;
 #include "memq/tables/timeline.h"
@@ -26,6 +26,8 @@ struct sample_row {
 struct history {
     ARRAY(struct interval) intervals;
     ARRAY(struct sample_row) samples;
+    ARRAY(struct interval_peak) peaks;
+    ARRAY(struct sample_row) peak_samples;
     ARRAY(struct site_json {
         sqlite3_str *draft;
         const char *text;
@@ -54,6 +56,17 @@ static bool close_json(struct history *history) {
     return true;
 }
 
+// A peak that lasts until the interval's end adds nothing to that row, unless it is the run's.
+static bool add_peak(struct history *history, const struct moment *moment) {
+    const struct interval_peak *peak = &moment->peak;
+    if (!peak->live_bytes || peak->at >= moment->at) return true;
+    if (peak->live_bytes <= moment->live_bytes && peak->at != PROFILE->heap.peak_at) return true;
+    for (size_t i = 0; i < COUNT_OF(moment->sites_at_peak) && moment->sites_at_peak[i].site; i++)
+        if (!ARRAY_PUSH(&history->peak_samples, (struct sample_row){peak->at, moment->sites_at_peak[i]}))
+            return false;
+    return ARRAY_PUSH(&history->peaks, *peak);
+}
+
 static bool add_interval(struct history *history, const struct moment *moment, const struct moment *before) {
     struct interval interval = {
         .at = moment->at,
@@ -73,7 +86,7 @@ static bool add_interval(struct history *history, const struct moment *moment, c
     for (size_t i = 0; i < COUNT_OF(moment->other_sites); i++)
         if (moment->other_sites[i].site && !add_other_sample(history, moment->at, moment->other_sites[i]))
             return false;
-    return ARRAY_PUSH(&history->intervals, interval);
+    return add_peak(history, moment) && ARRAY_PUSH(&history->intervals, interval);
 }
 
 // The last row ends the open interval now, and takes the place of one that ended at the same time.
@@ -85,8 +98,7 @@ static bool build_history(void *data, struct picoql_scan *scan) {
     timeline_present(&present);
     present.at = instant.now;
     present.nanoseconds = instant.elapsed_ns;
-    if (count && rows[count - 1].at >= present.at)
-        present.max_live_bytes = max_u64(present.max_live_bytes, rows[--count].max_live_bytes);
+    if (count && rows[count - 1].at >= present.at) timeline_absorb(&present, &rows[--count]);
     for (uint32_t i = 0; i < count; i++)
         if (!add_interval(data, &rows[i], i ? &rows[i - 1] : NULL)) return false;
     return add_interval(data, &present, count ? &rows[count - 1] : NULL) && close_json(data);
@@ -96,6 +108,8 @@ static void release_history(void *data) {
     struct history *history = data;
     free(history->intervals.items);
     free(history->samples.items);
+    free(history->peaks.items);
+    free(history->peak_samples.items);
     for (size_t id = 0; id < history->by_site.count; id++)
         sqlite3_free(sqlite3_str_finish(history->by_site.items[id].draft));
     free(history->by_site.items);
@@ -104,6 +118,8 @@ static void release_history(void *data) {
 static struct derived derived_history = DERIVED(struct history, build_history, release_history);
 DERIVED_ROWS(list_intervals, derived_history, struct history, intervals)
 DERIVED_ROWS(list_samples, derived_history, struct history, samples)
+DERIVED_ROWS(list_peaks, derived_history, struct history, peaks)
+DERIVED_ROWS(list_peak_samples, derived_history, struct history, peak_samples)
 
 struct picoql_value timeline_of_site(const struct site *site) {
     const struct history *history = site->kind == OBJECT_HEAP ? NULL : derived_get(&derived_history, NULL);
@@ -140,6 +156,32 @@ const struct picoql_table site_timeline_table = {
     .columns = PICOQL_COLUMNS(
         PICOQL_INT(struct sample_row, at, "The end of the interval, as in `timeline`.",
                    .pushdown = PICOQL_SORTED),
+        PICOQL_INT_AS("site_id", struct sample_row, sample.site, "The site."),
+        PICOQL_INT_AS("live_bytes", struct sample_row, sample.live_bytes, "Its bytes live then.")),
+};
+
+const struct picoql_table timeline_peaks_table = {
+    .name = "timeline_peaks",
+    .doc = "One row per interval of `timeline` in which the heap rose above both of its ends, for the moment "
+           "when it was highest. The run's peak is always here or in `timeline`.",
+    .array = list_peaks,
+    .typical_rows = 200,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct interval_peak, at, "When, in instructions executed.", .pushdown = PICOQL_SORTED),
+        PICOQL_INT(struct interval_peak, live_bytes,
+                   "Heap bytes live then: the interval's `max_live_bytes`."),
+        PICOQL_INT(struct interval_peak, live_objects, "Heap blocks live then."),
+        PICOQL_INT(struct interval_peak, mapped_bytes, "Bytes that the program had mapped then."),
+        PICOQL_INT(struct interval_peak, stack_bytes,
+                   "Bytes of stack in use by all threads, when each last stopped.")),
+};
+
+const struct picoql_table site_timeline_peaks_table = {
+    .name = "site_timeline_peaks",
+    .doc = "One row per row of `timeline_peaks` and heap site: the 48 largest.",
+    .array = list_peak_samples,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct sample_row, at, "The moment, as in `timeline_peaks`.", .pushdown = PICOQL_SORTED),
         PICOQL_INT_AS("site_id", struct sample_row, sample.site, "The site."),
         PICOQL_INT_AS("live_bytes", struct sample_row, sample.live_bytes, "Its bytes live then.")),
 };

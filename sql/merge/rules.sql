@@ -217,7 +217,7 @@ INSERT INTO renumbered VALUES ('_places'), ('variables'), ('_types'), ('fields')
 -- The tables that are not carried over, and why.
 CREATE TEMP TABLE omissions(name TEXT PRIMARY KEY, reason TEXT);
 WITH reasons(names, reason) AS (VALUES
-    ('["timeline", "site_timeline"]',
+    ('["timeline", "site_timeline", "timeline_peaks", "site_timeline_peaks"]',
      'merged processes share no timeline and no peak; see `process_timeline` and `process_sites`'),
     ('["_objects", "shadow", "pointers"]',
      'a merged profile has no single objects but those in `leaks`; `processes` names the profiles that do'))

@@ -169,7 +169,7 @@ def test_the_result_is_a_documented_profile(memq, runs, merged):
     for pragma in "application_id", "user_version", "integrity_check":
         assert query(merged, f"PRAGMA {pragma}") == query(runs[0], f"PRAGMA {pragma}")
     lost = set(public_tables(runs[0])) - set(public_tables(merged))
-    assert lost == {"objects", "shadow", "timeline", "site_timeline"}
+    assert lost == {"objects", "shadow", "timeline", "site_timeline", "timeline_peaks", "site_timeline_peaks"}
     for table in lost:
         assert "merged" in memq("sql", merged, f"SELECT * FROM {table}", status=3).stderr
     for table in public_tables(merged):

@@ -81,6 +81,8 @@ VIOLATIONS = [
        WHERE b.byte_offset = a.byte_offset + a.size AND a.written = b.written AND a.read = b.read""",
     """SELECT 1 FROM timeline t JOIN site_timeline s USING (at)
        GROUP BY at HAVING sum(s.live_bytes) <> t.live_bytes""",
+    """SELECT 1 FROM timeline_peaks t LEFT JOIN site_timeline_peaks s USING (at)
+       GROUP BY at HAVING total(s.live_bytes) <> t.live_bytes""",
 ]
 
 
