@@ -75,7 +75,7 @@ static bool moved_on(struct target *target, struct picoql_error *error) {
         pthread_mutex_unlock(&session_change);
         picoql_session_close(lost);
         if (!target->options.quiet)
-            say(is_final ? "the program has ended; now reading its profile, %s"
+            say(is_final ? "recording has ended; now reading its profile, %s"
                          : "the server is gone; now reading the last snapshot that it saved, %s",
                 target->profile);
         return true;

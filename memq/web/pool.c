@@ -106,7 +106,7 @@ static json_t *read_status(struct pool *pool, struct picoql_error *error) {
     // A connection is closed for good once the program's server has been stopped for long.
     if (!status && was_live && reconnect(pool)) status = catalog_status(&pool->control, error);
     if (was_live && !target_is_live(&pool->control))
-        say("the program has ended; now reading %s", pool->control.profile);
+        say("recording has ended; now reading %s", pool->control.profile);
     return status;
 }
 

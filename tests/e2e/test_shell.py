@@ -114,7 +114,7 @@ def test_marks_and_options_outlast_the_program(memq, live_habits):
         live_habits.finish()
         memq.wait_until(lambda: not live_habits.socket.exists(), "the server to end")
         notice, first, *_ = terminal.ask(".since start")
-        assert "the program has ended" in notice
+        assert "recording has ended" in notice
         assert "|new_payload (" in first and first.endswith("|200000|200|300000")
 
 

@@ -51,7 +51,7 @@ export async function start(...words: string[]) {
   return {
     firstLine: await readLine(),
     pid: child.pid,
-    tell: () => (child.stdin.write('\n'), readLine()),
+    tell: (line = '') => (child.stdin.write(`${line}\n`), readLine()),
     finish: () => (child.stdin.end(), ended),
     stop: () => (child.kill(), ended),
   };

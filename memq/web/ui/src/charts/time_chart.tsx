@@ -1,4 +1,4 @@
-// Series over the run's instructions, drawn by uPlot. Dragging zooms, and a click picks an interval.
+// Series over the run's instructions, drawn by uPlot. Dragging zooms, and a click picks a moment.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import UPlot from 'uplot';
 import { Figure } from '../components/figure';
@@ -19,6 +19,7 @@ export const PALETTE = [
 export const GREY = '#8a93a0';
 const INK = '#7b8492';
 const RULE = '#8a93a02e';
+const REACH_PX = 5; // A spike can be narrower than a pixel.
 const FONT = '11px system-ui, sans-serif';
 
 export interface Series {
@@ -78,6 +79,23 @@ function intervalAt(plot: UPlot, position: number): number {
   return index < 0 ? plot.data[0].length - 1 : index;
 }
 
+const heightsOf = (series: Series[]) =>
+  (series.find(({ tops }) => tops)?.tops ?? series[0]?.values ?? []).map(Number);
+
+// The moment under the pointer, or if that is above the chart, the highest one near it.
+function momentAt(plot: UPlot, series: Series[], left: number, top: number): number {
+  const heights = heightsOf(series);
+  const heightAt = (index: number) => heights[index] ?? 0;
+  let best = intervalAt(plot, left);
+  if (plot.posToVal(top, 'y') <= heightAt(best)) return best;
+  let first = intervalAt(plot, left - REACH_PX);
+  // The first series can be an outline, which stays at the height of the moment before.
+  if (Number(series[0]?.values[first]) > heightAt(first)) first--;
+  for (let index = first, last = intervalAt(plot, left + REACH_PX); index <= last; index++)
+    if (heightAt(index) > heightAt(best)) best = index;
+  return best;
+}
+
 // Zoomed far in, the short forms of neighbouring ticks would be the same.
 function tickLabel(at: number, ticks: number[]): string {
   const differ = new Set(ticks.map((tick) => brief(tick, 'count'))).size === ticks.length;
@@ -130,7 +148,10 @@ function options(latest: { current: TimeChartProps }, hover: (index?: number) =>
     hooks: {
       draw: [(plot) => drawMarks(plot, latest.current)],
       setCursor: [
-        (plot) => hover(plot.cursor.idx === null ? undefined : intervalAt(plot, plot.cursor.left ?? 0)),
+        (plot) => {
+          const { idx, left = 0, top = 0 } = plot.cursor;
+          hover(idx === null ? undefined : momentAt(plot, latest.current.series, left, top));
+        },
       ],
       setSelect: [
         (plot) => {
@@ -180,7 +201,8 @@ export function TimeChart(props: TimeChartProps) {
     const element = holder.current as HTMLElement;
     const made = new UPlot({ ...options(latest, hover), width: element.clientWidth }, undefined, element);
     made.over.addEventListener('click', (event) => {
-      const at = latest.current.times[intervalAt(made, event.offsetX)];
+      const { times, series } = latest.current;
+      const at = times[momentAt(made, series, event.offsetX, event.offsetY)];
       if (at !== undefined) latest.current.onPick?.(at);
     });
     const observer = new ResizeObserver(() =>
@@ -196,7 +218,7 @@ export function TimeChart(props: TimeChartProps) {
   useLayoutEffect(() => plot.current?.setData(JSON.parse(data) as UPlot.AlignedData), [shape, data, marks]);
 
   // With no moment picked, the legend tells of the fullest.
-  const heights = (series.find(({ tops }) => tops)?.tops ?? series[0]?.values ?? []).map(Number);
+  const heights = heightsOf(series);
   const shown =
     moment === undefined ? heights.indexOf(Math.max(...heights)) : times.findIndex((at) => at >= moment);
   return (

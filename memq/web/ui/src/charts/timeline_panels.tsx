@@ -6,6 +6,7 @@ import { labelOf, unitOf } from '../core/format';
 import { href } from '../core/route';
 import { useQuery } from '../core/session';
 import { query, sql } from '../core/sql';
+import { useMoments } from './moments';
 import { GREY, PALETTE, TimeChart } from './time_chart';
 import type { Phase, Series, TimeChartProps } from './time_chart';
 
@@ -13,17 +14,18 @@ export type ChartProps = FrameProps &
   Pick<TimeChartProps, 'height' | 'range' | 'moment' | 'onZoom' | 'onPick'>;
 
 // A site's top is where its band of the stack ends.
-const STACKED = sql`
-  WITH leaders AS MATERIALIZED (
-    SELECT site_id FROM site_timeline WHERE at BETWEEN ifnull(:from, 0) AND ifnull(:to, at)
-    GROUP BY site_id ORDER BY sum(live_bytes) DESC, site_id LIMIT ${PALETTE.length}),
+const stacked = (moments: string) => sql`
+  WITH ${moments},
+  leaders AS MATERIALIZED (
+    SELECT site_id FROM moment_sites WHERE at BETWEEN ifnull(:from, 0) AND ifnull(:to, at)
+    GROUP BY site_id ORDER BY max(live_bytes) DESC, sum(live_bytes) DESC, site_id LIMIT ${PALETTE.length}),
   named AS MATERIALIZED (
     SELECT id, place(function, file, line) AS place FROM sites WHERE id IN leaders),
-  bands AS MATERIALIZED (SELECT at, site_id, live_bytes FROM site_timeline WHERE site_id IN leaders)
+  bands AS MATERIALIZED (SELECT at, site_id, live_bytes FROM moment_sites WHERE site_id IN leaders)
   SELECT t.at, t.live_bytes, t.max_live_bytes, n.id AS site_id, n.place, b.live_bytes AS site_bytes,
          total(b.live_bytes) OVER (PARTITION BY t.at ORDER BY n.id) AS top,
          t.live_bytes - total(b.live_bytes) OVER (PARTITION BY t.at) AS other_bytes
-  FROM timeline t LEFT JOIN named n LEFT JOIN bands b ON b.at = t.at AND b.site_id = n.id
+  FROM moments t LEFT JOIN named n LEFT JOIN bands b ON b.at = t.at AND b.site_id = n.id
   ORDER BY t.at, n.id`;
 
 interface Band {
@@ -79,7 +81,7 @@ const usePhases = (props: ChartProps) => useQuery<Phase>(query(LONGEST_PHASES, b
 export function HeapChart(props: ChartProps) {
   const phases = usePhases(props);
   return (
-    <Panel<Band> {...props} query={query(STACKED, bounds(props))}>
+    <Panel<Band> {...props} query={query(stacked(useMoments()), bounds(props))}>
       {(rows) => <TimeChart {...props} {...stack(rows)} unit="bytes" phases={phases} />}
     </Panel>
   );
@@ -90,7 +92,9 @@ export function LineChart({ columns, ...props }: ChartProps & { columns: [string
   return (
     <Panel<Record<string, number>>
       {...props}
-      query={query(`SELECT at, ${columns.join(', ')} FROM timeline ORDER BY at`)}
+      query={query(sql`
+        WITH ${useMoments()}
+        SELECT at, ${columns.join(', ')} FROM moments WHERE ${columns[0]} NOTNULL ORDER BY at`)}
     >
       {(rows) => (
         <TimeChart

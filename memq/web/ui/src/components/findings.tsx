@@ -1,6 +1,7 @@
 import { labelled, tag } from './columns';
 import type { ColumnSpec } from './columns';
 import { Place, SiteLink } from './links';
+import { useIsUnscanned } from './notices';
 import { Table } from './table';
 
 const ADVICE: ColumnSpec = {
@@ -21,6 +22,7 @@ FROM findings NATURAL LEFT JOIN (SELECT NULL AS peak_bytes, NULL AS goal)
 WHERE :goal = ifnull(goal, iif(kind IN ('leak', 'unwritten', 'unread', 'unread_field', 'padding'), 'footprint', 'churn'))`;
 
 export function Findings() {
+  const unscanned = useIsUnscanned() && 'Leaks are unknown, since there was no scan.';
   return (
     <>
       <Table
@@ -32,7 +34,8 @@ export function Findings() {
         sort="peak_bytes"
         from={FINDINGS}
         params={{ goal: 'footprint' }}
-        empty="No memory stands out as wasted."
+        empty={unscanned ? 'Leaks apart, no memory stands out as wasted.' : 'No memory stands out as wasted.'}
+        note={unscanned}
       />
       <Table
         id="churn"

@@ -3,7 +3,7 @@ import { useSession } from '../core/session';
 import { query } from '../core/sql';
 import { Figure } from './figure';
 import { SitePlace } from './links';
-import { Notices, useNotices } from './notices';
+import { Notices, useIsUnscanned, useNotices } from './notices';
 import { Panel } from './panel';
 
 const MOST_STEPS = 30;
@@ -20,7 +20,7 @@ interface Step {
 // The chain of pointers that leads to a live heap block.
 export function Holders({ object, half }: { object: number; half?: boolean }) {
   const script = useSession().scripts.find(({ name }) => name === 'holders')?.sql ?? '';
-  const unscanned = useNotices(['leaks_unknown']).length > 0;
+  const unscanned = useIsUnscanned();
   const trimmed = useNotices(['leaks_capped']).length > 0;
   return (
     <Panel<Step>

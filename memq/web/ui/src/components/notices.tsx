@@ -20,6 +20,9 @@ export function useNotices(kinds?: string[]) {
   return rows.filter(({ kind }) => kinds?.includes(kind) ?? true);
 }
 
+// Whether leaks are unknown, as after kill -9 or exec. An empty list of them then proves nothing.
+export const useIsUnscanned = () => useNotices(['leaks_unknown']).length > 0;
+
 export function Notices({ kinds }: { kinds?: string[] }) {
   const notices = useNotices(kinds);
   if (!notices.length) return null;

@@ -7,6 +7,7 @@ import type { Cost } from '../core/scheduler';
 import { useQuery, useSession } from '../core/session';
 import type { Answer } from '../core/session';
 import type { Row } from '../core/sql';
+import { Age } from './age';
 import { Prose } from './notices';
 
 export interface FrameProps {
@@ -90,10 +91,16 @@ export function Panel<T = Row>(props: PanelProps<T>) {
   // Old rows keep the labels and units that they came with, until the new ones arrive.
   const shown = useRef(props);
   if (!answer.loading) shown.current = props;
+  const scannedAt = props.cost === 'scan' && running ? answer.at : undefined;
   const tools = (
     <>
       {props.tools}
-      {props.cost === 'scan' && running && answer.rows && <button onClick={scan}>Scan again</button>}
+      {scannedAt !== undefined && (
+        <>
+          <Age since={() => scannedAt} />
+          <button onClick={scan}>Scan again</button>
+        </>
+      )}
     </>
   );
   return (

@@ -4,8 +4,9 @@ import { BackendError } from '../backend/backend';
 import type { Backend, Query, Result } from '../backend/backend';
 
 // A slow query goes after the quick ones, so that it does not delay them. A scan looks for leaks: on a
-// running program it waits to be asked for, and is never refreshed.
-export type Cost = 'quick' | 'slow' | 'scan';
+// running program it waits to be asked for, and is never refreshed. Linked queries must see one instant,
+// so when one of them runs, all do.
+export type Cost = 'quick' | 'slow' | 'scan' | 'linked';
 
 export interface Watcher {
   query: Query;
@@ -18,6 +19,11 @@ const REST_PER_WORK = 40; // So refreshes take at most 2.5% of the time.
 
 const COLD_FACTOR = 4; // A query's first run also pays for reading debug info, which later ones do not.
 
+interface Run {
+  took: number; // In milliseconds; 0 until it has run.
+  at: number;
+}
+
 export function failureOf(error: unknown) {
   const kind = error instanceof BackendError ? error.kind : 'internal';
   return { kind, message: error instanceof Error ? error.message : String(error) };
@@ -26,7 +32,7 @@ export function failureOf(error: unknown) {
 export class Scheduler {
   private readonly backend: Pick<Backend, 'query'>;
   private readonly now: () => number;
-  private readonly watchers = new Map<Watcher, number>(); // With the milliseconds that each last took.
+  private readonly watchers = new Map<Watcher, Run>(); // With the last run of each.
   private readonly due = new Set<Watcher>();
   private request?: { batch: Watcher[]; abort: AbortController };
   private restingSince = 0;
@@ -38,7 +44,7 @@ export class Scheduler {
 
   // Runs the query soon, and again at each refresh. Gives the function that ends this.
   watch(watcher: Watcher): () => void {
-    this.watchers.set(watcher, 0);
+    this.watchers.set(watcher, { took: 0, at: Infinity });
     this.enqueue([watcher]);
     return () => {
       this.watchers.delete(watcher);
@@ -47,20 +53,24 @@ export class Scheduler {
     };
   }
 
-  refresh(costs: Cost[] = ['quick', 'slow']): void {
+  refresh(costs: Cost[] = ['quick', 'slow', 'linked']): void {
     this.enqueue([...this.watchers.keys()].filter(({ cost }) => costs.includes(cost)));
   }
 
-  // Milliseconds since the last answer.
-  age(): number {
-    return this.now() - this.restingSince;
+  // When the oldest answer on the screen came, scans apart.
+  oldestAnswerAt(): number {
+    return Math.min(this.now(), ...this.refreshed().map(({ at }) => at));
   }
 
   // To be called often while the program runs and the page is visible.
   refreshIfRested(): void {
-    let work = 0;
-    for (const [{ cost }, took] of this.watchers) work += cost === 'scan' ? 0 : took;
-    if (!this.request && this.age() >= Math.max(SHORTEST_PERIOD_MS, REST_PER_WORK * work)) this.refresh();
+    const work = this.refreshed().reduce((sum, { took }) => sum + took, 0);
+    const rest = this.now() - this.restingSince;
+    if (!this.request && rest >= Math.max(SHORTEST_PERIOD_MS, REST_PER_WORK * work)) this.refresh();
+  }
+
+  private refreshed(): Run[] {
+    return [...this.watchers].flatMap(([{ cost }, run]) => (cost === 'scan' ? [] : run));
   }
 
   private enqueue(watchers: Watcher[]): void {
@@ -70,8 +80,13 @@ export class Scheduler {
 
   private nextBatch(): Watcher[] {
     const of = (cost: Cost) => [...this.due].filter((watcher) => watcher.cost === cost);
+    const linked = of('linked').length
+      ? [...this.watchers.keys()].filter(({ cost }) => cost === 'linked')
+      : [];
     // Scans go together, since the queries of one instant share one.
-    return [of('quick'), of('slow').slice(0, 1), of('scan')].find((batch) => batch.length) ?? [];
+    return (
+      [[...of('quick'), ...linked], of('slow').slice(0, 1), of('scan')].find((batch) => batch.length) ?? []
+    );
   }
 
   private async runNext(): Promise<void> {
@@ -92,7 +107,8 @@ export class Scheduler {
       const result = results[[...queries.keys()].indexOf(JSON.stringify(watcher.query))];
       if (!result || !this.watchers.has(watcher)) continue;
       const took = (this.restingSince - started) / batch.length;
-      this.watchers.set(watcher, this.watchers.get(watcher) ? took : took / COLD_FACTOR);
+      const isWarm = this.watchers.get(watcher)?.took;
+      this.watchers.set(watcher, { took: isWarm ? took : took / COLD_FACTOR, at: this.restingSince });
       watcher.deliver(result);
     }
     await this.runNext();

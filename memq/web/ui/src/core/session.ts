@@ -12,6 +12,7 @@ export interface Session {
   status: Status;
   running: boolean;
   analyses: ReadonlySet<string>;
+  tables: ReadonlySet<string>;
   scripts: Script[];
   mayScan: boolean;
   scan: () => void;
@@ -25,8 +26,12 @@ export function useSession(): Session {
   return session;
 }
 
+// True within a part of a page whose panels must show one instant of a running program.
+export const OneInstant = createContext(false);
+
 export interface Answer<T> {
   rows?: T[]; // While `loading`, those of the query before.
+  at?: number; // When they came, by performance.now().
   truncated: boolean;
   error?: Failure;
   loading: boolean;
@@ -34,29 +39,31 @@ export interface Answer<T> {
 }
 
 // The rows of a query, kept up to date. T states its columns.
-export function useQuery<T = Row>(query: Query, cost: Cost = 'quick'): Answer<T> {
-  const { scheduler, mayScan } = useSession();
+export function useQuery<T = Row>(query: Query, ownCost: Cost = 'quick'): Answer<T> {
+  const { scheduler, mayScan, running } = useSession();
+  const cost = useContext(OneInstant) && running ? 'linked' : ownCost;
   const key = JSON.stringify(query);
   const withheld = cost === 'scan' && !mayScan;
-  const [last, setLast] = useState<{ key: string; result: Result }>();
+  const [last, setLast] = useState<{ key: string; result: Result; at: number }>();
 
   useLayoutEffect(() => {
-    if (withheld) return;
+    // The program has gone on since any earlier scan.
+    if (withheld) return setLast(undefined);
     const deliver = (result: Result) =>
       setLast((before) => {
         // What is on the screen outlasts the server.
         const gone = 'error' in result && result.error.kind === 'unreachable';
-        return gone && before?.key === key ? before : { key, result };
+        return gone && before?.key === key ? before : { key, result, at: performance.now() };
       });
     return scheduler.watch({ query: JSON.parse(key) as Query, cost, deliver });
   }, [scheduler, key, cost, withheld]);
 
   return useMemo(() => {
     const loading = last?.key !== key;
-    const answer = { loading: loading && !withheld, withheld: loading && withheld, truncated: false };
-    if (!last) return answer;
+    const answer = { loading: loading && !withheld, withheld, truncated: false };
+    if (!last || withheld) return answer;
     if ('error' in last.result) return loading ? answer : { ...answer, error: last.result.error };
-    return { ...answer, rows: toRows(last.result) as T[], truncated: last.result.truncated };
+    return { ...answer, rows: toRows(last.result) as T[], truncated: last.result.truncated, at: last.at };
   }, [last, key, withheld]);
 }
 

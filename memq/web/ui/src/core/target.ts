@@ -1,6 +1,6 @@
 // Follows the target: running, paused, ended, or out of reach.
 import { useCallback, useEffect, useRef, useState } from 'preact/hooks';
-import type { Backend, Failure, Script, Status } from '../backend/backend';
+import type { Backend, Failure, Result, Script, Status } from '../backend/backend';
 import { failureOf } from './scheduler';
 import type { Scheduler } from './scheduler';
 
@@ -9,6 +9,7 @@ const POLL_MS = 1000;
 export interface Target {
   status: Status;
   analyses: ReadonlySet<string>;
+  tables: ReadonlySet<string>; // An earlier format has fewer.
   scripts: Script[];
 }
 
@@ -16,19 +17,29 @@ export const isRunning = ({ live, state }: Status) => live && state === 'running
 
 export const nameOf = ({ command, profile }: Status) => command || (profile ?? '');
 
+function names(result: Result | undefined): Set<string> {
+  if (!result || 'error' in result) throw new Error(result?.error.message);
+  return new Set(result.rows.flat() as string[]);
+}
+
 async function load(backend: Backend, status: Status): Promise<Target> {
-  const [scripts, [enabled]] = await Promise.all([
+  const [scripts, [analyses, tables]] = await Promise.all([
     backend.scripts(),
-    backend.query([{ sql: 'SELECT name FROM analyses WHERE enabled' }]),
+    backend.query([{ sql: 'SELECT name FROM analyses WHERE enabled' }, { sql: 'SELECT name FROM _tables' }]),
   ]);
-  if (!enabled || 'error' in enabled) throw new Error(enabled?.error.message);
-  return { status, scripts, analyses: new Set(enabled.rows.flat() as string[]) };
+  return { status, scripts, analyses: names(analyses), tables: names(tables) };
+}
+
+// Between two polls, a program can go from one pause to the next. Only its clock tells them apart.
+async function stoppedAt(backend: Backend, status: Status): Promise<string> {
+  if (!status.live || isRunning(status)) return '';
+  return JSON.stringify(await backend.query([{ sql: 'SELECT instructions FROM process' }]));
 }
 
 export function useTarget(backend: Backend, scheduler: Scheduler) {
   const [target, setTarget] = useState<Target>();
   const [failure, setFailure] = useState<Failure>();
-  const known = useRef<{ target?: Target; failed?: boolean; busy?: boolean }>({});
+  const known = useRef<{ target?: Target; clock?: string; failed?: boolean; busy?: boolean }>({});
 
   const poll = useCallback(async () => {
     const before = known.current;
@@ -40,11 +51,13 @@ export function useTarget(backend: Backend, scheduler: Scheduler) {
       const now =
         before.target?.status.pid === status.pid ? { ...before.target, status } : await load(backend, status);
       const changed = JSON.stringify(now.status) !== JSON.stringify(before.target?.status);
-      known.current = { target: now };
+      const clock = await stoppedAt(backend, status);
+      known.current = { target: now, clock };
       if (changed) setTarget(now);
       setFailure(undefined);
-      if (isRunning(status)) scheduler.refreshIfRested();
-      else if (changed || before.failed) scheduler.refresh(['quick', 'slow', 'scan']);
+      if (changed || before.failed || clock !== before.clock)
+        scheduler.refresh(isRunning(status) ? undefined : ['quick', 'slow', 'scan']);
+      else if (isRunning(status)) scheduler.refreshIfRested();
     } catch (error) {
       known.current = { target: before.target, failed: true };
       setFailure(failureOf(error));

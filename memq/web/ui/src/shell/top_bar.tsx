@@ -1,5 +1,6 @@
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Failure } from '../backend/backend';
+import { Age } from '../components/age';
 import { useNotices } from '../components/notices';
 import { failureOf } from '../core/scheduler';
 import { useSession } from '../core/session';
@@ -41,15 +42,10 @@ function Trouble({ failure }: { failure: Failure }) {
   );
 }
 
-// A costly view is refreshed rarely, and must not pass for the present.
-function Age() {
-  const { scheduler } = useSession();
-  const [seconds, setSeconds] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setSeconds(Math.round(scheduler.age() / 1000)), 1000);
-    return () => clearInterval(timer);
-  }, [scheduler]);
-  return <span class="faint age">{seconds >= 3 && `As of ${seconds} s ago`}</span>;
+function howItEnded(state: string): string {
+  if (state === 'exec')
+    return 'The program has replaced itself with another by exec. This is its profile up to then';
+  return `The program ${state === 'killed' ? 'was killed' : 'has ended'}. This is its profile`;
 }
 
 export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promise<void> }) {
@@ -59,8 +55,8 @@ export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promi
   const [news, setNews] = useState<string>();
   const [wasLive] = useState(status.live);
   useLayoutEffect(() => {
-    if (wasLive && !status.live) setNews(`The program has ended. This is its profile, ${status.profile}.`);
-  }, [wasLive, status.live, status.profile]);
+    if (wasLive && !status.live) setNews(`${howItEnded(status.state)}, ${status.profile}.`);
+  }, [wasLive, status.live, status.state, status.profile]);
 
   const attempt = (action: Promise<unknown>) =>
     void action.then(poll, (error) => setNews(failureOf(error).message));
@@ -92,7 +88,7 @@ export function TopBar({ failure, poll }: { failure?: Failure; poll: () => Promi
           {nameOf(status)}
         </code>
         <BaselineName />
-        {live && running && <Age />}
+        {live && running && <Age since={() => scheduler.oldestAnswerAt()} least={3} />}
         {notices > 0 && (
           <a class="notice-count" href="#/overview">
             {notices} {notices > 1 ? 'notices' : 'notice'}

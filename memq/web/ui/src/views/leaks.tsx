@@ -5,6 +5,7 @@ import { Figure } from '../components/figure';
 import { Grid } from '../components/grid';
 import { Holders } from '../components/holders';
 import { idColumn, PLACE_SEARCH, siteColumn, withSite } from '../components/links';
+import { useIsUnscanned } from '../components/notices';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { here, useChoice, useNumber } from '../core/route';
@@ -39,6 +40,7 @@ const PATH = column({
 });
 
 function Details() {
+  const unscanned = useIsUnscanned();
   const kind = useChoice('kind', KINDS);
   const worst = useQuery<{ object_id: number }>(query(WORST, { kind }), 'scan').rows?.[0]?.object_id;
   const object = useNumber('object') ?? worst;
@@ -47,6 +49,7 @@ function Details() {
       <Table
         id="sites"
         title="By site"
+        empty={unscanned ? 'Unknown, since there was no scan.' : undefined}
         cost="scan"
         params={{ kind }}
         sort="bytes"
@@ -67,7 +70,7 @@ function Details() {
         cost="scan"
         sort="retained_bytes"
         from={RETAINERS}
-        empty="None is known."
+        empty={unscanned ? 'Unknown, since there was no scan.' : 'None is known.'}
         columns={[
           idColumn('object_id', 'object', 'Object'),
           siteColumn(),

@@ -1,3 +1,4 @@
+import { useMoments } from '../charts/moments';
 import { HeapChart, LineChart } from '../charts/timeline_panels';
 import type { ChartProps } from '../charts/timeline_panels';
 import { column, labelled, text } from '../components/columns';
@@ -9,7 +10,7 @@ import { Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { format } from '../core/format';
 import { amend, firstPages, go, here, useChoice, useNumber } from '../core/route';
-import { useQuery } from '../core/session';
+import { OneInstant, useQuery, useSession } from '../core/session';
 import { query, sql } from '../core/sql';
 
 const LINES = {
@@ -20,20 +21,29 @@ const LINES = {
 } satisfies Record<string, [string, ...string[]]>;
 const CHARTS = ['heap', 'blocks', 'turnover', 'mappings', 'stacks'] as const;
 
-// Intervals merge as a live run goes on, so this is the one that now holds :at. By default, the fullest.
-const MOMENT = sql`
-  SELECT at, seconds, live_bytes, max_live_bytes, live_objects, mapped_bytes, stack_bytes
-  FROM timeline WHERE at >= min(ifnull(:at, 0), (SELECT max(at) FROM timeline))
-  ORDER BY iif(:at IS NULL, -live_bytes, at), at LIMIT 1`;
+// A WITH clause whose `moment` is the first from :at on, or by default the run's peak. Moments come and go as a
+// program runs, so each panel's query finds it anew.
+function useMoment() {
+  return sql`
+    WITH ${useMoments()},
+    moment AS MATERIALIZED (
+      SELECT * FROM moments WHERE at >= min(ifnull(:at, 0), (SELECT max(at) FROM timeline))
+      ORDER BY iif(:at IS NULL, -live_bytes, at), at LIMIT 1)`;
+}
+
+const FACTS = 'SELECT * FROM moment';
+
+const LIVE_SITES = 'SELECT site_id, live_bytes FROM moment_sites WHERE at = (SELECT at FROM moment)';
 
 const LIVE_OBJECTS = sql`
   SELECT id, site_id, function, file, line, size FROM objects
-  WHERE kind = 'heap' AND allocated_at <= :at AND ifnull(freed_at > :at, 1)`;
+  WHERE kind = 'heap' AND allocated_at <= (SELECT at FROM moment) AND ifnull(freed_at > (SELECT at FROM moment), 1)`;
 
 const pick = (at: number | undefined) => amend({ ...firstPages(), at });
 
-function Slider({ at }: { at: number }) {
-  const times = useQuery<{ at: number }>(query('SELECT at FROM timeline ORDER BY at')).rows ?? [];
+function Slider({ at = 0 }: { at?: number }) {
+  const times =
+    useQuery<{ at: number }>(query(`WITH ${useMoments()} SELECT at FROM moments ORDER BY at`)).rows ?? [];
   const index = times.findIndex((row) => row.at >= at);
   return (
     <input
@@ -47,7 +57,19 @@ function Slider({ at }: { at: number }) {
   );
 }
 
-function Moment({ at, asked }: { at: number; asked: number | null }) {
+function Moment({ asked }: { asked: number | null }) {
+  const moment = useMoment();
+  const params = { at: asked };
+  const figures = query(`${moment}\n${FACTS}`, params);
+  const shown = useQuery<{ at: number }>(figures).rows?.[0];
+  const tools = (
+    <>
+      <Slider at={shown && Math.min(asked ?? shown.at, shown.at)} />
+      <button aria-disabled={asked === null} onClick={() => pick(undefined)}>
+        Go to the peak
+      </button>
+    </>
+  );
   const facts = [
     labelled('at', 'Instructions'),
     labelled('seconds', 'Seconds under memq'),
@@ -59,32 +81,28 @@ function Moment({ at, asked }: { at: number; asked: number | null }) {
   ];
   return (
     <>
-      <Panel
-        title="The moment"
-        query={query(MOMENT, { at: asked })}
-        tools={<Slider at={Math.min(asked ?? at, at)} />}
-      >
+      <Panel title="The moment" query={figures} tools={tools}>
         {([row]) => <Facts row={row} columns={facts} />}
       </Panel>
       <Table
         id="sites"
         title="Sites then"
         half
-        params={{ at }}
+        params={params}
         sort="live_bytes"
         columns={[siteColumn(), 'live_bytes']}
-        from={withSite('SELECT site_id, live_bytes FROM site_timeline WHERE at = :at')}
+        from={withSite(`${moment}\n${LIVE_SITES}`)}
         empty="Nothing was live."
-        note="Each interval keeps its 48 largest sites, and up to 16 that keep growing."
+        note="Each moment keeps its 48 largest sites, and the end of an interval up to 16 more that keep growing."
       />
       <Table
         id="objects"
         title="Objects then"
         half
         cost="slow"
-        params={{ at }}
+        params={params}
         sort="size"
-        from={LIVE_OBJECTS}
+        from={`${moment}\n${LIVE_OBJECTS}`}
         columns={[idColumn('id', 'object', 'Object'), siteColumn(), 'size']}
         empty="None that still has a row."
         note={<Notices kinds={['objects_capped']} />}
@@ -123,10 +141,11 @@ function Phases() {
   );
 }
 
-export function Timeline() {
+function Panels() {
+  const merged = useSession().status.pid === null;
   const shown = useChoice('chart', CHARTS);
   const [from, to, asked] = [useNumber('from'), useNumber('to'), useNumber('at')];
-  const moment = useQuery<{ at: number }>(query(MOMENT, { at: asked })).rows?.[0]?.at;
+  const moment = useQuery<{ at: number }>(query(`${useMoment()}\n${FACTS}`, { at: asked })).rows?.[0]?.at;
   const range: ChartProps['range'] = from !== null && to !== null && from < to ? [from, to] : undefined;
   const chart: ChartProps = {
     title: 'Over the run',
@@ -135,7 +154,7 @@ export function Timeline() {
     moment,
     onPick: pick,
     onZoom: (from, to) => go({ from, to }),
-    note: 'Time is instructions executed. Drag to zoom, and click to pick a moment. A site counts among the others while it is not one of the 48 largest.',
+    note: 'Time is instructions executed. Drag to zoom, and click to pick a moment or a spike. A site counts among the others while it is not one of the 48 largest.',
     tools: (
       <>
         {range && (
@@ -150,8 +169,14 @@ export function Timeline() {
   return (
     <>
       {shown === 'heap' ? <HeapChart {...chart} /> : <LineChart {...chart} columns={LINES[shown]} />}
-      {moment !== undefined && <Moment at={moment} asked={asked} />}
+      {!merged && <Moment asked={asked} />}
       <Phases />
     </>
   );
 }
+
+export const Timeline = () => (
+  <OneInstant.Provider value>
+    <Panels />
+  </OneInstant.Provider>
+);

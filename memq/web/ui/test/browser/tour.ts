@@ -32,12 +32,7 @@ const STOPS: Record<string, (stop: Stop) => Promise<void>> = {
     assert.ok((await tab.page.locator('.command').textContent())?.includes(HOSTILE));
   },
   async Timeline({ tab, same, shows }) {
-    const fullest = '(SELECT at FROM timeline ORDER BY live_bytes DESC, at LIMIT 1)';
-    await same(
-      'Sites then',
-      'live_bytes',
-      `SELECT live_bytes FROM site_timeline WHERE at = ${fullest} ORDER BY 1 DESC`,
-    );
+    await same('Sites then', 'live_bytes', `SELECT bytes_at_peak ${HEAP} AND bytes_at_peak ORDER BY 1 DESC`);
     const [, ...bands] = await tab.figures('Over the run', '.legend [data-value]');
     assert.deepEqual([bands.reduce((a, b) => a + b)], await tab.figures('The moment', 'live_bytes'));
     await shows('Phases', HOSTILE);

@@ -146,7 +146,7 @@ test('a killed run, and a merged profile with no analysis or debug info, say wha
   await tab.settle();
   process.kill(Number(killed), 'SIGKILL');
   await tab.panel('What holds it').getByText('Unknown, since there was no scan').waitFor();
-  await tab.panel('Blocks that keep the most alive').getByText('None is known.').waitFor();
+  await tab.panel('Blocks that keep the most alive').getByText('Unknown, since there was no scan.').waitFor();
   await tab.assertSound();
 
   run('memq', 'merge', '-o', 'merged.memq', 'bare.memq', PROFILE);

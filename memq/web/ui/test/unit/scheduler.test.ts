@@ -57,6 +57,26 @@ test('refreshes take a small share of the time, and leave scans out', async () =
   assert.ok(share > 0.02 && share < 0.027, String(share));
 });
 
+test('linked queries all run when one does', async () => {
+  const { state, watch } = setUp(1);
+  watch('a', 'linked');
+  watch('other', 'quick');
+  await drain();
+  watch('b', 'linked');
+  await drain();
+  assert.deepEqual(state.requests, ['other,a', 'a,b']);
+});
+
+test('a new answer does not make older ones pass for new', async () => {
+  const { state, scheduler, watch } = setUp(1);
+  watch('a', 'quick');
+  await drain();
+  state.now = 5000;
+  watch('b', 'quick');
+  await drain();
+  assert.equal(scheduler.oldestAnswerAt(), 1);
+});
+
 test('a request is aborted when its last watcher has gone', async () => {
   const { state, watch } = setUp(1);
   const [first, second] = [watch('a', 'quick'), watch('b', 'quick')];

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Query, Result, Rows, Value } from '../../backend/backend';
+import { Age } from '../../components/age';
 import { Frame, Loading, Message, Problem } from '../../components/panel';
 import { exact } from '../../core/format';
 import { href } from '../../core/route';
@@ -64,7 +65,8 @@ function count({ rows, truncated }: Rows): string {
 
 // Runs its query once. It is never refreshed, since nothing is known of its cost.
 export function Results({ asked }: { asked: Query }) {
-  const { backend } = useSession();
+  const { backend, status } = useSession();
+  const [askedLiveAt] = useState(() => status.live && performance.now());
   const [result, setResult] = useState<Result>();
   const [abort] = useState(() => new AbortController());
   const blank = !asked.sql.trim();
@@ -100,7 +102,15 @@ export function Results({ asked }: { asked: Query }) {
     );
   const download = <Download asked={asked} onFailure={(error) => setResult({ error })} />;
   return (
-    <Frame title="Result" note={count(result)} tools={download}>
+    <Frame
+      title="Result"
+      note={
+        <>
+          {count(result)} {askedLiveAt && <Age since={() => askedLiveAt} least={3} />}
+        </>
+      }
+      tools={download}
+    >
       <Sheet {...result} />
     </Frame>
   );
