@@ -75,7 +75,7 @@ function Details() {
           idColumn('object_id', 'object', 'Object'),
           siteColumn(),
           tag('kind'),
-          text('root'),
+          wideText('root'),
           'size',
           'retained_bytes',
         ]}
