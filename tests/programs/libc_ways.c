@@ -32,6 +32,7 @@ int main(void) {
     SHOW(!opaque_or_null(memalign(zero, 10)));
     SHOW(!(block = aligned_alloc(64, 10)));
     SHOW(!opaque_or_null(realloc(opaque_or_null(block), too_much)));
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI)
     SHOW(!opaque_or_null(realloc(opaque_or_null(block), zero)));
     SHOW(!opaque_or_null(realloc(opaque_or_null(NULL), zero)));
     SHOW(malloc_usable_size(NULL));

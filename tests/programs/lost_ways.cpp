@@ -20,7 +20,7 @@ APART static void lose() {
     if (posix_memalign(&aligned, 64, 104)) abort();
     opaque(by_a_tail_jump());
     deep(30);
-    cursor = static_cast<char *>(malloc(107)) + 5;
+    cursor = static_cast<char *>(malloc(107)) + 5;  // NOLINT(bugprone-misplaced-pointer-arithmetic-in-alloc)
 }
 
 int main() { lose(); }

@@ -5,6 +5,7 @@
 static void *volatile block;
 static volatile int depth;
 
+// NOLINTNEXTLINE(bugprone-signal-handler): only `raise` sends it.
 __attribute__((noipa)) static void on_second(int number) { block = malloc(100 + number - SIGUSR2); }
 
 __attribute__((noipa)) static void on_first(int number) { raise(number - SIGUSR1 + SIGUSR2); }
