@@ -10,6 +10,7 @@
 #include "memq/tables/columns.h"
 #include "memq/tables/stacks.h"
 #include "memq/tables/tables.h"
+#include "memq/tables/timeline.h"
 
 static bool has_site(const struct object *object) { return object->end && is_site(object->origin); }
 
@@ -135,6 +136,7 @@ COLUMN(site_fingerprint, struct site,
 COLUMN(site_place, struct site, FROM_SUMMARY(row, picoql_integer(summary->place)))
 COLUMN(site_allocator, struct site, FROM_SUMMARY(row, picoql_text(summary->allocator)))
 COLUMN(site_is_changeable, struct site, FROM_SUMMARY(row, picoql_integer(summary->is_changeable)))
+COLUMN(site_timeline, struct site, timeline_of_site(row))
 COLUMN(site_type, struct site, picoql_text(type_of(row)))
 COLUMN(site_live_objects, struct site, picoql_integer(row->allocs - row->frees))
 COLUMN(site_bytes_at_peak, struct site, picoql_integer(site_at_peak(row).bytes))
@@ -184,6 +186,7 @@ const struct picoql_table sites_table = {
         PICOQL_COMPUTED(
             "type", PICOQL_TEXT, site_type,
             "What its objects are, as MEMQ_TYPE said or --collect=variables inferred; else NULL."),
+        PICOQL_COMPUTED("timeline", PICOQL_TEXT, site_timeline, NULL),
         PICOQL_INT(struct site, allocs, "Objects allocated."),
         PICOQL_INT(struct site, frees, "How many of them were freed."),
         PICOQL_INT(struct site, allocated_bytes, "Bytes requested, in all."),

@@ -1,9 +1,11 @@
 """Comparing moments: diff, watch, --baseline and query-time --alloc-fn."""
 
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
+from conftest import edited
 
 PAYLOAD_PLACE = "SELECT function FROM {}sites WHERE max_size = 1000 AND live_objects >= 300"
 
@@ -81,6 +83,50 @@ def test_growth_counts_a_site_that_is_new(memq, live_habits):
         live_habits.tell("grow")
     largest = memq.records("script", live_habits, "growth")[0]
     assert (largest["growth"], largest["live_objects"]) == (400000, 400)
+
+
+@pytest.fixture
+def growers(shared_profile, program):
+    return lambda *arguments: shared_profile(program("growers.cpp"), *arguments)
+
+
+@pytest.mark.parametrize("arguments", [(), ("free",)])
+def test_growth_of_every_kind_whether_or_not_it_is_freed_at_the_end(memq, growers, arguments):
+    rows = memq.records("script", growers(*arguments), "growth")
+    assert [(row["place"].split()[0], row["kind"]) for row in rows] == [
+        ("map", "mmap"), ("grows_vector", "heap"), ("grows_pool", "pool"), ("grows_nodes", "heap")]
+    for row, whole in zip(rows, [100 * 65536, 262144, 2000 * 64, 2000 * 40]):
+        assert row["held_bytes"] == pytest.approx(whole, rel=0.02)
+        assert row["live_bytes"] == (0 if arguments else whole)
+        assert row["growth"] == pytest.approx(whole / 2, rel=0.3)
+
+
+def test_mappings_are_reported_where_they_matter(memq, program, growers, habits):
+    said = memq("run", "-o", "profile", "--", program("growers.cpp"), "free").stderr
+    assert "peak mapped 6.3 MiB, apart from the heap; 6.3 MiB of it in map (growers.cpp:" in said
+    report = memq("report", "profile").stdout
+    assert re.search(r"peak mapped +6.3 MiB", report)
+    assert re.search(r"6.3 MiB +0 B +200 +\d+ +map \(", report)
+    assert "mapped" not in memq("report", habits).stdout.lower()
+    assert "mapped" not in memq("run", "-o", "profile", "--", program("growers.cpp"), "a", "thread").stderr
+
+
+def test_rules_see_mappings_grow(memq, growers):
+    more = growers("free")
+    fewer = edited(more, "fewer", """
+        UPDATE process SET peak_mapped_bytes = peak_mapped_bytes / 2;
+        UPDATE _sites SET allocated_bytes = allocated_bytes / 2 WHERE kind = 'mmap'""")
+    found = memq("check", more, "no_growth", "no_site_growth", f"--baseline={fewer}", status=1).stdout
+    assert "no_growth: 1 violation" in found and "peak_mapped_bytes" in found
+    assert "no_site_growth: 2 violations" in found
+
+
+def test_who_touches_says_that_an_object_stands_for_its_site(memq, habits):
+    [(object, site, count)] = memq.rows(habits, """
+        SELECT o.id, s.id, allocs FROM objects o JOIN sites s ON s.id = site_id
+        WHERE allocs > 1 AND s.writes LIMIT 1""")
+    rows = memq.records("script", habits, "who_touches", f"object={object}")
+    assert {row["covers"] for row in rows} == {f"all of site {site}: {count:,} objects"}
 
 
 def test_calls_that_differ_only_in_their_lines_keep_their_own_fingerprints(memq, program):
