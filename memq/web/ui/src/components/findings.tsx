@@ -1,3 +1,4 @@
+import { abridge } from '../core/abridge';
 import { labelled, tag } from './columns';
 import type { ColumnSpec } from './columns';
 import { Place, SiteLink } from './links';
@@ -11,7 +12,7 @@ const ADVICE: ColumnSpec = {
   cell: (row) => (
     <>
       {row.function !== null && (row.site_id === null ? <Place row={row} /> : <SiteLink row={row} />)}
-      <p>{row.message}</p>
+      <p>{abridge(String(row.message))}</p>
     </>
   ),
 };
