@@ -116,7 +116,7 @@ void binary_close(struct binary *binary) {
     free(binary->frames.items);
     debug_info_close(&binary->debug);
     free(binary->details);
-    free(binary->fatal_imports.items);
+    free(binary->imports.items);
     for (size_t i = 0; i < binary->call_ranks.count; i++) free(binary->call_ranks.items[i].later.items);
     free(binary->call_ranks.items);
     code_map_deinit(&binary->code);
@@ -147,7 +147,7 @@ void binary_read_all(struct binary *binary) {
     binary->has_read_dwarf = true;
     binary->debug = (struct debug_info){.code = &binary->code, .strings = binary->strings};
     binary->debug_problem = debug_info_open(&binary->debug, file_with_dwarf(binary), binary->file.path,
-                                            binary->search, binary->data.is_enabled);
+                                            binary->search, binary->data.is_enabled || binary->has_locals);
     elf_file_release(file_with_dwarf(binary));
 }
 

@@ -115,9 +115,16 @@ const char *binary_missing_split_dwarf(const struct binary *binary);
 // The range that holds `address`, or NULL.
 const struct binary_range *binary_range_at(const struct binary *binary, uint64_t address);
 
-// Whether `slot` is the GOT entry of a library function that never returns, such as abort. False too
-// when the file can no longer be read.
-bool binary_is_fatal_import(struct binary *binary, uint64_t slot);
+enum binary_import {
+    IMPORT_OTHER,
+    IMPORT_FATAL,    // never returns, as abort
+    IMPORT_UNARY,    // takes one floating-point argument, as sin
+    IMPORT_COPYING,  // takes three integers at most and returns the first, as memcpy
+};
+
+// The kind of library function whose GOT entry is `slot`. IMPORT_OTHER too when the file can no longer be
+// read.
+enum binary_import binary_import_at(struct binary *binary, uint64_t slot);
 
 // These two need no DWARF, and so a Fortran function may have its symbol's name. The name is NULL only when
 // memory runs out.

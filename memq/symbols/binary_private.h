@@ -21,6 +21,11 @@ struct call_rank {
     uint32_t size, rank;
 };
 
+struct import {
+    uint64_t slot;
+    enum binary_import kind;
+};
+
 // Of one range.
 struct call_ranks {
     bool is_known;
@@ -39,10 +44,11 @@ struct binary {
     struct symbol_table symbols;
     struct code_map code;
     struct function_details *details;
-    bool has_fatal_imports;
-    ARRAY(uint64_t) fatal_imports;
+    bool has_imports;
+    ARRAY(struct import) imports;
     ARRAY(struct call_ranks) call_ranks;  // as the ranges, or empty
 
+    bool has_locals;  // so that its DWARF is read with the variables' locations
     bool has_read_dwarf;
     const char *debug_problem;
     struct debug_info debug;

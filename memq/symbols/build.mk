@@ -47,6 +47,8 @@ libsymbols_a_SOURCES = \
 	memq/symbols/library_blocks.c \
 	memq/symbols/line_table.c \
 	memq/symbols/line_table.h \
+	memq/symbols/locals.c \
+	memq/symbols/locals.h \
 	memq/symbols/names.c \
 	memq/symbols/names.h \
 	memq/symbols/paths.c \

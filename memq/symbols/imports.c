@@ -1,4 +1,4 @@
-// The library functions that a binary imports and that never return.
+// The library functions that a binary imports and whose ways matter to a reader of its code.
 #include "memq/symbols/binary_private.h"
 
 #include <fcntl.h>
@@ -34,6 +34,27 @@ static bool is_fatal(const char *name) {
     return false;
 }
 
+static bool is_among(const char *name, const char *const *names, const char *suffixes) {
+    for (; *names; names++) {
+        size_t length = strlen(*names);
+        if (!strncmp(name, *names, length) &&
+            (!name[length] || (strchr(suffixes, name[length]) && !name[length + 1])))
+            return true;
+    }
+    return false;
+}
+
+static enum binary_import kind_of(const char *name) {
+    static const char *const unary[] = {"sqrt",  "cbrt",  "exp",   "exp2", "expm1", "log",  "log2",
+                                        "log10", "log1p", "sin",   "cos",  "tan",   "asin", "acos",
+                                        "atan",  "sinh",  "cosh",  "tanh", "erf",   "erfc", "floor",
+                                        "ceil",  "round", "trunc", "rint", NULL};
+    static const char *const copying[] = {"memcpy", "memmove", "memset", "strcpy", "strncpy", NULL};
+    if (is_fatal(name)) return IMPORT_FATAL;
+    if (is_among(name, unary, "f")) return IMPORT_UNARY;
+    return is_among(name, copying, "") ? IMPORT_COPYING : IMPORT_OTHER;
+}
+
 static bool read_relocations(struct binary *binary, const struct elf_file *file, const char *section_name) {
     struct elf_section section;
     if (!elf_file_find_section(file, ".dynsym", &section)) return true;
@@ -45,28 +66,29 @@ static bool read_relocations(struct binary *binary, const struct elf_file *file,
         if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
         if (!gelf_getsym(symbols, GELF_R_SYM(relocation.r_info), &symbol)) continue;
         const char *name = elf_strptr(file->elf, section.header.sh_link, symbol.st_name);
-        if (name && is_fatal(name) && !ARRAY_PUSH(&binary->fatal_imports, relocation.r_offset)) return false;
+        struct import import = {relocation.r_offset, name ? kind_of(name) : IMPORT_OTHER};
+        if (import.kind && !ARRAY_PUSH(&binary->imports, import)) return false;
     }
     return true;
 }
 
 // Relocations are large and only this needs them, so they are read from a second opening that keeps nothing.
-static bool find_fatal_imports(struct binary *binary) {
+static bool find_imports(struct binary *binary) {
     struct elf_file file;
     int fd = fcntl(binary->fd, F_DUPFD_CLOEXEC, 0);
     if (fd < 0 || elf_file_open(&file, fd, binary->info.path)) return false;
-    binary->fatal_imports.count = 0;
+    binary->imports.count = 0;
     bool succeeded =
         read_relocations(binary, &file, ".rela.plt") && read_relocations(binary, &file, ".rela.dyn");
     file.status = binary->file.status;  // What counts is a change since the first opening.
-    if (!elf_file_is_unchanged(&file)) binary->fatal_imports.count = 0;
+    if (!elf_file_is_unchanged(&file)) binary->imports.count = 0;
     elf_file_close(&file);
     return succeeded;
 }
 
-bool binary_is_fatal_import(struct binary *binary, uint64_t slot) {
-    if (!binary->has_fatal_imports) binary->has_fatal_imports = find_fatal_imports(binary);
-    for (size_t i = 0; i < binary->fatal_imports.count; i++)
-        if (binary->fatal_imports.items[i] == slot) return true;
-    return false;
+enum binary_import binary_import_at(struct binary *binary, uint64_t slot) {
+    if (!binary->has_imports) binary->has_imports = find_imports(binary);
+    for (size_t i = 0; i < binary->imports.count; i++)
+        if (binary->imports.items[i].slot == slot) return binary->imports.items[i].kind;
+    return IMPORT_OTHER;
 }

@@ -6,6 +6,7 @@
 
 #include "memq/analyses/list.h"
 #include "memq/symbols/data.h"
+#include "memq/symbols/locals.h"
 
 struct opened {
     struct binary *binary;
@@ -34,6 +35,7 @@ static struct opened open_file(int fd, const char *path) {
     const char *error;
     opened.binary = binary_open(fd, path, &binaries_search, &error);
     if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary);
+    if (opened.binary && analysis_is_on(ANALYSIS_loops)) locals_enable(opened.binary);
     return opened;
 }
 

@@ -44,6 +44,9 @@ INSERT INTO rules(rule, combined, note) VALUES
     ('same', 'iif($ IS excluded.$, $, NULL)', 'NULL where the processes differ.'),
     ('min', 'coalesce(min($, excluded.$), $, excluded.$)', NULL),
     ('max', 'coalesce(max($, excluded.$), $, excluded.$)', NULL),
+    -- A grade below 20 is not serial, and then a profile that has none leaves the verdict open.
+    ('worst', 'iif(max(ifnull($, 0), ifnull(excluded.$, 0)) >= 20, max(ifnull($, 0), ifnull(excluded.$, 0)),
+                   max($, excluded.$))', NULL),
     ('whole_sum', '$ + excluded.$', NULL);  -- Nothing is taken out of it.
 INSERT INTO rules(rule, combined, total, reduced) VALUES
     -- Byte states can fall: each of several children may be the first to write a byte of its copy of a block.
@@ -142,6 +145,7 @@ INSERT INTO treatments VALUES
     ('_loops', 'id', 'id'), ('_loops', 'key', 'function_id place_id address depth'), ('_loops', 'first', 'parent_id'),
     ('_loops', 'sum', 'entries iterations total_instructions span_instructions'),
     ('_loops', 'min', 'min_trips'), ('_loops', 'max', 'max_trips carried'),
+    ('_loops', 'worst', 'grade'), ('_loops', 'same', 'clause'), ('_dependences', 'trait', 'via variable'),
     ('_dependences', 'key', 'loop_id kind source_place_id sink_place_id'),
     ('_dependences', 'trait', 'min_distance max_distance on_stack'), ('_dependences', 'shared_sum', 'count'),
     ('_patterns', 'key', 'loop_id place_id access size'), ('_patterns', 'trait', 'pattern stride outer_stride'),
@@ -196,6 +200,8 @@ CREATE TEMP TABLE late_columns(table_name TEXT, name TEXT, type TEXT, doc TEXT);
 INSERT INTO late_columns VALUES
     ('_sites', 'timeline', 'TEXT', NULL),
     ('process', 'peak_mapped_bytes', 'INTEGER', 'The most that it had mapped at once.'),
+    ('_loops', 'grade', 'INTEGER', NULL), ('_loops', 'clause', 'TEXT', 'The OpenMP clauses that its verdict calls for.'),
+    ('_dependences', 'via', 'TEXT', NULL), ('_dependences', 'variable', 'TEXT', 'The scalar or global that it went through.'),
     ('process', 'signal', 'INTEGER', 'The number of the signal that ended it, if one did.'),
     ('process', 'stack_limit', 'INTEGER', 'The --num-callers that it ran with; 0 if its stacks are whole.'),
     ('shared_cache_lines', 'users', 'TEXT', 'Up to three threads that use it most, in words, by their `local_id`.'),

@@ -1,7 +1,7 @@
 -- Large strides, and whether an interchange would cure them; needs --collect=loops.
 -- It would if `outer_stride`, the step from one entry of the loop to the next, is small. Whether it is legal
 -- depends on what both loops carry.
--- caveat: These are observations of one run, and values carried in registers are not seen.
+-- caveat: These are observations of one run; other input may reveal other dependences.
 -- param min_bytes=64: The smallest stride to show.
 -- param limit=20: How many rows to show.
 SELECT place(a.function, a.file, a.line) AS place, a.access, a.stride, a.outer_stride, sum(a.count) AS accesses,

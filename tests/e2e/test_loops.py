@@ -68,7 +68,7 @@ def test_entries_of_tail_calls_and_of_stacks_that_never_return(memq, cycles):
 
 def test_dead_frames_and_blocks_carry_nothing_but_realloc_does(memq, cycles):
     query = """SELECT d.kind, d.count FROM dependences d JOIN loops l ON l.id = d.loop_id
-               WHERE l.function = '{}' AND d.sink_file LIKE '%cycles.cpp' ORDER BY 1"""
+               WHERE l.function = '{}' AND via = 'memory' AND d.sink_file LIKE '%cycles.cpp' ORDER BY 1"""
     assert memq.rows(cycles, query.format("private_memory")) == []
     assert memq.rows(cycles, query.format("through_realloc")) == [("raw", 9), ("waw", 9)]
 
@@ -115,7 +115,49 @@ def test_scripts(memq, cycles):
 
 @pytest.mark.parametrize("name", ["loop_tree", "parallel_loops", "loop_blockers", "strides"])
 def test_scripts_give_their_caveat(memq, cycles, name):
-    assert "one run, and values carried in registers are not seen" in memq("script", cycles, name).stderr
+    assert "observations of one run" in memq("script", cycles, name).stderr
+
+
+def verdicts_of(memq, target, columns="verdict"):
+    return {name: tuple(row) for name, *row in memq.rows(target, f"""
+        SELECT f.name, {columns} FROM loops l JOIN functions f ON f.id = l.function_id
+        WHERE depth = 1 AND l.file LIKE '%/verdicts.c' AND f.name <> 'main' ORDER BY iterations""")}
+
+
+@pytest.mark.parametrize("build", [("gcc", "-O0"), ("gcc", "-O1"), ("gcc", "-O2"), ("clang", "-O0")], ids=" ".join)
+def test_verdicts(memq, program, shared_profile, build):
+    profile = shared_profile(program("verdicts.c", build[1], "-lm", compiler=build[0]), options=LOOPS)
+    found = verdicts_of(memq, profile)
+    assert len(found) > 40
+    allowed = {"unsafe": ("serial", None)}
+    assert {name: verdict for name, [verdict] in found.items()
+            if verdict not in allowed.get(name.split("_")[0], name.split("_")[:1])} == {}
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O1", "-O2"])
+def test_clauses_name_the_variables(memq, program, shared_profile, level):
+    profile = shared_profile(program("verdicts.c", level, "-lm", compiler="gcc"), options=LOOPS)
+    clauses = {"reduction_product": "reduction(*:product)", "reduction_bits": "reduction(^:bits)",
+               "reduction_greatest": "reduction(max:most)", "reduction_least": "reduction(min:least)",
+               "reduction_histogram": "reduction(+:bins)", "reduction_in_callee": "reduction(+:total)",
+               "private_scratch": "private(scratch)", "private_local_buffer": "private(row)",
+               "parallel_calls": None}
+    found = verdicts_of(memq, profile, "clause")
+    assert {name: found[name][0] for name in clauses} == clauses
+    printed = memq("script", profile, "parallel_loops", "limit=1000").stdout
+    assert "reduction(max:most)" in printed and "serial_horner" not in printed
+    horner = memq.value(profile, "SELECT id FROM loops WHERE function = 'serial_horner'")
+    blocker = {"kind": "raw", "count": 63, "via": "memory" if level == "-O0" else "register", "variable": "value"}
+    assert first_row(memq, profile, "loop_blockers", [f"loop={horner}"], blocker) == blocker
+
+
+def test_merging_gives_the_worst_verdict(memq, program, shared_profile):
+    binary = program("verdicts.c", "-O1", "-lm", compiler="gcc")
+    one, two = shared_profile(binary, options=LOOPS), shared_profile(binary, "overlap", options=LOOPS)
+    memq("merge", "-o", "merged", two, one)
+    found = [verdicts_of(memq, profile) for profile in (one, two, "merged")]
+    assert [each["parallel_pointers"][0] for each in found] == ["parallel", "serial", "serial"]
+    assert [each["unsafe_single_trip"][0] for each in found] == [None, "parallel", "parallel"]
 
 
 def test_report_and_stock_sqlite(memq, cycles, habits):
@@ -130,7 +172,7 @@ def test_report_and_stock_sqlite(memq, cycles, habits):
 def test_forked_child_goes_on_in_its_loop(memq, program):
     parent = memq.profile(program("cycles.cpp", "-O2", *PLAIN, compiler="g++"), "fork", options=LOOPS)
     query = """SELECT iterations, count FROM loops l JOIN dependences d ON d.loop_id = l.id
-               WHERE function = 'split' AND kind = 'raw' AND sink_function = function"""
+               WHERE function = 'split' AND kind = 'raw' AND via = 'memory' AND sink_function = function"""
     assert memq.rows(parent, query) == [(5, 4)]
     assert memq.rows(f"{parent}.1", query) == [(10, 9)]
 

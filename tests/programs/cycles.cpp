@@ -190,7 +190,7 @@ static void leave_handlers(int n) {
 // The child runs the second half.
 APART static void split(int n) {
     for (int i = 0; i < n; i++) {
-        cells[600] = cells[600] + 1;
+        cells[600] = cells[600] % n + 1;
         if (cells[600] == n / 2 && fork()) break;
     }
 }

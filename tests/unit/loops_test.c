@@ -26,6 +26,8 @@ static struct {
     struct event now, written[BYTES], read[BYTES];
     uint32_t entries, accesses;
     bool touched[DEPTH][BYTES];
+    struct step first_reads[BYTES][DEPTH];  // since the last write, in the latest entry at each depth
+    bool may_follow_read[LOOPS_USED + 1][TAPS_USED + 1], must_follow_read[LOOPS_USED + 1][TAPS_USED + 1];
     struct dependence dependences[LOOPS_USED + 1][DEPENDENCE_KINDS][TAPS_USED + 1][TAPS_USED + 1];
     uint64_t flows[MAX_NODES][MAX_NODES], working_sets[MAX_NODES];
     struct trips trips[LOOPS_USED + 1];
@@ -53,6 +55,28 @@ static void expect_dependence(const struct event *source, enum dependence_kind k
     expected->latest = model.accesses;
 }
 
+static void note_read(uint64_t byte) {
+    for (uint32_t depth = 0; depth < model.now.depth; depth++)
+        if (model.first_reads[byte][depth].entry != model.now.path[depth].entry)
+            model.first_reads[byte][depth] = model.now.path[depth];
+}
+
+// A write depends on every read since the last one. Of those that a later read has hidden, it must find the
+// outermost loop's that began after the last write.
+static void expect_hidden_reads(uint64_t byte) {
+    const struct event *written = &model.written[byte];
+    bool is_outermost = written->tap;
+    for (uint32_t depth = 0; depth < model.now.depth; depth++) {
+        const struct step *read = &model.first_reads[byte][depth], *now = &model.now.path[depth];
+        if (read->entry != now->entry || read->iteration == now->iteration) continue;
+        model.may_follow_read[now->loop][model.now.tap] = true;
+        if (depth < written->depth && written->path[depth].entry == now->entry) continue;
+        model.must_follow_read[now->loop][model.now.tap] |= is_outermost;
+        is_outermost = false;
+    }
+    memset(model.first_reads[byte], 0xff, sizeof model.first_reads[byte]);
+}
+
 static void access_at_random(void) {
     struct tap *tap = &TAPS[model.now.tap = 1 + random_below(TAPS_USED)];
     const struct point *point = &POINTS[COURSES[model.now.tap].point];
@@ -67,10 +91,12 @@ static void access_at_random(void) {
             expect_dependence(&model.written[byte], RAW);
             model.flows[model.written[byte].node][model.now.node]++;
             model.read[byte] = model.now;
+            note_read(byte);
         }
         if (point->mode & MODE_WRITE) {
             expect_dependence(&model.written[byte], WAW);
             expect_dependence(&model.read[byte], WAR);
+            expect_hidden_reads(byte);
             model.written[byte] = model.now;
             model.read[byte] = (struct event){0};
         }
@@ -80,8 +106,10 @@ static void access_at_random(void) {
 static void renew_at_random(void) {
     uint64_t start = random_below(BYTES), end = start + random_below(BYTES - start);
     contents_renewed(model.base + start, model.base + end);
-    for (uint64_t byte = start; byte < end; byte++)
+    for (uint64_t byte = start; byte < end; byte++) {
         model.written[byte] = model.read[byte] = (struct event){0};
+        memset(model.first_reads[byte], 0xff, sizeof model.first_reads[byte]);
+    }
 }
 
 static struct step *begin_step(uint32_t loop) {
@@ -157,7 +185,7 @@ static void begin(uint64_t seed, uint32_t max_nodes) {
     }
     for (unsigned i = 0; i < TAPS_USED; i++) {
         struct point point = {.size = sizes[i / 2], .kind = POINT_DYNAMIC, .mode = 1 + random_below(3)};
-        taps_add(arena_append(REGION_POINTS, &point, sizeof point), 0, false);
+        taps_add((struct course){.point = arena_append(REGION_POINTS, &point, sizeof point)});
     }
 }
 
@@ -167,15 +195,24 @@ static void check_dependences(void) {
     const struct dependence *all = &model.dependences[0][0][0][0];
     for (size_t i = 0; i < sizeof model.dependences / sizeof *all; i++) expected_count += all[i].count > 0;
     ck_assert_uint_gt(expected_count, 20);
-    ck_assert_uint_eq(DEPENDENCE_COUNT - 1, expected_count);
+
     for (const struct dependence *found = DEPENDENCES + 1; found < DEPENDENCES + DEPENDENCE_COUNT; found++) {
         const struct dependence *expected =
             &model.dependences[found->loop][found->kind][found->source][found->sink];
+        expected_count -= expected->count > 0;
+        if (found->kind == WAR) {
+            ck_assert(model.may_follow_read[found->loop][found->sink]);
+            ck_assert_uint_ge(found->count, expected->count);
+            model.must_follow_read[found->loop][found->sink] = false;
+            continue;
+        }
         ck_assert_uint_eq(found->count, expected->count);
         ck_assert_uint_eq(found->min_distance, expected->min_distance);
         ck_assert_uint_eq(found->max_distance, expected->max_distance);
     }
+    ck_assert_uint_eq(expected_count, 0);
     for (uint32_t loop = 1; loop <= LOOPS_USED; loop++) {
+        for (uint32_t tap = 1; tap <= TAPS_USED; tap++) ck_assert(!model.must_follow_read[loop][tap]);
         ck_assert_mem_eq(&LOOPS[loop].trips, &model.trips[loop], sizeof(struct trips));
         ck_assert_uint_eq(LOOPS[loop].span, model.spans[loop]);
     }

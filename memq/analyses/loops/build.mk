@@ -7,6 +7,8 @@ LOOPS_CORE_SOURCES = \
 	memq/analyses/loops/levels.h \
 	memq/analyses/loops/node_flows.c \
 	memq/analyses/loops/node_flows.h \
+	memq/analyses/loops/rereads.c \
+	memq/analyses/loops/rereads.h \
 	memq/analyses/loops/taps.c \
 	memq/analyses/loops/taps.h \
 	memq/analyses/loops/state.h \
@@ -14,6 +16,21 @@ LOOPS_CORE_SOURCES = \
 	memq/analyses/loops/traces.h
 RECORDER_SOURCES += $(LOOPS_CORE_SOURCES) memq/analyses/loops/recorder.c
 ANALYSIS_TABLE_SOURCES += \
+	memq/analyses/loops/accumulators.c \
+	memq/analyses/loops/accumulators.h \
+	memq/analyses/loops/blocks.c \
+	memq/analyses/loops/carriers.c \
+	memq/analyses/loops/carriers.h \
+	memq/analyses/loops/counters.c \
+	memq/analyses/loops/counters.h \
+	memq/analyses/loops/fingerprints.c \
+	memq/analyses/loops/fingerprints.h \
+	memq/analyses/loops/operation.c \
+	memq/analyses/loops/operation.h \
+	memq/analyses/loops/values.c \
+	memq/analyses/loops/values.h \
+	memq/analyses/loops/verdicts.c \
+	memq/analyses/loops/verdicts.h \
 	memq/analyses/loops/decode.c \
 	memq/analyses/loops/edges.c \
 	memq/analyses/loops/forest.c \

@@ -6,7 +6,7 @@
 #include "memq/profile/basics.h"
 #include "memq/tables/program_memory.h"
 
-enum { MAX_RANGE_BYTES = 4 << 20, WINDOW_BYTES = 512 };
+enum { MAX_RANGE_BYTES = 4 << 20, WINDOW_BYTES = 512, MAX_CALLEE_INSTRUCTIONS = 500, CACHED_CALLEES = 4096 };
 
 static uint16_t register_bit(ZydisRegister name) {
     ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
@@ -17,7 +17,7 @@ static void note_memory(struct vertex *vertex, const ZydisDecodedOperand *operan
     ZydisRegister base = operand->mem.base;
     vertex->bases |= register_bit(base);
     if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-        vertex->stores |= base != ZYDIS_REGISTER_RSP && base != ZYDIS_REGISTER_RBP;
+        vertex->does_work |= base != ZYDIS_REGISTER_RSP && base != ZYDIS_REGISTER_RBP;
     if (base == ZYDIS_REGISTER_RIP)
         *(operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN ? &vertex->reference : &vertex->slot) =
             vertex->address + vertex->length + operand->mem.disp.value;
@@ -60,6 +60,7 @@ static struct vertex describe(uint64_t address, const ZydisDecodedInstruction *i
 // Reads instructions one after another, through a window on the program's memory.
 struct sweep {
     uint64_t address, end;
+    bool wants_operations;
     uint64_t window_start, window_end;
     uint8_t window[WINDOW_BYTES];
 };
@@ -82,31 +83,121 @@ static bool sweep_next(struct sweep *sweep, struct vertex *vertex) {
     *vertex = ZYAN_SUCCESS(status) ? describe(address, &instruction, operands)
                                    : (struct vertex){.address = address, .length = 1};
     sweep->address += vertex->length;
+    if (ZYAN_SUCCESS(status) && sweep->wants_operations)
+        vertex->operation = operation_of(&instruction, operands, sweep->address);
     return true;
+}
+
+static enum binary_import import_at(const struct graph *graph, uint64_t slot) {
+    return binary_import_at(graph->binary, slot - graph->bias);
 }
 
 // What follows a call that never returns is unrelated code, and an edge to it could close a false cycle. A
 // function may return if it has a `ret`, jumps elsewhere or runs off its end.
-static bool may_return(const struct graph *graph, const struct vertex *call) {
-    if (!call->target) return !binary_is_fatal_import(graph->binary, call->slot - graph->bias);
-    const struct binary_range *range = binary_range_at(graph->binary, call->target - graph->bias);
+static bool code_may_return(const struct graph *graph, uint64_t target) {
+    const struct binary_range *range = binary_range_at(graph->binary, target - graph->bias);
     if (!range) return true;
-    struct sweep sweep = {.address = call->target, .end = range->end + graph->bias};
+    struct sweep sweep = {.address = target, .end = range->end + graph->bias};
     bool runs_on = true;
     for (struct vertex vertex; sweep_next(&sweep, &vertex);) {
-        bool leaves = vertex.is_jump && (vertex.target < call->target || vertex.target >= sweep.end);
-        if (leaves)
-            return !binary_is_fatal_import(graph->binary, vertex.slot - graph->bias) ||
-                   range->kind != BINARY_RANGE_STUB;
+        bool leaves = vertex.is_jump && (vertex.target < target || vertex.target >= sweep.end);
+        if (leaves) return range->kind != BINARY_RANGE_STUB || import_at(graph, vertex.slot) != IMPORT_FATAL;
         if (vertex.is_return) return true;
         if (!vertex.is_padding) runs_on = vertex.falls_through && !vertex.is_call;
     }
     return runs_on || sweep.address < sweep.end;
 }
 
+// What has been found out about recent callees. Requests come one at a time.
+struct callee {
+    const struct binary *binary;
+    uint64_t address;
+    bool may_return, has_effect;
+    struct effect {
+        uint64_t reads, writes;
+        bool returns_argument;
+    } effect;
+};
+
+static struct callee *callee_at(const struct graph *graph, uint64_t target) {
+    static struct callee cache[CACHED_CALLEES];
+    struct callee *callee = &cache[hash_mix(0, target) % CACHED_CALLEES];
+    if (callee->binary != graph->binary || callee->address != target)
+        *callee = (struct callee){graph->binary, target, .may_return = code_may_return(graph, target)};
+    return callee;
+}
+
+static bool may_return(const struct graph *graph, const struct vertex *call) {
+    return call->target ? callee_at(graph, call->target)->may_return
+                        : import_at(graph, call->slot) != IMPORT_FATAL;
+}
+
+#define ANY_EFFECT ((struct effect){.reads = UINT64_MAX, .writes = RESULT_REGISTERS})
+
+static struct effect effect_of_import(const struct graph *graph, uint64_t slot) {
+    switch (import_at(graph, slot)) {
+    case IMPORT_FATAL: return (struct effect){0};
+    case IMPORT_UNARY: return (struct effect){.reads = REG_BIT(REG_XMM0), .writes = RESULT_REGISTERS};
+    case IMPORT_COPYING:
+        return (struct effect){REG_BIT(REG_RDI) | REG_BIT(REG_RSI) | REG_BIT(REG_RDX), RESULT_REGISTERS,
+                               true};
+    default: return ANY_EFFECT;
+    }
+}
+
+// The registers that the code may take, and those for results that it may change: GCC keeps values in the
+// others across a call. `budget` is how many more instructions may be read.
+static struct effect effect_of_code(const struct graph *graph, uint64_t target, int *budget) {
+    const struct binary_range *range = binary_range_at(graph->binary, target - graph->bias);
+    if (!range) return ANY_EFFECT;
+    struct sweep sweep = {.address = target, .end = range->end + graph->bias, .wants_operations = true};
+    struct effect effect = {0};
+    uint64_t set = 0;  // on every path, as it comes before any jump
+    bool has_jumped = false;
+    for (struct vertex vertex; effect.reads != ~set && sweep_next(&sweep, &vertex);) {
+        if (range->kind == BINARY_RANGE_STUB && vertex.is_jump) return effect_of_import(graph, vertex.slot);
+        struct effect step = {.reads = vertex.operation.reads | vertex.bases |
+                                       REG_BIT(vertex.operation.memory.index),
+                              .writes = vertex.operation.writes};
+        bool leaves =
+            vertex.is_jump && (!vertex.target || vertex.target < target || vertex.target >= sweep.end);
+        if (--*budget < 0)
+            step = ANY_EFFECT;
+        else if (vertex.is_call || leaves)
+            step = vertex.target ? effect_of_code(graph, vertex.target, budget)
+                                 : effect_of_import(graph, vertex.slot);
+        effect.reads |= step.reads & ~set;
+        effect.writes |= step.writes & RESULT_REGISTERS;
+        has_jumped |= vertex.is_jump;
+        if (!has_jumped) set |= vertex.operation.writes & ~effect.reads;
+    }
+    return effect;
+}
+
+static struct effect effect_of_call(const struct graph *graph, const struct vertex *call) {
+    if (!call->target) return effect_of_import(graph, call->slot);
+    struct callee *callee = callee_at(graph, call->target);
+    int budget = MAX_CALLEE_INSTRUCTIONS;
+    if (!callee->has_effect) callee->effect = effect_of_code(graph, call->target, &budget);
+    callee->has_effect = true;
+    return callee->effect;
+}
+
+void graph_describe_calls(struct graph *graph) {
+    for (struct vertex *call = graph->vertices.items; call < graph->vertices.items + graph->instruction_count;
+         call++) {
+        if (!call->is_call) continue;
+        struct effect effect = vertex_loop(call) ? effect_of_call(graph, call) : ANY_EFFECT;
+        call->arguments = effect.reads;
+        call->returns_argument = effect.returns_argument;
+        call->operation.writes = effect.writes;
+    }
+}
+
 static bool decode_range(struct graph *graph, const struct binary_range *range) {
     if (range->end - range->start > MAX_RANGE_BYTES) return false;
-    struct sweep sweep = {.address = range->start + graph->bias, .end = range->end + graph->bias};
+    struct sweep sweep = {
+        .address = range->start + graph->bias, .end = range->end + graph->bias, .wants_operations = true};
     for (struct vertex vertex; sweep_next(&sweep, &vertex);) {
         if (sweep.address == sweep.end || (vertex.is_call && !may_return(graph, &vertex)))
             vertex.falls_through = false;

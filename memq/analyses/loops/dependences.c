@@ -14,6 +14,7 @@ static uint32_t find(const struct dependence *wanted) {
     bool *is_found = &LOOPS[wanted->loop].has_dependence[wanted->kind];
     if (DEPENDENCE_COUNT > MAX_DEPENDENCES && *is_found) {
         STATE->notices |= LOOPS_DEPENDENCES_FULL;
+        LOOPS[wanted->loop].has_lost_dependences = true;
         return 0;
     }
     *is_found |= !wanted->is_ignored;
@@ -56,6 +57,8 @@ static __attribute__((noinline)) struct dependence *look_up(const struct sightin
                                 .source = sighting->source,
                                 .sink = sighting->sink,
                                 .kind = sighting->kind,
+                                .address = sighting->address,
+                                .frame = sighting->level->frame + sizeof(uint64_t),
                                 .min_distance = MAX_DISTANCE,
                                 .is_ignored = is_from_binding(sighting)};
     return &DEPENDENCES[*cache_slot(sighting) = find(&wanted)];
@@ -68,11 +71,12 @@ hot_inline void count(const struct sighting *sighting) {
         dependence = look_up(sighting);
     if (unlikely(is_as_far(sighting, dependence->min_distance) <=
                  is_as_far(sighting, dependence->max_distance + 1))) {
-        uint32_t distance = distance_of(sighting);
+        uint32_t distance = sighting->stamp < TICK ? MAX_DISTANCE : distance_of(sighting);
         dependence->min_distance = min_u64(dependence->min_distance, distance);
         dependence->max_distance = max_u64(dependence->max_distance, distance);
     }
     dependence->is_off_stack |= !sighting->is_on_stack;
+    dependence->has_read_value |= sighting->has_read_value;
     // An access that spans several runs can meet the same source in each.
     dependence->count += dependence->latest != sighting->serial;
     dependence->latest = sighting->serial;

@@ -14,19 +14,21 @@ extern struct dependence_queue {
         const struct level *level;
         uint64_t passes;  // that the level had begun
         uint64_t serial;  // the sink's count
+        uint64_t address;
         uint32_t sink;
         uint8_t kind;
-        bool is_on_stack;
+        bool is_on_stack, has_read_value;
         uint32_t source, dependence;  // found while draining
-    } sightings[QUEUE_LENGTH + DEPENDENCE_KINDS];
+    } sightings[QUEUE_LENGTH + DEPENDENCE_KINDS + 2];
 } dependence_queue;
 
-// Until then there is room for one of each kind.
+// Until then there is room for one of each kind, and for those of rereads.h.
 hot_inline bool dependences_is_full(void) { return dependence_queue.count >= QUEUE_LENGTH; }
 
 // Queues a dependence if `stamp`, which `level` holds, is of an earlier pass.
 hot_inline void dependences_consider(uint64_t stamp, struct level *level, const struct tap *sink,
-                                     enum dependence_kind kind, uint64_t address, bool is_stack_relative) {
+                                     enum dependence_kind kind, uint64_t address, bool is_stack_relative,
+                                     bool has_read_value) {
     if (stamp >= level->pass_began) return;
     bool is_on_stack = is_stack_relative || ((address + STACK_RED_ZONE >= PROFILE->calls.lowest) &
                                              (address < LOOPS_STATE->ladder->base));
@@ -39,6 +41,8 @@ hot_inline void dependences_consider(uint64_t stamp, struct level *level, const 
     sighting->serial = sink->count;
     sighting->sink = sink - TAPS;
     sighting->kind = kind;
+    sighting->address = address;
+    sighting->has_read_value = has_read_value;
     sighting->is_on_stack = is_on_stack;
 }
 

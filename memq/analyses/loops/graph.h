@@ -2,6 +2,7 @@
 #ifndef MEMQ_ANALYSES_LOOPS_GRAPH_H
 #define MEMQ_ANALYSES_LOOPS_GRAPH_H
 
+#include "memq/analyses/loops/operation.h"
 #include "memq/common/array.h"
 #include "memq/symbols/binary.h"
 
@@ -15,8 +16,12 @@ struct vertex {
     uint16_t results;    // and for the register that receives `reference`
     uint8_t length;
     bool falls_through, is_jump, is_call, is_return, is_padding;
-    bool repeats;  // it has a `rep` prefix
-    bool stores;   // to memory that is not addressed through the stack or frame pointer
+    bool repeats;    // it has a `rep` prefix
+    bool does_work;  // It stores outside the frame or updates an accumulator, as no loop's test does.
+
+    struct operation operation;
+    uint64_t arguments;     // the registers that a call may take
+    bool returns_argument;  // its first
 
     uint32_t first_edge, edge_count;
 
@@ -24,6 +29,18 @@ struct vertex {
     struct vertex *header;  // of the innermost loop around it; for a header, around its own loop
     struct vertex *joins;   // where it meets the code that the entry reaches; itself, if it is such code
     bool is_header;
+
+    // Found by carriers_find.
+    bool is_scalar;           // its memory operand is at a fixed place in the frame, or at a constant address
+    uint8_t reduction;        // the operator, if it loads or stores an accumulator in memory
+    uint8_t may_be_returned;  // that accumulator's value, as a set of enum result
+    bool is_read_after;       // its own loop, from a register
+    uint8_t ending;           // of a header's loop, as are the next three
+    const struct vertex *counted_exit, *only_exit;
+    uint32_t last_block;
+    uint32_t block;  // from 1; 0 where the entry does not reach
+    uint32_t entry_count;
+    int64_t stack_offset;
 };
 
 // The instructions come first, in order of address. Each jump table is one more vertex, between the jumps
@@ -45,6 +62,9 @@ bool graph_connect(struct graph *graph);
 
 bool graph_find_loops(struct graph *graph, struct vertex *entry);
 
+// Says which registers each call takes and sets, once the loops are known.
+void graph_describe_calls(struct graph *graph);
+
 static inline struct vertex *graph_instruction_at(const struct graph *graph, uint64_t address) {
     struct vertex *floor =
         array_floor(graph->vertices.items, graph->instruction_count, sizeof *floor, address);
@@ -54,6 +74,23 @@ static inline struct vertex *graph_instruction_at(const struct graph *graph, uin
 static inline struct vertex *graph_successor(const struct graph *graph, const struct vertex *vertex,
                                              uint32_t index) {
     return &graph->vertices.items[graph->edges.items[vertex->first_edge + index]];
+}
+
+// The header of the innermost loop that holds the vertex, or NULL.
+static inline struct vertex *vertex_loop(const struct vertex *vertex) {
+    return vertex->is_header ? (struct vertex *)vertex : vertex->header;
+}
+
+static inline bool vertex_is_within(const struct vertex *vertex, const struct vertex *header) {
+    while (vertex && vertex != header) vertex = vertex->header;
+    return vertex;
+}
+
+static inline bool graph_can_leave(const struct graph *graph, const struct vertex *vertex,
+                                   const struct vertex *header) {
+    for (uint32_t i = 0; i < vertex->edge_count; i++)
+        if (!vertex_is_within(graph_successor(graph, vertex, i), header)) return true;
+    return vertex->is_jump && vertex->falls_through && vertex->edge_count == 1;
 }
 
 // The split-off part of a function that holds `address`, or NULL.

@@ -97,6 +97,7 @@ static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
     level->floor = parent->floor;
     level->function = function;
     level->loop = loop;
+    level->nesting = parent->nesting + (loop != 0);
     level->node = node ? node : parent->node;
     level->owns_node = node;
     level->is_testing = level->needs_care = false;
@@ -113,6 +114,7 @@ static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
 
 static void take_care(const struct level *level) {
     if (level->owns_node && level_is_disturbed(level, STATE->ladder)) NODES[level->node].is_disturbed = true;
+    LOOPS[level->loop].is_disturbed |= level_is_disturbed(level, STATE->ladder);
     dependences_drain();
 }
 
@@ -183,6 +185,21 @@ static __attribute__((noinline)) void switch_ladder(void) {
 void levels_resume(uint64_t clock) {
     charge(clock);
     if (unlikely(followed != CALLS->running->serial)) switch_ladder();
+}
+
+void levels_note_system_call(void) {
+    if (!STATE->top) return;
+    for (const struct level *level = STATE->top; level->began > STATE->ladder->system_call; level--)
+        LOOPS[level->loop].makes_system_calls = true;
+    STATE->ladder->system_call = STATE->tick;
+}
+
+void levels_note_read_accumulator(uint64_t stamp) {
+    struct ladder *ladder = STATE->ladder;
+    const struct level *holder = &ladder->levels[levels_search(stamp)];
+    for (const struct level *level = holder; level->began > ladder->accumulator_read; level--)
+        LOOPS[level->loop].has_read_accumulator = true;
+    ladder->accumulator_read = max_u64(ladder->accumulator_read, holder->began);
 }
 
 // A chain of tail calls can be endless, so one that comes round again goes back to its level.

@@ -29,6 +29,10 @@ void levels_pass(uint64_t position, uint64_t sp, uint64_t clock);
 // Takes up the running stack's ladder, for the accesses of the kernel and of stubs, which no code announces.
 void levels_resume(uint64_t clock);
 
+// Each tells the open loops; the second, those that had begun by `stamp`.
+void levels_note_system_call(void);
+void levels_note_read_accumulator(uint64_t stamp);
+
 // The height of the innermost open level that had begun by `stamp`. It is here so that the compiler sees how
 // few registers a call to it disturbs.
 static __attribute__((noinline, unused)) uint32_t levels_search(uint64_t stamp) {

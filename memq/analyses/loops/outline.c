@@ -1,7 +1,7 @@
 // Describes the loops of a graph: their Places, their tests, and the code that belongs to each.
 #include "memq/analyses/loops/outline.h"
 
-#include "memq/analyses/loops/graph.h"
+#include "memq/analyses/loops/carriers.h"
 #include "memq/profile/code.h"
 #include "memq/tables/binaries.h"
 
@@ -19,6 +19,7 @@ struct shape {
 
 struct outliner {
     struct graph graph;
+    struct carriers carriers;
     struct shape *shapes;
     uint32_t loop_count;
     ARRAY(struct outline_mark) marks;
@@ -28,47 +29,47 @@ static struct shape *shape_of(const struct outliner *outliner, const struct vert
     return &outliner->shapes[header - outliner->graph.vertices.items];
 }
 
-static const struct vertex *innermost(const struct vertex *vertex) {
-    return vertex->is_header ? vertex : vertex->header;
-}
-
-static bool is_within(const struct vertex *vertex, const struct vertex *header) {
-    while (vertex && vertex != header) vertex = vertex->header;
-    return vertex;
-}
-
-static bool can_leave(const struct graph *graph, const struct vertex *vertex, const struct vertex *header) {
-    for (uint32_t i = 0; i < vertex->edge_count; i++)
-        if (!is_within(graph_successor(graph, vertex, i), header)) return true;
-    return vertex->is_jump && vertex->falls_through && vertex->edge_count == 1;
-}
-
 static enum rank rank_of(const struct graph *graph, const struct vertex *vertex,
                          const struct vertex *header) {
     if (!vertex->is_jump) return ANY_CODE;
     const struct vertex *target = graph_instruction_at(graph, vertex->target);
-    bool is_backward = target && target <= vertex && is_within(target, header);
-    if (!can_leave(graph, vertex, header))
+    bool is_backward = target && target <= vertex && vertex_is_within(target, header);
+    if (!graph_can_leave(graph, vertex, header))
         return !is_backward ? ANY_CODE : target == header ? BACKWARD_TO_HEADER : BACKWARD;
     if (target == header || vertex + 1 == header) return TO_HEADER_OR_OUT;
     return is_backward ? BACKWARD_OR_OUT : ANY_CODE;
 }
 
 static void add_to_shapes(struct outliner *outliner, const struct vertex *vertex) {
-    for (const struct vertex *header = innermost(vertex); header; header = header->header) {
+    for (const struct vertex *header = vertex_loop(vertex); header; header = header->header) {
         struct shape *shape = shape_of(outliner, header);
         if (!shape->first) shape->first = vertex;
         shape->last = vertex;
         shape->loop.has_calls |= vertex->is_call;
-        enum rank rank = header == innermost(vertex) ? rank_of(&outliner->graph, vertex, header) : 0;
+        shape->loop.does_work |= vertex->is_call || vertex->does_work || vertex->operation.memory.is_written;
+        enum rank rank = header == vertex_loop(vertex) ? rank_of(&outliner->graph, vertex, header) : 0;
         if (rank < shape->rank) continue;
         shape->rank = rank;
         shape->loop.jump = vertex->address;
     }
 }
 
+// Whether all that follows the exit, up to the header, only moves values between registers.
+static bool is_last_work(const struct graph *graph, const struct vertex *exit, const struct vertex *header) {
+    enum { MAX_MOVES = 16 };
+    const struct vertex *vertex = graph_successor(graph, exit, 0);
+    if (!vertex_is_within(vertex, header)) vertex = graph_successor(graph, exit, exit->edge_count - 1);
+    for (int i = 0; i < MAX_MOVES && vertex != header && vertex->edge_count == 1; i++) {
+        const struct operation *operation = &vertex->operation;
+        bool moves = operation->opcode == OP_COPY && !operation->memory.size;
+        if (!moves && !vertex->is_padding && !vertex->is_jump) break;
+        vertex = graph_successor(graph, vertex, 0);
+    }
+    return vertex == header;
+}
+
 // A loop that can end just before its header is tested at the bottom. Otherwise its test is the code from
-// the header to a way out, if that stores nothing. GCC's unoptimised tests, which may have several ways out,
+// the header to a way out, if that does no work. GCC's unoptimised tests, which may have several ways out,
 // lie below the body and end with the jump back to it.
 static const struct vertex *find_test_end(const struct graph *graph, const struct vertex *header,
                                           const struct shape *shape) {
@@ -76,12 +77,12 @@ static const struct vertex *find_test_end(const struct graph *graph, const struc
     bool is_below = header != shape->first && shape->last->target == shape->first->address;
     const struct vertex *end = NULL;
     for (const struct vertex *vertex = header; vertex <= shape->last; vertex++) {
-        if (vertex->stores || innermost(vertex) != header) break;
-        if (vertex->is_jump && can_leave(graph, vertex, header) && (!end || vertex == shape->last))
+        if (vertex->does_work || vertex_loop(vertex) != header) break;
+        if (vertex->is_jump && graph_can_leave(graph, vertex, header) && (!end || vertex == shape->last))
             end = vertex;
         if (vertex->is_jump && !is_below) break;
     }
-    return end;
+    return end && !is_last_work(graph, end, header) ? end : NULL;
 }
 
 // Numbers the loop, after those around it.
@@ -94,15 +95,19 @@ static uint32_t number_of(struct outliner *outliner, const struct vertex *header
         struct shape *next = shape_of(outliner, outer);
         next->number = ++outliner->loop_count;
         next->loop.parent = outer->header ? shape_of(outliner, outer->header)->number : 0;
+        next->loop.ending = outer->ending;
+        next->loop.head = outer->length ? outer->address : next->loop.jump;
+        next->loop.stack_offset = outer->stack_offset;
+        if (outer->counted_exit) next->loop.jump = outer->counted_exit->address;
         next->test_end = find_test_end(&outliner->graph, outer, next);
     }
     return shape->number;
 }
 
 static struct outline_mark mark_of(struct outliner *outliner, const struct vertex *vertex) {
-    const struct vertex *header = innermost(vertex);
+    const struct vertex *header = vertex_loop(vertex);
     // Only the unwinder reaches a catch block. It belongs to the loop in which it goes on.
-    if (!header && vertex->joins) header = innermost(vertex->joins);
+    if (!header && vertex->joins) header = vertex_loop(vertex->joins);
     // A `rep` runs many times, so the pass begins after it. A table's passes begin at the jumps through it.
     bool is_head = vertex == header ? !vertex->repeats : vertex - 1 == header && header->repeats;
     const struct vertex *next = vertex->edge_count ? graph_successor(&outliner->graph, vertex, 0) : NULL;
@@ -110,6 +115,10 @@ static struct outline_mark mark_of(struct outliner *outliner, const struct verte
 
     struct outline_mark mark = {vertex->address, number_of(outliner, header), .is_head = is_head};
     const struct vertex *test_end = header ? shape_of(outliner, header)->test_end : NULL;
+    mark.is_scalar = vertex->is_scalar;
+    mark.is_read_after = vertex->is_read_after;
+    mark.reduction = vertex->reduction;
+    mark.may_be_returned = vertex->may_be_returned;
     mark.is_test = test_end && vertex >= header && vertex <= test_end;
     return mark;
 }
@@ -119,8 +128,8 @@ static bool add_marks(struct outliner *outliner) {
     const struct vertex *end = vertex + outliner->graph.instruction_count;
     for (struct outline_mark last = {.is_outside = true}; vertex < end; vertex++) {
         struct outline_mark mark = mark_of(outliner, vertex);
-        bool differs =
-            last.is_outside || mark.is_head || mark.loop != last.loop || mark.is_test != last.is_test;
+        bool differs = last.is_outside || mark.is_head || mark.loop != last.loop ||
+                       mark.is_test != last.is_test || mark.is_scalar || mark.reduction;
         if (differs && !ARRAY_PUSH(&outliner->marks, last = mark)) return false;
         uint64_t after = vertex->address + vertex->length;
         if (vertex + 1 < end && vertex[1].address == after) continue;
@@ -131,15 +140,27 @@ static bool add_marks(struct outliner *outliner) {
 }
 
 static struct outline *pack(const struct outliner *outliner, size_t *size) {
-    size_t marks_size = outliner->marks.count * sizeof(struct outline_mark);
-    *size = sizeof(struct outline) + marks_size + (outliner->loop_count + 1) * sizeof(struct outline_loop);
+    const struct carriers *carriers = &outliner->carriers;
+    struct outline counts = {outliner->marks.count, outliner->loop_count, carriers->found.count,
+                             carriers->accesses.count};
+    *size = sizeof counts + counts.mark_count * sizeof(struct outline_mark) + outline_loops_size(&counts);
     struct outline *outline = calloc(1, *size);
     if (!outline) return NULL;
-    *outline = (struct outline){.mark_count = outliner->marks.count, .loop_count = outliner->loop_count};
+    *outline = counts;
     for (size_t i = 0; i < outliner->marks.count; i++) outline->marks[i] = outliner->marks.items[i];
     for (const struct shape *shape = outliner->shapes;
          shape < outliner->shapes + outliner->graph.vertices.count; shape++)
         if (shape->number) outline_loops(outline)[shape->number] = shape->loop;
+    for (uint32_t i = 0; i < counts.carrier_count; i++) {
+        struct outline_loop *loop =
+            &outline_loops(outline)[outliner->shapes[carriers->found.items[i].loop].number];
+        if (!loop->carrier_count++) loop->first_carrier = i;
+        outline_carriers(outline)[i] = carriers->found.items[i];
+    }
+    for (uint32_t i = 0; i < counts.access_count; i++)
+        outline_accesses(outline)[i] = carriers->accesses.items[i];
+    array_sort(outline_accesses(outline), counts.access_count, sizeof(struct outline_access),
+               compare_addresses);
     return outline;
 }
 
@@ -148,6 +169,8 @@ static bool analyse(struct outliner *outliner) {
     if (!graph->binary || !graph_decode(graph) || !graph_connect(graph)) return false;
     struct vertex *first = graph_instruction_at(graph, graph->entry);
     if (!first || !graph_find_loops(graph, first)) return false;
+    graph_describe_calls(graph);
+    carriers_find(&outliner->carriers, graph, first);
     if (!(outliner->shapes = calloc(graph->vertices.count, sizeof *outliner->shapes))) return false;
     for (size_t i = 0; i < graph->instruction_count; i++) add_to_shapes(outliner, &graph->vertices.items[i]);
     return add_marks(outliner);
@@ -160,6 +183,8 @@ void *outline_function(const struct link_request *request, size_t *size) {
     struct outline *outline = analyse(&outliner) ? pack(&outliner, size) : NULL;
     free(outliner.graph.vertices.items);
     free(outliner.graph.edges.items);
+    free(outliner.carriers.found.items);
+    free(outliner.carriers.accesses.items);
     free(outliner.shapes);
     free(outliner.marks.items);
     return outline;

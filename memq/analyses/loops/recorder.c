@@ -24,7 +24,7 @@ static struct map known_functions, tap_ids;
 // How far the translation in hand has come.
 static struct {
     uint64_t position;  // 0 at first
-    uint32_t loop;
+    struct outline_mark mark;
     uint32_t access_count;  // of the present instruction
 } progress;
 
@@ -52,6 +52,21 @@ static struct outline *ask_for_outline(const struct function *function) {
     return NULL;
 }
 
+// The server needs all but the marks again when it judges the loops.
+static struct outline *keep(struct outline *outline, uint32_t function) {
+    struct outline *kept = arena_allocate(sizeof *kept + outline_loops_size(outline));
+    *kept = *outline;
+    kept->mark_count = 0;
+    VG_(memcpy)(outline_loops(kept), outline_loops(outline), outline_loops_size(outline));
+    for (uint32_t i = 0; i < kept->carrier_count; i++) {
+        struct outline_carrier *carrier = &outline_carriers(kept)[i];
+        if (carrier->home.kind != HOME_REGISTER || carrier->role == ROLE_COUNTER) continue;
+        carrier->source = code_location(carrier->source, function, true);
+        carrier->sink = code_location(carrier->sink, function, true);
+    }
+    return kept;
+}
+
 static const struct known_function *know(uint32_t function) {
     struct known_function *known = (struct known_function *)map_get(&known_functions, function);
     if (known) return known;
@@ -59,11 +74,15 @@ static const struct known_function *know(uint32_t function) {
     *known = (struct known_function){ask_for_outline(&FUNCTIONS[function]), LOOP_COUNT - 1};
     *map_at(&known_functions, function) = (uint64_t)known;
     LOOPS_STATE->unread_functions += !known->outline;
-    for (uint32_t number = 1; known->outline && number <= known->outline->loop_count; number++) {
+    if (!known->outline || !known->outline->loop_count) return known;
+    struct outline *kept = keep(known->outline, function);
+    for (uint32_t number = 1; number <= kept->loop_count; number++) {
         const struct outline_loop *found = &outline_loops(known->outline)[number];
         struct loop loop = {.function = function,
                             .parent = found->parent ? known->loop_base + found->parent : 0,
                             .location = code_location(found->jump, function, true),
+                            .number = number,
+                            .outline = kept,
                             .has_calls = found->has_calls,
                             .is_in_loader = modules_is_loader(function)};
         loop.depth = LOOPS[loop.parent].depth + 1;
@@ -80,7 +99,7 @@ static struct outline_mark mark_at(uint32_t function, uint64_t address) {
     for (uint32_t count = known->outline->mark_count; count > 1; count -= count / 2)
         if (found[count / 2].address <= address) found += count / 2;
     struct outline_mark mark = *found;
-    mark.is_head &= mark.address == address;
+    if (mark.address != address) mark = (struct outline_mark){.loop = mark.loop, .is_test = mark.is_test};
     if (mark.loop) mark.loop += known->loop_base;
     return mark;
 }
@@ -95,11 +114,12 @@ static IRExpr *emit_has_moved(IRSB *out, uint64_t position) {
 // A stub is part of the code that calls it.
 static void instrument_instruction(struct translation *translation, uint32_t block, unsigned index) {
     (void)block;
-    progress.access_count = progress.loop = 0;
+    progress.access_count = 0;
+    progress.mark = (struct outline_mark){0};
     if (translation->place.is_stub) return;
     struct outline_mark mark = mark_at(translation->place.function, translation->address);
     uint64_t position = position_of(translation->place.function, mark.loop, mark.is_test);
-    progress.loop = mark.loop;
+    progress.mark = mark;
     if (position == progress.position && !mark.is_head) return;
 
     IRSB *out = translation->out;
@@ -111,10 +131,17 @@ static void instrument_instruction(struct translation *translation, uint32_t blo
     progress.position = position;
 }
 
-static struct tap *tap_at(uint64_t key, uint32_t point, uint32_t loop) {
+static struct tap *tap_at(uint64_t key, uint32_t point, struct outline_mark mark) {
     uint64_t *tap = map_at(&tap_ids, key | 1);
     if (!*tap)
-        *tap = (uint64_t)taps_add(point, loop, modules_is_loader(BLOCKS[POINTS[point].block].function));
+        *tap = (uint64_t)taps_add(
+            (struct course){.point = point,
+                            .loop = mark.loop,
+                            .is_in_loader = modules_is_loader(BLOCKS[POINTS[point].block].function),
+                            .is_scalar = mark.is_scalar,
+                            .may_be_returned = mark.may_be_returned,
+                            .is_read_after = mark.is_read_after,
+                            .reduction = mark.reduction});
     return (struct tap *)*tap;
 }
 
@@ -122,20 +149,23 @@ static void instrument_access(struct translation *translation, uint32_t point,
                               const struct finding *finding) {
     uint64_t key = hash_mix(hash_mix(0, translation->address), translation->place.function);
     key = hash_mix(key, (uint64_t)progress.access_count++ << 32 | finding->size << 8 | finding->mode);
-    struct tap *tap = tap_at(key, point, progress.loop);
+    struct tap *tap = tap_at(key, point, progress.mark);
     IR_CALL(translation->out, finding->guard, taps_recorder_for(tap), finding->address, ir_pointer(tap));
 }
 
 static void instrument_exit(struct translation *translation, uint32_t block, const IRStmt *exit) {
-    (void)translation, (void)block;
-    if (!exit) progress.position = 0;
+    (void)block;
+    if (exit) return;
+    progress.position = 0;
+    if (translation->in->jumpkind == Ijk_Sys_syscall)
+        IR_CALL(translation->out, NULL, levels_note_system_call, NULL);
 }
 
 static void on_resume(void) { levels_resume(PROFILE->clock); }
 
 static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
     on_resume();
-    taps_record(address, size, tap_at(hash_mix(0, point), point, 0));
+    taps_record(address, size, tap_at(hash_mix(0, point), point, (struct outline_mark){0}));
     taps_drain();
 }
 

@@ -33,9 +33,10 @@ enum {
 };
 
 // A stamp is a tick with an actor in its low bits, so that stamps and ticks compare as they are. Three bits
-// between them are left for traces.h.
+// between them are left for traces.h and rereads.h.
 #define TICK ((uint64_t)MAX_ACTORS << 3)
 #define LAST_TICK (-TICK)
+#define UNKNOWN_STAMP 0  // before every tick
 
 static inline uint32_t stamp_actor(uint64_t stamp) { return stamp % MAX_ACTORS; }
 
@@ -52,12 +53,14 @@ enum dependence_kind { RAW, WAR, WAW, DEPENDENCE_KINDS };
 
 struct trips {
     uint64_t entries, iterations, min, max;
+    uint64_t empty;  // entries with no iteration
 };
 
 static inline void trips_add(struct trips *trips, uint64_t iterations) {
     trips->min = trips->entries++ ? min_u64(trips->min, iterations) : iterations;
     trips->max = max_u64(trips->max, iterations);
     trips->iterations += iterations;
+    trips->empty += !iterations;
 }
 
 struct loop {
@@ -65,7 +68,12 @@ struct loop {
     struct trips trips;  // of the entries that have ended
     uint64_t span;       // their longest passes, summed
     uint32_t function, parent, depth;
-    uint32_t location;  // of its backward jump
+    uint32_t location;        // of the jump that stands for it
+    uint32_t number;          // in its function's outline
+    struct outline *outline;  // without the marks
+    bool makes_system_calls;
+    bool has_read_accumulator;  // between two updates of one in memory, other code used it
+    bool is_disturbed, has_lost_reads, has_lost_dependences;
     bool has_calls;
     bool is_in_loader;
     bool has_dependence[DEPENDENCE_KINDS];
@@ -110,6 +118,9 @@ struct course {
     uint32_t point;
     uint32_t loop : 31;  // the innermost of its own function
     bool is_in_loader : 1;
+    // As in its outline's mark.
+    bool is_scalar, is_read_after;
+    uint8_t reduction, may_be_returned;
     struct stride stride;
     struct stride outer_stride;  // of the first access in each entry, within the loop around that
 };
@@ -127,10 +138,14 @@ struct actor {
 struct dependence {
     uint64_t count;
     uint64_t latest;  // the sink's count when it was last found
+    uint64_t address,
+        frame;  // where it was first found, and the canonical frame address of the loop's function
     uint32_t loop, source, sink;
     uint32_t min_distance, max_distance;
     uint8_t kind;
     bool is_off_stack;
+    // For WAR, the source read a value from before the loop. For WAW, something read what the source wrote.
+    bool has_read_value;
     bool is_ignored;  // It has a record only so that it is found as fast as the others.
 };
 
@@ -147,6 +162,7 @@ struct level {
     uint64_t frame;  // the `sp` of its function's frame
     uint32_t function, loop;
     uint32_t node;
+    uint32_t nesting;   // how many levels up to and including this one are loops
     bool owns_node;     // or else the tree was full, and the node is its parent's
     bool is_testing;    // the present pass has not reached the body
     bool needs_care;    // at its end: a queued dependence may refer to it, or it has been suspended
@@ -168,6 +184,8 @@ struct ladder {
     uint64_t serial, base;  // of its context
     // The latest stamp at which another stack's access may have hidden one of this, or been taken for one.
     uint64_t disturbed;
+    // The levels that had begun by these ticks have been told of a system call, and of a read accumulator.
+    uint64_t system_call, accumulator_read;
     uint64_t suspended_at;  // in instructions
 };
 

@@ -1,10 +1,13 @@
 // The tables behind `contexts`, `loops`, `dependences` and `patterns`, and `context_flows`.
 //
-//     SELECT function, line, iterations FROM loops WHERE NOT carried ORDER BY total_instructions DESC;
+//     SELECT function, line, iterations FROM loops WHERE verdict = 'parallel' ORDER BY total_instructions
+//     DESC;
 #include "memq/analyses/tables.h"
 
+#include <sqlite3.h>
+
 #include "memq/analyses/loops/outline.h"
-#include "memq/analyses/loops/state.h"
+#include "memq/analyses/loops/verdicts.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/costs.h"
 #include "memq/tables/names.h"
@@ -20,12 +23,14 @@ struct context_row {
 struct loop_row {
     uint32_t id;
     struct loop loop;
+    struct verdict verdict;
 };
 
 // The arena's nodes and loops, as if every open entry ended now.
 struct tree {
     ARRAY(struct context_row) contexts;  // by id, less one
     ARRAY(struct loop_row) loops;
+    struct verdicts verdicts;
 };
 
 static void end_levels(struct tree *tree, const struct ladder *ladder) {
@@ -33,7 +38,11 @@ static void end_levels(struct tree *tree, const struct ladder *ladder) {
     uint64_t clock = ladder == LOOPS_STATE->ladder ? instant.now : ladder->suspended_at;
     for (const struct level *level = ladder->levels + ladder->height; level > ladder->levels; level--) {
         bytes += level->new_bytes;
-        if (level->loop) loop_end_entry(&tree->loops.items[level->loop - 1].loop, level, clock);
+        if (level->loop) {
+            struct loop *loop = &tree->loops.items[level->loop - 1].loop;
+            loop_end_entry(loop, level, clock);
+            loop->is_disturbed |= level_is_disturbed(level, ladder);
+        }
         if (!level->owns_node) continue;
         struct node *node = &tree->contexts.items[level->node - 1].node;
         node->iterations += level_trips(level);
@@ -67,7 +76,7 @@ static bool build_tree(void *data, struct picoql_scan *scan) {
     for (uint32_t id = 1; id < NODE_COUNT; id++)
         if (!ARRAY_PUSH(&tree->contexts, (struct context_row){.id = id, .node = NODES[id]})) return false;
     for (uint32_t id = 1; id < LOOP_COUNT; id++)
-        if (!ARRAY_PUSH(&tree->loops, (struct loop_row){id, LOOPS[id]})) return false;
+        if (!ARRAY_PUSH(&tree->loops, (struct loop_row){.id = id, .loop = LOOPS[id]})) return false;
     for (uint64_t i = 0; i < map_capacity(&LOOPS_STATE->ladders); i++) {
         const struct ladder *ladder = (const struct ladder *)map_entries(&LOOPS_STATE->ladders)[i].value;
         if (ladder) end_levels(tree, ladder);
@@ -78,22 +87,31 @@ static bool build_tree(void *data, struct picoql_scan *scan) {
     for (size_t i = 0; i < tree->loops.count; i++)
         if (tree->loops.items[i].loop.trips.entries) tree->loops.items[entered++] = tree->loops.items[i];
     tree->loops.count = entered;
+    if (!verdicts_begin(&tree->verdicts)) return false;
+    for (struct loop_row *row = tree->loops.items; row < tree->loops.items + entered; row++)
+        if (!verdicts_judge(&tree->verdicts, row->id, &row->loop, &row->verdict)) return false;
     return true;
 }
 
 static void release_tree(void *data) {
     struct tree *tree = data;
     free(tree->contexts.items);
+    for (size_t i = 0; i < tree->loops.count; i++) sqlite3_free(tree->loops.items[i].verdict.clause);
     free(tree->loops.items);
+    verdicts_free(&tree->verdicts);
 }
 
 static struct derived derived_tree = DERIVED(struct tree, build_tree, release_tree);
 DERIVED_ROWS(list_contexts, derived_tree, struct tree, contexts)
 DERIVED_ROWS(list_loops, derived_tree, struct tree, loops)
 
-static uint32_t loop_place(uint32_t loop) {
-    return names.frames.items[names.locations.items[LOOPS[loop].location].first].place;
+DERIVED_ROWS(list_dependences, derived_tree, struct tree, verdicts.dependences)
+
+static uint32_t location_place(uint32_t location) {
+    return names.frames.items[names.locations.items[location].first].place;
 }
+
+static uint32_t loop_place(uint32_t loop) { return location_place(LOOPS[loop].location); }
 
 static uint32_t tap_place(uint32_t tap) {
     const struct point *point = &POINTS[COURSES[tap].point];
@@ -138,7 +156,7 @@ static const struct picoql_table contexts_table = {
                         "Its name; for a loop, the innermost inlined function's."),
         PICOQL_COMPUTED("file", PICOQL_TEXT, context_file, "The source file."),
         PICOQL_COMPUTED("line", PICOQL_INTEGER, context_line,
-                        "Of the function's declaration, or the loop's backward jump."),
+                        "Of the function's declaration, or as in `loops`."),
         PICOQL_INT_AS("loop_id", struct context_row, node.loop, "NULL for a function.", PICOQL_NULL_IF(0)),
         PICOQL_INT_AS("entries", struct context_row, node.entries, "Calls, or entries of the loop."),
         PICOQL_COMPUTED("iterations", PICOQL_INTEGER, context_iterations,
@@ -159,8 +177,10 @@ COLUMN(loop_place_id, struct loop_row, picoql_integer(loop_place(row->id)))
 COLUMN(loop_address, struct loop_row, picoql_integer(LOCATIONS[row->loop.location].address))
 COLUMN(loop_total, struct loop_row, picoql_integer(activity_total(&row->loop.activity, instant.now)))
 COLUMN(loop_carried, struct loop_row,
-       integer_if(row->loop.has_dependence[RAW] || !(LOOPS_STATE->notices & LOOPS_EXHAUSTED),
-                  row->loop.has_dependence[RAW]))
+       integer_if(row->verdict.is_carried || !(LOOPS_STATE->notices & LOOPS_EXHAUSTED),
+                  row->verdict.is_carried))
+COLUMN(loop_grade, struct loop_row, picoql_integer(row->verdict.grade))
+COLUMN(loop_clause, struct loop_row, picoql_text(row->verdict.clause))
 
 static const struct picoql_table loops_table = {
     .name = "_loops",
@@ -172,7 +192,8 @@ static const struct picoql_table loops_table = {
                       "The loop around it in the same machine function.", PICOQL_NULL_IF(0)),
         PICOQL_INT_AS("function_id", struct loop_row, loop.function, "The machine function."),
         PICOQL_COMPUTED("place_id", PICOQL_INTEGER, loop_place_id, NULL),
-        PICOQL_COMPUTED("address", PICOQL_INTEGER, loop_address, "Of its backward jump."),
+        PICOQL_COMPUTED("address", PICOQL_INTEGER, loop_address,
+                        "Of the jump that tests its counter, or else of its backward jump."),
         PICOQL_INT_AS("depth", struct loop_row, loop.depth, "1 for the outermost in its machine function."),
         PICOQL_INT_AS("entries", struct loop_row, loop.trips.entries, "How often it was entered."),
         PICOQL_INT_AS("iterations", struct loop_row, loop.trips.iterations, "Runs of its body."),
@@ -184,51 +205,49 @@ static const struct picoql_table loops_table = {
             "span_instructions", struct loop_row, loop.span,
             "The part of that in each entry's longest iteration. Under recursion, only the outermost "
             "entry counts."),
-        PICOQL_COMPUTED("carried", PICOQL_INTEGER, loop_carried,
-                        "1 if an iteration read from memory what an earlier one wrote.")),
+        PICOQL_COMPUTED(
+            "carried", PICOQL_INTEGER, loop_carried,
+            "1 if a value other than a counter passed between iterations, in memory or in a register."),
+        PICOQL_COMPUTED("grade", PICOQL_INTEGER, loop_grade, NULL),
+        PICOQL_COMPUTED("clause", PICOQL_TEXT, loop_clause,
+                        "The OpenMP clauses that its verdict calls for, with ... for what has no name.")),
 };
 
-struct dependences {
-    ARRAY(struct dependence) rows;
-};
-
-static bool build_dependences(void *data, struct picoql_scan *scan) {
-    (void)scan;
-    struct dependences *dependences = data;
-    for (uint32_t id = 1; id < DEPENDENCE_COUNT; id++)
-        if (!DEPENDENCES[id].is_ignored && !ARRAY_PUSH(&dependences->rows, DEPENDENCES[id])) return false;
-    return true;
+static uint32_t end_place(const struct dependence_row *row, uint32_t end) {
+    return row->is_in_register ? location_place(end) : tap_place(end);
 }
 
-static void release_dependences(void *data) { free(((struct dependences *)data)->rows.items); }
-
-static struct derived derived_dependences =
-    DERIVED(struct dependences, build_dependences, release_dependences);
-DERIVED_ROWS(list_dependences, derived_dependences, struct dependences, rows)
-
 static const char *const kind_names[] = {"raw", "war", "waw"};
-COLUMN(dependence_kind, struct dependence, picoql_text(kind_names[row->kind]))
-COLUMN(dependence_source, struct dependence, picoql_integer(tap_place(row->source)))
-COLUMN(dependence_sink, struct dependence, picoql_integer(tap_place(row->sink)))
-COLUMN(dependence_on_stack, struct dependence, picoql_integer(!row->is_off_stack))
+COLUMN(dependence_kind, struct dependence_row, picoql_text(kind_names[row->dependence.kind]))
+COLUMN(dependence_source, struct dependence_row, picoql_integer(end_place(row, row->dependence.source)))
+COLUMN(dependence_sink, struct dependence_row, picoql_integer(end_place(row, row->dependence.sink)))
+COLUMN(dependence_on_stack, struct dependence_row, picoql_integer(!row->dependence.is_off_stack))
+COLUMN(dependence_via, struct dependence_row, picoql_text(row->is_in_register ? "register" : "memory"))
+COLUMN(dependence_variable, struct dependence_row, picoql_text(row->variable))
 
 static const struct picoql_table dependences_table = {
     .name = "_dependences",
     .array = list_dependences,
     .unavailable = loops_is_off,
     .columns = PICOQL_COLUMNS(
-        PICOQL_INT_AS("loop_id", struct dependence, loop, "The innermost loop whose entry held both ends."),
+        PICOQL_INT_AS("loop_id", struct dependence_row, dependence.loop,
+                      "The innermost loop whose entry held both ends."),
         PICOQL_COMPUTED("kind", PICOQL_TEXT, dependence_kind,
                         "raw (read after write), war (write after read) or waw (write after write)."),
         PICOQL_COMPUTED("source_place_id", PICOQL_INTEGER, dependence_source, NULL),
         PICOQL_COMPUTED("sink_place_id", PICOQL_INTEGER, dependence_sink, NULL),
-        PICOQL_INT(struct dependence, count,
-                   "Accesses at the sink, once for each instruction at the source."),
-        PICOQL_INT(struct dependence, min_distance, "In iterations; NULL from 1,048,576 up.",
-                   PICOQL_NULL_IF(MAX_DISTANCE)),
-        PICOQL_INT(struct dependence, max_distance, "Likewise.", PICOQL_NULL_IF(MAX_DISTANCE)),
+        PICOQL_INT_AS("count", struct dependence_row, dependence.count,
+                      "Accesses at the sink, once for each instruction at the source. In a register, the "
+                      "iterations after each entry's first."),
+        PICOQL_INT_AS("min_distance", struct dependence_row, dependence.min_distance,
+                      "In iterations; NULL from 1,048,576 up, or if unknown.", PICOQL_NULL_IF(MAX_DISTANCE)),
+        PICOQL_INT_AS("max_distance", struct dependence_row, dependence.max_distance, "Likewise.",
+                      PICOQL_NULL_IF(MAX_DISTANCE)),
         PICOQL_COMPUTED("on_stack", PICOQL_INTEGER, dependence_on_stack,
-                        "1 if it went only through the stack: a local variable or a spilled register.")),
+                        "1 if it went only through the stack: a local variable or a spilled register."),
+        PICOQL_COMPUTED("via", PICOQL_TEXT, dependence_via, "memory or register."),
+        PICOQL_COMPUTED("variable", PICOQL_TEXT, dependence_variable,
+                        "The scalar or global that it went through, if that has a name.")),
 };
 
 static bool list_flows(struct picoql_scan *scan, struct picoql_array *rows) {

@@ -6,6 +6,7 @@
 #include "memq/analyses/loops/dependences.h"
 #include "memq/analyses/loops/levels.h"
 #include "memq/analyses/loops/node_flows.h"
+#include "memq/analyses/loops/rereads.h"
 #include "memq/analyses/loops/traces.h"
 
 #define STATE LOOPS_STATE
@@ -31,13 +32,13 @@ void taps_init(void) {
     traces_init();
 }
 
-struct tap *taps_add(uint32_t point, uint32_t loop, bool is_in_loader) {
-    struct course course = {.point = point, .loop = loop, .is_in_loader = is_in_loader};
+struct tap *taps_add(struct course course) {
+    uint32_t point = course.point;
     struct tap tap = {.node = NO_NODE,
                       .size = POINTS[point].size,
                       .mode = POINTS[point].mode,
                       .is_stack_relative = POINTS[point].kind == POINT_STACK,
-                      .is_followed = loop != 0};
+                      .is_followed = course.loop != 0};
     arena_append(REGION_LOOP_COURSES, &course, sizeof course);
     return &TAPS[arena_append(REGION_LOOP_TAPS, &tap, sizeof tap)];
 }
@@ -87,27 +88,50 @@ hot_inline void add_to_working_sets(struct level *top, struct level *holder, uin
     holder->new_bytes -= size;
 }
 
-// Adds bytes with this past to the working sets that lack them, and notes the dependences on it.
-hot_inline void relate(struct trace past, struct level *top, struct access access) {
+// Adds bytes with this past to the working sets that lack them, and notes the dependences on it. Returns the
+// mark of rereads.h that a read is to leave.
+hot_inline uint64_t relate(struct trace past, struct level *top, struct access access) {
     uint64_t recent = top->pass_began;
     if (access.may_meet_other_threads) recent = max_u64(recent, STATE->thread_resumed);
-    if (past.written >= recent) return;
+    if (past.written >= recent) return 0;
     if (access.is_stack_relative && access.address < top->floor) {
         add_to_working_sets(top, holder_of(max_u64(past.written, past.read), READ, access), access.size);
-        return;
+        return 0;
     }
     struct level *holder = holder_of(past.written, WRITE, access);
     dependences_consider(past.written, holder, access.tap, access.direction == READ ? RAW : WAW,
-                         access.address, access.is_stack_relative);
-    if (past.read >= recent) return;
+                         access.address, access.is_stack_relative, past.read);
+    uint64_t mark = reread_mark_of(past.read);
+    if (access.direction == WRITE && unlikely(mark))
+        rereads_consider(access.address, past.read, holder, access.tap);
+    if (past.read >= recent) return mark;
     if (past.read) {
         struct level *reader = holder_of(past.read, READ, access);
         if (access.direction == WRITE)
-            dependences_consider(past.read, reader, access.tap, WAR, access.address,
-                                 access.is_stack_relative);
-        if (!access.may_meet_other_threads || reader > holder) holder = reader;
+            dependences_consider(past.read, reader, access.tap, WAR, access.address, access.is_stack_relative,
+                                 reader > holder);
+        if (!access.may_meet_other_threads || reader > holder) {
+            if (access.direction == READ) mark = reread_mark(access.address, past.read, reader, holder);
+            holder = reader;
+        } else {
+            mark = 0;
+        }
     }
     add_to_working_sets(top, holder, access.size);
+    return mark;
+}
+
+// Marks the runs that a read has just stamped.
+static __attribute__((noinline)) void leave_mark(uint64_t address, uint64_t end, uint64_t mark) {
+    for (uint64_t base = round_down(address, WORD); base < end; base += WORD) {
+        struct sheet sheet = traces_near_sheet(base);
+        if (!sheet.index) sheet = traces_prepare_sheet(base, 0);
+        struct word word = {sheet_trace(sheet, base), sheet.grain};
+        unsigned last = min_u64(end - base, WORD);
+        for (unsigned offset = max_u64(address, base) - base; offset < last;
+             offset += trace_size(word_run(word, offset)))
+            word_run(word, offset)->read |= mark;
+    }
 }
 
 hot_inline void relate_generally(struct trace past, struct access access) {
@@ -116,7 +140,8 @@ hot_inline void relate_generally(struct trace past, struct access access) {
         if (node_flows_is_full()) node_flows_drain();
         node_flows_queue(past.written, STATE->top->node, access.size);
     }
-    relate(past, STATE->top, access);
+    uint64_t mark = relate(past, STATE->top, access);
+    if (access.direction == READ && mark) leave_mark(access.address, access.address + access.size, mark);
 }
 
 // Neighbouring runs often have the same past, and are then related together.
@@ -186,15 +211,13 @@ hot_inline bool try_record(uint64_t address, struct tap *tap, unsigned size, enu
     struct trace past = *trace;
     uint64_t stamp = STATE->tick | tap->actor;
     if (mode & MODE_READ) node_flows_queue(past.written, top->node, size);
-    if (mode == MODE_READ)
-        trace->read = stamp;
-    else
-        *trace = (struct trace){.written = stamp | shortfall_of(size)};
+    if (mode != MODE_READ) *trace = (struct trace){.written = stamp | shortfall_of(size)};
     count(address, tap, top);
     if (mode & MODE_READ) {
-        relate(past, top, (struct access){address, tap, size, READ, is_stack_relative, false});
-        past.read = stamp;
+        past.read =
+            stamp | relate(past, top, (struct access){address, tap, size, READ, is_stack_relative, false});
     }
+    if (mode == MODE_READ) trace->read = past.read;
     if (mode & MODE_WRITE)
         relate(past, top, (struct access){address, tap, size, WRITE, is_stack_relative, false});
     return true;
@@ -221,10 +244,26 @@ RECORDERS(tap_read_stack, MODE_READ, true)
 RECORDERS(tap_write_stack, MODE_WRITE, true)
 RECORDERS(tap_modify_stack, MODE_MODIFY, true)
 
-tap_recorder *taps_recorder_for(const struct tap *tap) {
+static tap_recorder *plain_recorder_for(const struct tap *tap) {
     static tap_recorder *const *const recorders[][MODE_MODIFY] = {
         {tap_read_by_log2_size, tap_write_by_log2_size, tap_modify_by_log2_size},
         {tap_read_stack_by_log2_size, tap_write_stack_by_log2_size, tap_modify_stack_by_log2_size}};
     if (tap->size > WORD || __builtin_popcount(tap->size) != 1) return record_generally;
     return recorders[tap->is_stack_relative][tap->mode - MODE_READ][floor_log2(tap->size)];
+}
+
+static uint8_t reduction_of(uint64_t stamp) { return COURSES[ACTORS[stamp_actor(stamp)].tap].reduction; }
+
+// The load of an accumulator first looks at what has been done with it since its last update.
+static void record_update(uint64_t address, struct tap *tap) {
+    const struct trace *trace = traces_find(address, min_u64(tap->size, WORD));
+    if (!trace) trace = traces_find(address, sizeof(uint32_t));
+    uint8_t own = COURSES[tap - TAPS].reduction, last = trace ? reduction_of(trace->written) : 0;
+    if (last && (last != own || (trace->read && reduction_of(trace->read) != own)))
+        levels_note_read_accumulator(trace->written);
+    plain_recorder_for(tap)(address, tap);
+}
+
+tap_recorder *taps_recorder_for(const struct tap *tap) {
+    return COURSES[tap - TAPS].reduction && tap->mode & MODE_READ ? record_update : plain_recorder_for(tap);
 }

@@ -6,8 +6,7 @@
 
 void taps_init(void);
 
-// `loop` is the innermost around the point in its own function, or 0.
-struct tap *taps_add(uint32_t point, uint32_t loop, bool is_in_loader);
+struct tap *taps_add(struct course course);
 
 typedef void tap_recorder(uint64_t address, struct tap *tap);
 

@@ -4,21 +4,21 @@ import { Notices } from '../components/notices';
 import { Subject } from '../components/subject';
 import { Table } from '../components/table';
 import { sql } from '../core/sql';
-import { VERDICT } from './loops';
+import { LOOPS, VERDICT } from './loops';
 
 const FIGURES = ['entries', 'iterations', 'min_trips', 'max_trips'];
 
 const SUMMARY = sql`
-  SELECT function, file, line, parent_id, ${VERDICT},
+  SELECT function, file, line, parent_id, ${VERDICT}, reason, clause,
          total_instructions, ${FIGURES.join(', ')}
-  FROM loops WHERE id = :id`;
+  FROM ${LOOPS} WHERE id = :id`;
 
 const DEPENDENCES = sql`
   SELECT CASE kind WHEN 'raw' THEN 'read after write' WHEN 'war' THEN 'write after read'
                    ELSE 'write after write' END AS kind,
          source_line, source_function, source_file, sink_function, sink_file, sink_line,
-         count, min_distance, max_distance, iif(on_stack, 'stack', 'memory') AS through
-  FROM dependences WHERE loop_id = :id`;
+         count, min_distance, max_distance, variable, iif(on_stack, 'stack', via) AS through
+  FROM dependences NATURAL LEFT JOIN (SELECT 'memory' AS via, NULL AS variable) WHERE loop_id = :id`;
 
 const PATTERNS = sql`
   SELECT function, line, file, access, pattern, size, stride, outer_stride, sum(count) AS count
@@ -28,6 +28,8 @@ const PATTERNS = sql`
 const FACTS = [
   placeColumn(),
   tag('verdict'),
+  'reason',
+  labelled('clause', 'OpenMP clause'),
   idColumn('parent_id', 'loop', 'Inside'),
   labelled('total_instructions', 'Instructions, with callees'),
   ...FIGURES,
@@ -49,11 +51,12 @@ export function Loop() {
               placeColumn('Earlier', 'source_'),
               placeColumn('Later', 'sink_'),
               tag('through'),
+              'variable',
               'count',
               'min_distance',
               'max_distance',
             ]}
-            empty="None went through memory in this run. Values carried in registers are not seen."
+            empty="There were none in this run, counters aside."
             note={
               <>
                 <Notices kinds={['dependences_capped']} />

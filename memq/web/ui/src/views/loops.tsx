@@ -12,9 +12,9 @@ import { query, shareOf, sql } from '../core/sql';
 const PERCENTS = ['2', '0.5', '0.1', '10'] as const;
 const MOST_ROWS = 300;
 
-// A loop that never came round again says nothing of its independence.
-export const VERDICT =
-  "iif(carried, 'carried', iif(max_trips > 1, 'independent', 'not_repeated')) AS verdict";
+// The join supplies the columns that a profile of format 1 lacks.
+export const LOOPS = 'loops NATURAL LEFT JOIN (SELECT NULL AS verdict, NULL AS reason, NULL AS clause)';
+export const VERDICT = "ifnull(verdict, iif(max_trips > 1, 'unknown', 'not_repeated')) AS verdict";
 
 // Depth first, and the costliest child first.
 const TREE = sql`
@@ -32,7 +32,7 @@ const TREE = sql`
   SELECT c.id, n.depth, c.loop_id, c.function_id, c.function, c.file, c.line, c.thread_id,
          ${shareOf('c.total_instructions', 'instructions')} AS share,
          c.instructions, c.entries, c.iterations, c.working_set_bytes, c.working_set_exact,
-         (SELECT ${VERDICT} FROM loops WHERE id = c.loop_id) AS verdict
+         (SELECT ${VERDICT} FROM ${LOOPS} WHERE id = c.loop_id) AS verdict
   FROM numbered n JOIN large c ON c.id = n.id ORDER BY n.position`;
 
 const NODE = column({
@@ -97,7 +97,7 @@ export function Loops() {
         title="Loop tree"
         query={query(TREE, params, MOST_ROWS)}
         tools={tools}
-        note="A loop is carried if an iteration read from memory what an earlier one wrote. These are observations of one run, and values carried in registers are not seen. A working set is the most bytes that one entry touched; with ≈, another thread, a coroutine or a signal handler may have made it inexact."
+        note="A private loop needs a buffer for each thread, and a reduction an accumulator for each. Verdicts are of this run; other input may reveal other dependences. A working set is the most bytes that one entry touched; with ≈, another thread, a coroutine or a signal handler may have made it inexact."
       >
         {(rows, truncated) => (
           <>
@@ -115,6 +115,7 @@ export function Loops() {
           idColumn('id', 'loop', 'Loop'),
           placeColumn(),
           tag('verdict'),
+          labelled('detail', 'Clause or reason'),
           labelled('share', 'Total'),
           'depth',
           'entries',
@@ -122,10 +123,10 @@ export function Loops() {
           labelled('trips', 'Mean trips'),
         ]}
         from={sql`
-          SELECT id, function, file, line, ${VERDICT}, depth, entries, iterations,
+          SELECT id, function, file, line, ${VERDICT}, ifnull(clause, reason) AS detail, depth, entries, iterations,
                  ${shareOf('total_instructions', 'instructions')} AS share,
                  1.0 * iterations / entries AS trips
-          FROM loops`}
+          FROM ${LOOPS}`}
       />
     </>
   );

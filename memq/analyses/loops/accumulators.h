@@ -1,0 +1,34 @@
+// Recognises accumulators: values that are only ever combined with others by one associative operator.
+#ifndef MEMQ_ANALYSES_LOOPS_ACCUMULATORS_H
+#define MEMQ_ANALYSES_LOOPS_ACCUMULATORS_H
+
+#include "memq/analyses/loops/values.h"
+#include "memq/symbols/locals.h"
+
+enum { MAX_CHAIN = 1024 };
+
+// All that is computed from a value, up to where it comes round the loop or is stored back.
+struct chain {
+    const struct values *values;
+    const uint64_t *prints;
+    const uint8_t *varies;  // by value: whether it changes in the loop
+    uint32_t *marks, mark;  // by value: `mark` for the members
+
+    const struct vertex *scope;
+    uint32_t members[MAX_CHAIN], count;
+    uint8_t reduction;        // OP_ADD, OP_MULTIPLY, OP_AND, OP_OR, OP_XOR, OP_MIN or OP_MAX
+    uint8_t may_be_returned;  // enum result
+    bool comes_round;         // to the phi that it started from
+};
+
+enum chain_kind {
+    CHAIN_ACCUMULATES,
+    CHAIN_REPLACES,  // nothing reads it, but some iterations set it and others do not
+    CHAIN_IS_READ,
+    CHAIN_UNKNOWN,
+};
+
+// Follows a loop's phi or a load through the loop with the header `scope`, or with NULL through the function.
+enum chain_kind chain_follow(struct chain *chain, uint32_t start, const struct vertex *scope);
+
+#endif

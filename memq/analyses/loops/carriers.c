@@ -1,0 +1,192 @@
+#include "memq/analyses/loops/carriers.h"
+
+#include "memq/analyses/loops/accumulators.h"
+#include "memq/analyses/loops/counters.h"
+#include "memq/analyses/loops/fingerprints.h"
+
+enum { MAX_PATH = 64 };  // instructions or phis that are followed in a row
+
+struct finder {
+    struct carriers *carriers;
+    struct values values;
+    struct loop_code code;
+    struct chain chain;
+    bool has_failed;
+};
+
+static bool is_fatal(const struct graph *graph, const struct vertex *vertex) {
+    for (int i = 0; i < MAX_PATH && vertex->edge_count == 1; i++) vertex = graph_successor(graph, vertex, 0);
+    return !vertex->edge_count && !vertex->is_return && !vertex->is_jump;
+}
+
+// A way out that only aborts, as an assertion's does, is no end of the loop.
+static enum ending find_ending(struct finder *finder) {
+    const struct graph *graph = finder->values.graph;
+    uint8_t causes = 0;
+    uint32_t exits = 0;
+    for
+        EACH(id, finder->code.body) {
+            const struct value *branch = value_at(&finder->values, *id);
+            if (branch->opcode != OP_BRANCH || !graph_can_leave(graph, branch->vertex, finder->code.header))
+                continue;
+            bool aborts = false;
+            for (uint32_t i = 0; i < branch->vertex->edge_count; i++) {
+                const struct vertex *next = graph_successor(graph, branch->vertex, i);
+                aborts |= !vertex_is_within(next, finder->code.header) && is_fatal(graph, next);
+            }
+            uint8_t varies = finder->code.varies[*id];
+            if (varies == BY_COUNTER && (!aborts || !finder->code.header->counted_exit))
+                finder->code.header->counted_exit = branch->vertex;
+            if (!aborts) causes |= varies;
+            exits += !aborts;
+        }
+    if (exits == 1 && causes == BY_COUNTER)
+        finder->code.header->only_exit = finder->code.header->counted_exit;
+    if (causes & BY_DATA) return ENDING_DATA;
+    return causes & BY_UNKNOWN || !finder->code.header->counted_exit ? ENDING_UNKNOWN : ENDING_COUNT;
+}
+
+static void add_access(struct finder *finder, const struct value *value) {
+    struct outline_access access = {value->vertex->address, finder->carriers->found.count};
+    finder->has_failed |= !ARRAY_PUSH(&finder->carriers->accesses, access);
+}
+
+static enum role role_of(struct finder *finder, const struct phi *phi) {
+
+    const struct value *value = value_at(&finder->values, phi->id);
+    if (value->home == REG_X87) return ROLE_UNKNOWN;
+    if (value->liveness == DOUBTFUL) return ROLE_DOUBTFUL;
+    enum chain_kind kind = chain_follow(&finder->chain, phi->id, finder->code.header);
+    if (kind == CHAIN_ACCUMULATES && (phi->step || !phi->is_counter)) return ROLE_ACCUMULATOR;
+    if (phi->is_counter) return phi->has_unsure_step ? ROLE_UNKNOWN : ROLE_COUNTER;
+    if (phi->is_reloadable && kind != CHAIN_REPLACES) return ROLE_RELOADABLE;
+    // It is set in every iteration, and read only if the loop ends before that.
+    if (kind == CHAIN_REPLACES && !finder->chain.comes_round) return ROLE_NONE;
+    return kind == CHAIN_UNKNOWN ? ROLE_UNKNOWN : kind == CHAIN_REPLACES ? ROLE_LAST_VALUE : ROLE_RECURRENCE;
+}
+
+// The instruction that computes the value, or with `is_forward`, one that reads it.
+static uint64_t instruction_of(const struct finder *finder, uint32_t id, bool is_forward) {
+    const struct values *values = &finder->values;
+    const struct value *value = value_at(values, id);
+    for (int steps = 0; steps < MAX_PATH && (value->opcode == OP_PHI || value->opcode == OP_KEPT); steps++) {
+        uint32_t best = 0;
+        for (uint32_t i = 0; i < (is_forward ? value->user_count : value->operand_count); i++) {
+            uint32_t next =
+                is_forward ? values->users[value->first_user + i] : value_operand(values, value, i);
+            if (vertex_is_within(value_at(values, next)->vertex, finder->code.header) && next > best)
+                best = next;
+        }
+        if (!best) break;
+        value = value_at(values, best);
+    }
+    return value->vertex->length && vertex_is_within(value->vertex, finder->code.header)
+               ? value->vertex->address
+               : finder->code.header->address;
+}
+
+static void add_carrier(struct finder *finder, const struct phi *phi) {
+    const struct values *values = &finder->values;
+    uint16_t home = value_at(values, phi->id)->home;
+    enum role role = role_of(finder, phi);
+    if (role == ROLE_NONE || (role == ROLE_DOUBTFUL && value_at(values, phi->latch)->opcode == OP_KEPT))
+        return;
+    struct outline_carrier carrier = {.loop = finder->code.header - values->graph->vertices.items,
+                                      .source = instruction_of(finder, phi->latch, false),
+                                      .sink = instruction_of(finder, phi->id, true),
+                                      .home = {.kind = HOME_REGISTER, .number = home},
+                                      .role = role};
+    if (home >= REG_COUNT) {
+        const struct slot *slot = &values->slots.items[home - REG_COUNT];
+        carrier.home =
+            (struct home){.kind = slot->is_in_frame ? HOME_FRAME : HOME_GLOBAL, .number = slot->address};
+        carrier.is_exposed = slot->is_exposed;
+        for
+            EACH(id, finder->code.body)
+        if (value_at(values, *id)->home == home && value_at(values, *id)->opcode == OP_COPY)
+            add_access(finder, value_at(values, *id));
+    }
+    for (uint32_t i = 0; role == ROLE_ACCUMULATOR && i < finder->chain.count; i++) {
+        const struct value *member = value_at(values, finder->chain.members[i]);
+        carrier.reduction = finder->chain.reduction;
+        if (member->opcode != OP_PHI) member->vertex->does_work = true;
+        if (member->opcode != OP_STORE && (member->opcode != OP_COPY || !member->home)) continue;
+        add_access(finder, member);
+        if (member->home && values->slots.items[member->home - REG_COUNT].is_exposed)
+            member->vertex->reduction = carrier.reduction;
+    }
+    finder->has_failed |= !ARRAY_PUSH(&finder->carriers->found, carrier);
+}
+
+static void examine_loop(struct finder *finder, struct vertex *header) {
+    if (counters_find(&finder->code, header)) {
+        for
+            EACH(phi, finder->code.phis) add_carrier(finder, phi);
+        enum ending ending = find_ending(finder);
+        if (!finder->has_failed && !finder->code.may_fill_onwards) header->ending = ending;
+    }
+    counters_leave(&finder->code);
+}
+
+// Marks the loads and stores of each `*p += x`, which accumulates in any loop that repeats it at one address.
+static void find_updates(struct finder *finder) {
+    const struct values *values = &finder->values;
+    struct chain *chain = &finder->chain;
+    for (uint32_t id = 1; id < values->all.count; id++) {
+        if (value_at(values, id)->opcode != OP_LOAD) continue;
+        const struct vertex *loop = vertex_loop(value_at(values, id)->vertex);
+        if (chain_follow(chain, id, NULL) != CHAIN_ACCUMULATES &&
+            (!loop || chain_follow(chain, id, loop) != CHAIN_ACCUMULATES))
+            continue;
+        for (uint32_t i = 0; i < chain->count; i++) {
+            const struct value *member = value_at(values, chain->members[i]);
+            if (member->opcode != OP_LOAD && member->opcode != OP_STORE) continue;
+            member->vertex->reduction = chain->reduction;
+            member->vertex->may_be_returned |= chain->may_be_returned;
+            member->vertex->is_read_after |= chain->scope != NULL;
+        }
+    }
+}
+
+static void examine_function(struct finder *finder) {
+    const struct values *values = &finder->values;
+    for (uint32_t id = 1; id < values->all.count; id++) {
+        const struct value *value = value_at(values, id);
+        if (value->liveness)
+            finder->code.trial[id] = finder->code.prints[id] =
+                fingerprint_of(values, finder->code.prints, id, 0, NULL);
+    }
+    find_updates(finder);
+    for (uint32_t i = 1; i < values->blocks.count; i++)
+        for (struct vertex *header = vertex_loop(values->blocks.items[i].first); header;
+             header = header->header)
+            header->last_block = i + 1;
+    for (uint32_t i = values->blocks.count; --i;)
+        if (values->blocks.items[i].first->is_header) examine_loop(finder, values->blocks.items[i].first);
+}
+
+void carriers_find(struct carriers *carriers, struct graph *graph, struct vertex *entry) {
+    struct finder finder = {.carriers = carriers, .values = {.graph = graph}};
+    struct values *values = &finder.values;
+    if (values_find_blocks(values, entry) && values_find_slots(values) && values_build(values)) {
+        finder.code.prints = calloc(values->all.count, sizeof *finder.code.prints);
+        finder.code.trial = calloc(values->all.count, sizeof *finder.code.trial);
+        finder.code.varies = calloc(values->all.count, sizeof *finder.code.varies);
+        finder.chain.marks = calloc(values->all.count, sizeof *finder.chain.marks);
+        finder.code.is_steady = calloc(values->all.count, sizeof *finder.code.is_steady);
+        finder.code.values = finder.chain.values = values;
+        finder.chain.prints = finder.code.prints;
+        finder.chain.varies = finder.code.varies;
+        if (finder.code.prints && finder.code.trial && finder.code.varies && finder.code.is_steady &&
+            finder.chain.marks)
+            examine_function(&finder);
+    }
+    free(finder.code.prints);
+    free(finder.code.trial);
+    free(finder.code.varies);
+    free(finder.code.is_steady);
+    free(finder.chain.marks);
+    free(finder.code.body.items);
+    free(finder.code.phis.items);
+    values_free(values);
+}

@@ -1,0 +1,271 @@
+#include "memq/analyses/loops/counters.h"
+
+#include "memq/analyses/loops/fingerprints.h"
+#include "memq/profile/basics.h"
+
+enum {
+    MAX_REUSE = 4,  // iterations for which a compiler keeps a loaded value
+    MAX_STEP_DEPTH = 12,
+    MAX_CONSTANT_STEP = 1 << 24,
+    MAX_NEST_DEPTH = 4,
+    MAX_NEST_VALUES = 4096,
+};
+
+// A fingerprint that is near 0 is a constant.
+static bool is_small(uint64_t print) { return print + MAX_CONSTANT_STEP < 2 * (uint64_t)MAX_CONSTANT_STEP; }
+
+static bool is_own_phi(const struct loop_code *code, const struct value *value) {
+    return value->opcode == OP_PHI && value->vertex == code->header;
+}
+
+static bool is_latch(const struct loop_code *code, uint32_t index) {
+    const struct basic_block *from =
+        block_predecessor(code->values, block_of(code->values, code->header), index);
+    return vertex_is_within(from->last, code->header);
+}
+
+static bool gather_body(struct loop_code *code) {
+    const struct values *values = code->values;
+    code->body.count = code->phis.count = 0;
+    code->has_calls = code->has_loops = code->may_fill_onwards = false;
+    const struct basic_block *head = block_of(values, code->header);
+    for (const struct basic_block *block = head; block < values->blocks.items + code->header->last_block;
+         block++) {
+        if (!vertex_is_within(block->first, code->header)) continue;
+        code->has_loops |= block != head && block->first->is_header;
+        for (uint32_t id = block->first_value; id < block->end_value; id++) {
+            const struct value *value = value_at(values, id);
+            if (!value->liveness) continue;
+            code->has_calls |= value->opcode == OP_CALL;
+            if (!ARRAY_PUSH(&code->body, id)) return false;
+            if (!is_own_phi(code, value)) continue;
+            struct phi phi = {.id = id};
+            for (uint32_t i = 0; i < value->operand_count; i++)
+                *(is_latch(code, i) ? &phi.latch : &phi.entry) = value_operand(values, value, i);
+            if (!ARRAY_PUSH(&code->phis, phi)) return false;
+        }
+    }
+    return true;
+}
+
+// Evaluates one iteration, in which each phi holds its `next`.
+static void run_trial(struct loop_code *code, uint64_t seed) {
+    for
+        EACH(phi, code->phis) code->trial[phi->id] = phi->next;
+    for
+        EACH(id, code->body)
+    if (!is_own_phi(code, value_at(code->values, *id)))
+        code->trial[*id] = fingerprint_of(code->values, code->trial, *id, seed, code->header);
+}
+
+static bool gains(const struct loop_code *code, const struct phi *phi, uint64_t step) {
+    const struct value *value = value_at(code->values, phi->id);
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        if (is_latch(code, i) &&
+            code->trial[value_operand(code->values, value, i)] - code->trial[phi->id] != step)
+            return false;
+    return true;
+}
+
+// A counter gains the same on every path, whatever the iteration.
+static void find_plain_counters(struct loop_code *code) {
+    for
+        EACH(phi, code->phis) phi->next = code->prints[phi->id];
+    run_trial(code, 0);
+    for
+        EACH(id, code->body) code->prints[*id] = code->trial[*id];
+    for
+        EACH(phi, code->phis) phi->next = hash_mix(1, phi->id);
+    run_trial(code, 1);
+    for
+        EACH(phi, code->phis) {
+            phi->step = code->prints[phi->latch] - code->prints[phi->id];
+            phi->is_counter = gains(code, phi, phi->step);
+        }
+}
+
+static bool is_stored_at(const struct loop_code *code, uint64_t address) {
+    for
+        EACH(id, code->body) {
+            const struct value *store = value_at(code->values, *id);
+            if (store->opcode == OP_STORE && code->prints[value_operand(code->values, store, 1)] == address)
+                return true;
+        }
+    return false;
+}
+
+// After a trial of an iteration before the first: a value that was loaded from where that one would have
+// stored stands for a dependence through memory, which the compiler has moved into a register.
+static void find_forwarded(struct loop_code *code) {
+    for
+        EACH(id, code->body) {
+            const struct value *store = value_at(code->values, *id);
+            if (store->opcode != OP_STORE) continue;
+            uint32_t address = value_operand(code->values, store, 1);
+            if (code->trial[address] == code->prints[address]) continue;
+            uint64_t loaded = fingerprint_of_load(code->trial[address]);
+            code->may_fill_onwards |= is_small(code->trial[value_operand(code->values, store, 0)] - loaded);
+        for
+            EACH(phi, code->phis) phi->is_forwarded |= code->prints[phi->entry] == loaded;
+        }
+}
+
+// Compilers keep `a[i + 1]` for the next iteration's `a[i]`. Such a value is found by starting the loop a few
+// iterations early: it then arrives at just what the code before the loop gave it.
+static void find_reloadable(struct loop_code *code) {
+    for
+        EACH(phi, code->phis)
+    if (phi->is_counter) phi->next = code->prints[phi->entry] - MAX_REUSE * phi->step;
+    for (int i = 0; i < MAX_REUSE; i++) {
+        run_trial(code, 2 + i);
+        find_forwarded(code);
+        for
+            EACH(phi, code->phis) phi->next = code->trial[phi->latch];
+    }
+    for
+        EACH(phi, code->phis) {
+            phi->is_reloadable = phi->next == code->prints[phi->entry];
+            if (phi->is_forwarded) phi->is_counter = phi->is_reloadable = false;
+        }
+}
+
+static uint8_t variation_of(const struct loop_code *code, uint32_t id) {
+    const struct values *values = code->values;
+    const struct value *value = value_at(values, id);
+    if (value->opcode == OP_RESULT || value->opcode == OP_UNKNOWN) return BY_UNKNOWN;
+    if (value_is_loop_phi(value)) {
+        const struct vertex *exit = value->vertex->only_exit;
+        if (!exit || !code->is_steady[id]) return BY_DATA;
+        return BY_COUNTER | code->varies[value_operand(values, value, 0)] |
+               code->varies[block_of(values, exit)->end_value - 1];
+    }
+    uint8_t varies = 0;
+    bool is_choice = value->opcode == OP_PHI;
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        varies |= code->varies[value_operand(values, value, i)];
+        is_choice &= code->prints[id] != code->prints[value_operand(values, value, i)];
+    }
+    if (is_choice) varies |= BY_UNKNOWN;
+    return value->opcode == OP_LOAD && varies & BY_COUNTER ? varies | BY_DATA : varies;
+}
+
+static void find_variation(struct loop_code *code) {
+    for
+        EACH(phi, code->phis)
+    code->varies[phi->id] = phi->is_counter && !phi->step           ? 0
+                            : phi->is_counter || phi->is_reloadable ? BY_COUNTER
+                                                                    : BY_DATA;
+    // An inner counter depends on its exit test, which comes after it.
+    for (int pass = 0; pass <= code->has_loops; pass++) for
+            EACH(id, code->body)
+    if (!is_own_phi(code, value_at(code->values, *id))) code->varies[*id] = variation_of(code, *id);
+}
+
+// Whether it is read from memory that a callee or the loop itself might change.
+static bool may_change_unseen(const struct loop_code *code, uint32_t id) {
+    const struct values *values = code->values;
+    const struct value *value = value_at(values, id);
+    if (value->opcode == OP_LOAD)
+        return code->has_calls || is_stored_at(code, code->prints[value_operand(values, value, 0)]);
+    return code->has_calls && value->opcode == OP_COPY && value->home &&
+           values->slots.items[value->home - REG_COUNT].is_exposed &&
+           !vertex_is_within(value_at(values, value_operand(values, value, 0))->vertex, code->header);
+}
+
+static bool has_unsure_step(const struct loop_code *code, uint32_t id, uint32_t phi, int depth) {
+    const struct values *values = code->values;
+    const struct value *value = value_at(values, id);
+    if (id == phi || !vertex_is_within(value->vertex, code->header) || value_is_loop_phi(value)) return false;
+    if (!depth || may_change_unseen(code, id)) return true;
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        if (has_unsure_step(code, value_operand(values, value, i), phi, depth - 1)) return true;
+    return false;
+}
+
+// Whether a phi that merges paths is decided by one branch, inner loops' exits aside. `weight` gets its
+// fingerprint.
+static bool find_deciding_branch(const struct loop_code *code, const struct value *phi, uint64_t *weight) {
+    const struct values *values = code->values;
+    const struct basic_block *deciding = NULL;
+    for (uint32_t i = 0; i < phi->operand_count; i++) {
+        const struct basic_block *from = block_predecessor(values, block_of(values, phi->vertex), i);
+        while (from->last && from->last->edge_count == 1 && from->predecessor_count == 1)
+            from = block_predecessor(values, from, 0);
+        if (!from->last || from->last->operation.opcode != OP_BRANCH) return false;
+        if (vertex_loop(from->last) != vertex_loop(phi->vertex) && vertex_loop(from->last)) continue;
+        if (deciding && deciding != from) return false;
+        deciding = from;
+    }
+    if (deciding) *weight = code->trial[deciding->end_value - 1];
+    return deciding;
+}
+
+// A fingerprint under which a value that inner loops advance by the same amount in every iteration is a
+// counter. An inner counter is its first value, plus a hash of the step and the exit test that the pass
+// before found.
+static uint64_t nested_print(const struct loop_code *code, uint32_t id, uint64_t seed, bool is_first_pass) {
+    const struct values *values = code->values;
+    const struct value *value = value_at(values, id);
+    const uint64_t *trial = code->trial;
+    uint64_t print = fingerprint_of(values, trial, id, seed, code->header), weight;
+    if (may_change_unseen(code, id)) return hash_mix(seed, id);
+    if (value->opcode != OP_PHI) return print;
+    uint64_t first = trial[value_operand(values, value, 0)];
+    if (value->vertex->is_header) {
+        const struct vertex *exit = value->vertex->only_exit;
+        if (!exit || !code->is_steady[id]) return print;
+        uint64_t step = trial[value_operand(values, value, value->operand_count - 1)] - trial[id];
+        return is_first_pass
+                   ? first
+                   : first + hash_mix(hash_mix(id, step), trial[block_of(values, exit)->end_value - 1]);
+    }
+    if (!find_deciding_branch(code, value, &weight)) return print;
+    print = first;
+    for (uint32_t i = 1; i < value->operand_count; i++)
+        print += hash_mix(weight, i) * (trial[value_operand(values, value, i)] - first);
+    return print;
+}
+
+// Such as `k` in `for (i...) for (j...) out[k++] = 0`.
+static void find_nested_counters(struct loop_code *code) {
+    for (uint64_t seed = 1; seed <= 2; seed++) {
+        for
+            EACH(phi, code->phis) code->trial[phi->id] = hash_mix(seed, phi->id);
+        for (int pass = 0; pass <= MAX_NEST_DEPTH; pass++)
+            for
+                EACH(id, code->body)
+        if (!is_own_phi(code, value_at(code->values, *id)))
+            code->trial[*id] = nested_print(code, *id, seed, !pass);
+        for
+            EACH(phi, code->phis) {
+                if (seed == 1)
+                    phi->next = code->trial[phi->latch] - code->trial[phi->id];
+                else if (!phi->is_counter && gains(code, phi, phi->next))
+                    phi->is_counter = phi->is_nested = true;
+            }
+    }
+}
+
+bool counters_find(struct loop_code *code, struct vertex *header) {
+    code->header = header;
+    if (!gather_body(code)) return false;
+    find_plain_counters(code);
+    if (code->has_loops && code->body.count <= MAX_NEST_VALUES) find_nested_counters(code);
+    find_reloadable(code);
+    find_variation(code);
+    for
+        EACH(phi, code->phis) {
+            phi->has_unsure_step = phi->is_counter && !phi->is_nested &&
+                                   has_unsure_step(code, phi->latch, phi->id, MAX_STEP_DEPTH);
+            code->is_steady[phi->id] = phi->is_counter && (phi->is_nested || is_small(phi->step));
+        }
+    return true;
+}
+
+void counters_leave(struct loop_code *code) {
+    for
+        EACH(id, code->body) {
+            code->trial[*id] = code->prints[*id];
+            code->varies[*id] = 0;
+        }
+}

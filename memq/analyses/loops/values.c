@@ -1,0 +1,283 @@
+// Builds the values block by block. The head of a loop gets a phi for every home, and those that merge only
+// one value are dropped afterwards.
+#include "memq/analyses/loops/values.h"
+
+enum { MAX_STATE_ENTRIES = 1 << 24, MAX_VALUES = 1 << 22 };
+
+struct builder {
+    struct values *values;
+    uint32_t home_count;
+    uint32_t *states;  // for each block, the value in each home at its end
+    uint32_t *state;   // of the block in hand
+    struct vertex *vertex;
+    bool has_failed;
+};
+
+static uint32_t add(struct builder *builder, struct value value, const uint32_t *operands, uint32_t count) {
+    struct values *values = builder->values;
+    value.vertex = builder->vertex;
+    value.first_operand = values->operands.count;
+    value.operand_count = count;
+    builder->has_failed = builder->has_failed || values->all.count == MAX_VALUES ||
+                          !ARRAY_EXTEND(&values->operands, value.first_operand + count) ||
+                          !ARRAY_PUSH(&values->all, value);
+    if (builder->has_failed) return 0;
+    if (operands && count)
+        memcpy(&values->operands.items[value.first_operand], operands, count * sizeof *operands);
+    return values->all.count - 1;
+}
+
+static uint32_t constant(struct builder *builder, int64_t number) {
+    return add(builder, (struct value){.opcode = OP_CONSTANT, .constant = number}, NULL, 0);
+}
+
+static uint32_t binary(struct builder *builder, enum opcode opcode, uint32_t left, uint32_t right) {
+    return add(builder, (struct value){.opcode = opcode, .liveness = LIVE}, (uint32_t[]){left, right}, 2);
+}
+
+static uint32_t address_of(struct builder *builder, const struct memory_operand *memory) {
+    uint32_t terms[3], count = 0;
+    if (memory->base != INPUT_NONE) terms[count++] = builder->state[memory->base];
+    if (memory->index != INPUT_NONE) terms[count++] = builder->state[memory->index];
+    if (memory->index != INPUT_NONE && memory->scale > 1)
+        terms[count - 1] = binary(builder, OP_MULTIPLY, terms[count - 1], constant(builder, memory->scale));
+    if (memory->displacement || !count) terms[count++] = constant(builder, memory->displacement);
+    return count == 1 ? terms[0]
+                      : add(builder, (struct value){.opcode = OP_ADD, .liveness = LIVE}, terms, count);
+}
+
+// Adds the registers that may hold arguments. They are used in order, so one that an earlier call spoiled
+// ends them.
+static uint32_t add_arguments(const struct builder *builder, const uint8_t *registers, uint32_t *operands) {
+    uint32_t count = 0;
+    for (const uint8_t *home = registers; *home != INPUT_NONE; home++) {
+        if (!(builder->vertex->arguments & REG_BIT(*home))) continue;
+        const struct value *value = value_at(builder->values, builder->state[*home]);
+        if (value->opcode == OP_KEPT || (value->opcode == OP_RESULT && home > registers)) break;
+        operands[count++] = builder->state[*home];
+    }
+    return count;
+}
+
+static void add_call(struct builder *builder, const struct operation *operation) {
+    static const uint8_t integers[] = {REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_R8, REG_R9, INPUT_NONE};
+    static const uint8_t vectors[] = {16, 17, 18, 19, 20, 21, 22, 23, INPUT_NONE};
+    uint32_t operands[sizeof integers + sizeof vectors], count = add_arguments(builder, integers, operands);
+    count += add_arguments(builder, vectors, operands + count);
+    add(builder, (struct value){.opcode = OP_CALL, .liveness = PASSED}, operands, count);
+    for (unsigned home = 0; home < REG_COUNT; home++) {
+        uint32_t *kept = &builder->state[home];
+        if (home == REG_RAX && builder->vertex->returns_argument)
+            *kept = builder->state[REG_RDI];
+        else if (operation->writes & REG_BIT(home))
+            *kept = add(builder, (struct value){.opcode = OP_RESULT}, NULL, 0);
+        else if (CALLER_SAVED_REGISTERS & REG_BIT(home) &&
+                 value_at(builder->values, *kept)->opcode != OP_KEPT)
+            *kept = add(builder, (struct value){.opcode = OP_KEPT}, (uint32_t[]){*kept}, 1);
+    }
+}
+
+static uint32_t compute(struct builder *builder, const struct operation *operation, uint32_t loaded) {
+    struct value value = {
+        .opcode = operation->opcode, .liveness = LIVE, .is_floating = operation->is_floating};
+    uint32_t operands[REG_COUNT + 1], count = 0;
+    if (operation->opcode == OP_CALL || operation->opcode == OP_RETURN) value.opcode = OP_UNKNOWN;
+    if (value.opcode == OP_OTHER || value.opcode == OP_UNKNOWN) {
+        value.constant = (uint64_t)operation->immediate << 16 | operation->mnemonic;
+        for (uint64_t reads = operation->reads; reads; reads &= reads - 1)
+            operands[count++] = builder->state[__builtin_ctzll(reads)];
+        if (loaded) operands[count++] = loaded;
+        return add(builder, value, operands, count);
+    }
+    for (; count < COUNT_OF(operation->inputs) && operation->inputs[count] != INPUT_NONE; count++) {
+        uint8_t input = operation->inputs[count];
+        operands[count] = input == INPUT_MEMORY      ? loaded
+                          : input == INPUT_IMMEDIATE ? constant(builder, operation->immediate)
+                                                     : builder->state[input];
+    }
+    if (!count) value.opcode = OP_UNKNOWN;
+    return add(builder, value, operands, count);
+}
+
+static void add_instruction(struct builder *builder) {
+    const struct operation *operation = &builder->vertex->operation;
+    const struct memory_operand *memory = &operation->memory;
+    if (builder->vertex->is_padding || !builder->vertex->length) return;
+    uint16_t slot = values_slot_of(builder->values, builder->vertex);
+    bool has_address = !slot && (memory->is_read || memory->is_written || operation->opcode == OP_ADDRESS);
+    uint32_t address = has_address ? address_of(builder, memory) : 0, loaded = 0, *state = builder->state;
+    struct value access = {.opcode = slot ? OP_COPY : OP_LOAD, .home = slot, .liveness = LIVE};
+    if (memory->is_read) loaded = add(builder, access, slot ? &state[slot] : &address, 1);
+    uint32_t result = operation->opcode == OP_ADDRESS
+                          ? add(builder, (struct value){.opcode = OP_COPY, .liveness = LIVE}, &address, 1)
+                          : compute(builder, operation, loaded);
+    if (memory->is_written && slot) state[slot] = add(builder, access, &result, 1);
+    if (memory->is_written && !slot) binary(builder, OP_STORE, result, address);
+    if (operation->opcode == OP_CALL) {
+        add_call(builder, operation);
+        return;
+    }
+    if (operation->opcode == OP_RETURN)
+        add(builder, (struct value){.opcode = OP_RETURN, .liveness = PASSED},
+            (uint32_t[]){state[REG_RAX], state[REG_XMM0]}, 2);
+    // A side effect of arithmetic, such as the flags, is live only if something reads it.
+    bool has_several = memory->is_written || __builtin_popcountll(operation->writes) > 1;
+    for (uint64_t writes = operation->writes; writes; writes &= writes - 1) {
+        unsigned home = __builtin_ctzll(writes);
+        bool is_side_effect = has_several && (home == REG_FLAGS || operation->opcode == OP_OTHER);
+        state[home] = is_side_effect ? add(builder, (struct value){.constant = home}, &result, 1) : result;
+    }
+}
+
+static uint32_t *state_of(const struct builder *builder, const struct basic_block *block) {
+    return &builder->states[(block - builder->values->blocks.items) * builder->home_count];
+}
+
+// The value in a home on the way from one block to the next. A loop that runs until its counter equals a
+// limit leaves the limit there, and compilers go on to use it as such.
+static uint32_t incoming(const struct builder *builder, const struct basic_block *block, uint32_t index,
+                         uint32_t home) {
+    const struct basic_block *from = block_predecessor(builder->values, block, index);
+    uint32_t value = state_of(builder, from)[home];
+    return value == from->counter && block->first == from->exit ? from->limit : value;
+}
+
+static void find_limit(const struct builder *builder, struct basic_block *block) {
+    const struct values *values = builder->values;
+    const struct vertex *last = block->last, *header = vertex_loop(last);
+    const struct value *compare = value_at(values, builder->state[REG_FLAGS]);
+    if (!header || !last->operation.equality || last->edge_count != 2 || compare->opcode != OP_COMPARE ||
+        compare->operand_count != 2 || compare->is_floating)
+        return;
+    const struct vertex *exit = graph_successor(values->graph, last, last->operation.equality > 0);
+    for (uint32_t side = 0; side < 2 && !vertex_is_within(exit, header); side++) {
+        uint32_t counter = value_operand(values, compare, side),
+                 limit = value_operand(values, compare, !side);
+        if (value_at(values, counter)->opcode != OP_ADD && value_at(values, counter)->opcode != OP_SUBTRACT)
+            continue;
+        if (!vertex_is_within(value_at(values, counter)->vertex, header)) continue;
+        block->exit = exit;
+        block->counter = counter;
+        block->limit = limit;
+    }
+}
+
+static void add_block(struct builder *builder, struct basic_block *block) {
+    const struct values *values = builder->values;
+    builder->state = state_of(builder, block);
+    builder->vertex = block->first;
+    block->first_value = values->all.count;
+    for (uint32_t home = 0; home < builder->home_count; home++)
+        builder->state[home] = incoming(builder, block, 0, home);
+    for (uint32_t home = 0; block->predecessor_count > 1 && home < builder->home_count; home++) {
+        bool differs = block_predecessor(values, block, block->predecessor_count - 1) >= block;
+        for (uint32_t i = 1; i < block->predecessor_count && !differs; i++)
+            differs = incoming(builder, block, i, home) != builder->state[home];
+        if (differs)
+            builder->state[home] =
+                add(builder, (struct value){.opcode = OP_PHI, .home = home}, NULL, block->predecessor_count);
+    }
+    for (; builder->vertex <= block->last; builder->vertex++) add_instruction(builder);
+    block->end_value = values->all.count;
+    if (!builder->has_failed) find_limit(builder, block);
+}
+
+static uint32_t resolve(const struct values *values, uint32_t id) {
+    while (value_at(values, id)->same_as) id = value_at(values, id)->same_as;
+    return id;
+}
+
+static uint32_t only_operand(const struct values *values, uint32_t id) {
+    const struct value *phi = value_at(values, id);
+    uint32_t only = 0;
+    for (uint32_t i = 0; i < phi->operand_count; i++) {
+        uint32_t operand = resolve(values, value_operand(values, phi, i));
+        if (operand != id && only && operand != only) return 0;
+        if (operand != id) only = operand;
+    }
+    return only;
+}
+
+static void finish_phis(const struct builder *builder) {
+    struct values *values = builder->values;
+    struct value *all = values->all.items;
+    for (const struct value *phi = all; phi < all + values->all.count; phi++)
+        for (uint32_t i = 0; phi->opcode == OP_PHI && i < phi->operand_count; i++)
+            values->operands.items[phi->first_operand + i] =
+                incoming(builder, block_of(values, phi->vertex), i, phi->home);
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (uint32_t id = 1; id < values->all.count; id++)
+            if (all[id].opcode == OP_PHI && !all[id].same_as && (all[id].same_as = only_operand(values, id)))
+                has_changed = true;
+    }
+    for (size_t i = 0; i < values->operands.count; i++)
+        values->operands.items[i] = resolve(values, values->operands.items[i]);
+}
+
+static void find_liveness(struct values *values) {
+    struct value *all = values->all.items;
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (const struct value *user = all + values->all.count - 1; user > all; user--) {
+            if (user->opcode == OP_KEPT && user->liveness != LIVE) continue;
+            for (uint32_t i = 0; user->liveness && i < user->operand_count; i++) {
+                struct value *used = &all[value_operand(values, user, i)];
+                enum liveness liveness =
+                    user->liveness == PASSED && value_is_loop_phi(used) ? DOUBTFUL : user->liveness;
+                if (used->liveness >= liveness) continue;
+                used->liveness = liveness;
+                has_changed |= used > user;
+            }
+        }
+    }
+}
+
+static bool has_effect(const struct value *user) {
+    return user->liveness >= (user->opcode == OP_KEPT ? LIVE : PASSED);
+}
+
+static bool find_users(struct values *values) {
+    struct value *all = values->all.items, *end = all + values->all.count;
+    if (!(values->users = calloc(values->operands.count + 1, sizeof *values->users))) return false;
+    for (const struct value *user = all; user < end; user++)
+        for (uint32_t i = 0; has_effect(user) && i < user->operand_count; i++)
+            all[value_operand(values, user, i)].first_user++;
+    uint32_t total = 0;
+    for (struct value *value = all; value < end; value++) value->first_user = total += value->first_user;
+    for (const struct value *user = all; user < end; user++) {
+        for (uint32_t i = 0; has_effect(user) && i < user->operand_count; i++) {
+            struct value *used = &all[value_operand(values, user, i)];
+            values->users[--used->first_user] = user - all;
+            used->user_count++;
+        }
+    }
+    return true;
+}
+
+bool values_build(struct values *values) {
+    static struct vertex before_entry;
+    struct builder builder = {values, REG_COUNT + values->slots.count, .vertex = &before_entry};
+    size_t entries = values->blocks.count * builder.home_count;
+    if (entries > MAX_STATE_ENTRIES || !(builder.states = calloc(entries, sizeof *builder.states)))
+        return false;
+    add(&builder, (struct value){.opcode = OP_UNKNOWN}, NULL, 0);
+    for (uint32_t home = 0; home < builder.home_count; home++)
+        builder.states[home] = add(&builder, (struct value){.opcode = OP_UNKNOWN}, NULL, 0);
+    for (size_t i = 1; i < values->blocks.count && !builder.has_failed; i++)
+        add_block(&builder, &values->blocks.items[i]);
+    if (!builder.has_failed) finish_phis(&builder);
+    free(builder.states);
+    if (builder.has_failed) return false;
+    find_liveness(values);
+    return find_users(values);
+}
+
+void values_free(struct values *values) {
+    free(values->blocks.items);
+    free(values->predecessors.items);
+    free(values->slots.items);
+    free(values->all.items);
+    free(values->operands.items);
+    free(values->users);
+}

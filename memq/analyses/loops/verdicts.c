@@ -1,0 +1,340 @@
+#include "memq/analyses/loops/verdicts.h"
+
+#include <sqlite3.h>
+
+#include "memq/analyses/loops/operation.h"
+#include "memq/analyses/loops/outline.h"
+#include "memq/symbols/locals.h"
+#include "memq/tables/binaries.h"
+#include "memq/tables/names.h"
+
+enum { MAX_SCALAR_BYTES = 16, MAX_CLAUSES = 32 };
+
+// Something that each thread needs its own copy of.
+struct copy {
+    const char *opening;  // of its clause, such as `reduction(+:`
+    const char *name;
+};
+
+struct judge {
+    struct verdicts *verdicts;
+    uint32_t id;
+    const struct loop *loop;
+    const struct outline_loop *code;
+    const struct outline_carrier *carriers;  // of the whole function
+    struct binary *binary;
+    uint64_t bias;
+
+    struct verdict verdict;
+    struct copy copies[MAX_CLAUSES];
+    size_t copy_count;
+};
+
+static void worsen(struct judge *judge, enum grade grade) {
+    if (grade > judge->verdict.grade) judge->verdict.grade = grade;
+}
+
+static bool is_hopeless(const struct judge *judge) { return judge->verdict.grade > GRADE_REDUCTION; }
+
+static void add_copy(struct judge *judge, const char *opening, const char *name) {
+    if (!name) name = "...";
+    for (const struct copy *copy = judge->copies; copy < judge->copies + judge->copy_count; copy++)
+        if (!strcmp(copy->name, name) && (copy->opening == opening || *name != '.')) return;
+    if (judge->copy_count < MAX_CLAUSES) judge->copies[judge->copy_count++] = (struct copy){opening, name};
+}
+
+static void add_reduction(struct judge *judge, enum opcode reduction, const char *name) {
+    static const char *const openings[] = {
+        [OP_ADD] = "reduction(+:",  [OP_MULTIPLY] = "reduction(*:", [OP_AND] = "reduction(&:",
+        [OP_OR] = "reduction(|:",   [OP_XOR] = "reduction(^:",      [OP_MIN] = "reduction(min:",
+        [OP_MAX] = "reduction(max:"};
+    worsen(judge, GRADE_REDUCTION);
+    add_copy(judge, openings[reduction], name);
+}
+
+static uint64_t address_of(uint32_t tap) { return point_address(&POINTS[COURSES[tap].point]); }
+
+static uint32_t function_of(uint32_t tap) { return BLOCKS[POINTS[COURSES[tap].point].block].function; }
+
+static struct local global_at(uint64_t address) {
+    struct binary_global global;
+    for (uint32_t id = 1; id < MODULE_COUNT; id++)
+        if (address >= MODULES[id].start && address < MODULES[id].end && binaries_of(id) &&
+            binary_global_at(binaries_of(id), address - MODULES[id].bias, &global))
+            return (struct local){.name = global.name, .size = global.size};
+    return (struct local){0};
+}
+
+static struct local variable_in(const struct judge *judge, struct home home, uint64_t code) {
+    // DWARF numbers the registers in another order.
+    static const uint8_t dwarf_numbers[] = {0, 2, 1, 3, 7, 6, 4, 5};
+    if (home.kind == HOME_GLOBAL) return global_at(home.number);
+    if (home.kind == HOME_FRAME)
+        return locals_in_frame(judge->binary, code - judge->bias, home.number, judge->code->stack_offset);
+    if (home.number >= REG_FLAGS) return (struct local){0};
+    return locals_in_register(judge->binary, code - judge->bias,
+                              home.number < REG_R8 ? dwarf_numbers[home.number]
+                                                   : home.number + (home.number >= REG_XMM0));
+}
+
+static const char *name_of(const struct judge *judge, const struct outline_carrier *carrier) {
+    return variable_in(judge, carrier->home, judge->code->head).name;
+}
+
+// What the dependence first went through.
+static struct local variable_of(const struct judge *judge, const struct dependence *dependence) {
+    if (dependence->is_off_stack) return global_at(dependence->address);
+    return variable_in(judge, (struct home){dependence->address - dependence->frame, HOME_FRAME},
+                       judge->code->head);
+}
+
+// Where the code alone leaves it open, a value is carried if the debug info has a variable there.
+static enum role role_of(const struct judge *judge, const struct outline_carrier *carrier) {
+    if (carrier->role != ROLE_RELOADABLE && carrier->role != ROLE_DOUBTFUL) return carrier->role;
+    if (name_of(judge, carrier)) return ROLE_RECURRENCE;
+    if (carrier->role == ROLE_RELOADABLE) return ROLE_COUNTER;
+    return locals_are_known(judge->binary, judge->code->head - judge->bias) ? ROLE_NONE : ROLE_UNKNOWN;
+}
+
+static bool judge_carrier(struct judge *judge, const struct outline_carrier *carrier) {
+    enum role role = role_of(judge, carrier);
+    // Only the run can tell whether something set such a slot before the iteration read it.
+    if (role == ROLE_NONE || role == ROLE_COUNTER || (carrier->is_exposed && role != ROLE_ACCUMULATOR))
+        return true;
+    const char *name = name_of(judge, carrier);
+    if (role == ROLE_ACCUMULATOR)
+        add_reduction(judge, carrier->reduction, name);
+    else
+        worsen(judge, role == ROLE_UNKNOWN      ? GRADE_UNKNOWN_VALUE
+                      : role == ROLE_LAST_VALUE ? GRADE_OVERWRITES
+                                                : GRADE_RECURRENCE);
+    if (carrier->home.kind != HOME_REGISTER || role == ROLE_UNKNOWN) return true;
+    judge->verdict.is_carried |= role != ROLE_LAST_VALUE;
+    struct dependence dependence = {.count = judge->loop->trips.iterations - judge->loop->trips.entries +
+                                             judge->loop->trips.empty,
+                                    .loop = judge->id,
+                                    .source = carrier->source,
+                                    .sink = role == ROLE_LAST_VALUE ? carrier->source : carrier->sink,
+                                    .min_distance = 1,
+                                    .max_distance = 1,
+                                    .kind = role == ROLE_LAST_VALUE ? WAW : RAW,
+                                    .is_off_stack = true};
+    return ARRAY_PUSH(&judge->verdicts->dependences, (struct dependence_row){dependence, name, true});
+}
+
+// The carrier of this loop that the tap loads or stores, or NULL.
+static const struct outline_carrier *carrier_of(const struct judge *judge, uint32_t tap) {
+    if (function_of(tap) != judge->loop->function) return NULL;
+    struct outline *outline = judge->loop->outline;
+    const struct outline_access *first = outline_accesses(outline);
+    uint64_t address = address_of(tap);
+    const struct outline_access *access = array_floor(first, outline->access_count, sizeof *access, address);
+    for (const struct outline_access *end = access ? access + 1 : first;
+         end > first && end[-1].address == address; end--)
+        if (end[-1].carrier - judge->code->first_carrier < judge->code->carrier_count)
+            return &judge->carriers[end[-1].carrier];
+    return NULL;
+}
+
+static bool has_role(const struct judge *judge, const struct outline_carrier *carrier, enum role role) {
+    return carrier && role_of(judge, carrier) == role;
+}
+
+static bool is_of_counter(const struct judge *judge, const struct dependence *dependence) {
+    return (dependence->kind == WAR ||
+            has_role(judge, carrier_of(judge, dependence->source), ROLE_COUNTER)) &&
+           (dependence->kind == RAW || has_role(judge, carrier_of(judge, dependence->sink), ROLE_COUNTER));
+}
+
+static uint8_t reduction_in(uint32_t loop, uint32_t tap) {
+    return COURSES[tap].is_read_after && COURSES[tap].loop != loop ? 0 : COURSES[tap].reduction;
+}
+
+static bool is_update(const struct dependence *dependence) {
+    uint8_t reduction = reduction_in(dependence->loop, dependence->source);
+    return reduction && reduction == reduction_in(dependence->loop, dependence->sink);
+}
+
+static bool may_be_returned(uint32_t tap) {
+    uint32_t module = FUNCTIONS[function_of(tap)].module;
+    return COURSES[tap].may_be_returned &&
+           COURSES[tap].may_be_returned &
+               locals_results(binaries_of(module), address_of(tap) - MODULES[module].bias);
+}
+
+static void judge_update(struct judge *judge, const struct dependence *dependence) {
+    if (judge->loop->has_read_accumulator) worsen(judge, GRADE_RECURRENCE);
+    if (is_hopeless(judge) || dependence->kind != RAW) return;
+    if (may_be_returned(dependence->sink)) worsen(judge, GRADE_UNKNOWN_VALUE);
+    add_reduction(judge, COURSES[dependence->sink].reduction, variable_of(judge, dependence).name);
+}
+
+// Whether the store's place moves on with this loop, so that it fills an output and not a buffer.
+static bool moves_on(const struct judge *judge, uint32_t tap) {
+    const struct course *course = &COURSES[tap];
+    if (course->is_scalar || !course->loop) return false;
+    if (course->loop == judge->id) return course->stride.regularity == STRIDE_VARIES || course->stride.bytes;
+    return LOOPS[course->loop].parent == judge->id && course->outer_stride.regularity == STRIDE_CONSTANT &&
+           course->outer_stride.bytes;
+}
+
+static uint32_t line_of(const struct loop *loop) {
+    return names.places.items[names.frames.items[names.locations.items[loop->location].first].place].line;
+}
+
+// Memory that an iteration writes before it reads. `is_read` says whether the loop reads what the source
+// stores.
+static void judge_reuse(struct judge *judge, const struct dependence *dependence, bool is_read) {
+    if (dependence->kind == WAW && (moves_on(judge, dependence->source) || moves_on(judge, dependence->sink)))
+        worsen(judge, GRADE_OVERWRITES);
+    if (is_hopeless(judge)) return;
+    struct local variable = variable_of(judge, dependence);
+    bool is_own = function_of(dependence->source) == judge->loop->function;
+    bool is_scalar = COURSES[dependence->sink].is_scalar && variable.size <= MAX_SCALAR_BYTES;
+    bool is_output = dependence->kind == WAW && !is_read &&
+                     (dependence->is_off_stack || (variable.name && !is_scalar && !variable.is_inner));
+    const struct trips *trips = &judge->loop->trips;
+    if (is_output && (dependence->max_distance > 1 || dependence->count < trips->iterations - trips->entries))
+        worsen(judge, is_own ? GRADE_OVERWRITES : GRADE_UNKNOWN_VALUE);
+    if (!is_scalar) worsen(judge, GRADE_PRIVATE);
+    // What is declared in the body is each thread's own already, and so is a temporary of the compiler.
+    if (dependence->kind != WAW || variable.is_inner || variable.line > line_of(judge->loop) ||
+        (!variable.name && !dependence->is_off_stack))
+        return;
+    add_copy(judge, is_output ? "lastprivate(" : "private(", variable.name);
+}
+
+static enum grade grade_of_flow(const struct judge *judge, const struct dependence *dependence) {
+    // An iterator that was not inlined keeps its counter on the stack.
+    bool may_be_counter = judge->code->ending == ENDING_UNKNOWN && !dependence->is_off_stack &&
+                          !carrier_of(judge, dependence->sink) && !COURSES[dependence->source].is_scalar;
+    if (may_be_counter) return GRADE_UNKNOWN_ENDING;
+    return judge->code->ending == ENDING_UNREAD && !dependence->is_off_stack ? GRADE_UNKNOWN_VALUE
+                                                                             : GRADE_RECURRENCE;
+}
+
+// What the dependences from one instruction have in common.
+struct source {
+    bool is_read, accumulates;
+};
+
+static bool judge_dependence(struct judge *judge, const struct dependence *dependence, struct source source) {
+    if (is_of_counter(judge, dependence)) return true;
+    const struct outline_carrier *from = carrier_of(judge, dependence->source),
+                                 *to = carrier_of(judge, dependence->sink);
+    judge->verdict.is_carried |= dependence->kind == RAW;
+    if (from == to && has_role(judge, to, ROLE_ACCUMULATOR)) {
+        if (to->is_exposed && judge->loop->has_read_accumulator) worsen(judge, GRADE_RECURRENCE);
+    } else if (from == to && has_role(judge, to, ROLE_UNKNOWN)) {
+        worsen(judge, GRADE_UNKNOWN_VALUE);
+    } else if (is_update(dependence) && (!to || to->role == ROLE_ACCUMULATOR) &&
+               (!from || from->role == ROLE_ACCUMULATOR)) {
+        judge_update(judge, dependence);
+    } else if (dependence->kind == RAW) {
+        worsen(judge, grade_of_flow(judge, dependence));
+    } else if (source.accumulates || has_role(judge, from, ROLE_ACCUMULATOR) ||
+               has_role(judge, to, ROLE_ACCUMULATOR) || has_role(judge, from, ROLE_COUNTER) ||
+               has_role(judge, to, ROLE_COUNTER)) {
+        worsen(judge, judge->code->ending == ENDING_UNKNOWN ? GRADE_UNKNOWN_ENDING : GRADE_RECURRENCE);
+    } else if (dependence->kind == WAR && dependence->has_read_value) {
+        worsen(judge, grade_of_flow(judge, dependence) == GRADE_RECURRENCE ? GRADE_READS_AHEAD
+                                                                           : GRADE_UNKNOWN_ENDING);
+    } else {
+        judge_reuse(judge, dependence, source.is_read);
+    }
+    const char *variable = to                         ? name_of(judge, to)
+                           : dependence->is_off_stack ? global_at(dependence->address).name
+                                                      : NULL;
+    return ARRAY_PUSH(&judge->verdicts->dependences, (struct dependence_row){*dependence, variable, false});
+}
+
+static bool judge_dependences(struct judge *judge) {
+    struct verdicts *verdicts = judge->verdicts;
+    const struct dependence **found = verdicts->found.items;
+    for (size_t end = verdicts->next; end < verdicts->found.count && found[end]->loop <= judge->id;) {
+        const struct dependence *first = found[end];
+        struct source source = {0};
+        for (; end < verdicts->found.count && found[end]->loop == first->loop &&
+               found[end]->source == first->source;
+             end++) {
+            source.is_read |= found[end]->kind == WAW && found[end]->has_read_value;
+            source.accumulates |= found[end]->kind == RAW && is_update(found[end]);
+        }
+        for (; verdicts->next < end; verdicts->next++)
+            if (first->loop == judge->id && !judge_dependence(judge, found[verdicts->next], source))
+                return false;
+    }
+    return true;
+}
+
+static void judge_circumstances(struct judge *judge) {
+    static const enum grade by_ending[] = {[ENDING_UNREAD] = GRADE_UNKNOWN_VALUE,
+                                           [ENDING_COUNT] = GRADE_PARALLEL,
+                                           [ENDING_DATA] = GRADE_EARLY_EXIT,
+                                           [ENDING_UNKNOWN] = GRADE_UNKNOWN_ENDING};
+    worsen(judge, by_ending[judge->code->ending]);
+    if (!judge->code->does_work) worsen(judge, GRADE_IDLE);
+    if (judge->loop->makes_system_calls) worsen(judge, GRADE_SYSTEM_CALL);
+    if (judge->loop->is_disturbed) worsen(judge, GRADE_DISTURBED);
+    if (judge->loop->has_lost_reads || judge->loop->has_lost_dependences ||
+        LOOPS_STATE->notices & LOOPS_EXHAUSTED)
+        worsen(judge, GRADE_CAPPED);
+}
+
+// Such as `private(row, t) reduction(+:sum)`.
+static char *write_clause(const struct judge *judge) {
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    const struct copy *copies = judge->copies;
+    for (size_t i = 0; i < judge->copy_count; i++) {
+        size_t first = 0;
+        while (copies[first].opening != copies[i].opening) first++;
+        if (first < i) continue;
+        sqlite3_str_appendf(text, "%s%s%s", i ? " " : "", copies[i].opening, copies[i].name);
+        for (size_t j = i + 1; j < judge->copy_count; j++)
+            if (copies[j].opening == copies[i].opening) sqlite3_str_appendf(text, ", %s", copies[j].name);
+        sqlite3_str_appendall(text, ")");
+    }
+    return sqlite3_str_finish(text);
+}
+
+bool verdicts_judge(struct verdicts *verdicts, uint32_t id, const struct loop *loop,
+                    struct verdict *verdict) {
+    uint32_t module = FUNCTIONS[loop->function].module;
+    struct judge judge = {verdicts,
+                          id,
+                          loop,
+                          &outline_loops(loop->outline)[loop->number],
+                          outline_carriers(loop->outline),
+                          .binary = binaries_of(module),
+                          .bias = MODULES[module].bias};
+    bool is_repeated = loop->trips.max > 1, succeeded = true;
+    binaries_lock();
+    judge_circumstances(&judge);
+    for (uint32_t i = 0; is_repeated && succeeded && i < judge.code->carrier_count; i++)
+        succeeded = judge_carrier(&judge, &judge.carriers[judge.code->first_carrier + i]);
+    succeeded = succeeded && judge_dependences(&judge);
+    binaries_unlock();
+    if (!is_repeated) judge.verdict = (struct verdict){.grade = GRADE_NOT_REPEATED};
+    if (is_repeated && !is_hopeless(&judge)) judge.verdict.clause = write_clause(&judge);
+    *verdict = judge.verdict;
+    return succeeded;
+}
+
+static int compare_dependences(const void *left, const void *right) {
+    const struct dependence *a = *(const struct dependence *const *)left,
+                            *b = *(const struct dependence *const *)right;
+    int order = compare_numbers((uint64_t)a->loop << 32 | a->source, (uint64_t)b->loop << 32 | b->source);
+    return order ? order : compare_numbers((uint64_t)a, (uint64_t)b);
+}
+
+bool verdicts_begin(struct verdicts *verdicts) {
+    for (uint32_t id = 1; id < DEPENDENCE_COUNT; id++)
+        if (!DEPENDENCES[id].is_ignored && !ARRAY_PUSH(&verdicts->found, &DEPENDENCES[id])) return false;
+    ARRAY_SORT(&verdicts->found, compare_dependences);
+    return true;
+}
+
+void verdicts_free(struct verdicts *verdicts) {
+    free(verdicts->dependences.items);
+    free(verdicts->found.items);
+}

@@ -1,0 +1,54 @@
+// Judges each loop, from the dependences of the run and the carriers in its code.
+#ifndef MEMQ_ANALYSES_LOOPS_VERDICTS_H
+#define MEMQ_ANALYSES_LOOPS_VERDICTS_H
+
+#include "memq/analyses/loops/state.h"
+#include "memq/common/array.h"
+
+// From best to worst. Profiles store these numbers, and the view `loops` names them.
+enum grade {
+    GRADE_NOT_REPEATED,
+    GRADE_PARALLEL,
+    GRADE_PRIVATE,
+    GRADE_REDUCTION,
+
+    GRADE_IDLE = 9,
+    GRADE_UNKNOWN_VALUE,
+    GRADE_UNKNOWN_ENDING,
+    GRADE_SYSTEM_CALL,
+    GRADE_DISTURBED,
+    GRADE_CAPPED,
+
+    GRADE_EARLY_EXIT = 20,
+    GRADE_OVERWRITES,
+    GRADE_READS_AHEAD,
+    GRADE_RECURRENCE,
+};
+
+struct verdict {
+    enum grade grade;
+    bool is_carried;
+    char *clause;  // from sqlite3_malloc, or NULL
+};
+
+struct dependence_row {
+    struct dependence dependence;  // in a register, its ends are locations rather than taps
+    const char *variable;
+    bool is_in_register;
+};
+
+struct verdicts {
+    ARRAY(struct dependence_row) dependences;
+    ARRAY(const struct dependence *) found;  // by loop, then source
+    size_t next;
+};
+
+// Before all else. False when memory runs out, here and below.
+bool verdicts_begin(struct verdicts *verdicts);
+
+// `loop` is the one with that id, as if its open entries had ended. Ids must rise from call to call.
+bool verdicts_judge(struct verdicts *verdicts, uint32_t id, const struct loop *loop, struct verdict *verdict);
+
+void verdicts_free(struct verdicts *verdicts);
+
+#endif
