@@ -119,6 +119,7 @@ enum binary_import {
     IMPORT_OTHER,
     IMPORT_FATAL,    // never returns, as abort
     IMPORT_UNARY,    // takes one floating-point argument, as sin
+    IMPORT_BINARY,   // takes two, as pow
     IMPORT_COPYING,  // takes three integers at most and returns the first, as memcpy
 };
 

@@ -50,7 +50,9 @@ static enum binary_import kind_of(const char *name) {
                                         "atan",  "sinh",  "cosh",  "tanh", "erf",   "erfc", "floor",
                                         "ceil",  "round", "trunc", "rint", NULL};
     static const char *const copying[] = {"memcpy", "memmove", "memset", "strcpy", "strncpy", NULL};
+    static const char *const binary[] = {"pow", "atan2", "hypot", "fmod", NULL};
     if (is_fatal(name)) return IMPORT_FATAL;
+    if (is_among(name, binary, "f")) return IMPORT_BINARY;
     if (is_among(name, unary, "f")) return IMPORT_UNARY;
     return is_among(name, copying, "") ? IMPORT_COPYING : IMPORT_OTHER;
 }

@@ -56,6 +56,7 @@ static enum role role_of(struct finder *finder, const struct phi *phi) {
     const struct value *value = value_at(&finder->values, phi->id);
     if (value->home == REG_X87) return ROLE_UNKNOWN;
     if (value->liveness == DOUBTFUL) return ROLE_DOUBTFUL;
+    if (phi->is_invariant) return ROLE_RELOADABLE;
     enum chain_kind kind = chain_follow(&finder->chain, phi->id, finder->code.header);
     if (kind == CHAIN_ACCUMULATES && (phi->step || !phi->is_counter)) return ROLE_ACCUMULATOR;
     if (phi->is_counter) return phi->has_unsure_step ? ROLE_UNKNOWN : ROLE_COUNTER;

@@ -70,18 +70,36 @@ static bool gains(const struct loop_code *code, const struct phi *phi, uint64_t 
 // A counter gains the same on every path, whatever the iteration.
 static void find_plain_counters(struct loop_code *code) {
     for
-        EACH(phi, code->phis) phi->next = code->prints[phi->id];
+        EACH(phi, code->phis) phi->next = code->prints[phi->is_invariant ? phi->entry : phi->id];
     run_trial(code, 0);
     for
         EACH(id, code->body) code->prints[*id] = code->trial[*id];
     for
-        EACH(phi, code->phis) phi->next = hash_mix(1, phi->id);
+        EACH(phi, code->phis) if (!phi->is_invariant) phi->next = hash_mix(1, phi->id);
     run_trial(code, 1);
     for
         EACH(phi, code->phis) {
             phi->step = code->prints[phi->latch] - code->prints[phi->id];
             phi->is_counter = gains(code, phi, phi->step);
         }
+}
+
+// Finds the values that some paths load again, as after a call: those that stay as they were, if all of them
+// do.
+static bool find_invariants(struct loop_code *code) {
+    size_t count = 0;
+    for
+        EACH(phi, code->phis) count += phi->is_invariant = !phi->is_counter;
+    for (size_t before = 0; count && count != before;) {
+        before = count;
+        for
+            EACH(phi, code->phis) phi->next = code->prints[phi->is_invariant ? phi->entry : phi->id];
+        run_trial(code, 1);
+        count = 0;
+        for
+            EACH(phi, code->phis) count += phi->is_invariant = phi->is_invariant && gains(code, phi, 0);
+    }
+    return count;
 }
 
 static bool is_stored_at(const struct loop_code *code, uint64_t address) {
@@ -104,7 +122,10 @@ static void find_forwarded(struct loop_code *code) {
             uint32_t address = value_operand(code->values, store, 1);
             if (code->trial[address] == code->prints[address]) continue;
             uint64_t loaded = fingerprint_of_load(code->trial[address]);
-            code->may_fill_onwards |= is_small(code->trial[value_operand(code->values, store, 0)] - loaded);
+            uint32_t stored = value_operand(code->values, store, 0);
+            bool updates_in_place =
+                is_small(code->prints[stored] - fingerprint_of_load(code->prints[address]));
+            code->may_fill_onwards |= !updates_in_place && is_small(code->trial[stored] - loaded);
         for
             EACH(phi, code->phis) phi->is_forwarded |= code->prints[phi->entry] == loaded;
         }
@@ -124,7 +145,7 @@ static void find_reloadable(struct loop_code *code) {
     }
     for
         EACH(phi, code->phis) {
-            phi->is_reloadable = phi->next == code->prints[phi->entry];
+            phi->is_reloadable = !code->has_calls && phi->next == code->prints[phi->entry];
             if (phi->is_forwarded) phi->is_counter = phi->is_reloadable = false;
         }
 }
@@ -230,7 +251,8 @@ static uint64_t nested_print(const struct loop_code *code, uint32_t id, uint64_t
 static void find_nested_counters(struct loop_code *code) {
     for (uint64_t seed = 1; seed <= 2; seed++) {
         for
-            EACH(phi, code->phis) code->trial[phi->id] = hash_mix(seed, phi->id);
+            EACH(phi, code->phis)
+        code->trial[phi->id] = phi->is_invariant ? code->prints[phi->entry] : hash_mix(seed, phi->id);
         for (int pass = 0; pass <= MAX_NEST_DEPTH; pass++)
             for
                 EACH(id, code->body)
@@ -250,6 +272,7 @@ bool counters_find(struct loop_code *code, struct vertex *header) {
     code->header = header;
     if (!gather_body(code)) return false;
     find_plain_counters(code);
+    if (find_invariants(code)) find_plain_counters(code);
     if (code->has_loops && code->body.count <= MAX_NEST_VALUES) find_nested_counters(code);
     find_reloadable(code);
     find_variation(code);

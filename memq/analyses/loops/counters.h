@@ -12,7 +12,7 @@ struct phi {
     uint32_t id;
     uint32_t entry, latch;  // the value that it gets from outside, and one from inside
     uint64_t step, next;    // fingerprints
-    bool is_counter, is_reloadable, is_forwarded;
+    bool is_invariant, is_counter, is_reloadable, is_forwarded;
     bool is_nested;        // a counter that inner loops advance
     bool has_unsure_step;  // from memory that the loop might change
 };

@@ -138,6 +138,8 @@ static struct effect effect_of_import(const struct graph *graph, uint64_t slot) 
     switch (import_at(graph, slot)) {
     case IMPORT_FATAL: return (struct effect){0};
     case IMPORT_UNARY: return (struct effect){.reads = REG_BIT(REG_XMM0), .writes = RESULT_REGISTERS};
+    case IMPORT_BINARY:
+        return (struct effect){.reads = REG_BIT(REG_XMM0) | REG_BIT(REG_XMM1), .writes = RESULT_REGISTERS};
     case IMPORT_COPYING:
         return (struct effect){REG_BIT(REG_RDI) | REG_BIT(REG_RSI) | REG_BIT(REG_RDX), RESULT_REGISTERS,
                                true};

@@ -107,11 +107,7 @@ DERIVED_ROWS(list_loops, derived_tree, struct tree, loops)
 
 DERIVED_ROWS(list_dependences, derived_tree, struct tree, verdicts.dependences)
 
-static uint32_t location_place(uint32_t location) {
-    return names.frames.items[names.locations.items[location].first].place;
-}
-
-static uint32_t loop_place(uint32_t loop) { return location_place(LOOPS[loop].location); }
+static uint32_t loop_place(uint32_t loop) { return verdicts_place(LOOPS[loop].location); }
 
 static uint32_t tap_place(uint32_t tap) {
     const struct point *point = &POINTS[COURSES[tap].point];
@@ -214,7 +210,7 @@ static const struct picoql_table loops_table = {
 };
 
 static uint32_t end_place(const struct dependence_row *row, uint32_t end) {
-    return row->is_in_register ? location_place(end) : tap_place(end);
+    return row->is_in_register ? verdicts_place(end) : tap_place(end);
 }
 
 static const char *const kind_names[] = {"raw", "war", "waw"};

@@ -26,9 +26,17 @@ struct judge {
     uint64_t bias;
 
     struct verdict verdict;
+    bool has_reloads;
     struct copy copies[MAX_CLAUSES];
     size_t copy_count;
 };
+
+uint32_t verdicts_place(uint32_t location) {
+    struct frame_span span = names.locations.items[location];
+    for (const struct source_frame *frame = &names.frames.items[span.first]; span.count--; frame++)
+        if (!frame->is_runtime) return frame->place;
+    return names.frames.items[span.first].place;
+}
 
 static void worsen(struct judge *judge, enum grade grade) {
     if (grade > judge->verdict.grade) judge->verdict.grade = grade;
@@ -98,6 +106,7 @@ static enum role role_of(const struct judge *judge, const struct outline_carrier
 
 static bool judge_carrier(struct judge *judge, const struct outline_carrier *carrier) {
     enum role role = role_of(judge, carrier);
+    judge->has_reloads |= carrier->role == ROLE_RELOADABLE;
     // Only the run can tell whether something set such a slot before the iteration read it.
     if (role == ROLE_NONE || role == ROLE_COUNTER || (carrier->is_exposed && role != ROLE_ACCUMULATOR))
         return true;
@@ -162,8 +171,17 @@ static bool may_be_returned(uint32_t tap) {
                locals_results(binaries_of(module), address_of(tap) - MODULES[module].bias);
 }
 
+static enum grade grade_of_flow(const struct judge *judge, const struct dependence *dependence) {
+    // An iterator that was not inlined keeps its counter on the stack.
+    bool may_be_counter = judge->code->ending == ENDING_UNKNOWN && !dependence->is_off_stack &&
+                          !carrier_of(judge, dependence->sink) && !COURSES[dependence->source].is_scalar;
+    if (may_be_counter) return GRADE_UNKNOWN_ENDING;
+    return judge->code->ending == ENDING_UNREAD && !dependence->is_off_stack ? GRADE_UNKNOWN_VALUE
+                                                                             : GRADE_RECURRENCE;
+}
+
 static void judge_update(struct judge *judge, const struct dependence *dependence) {
-    if (judge->loop->has_read_accumulator) worsen(judge, GRADE_RECURRENCE);
+    if (judge->loop->has_read_accumulator) worsen(judge, grade_of_flow(judge, dependence));
     if (is_hopeless(judge) || dependence->kind != RAW) return;
     if (may_be_returned(dependence->sink)) worsen(judge, GRADE_UNKNOWN_VALUE);
     add_reduction(judge, COURSES[dependence->sink].reduction, variable_of(judge, dependence).name);
@@ -178,39 +196,34 @@ static bool moves_on(const struct judge *judge, uint32_t tap) {
            course->outer_stride.bytes;
 }
 
-static uint32_t line_of(const struct loop *loop) {
-    return names.places.items[names.frames.items[names.locations.items[loop->location].first].place].line;
-}
-
 // Memory that an iteration writes before it reads. `is_read` says whether the loop reads what the source
 // stores.
 static void judge_reuse(struct judge *judge, const struct dependence *dependence, bool is_read) {
     if (dependence->kind == WAW && (moves_on(judge, dependence->source) || moves_on(judge, dependence->sink)))
+        worsen(judge, GRADE_OVERWRITES);
+    bool is_in_frame = !dependence->is_off_stack && dependence->address < dependence->frame;
+    // A value that was loaded at the end of an iteration for the next one hides a read after this write.
+    if (dependence->kind == WAW && judge->has_reloads && !is_in_frame) worsen(judge, GRADE_UNKNOWN_VALUE);
+    // Such as the length of a container that each iteration appends to.
+    if (dependence->kind == WAW && !is_read && !COURSES[dependence->source].is_scalar &&
+        COURSES[dependence->source].loop == judge->id)
         worsen(judge, GRADE_OVERWRITES);
     if (is_hopeless(judge)) return;
     struct local variable = variable_of(judge, dependence);
     bool is_own = function_of(dependence->source) == judge->loop->function;
     bool is_scalar = COURSES[dependence->sink].is_scalar && variable.size <= MAX_SCALAR_BYTES;
     bool is_output = dependence->kind == WAW && !is_read &&
-                     (dependence->is_off_stack || (variable.name && !is_scalar && !variable.is_inner));
+                     (!is_in_frame || (variable.name && !is_scalar && !variable.is_inner));
     const struct trips *trips = &judge->loop->trips;
     if (is_output && (dependence->max_distance > 1 || dependence->count < trips->iterations - trips->entries))
         worsen(judge, is_own ? GRADE_OVERWRITES : GRADE_UNKNOWN_VALUE);
     if (!is_scalar) worsen(judge, GRADE_PRIVATE);
     // What is declared in the body is each thread's own already, and so is a temporary of the compiler.
-    if (dependence->kind != WAW || variable.is_inner || variable.line > line_of(judge->loop) ||
-        (!variable.name && !dependence->is_off_stack))
+    if (dependence->kind != WAW || variable.is_inner ||
+        variable.line > names.places.items[verdicts_place(judge->loop->location)].line ||
+        (!variable.name && is_in_frame))
         return;
     add_copy(judge, is_output ? "lastprivate(" : "private(", variable.name);
-}
-
-static enum grade grade_of_flow(const struct judge *judge, const struct dependence *dependence) {
-    // An iterator that was not inlined keeps its counter on the stack.
-    bool may_be_counter = judge->code->ending == ENDING_UNKNOWN && !dependence->is_off_stack &&
-                          !carrier_of(judge, dependence->sink) && !COURSES[dependence->source].is_scalar;
-    if (may_be_counter) return GRADE_UNKNOWN_ENDING;
-    return judge->code->ending == ENDING_UNREAD && !dependence->is_off_stack ? GRADE_UNKNOWN_VALUE
-                                                                             : GRADE_RECURRENCE;
 }
 
 // What the dependences from one instruction have in common.

@@ -49,6 +49,9 @@ bool verdicts_begin(struct verdicts *verdicts);
 // `loop` is the one with that id, as if its open entries had ended. Ids must rise from call to call.
 bool verdicts_judge(struct verdicts *verdicts, uint32_t id, const struct loop *loop, struct verdict *verdict);
 
+// The Place of a location, outside any inlined code of the standard library, such as an iterator's.
+uint32_t verdicts_place(uint32_t location);
+
 void verdicts_free(struct verdicts *verdicts);
 
 #endif
