@@ -3,7 +3,7 @@
 #include "memq/analyses/loops/dependences.h"
 #include "memq/analyses/loops/levels.h"
 
-struct replaced_read replaced_reads[REPLACED_READS];
+struct replaced_read replaced_reads[1 + REPLACED_READS];
 
 void rereads_consider(uint64_t address, uint64_t stamp, struct level *writer, const struct tap *sink) {
     struct level *levels = LOOPS_STATE->ladder->levels, *reader = &levels[levels_search(stamp)];
@@ -14,7 +14,7 @@ void rereads_consider(uint64_t address, uint64_t stamp, struct level *writer, co
     // Where the last read is itself of an earlier pass, its own dependence says enough.
     const struct level *covered = stamp < reader->pass_began ? reader : NULL;
 
-    const struct replaced_read *replaced = replaced_read_at(address);
+    const struct replaced_read *replaced = &replaced_reads[replaced_read_index(address)];
     struct level *holder = &levels[levels_search(replaced->stamp)];
     if (replaced->address == address && holder >= marked && holder != covered &&
         replaced->stamp < holder->pass_began) {

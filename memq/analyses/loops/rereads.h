@@ -10,12 +10,14 @@
 
 #include "memq/analyses/loops/state.h"
 
-enum { MAX_REREAD_MARK = 7, REPLACED_READS = 2048 };
+enum { MAX_REREAD_MARK = 7, REPLACED_READS = 512 };
 
-extern struct replaced_read { uint64_t address, stamp; } replaced_reads[REPLACED_READS];
+extern struct replaced_read {
+    uint64_t address, stamp;
+} replaced_reads[1 + REPLACED_READS];  // The first takes what is not to be kept.
 
-static inline struct replaced_read *replaced_read_at(uint64_t address) {
-    return &replaced_reads[(address / 4 + address % 4 * (REPLACED_READS / 4)) % REPLACED_READS];
+static inline uint64_t replaced_read_index(uint64_t address) {
+    return 1 + (address ^ address / REPLACED_READS) % REPLACED_READS;
 }
 
 static inline uint64_t reread_mark_of(uint64_t stamp) {
@@ -26,10 +28,11 @@ static inline uint64_t reread_mark_of(uint64_t stamp) {
 hot_inline uint64_t reread_mark(uint64_t address, uint64_t stamp, const struct level *reader,
                                 const struct level *writer) {
     uint64_t mark = reread_mark_of(stamp), here = (uint64_t)(reader->nesting - writer->nesting) << ACTOR_BITS;
-    if (mark > here) mark = 0;
-    if (stamp >= reader->pass_began || !here) return mark;
-    *replaced_read_at(address) = (struct replaced_read){address, stamp};
-    return mark ? mark : min_u64(here, (uint64_t)MAX_REREAD_MARK << ACTOR_BITS);
+    // Whether the read was in this pass is as good as random, so nothing here branches.
+    uint64_t is_replaced = -(uint64_t)(stamp < reader->pass_began);
+    mark &= -(uint64_t)(mark <= here);
+    replaced_reads[replaced_read_index(address) & is_replaced] = (struct replaced_read){address, stamp};
+    return mark | (min_u64(here, (uint64_t)MAX_REREAD_MARK << ACTOR_BITS) & is_replaced & -(uint64_t)!mark);
 }
 
 // Notes the dependences of a write on the reads that the one at `stamp`, which is marked, replaced.

@@ -254,13 +254,17 @@ static tap_recorder *plain_recorder_for(const struct tap *tap) {
 
 static uint8_t reduction_of(uint64_t stamp) { return COURSES[ACTORS[stamp_actor(stamp)].tap].reduction; }
 
+static void check_update(struct trace past, const struct tap *tap) {
+    uint8_t own = COURSES[tap - TAPS].reduction, last = reduction_of(past.written);
+    if (last && (last != own || (past.read && reduction_of(past.read) != own)))
+        levels_note_read_accumulator(past.written);
+}
+
 // The load of an accumulator first looks at what has been done with it since its last update.
 static void record_update(uint64_t address, struct tap *tap) {
     const struct trace *trace = traces_find(address, min_u64(tap->size, WORD));
     if (!trace) trace = traces_find(address, sizeof(uint32_t));
-    uint8_t own = COURSES[tap - TAPS].reduction, last = trace ? reduction_of(trace->written) : 0;
-    if (last && (last != own || (trace->read && reduction_of(trace->read) != own)))
-        levels_note_read_accumulator(trace->written);
+    if (trace && (trace->read || stamp_actor(trace->written) != tap->actor)) check_update(*trace, tap);
     plain_recorder_for(tap)(address, tap);
 }
 
