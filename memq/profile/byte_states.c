@@ -40,20 +40,27 @@ void byte_states_count(const struct object *object, struct byte_states *states) 
     states->unwritten = object->size - zeroed - marked.written;
 }
 
-uint64_t byte_states_spare(uint64_t start, uint64_t end) {
-    uint64_t used_end = end;
-    while (used_end > start) {
-        uint64_t granule = round_down(used_end - 1, GRANULE);
-        uint32_t chunk = shadow_chunk(granule);
-        const struct cell *cell = chunk_cell(chunk, granule);
-        uint16_t touched = (cell->touched[READ] | cell->touched[WRITE]) & granule_mask(granule, start, end);
-        if (touched) {
-            used_end = granule + floor_log2(touched) + 1;
-            break;
-        }
-        used_end = max_u64(start, chunk == CHUNK_NONE ? round_down(granule, CHUNK_SPAN) : granule);
+// The end of the last touched byte in [start, end), which lies in one chunk; or 0.
+hot_inline uint64_t touched_end_in_chunk(uint32_t chunk, uint64_t start, uint64_t end) {
+    uint64_t granule = round_down(end - 1, GRANULE);
+    const struct cell *cell = chunk_cell(chunk, granule);
+    unsigned touched = (cell->touched[READ] | cell->touched[WRITE]) & UINT16_MAX >> -end % GRANULE;
+    while (!touched && granule > start) {
+        cell--, granule -= GRANULE;
+        touched = cell->touched[READ] | cell->touched[WRITE];
     }
-    return end - used_end < SPARE_MIN_BYTES ? 0 : end - used_end;
+    return touched ? granule + floor_log2(touched) + 1 : 0;
+}
+
+uint64_t byte_states_spare(uint64_t start, uint64_t end) {
+    uint64_t used_end = 0;
+    for (uint64_t to = end, from; !used_end && to > start; to = from) {
+        from = max_u64(start, round_down(to - 1, CHUNK_SPAN));
+        uint32_t chunk = shadow_chunk(from);
+        if (chunk != CHUNK_NONE) used_end = touched_end_in_chunk(chunk, from, to);
+    }
+    uint64_t spare = end - max_u64(used_end, start);
+    return spare < SPARE_MIN_BYTES ? 0 : spare;
 }
 
 struct byte_run byte_states_run(uint64_t start, uint64_t end) {

@@ -168,7 +168,7 @@ static bool is_same_grower(const struct stack *old, const struct stack *new) {
 }
 
 static bool has_taken_over(const struct object *successor, const struct object_record *old) {
-    if (2 * old->counts.bytes[READ] < old->size || successor->id < old->id) return false;
+    if (successor->id < old->id) return false;
     struct counts counts;
     object_counts(successor, &counts);
     return 2 * counts.bytes[WRITE] >= old->size &&
@@ -187,6 +187,7 @@ hot_inline const struct object *successor_of(const struct object_record *old, st
     const struct object *latest = &OBJECTS[THREADS[PROFILE->threads.running].latest_slot];
     const struct object *twin = &OBJECTS[first_twin->latest_slot];
     first_twin->latest_slot = SLOT_NONE;
+    if (2 * old->counts.bytes[READ] < old->size) return NULL;
     if (unlikely(is_larger_twin(latest, old)) && has_taken_over(latest, old)) return latest;
     bool has_doubled = twin->size == 2 * old->size && is_larger_twin(twin, old);
     return unlikely(has_doubled) && has_taken_over(twin, old) ? twin : NULL;
@@ -206,6 +207,8 @@ void waste_add(struct waste *sum, const struct byte_states *states, uint64_t spa
     sum->unread += states->unread;
 }
 
+enum { SMALL_BLOCK_BYTES = 1024, SHORT_LIFETIME = 2000 };  // as in sql/schema/findings.sql
+
 hot_inline void note_use(struct site *site, const struct object_record *record) {
     byte_states_add(&site->freed_bytes, &record->bytes);
     const struct object *successor = successor_of(record, &SITES[site->first_twin]);
@@ -213,10 +216,15 @@ hot_inline void note_use(struct site *site, const struct object_record *record) 
         note_growth(record, successor);
         return;
     }
+    // A small block that comes and goes gets no advice on its size, so it is spared the search.
+    bool was_at_peak = record->id <= HEAP->peak_object_id;
+    bool is_brief =
+        record->size < SMALL_BLOCK_BYTES && record->freed_at - record->allocated_at < SHORT_LIFETIME;
+    if (is_brief && !was_at_peak) return;
     bool may_have_spare = record->bytes.untouched >= SPARE_MIN_BYTES;
     uint64_t spare = may_have_spare ? byte_states_spare(record->address, record->address + record->size) : 0;
     site->freed_spare_bytes += spare;
-    if (record->id <= HEAP->peak_object_id) waste_add(&site->freed_waste_at_peak, &record->bytes, spare);
+    if (was_at_peak) waste_add(&site->freed_waste_at_peak, &record->bytes, spare);
 }
 
 void sites_note_free(const struct object_record *record, bool continues, bool is_host) {

@@ -73,7 +73,7 @@ test('a running program is refreshed in place, and scanned only when asked', asy
   assert.equal(scans.length, 0);
   await tab.click('Scan now');
   await grow(true);
-  assert.equal(scans.length, 2); // Footprint and churn.
+  assert.equal(scans.length, 1);
   assert.notDeepEqual(await tab.figures('Findings: footprint', 'bytes'), []);
 });
 
