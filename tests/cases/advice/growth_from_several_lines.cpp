@@ -6,7 +6,7 @@
 #include <vector>
 #define NOIPA __attribute__((noipa))
 
-static volatile long sink;
+static volatile char sink;
 
 NOIPA void text() {
     std::string all;
@@ -36,7 +36,7 @@ NOIPA void nearly_reserved() {
     std::vector<long> all;
     all.reserve(20000);
     for (long i = 0; i <= 20000; i++) all.push_back(i);
-    for (long each : all) sink = each;
+    for (long each : all) sink = static_cast<char>(each);
 }
 NOIPA void copies() {
     for (int i = 0; i < 40; i++) {
