@@ -44,11 +44,3 @@ export const ofEitherSite = (row: string, expression: (frames: string) => string
 
 export const placeOf = (row: string) =>
   ['function', 'file', 'line'].map((name) => `${ofEitherSite(row, () => name)} AS ${name}`).join(',\n');
-
-// What tells apart the sites of one line: the next few frames.
-export const callersIn = (frames: string) => sql`
-  (SELECT group_concat(name, ' ← ') FROM (
-    SELECT f.function || ifnull(':' || f.line, '') AS name FROM ${frames} f
-    WHERE f.stack_id = s.stack_id AND NOT f.in_runtime AND f.depth > (
-      SELECT min(depth) FROM ${frames} WHERE stack_id = s.stack_id AND function = s.function AND line IS s.line)
-    ORDER BY f.depth LIMIT 5))`;

@@ -1,6 +1,7 @@
 import { FlameGraph } from '../../charts/flame_graph';
 import { flameSql, isUnderZoom, stackPath } from '../../charts/flame_tree';
 import type { FlameRow } from '../../charts/flame_tree';
+import { callersOf } from '../../components/callers';
 import { Change } from '../../components/change';
 import { column, labelled, tag } from '../../components/columns';
 import { Filter, Search, Select, Tabs, Toggle } from '../../components/controls';
@@ -13,7 +14,7 @@ import { useSession } from '../../core/session';
 import { query, sql } from '../../core/sql';
 import { DIRECTIONS } from '../flame';
 import { describeMetric, SITE_KINDS, SITE_METRICS } from '../metrics';
-import { callersIn, changesSql, ofEitherSite, placeOf } from './changes';
+import { changesSql, ofEitherSite, placeOf } from './changes';
 import { EITHER_SITE } from './columns';
 import { BaselineNotices, Totals } from './panels';
 
@@ -73,7 +74,7 @@ function ChangedSites({ metric, path, params }: Choices) {
           <Tabs name="show" label="Which sites" choices={SHOWN} />
         </>
       }
-      select={`*, ${ofEitherSite('listed', callersIn)} AS callers`}
+      select={`*, ${ofEitherSite('listed', (frames) => callersOf('s', frames))} AS callers`}
       from={sql`
         WITH ${changesSql([metric])}
         SELECT is_new, id, old_${metric} AS before, new_${metric} AS after, ${metric}_change AS change,
