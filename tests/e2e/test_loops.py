@@ -124,7 +124,8 @@ def verdicts_of(memq, target, columns="verdict"):
         WHERE depth = 1 AND l.file LIKE '%/verdicts.c' AND f.name <> 'main' ORDER BY iterations""")}
 
 
-@pytest.mark.parametrize("build", [("gcc", "-O0"), ("gcc", "-O1"), ("gcc", "-O2"), ("clang", "-O0")], ids=" ".join)
+@pytest.mark.parametrize("build", [("gcc", "-O0"), ("gcc", "-O1"), ("gcc", "-O2"), ("clang", "-O0")],
+                         ids=" ".join)
 def test_verdicts(memq, program, shared_profile, build):
     profile = shared_profile(program("verdicts.c", build[1], "-lm", compiler=build[0]), options=LOOPS)
     found = verdicts_of(memq, profile)
@@ -147,7 +148,8 @@ def test_clauses_name_the_variables(memq, program, shared_profile, level):
     printed = memq("script", profile, "parallel_loops", "limit=1000").stdout
     assert "reduction(max:most)" in printed and "serial_horner" not in printed
     horner = memq.value(profile, "SELECT id FROM loops WHERE function = 'serial_horner'")
-    blocker = {"kind": "raw", "count": 63, "via": "memory" if level == "-O0" else "register", "variable": "value"}
+    blocker = {"kind": "raw", "count": 63, "via": "memory" if level == "-O0" else "register",
+               "variable": "value"}
     assert first_row(memq, profile, "loop_blockers", [f"loop={horner}"], blocker) == blocker
 
 

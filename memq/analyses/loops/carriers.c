@@ -24,22 +24,21 @@ static enum ending find_ending(struct finder *finder) {
     const struct graph *graph = finder->values.graph;
     uint8_t causes = 0;
     uint32_t exits = 0;
-    for
-        EACH(id, finder->code.body) {
-            const struct value *branch = value_at(&finder->values, *id);
-            if (branch->opcode != OP_BRANCH || !graph_can_leave(graph, branch->vertex, finder->code.header))
-                continue;
-            bool aborts = false;
-            for (uint32_t i = 0; i < branch->vertex->edge_count; i++) {
-                const struct vertex *next = graph_successor(graph, branch->vertex, i);
-                aborts |= !vertex_is_within(next, finder->code.header) && is_fatal(graph, next);
-            }
-            uint8_t varies = finder->code.varies[*id];
-            if (varies == BY_COUNTER && (!aborts || !finder->code.header->counted_exit))
-                finder->code.header->counted_exit = branch->vertex;
-            if (!aborts) causes |= varies;
-            exits += !aborts;
+    FOR_EACH (id, finder->code.body) {
+        const struct value *branch = value_at(&finder->values, *id);
+        if (branch->opcode != OP_BRANCH || !graph_can_leave(graph, branch->vertex, finder->code.header))
+            continue;
+        bool aborts = false;
+        for (uint32_t i = 0; i < branch->vertex->edge_count; i++) {
+            const struct vertex *next = graph_successor(graph, branch->vertex, i);
+            aborts |= !vertex_is_within(next, finder->code.header) && is_fatal(graph, next);
         }
+        uint8_t varies = finder->code.varies[*id];
+        if (varies == BY_COUNTER && (!aborts || !finder->code.header->counted_exit))
+            finder->code.header->counted_exit = branch->vertex;
+        if (!aborts) causes |= varies;
+        exits += !aborts;
+    }
     if (exits == 1 && causes == BY_COUNTER)
         finder->code.header->only_exit = finder->code.header->counted_exit;
     if (causes & BY_DATA) return ENDING_DATA;
@@ -102,10 +101,9 @@ static void add_carrier(struct finder *finder, const struct phi *phi) {
         carrier.home =
             (struct home){.kind = slot->is_in_frame ? HOME_FRAME : HOME_GLOBAL, .number = slot->address};
         carrier.is_exposed = slot->is_exposed;
-        for
-            EACH(id, finder->code.body)
-        if (value_at(values, *id)->home == home && value_at(values, *id)->opcode == OP_COPY)
-            add_access(finder, value_at(values, *id));
+        FOR_EACH (id, finder->code.body)
+            if (value_at(values, *id)->home == home && value_at(values, *id)->opcode == OP_COPY)
+                add_access(finder, value_at(values, *id));
     }
     for (uint32_t i = 0; role == ROLE_ACCUMULATOR && i < finder->chain.count; i++) {
         const struct value *member = value_at(values, finder->chain.members[i]);
@@ -121,8 +119,7 @@ static void add_carrier(struct finder *finder, const struct phi *phi) {
 
 static void examine_loop(struct finder *finder, struct vertex *header) {
     if (counters_find(&finder->code, header)) {
-        for
-            EACH(phi, finder->code.phis) add_carrier(finder, phi);
+        FOR_EACH (phi, finder->code.phis) add_carrier(finder, phi);
         enum ending ending = find_ending(finder);
         if (!finder->has_failed && !finder->code.may_fill_onwards) header->ending = ending;
     }

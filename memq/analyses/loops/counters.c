@@ -50,12 +50,10 @@ static bool gather_body(struct loop_code *code) {
 
 // Evaluates one iteration, in which each phi holds its `next`.
 static void run_trial(struct loop_code *code, uint64_t seed) {
-    for
-        EACH(phi, code->phis) code->trial[phi->id] = phi->next;
-    for
-        EACH(id, code->body)
-    if (!is_own_phi(code, value_at(code->values, *id)))
-        code->trial[*id] = fingerprint_of(code->values, code->trial, *id, seed, code->header);
+    FOR_EACH (phi, code->phis) code->trial[phi->id] = phi->next;
+    FOR_EACH (id, code->body)
+        if (!is_own_phi(code, value_at(code->values, *id)))
+            code->trial[*id] = fingerprint_of(code->values, code->trial, *id, seed, code->header);
 }
 
 static bool gains(const struct loop_code *code, const struct phi *phi, uint64_t step) {
@@ -69,85 +67,72 @@ static bool gains(const struct loop_code *code, const struct phi *phi, uint64_t 
 
 // A counter gains the same on every path, whatever the iteration.
 static void find_plain_counters(struct loop_code *code) {
-    for
-        EACH(phi, code->phis) phi->next = code->prints[phi->is_invariant ? phi->entry : phi->id];
+    FOR_EACH (phi, code->phis) phi->next = code->prints[phi->is_invariant ? phi->entry : phi->id];
     run_trial(code, 0);
-    for
-        EACH(id, code->body) code->prints[*id] = code->trial[*id];
-    for
-        EACH(phi, code->phis) if (!phi->is_invariant) phi->next = hash_mix(1, phi->id);
+    FOR_EACH (id, code->body) code->prints[*id] = code->trial[*id];
+    FOR_EACH (phi, code->phis)
+        if (!phi->is_invariant) phi->next = hash_mix(1, phi->id);
     run_trial(code, 1);
-    for
-        EACH(phi, code->phis) {
-            phi->step = code->prints[phi->latch] - code->prints[phi->id];
-            phi->is_counter = gains(code, phi, phi->step);
-        }
+    FOR_EACH (phi, code->phis) {
+        phi->step = code->prints[phi->latch] - code->prints[phi->id];
+        phi->is_counter = gains(code, phi, phi->step);
+    }
 }
 
 // Finds the values that some paths load again, as after a call: those that stay as they were, if all of them
 // do.
 static bool find_invariants(struct loop_code *code) {
     size_t count = 0;
-    for
-        EACH(phi, code->phis) count += phi->is_invariant = !phi->is_counter;
+    FOR_EACH (phi, code->phis) count += phi->is_invariant = !phi->is_counter;
     for (size_t before = 0; count && count != before;) {
         before = count;
-        for
-            EACH(phi, code->phis) phi->next = code->prints[phi->is_invariant ? phi->entry : phi->id];
+        FOR_EACH (phi, code->phis) phi->next = code->prints[phi->is_invariant ? phi->entry : phi->id];
         run_trial(code, 1);
         count = 0;
-        for
-            EACH(phi, code->phis) count += phi->is_invariant = phi->is_invariant && gains(code, phi, 0);
+        FOR_EACH (phi, code->phis) count += phi->is_invariant = phi->is_invariant && gains(code, phi, 0);
     }
     return count;
 }
 
 static bool is_stored_at(const struct loop_code *code, uint64_t address) {
-    for
-        EACH(id, code->body) {
-            const struct value *store = value_at(code->values, *id);
-            if (store->opcode == OP_STORE && code->prints[value_operand(code->values, store, 1)] == address)
-                return true;
-        }
+    FOR_EACH (id, code->body) {
+        const struct value *store = value_at(code->values, *id);
+        if (store->opcode == OP_STORE && code->prints[value_operand(code->values, store, 1)] == address)
+            return true;
+    }
     return false;
 }
 
 // After a trial of an iteration before the first: a value that was loaded from where that one would have
 // stored stands for a dependence through memory, which the compiler has moved into a register.
 static void find_forwarded(struct loop_code *code) {
-    for
-        EACH(id, code->body) {
-            const struct value *store = value_at(code->values, *id);
-            if (store->opcode != OP_STORE) continue;
-            uint32_t address = value_operand(code->values, store, 1);
-            if (code->trial[address] == code->prints[address]) continue;
-            uint64_t loaded = fingerprint_of_load(code->trial[address]);
-            uint32_t stored = value_operand(code->values, store, 0);
-            bool updates_in_place =
-                is_small(code->prints[stored] - fingerprint_of_load(code->prints[address]));
-            code->may_fill_onwards |= !updates_in_place && is_small(code->trial[stored] - loaded);
-        for
-            EACH(phi, code->phis) phi->is_forwarded |= code->prints[phi->entry] == loaded;
-        }
+    FOR_EACH (id, code->body) {
+        const struct value *store = value_at(code->values, *id);
+        if (store->opcode != OP_STORE) continue;
+        uint32_t address = value_operand(code->values, store, 1);
+        if (code->trial[address] == code->prints[address]) continue;
+        uint64_t loaded = fingerprint_of_load(code->trial[address]);
+        uint32_t stored = value_operand(code->values, store, 0);
+        bool updates_in_place = is_small(code->prints[stored] - fingerprint_of_load(code->prints[address]));
+        code->may_fill_onwards |= !updates_in_place && is_small(code->trial[stored] - loaded);
+        FOR_EACH (phi, code->phis) phi->is_forwarded |= code->prints[phi->entry] == loaded;
+    }
 }
 
 // Compilers keep `a[i + 1]` for the next iteration's `a[i]`. Such a value is found by starting the loop a few
 // iterations early: it then arrives at just what the code before the loop gave it.
 static void find_reloadable(struct loop_code *code) {
-    for
-        EACH(phi, code->phis)
-    if (phi->is_counter) phi->next = code->prints[phi->entry] - MAX_REUSE * phi->step;
+    FOR_EACH (phi, code->phis)
+        if (phi->is_counter) phi->next = code->prints[phi->entry] - MAX_REUSE * phi->step;
     for (int i = 0; i < MAX_REUSE; i++) {
         run_trial(code, 2 + i);
         find_forwarded(code);
-        for
-            EACH(phi, code->phis) phi->next = code->trial[phi->latch];
+        FOR_EACH (phi, code->phis) phi->next = code->trial[phi->latch];
     }
-    for
-        EACH(phi, code->phis) {
-            phi->is_reloadable = !code->has_calls && phi->next == code->prints[phi->entry];
-            if (phi->is_forwarded) phi->is_counter = phi->is_reloadable = false;
-        }
+    FOR_EACH (phi, code->phis) {
+        phi->is_reloadable = !code->has_calls && phi->next == code->prints[phi->entry];
+        if (phi->is_forwarded) phi->is_counter = phi->is_reloadable = false;
+    }
 }
 
 static uint8_t variation_of(const struct loop_code *code, uint32_t id) {
@@ -171,15 +156,14 @@ static uint8_t variation_of(const struct loop_code *code, uint32_t id) {
 }
 
 static void find_variation(struct loop_code *code) {
-    for
-        EACH(phi, code->phis)
-    code->varies[phi->id] = phi->is_counter && !phi->step           ? 0
-                            : phi->is_counter || phi->is_reloadable ? BY_COUNTER
-                                                                    : BY_DATA;
+    FOR_EACH (phi, code->phis)
+        code->varies[phi->id] = phi->is_counter && !phi->step           ? 0
+                                : phi->is_counter || phi->is_reloadable ? BY_COUNTER
+                                                                        : BY_DATA;
     // An inner counter depends on its exit test, which comes after it.
-    for (int pass = 0; pass <= code->has_loops; pass++) for
-            EACH(id, code->body)
-    if (!is_own_phi(code, value_at(code->values, *id))) code->varies[*id] = variation_of(code, *id);
+    for (int pass = 0; pass <= code->has_loops; pass++)
+        FOR_EACH (id, code->body)
+            if (!is_own_phi(code, value_at(code->values, *id))) code->varies[*id] = variation_of(code, *id);
 }
 
 // Whether it is read from memory that a callee or the loop itself might change.
@@ -250,21 +234,18 @@ static uint64_t nested_print(const struct loop_code *code, uint32_t id, uint64_t
 // Such as `k` in `for (i...) for (j...) out[k++] = 0`.
 static void find_nested_counters(struct loop_code *code) {
     for (uint64_t seed = 1; seed <= 2; seed++) {
-        for
-            EACH(phi, code->phis)
-        code->trial[phi->id] = phi->is_invariant ? code->prints[phi->entry] : hash_mix(seed, phi->id);
+        FOR_EACH (phi, code->phis)
+            code->trial[phi->id] = phi->is_invariant ? code->prints[phi->entry] : hash_mix(seed, phi->id);
         for (int pass = 0; pass <= MAX_NEST_DEPTH; pass++)
-            for
-                EACH(id, code->body)
-        if (!is_own_phi(code, value_at(code->values, *id)))
-            code->trial[*id] = nested_print(code, *id, seed, !pass);
-        for
-            EACH(phi, code->phis) {
-                if (seed == 1)
-                    phi->next = code->trial[phi->latch] - code->trial[phi->id];
-                else if (!phi->is_counter && gains(code, phi, phi->next))
-                    phi->is_counter = phi->is_nested = true;
-            }
+            FOR_EACH (id, code->body)
+                if (!is_own_phi(code, value_at(code->values, *id)))
+                    code->trial[*id] = nested_print(code, *id, seed, !pass);
+        FOR_EACH (phi, code->phis) {
+            if (seed == 1)
+                phi->next = code->trial[phi->latch] - code->trial[phi->id];
+            else if (!phi->is_counter && gains(code, phi, phi->next))
+                phi->is_counter = phi->is_nested = true;
+        }
     }
 }
 
@@ -276,19 +257,17 @@ bool counters_find(struct loop_code *code, struct vertex *header) {
     if (code->has_loops && code->body.count <= MAX_NEST_VALUES) find_nested_counters(code);
     find_reloadable(code);
     find_variation(code);
-    for
-        EACH(phi, code->phis) {
-            phi->has_unsure_step = phi->is_counter && !phi->is_nested &&
-                                   has_unsure_step(code, phi->latch, phi->id, MAX_STEP_DEPTH);
-            code->is_steady[phi->id] = phi->is_counter && (phi->is_nested || is_small(phi->step));
-        }
+    FOR_EACH (phi, code->phis) {
+        phi->has_unsure_step =
+            phi->is_counter && !phi->is_nested && has_unsure_step(code, phi->latch, phi->id, MAX_STEP_DEPTH);
+        code->is_steady[phi->id] = phi->is_counter && (phi->is_nested || is_small(phi->step));
+    }
     return true;
 }
 
 void counters_leave(struct loop_code *code) {
-    for
-        EACH(id, code->body) {
-            code->trial[*id] = code->prints[*id];
-            code->varies[*id] = 0;
-        }
+    FOR_EACH (id, code->body) {
+        code->trial[*id] = code->prints[*id];
+        code->varies[*id] = 0;
+    }
 }

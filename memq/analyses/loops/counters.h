@@ -31,8 +31,10 @@ struct loop_code {
     bool may_fill_onwards;  // it stores what it may have loaded from the previous iteration's place
 };
 
-#define EACH(name, array)                                                                                    \
-    (__typeof__((array).items + 0) name = (array).items; name < (array).items + (array).count; name++)
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared.
+#define FOR_EACH(name, array)                                                                                \
+    for (__typeof__((array).items + 0) name = (array).items; name < (array).items + (array).count; name++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Takes up the loop at `header`, after those inside it. False when memory runs out. counters_leave follows
 // either way.
