@@ -116,7 +116,7 @@ def test_churn_leaves_memory_flat_and_totals_exact(memq, program, pairs):
     assert analysis.tell(warm_up) == "done"
     before = resident_kib(analysis.pid)
     assert analysis.tell(pairs) == "done"
-    assert resident_kib(analysis.pid) - before < 2048  # The timeline is still filling its rows.
+    assert resident_kib(analysis.pid) - before < 3072  # The timeline is still filling its 2.9 MiB.
     total = warm_up + pairs
     assert memq.rows(analysis, """
         SELECT allocs, frees, temporary_allocs, writes, allocated_bytes, unwritten_bytes, peak_bytes,
