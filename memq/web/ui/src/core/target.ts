@@ -25,7 +25,10 @@ function names(result: Result | undefined): Set<string> {
 async function load(backend: Backend, status: Status): Promise<Target> {
   const [scripts, [analyses, tables]] = await Promise.all([
     backend.scripts(),
-    backend.query([{ sql: 'SELECT name FROM analyses WHERE enabled' }, { sql: 'SELECT name FROM _tables' }]),
+    backend.query([
+      { sql: 'SELECT name FROM analyses WHERE enabled' },
+      { sql: 'SELECT name FROM _tables WHERE unavailable IS NULL' },
+    ]),
   ]);
   return { status, scripts, analyses: names(analyses), tables: names(tables) };
 }

@@ -111,10 +111,10 @@ function placesOf(chosen: Namesake | undefined): string {
   return 'function = :name AND file = :file AND line >= :line AND line < :end_line';
 }
 
-function SourceFunction({ declarations }: { declarations: string }) {
+export function FunctionPage() {
   const name = useText('name') ?? '';
   const asked = { name, id: useNumber('id'), file: useText('file'), line: useNumber('line') };
-  const namesakes = query(namesakesIn(declarations), asked);
+  const namesakes = query(namesakesIn(useDeclarations()), asked);
   const { rows, loading } = useQuery<Namesake>(namesakes);
   if (loading) return <Loading />;
   const [chosen, ...others] = rows ?? [];
@@ -156,9 +156,4 @@ function SourceFunction({ declarations }: { declarations: string }) {
       <SitesThrough where={chosen && !file ? `${places} AND module IS :module` : places} params={params} />
     </>
   );
-}
-
-export function FunctionPage() {
-  const declarations = useDeclarations();
-  return declarations ? <SourceFunction declarations={declarations} /> : <Loading />;
 }

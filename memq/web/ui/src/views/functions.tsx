@@ -2,7 +2,6 @@ import { ACCESSES, labelled } from '../components/columns';
 import { Select, Tabs } from '../components/controls';
 import { useDeclarations } from '../components/declarations';
 import { functionColumn, moduleColumn, placeColumn } from '../components/links';
-import { Loading } from '../components/panel';
 import { Table } from '../components/table';
 import { unitOf } from '../core/format';
 import { useChoice } from '../core/route';
@@ -40,7 +39,8 @@ function Execution() {
   );
 }
 
-function Heap({ declarations }: { declarations: string }) {
+function Heap() {
+  const declarations = useDeclarations();
   const metric = useChoice('metric', SITE_METRICS);
   const unit = unitOf(metric);
   return (
@@ -83,8 +83,4 @@ function Heap({ declarations }: { declarations: string }) {
   );
 }
 
-export function Functions() {
-  const declarations = useDeclarations();
-  if (useChoice('show', SHOWN) !== 'heap') return <Execution />;
-  return declarations ? <Heap declarations={declarations} /> : <Loading />;
-}
+export const Functions = () => (useChoice('show', SHOWN) === 'heap' ? <Heap /> : <Execution />);

@@ -1,14 +1,14 @@
 import { labelled } from '../components/columns';
 import { Filter } from '../components/controls';
-import { useHasTable } from '../components/late_tables';
 import { PLACE_SEARCH, siteColumn, withSite } from '../components/links';
 import { distinct, Matrix } from '../components/matrix';
 import type { Entry } from '../components/matrix';
 import { Notices } from '../components/notices';
-import { Loading, Panel } from '../components/panel';
+import { Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { brief } from '../core/format';
 import { firstPages, here, useNumber } from '../core/route';
+import { useSession } from '../core/session';
 import { POWERS, query, sql } from '../core/sql';
 
 const NOT_FREED = 99;
@@ -47,8 +47,7 @@ function withoutGaps(sizes: number[]): number[] {
 
 export function Lifetimes() {
   const [low, digits] = [useNumber('low'), useNumber('digits')];
-  const hasAll = useHasTable('lifetimes');
-  if (hasAll === undefined) return <Loading />;
+  const hasAll = useSession().tables.has('lifetimes');
   const cells = `WITH RECURSIVE\n${POWERS},\n${hasAll ? ALL_CELLS : KEPT_CELLS}\n`;
   return (
     <>

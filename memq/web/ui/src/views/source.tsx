@@ -1,7 +1,6 @@
 import { useCallback, useMemo, useRef } from 'preact/hooks';
 import { ACCESSES, column, SUMMED_ACCESSES, text, wideText } from '../components/columns';
 import { Grid } from '../components/grid';
-import { useHasTable } from '../components/late_tables';
 import { useLibcFilter } from '../components/libc';
 import { choosing, functionColumn, moduleColumn } from '../components/links';
 import { SitesThrough, TouchedMemory } from '../components/memory';
@@ -207,7 +206,6 @@ function File({ file, hasInlined }: { file: string; hasInlined: boolean }) {
 
 export function Source() {
   const file = useText('file');
-  const hasInlined = useHasTable('inlined_work');
-  if (!file) return <Files />;
-  return hasInlined === undefined ? <Loading /> : <File file={file} hasInlined={hasInlined} />;
+  const hasInlined = useSession().tables.has('inlined_work');
+  return file ? <File file={file} hasInlined={hasInlined} /> : <Files />;
 }
