@@ -214,7 +214,8 @@ static json_int_t fetch_into(struct target *target, FILE *stream, struct picoql_
 }
 
 // Such a server cannot write where this user can. Asking past the end tells it that the snapshot is safe.
-static bool fetch_snapshot(struct target *target, const char *path, struct picoql_error *error) {
+static bool fetch_snapshot(struct target *target, const char *path, bool is_temporary,
+                           struct picoql_error *error) {
     struct output_file file;
     if (!output_profile_open(&file, path, error)) return false;
     if (!target->options.quiet) progress_begin("save");
@@ -224,20 +225,29 @@ static bool fetch_snapshot(struct target *target, const char *path, struct picoq
         moved_on(target, error);
         return false;
     }
-    json_decref(fetch_piece(target, size, &(struct picoql_error){0}));
+    if (!is_temporary) json_decref(fetch_piece(target, size, &(struct picoql_error){0}));
     return true;
 }
 
-static bool ask_to_save(struct target *target, const char *path, struct picoql_error *error) {
+static bool ask_to_save(struct target *target, const char *path, bool is_temporary,
+                        struct picoql_error *error) {
     char *absolute = absolute_path(path);
-    bool saved =
-        call(target, "save", json_pack("{so}", "path", picoql_value_to_json(picoql_text(absolute))), error);
+    json_t *text = picoql_value_to_json(picoql_text(absolute));
+    bool saved = call(target, "save", json_pack("{so sb}", "path", text, "temporary", is_temporary), error);
     free(absolute);
     return saved;
 }
 
-bool target_save(struct target *target, const char *path, struct picoql_error *error) {
-    bool saved =
-        is_another_users(target) ? fetch_snapshot(target, path, error) : ask_to_save(target, path, error);
+static bool save(struct target *target, const char *path, bool is_temporary, struct picoql_error *error) {
+    bool saved = is_another_users(target) ? fetch_snapshot(target, path, is_temporary, error)
+                                          : ask_to_save(target, path, is_temporary, error);
     return saved || (!target_is_live(target) && copy_profile(target->profile, path, error));
+}
+
+bool target_save(struct target *target, const char *path, struct picoql_error *error) {
+    return save(target, path, false, error);
+}
+
+bool target_save_temporary(struct target *target, const char *path, struct picoql_error *error) {
+    return save(target, path, true, error);
 }

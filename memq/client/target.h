@@ -46,4 +46,7 @@ bool target_resume(struct target *target, struct picoql_error *error);
 // Saves a snapshot of a running program, or copies a profile.
 bool target_save(struct target *target, const char *path, struct picoql_error *error);
 
+// The same for a file that will be deleted. A server whose own save failed goes on waiting for its rescue.
+bool target_save_temporary(struct target *target, const char *path, struct picoql_error *error);
+
 #endif

@@ -71,7 +71,7 @@ static json_t *run_save(const struct picoql_call *call, struct picoql_error *err
     }
     if (!profile_file_save(path.bytes, (struct picoql_save_options){.progress = call->progress}, error))
         return NULL;
-    shared_store(was_saved, true);
+    if (!json_is_true(json_object_get(call->arguments, "temporary"))) shared_store(was_saved, true);
     return json_object();
 }
 

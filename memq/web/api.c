@@ -123,7 +123,6 @@ static bool answer_save(const struct api_call *call, struct picoql_error *error)
     return reply_from_target(call, ask_save, error);
 }
 
-// A server whose final save failed takes any snapshot for the rescue of its profile, and ends.
 static bool is_under_way(struct target *target, struct picoql_error *error) {
     json_t *status = catalog_status(target, error);
     if (!status) return false;

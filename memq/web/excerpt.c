@@ -12,7 +12,7 @@ enum { MOST_ROWS_KEPT_WHOLE = 150000 };
 // These return the path of a temporary file, which the caller removes.
 static char *snapshot(struct target *target, struct picoql_error *error) {
     char *path = temporary_file("report", error);
-    if (!path || target_save(target, path, error)) return path;
+    if (!path || target_save_temporary(target, path, error)) return path;
     temporary_file_remove(path);
     return NULL;
 }

@@ -159,7 +159,7 @@ bool pool_mark(struct pool *pool, struct target *target, struct picoql_error *er
     if (!pool->mark) pool->mark = temporary_file("mark", error);
     const char *path = pool->mark;
     pthread_mutex_unlock(&pool->control_lock);
-    if (!path || !target_save(target, path, error) || !can_attach(pool, path, error)) return false;
+    if (!path || !target_save_temporary(target, path, error) || !can_attach(pool, path, error)) return false;
 
     pthread_mutex_lock(&pool->control_lock);
     pool->options.baseline = path;

@@ -207,6 +207,8 @@ def test_folder_that_is_deleted(memq, program, is_killed):
         os.kill(analysis.pid, signal.SIGKILL)
     done = analysis.finish()
     assert done.returncode == 125 and f"memq save {analysis.pid} FILE" in done.stderr
+    memq("export", "--format=csv", "-o", "tables", analysis)  # Its snapshot is no rescue.
+    memq("diff", analysis, analysis)
     memq("save", analysis, "rescued")
     assert read("rescued", KEPT) == [(5,)]
 

@@ -41,7 +41,7 @@ static bool read_across_depths(const struct invocation *invocation, struct side 
     bool is_live = target_is_live(&before);
     char *snapshot = is_live ? temporary_file("snapshot", error) : NULL;
     options.baseline = is_live ? snapshot : before.profile;
-    bool ok = (!is_live || (snapshot && target_save(&before, snapshot, error))) &&
+    bool ok = (!is_live || (snapshot && target_save_temporary(&before, snapshot, error))) &&
               target_open(&now, invocation->operands[1], &options, error);
     if (ok) {
         picoql_result_deinit(&old->figures);

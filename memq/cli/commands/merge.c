@@ -26,7 +26,7 @@ static bool add_file(struct job *job, const char *path, const char *name, struct
 static bool add_live(struct job *job, struct target *target, const char *name, struct picoql_error *error) {
     char *snapshot = new_text("%s.live", job->output.temporary);
     progress_end();
-    bool ok = target_save(target, snapshot, error);
+    bool ok = target_save_temporary(target, snapshot, error);
     progress_begin("merging");
     ok = ok && add_file(job, snapshot, name, error);
     unlink(snapshot);

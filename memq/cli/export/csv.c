@@ -61,7 +61,7 @@ static bool write_tables(struct target *profile, const char *folder, struct pico
 static bool write_snapshot(struct target *live, const char *folder, struct picoql_error *error) {
     char *path = new_text("%s/snapshot", folder);
     struct target snapshot;
-    bool ok = target_save(live, path, error) && target_open(&snapshot, path, &live->options, error);
+    bool ok = target_save_temporary(live, path, error) && target_open(&snapshot, path, &live->options, error);
     if (ok) {
         ok = write_tables(&snapshot, folder, error);
         target_close(&snapshot);
