@@ -13,8 +13,11 @@ static struct map rows;      // their addresses, by kind and stack
 
 static uint64_t row_key(enum error_kind kind, uint32_t stack) { return (uint64_t)stack << 8 | kind; }
 
-static bool is_suppressed(const struct fault *fault, uint32_t stack) {
-    uint64_t hash = hash_mix(0, row_key(fault->kind, stack));
+// A recursion has many stacks, and matching is slow. Errors that can get no row go by their innermost calls.
+static bool is_suppressed(const struct fault *fault, uint32_t stack, bool has_room) {
+    uint64_t hash = hash_mix(0, row_key(fault->kind, has_room ? stack : 0));
+    for (uint32_t i = 0; !has_room && i < min_u64(STACKS[stack].depth, STACK_EXACT_DEPTH); i++)
+        hash = hash_mix(hash, STACKS[stack].locations[i]);
     for (const char *letter = fault->parameter; letter && *letter; letter++) hash = hash_mix(hash, *letter);
     uint64_t *verdict = map_at(&verdicts, hash | 1ULL << 63);
     if (*verdict == UNJUDGED) *verdict = log_is_suppressed(fault, stack) ? SUPPRESSED : KEPT;
@@ -55,11 +58,12 @@ static void pause_once(const struct error_row *row) {
 void report_fault(const struct fault *fault) {
     uint32_t stack = stacks_current(fault->location);
     struct error_row *row = (struct error_row *)map_get(&rows, row_key(fault->kind, stack));
-    if (is_suppressed(fault, stack)) {
+    bool has_room = row || ERRORS->rows_of_kind[fault->kind] < MAX_ROWS_PER_KIND;
+    if (is_suppressed(fault, stack, has_room)) {
         ERRORS->suppressed++;
     } else if (row) {
         row->count++;
-    } else if (ERRORS->rows_of_kind[fault->kind] == MAX_ROWS_PER_KIND) {
+    } else if (!has_room) {
         ERRORS->dropped[fault->kind]++;
     } else {
         row = add_row(fault, stack);
