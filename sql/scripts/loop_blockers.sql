@@ -1,4 +1,4 @@
--- A loop's verdict, and the dependences between its iterations; needs --collect=loops.
+-- A loop's verdict, and what joins its iterations; needs --collect=loops.
 -- caveat: These are observations of one run; other input may reveal other dependences.
 -- param loop=: The loop's id. By default, the costliest that is serial, or else that carried a value.
 -- param limit=20: How many rows to show.

@@ -1,4 +1,4 @@
--- Loops whose iterations could have run in parallel, by share of work; needs --collect=loops.
+-- Loops that could have run in parallel, by share of work; needs --collect=loops.
 -- `clause` is what OpenMP needs for a `private` or `reduction` loop. `speedup` is the most that the whole program
 -- could gain, by Amdahl's law: an entry of the loop still takes as long as its longest iteration. Under recursion,
 -- only the outermost entry is spread. `reuses` has the kinds of dependence that a copy for each thread removes.

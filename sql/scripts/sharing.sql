@@ -1,4 +1,4 @@
--- Sites and variables whose cache lines threads share, with the users of the busiest line; needs --collect=flow.
+-- Memory whose cache lines threads share, and its users; needs --collect=flow.
 -- param limit=20: How many rows to show.
 WITH lines AS (
     -- Profiles of an earlier release have no `users`.

@@ -297,7 +297,7 @@ def test_dot_flow_and_loops(memq, hostile, habits):
     assert {FUNCTION, "consume"} <= {node[0] for node in nodes}
     assert any(size == "4.9 KiB" and via.startswith("via inlined (hostile.c:") for size, via in edges)
     _, nodes, edges = draw(memq, hostile, "--graph=loops", "--min-percent=5")
-    assert [node[-1] for node in nodes if node[0] == f"loop in {FUNCTION}"] == ["5,000 iterations"]
+    assert [node[-1] for node in nodes if node[0] == f"loop in {FUNCTION}"] == ["5,000 iterations, parallel"]
     assert len(edges) == len(nodes) - 2  # The loader's tree, and the program's.
     for graph in "flow", "loops":
         refused = memq("export", habits, "--format=dot", f"--graph={graph}", status=3)
