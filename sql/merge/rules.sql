@@ -200,8 +200,10 @@ CREATE TEMP TABLE late_columns(table_name TEXT, name TEXT, type TEXT, doc TEXT);
 INSERT INTO late_columns VALUES
     ('_sites', 'timeline', 'TEXT', NULL),
     ('process', 'peak_mapped_bytes', 'INTEGER', 'The most that it had mapped at once.'),
-    ('_loops', 'grade', 'INTEGER', NULL), ('_loops', 'clause', 'TEXT', 'The OpenMP clauses that its verdict calls for.'),
-    ('_dependences', 'via', 'TEXT', NULL), ('_dependences', 'variable', 'TEXT', 'The scalar or global that it went through.'),
+    ('_loops', 'grade', 'INTEGER', NULL),
+    ('_loops', 'clause', 'TEXT', 'The OpenMP clauses that its verdict calls for.'),
+    ('_dependences', 'via', 'TEXT', NULL),
+    ('_dependences', 'variable', 'TEXT', 'The scalar or global that it went through.'),
     ('process', 'signal', 'INTEGER', 'The number of the signal that ended it, if one did.'),
     ('process', 'stack_limit', 'INTEGER', 'The --num-callers that it ran with; 0 if its stacks are whole.'),
     ('shared_cache_lines', 'users', 'TEXT', 'Up to three threads that use it most, in words, by their `local_id`.'),

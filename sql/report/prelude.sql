@@ -38,12 +38,14 @@ shown AS MATERIALIZED (
     SELECT *, (SELECT calls FROM _report_calls WHERE site_id = top.site_id) AS calls
     FROM (SELECT p.site_id AS lead_id, p.kind, s.site_id, s.bytes,
                  row_number() OVER (PARTITION BY p.kind, p.site_id ORDER BY s.bytes DESC, s.site_id) AS rank
-          FROM largest p JOIN _report_sites s ON (s.kind, s.function, s.file, s.line) IS (p.kind, p.function, p.file, p.line)
+          FROM largest p
+          JOIN _report_sites s ON (s.kind, s.function, s.file, s.line) IS (p.kind, p.function, p.file, p.line)
           WHERE s.site_id = p.site_id OR 10 * s.bytes >= p.bytes) top
     WHERE rank <= 3),
 partings AS MATERIALIZED (
     SELECT a.kind, a.site_id,
-           (SELECT min(key) FROM json_each(a.calls) WHERE value IS NOT json_extract(b.calls, printf('$[%d]', key))) AS depth
+           (SELECT min(key) FROM json_each(a.calls)
+            WHERE value IS NOT json_extract(b.calls, printf('$[%d]', key))) AS depth
     FROM shown a JOIN shown b USING (kind, lead_id)),
 callers AS MATERIALIZED (
     SELECT kind, lead_id, site_id, bytes, rank,

@@ -1,5 +1,5 @@
 -- Memory use is at most max_percent=N above that of the --baseline.
--- param max_percent=5: How far the peak, the live bytes, the bytes allocated, the allocations and the peak of the mappings may each grow.
+-- param max_percent=5: How far each may grow: peak, live bytes, bytes allocated, allocations, peak of the mappings.
 
 -- rule: no_growth
 WITH figures(figure, baseline, now) AS (

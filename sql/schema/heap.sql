@@ -6,7 +6,8 @@ CREATE VIEW _site_lines AS
 SELECT s.site_id, p.function, p.file, p.line FROM _site_places s JOIN _places p ON p.id = s.place_id;
 
 -- One row per call stack that allocated. Its Place is the innermost frame outside the runtime libraries,
--- --alloc-fn and nameless functions that only jump on. Counts and byte states cover live and freed objects; the states, only the last of a realloc chain.
+-- --alloc-fn and nameless functions that only jump on. Counts and byte states cover live and freed objects; the states,
+-- only the last of a realloc chain.
 -- extends: _sites, _places
 CREATE VIEW sites AS
 SELECT s.id, s.fingerprint, s.kind, s.stack_id,

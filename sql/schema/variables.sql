@@ -42,7 +42,8 @@ GROUP BY type_id;
 -- The insides of a member such as a std::string go by the member's name.
 CREATE VIEW _hot_fields AS
 SELECT type_id,
-       replace(group_concat(DISTINCT substr(field, 1, min(instr(field || '._M_', '._M_'), instr(field || '.__', '.__')) - 1)),
+       replace(group_concat(DISTINCT substr(field, 1,
+                                            min(instr(field || '._M_', '._M_'), instr(field || '.__', '.__')) - 1)),
                ',', ', ') AS names,
        sum(size) AS bytes, sum(uses) AS uses,
        count(DISTINCT byte_offset / 64) AS lines, (sum(size) + 63) / 64 AS least_lines
@@ -69,7 +70,8 @@ FROM (SELECT 'unread_field' AS kind, t.site_id, u.bytes * t.elements AS bytes, t
       UNION ALL
       SELECT 'padding', site_id, (size - packed_size) * elements, elements,
              printf('%s takes %,d bytes, in %,d allocated at once. Order %s by alignment, and it takes %,d.',
-                    name, size, elements, iif(name GLOB 'struct std::*', 'the members of its key and value', 'its members'),
+                    name, size, elements,
+                    iif(name GLOB 'struct std::*', 'the members of its key and value', 'its members'),
                     packed_size)
       FROM _heap_types) a
 CROSS JOIN _site_places p ON p.site_id = a.site_id

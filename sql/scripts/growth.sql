@@ -32,15 +32,18 @@ bounds AS MATERIALIZED (
     FROM (SELECT at AS fullest FROM ending ORDER BY total DESC, at DESC LIMIT 1)),
 -- The timeline holds at least the 48 largest sites, so one that it lacks had no more than the last of those.
 unlisted AS MATERIALIZED (
-    SELECT is_heap, iif(count(*) < 48, 0, (SELECT live_bytes FROM samples, bounds WHERE at = start AND is_heap = s.is_heap
+    SELECT is_heap, iif(count(*) < 48, 0, (SELECT live_bytes FROM samples, bounds
+                                           WHERE at = start AND is_heap = s.is_heap
                                            ORDER BY live_bytes DESC LIMIT 1 OFFSET 47)) AS live_bytes
     FROM samples s, bounds WHERE at = start GROUP BY is_heap),
 histories AS MATERIALIZED (
-    SELECT site_id, max(iif(at = start, live_bytes, NULL)) AS at_start, max(iif(at <= start, live_bytes, 0)) AS most_before,
+    SELECT site_id, max(iif(at = start, live_bytes, NULL)) AS at_start,
+           max(iif(at <= start, live_bytes, 0)) AS most_before,
            max(iif(at >= finish, live_bytes, 0)) AS at_end, sum(is_high AND at > start) AS late_highs,
            count(DISTINCT iif(is_high, 40 * at / fullest, NULL)) AS fortieths_with_highs
     FROM (SELECT *, live_bytes > ifnull(max(live_bytes) OVER (
-                        PARTITION BY site_id ORDER BY at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS is_high
+                        PARTITION BY site_id ORDER BY at
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS is_high
           FROM samples), bounds
     GROUP BY site_id),
 -- What was freed at the end counts if the site had kept reaching new highs, as a reused buffer does not.
