@@ -65,6 +65,55 @@ static bool find_growth_places(struct advice_place *advice) {
     return true;
 }
 
+// The length of `name` up to its last :: outside template arguments, or all of it if it has none.
+static size_t scope_length(const char *name) {
+    size_t length = strlen(name);
+    int depth = 0;
+    for (const char *c = name; *c; c++) {
+        depth += (*c == '<') - (depth && *c == '>');
+        if (!depth && c[0] == ':' && c[1] == ':') length = c - name;
+    }
+    return length;
+}
+
+static int compare_scopes(const char *one, const char *other) {
+    size_t length = scope_length(one), other_length = scope_length(other);
+    return length == other_length ? memcmp(one, other, length) : length < other_length ? -1 : 1;
+}
+
+struct filler {
+    const char *deque, *function;
+    uint32_t site;
+};
+
+static int compare_deques(const void *left, const void *right) {
+    const struct filler *one = left, *other = right;
+    int order = compare_scopes(one->deque, other->deque);
+    return order ? order : compare_scopes(one->function, other->function);
+}
+
+// No chunk of a deque is copied to the next, so its sites are no family. Those that fill deques of one type
+// from one class, namespace or global function are taken for one, at the site that allocates most.
+static bool join_deques(struct advice_place *advice) {
+    struct filler *fillers = calloc(SITE_COUNT, sizeof *fillers);
+    if (!fillers) return false;
+    size_t count = 0;
+    for (uint32_t id = 1; id < SITE_COUNT; id++)
+        if (advice[id].shape.deque)
+            fillers[count++] =
+                (struct filler){advice[id].shape.deque, names.places.items[own_place(id)].function, id};
+    qsort(fillers, count, sizeof *fillers, compare_deques);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        uint32_t leader = fillers[start].site;
+        for (; end < count && !compare_deques(&fillers[start], &fillers[end]); end++)
+            if (SITES[fillers[end].site].allocated_bytes > SITES[leader].allocated_bytes)
+                leader = fillers[end].site;
+        for (size_t i = start; i < end; i++) advice[fillers[i].site].growth = own_place(leader);
+    }
+    free(fillers);
+    return true;
+}
+
 static bool share_peaks(struct advice_place *advice) {
     uint64_t *allocated = calloc(SITE_COUNT, sizeof *allocated);
     if (!allocated) return false;
@@ -85,7 +134,7 @@ static bool build(void *data, struct picoql_scan *scan) {
     struct advice_place *advice = *(struct advice_place **)data = calloc(SITE_COUNT, sizeof *advice);
     if (!advice || !stacks_summary(0)) return false;
     for (uint32_t id = 1; id < SITE_COUNT; id++) advice[id].shape = shape_of(&SITES[id]);
-    return find_callers(advice) && find_growth_places(advice) && share_peaks(advice);
+    return find_callers(advice) && find_growth_places(advice) && join_deques(advice) && share_peaks(advice);
 }
 
 static void release(void *data) { free(*(void **)data); }

@@ -55,8 +55,9 @@ static const struct {
 };
 
 static const char *const growers[] = {
-    "std::*_M_realloc_*", "std::*_M_*_insert", "std::*_M_default_append",         "std::*_M_mutate",
-    "std::*_slow_path",   "std::*__grow_by*",  "alloc::raw_vec::*grow_amortized",
+    "std::*_M_realloc_*",     "std::*_M_*_insert", "std::*_M_default_append",         "std::*_M_mutate",
+    "std::*_slow_path",       "std::*__grow_by*",  "alloc::raw_vec::*grow_amortized", "std::*_M_push_*_aux",
+    "std::*__add_*_capacity",
 };
 
 // What one of the library's functions says of the block.
@@ -101,6 +102,7 @@ struct shape shape_of(const struct site *site) {
     enum { LARGE_OBJECT = 4096 };
     enum kind kind = UNKNOWN;
     bool is_new = false, is_plain_new = false, is_growing = false;
+    const char *owner = NULL;
     struct frame_walk walk = {.stack = &STACKS[site->stack]};
     for (uint32_t id; (id = stacks_next_frame(&walk));) {
         const struct source_frame *frame = &names.frames.items[id];
@@ -111,6 +113,7 @@ struct shape shape_of(const struct site *site) {
             struct hint hint = hint_of(frame->place);
             // A vector that grows further out is only making an element here.
             is_growing |= hint.is_growing && (!kind || kind == hint.kind);
+            if (!kind && hint.kind) owner = place->function;
             kind = refine(kind, hint.kind);
             is_plain_new &= !sqlite3_strglob("std::make_unique*", place->function);
         } else {
@@ -121,5 +124,5 @@ struct shape shape_of(const struct site *site) {
     }
     if (!kind && is_new && (is_plain_new || site->max_size < LARGE_OBJECT)) kind = OBJECT;
     if (!kind || (kind == OBJECT && site->min_size != site->max_size)) kind = BUFFER;
-    return (struct shape){kind_names[kind], is_growing};
+    return (struct shape){kind_names[kind], is_growing, kind == DEQUE && is_growing ? owner : NULL};
 }

@@ -6,8 +6,9 @@
 
 struct shape {
     const char *name;
-    bool is_growing;  // A container allocates here because it is full, and takes more than it needs on
-                      // purpose.
+    bool is_growing;    // A container allocates here because it is full, and takes more than it needs on
+                        // purpose.
+    const char *deque;  // If that is a deque, one of its functions, whose name has its type; else NULL.
 };
 
 // The name is one of these:

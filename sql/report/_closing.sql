@@ -1,5 +1,5 @@
 -- The lines with which `memq run` ends; no section of the report. The user waits for them on every run.
--- param most_sites=5000: Findings weigh every site, so a larger profile leaves them to the report.
+-- param most_sites=50000: Findings weigh every site, so a larger profile leaves them to the report.
 -- param most_objects=100000: The same for leaks, which weigh every live object.
 SELECT printf('%,d instructions; %,d allocations of %s; peak heap %s; %s live at the end',
               instructions, allocs, human_size(allocated_bytes), human_size(peak_bytes), human_size(live_bytes))
@@ -8,14 +8,19 @@ UNION ALL
 -- Nearly every profile caps `shadow`, which changes none of these figures.
 SELECT printf('notice: %s', message) FROM notices WHERE kind <> 'shadow_capped'
 UNION ALL
--- Footprint and churn take turns. Advice that would hardly lower the peak is left to the report.
+-- Footprint and churn take turns. Advice that would hardly lower the peak is left to the report, and so is what
+-- findings.sql calls minor. The ranking is explained there.
 SELECT * FROM (
     SELECT printf('%s in %s: %s', kind, place(function, file, line), message)
            || iif(goal = 'footprint' AND peak_bytes, printf(' The peak would lose %s.', human_size(peak_bytes)), '')
     FROM (SELECT *, row_number() OVER (PARTITION BY goal ORDER BY
-                        iif(goal = 'churn' OR kind = 'leak', bytes, peak_bytes) DESC, site_id, kind) AS rank
+                        iif(goal = 'churn' OR kind = 'leak', bytes, peak_bytes) / iif(kind = 'oversized_type', 2, 1)
+                        DESC, site_id, kind) AS rank
           FROM findings
-          WHERE goal = 'churn' OR kind = 'leak' OR 100 * peak_bytes > (SELECT peak_bytes FROM process)
+          WHERE iif(goal = 'churn',
+                    NOT (kind = 'small'
+                         OR kind GLOB '*growth' AND count < 100 AND 10 * bytes < (SELECT instructions FROM process)),
+                    kind = 'leak' OR 100 * peak_bytes > (SELECT peak_bytes FROM process))
           ORDER BY rank, goal DESC
           LIMIT iif((SELECT count(*) FROM sites) <= :most_sites
                     AND (SELECT live_objects FROM process) <= :most_objects, 3, 0))

@@ -11,6 +11,8 @@ SELECT *,
        is_heap AND 2 * frees >= allocs AND ifnull(mean_lifetime < 2000, 0) AND NOT grows AS is_short_lived,
        shape IN ('object', 'node', 'deque') AS is_fixed,
        shape IN ('stream', 'internal') AS is_private,
+       -- The lines that fill a deque are one finding, so they must be of one kind.
+       shape = 'deque' AND has_grown AS fills_deque,
        -- A block can be cut short at its end. Holes further in count once they are most of it.
        2 * (unused_bytes - spare_bytes) >= final_bytes AS is_sparse
 FROM (SELECT s.id, allocs, frees, allocated_bytes, unread_bytes, temporary_allocs,
@@ -71,25 +73,30 @@ WHERE iif(mean_size < 1024, 4 * unread_bytes >= 3 * final_bytes, 2 * unread_byte
   AND NOT (has_hosts OR is_fixed) AND NOT is_private
 UNION ALL
 SELECT 'temporary', place_id, id, mean_size * temporary_allocs, temporary_allocs, allocs, 0, shape FROM h
-WHERE is_temporary
+WHERE is_temporary AND NOT fills_deque
 UNION ALL
 SELECT 'short_lived', place_id, id, mean_size * frees, frees, mean_lifetime * frees, 0, shape FROM h
-WHERE is_short_lived AND NOT is_temporary
+WHERE is_short_lived AND NOT (is_temporary OR fills_deque)
 UNION ALL
 -- glibc gives a block 32 bytes at least.
 SELECT 'small', place_id, id, 32 * allocs - allocated_bytes, allocs, allocated_bytes, 0, shape FROM h
 WHERE is_heap AND mean_size <= 16 AND NOT (is_temporary OR is_short_lived OR grows) AND NOT is_private
 UNION ALL
-SELECT 'recycled', place_id, id, allocated_bytes - most_live_bytes, allocs, most_live_bytes, 0, shape FROM h
+SELECT 'recycled', iif(fills_deque, growth_place_id, place_id), id, allocated_bytes - most_live_bytes, allocs,
+       most_live_bytes, 0, shape FROM h
 WHERE is_heap AND allocated_bytes >= 50 * most_live_bytes AND NOT grows
 UNION ALL
 -- A container of the right size has no spare room and no old block beside the new one. A table needs its room.
 -- Large containers and small ones are two findings, since they take different changes even in one helper.
-SELECT iif(grows_large, 'large_growth', 'growth'), growth_place_id, id, container_copied_bytes + pays * realloc_copied_bytes,
-       container_growths + pays * reallocs, pays * reallocs,
-       outgrown_at_peak + iif(shape = 'table' OR id IN (SELECT id FROM held WHERE is_oversized), 0, spare_at_peak),
+SELECT iif(grows_large, 'large_growth', 'growth'), growth_place_id, id,
+       container_copied_bytes + pays * realloc_copied_bytes, container_growths + pays * reallocs, pays * reallocs,
+       outgrown_at_peak + iif(shape = 'table' OR id IN (SELECT id FROM held WHERE is_oversized), 0,
+                              -- Under 16 bytes at a block's end pass for padding. But elements with padding leave
+                              -- more than this, counting the blocks that they outgrew.
+                              iif(unused_bytes - spare_bytes <= 8 * objects_at_peak, unused_at_peak, spare_at_peak)),
        CASE WHEN objects_at_peak >= 100 AND shape <> 'table' THEN 'many'
-            WHEN allocated_bytes < 1.4 * (realloc_copied_bytes + container_copied_bytes) AND shape = 'buffer' THEN 'steps'
+            WHEN allocated_bytes < 1.4 * (realloc_copied_bytes + container_copied_bytes) AND shape = 'buffer'
+            THEN 'steps'
             ELSE shape END
 FROM (SELECT *, NOT is_shrinking AND 2 * realloc_copied_bytes >= final_bytes AS pays FROM h)
 WHERE is_heap AND (has_grown OR pays) AND NOT is_fixed AND shape <> 'internal';
@@ -100,8 +107,10 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('unwritten', 'vector', 'Reserve only what is needed, or shrink it to fit once it is complete.'),
     ('unwritten', 'string', 'Reserve only what is needed, or shrink it to fit once it is complete.'),
     ('unwritten', 'table', 'Reserve less, or use a vector where the entries are few.'),
-    ('unwritten', 'sparse', 'They lie between bytes in use: make the elements smaller, or store only those that are set.'),
-    ('oversized_type', '*', 'Move the type''s large or rarely set members out of line; --collect=variables names them.'),
+    ('unwritten', 'sparse',
+     'They lie between bytes in use: make the elements smaller, or store only those that are set.'),
+    ('oversized_type', '*',
+     'Move the type''s large or rarely set members out of line; --collect=variables names them.'),
     ('oversized_type', 'node', 'Make the value type smaller, or use a vector where the entries are few.'),
     ('oversized_type', 'deque', 'A deque takes a whole chunk for few elements or none. Use a vector or a list.'),
     ('unread', '*', 'Do not compute or store them, or make the block smaller.'),
@@ -111,12 +120,15 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('recycled', '*', 'Keep and reuse the blocks.'),
     ('temporary short_lived recycled', 'object', 'Hold the object by value, or reuse one.'),
     ('temporary short_lived recycled', 'node', 'Each entry is a node: use a vector or a flat table, and reuse it.'),
-    ('temporary short_lived recycled', 'vector', 'Keep one container and clear it, or pass a reference in place of a copy.'),
+    ('temporary short_lived recycled', 'vector',
+     'Keep one container and clear it, or pass a reference in place of a copy.'),
     ('temporary short_lived recycled', 'table', 'Keep one table and clear it.'),
-    ('temporary short_lived recycled', 'string', 'Keep one string and assign to it, or pass a view in place of a copy.'),
-    ('temporary short_lived recycled', 'deque', 
-     'A deque takes new chunks when it is made and as it advances. Use a ring buffer, or an allocator that keeps them.'),
-    ('temporary short_lived recycled', 'internal', 'The library allocates them for this call. Make it less often, or reuse its object.'),
+    ('temporary short_lived recycled', 'string',
+     'Keep one string and assign to it, or pass a view in place of a copy.'),
+    ('temporary short_lived recycled', 'deque',
+     'A deque takes new chunks when it is made and as it advances. Use a ring buffer or an allocator that keeps them.'),
+    ('temporary short_lived recycled', 'internal',
+     'The library allocates them for this call. Make it less often, or reuse its object.'),
     ('temporary short_lived recycled', 'stream', 'Reuse one stream, or convert with to_chars and from_chars.'),
     ('small', 'string', 'Use a type that holds short text in place, or share equal strings.'),
     ('small', '*', 'Store them in place, or in an array.'),
@@ -126,7 +138,8 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('container_growth realloc_growth', 'stream', 'A stream cannot reserve: append to a string that does.'),
     ('container_growth realloc_growth', 'buffer', 'Start at the final size, where that is cheap to find.'),
     ('container_growth realloc_growth', 'steps', 'Start nearer the final size, or grow by a larger factor.'),
-    ('container_growth realloc_growth', 'many', 'Reserve each one''s size first. Where that is unknown, shrinking each to fit once it is complete saves the memory.');
+    ('container_growth realloc_growth', 'many',
+     'Reserve each one''s size first. If that is unknown, shrinking each to fit once it is complete saves the memory.');
 
 CREATE VIEW _advice AS
 WITH least(kind, bytes, count) AS (
@@ -135,7 +148,8 @@ WITH least(kind, bytes, count) AS (
            ('growth', 65536, 8), ('large_growth', 65536, 8)),
 sums AS MATERIALIZED (
     -- max() picks the row that site_id and form come from.
-    SELECT iif(s.kind GLOB '*growth', iif(2 * sum(basis) > sum(s.count), 'realloc_growth', 'container_growth'), s.kind) AS kind,
+    SELECT iif(s.kind GLOB '*growth', iif(2 * sum(basis) > sum(s.count), 'realloc_growth', 'container_growth'),
+               s.kind) AS kind,
            place_id, site_id, max(s.bytes),
            -- One container that is trimmed has made its peak already. Of many, all but the last are trimmed by then.
            iif(2 * total(peak_bytes * (form = 'many')) > total(peak_bytes), 'many', nullif(form, 'many')) AS form,
@@ -169,7 +183,8 @@ SELECT kind, place_id, site_id, bytes, count,
        peak_bytes
 FROM sums s
 WHERE kind <> 'recycled'
-   OR place_id NOT IN (SELECT place_id FROM sums t WHERE t.kind IN ('temporary', 'short_lived') AND 2 * t.bytes >= s.bytes);
+   OR place_id NOT IN (SELECT place_id FROM sums t
+                       WHERE t.kind IN ('temporary', 'short_lived') AND 2 * t.bytes >= s.bytes);
 
 -- One row per piece of advice, in order of `bytes`. Reports rank each `goal` by itself.
 -- extends: _places

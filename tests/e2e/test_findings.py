@@ -1,6 +1,7 @@
 """Each problem gets its finding and no other, and tidy code gets none."""
 
 import json
+import re
 
 import pytest
 
@@ -38,8 +39,21 @@ def test_the_report_ranks_footprint_and_churn_apart(memq, advice):
     rows = section(memq, advice, "findings")
     goals = [row["goal"] for row in rows]
     assert goals == sorted(goals, reverse=True) and goals.count("churn") >= 5
-    churn = [row["bytes"] for row in rows if row["goal"] == "churn"]
+    churn = [row["bytes"] for row in rows if row["kind"] in ("recycled", "temporary", "short_lived")]
     assert churn == sorted(churn, reverse=True) and churn[0] == 199 * 10000
+
+
+def test_advice_that_is_hard_to_follow_or_gains_little_comes_last(memq, program):
+    done = memq("run", "-o", "profile", "--", program("ranking.cpp", "-O0"))
+    ranked = [row["function"] for row in section(memq, "profile", "findings")]
+    assert ranked == ["buffer", "records", "scratch", "output", "words"]
+    assert re.findall(r"^memq: \w+ in (\w+) ", done.stderr, re.M) == ranked[:3]
+
+
+def test_a_run_does_not_end_with_minor_advice(memq, program):
+    done = memq("run", "-o", "profile", "--", program("ranking.cpp", "-O0"), "minor")
+    assert [row["function"] for row in section(memq, "profile", "findings")] == ["output", "words"]
+    assert " in " not in done.stderr
 
 
 def test_a_run_ends_with_what_the_peak_would_lose(memq, program):
