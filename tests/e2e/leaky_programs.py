@@ -63,8 +63,9 @@ class Program:
         self.source += "int main() { %s }\n" % "".join(f"scene{i}();" for i in range(len(bodies)))
 
     def size(self):
-        """Odd, so that libc has no block like it, and close to others, so that their memory could be shared."""
-        while (size := self.random.choice([33, 257, 1801, 6001]) + 2 * self.random.randrange(40)) in self.sizes:
+        """Odd, so that libc has no block like it, and close to others, whose memory it could take."""
+        bases = [33, 257, 1801, 6001]
+        while (size := self.random.choice(bases) + 2 * self.random.randrange(40)) in self.sizes:
             pass
         self.sizes.add(size)
         return size
@@ -161,7 +162,8 @@ class Program:
     def scene_protected_memory(self, size, count):
         self.beyond_memcheck.add(size)
         self.expect(size, reachable=count)
-        return f"""char *area = pages(); *reinterpret_cast<node *volatile *>(area + 8192) = chain({size}, {count});
+        return f"""char *area = pages();
+            *reinterpret_cast<node *volatile *>(area + 8192) = chain({size}, {count});
             mprotect(area, 1 << 20, {self.random.choice(["PROT_READ", "PROT_NONE"])});"""
 
     def scene_disguised_pointer(self, size, count):
@@ -169,7 +171,8 @@ class Program:
         tag = 0 if offset else self.random.randrange(1, 1 << 16) << 48
         self.beyond_memcheck.add(size)
         self.expect(size, possible=count)
-        return f"""char *holder = static_cast<char *>(calloc(1, {offset + 8 + offset % 2})); {self.root()} = holder;
+        return f"""char *holder = static_cast<char *>(calloc(1, {offset + 8 + offset % 2}));
+            {self.root()} = holder;
             uintptr_t word = reinterpret_cast<uintptr_t>(chain({size}, {count})) | {tag}u;
             memcpy(holder + {offset}, &word, sizeof word);"""
 

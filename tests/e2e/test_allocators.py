@@ -1,4 +1,4 @@
-"""A program behaves as it does without memq, whatever its allocator, and its heap is seen or said to be unseen."""
+"""A program behaves as without memq, whatever its allocator. Its heap is seen, or said to be unseen."""
 
 import subprocess
 
@@ -59,7 +59,8 @@ def test_a_library_that_is_left_in_place_is_still_counted(memq, program):
 def test_a_jemalloc_with_a_prefix_and_one_without_symbols(memq, program):
     archive = subprocess.check_output(["gcc", "-print-file-name=libjemalloc_pic.a"], text=True).strip()
     names = subprocess.check_output(["nm", "-g", "--defined-only", "-j", archive], text=True).split()
-    renames = [f"--redefine-sym={name}=my_{name}" for name in set(names) if name.islower() and name.isidentifier()
+    renames = [f"--redefine-sym={name}=my_{name}" for name in set(names)
+               if name.islower() and name.isidentifier()
                and not name.startswith("je_")]
     subprocess.run(["objcopy", *renames, archive, "prefixed.a"], check=True)
     source = """#include <stddef.h>

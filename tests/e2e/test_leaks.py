@@ -1,4 +1,4 @@
-"""Leak verdicts: on generated programs with known answers, with Memcheck as a second opinion, and under suppressions."""
+"""Leak verdicts: on generated programs with known answers, beside Memcheck, and under suppressions."""
 
 import collections
 import re
@@ -59,7 +59,8 @@ def test_suppressions_that_memcheck_generated(memq, program, flags):
     Path("all.supp").write_text("".join(entries))
     done = memq("run", "-o", "profile", "--suppressions=all.supp", "--", binary)
     assert "ERROR SUMMARY" not in done.stderr
-    assert memq.rows("profile", LOST) == [(size, "suppressed") for size in range(101, 108)] + [(200, "indirect")]
+    suppressed = [(size, "suppressed") for size in range(101, 108)]
+    assert memq.rows("profile", LOST) == [*suppressed, (200, "indirect")]
     memq("check", "profile", "no_leaks", "possible=1")
 
 

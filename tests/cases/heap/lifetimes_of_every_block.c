@@ -9,7 +9,7 @@ __attribute__((noipa)) static void early(void) {
 }
 
 int main(void) {
-    void *old = last = malloc(0);
+    void *old = last = malloc(1);
     early();
     free(old);
     return 0;
@@ -19,4 +19,4 @@ int main(void) {
 // expect: 16|2500|1
 // expect: 32|2500|1
 // query: SELECT l.min_size, l.frees, s.min_lifetime BETWEEN l.min_lifetime AND 10 * l.min_lifetime - 1 FROM lifetimes l JOIN sites s ON s.id = site_id WHERE function = 'main'
-// expect: 0|1|1
+// expect: 1|1|1

@@ -1,4 +1,5 @@
-// Runs the `memq` and the `chromium` that are on PATH, in a scratch folder. BROWSER=firefox takes that instead.
+// Runs the `memq` and the `chromium` that are on PATH, in a scratch folder. BROWSER=firefox takes that instead,
+// where Playwright sees neither downloads nor the bodies of requests.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import type { ChildProcess } from 'node:child_process';
