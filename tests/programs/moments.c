@@ -13,7 +13,7 @@ enum { MIB = 1 << 20, KEPT = 4 };
 static void *volatile kept[KEPT];
 static void *volatile buffer;
 
-__attribute__((noipa)) static void churn(int rounds) {
+__attribute__((noinline)) static void churn(int rounds) {
     static unsigned turn;
     for (int i = 0; i < rounds; i++, turn++) {
         free(kept[turn % KEPT]);
@@ -23,11 +23,11 @@ __attribute__((noipa)) static void churn(int rounds) {
     }
 }
 
-__attribute__((noipa)) static void decode(void) { free(buffer = malloc(50 * MIB)); }
+__attribute__((noinline)) static void decode(void) { free(buffer = malloc(50 * MIB)); }
 
-__attribute__((noipa)) static void parse(void) { free(buffer = malloc(30 * MIB)); }
+__attribute__((noinline)) static void parse(void) { free(buffer = malloc(30 * MIB)); }
 
-__attribute__((noipa)) static void append(void) {
+__attribute__((noinline)) static void append(void) {
     buffer = NULL;
     for (size_t size = MIB; size <= 8 * MIB; size *= 2) {
         void *old = buffer;

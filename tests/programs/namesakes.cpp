@@ -39,7 +39,7 @@ int main() {
     sink = kept->key;  // NOLINT(clang-analyzer-unix.Malloc): the leaks are the point.
     std::map<std::string, std::vector<std::string>> table;
     fill_a_table_that_has_a_long_name(table);
-    char *volatile freed = new char[8];
+    int *volatile freed = new int[2];
     delete[] freed;
     sink = freed[0];  // NOLINT(clang-analyzer-cplusplus.NewDelete): so is this error.
     return 0;
