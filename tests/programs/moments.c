@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "apart.h"
+
 #include "memq.h"
 
 enum { MIB = 1 << 20, KEPT = 4 };
@@ -13,7 +15,7 @@ enum { MIB = 1 << 20, KEPT = 4 };
 static void *volatile kept[KEPT];
 static void *volatile buffer;
 
-__attribute__((noinline)) static void churn(int rounds) {
+APART static void churn(int rounds) {
     static unsigned turn;
     for (int i = 0; i < rounds; i++, turn++) {
         free(kept[turn % KEPT]);
@@ -23,11 +25,11 @@ __attribute__((noinline)) static void churn(int rounds) {
     }
 }
 
-__attribute__((noinline)) static void decode(void) { free(buffer = malloc(50 * MIB)); }
+APART static void decode(void) { free(buffer = malloc(50 * MIB)); }
 
-__attribute__((noinline)) static void parse(void) { free(buffer = malloc(30 * MIB)); }
+APART static void parse(void) { free(buffer = malloc(30 * MIB)); }
 
-__attribute__((noinline)) static void append(void) {
+APART static void append(void) {
     buffer = NULL;
     for (size_t size = MIB; size <= 8 * MIB; size *= 2) {
         void *old = buffer;
