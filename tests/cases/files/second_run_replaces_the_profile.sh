@@ -27,7 +27,7 @@ server=$PWD/slow/libexec/memq/memq-server
 mv "$server" "$server.real"
 cat > "$server" <<END
 #!/bin/sh
-LD_PRELOAD=$PWD/linger.so exec $server.real "\$@"
+ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$PWD/linger.so exec $server.real "\$@"
 END
 chmod +x "$server"
 
