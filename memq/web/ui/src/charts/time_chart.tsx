@@ -2,7 +2,7 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import UPlot from 'uplot';
 import { Figure } from '../components/figure';
-import { brief, format } from '../core/format';
+import { brief, format, splitPlace } from '../core/format';
 import type { Unit } from '../core/format';
 
 // Middle tones, which read on both themes.
@@ -173,9 +173,12 @@ function Legend({ times, series, unit, index }: TimeChartProps & { index: number
         <li key={position}>
           <i style={{ background: color }} />
           {link ? (
-            <a class="name" href={link} title={label}>
-              {label}
-            </a>
+            <span class="place">
+              <a class="name" href={link} title={label}>
+                {splitPlace(label)[0]}
+              </a>
+              {splitPlace(label)[1] && <span class="source-link">{splitPlace(label)[1]}</span>}
+            </span>
           ) : (
             <span class="name">{label}</span>
           )}

@@ -1,6 +1,6 @@
 // The ways from one view to another, and the columns that hold them.
 import { abridge } from '../core/abridge';
-import { baseName } from '../core/format';
+import { baseName, splitPlace } from '../core/format';
 import { here, href } from '../core/route';
 import type { State } from '../core/route';
 import type { Cell, Row } from '../core/sql';
@@ -54,9 +54,9 @@ export function SiteLink({ row }: { row: Row }) {
   );
 }
 
-// A site by the text of SQL's place(), which ends in a file and line that must not be cut off.
+// A site by the text of SQL's place().
 export function SitePlace({ site, place }: { site: number; place: string }) {
-  const [, name = place, source] = /^(.*) \(([^()]*:\d+)\)$/s.exec(place) ?? [];
+  const [name, source] = splitPlace(place);
   return (
     <span class="place">
       <a class="name" href={href('site', { id: site })} title={place}>

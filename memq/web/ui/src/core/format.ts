@@ -72,3 +72,9 @@ export function labelOf(column: string): string {
 }
 
 export const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+
+// The text of SQL's place() as a name, which may be cut off, and a file and line, which may not.
+export function splitPlace(place: string): [string, string | undefined] {
+  const [, name = place, source] = /^(.*) \(([^()]*:\d+)\)$/s.exec(place) ?? [];
+  return [name, source];
+}

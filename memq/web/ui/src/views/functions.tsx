@@ -1,7 +1,7 @@
-import { ACCESSES, labelled } from '../components/columns';
+import { ACCESSES, column, labelled } from '../components/columns';
 import { Select, Tabs } from '../components/controls';
 import { useDeclarations } from '../components/declarations';
-import { functionColumn, moduleColumn, placeColumn } from '../components/links';
+import { functionColumn, FunctionLink, moduleColumn, placeColumn, SourceLink } from '../components/links';
 import { Table } from '../components/table';
 import { unitOf } from '../core/format';
 import { useChoice } from '../core/route';
@@ -12,6 +12,16 @@ const SHOWN = ['execution', 'heap'] as const;
 
 const tabs = <Tabs name="show" label="Figures" choices={SHOWN} />;
 
+const NAME = column({
+  ...functionColumn('name', 'id'),
+  cell: ({ name, id, file, line }) => (
+    <span class="place">
+      <FunctionLink name={name} id={id} />
+      <SourceLink file={file} line={line} />
+    </span>
+  ),
+});
+
 function Execution() {
   return (
     <Table
@@ -21,17 +31,9 @@ function Execution() {
       sort="instructions"
       search={['name', 'module']}
       tools={tabs}
-      columns={[
-        functionColumn('name', 'id'),
-        moduleColumn(),
-        'instructions',
-        'share',
-        'total_instructions',
-        'calls',
-        ...ACCESSES,
-      ]}
+      columns={[NAME, moduleColumn(), 'instructions', 'share', 'total_instructions', 'calls', ...ACCESSES]}
       from={sql`
-        SELECT id, name, module, instructions, ${shareOf('instructions', 'instructions')} AS share,
+        SELECT id, name, file, line, module, instructions, ${shareOf('instructions', 'instructions')} AS share,
                total_instructions, calls, ${ACCESSES.join(', ')}
         FROM functions`}
       note="These are machine functions, so an inlined one is part of its caller. Reads and writes are a function’s own."

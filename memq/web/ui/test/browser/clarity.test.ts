@@ -89,6 +89,11 @@ test('the lifetimes count every block', async () => {
   assert.deepEqual([sum(cells)], sqlValues(PROFILE, 'SELECT allocs FROM process'));
 });
 
+test('a chart’s legend keeps the file and line apart from the name', async () => {
+  await tab.go('timeline');
+  assert.match((await page.locator('.legend .source-link').allTextContents()).join(), /namesakes\.cpp:\d+/);
+});
+
 test('errors are found by their kind in words, and by file', async () => {
   for (const term of ['use after free', `namesakes.cpp:${lineOf('freed[0]')}`]) {
     await tab.go(`errors?errors.search=${encodeURIComponent(term)}`);
@@ -157,7 +162,7 @@ test('no file and line, link or column is cut off', async () => {
     for (const width of [1024, 1280]) {
       await page.setViewportSize({ width, height: 700 });
       await tab.settle();
-      const found = await page.evaluate(findClipped, '.source-link, .place > a, .grid th');
+      const found = await page.evaluate(findClipped, '.source-link, .place > a, .grid th, .matrix th');
       if (found.length) clipped.push(`${route} at ${width}: ${found.slice(0, 3).join('; ')}`);
     }
     await tab.assertSound();

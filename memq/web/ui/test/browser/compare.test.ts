@@ -170,6 +170,17 @@ test('Mark makes a moment the baseline, keeps it private, and leaves nothing', a
     await grown(64 * lines);
   }
   await page.getByText(/^Baseline: mark at /).waitFor();
+
+  // The queries of one request see one instant: here the totals, the flame graph and the sites.
+  await tab.settle();
+  const [request] = await Promise.all([page.waitForRequest('**/api/query'), tab.click('Refresh')]);
+  const { queries } = request.postDataJSON() as { queries: { sql: string }[] };
+  const links = await page
+    .locator('.sql-link')
+    .evaluateAll((all) => all.map((each) => each.getAttribute('href')!));
+  const shown = links.map((link) => new URLSearchParams(link.replace(/^[^?]*/, '')).get('q'));
+  assert.equal(shown.filter((text) => queries.some(({ sql }) => sql === text)).length, 3);
+
   const [own, ...others] = marks();
   assert.deepEqual([statSync(join(scratch, own!)).mode & 0o777, others], [0o700, []]);
 

@@ -10,7 +10,7 @@ import { Panel } from '../../components/panel';
 import { Table } from '../../components/table';
 import { unitOf } from '../../core/format';
 import { useChoice, useText } from '../../core/route';
-import { useSession } from '../../core/session';
+import { OneInstant, useSession } from '../../core/session';
 import { query, sql } from '../../core/sql';
 import { DIRECTIONS } from '../flame';
 import { describeMetric, SITE_KINDS, SITE_METRICS } from '../metrics';
@@ -140,7 +140,12 @@ function Comparison({ isMark }: { isMark: boolean }) {
 
 export function Compare() {
   const { baseline, live } = useSession().status;
-  if (baseline) return <Comparison isMark={'marked_at' in baseline} />;
+  if (baseline)
+    return (
+      <OneInstant.Provider value>
+        <Comparison isMark={'marked_at' in baseline} />
+      </OneInstant.Provider>
+    );
   return (
     <div class="needs">
       <h2>There is no baseline</h2>

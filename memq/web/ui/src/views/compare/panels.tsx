@@ -8,7 +8,7 @@ import { Prose } from '../../components/notices';
 import { Panel } from '../../components/panel';
 import { labelOf, unitOf } from '../../core/format';
 import { href } from '../../core/route';
-import { useQuery, useSession } from '../../core/session';
+import { OneInstant, useQuery, useSession } from '../../core/session';
 import { query, sql } from '../../core/sql';
 import type { Row } from '../../core/sql';
 import { changesSql, FIGURES, placeOf } from './changes';
@@ -104,7 +104,7 @@ export function OverviewChanges() {
   if (!useSession().status.baseline) return null;
   const compare = <a href={href('compare')}>Compare</a>;
   return (
-    <>
+    <OneInstant.Provider value>
       <Panel title="Changes since the baseline" query={query(TOTALS)} tools={compare}>
         {([row]) => <Facts row={row} columns={TOTAL_FIGURES.map(changeColumn)} />}
       </Panel>
@@ -117,7 +117,7 @@ export function OverviewChanges() {
       >
         {(rows) => <Grid rows={rows} columns={[EITHER_SITE, PRESENCE, ...FIGURES.map(changeColumn)]} />}
       </Panel>
-    </>
+    </OneInstant.Provider>
   );
 }
 
