@@ -53,18 +53,14 @@ static int compare_names(const struct line_user *a, const struct line_user *b) {
                : memcmp(a->member.field, b->member.field, a->member.field_length);
 }
 
-// The name of some bytes that were not counted, if all have the same. A counted access may have shown it.
-static struct line_user name_bytes(const parts *parts, const struct shared_line *shared,
-                                   const struct line_use *use, uint64_t mask) {
+// The name of some bytes that were not counted, if they are one global's or one field's of it.
+static struct line_user name_bytes(const struct shared_line *shared, const struct line_use *use,
+                                   uint64_t mask) {
     unsigned first = __builtin_ctzll(mask), last = floor_log2(mask);
     struct line_user named = {.site = use->carrier < FIRST_GLOBAL_CARRIER ? use->carrier : 0,
                               .member = global_at(shared->line, shared->address + first)};
     struct line_user end = {.site = named.site, .member = global_at(shared->line, shared->address + last)};
     if (compare_names(&named, &end)) named.member = (struct member){0};
-    bool is_one_row = parts->count && !named.member.owner;
-    for (size_t i = 0; is_one_row && i < parts->count; i++)
-        is_one_row = parts->items[i].site == named.site && !compare_names(&parts->items[i], parts->items);
-    if (is_one_row && named.site) named.member = parts->items->member;
     named.offset = first;
     return named;
 }
@@ -74,7 +70,7 @@ static bool add_rest(parts *parts, const struct shared_line *shared, const struc
     uint64_t counted = 0;
     for (size_t i = 0; i < parts->count; i++) counted += parts->items[i].accesses[WRITE];
     if (parts->count && counted >= use->writes) return true;
-    struct line_user rest = name_bytes(parts, shared, use, use->written ? use->written : use->used);
+    struct line_user rest = name_bytes(shared, use, use->written ? use->written : use->used);
     rest.thread = use->thread;
     rest.accesses[WRITE] = use->writes - counted;
     return ARRAY_PUSH(parts, rest);
