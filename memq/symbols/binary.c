@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "memq/symbols/debug_file.h"
-#include "memq/symbols/names.h"
-#include "memq/symbols/runtime.h"
+#include "memq/symbols/elf/debug_file.h"
+#include "memq/symbols/names/names.h"
+#include "memq/symbols/names/runtime.h"
 
 static const char *read_segments(struct binary *binary) {
     const struct elf_file *file = &binary->file;
@@ -108,6 +108,15 @@ struct binary *binary_open(int fd, const char *path, struct debug_search *search
     if (!*error) return binary;
     binary_close(binary);
     return NULL;
+}
+
+static void data_deinit(struct data *data) {
+    free(data->named_types.items);
+    free(data->static_entries.items);
+    free(data->statics.items);
+    pool_destroy(data->types);
+    pool_destroy(data->frames);
+    dwarf_cfi_end(data->cfi);
 }
 
 void binary_close(struct binary *binary) {

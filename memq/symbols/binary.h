@@ -13,31 +13,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define BINARY_NO_FUNCTION UINT32_MAX
+#include "memq/symbols/elf/debug_search.h"
+#include "memq/symbols/elf/ranges.h"
 
 struct binary;
-
-struct binary_segment {
-    uint64_t address;
-    uint64_t file_offset;
-    uint64_t file_size;
-    uint64_t memory_size;
-    uint32_t flags;  // PF_R, PF_W and PF_X of <elf.h>
-};
-
-enum binary_range_kind {
-    BINARY_RANGE_MAIN,  // starts at its function's entry
-    BINARY_RANGE_PART,  // split off a function, as foo.cold is; without symbols, a function of its own
-    BINARY_RANGE_STUB,  // a PLT; its function is BINARY_NO_FUNCTION
-};
-
-// Padding belongs to the range before it.
-struct binary_range {
-    uint64_t start;
-    uint64_t end;  // exclusive
-    uint32_t function;
-    enum binary_range_kind kind;
-};
 
 // What is known once the file is open.
 struct binary_info {
@@ -80,14 +59,6 @@ struct binary_global {
     const char *name;
     uint64_t address;  // of its first byte: subtract it for the offset
     uint64_t size;
-};
-
-// Where to look for debug info, and how that has gone. Binaries may share one, which must outlive them.
-struct debug_search {
-    const char *extra_path;      // an absolute directory that is searched like /usr/lib/debug, or NULL
-    int sharer;                  // the pid of a process that may have called binary_share_dwarf, or 0
-    _Atomic bool has_stalled;    // a debuginfod server timed out, so each now gets only a moment
-    _Atomic int download_error;  // the errno of the last download that failed, or 0
 };
 
 // Opens the ELF file behind `fd`, which stays the caller's and must stay open. `path` names the module and

@@ -3,8 +3,7 @@
 #define MEMQ_SYMBOLS_BINARY_PRIVATE_H
 
 #include "memq/symbols/binary.h"
-#include "memq/symbols/data_private.h"
-#include "memq/symbols/debug_info.h"
+#include "memq/symbols/dwarf/debug_info.h"
 
 // What has been worked out about a machine function so far.
 struct function_details {
@@ -31,6 +30,22 @@ struct call_ranks {
     bool is_known;
     ARRAY(struct call_rank) later;  // those above 0, by address
 };
+
+// What the files of types/ have worked out so far. All zero until used.
+struct data {
+    bool is_enabled;
+    bool has_failed;
+    bool has_index, has_statics;
+    bool has_seen_type;  // in the index
+    ARRAY(struct named_type) named_types;
+    ARRAY(struct static_entry) static_entries;
+    ARRAY(struct data_variable) statics;
+    struct htab *types, *frames;
+    Dwarf_CFI *cfi;
+};
+
+// Notes a failure to allocate, and yields whether there was none.
+#define DATA_CHECK(binary, outcome) ((outcome) || ((binary)->data.has_failed = true, false))
 
 struct binary {
     struct binary_info info;

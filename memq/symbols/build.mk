@@ -9,66 +9,68 @@ libsymbols_a_SOURCES = \
 	memq/symbols/binary.h \
 	memq/symbols/binary_private.h \
 	memq/symbols/call_ranks.c \
-	memq/symbols/code_map.c \
-	memq/symbols/code_map.h \
-	memq/symbols/cold_parts.c \
-	memq/symbols/cold_parts.h \
-	memq/symbols/data.c \
-	memq/symbols/data.h \
-	memq/symbols/data_private.h \
-	memq/symbols/debug_file.c \
-	memq/symbols/debug_file.h \
-	memq/symbols/debug_info.c \
-	memq/symbols/debug_info.h \
-	memq/symbols/debuginfod.c \
-	memq/symbols/debuginfod.h \
-	memq/symbols/dies.c \
-	memq/symbols/dies.h \
-	memq/symbols/dwarf_file.c \
-	memq/symbols/dwarf_file.h \
-	memq/symbols/dwarf_package.c \
-	memq/symbols/dwarf_package.h \
-	memq/symbols/eh_frame.c \
-	memq/symbols/eh_frame.h \
-	memq/symbols/elf_builder.c \
-	memq/symbols/elf_builder.h \
-	memq/symbols/elf_file.c \
-	memq/symbols/elf_file.h \
-	memq/symbols/frame_rules.c \
-	memq/symbols/frames.c \
 	memq/symbols/function_symbols.c \
 	memq/symbols/function_symbols.h \
 	memq/symbols/functions.c \
 	memq/symbols/imports.c \
-	memq/symbols/inline_tree.c \
-	memq/symbols/inline_tree.h \
-	memq/symbols/instructions.c \
-	memq/symbols/instructions.h \
-	memq/symbols/library_blocks.c \
-	memq/symbols/line_table.c \
-	memq/symbols/line_table.h \
-	memq/symbols/locals.c \
-	memq/symbols/locals.h \
-	memq/symbols/names.c \
-	memq/symbols/names.h \
-	memq/symbols/paths.c \
-	memq/symbols/paths.h \
-	memq/symbols/pools.c \
-	memq/symbols/pools.h \
-	memq/symbols/reader.h \
-	memq/symbols/receivers.c \
-	memq/symbols/runtime.c \
-	memq/symbols/runtime.h \
-	memq/symbols/scopes.c \
-	memq/symbols/scopes.h \
-	memq/symbols/section_memory.c \
-	memq/symbols/section_memory.h \
-	memq/symbols/split_dwarf.c \
-	memq/symbols/split_dwarf.h \
-	memq/symbols/symbol_table.c \
-	memq/symbols/type_names.c \
-	memq/symbols/types.c \
-	memq/symbols/symbol_table.h
+	memq/symbols/base/pools.c \
+	memq/symbols/base/pools.h \
+	memq/symbols/base/reader.h \
+	memq/symbols/dwarf/debug_info.c \
+	memq/symbols/dwarf/debug_info.h \
+	memq/symbols/dwarf/dies.c \
+	memq/symbols/dwarf/dies.h \
+	memq/symbols/dwarf/dwarf_file.c \
+	memq/symbols/dwarf/dwarf_file.h \
+	memq/symbols/dwarf/dwarf_package.c \
+	memq/symbols/dwarf/dwarf_package.h \
+	memq/symbols/dwarf/inline_tree.c \
+	memq/symbols/dwarf/inline_tree.h \
+	memq/symbols/dwarf/line_table.c \
+	memq/symbols/dwarf/line_table.h \
+	memq/symbols/dwarf/scopes.c \
+	memq/symbols/dwarf/scopes.h \
+	memq/symbols/dwarf/section_memory.c \
+	memq/symbols/dwarf/section_memory.h \
+	memq/symbols/dwarf/split_dwarf.c \
+	memq/symbols/dwarf/split_dwarf.h \
+	memq/symbols/elf/code_map.c \
+	memq/symbols/elf/code_map.h \
+	memq/symbols/elf/cold_parts.c \
+	memq/symbols/elf/cold_parts.h \
+	memq/symbols/elf/debug_file.c \
+	memq/symbols/elf/debug_file.h \
+	memq/symbols/elf/debug_search.h \
+	memq/symbols/elf/debuginfod.c \
+	memq/symbols/elf/debuginfod.h \
+	memq/symbols/elf/eh_frame.c \
+	memq/symbols/elf/eh_frame.h \
+	memq/symbols/elf/elf_builder.c \
+	memq/symbols/elf/elf_builder.h \
+	memq/symbols/elf/elf_file.c \
+	memq/symbols/elf/elf_file.h \
+	memq/symbols/elf/ranges.h \
+	memq/symbols/elf/symbol_table.c \
+	memq/symbols/elf/symbol_table.h \
+	memq/symbols/names/names.c \
+	memq/symbols/names/names.h \
+	memq/symbols/names/paths.c \
+	memq/symbols/names/paths.h \
+	memq/symbols/names/runtime.c \
+	memq/symbols/names/runtime.h \
+	memq/symbols/types/data.c \
+	memq/symbols/types/data.h \
+	memq/symbols/types/data_private.h \
+	memq/symbols/types/frame_rules.c \
+	memq/symbols/types/instructions.c \
+	memq/symbols/types/instructions.h \
+	memq/symbols/types/library_blocks.c \
+	memq/symbols/types/locals.c \
+	memq/symbols/types/locals.h \
+	memq/symbols/types/receivers.c \
+	memq/symbols/types/stack_slots.c \
+	memq/symbols/types/type_names.c \
+	memq/symbols/types/types.c
 
 check_PROGRAMS += symbols_test names_test
 TESTS += symbols_test names_test

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "memq/symbols/names.h"
-#include "memq/symbols/runtime.h"
+#include "memq/symbols/names/names.h"
+#include "memq/symbols/names/runtime.h"
 
 static const char *offset_name(struct binary *binary, uint64_t address) {
     return string_pool_format(binary->strings, "%s+0x%" PRIx64, basename(binary->info.path), address);

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "memq/analyses/list.h"
-#include "memq/symbols/data.h"
-#include "memq/symbols/locals.h"
+#include "memq/symbols/types/data.h"
+#include "memq/symbols/types/locals.h"
 
 struct opened {
     struct binary *binary;

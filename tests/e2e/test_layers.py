@@ -8,6 +8,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # A folder may include its own files and these, but not what lies in their subfolders.
 CLIENT = {"memq/client", "memq/common", "picoql", "sql"}
+SYMBOL_PARTS = {"memq/common", *(f"memq/symbols/{part}" for part in ("base", "names", "elf", "dwarf"))}
 MAY_INCLUDE = {
     "picoql": set(),
     "picoql/base": {"picoql"},
@@ -21,12 +22,18 @@ MAY_INCLUDE = {
     "memq/common": set(),
     "memq/profile": set(),
     "memq/tool": {"memq", "memq/profile"},
-    "memq/symbols": {"memq/common"},
+    "memq/symbols/base": set(),
+    "memq/symbols/names": {"memq/common", "memq/symbols/base"},
+    "memq/symbols/elf": {"memq/common", "memq/symbols/base"},
+    "memq/symbols/dwarf": SYMBOL_PARTS - {"memq/symbols/dwarf"},
+    "memq/symbols": SYMBOL_PARTS,
+    "memq/symbols/types": SYMBOL_PARTS | {"memq/symbols"},
     "memq/reach": {"memq/common"},
-    "memq/tables": {"memq/common", "memq/profile", "memq/symbols", "memq/reach", "picoql", "sql"},
+    "memq/tables": {"memq/common", "memq/profile", "memq/symbols", "memq/symbols/types", "memq/reach",
+                    "picoql", "sql"},
     "memq/analyses": {"memq/profile", "memq/tool", "memq/tables", "picoql"},
     "memq/analyses/*": {"memq/analyses", "memq/common", "memq/profile", "memq/symbols", "memq/tables",
-                        "memq/tool"},
+                        "memq/symbols/base", "memq/symbols/types", "memq/tool"},
     "memq/server": {"memq/analyses", "memq/common", "memq/profile", "memq/tables", "picoql"},
     "memq/client": {"memq/common", "picoql", "sql"},
     "memq/cli": CLIENT,

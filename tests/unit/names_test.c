@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "memq/common/array.h"
-#include "memq/symbols/names.h"
-#include "memq/symbols/paths.h"
-#include "memq/symbols/runtime.h"
+#include "memq/symbols/names/names.h"
+#include "memq/symbols/names/paths.h"
+#include "memq/symbols/names/runtime.h"
 #include "tests/unit/run_tests.h"
 
 static const struct {

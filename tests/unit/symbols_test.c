@@ -10,9 +10,9 @@
 
 #include "memq/common/array.h"
 #include "memq/symbols/binary.h"
-#include "memq/symbols/data.h"
-#include "memq/symbols/names.h"
-#include "memq/symbols/paths.h"
+#include "memq/symbols/names/names.h"
+#include "memq/symbols/names/paths.h"
+#include "memq/symbols/types/data.h"
 #include "tests/unit/run_tests.h"
 
 #define C_SOURCES " -o app \"$SOURCES/main.c\" \"$SOURCES/other.c\""

@@ -3,7 +3,7 @@
 #define MEMQ_ANALYSES_LOOPS_ACCUMULATORS_H
 
 #include "memq/analyses/loops/values.h"
-#include "memq/symbols/locals.h"
+#include "memq/symbols/types/locals.h"
 
 enum { MAX_CHAIN = 1024 };
 

@@ -4,7 +4,7 @@
 
 #include "memq/analyses/loops/operation.h"
 #include "memq/analyses/loops/outline.h"
-#include "memq/symbols/locals.h"
+#include "memq/symbols/types/locals.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/names.h"
 

@@ -1,6 +1,6 @@
 #include "memq/analyses/variables/answers.h"
 
-#include "memq/symbols/pools.h"
+#include "memq/symbols/base/pools.h"
 #include "memq/tables/binaries.h"
 
 // A longer field is a run. Offsets in shorter ones cost few counters, and no search.

@@ -5,7 +5,7 @@
 
 #include "memq/analyses/variables/state.h"
 #include "memq/profile/link.h"
-#include "memq/symbols/data.h"
+#include "memq/symbols/types/data.h"
 
 void *answers_give(const struct link_request *request, size_t *size);
 

@@ -1,7 +1,7 @@
 #include "memq/analyses/variables/members.h"
 
 #include "memq/analyses/variables/answers.h"
-#include "memq/symbols/pools.h"
+#include "memq/symbols/base/pools.h"
 #include "memq/tables/binaries.h"
 
 // In a union, the first that lies there.

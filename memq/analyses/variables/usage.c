@@ -1,7 +1,7 @@
 #include "memq/analyses/variables/usage.h"
 
 #include "memq/analyses/variables/copies.h"
-#include "memq/symbols/pools.h"
+#include "memq/symbols/base/pools.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/costs.h"
 

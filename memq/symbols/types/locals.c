@@ -1,0 +1,118 @@
+#include "memq/symbols/types/locals.h"
+
+#include "memq/symbols/types/data_private.h"
+
+enum { FRAME_POINTER_OFFSET = -16 };
+
+struct search {
+    uint64_t address;
+    bool is_in_frame;
+    int64_t wanted;  // a register's number, or an offset
+    int64_t frame_base, stack_offset;
+    bool has_seen_variable;
+    struct local found;
+};
+
+void locals_enable(struct binary *binary) { binary->has_locals = !binary->info.is_runtime; }
+
+static bool function_at(struct binary *binary, uint64_t address, Dwarf_Die *die) {
+    struct unit *unit = NULL;
+    if (!binary || !binary->has_locals || !binary->info.has_debug_info) return false;
+    binary_read_all(binary);
+    if (binary->debug_problem || !debug_info_unit_at(&binary->debug, address, &unit) || !unit) return false;
+    struct instance *instance = inline_tree_instance_at(&unit->inlines, address);
+    while (instance && instance->parent != NO_INSTANCE)
+        instance = inline_tree_parent(&unit->inlines, instance);
+    if (instance) *die = instance->die;
+    return instance;
+}
+
+static bool holds(const struct search *search, const Dwarf_Op *op, uint64_t size) {
+    if (!search->is_in_frame)
+        return op->atom == DW_OP_regx ? op->number == (uint64_t)search->wanted
+                                      : op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31 &&
+                                            op->atom - DW_OP_reg0 == search->wanted;
+    if (op->atom != DW_OP_fbreg && op->atom != DW_OP_breg7) return false;
+    return search->wanted - (op->atom == DW_OP_fbreg ? search->frame_base : search->stack_offset) -
+               op->number <
+           size;
+}
+
+// Of several, the one declared first wins, since the others are copies of it in inlined calls and inner
+// blocks.
+static void consider(struct search *search, Dwarf_Die *die, bool is_inner) {
+    Dwarf_Attribute location;
+    Dwarf_Op *ops;
+    size_t count;
+    search->has_seen_variable = true;
+    if (!dwarf_attr(die, DW_AT_location, &location) ||
+        dwarf_getlocation_addr(&location, search->address, &ops, &count, 1) != 1 || count != 1)
+        return;
+    Dwarf_Attribute type;
+    Dwarf_Die type_die;
+    Dwarf_Word size = 1;
+    if (dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &type), &type_die))
+        dwarf_aggregate_size(&type_die, &size);
+    if (!holds(search, ops, size) || (search->found.name && search->found.is_inner <= is_inner)) return;
+    int line = 0;
+    dwarf_decl_line(die, &line);
+    search->found = (struct local){die_string(die, DW_AT_name), size, line, is_inner};
+}
+
+static void search_scope(struct search *search, Dwarf_Die *scope, bool is_inner, int depth) {
+    Dwarf_Die first;
+    if (depth == MAX_DIE_DEPTH || dwarf_child(scope, &first) != 0) return;
+    Dwarf_Die die = first;
+    do {
+        if (dwarf_tag(&die) == DW_TAG_variable || dwarf_tag(&die) == DW_TAG_formal_parameter)
+            consider(search, &die, is_inner);
+    } while (dwarf_siblingof(&die, &die) == 0);
+    if (search->found.name && !search->found.is_inner) return;
+    die = first;
+    do {
+        if (dwarf_tag(&die) != DW_TAG_lexical_block && dwarf_tag(&die) != DW_TAG_inlined_subroutine) continue;
+        bool is_outside = dwarf_haspc(&die, search->address) != 1;
+        if (!is_outside || search->is_in_frame) search_scope(search, &die, is_outside, depth + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static struct search run(struct binary *binary, struct search search) {
+    Dwarf_Die function;
+    if (!function_at(binary, search.address, &function)) return search;
+    Dwarf_Attribute base;
+    Dwarf_Op *ops;
+    size_t count;
+    if (dwarf_getlocation(dwarf_attr(&function, DW_AT_frame_base, &base), &ops, &count) == 0 && count == 1)
+        search.frame_base = ops->atom == DW_OP_reg6   ? FRAME_POINTER_OFFSET
+                            : ops->atom == DW_OP_reg7 ? search.stack_offset
+                                                      : 0;
+    search_scope(&search, &function, false, 0);
+    return search;
+}
+
+bool locals_are_known(struct binary *binary, uint64_t address) {
+    return run(binary, (struct search){address, .wanted = -1}).has_seen_variable;
+}
+
+struct local locals_in_register(struct binary *binary, uint64_t address, unsigned number) {
+    return run(binary, (struct search){address, .wanted = number}).found;
+}
+
+struct local locals_in_frame(struct binary *binary, uint64_t address, int64_t offset, int64_t stack_offset) {
+    return run(binary, (struct search){address, true, offset, .stack_offset = stack_offset}).found;
+}
+
+unsigned locals_results(struct binary *binary, uint64_t address) {
+    enum { ANY = RESULT_INTEGER | RESULT_FLOATING };
+    Dwarf_Die function, type;
+    Dwarf_Attribute attribute;
+    if (!function_at(binary, address, &function)) return ANY;
+    // With -g1, no function has a type.
+    if (!dwarf_formref_die(dwarf_attr_integrate(&function, DW_AT_type, &attribute), &type))
+        return dwarf_hasattr_integrate(&function, DW_AT_prototyped) || locals_are_known(binary, address)
+                   ? 0
+                   : ANY;
+    if (dwarf_peel_type(&type, &type) != 0 || dwarf_tag(&type) != DW_TAG_base_type) return ANY;
+    uint64_t encoding = die_number(&type, DW_AT_encoding);
+    return encoding == DW_ATE_float || encoding == DW_ATE_complex_float ? RESULT_FLOATING : RESULT_INTEGER;
+}
