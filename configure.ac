@@ -18,6 +18,7 @@ MEMQ_REQUIRE([LIBDW], [libdw libelf], [libdw-dev])
 AC_CHECK_HEADER([elfutils/debuginfod.h], [],
     [AC_MSG_ERROR([debuginfod.h was not found; on Debian and Ubuntu, install libdebuginfod-dev])])
 MEMQ_REQUIRE([LIBDEFLATE], [libdeflate], [libdeflate-dev])
+MEMQ_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([`make check` needs Check; on Debian and Ubuntu, install check])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
     [AC_MSG_ERROR([libiberty was not found; on Debian and Ubuntu, install libiberty-dev])])

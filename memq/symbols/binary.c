@@ -56,9 +56,8 @@ static bool identify(struct binary *binary, const char *path) {
     if (!binary->strings) return false;
     binary->info.path = string_pool_adopt(binary->strings, strdup(path));
     if (!binary->info.path) return false;
-    if (binary->file.build_id_size == 0) return true;
-    binary->info.build_id =
-        string_pool_adopt(binary->strings, build_id_text(binary->file.build_id, binary->file.build_id_size));
+    if (!reader_has_more(&binary->file.build_id)) return true;
+    binary->info.build_id = string_pool_adopt(binary->strings, build_id_text(binary->file.build_id));
     return binary->info.build_id != NULL;
 }
 
@@ -161,8 +160,8 @@ void binary_read_all(struct binary *binary) {
 }
 
 void binary_share_dwarf(struct binary *binary) {
-    section_memory_share(&binary->debug.own.contents);
-    section_memory_share(&binary->debug.shared.contents);
+    dwarf_file_share(&binary->debug.own);
+    dwarf_file_share(&binary->debug.supplement);
 }
 
 const char *binary_debug_problem(const struct binary *binary) { return binary->debug_problem; }

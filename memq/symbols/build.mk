@@ -1,8 +1,8 @@
 # What a program needs after libsymbols.a.
-SYMBOLS_LIBS = $(LIBDW_LIBS) $(LIBDEFLATE_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
+SYMBOLS_LIBS = $(LIBDW_LIBS) $(LIBDEFLATE_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
 
 noinst_LIBRARIES += libsymbols.a
-libsymbols_a_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDEFLATE_CFLAGS)
+libsymbols_a_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDEFLATE_CFLAGS) $(ZSTD_CFLAGS)
 libsymbols_a_SOURCES = \
 	memq/common/array.h \
 	memq/symbols/binary.c \
@@ -32,6 +32,8 @@ libsymbols_a_SOURCES = \
 	memq/symbols/dwarf/scopes.h \
 	memq/symbols/dwarf/section_memory.c \
 	memq/symbols/dwarf/section_memory.h \
+	memq/symbols/dwarf/sections.c \
+	memq/symbols/dwarf/sections.h \
 	memq/symbols/dwarf/split_dwarf.c \
 	memq/symbols/dwarf/split_dwarf.h \
 	memq/symbols/elf/code_map.c \

@@ -65,6 +65,16 @@ def test_split_dwarf_and_its_package(memq, compiler, flags, packer):
     assert describe(memq) == plain
 
 
+def test_dwz_of_dwarf_5_and_zstd(memq):
+    run("g++", "-O2", "-g", *SHOP, "-o", "app")
+    plain = describe(memq)
+    shutil.copy("app", "twin")
+    run("dwz", "--dwarf-5", "-m", "common.debug", "app", "twin")
+    assert b".debug_sup" in Path("app").read_bytes()
+    run("objcopy", "--compress-debug-sections=zstd", "app")
+    assert describe(memq) == plain
+
+
 @pytest.mark.parametrize("split", ["unpacked", "packed"])
 def test_split_dwarf_of_rust(memq, split):
     build = ["rustc", "-O", "-g", SOURCES / "index.rs", "-o", "app"]

@@ -23,6 +23,7 @@
 // Without the unused types, dwz would find too little to gain and leave the program as it is.
 #define SHARE(options)                                                                                       \
     " -fno-eliminate-unused-debug-types && cp app app2 && dwz " options " -m app.shared app app2"
+#define ZSTD(file) " && objcopy --compress-debug-sections=zstd " file
 
 enum { ORACLE_SAMPLES = 4000, HELPER_LINE = 9, FILL_LINE = 13 };
 
@@ -206,6 +207,11 @@ static const char *const harder_builds[] = {
     GCC " -Wl,--build-id=none" SPLIT_OFF,
     GCC SHARE("") " && grep -q gnu_debugaltlink app",
     GCC SHARE("-M $PWD/app.shared") SPLIT_OFF,
+    GCC SHARE("--dwarf-5") " && grep -q debug_sup app",
+    GCC " -gdwarf-4" SHARE("--dwarf-5 -M $PWD/app.shared") SPLIT_OFF
+    " && objcopy --compress-debug-sections=zlib-gnu app.debug",
+    GCC ZSTD("app"),
+    GCC " -gsplit-dwarf" ZSTD("app-main.dwo"),
 };
 
 START_TEST(debug_info_is_found_elsewhere) {
@@ -217,10 +223,12 @@ START_TEST(debug_info_is_found_elsewhere) {
 }
 END_TEST
 
-START_TEST(references_that_libdw_misreads_are_refused) {
-    build(GCC SHARE("--dwarf-5"));
+START_TEST(a_foreign_supplement_is_refused) {
+    setenv("FORMAT", _i ? "--dwarf-5" : "", true);
+    run("g++ -g" CXX_SOURCES SHARE("$FORMAT") " && mv app.shared foreign");
+    build(GCC SHARE("$FORMAT") " && mv foreign app.shared");
     ck_assert_ptr_null(function_named("main").file);
-    ck_assert_ptr_nonnull(strstr(binary_debug_problem(binary), "dwz --dwarf-5"));
+    ck_assert_ptr_nonnull(strstr(binary_debug_problem(binary), "supplementary file"));
 }
 END_TEST
 
@@ -230,6 +238,7 @@ END_TEST
 static const char *const table_builds[] = {
     "g++ -g" TABLE_SOURCE SHARE(""),
     "g++ -g -fdebug-types-section" TABLE_SOURCE,
+    "g++ -g" TABLE_SOURCE SHARE("--dwarf-5"),
     "clang++ -g -fdebug-types-section" TABLE_SOURCE,
 };
 
@@ -401,7 +410,7 @@ int main(void) {
     tcase_add_checked_fixture(tests, NULL, close_binary);
     tcase_add_loop_test(tests, c_agrees_with_the_oracle, 0, COUNT_OF(c_builds));
     tcase_add_loop_test(tests, debug_info_is_found_elsewhere, 0, COUNT_OF(harder_builds));
-    tcase_add_test(tests, references_that_libdw_misreads_are_refused);
+    tcase_add_loop_test(tests, a_foreign_supplement_is_refused, 0, 2);
     tcase_add_loop_test(tests, arrays_and_member_pointers_have_their_sizes, 0, COUNT_OF(table_builds));
     tcase_add_test(tests, an_array_of_varying_length_has_none);
     tcase_add_loop_test(tests, cxx_names_are_qualified, 0, COUNT_OF(cxx_builds));

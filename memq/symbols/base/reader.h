@@ -6,6 +6,9 @@
 #include <stdint.h>
 #include <string.h>
 
+// The bytes of a LEB128 number from 128 to 16,383.
+#define TWO_BYTE_LEB128(value) ((value)&0x7f) | 0x80, (value) >> 7
+
 struct reader {
     const uint8_t *at;
     const uint8_t *end;
@@ -20,6 +23,11 @@ static inline size_t reader_size(const struct reader *reader) { return reader->e
 
 static inline bool reader_has_more(const struct reader *reader) { return reader->at < reader->end; }
 
+static inline bool reader_equals(struct reader a, struct reader b) {
+    size_t size = reader_size(&a);
+    return size == reader_size(&b) && (!size || memcmp(a.at, b.at, size) == 0);
+}
+
 // Steps over `size` bytes, and returns a reader of them.
 static inline struct reader reader_take(struct reader *reader, uint64_t size) {
     const uint8_t *start = reader->at;
@@ -29,6 +37,13 @@ static inline struct reader reader_take(struct reader *reader, uint64_t size) {
     }
     reader->at += size;
     return (struct reader){start, reader->at, false};
+}
+
+// NULL when the string has no end.
+static inline const char *reader_string(struct reader *reader) {
+    size_t length = reader_has_more(reader) ? strnlen((const char *)reader->at, reader_size(reader)) : 0;
+    struct reader text = reader_take(reader, length + 1);
+    return text.failed ? NULL : (const char *)text.at;
 }
 
 // `size` is at most 8.

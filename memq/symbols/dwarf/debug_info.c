@@ -62,23 +62,20 @@ static const char *find_unit_ranges(struct debug_info *info) {
     return status < 0 && info->ranges.count == 0 ? DAMAGED_DWARF : NULL;
 }
 
-static const char *open_shared(struct debug_info *info, const struct elf_file *file, bool with_locations) {
-    if (!debug_file_open_shared(info->split.search, file, info->own.dwarf, &info->shared_file))
-        return "the file that .gnu_debugaltlink names was not found";
-    const char *error =
-        dwarf_file_open(&info->shared, &info->shared_file, with_locations, info->split.search->sharer);
-    elf_file_release(&info->shared_file);
-    if (!error) dwarf_setalt(info->own.dwarf, info->shared.dwarf);
+static const char *open_supplement(struct debug_info *info, const struct elf_file *file,
+                                   struct section_options options) {
+    if (!debug_file_open_supplement(info->split.search, file, &info->supplement_file))
+        return "the supplementary file that dwz made for it was not found";
+    const char *error = dwarf_file_open(&info->supplement, &info->supplement_file, options);
+    elf_file_release(&info->supplement_file);
+    if (!error) dwarf_setalt(info->own.dwarf, info->supplement.dwarf);
     return error;
 }
 
 static const char *read_units(struct debug_info *info, const struct elf_file *file, bool with_locations) {
-    // libdw looks for the target of DW_FORM_ref_sup4 in the wrong file, which would give wrong names and
-    // types.
-    if (elf_file_find_section(file, ".debug_sup", &(struct elf_section){0}))
-        return "libdw cannot follow the references that dwz --dwarf-5 wrote";
-    const char *error = dwarf_file_open(&info->own, file, with_locations, info->split.search->sharer);
-    if (!error && debug_file_needs_shared(file)) error = open_shared(info, file, with_locations);
+    struct section_options options = {with_locations, info->split.search->sharer};
+    const char *error = dwarf_file_open(&info->own, file, options);
+    if (!error && debug_file_has_supplement(file)) error = open_supplement(info, file, options);
     return error ? error : find_unit_ranges(info);
 }
 
@@ -99,8 +96,8 @@ void debug_info_close(struct debug_info *info) {
     pool_destroy(info->units);
     split_dwarf_close(&info->split);
     dwarf_file_close(&info->own);
-    dwarf_file_close(&info->shared);
-    elf_file_close(&info->shared_file);
+    dwarf_file_close(&info->supplement);
+    elf_file_close(&info->supplement_file);
     *info = (struct debug_info){0};
 }
 

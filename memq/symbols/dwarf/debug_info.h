@@ -53,8 +53,8 @@ struct unit_range {
 // All zero when closed; it then describes no address.
 struct debug_info {
     struct dwarf_file own;
-    struct dwarf_file shared;  // what dwz moved out
-    struct elf_file shared_file;
+    struct dwarf_file supplement;  // what dwz moved to a file that several binaries use
+    struct elf_file supplement_file;
     struct split_dwarf split;
     const struct code_map *code;
     struct htab *strings;

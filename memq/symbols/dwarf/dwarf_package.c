@@ -2,7 +2,8 @@
 
 #include <dwarf.h>
 
-#include "memq/symbols/dwarf/dwarf_file.h"
+#include "memq/common/array.h"
+#include "memq/symbols/dwarf/sections.h"
 #include "memq/symbols/elf/elf_builder.h"
 
 enum { MAX_COLUMNS = 8, ID_SIZE = 8, WORD = 4, STRING_OFFSETS_HEADER_SIZE = 8 };
@@ -80,7 +81,7 @@ static bool copy_strings(struct reader offsets, struct reader text, size_t heade
 }
 
 int dwarf_package_extract(const struct elf_file *package, uint64_t id) {
-    struct index index = read_index(dwarf_section(package, "cu_index"));
+    struct index index = read_index(sections_reader(package, "cu_index"));
     uint32_t row = find_row(&index, id);
     if (!row || index.column_count > MAX_COLUMNS) return -1;
     struct elf_contents sections[MAX_COLUMNS + 1];
@@ -92,12 +93,12 @@ int dwarf_package_extract(const struct elf_file *package, uint64_t id) {
                  cell = (row - 1ULL) * index.column_count + column;
         const char *name = section_name(&index, kind);
         if (!name) continue;
-        struct reader all = dwarf_section(package, name + strlen(".debug_"));
+        struct reader all = sections_reader(package, name + strlen(".debug_"));
         reader_take(&all, element(index.offsets, cell, WORD));
         struct reader bytes = reader_take(&all, element(index.sizes, cell, WORD));
         if (kind == DW_SECT_STR_OFFSETS) {
             succeeded =
-                !own.offsets.count && copy_strings(bytes, dwarf_section(package, "str.dwo"),
+                !own.offsets.count && copy_strings(bytes, sections_reader(package, "str.dwo"),
                                                    index.version >= 5 ? STRING_OFFSETS_HEADER_SIZE : 0, &own);
             bytes = reader_of(own.offsets.items, own.offsets.count * WORD);
         }
@@ -108,13 +109,4 @@ int dwarf_package_extract(const struct elf_file *package, uint64_t id) {
     free(own.offsets.items);
     free(own.text.items);
     return fd;
-}
-
-void dwarf_package_read(struct elf_file *package) {
-    for (struct elf_section section = {0}; elf_file_next_section(package, &section);)
-        elf_getdata(section.scn, NULL);
-    if (elf_file_is_unchanged(package))
-        elf_file_release(package);
-    else
-        elf_file_close(package);
 }

@@ -23,7 +23,7 @@ static char *map(void *address, size_t size, int flags, int fd) {
     return bytes == MAP_FAILED ? NULL : bytes;
 }
 
-// The sharer may have ended, and its pid be anyone's by now.
+// The sharing process may have ended, and its pid be anyone's by now.
 static char *map_if_trusted(int folder, const char *entry, size_t size) {
     int fd = openat(folder, entry, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (fd < 0) return NULL;
@@ -36,11 +36,11 @@ static char *map_if_trusted(int folder, const char *entry, size_t size) {
     return bytes;
 }
 
-static char *map_shared(const struct section_memory *memory, pid_t sharer) {
+static char *map_shared(const struct section_memory *memory, pid_t sharing_pid) {
     char name[NAME_MAX], wanted[PATH_MAX], path[sizeof "/proc/-2147483648/fd"], *bytes = NULL;
     name_memfd(memory, name);
     snprintf(wanted, sizeof wanted, "/memfd:%s (deleted)", name);
-    snprintf(path, sizeof path, "/proc/%d/fd", sharer);
+    snprintf(path, sizeof path, "/proc/%d/fd", sharing_pid);
     DIR *folder = opendir(path);
     if (!folder) return NULL;
     for (const struct dirent *entry; !bytes && (entry = readdir(folder));) {
@@ -53,9 +53,10 @@ static char *map_shared(const struct section_memory *memory, pid_t sharer) {
     return bytes;
 }
 
-bool section_memory_init(struct section_memory *memory, const struct stat *file, size_t size, pid_t sharer) {
+bool section_memory_init(struct section_memory *memory, const struct stat *file, size_t size,
+                         pid_t sharing_pid) {
     *memory = (struct section_memory){.size = size, .file = *file};
-    memory->bytes = sharer ? map_shared(memory, sharer) : NULL;
+    memory->bytes = sharing_pid ? map_shared(memory, sharing_pid) : NULL;
     memory->is_shared = memory->bytes;
     if (!memory->bytes) memory->bytes = prefer_huge_pages(map(NULL, size, MAP_ANONYMOUS, -1), size);
     return memory->bytes;

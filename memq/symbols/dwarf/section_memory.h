@@ -18,9 +18,10 @@ struct section_memory {
     int fd;  // if this process shares it, or else 0
 };
 
-// Maps what the process `sharer` shares for this file, and sets `is_shared`. If that process has nothing, is
-// another user's or is 0, the memory is new, for the caller to fill. False when memory runs out.
-bool section_memory_init(struct section_memory *memory, const struct stat *file, size_t size, pid_t sharer);
+// Maps what the process `sharing_pid` shares for this file, and sets `is_shared`. If that process has
+// nothing, is another user's or is 0, the memory is new, for the caller to fill. False when memory runs out.
+bool section_memory_init(struct section_memory *memory, const struct stat *file, size_t size,
+                         pid_t sharing_pid);
 void section_memory_deinit(struct section_memory *memory);
 
 // The bytes stay at their address. After a failure they are just not shared.

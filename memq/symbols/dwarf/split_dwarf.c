@@ -22,8 +22,6 @@ const char *split_dwarf_name(Dwarf_Die *unit) {
                : NULL;
 }
 
-#define TWO_BYTE_LEB128(value) ((value)&0x7f) | 0x80, (value) >> 7
-
 // clang-format off
 static const uint8_t proxy_abbreviations[] = {
     1, DW_TAG_compile_unit, DW_CHILDREN_no,
@@ -124,24 +122,31 @@ static int repack(const char *path) {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0 || elf_file_open(&file, fd, path)) return -1;
     ARRAY(struct elf_contents) sections = {0};
-    bool succeeded = true;
+    struct section_memory memory = {0};
+    bool succeeded = !sections_load(&memory, &file, (struct section_options){0});
     for (struct elf_section section = {0}; succeeded && elf_file_next_section(&file, &section);) {
         if (fnmatch(".debug_*.dwo", section.name, 0) != 0) continue;
-        struct elf_contents contents = {section.name, dwarf_section_contents(&section)};
+        struct elf_contents contents = {section.name, elf_data_reader(elf_getdata(section.scn, NULL))};
         succeeded = ARRAY_PUSH(&sections, contents);
     }
     ARRAY_SORT(&sections, compare_names);
-    fd = succeeded && elf_file_is_unchanged(&file) ? elf_build_file(sections.items, sections.count) : -1;
+    fd = succeeded ? elf_build_file(sections.items, sections.count) : -1;
     free(sections.items);
+    section_memory_deinit(&memory);
     elf_file_close(&file);
     return fd;
 }
 
-static bool find_in_package(struct split_dwarf *split, Dwarf_Die *skeleton, Dwarf_Die *unit) {
-    if (!split->has_sought_package &&
-        debug_file_open_package(split->search, split->binary_path, &split->package))
-        dwarf_package_read(&split->package);
+static void open_package(struct split_dwarf *split) {
     split->has_sought_package = true;
+    if (!debug_file_open_package(split->search, split->binary_path, &split->package)) return;
+    if (sections_load(&split->package_contents, &split->package, (struct section_options){0}))
+        elf_file_close(&split->package);
+    elf_file_release(&split->package);
+}
+
+static bool find_in_package(struct split_dwarf *split, Dwarf_Die *skeleton, Dwarf_Die *unit) {
+    if (!split->has_sought_package) open_package(split);
     int fd = split->package.elf ? dwarf_package_extract(&split->package, unit_id(skeleton)) : -1;
     return find_in_memory(split, skeleton, fd, unit);
 }
@@ -190,4 +195,5 @@ void split_dwarf_close(struct split_dwarf *split) {
     for (size_t i = 0; i < split->proxies.count; i++) close_proxy(split->proxies.items[i]);
     free(split->proxies.items);
     elf_file_close(&split->package);
+    section_memory_deinit(&split->package_contents);
 }

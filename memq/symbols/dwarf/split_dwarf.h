@@ -3,6 +3,7 @@
 #ifndef MEMQ_SYMBOLS_DWARF_SPLIT_DWARF_H
 #define MEMQ_SYMBOLS_DWARF_SPLIT_DWARF_H
 
+#include "memq/common/array.h"
 #include "memq/symbols/dwarf/dwarf_file.h"
 #include "memq/symbols/elf/debug_search.h"
 
@@ -13,6 +14,7 @@ struct split_dwarf {
 
     bool has_sought_package;
     struct elf_file package;
+    struct section_memory package_contents;
     ARRAY(struct proxy *) proxies;
     const Dwarf *last_copied;
     const char *missing;  // the name of a .dwo file that was not found, or NULL

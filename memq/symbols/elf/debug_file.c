@@ -6,111 +6,113 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "memq/common/array.h"
 #include "memq/symbols/elf/debuginfod.h"
 
-struct wanted {
-    const char *origin;  // the path of the file that names it
-    const uint8_t *build_id;
-    size_t build_id_size;  // or 0
-    GElf_Word checksum;    // or 0
-    const struct elf_file *other_than;
+// What one file says about the file that is sought.
+struct link {
+    const char *origin;           // the path of the first
+    const struct stat *identity;  // of the first, which is not to be found again; or NULL
+    const char *name;             // NULL stands for the origin's own with .debug after it
+    struct reader id;             // a build id, or the checksum in .debug_sup; may be empty
+    GElf_Word crc;                // or 0
 };
 
-// Takes `fd`.
-static bool accept_file(const struct wanted *wanted, int fd, const char *path, struct elf_file *found) {
+// From GNU's .gnu_debugaltlink or DWARF 5's .debug_sup. Without either, the name is NULL.
+static struct link supplement_link(const struct elf_file *file) {
+    enum { VERSION_AND_FLAG_SIZE = 3 };
+    struct reader gnu = elf_data_reader(elf_file_data(file, ".gnu_debugaltlink"));
+    struct reader standard = elf_data_reader(elf_file_data(file, ".debug_sup"));
+    struct link link = {.origin = file->path, .identity = &file->status, .name = reader_string(&gnu)};
+    link.id = gnu;
+    if (!reader_has_more(&standard)) return link;
+    reader_take(&standard, VERSION_AND_FLAG_SIZE);
+    link.name = reader_string(&standard);
+    link.id = reader_take(&standard, reader_uleb128(&standard));
+    return link;
+}
+
+// A supplement of DWARF 5 has no build id. Its own .debug_sup has its checksum, and an empty name.
+static struct reader id_of(const struct elf_file *file) {
+    if (reader_has_more(&file->build_id)) return file->build_id;
+    struct link own = supplement_link(file);
+    return own.name && !own.name[0] ? own.id : file->build_id;
+}
+
+// Takes `fd`, which may be -1.
+static bool accept_file(const struct link *link, int fd, const char *path, struct elf_file *found) {
     if (fd < 0 || elf_file_open(found, fd, path)) return false;
-    const struct elf_file *other = wanted->other_than;
-    bool is_other =
-        other && found->status.st_dev == other->status.st_dev && found->status.st_ino == other->status.st_ino;
-    bool has_id =
-        !wanted->build_id_size || (found->build_id_size == wanted->build_id_size &&
-                                   memcmp(found->build_id, wanted->build_id, wanted->build_id_size) == 0);
-    if (is_other || !has_id) elf_file_close(found);
+    bool is_origin = link->identity && found->status.st_dev == link->identity->st_dev &&
+                     found->status.st_ino == link->identity->st_ino;
+    if (is_origin || (reader_has_more(&link->id) && !reader_equals(id_of(found), link->id)))
+        elf_file_close(found);
     return found->elf;
 }
 
-// `place` is an entry of libdwfl's search path. The module is given no build id, for with one libdwfl would
-// load libdebuginfod and libcurl on every miss, even when there is no server to ask.
-static bool find_in(const char *place, const struct wanted *wanted, const char *name,
-                    struct elf_file *found) {
+static bool open_path(const struct link *link, const char *path, struct elf_file *found) {
+    return path && accept_file(link, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, found);
+}
+
+// `place` is an entry of libdwfl's search path, or NULL. The module is given no build id: with one, libdwfl
+// loads libdebuginfod and libcurl on a miss even when there is no server to ask, which costs 8 MB.
+static bool find_in(const char *place, const struct link *link, struct elf_file *found) {
     Dwfl_Callbacks callbacks = {.debuginfo_path = (char **)&place};
-    Dwfl *session = dwfl_begin(&callbacks);
-    Dwfl_Module *module = session ? dwfl_report_module(session, wanted->origin, 0, 0) : NULL;
+    Dwfl *session = place ? dwfl_begin(&callbacks) : NULL;
+    Dwfl_Module *module = session ? dwfl_report_module(session, link->origin, 0, 0) : NULL;
     char *path = NULL;
-    int fd =
-        dwfl_standard_find_debuginfo(module, NULL, NULL, 0, wanted->origin, name, wanted->checksum, &path);
-    bool is_found = accept_file(wanted, fd, path, found);
+    int fd = dwfl_standard_find_debuginfo(module, NULL, NULL, 0, link->origin, link->name, link->crc, &path);
+    bool is_found = accept_file(link, fd, path, found);
     free(path);
     dwfl_end(session);
     return is_found;
 }
 
-// A `name` of NULL stands for the origin's own with .debug after it.
-static bool find_under_roots(const struct debug_search *search, const struct wanted *wanted, const char *name,
+static bool find_under_roots(const struct debug_search *search, const struct link *link,
                              struct elf_file *found) {
-    return find_in("/usr/lib/debug", wanted, name, found) ||
-           (search->extra_path && find_in(search->extra_path, wanted, name, found));
+    return find_in("/usr/lib/debug", link, found) || find_in(search->extra_path, link, found);
 }
 
-static bool find_by_name(const struct debug_search *search, const struct wanted *wanted, const char *name,
-                         struct elf_file *found) {
-    return find_in("", wanted, name, found) || find_in(".debug", wanted, name, found) ||
-           find_under_roots(search, wanted, name, found);
+static bool find_by_name(const struct debug_search *search, const struct link *link, struct elf_file *found) {
+    return find_in("", link, found) || find_in(".debug", link, found) ||
+           find_under_roots(search, link, found);
 }
 
-static bool find_by_build_id(const struct debug_search *search, const struct wanted *wanted,
-                             struct elf_file *found) {
-    char name[PATH_MAX],
-        *id = wanted->build_id_size ? build_id_text(wanted->build_id, wanted->build_id_size) : NULL;
+static bool find_by_id(const struct debug_search *search, struct link link, struct elf_file *found) {
+    char name[PATH_MAX], *id = reader_has_more(&link.id) ? build_id_text(link.id) : NULL;
     if (!id) return false;
     snprintf(name, sizeof name, ".build-id/%.2s/%s.debug", id, id + 2);
     free(id);
-    return find_under_roots(search, wanted, name, found);
+    link.name = name;
+    return find_under_roots(search, &link, found);
 }
 
-static bool open_path(const struct wanted *wanted, const char *path, struct elf_file *found) {
-    return accept_file(wanted, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, found);
-}
-
-static bool download(struct debug_search *search, const struct wanted *wanted, struct elf_file *found) {
+static bool find(struct debug_search *search, const struct link *link, struct elf_file *found) {
+    if (find_by_id(search, *link, found) || find_by_name(search, link, found)) return true;
     char *path =
-        wanted->build_id_size ? debuginfod_fetch(search, wanted->build_id, wanted->build_id_size) : NULL;
-    bool is_found = path && open_path(wanted, path, found);
+        reader_has_more(&link->id) ? debuginfod_fetch(search, link->id.at, reader_size(&link->id)) : NULL;
+    bool is_found = open_path(link, path, found);
     free(path);
     return is_found;
 }
 
 bool debug_file_open(struct debug_search *search, const struct elf_file *binary, struct elf_file *found) {
-    struct wanted wanted = {binary->path, binary->build_id, binary->build_id_size, .other_than = binary};
-    GElf_Word checksum = 0;
-    const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
-    if (!binary->build_id_size) wanted.checksum = checksum;
-    if (!binary->build_id_size && !link) return false;
-    return find_by_build_id(search, &wanted, found) || find_by_name(search, &wanted, link, found) ||
-           download(search, &wanted, found);
+    struct link link = {.origin = binary->path, .identity = &binary->status, .id = binary->build_id};
+    link.name = dwelf_elf_gnu_debuglink(binary->elf, &link.crc);
+    if (reader_has_more(&link.id)) link.crc = 0;
+    return (link.name || reader_has_more(&link.id)) && find(search, &link, found);
 }
 
-bool debug_file_needs_shared(const struct elf_file *file) {
-    return elf_file_find_section(file, ".gnu_debugaltlink", &(struct elf_section){0});
-}
+bool debug_file_has_supplement(const struct elf_file *file) { return supplement_link(file).name; }
 
-bool debug_file_open_shared(struct debug_search *search, const struct elf_file *file, Dwarf *dwarf,
-                            struct elf_file *found) {
-    const char *name;
-    const void *id;
-    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id);
-    if (size <= 0) return false;
-    struct wanted wanted = {file->path, id, size, .other_than = file};
-    return (name[0] == '/' && open_path(&wanted, name, found)) ||
-           find_by_name(search, &wanted, name, found) || find_by_build_id(search, &wanted, found) ||
-           download(search, &wanted, found);
+bool debug_file_open_supplement(struct debug_search *search, const struct elf_file *file,
+                                struct elf_file *found) {
+    struct link link = supplement_link(file);
+    return link.name &&
+           ((link.name[0] == '/' && open_path(&link, link.name, found)) || find(search, &link, found));
 }
 
 bool debug_file_open_package(struct debug_search *search, const char *path, struct elf_file *found) {
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%s.dwp", basename(path));
-    return find_by_name(search, &(struct wanted){.origin = path}, name, found);
+    return find_by_name(search, &(struct link){.origin = path, .name = name}, found);
 }

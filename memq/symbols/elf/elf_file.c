@@ -38,8 +38,7 @@ static const char *read_headers(struct elf_file *file) {
 
     const void *id = NULL;
     ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
-    file->build_id = id;
-    file->build_id_size = size > 0 ? size : 0;
+    if (size > 0) file->build_id = reader_of(id, size);
     return NULL;
 }
 
@@ -115,8 +114,9 @@ bool elf_file_has_dwarf(const struct elf_file *file) {
            elf_file_find_section(file, ".zdebug_info", &section);
 }
 
-char *build_id_text(const uint8_t *id, size_t size) {
+char *build_id_text(struct reader id) {
+    size_t size = reader_size(&id);
     char *text = calloc(2 * size + 1, 1);
-    for (size_t i = 0; text && i < size; i++) snprintf(text + 2 * i, 3, "%02x", id[i]);
+    for (size_t i = 0; text && i < size; i++) snprintf(text + 2 * i, 3, "%02x", id.at[i]);
     return text;
 }

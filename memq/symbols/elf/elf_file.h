@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
+#include "memq/symbols/base/reader.h"
+
 #define OUT_OF_MEMORY "out of memory"
 
 // All zero when closed.
@@ -16,8 +18,7 @@ struct elf_file {
     struct stat status;
     GElf_Ehdr header;
     size_t section_names;
-    const uint8_t *build_id;
-    size_t build_id_size;  // 0 without one
+    struct reader build_id;  // empty without one
 };
 
 struct elf_section {
@@ -45,9 +46,13 @@ bool elf_file_find_section(const struct elf_file *file, const char *name, struct
 // The contents of a section, or NULL when it is absent, empty or unreadable.
 Elf_Data *elf_file_data(const struct elf_file *file, const char *name);
 
+static inline struct reader elf_data_reader(const Elf_Data *data) {
+    return data ? reader_of(data->d_buf, data->d_size) : (struct reader){0};
+}
+
 bool elf_file_has_dwarf(const struct elf_file *file);
 
 // The bytes in hex, from malloc.
-char *build_id_text(const uint8_t *id, size_t size);
+char *build_id_text(struct reader id);
 
 #endif

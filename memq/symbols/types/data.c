@@ -123,7 +123,7 @@ void data_index(struct binary *binary) {
     if (binary->data.has_index) return;
     binary->data.has_index = true;
     index_units(binary, binary->debug.own.dwarf);
-    index_units(binary, binary->debug.shared.dwarf);
+    index_units(binary, binary->debug.supplement.dwarf);
     ARRAY_SORT(&binary->data.named_types, compare_addresses);
 }
 
