@@ -23,6 +23,7 @@ TESTS =
 include picoql/build.mk
 include sql/build.mk
 include memq/common/build.mk
+include memq/arch/build.mk
 include memq/profile/build.mk
 include memq/analyses/build.mk
 include memq/tool/build.mk

@@ -35,7 +35,7 @@ static void *gzip(const void *image, size_t *size) {
 // The one server that all descendants know of is the one that read the first module.
 static pid_t first_server(void) { return MODULE_COUNT > 1 ? MODULES[1].server_pid : 0; }
 
-void fork_figures_inherit(void) { binaries_search.sharer = first_server(); }
+void fork_figures_inherit(void) { binaries_search.sharing_pid = first_server(); }
 
 static void share_dwarf(void) {
     for (uint32_t id = 1; id < MODULE_COUNT; id++)

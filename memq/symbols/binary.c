@@ -175,7 +175,7 @@ const struct binary_range *binary_range_at(const struct binary *binary, uint64_t
 bool binary_global_at(struct binary *binary, uint64_t address, struct binary_global *out) {
     const struct symbol *symbol = symbol_table_data_at(&binary->symbols, address);
     if (!symbol) return false;
-    char *name = variable_name(symbol->name, symbol->length, symbol->reach == SYMBOL_LOCAL);
+    char *name = variable_name(symbol->name, symbol->length, symbol->visibility == SYMBOL_LOCAL);
     *out = (struct binary_global){string_pool_adopt(binary->strings, name), symbol->address, symbol->size};
     return out->name != NULL;
 }
@@ -188,4 +188,26 @@ size_t binary_global_count(struct binary *binary) {
 void binary_global_bounds(const struct binary *binary, size_t index, uint64_t *start, uint64_t *end) {
     *start = binary->symbols.data.items[index].address;
     *end = *start + binary->symbols.data.items[index].size;
+}
+
+bool binary_function_symbol(const struct binary *binary, size_t index, struct function_symbol *symbol) {
+    if (index >= binary->symbols.code.count) return false;
+    const struct symbol *found = &binary->symbols.code.items[index];
+    *symbol = (struct function_symbol){found->address, found->name, found->length,
+                                       found->visibility >= SYMBOL_LOCAL};
+    return true;
+}
+
+bool binary_has_text(const struct binary *binary, const char *text) {
+    char buffer[1 << 16];
+    size_t length = strlen(text);
+    for (size_t i = 0; i < binary->info.segment_count; i++) {
+        const struct binary_segment *segment = &binary->info.segments[i];
+        for (uint64_t done = 0; !(segment->flags & PF_W) && done < segment->file_size;
+             done += sizeof buffer - length)
+            if (memmem(buffer, binary_read(binary, segment->address + done, buffer, sizeof buffer), text,
+                       length))
+                return true;
+    }
+    return false;
 }

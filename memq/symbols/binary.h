@@ -1,4 +1,8 @@
-// One ELF file: its code ranges, its functions, and the source frames and globals at its addresses.
+// One ELF file: its code ranges, its functions, and the source frames and globals at its addresses. It knows
+// nothing of a running process. For variables and types, see types/data.h and types/locals.h.
+//
+// A machine function is code with an entry of its own. A source frame is a machine function, or a call that
+// was inlined into one. "The runtime" is the standard libraries of C, C++, Fortran and Rust.
 //
 // Every address is the file's own virtual address; the caller adds the load bias. Opening reads the
 // headers, the symbols and .eh_frame. DWARF is read when first needed. Nothing stays
@@ -61,6 +65,13 @@ struct binary_global {
     uint64_t size;
 };
 
+struct function_symbol {
+    uint64_t address;
+    const char *name;  // not terminated
+    size_t length;
+    bool is_local;
+};
+
 // Opens the ELF file behind `fd`, which stays the caller's and must stay open. `path` names the module and
 // locates its debug file. On failure, returns NULL and points `*error` at a static description of the cause.
 struct binary *binary_open(int fd, const char *path, struct debug_search *search, const char **error);
@@ -114,9 +125,16 @@ uint32_t binary_find_function(struct binary *binary, const char *name, uint32_t 
 // one. Returns their number, which is 0 only when memory runs out. The array lasts until the next call.
 size_t binary_frames(struct binary *binary, uint64_t address, const struct binary_frame **frames);
 
-// For the call at `address`, from how many earlier lines of its function the same function is called. It is 0
-// for a call through a register. False only when memory runs out.
+// Tells apart the calls of one callee within a function. The call at `address` has rank 0 if it is on the
+// first line that calls this callee, 1 if on the second, and so on. A call through a register has rank 0.
+// False only when memory runs out.
 bool binary_call_rank(struct binary *binary, uint64_t address, uint32_t *rank);
+
+// The raw symbols of functions, aliases included, are numbered from 0, by address. False past the last.
+bool binary_function_symbol(const struct binary *binary, size_t index, struct function_symbol *symbol);
+
+// Whether a read-only segment of the file has this text.
+bool binary_has_text(const struct binary *binary, const char *text);
 
 // The global or static variable that holds `address`. False when there is none, or memory runs out.
 bool binary_global_at(struct binary *binary, uint64_t address, struct binary_global *out);

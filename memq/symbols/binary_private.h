@@ -1,4 +1,4 @@
-// The parts of a binary, for the files that implement binary.h.
+// The parts of a binary, for the files that implement binary.h and the headers of types/.
 #ifndef MEMQ_SYMBOLS_BINARY_PRIVATE_H
 #define MEMQ_SYMBOLS_BINARY_PRIVATE_H
 
@@ -25,7 +25,7 @@ struct import {
     enum binary_import kind;
 };
 
-// Of one range.
+// The ranks of the calls in one range; see binary_call_rank.
 struct call_ranks {
     bool is_known;
     ARRAY(struct call_rank) later;  // those above 0, by address

@@ -1,5 +1,5 @@
 # What a program needs after libsymbols.a.
-SYMBOLS_LIBS = $(LIBDW_LIBS) $(LIBDEFLATE_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
+SYMBOLS_LIBS = libarch.a $(LIBDW_LIBS) $(LIBDEFLATE_LIBS) $(ZSTD_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
 
 noinst_LIBRARIES += libsymbols.a
 libsymbols_a_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDEFLATE_CFLAGS) $(ZSTD_CFLAGS)
@@ -9,8 +9,6 @@ libsymbols_a_SOURCES = \
 	memq/symbols/binary.h \
 	memq/symbols/binary_private.h \
 	memq/symbols/call_ranks.c \
-	memq/symbols/function_symbols.c \
-	memq/symbols/function_symbols.h \
 	memq/symbols/functions.c \
 	memq/symbols/imports.c \
 	memq/symbols/base/pools.c \

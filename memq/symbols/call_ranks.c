@@ -1,15 +1,15 @@
 // Tells apart the lines from which one function calls another, in a way that survives moving them.
 //
-// Calls are found by their opcodes alone, with no decoding. A byte that only looks like one does no harm
-// unless its made-up target is also that of a real call.
+// Calls are found without decoding. Bytes that only look like a call do no harm, unless their made-up target
+// is also that of a real call.
+#include "memq/arch/linkage.h"
 #include "memq/symbols/binary_private.h"
 
-enum { CALL = 0xe8, JUMP = 0xe9, INDIRECT = 0xff, CALL_BY_SLOT = 0x15, JUMP_BY_SLOT = 0x25 };
 enum { MAX_RANGE_SIZE = 64 << 20 };
 
 struct call {
-    uint64_t target;   // or the slot that holds it
-    uint64_t inlined;  // stands for the names of its source frames
+    uint64_t target;
+    uint64_t inlined;  // a hash of the names of the inlined functions that it is in
     uint64_t order;    // in the source
     uint64_t address;
     uint32_t size;
@@ -26,27 +26,18 @@ static int compare_calls(const void *left, const void *right) {
                                     : compare_numbers(a->order, b->order);
 }
 
-static uint32_t call_size(const uint8_t *code) {
-    if (*code == CALL || *code == JUMP) return 1 + sizeof(int32_t);
-    return *code == INDIRECT && (code[1] == CALL_BY_SLOT || code[1] == JUMP_BY_SLOT) ? 2 + sizeof(int32_t)
-                                                                                     : 0;
-}
-
 static bool find_calls(const struct binary *binary, const struct binary_range *range, struct calls *calls) {
     size_t size = range->end - range->start;
     if (size > MAX_RANGE_SIZE) return true;
     uint8_t *code = malloc(size);
     bool succeeded = code != NULL;
     size = code ? binary_read(binary, range->start, code, size) : 0;
-    for (size_t i = 0; succeeded && i + sizeof(int32_t) < size; i++) {
-        struct call call = {.address = range->start + i, .size = call_size(code + i)};
-        if (!call.size || i + call.size > size) continue;
-        int32_t distance;
-        memcpy(&distance, code + i + call.size - sizeof distance, sizeof distance);
-        call.target = call.address + call.size + distance;
-        bool stays = call.target > range->start && call.target < range->end;
-        succeeded = stays || ARRAY_PUSH(&calls->all, call);
-    }
+    struct linkage_call call;
+    for (size_t offset = 0; succeeded && linkage_next_call(code, size, range->start, &offset, &call);)
+        if (call.target <= range->start || call.target >= range->end)
+            succeeded =
+                ARRAY_PUSH(&calls->all,
+                           (struct call){.target = call.target, .address = call.address, .size = call.size});
     free(code);
     return succeeded;
 }

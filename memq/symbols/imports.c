@@ -1,60 +1,26 @@
-// The library functions that a binary imports and whose ways matter to a reader of its code.
+// Which library function a GOT entry stands for, where that tells a reader of the code what a call does.
 #include "memq/symbols/binary_private.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
 
-static bool is_fatal(const char *name) {
-    static const char *const patterns[] = {
-        "abort",
-        "exit",
-        "_exit",
-        "_Exit",
-        "quick_exit",
-        "pthread_exit",
-        "err",
-        "errx",
-        "verr",
-        "verrx",
-        "longjmp",
-        "_longjmp",
-        "siglongjmp",
-        "__longjmp_chk",
-        "__assert_fail",
-        "__stack_chk_fail",
-        "_Unwind_Resume",
-        "__cxa_throw*",
-        "__cxa_rethrow",
-        "__cxa_bad_*",
-        "_ZSt9terminatev",
-        "_ZSt*__throw_*",
-    };
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (*patterns[i] == *name && fnmatch(patterns[i], name, 0) == 0) return true;
-    return false;
-}
-
-static bool is_among(const char *name, const char *const *names, const char *suffixes) {
-    for (; *names; names++) {
-        size_t length = strlen(*names);
-        if (!strncmp(name, *names, length) &&
-            (!name[length] || (strchr(suffixes, name[length]) && !name[length + 1])))
-            return true;
-    }
-    return false;
-}
+#include "memq/arch/linkage.h"
 
 static enum binary_import kind_of(const char *name) {
-    static const char *const unary[] = {"sqrt",  "cbrt",  "exp",   "exp2", "expm1", "log",  "log2",
-                                        "log10", "log1p", "sin",   "cos",  "tan",   "asin", "acos",
-                                        "atan",  "sinh",  "cosh",  "tanh", "erf",   "erfc", "floor",
-                                        "ceil",  "round", "trunc", "rint", NULL};
-    static const char *const copying[] = {"memcpy", "memmove", "memset", "strcpy", "strncpy", NULL};
-    static const char *const binary[] = {"pow", "atan2", "hypot", "fmod", NULL};
-    if (is_fatal(name)) return IMPORT_FATAL;
-    if (is_among(name, binary, "f")) return IMPORT_BINARY;
-    if (is_among(name, unary, "f")) return IMPORT_UNARY;
-    return is_among(name, copying, "") ? IMPORT_COPYING : IMPORT_OTHER;
+    static const char *const patterns[] = {
+        [IMPORT_FATAL] =
+            "@(abort|exit|_exit|_Exit|quick_exit|pthread_exit|err|errx|verr|verrx|longjmp|_longjmp|"
+            "siglongjmp|__longjmp_chk|__assert_fail|__stack_chk_fail|_Unwind_Resume|__cxa_throw*|"
+            "__cxa_rethrow|__cxa_bad_*|_ZSt9terminatev|_ZSt*__throw_*)",
+        [IMPORT_UNARY] =
+            "@(sqrt|cbrt|exp|exp2|expm1|log|log2|log10|log1p|sin|cos|tan|asin|acos|atan|sinh|cosh|"
+            "tanh|erf|erfc|floor|ceil|round|trunc|rint)?(f)",
+        [IMPORT_BINARY] = "@(pow|atan2|hypot|fmod)?(f)",
+        [IMPORT_COPYING] = "@(memcpy|memmove|memset|strcpy|strncpy)",
+    };
+    for (size_t kind = IMPORT_OTHER + 1; kind < COUNT_OF(patterns); kind++)
+        if (fnmatch(patterns[kind], name, FNM_EXTMATCH) == 0) return kind;
+    return IMPORT_OTHER;
 }
 
 static bool read_relocations(struct binary *binary, const struct elf_file *file, const char *section_name) {
@@ -64,8 +30,7 @@ static bool read_relocations(struct binary *binary, const struct elf_file *file,
     GElf_Rela relocation;
     for (int i = 0; relocations && gelf_getrela(relocations, i, &relocation); i++) {
         GElf_Sym symbol;
-        uint32_t type = GELF_R_TYPE(relocation.r_info);
-        if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
+        if (!linkage_fills_got_entry(GELF_R_TYPE(relocation.r_info))) continue;
         if (!gelf_getsym(symbols, GELF_R_SYM(relocation.r_info), &symbol)) continue;
         const char *name = elf_strptr(file->elf, section.header.sh_link, symbol.st_name);
         struct import import = {relocation.r_offset, name ? kind_of(name) : IMPORT_OTHER};

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "memq/common/array.h"
-#include "memq/symbols/function_symbols.h"
 
 // What a module's symbols say.
 struct survey {

@@ -1,5 +1,4 @@
 // Notices on a heap that memq cannot see, or cannot vouch for.
-#include "memq/symbols/function_symbols.h"
 #include "memq/tables/allocator_roles.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"

@@ -8,7 +8,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # A folder may include its own files and these, but not what lies in their subfolders.
 CLIENT = {"memq/client", "memq/common", "picoql", "sql"}
-SYMBOL_PARTS = {"memq/common", *(f"memq/symbols/{part}" for part in ("base", "names", "elf", "dwarf"))}
+SYMBOL_PARTS = {"memq/arch", "memq/common", "memq/symbols/base", "memq/symbols/names", "memq/symbols/elf",
+                "memq/symbols/dwarf"}
 MAY_INCLUDE = {
     "picoql": set(),
     "picoql/base": {"picoql"},
@@ -20,11 +21,13 @@ MAY_INCLUDE = {
     "picoql/example": {"picoql"},
     "memq": set(),
     "memq/common": set(),
+    "memq/arch": set(),
+    "memq/arch/amd64": {"memq/arch"},
     "memq/profile": set(),
     "memq/tool": {"memq", "memq/profile"},
     "memq/symbols/base": set(),
     "memq/symbols/names": {"memq/common", "memq/symbols/base"},
-    "memq/symbols/elf": {"memq/common", "memq/symbols/base"},
+    "memq/symbols/elf": {"memq/arch", "memq/common", "memq/symbols/base"},
     "memq/symbols/dwarf": SYMBOL_PARTS - {"memq/symbols/dwarf"},
     "memq/symbols": SYMBOL_PARTS,
     "memq/symbols/types": SYMBOL_PARTS | {"memq/symbols"},

@@ -1,4 +1,5 @@
-// Two hash tables that own their contents: interned strings, and records found by a pointer.
+// Two hash tables that own their contents: interned strings, and records found by a pointer. They are
+// libiberty's. Entries never move, and are freed only with their pool.
 #ifndef MEMQ_SYMBOLS_POOLS_H
 #define MEMQ_SYMBOLS_POOLS_H
 

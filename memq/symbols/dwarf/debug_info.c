@@ -73,7 +73,7 @@ static const char *open_supplement(struct debug_info *info, const struct elf_fil
 }
 
 static const char *read_units(struct debug_info *info, const struct elf_file *file, bool with_locations) {
-    struct section_options options = {with_locations, info->split.search->sharer};
+    struct section_options options = {with_locations, info->split.search->sharing_pid};
     const char *error = dwarf_file_open(&info->own, file, options);
     if (!error && debug_file_has_supplement(file)) error = open_supplement(info, file, options);
     return error ? error : find_unit_ranges(info);

@@ -1,5 +1,6 @@
-// A binary's DWARF: which unit describes an address, and each unit's indexes, built on first use.
-// The functions that return bool return false when memory runs out.
+// A binary's DWARF: which unit describes an address, and each unit's indexes, built on first use. It hides
+// split DWARF and dwz from its callers, and knows nothing of variables or types. The functions that return
+// bool return false when memory runs out.
 #ifndef MEMQ_SYMBOLS_DWARF_DEBUG_INFO_H
 #define MEMQ_SYMBOLS_DWARF_DEBUG_INFO_H
 

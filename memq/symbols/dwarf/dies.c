@@ -42,6 +42,14 @@ uint64_t die_range_length(Dwarf_Die *range) {
     return last - first + 1;
 }
 
+uint8_t die_frame_base(Dwarf_Die *function) {
+    Dwarf_Attribute base;
+    Dwarf_Op *ops;
+    size_t count;
+    int status = dwarf_getlocation(dwarf_attr(function, DW_AT_frame_base, &base), &ops, &count);
+    return status == 0 && count == 1 ? ops->atom : 0;
+}
+
 bool die_first_child(Dwarf_Die parent, int tag, Dwarf_Die *child) {
     for (int status = dwarf_child(&parent, child); status == 0; status = dwarf_siblingof(child, child))
         if (dwarf_tag(child) == tag) return true;

@@ -1,4 +1,4 @@
-// Small questions about DWARF entries.
+// Small questions about DWARF entries, which need nothing but libdw.
 #ifndef MEMQ_SYMBOLS_DIES_H
 #define MEMQ_SYMBOLS_DIES_H
 
@@ -23,6 +23,9 @@ Dwarf_Die die_declaration(Dwarf_Die die);
 
 // How many elements one dimension of an array has; 0 when that is unknown, or varies.
 uint64_t die_range_length(Dwarf_Die *range);
+
+// The operation that gives the frame base of a function, or 0 when that takes more than one.
+uint8_t die_frame_base(Dwarf_Die *function);
 
 bool die_first_child(Dwarf_Die parent, int tag, Dwarf_Die *child);
 bool die_is_in_c_unit(Dwarf_Die *die);

@@ -109,6 +109,12 @@ struct instance *inline_tree_instance_at(const struct inline_tree *tree, uint64_
     return span && span->instance != NO_INSTANCE ? &tree->instances.items[span->instance] : NULL;
 }
 
+struct instance *inline_tree_function_at(const struct inline_tree *tree, uint64_t address) {
+    struct instance *instance = inline_tree_instance_at(tree, address);
+    while (instance && instance->parent != NO_INSTANCE) instance = inline_tree_parent(tree, instance);
+    return instance;
+}
+
 struct instance *inline_tree_parent(const struct inline_tree *tree, const struct instance *instance) {
     return instance->parent == NO_INSTANCE ? NULL : &tree->instances.items[instance->parent];
 }

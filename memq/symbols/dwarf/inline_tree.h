@@ -1,4 +1,6 @@
-// One unit's functions and the calls that were inlined into them, indexed by address.
+// One unit's functions and the calls that were inlined into them, indexed by address. It names none of them.
+//
+// dwarf_getscopes walks the unit for each address, which in a Rust program takes 30 times as long.
 #ifndef MEMQ_SYMBOLS_DWARF_INLINE_TREE_H
 #define MEMQ_SYMBOLS_DWARF_INLINE_TREE_H
 
@@ -35,6 +37,11 @@ void inline_tree_deinit(struct inline_tree *tree);
 
 // The innermost instance that holds `address`, or NULL.
 struct instance *inline_tree_instance_at(const struct inline_tree *tree, uint64_t address);
+
+// The outermost one, which is not inlined; or NULL.
+struct instance *inline_tree_function_at(const struct inline_tree *tree, uint64_t address);
+
+// What `instance` is inlined into, or NULL.
 struct instance *inline_tree_parent(const struct inline_tree *tree, const struct instance *instance);
 
 #endif

@@ -1,7 +1,8 @@
 // The memory that holds a file's debug sections, uncompressed. One process can share it with others.
 //
-// Inflating libc's debug info is a tenth of the cost of a short-lived forked child. So the first server moves
-// its sections into a sealed memfd that is named after the file, and the children's servers map that.
+// Inflating libc's debug info would add a fifth to the cost of a short-lived forked child. So the first
+// server moves its sections into a sealed memfd that is named after the file, and the children's servers map
+// that.
 #ifndef MEMQ_SYMBOLS_SECTION_MEMORY_H
 #define MEMQ_SYMBOLS_SECTION_MEMORY_H
 

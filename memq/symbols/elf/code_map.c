@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "memq/arch/linkage.h"
 #include "memq/symbols/base/pools.h"
 #include "memq/symbols/elf/cold_parts.h"
 #include "memq/symbols/elf/eh_frame.h"
 
-enum { FUNCTION_ALIGNMENT = 16, MAX_PADDING = 256 };
+enum { MAX_PADDING = 256 };
 
-// An executable section.
-struct region {
+struct code_section {
     uint64_t start;
     uint64_t end;
     uint64_t file_offset;
@@ -18,7 +18,7 @@ struct region {
 };
 
 // Where a symbol or an unwind entry, or several at one address, say that code starts.
-struct landmark {
+struct boundary {
     uint64_t start;
     uint64_t size;  // 0 when unknown
     const struct symbol *symbol;
@@ -30,7 +30,7 @@ struct builder {
     const struct elf_file *file;
     const struct symbol_table *symbols;
     struct unwind_ranges unwind;
-    ARRAY(struct region) regions;
+    ARRAY(struct code_section) sections;
     size_t next_symbol;
     size_t next_unwind;
 };
@@ -39,21 +39,21 @@ static bool is_stub_section(const char *name) {
     return strcmp(name, ".plt") == 0 || starts_with(name, ".plt.") || strcmp(name, ".iplt") == 0;
 }
 
-static bool find_regions(struct builder *builder, const struct binary_segment *segments,
-                         size_t segment_count) {
-    for (struct elf_section section = {0}; elf_file_next_section(builder->file, &section);) {
-        const GElf_Shdr *header = &section.header;
-        struct region region = {header->sh_addr, header->sh_addr + header->sh_size, header->sh_offset,
-                                is_stub_section(section.name)};
+static bool find_sections(struct builder *builder, const struct binary_segment *segments,
+                          size_t segment_count) {
+    for (struct elf_section at = {0}; elf_file_next_section(builder->file, &at);) {
+        const GElf_Shdr *header = &at.header;
+        struct code_section section = {header->sh_addr, header->sh_addr + header->sh_size, header->sh_offset,
+                                       is_stub_section(at.name)};
         bool is_code = (header->sh_flags & SHF_ALLOC) && (header->sh_flags & SHF_EXECINSTR);
-        if (is_code && !ARRAY_PUSH(&builder->regions, region)) return false;
+        if (is_code && !ARRAY_PUSH(&builder->sections, section)) return false;
     }
-    bool has_sections = builder->regions.count > 0;
+    bool has_sections = builder->sections.count > 0;
     for (const struct binary_segment *at = segments; !has_sections && at < segments + segment_count; at++) {
-        struct region region = {at->address, at->address + at->file_size, at->file_offset, false};
-        if ((at->flags & PF_X) && !ARRAY_PUSH(&builder->regions, region)) return false;
+        struct code_section section = {at->address, at->address + at->file_size, at->file_offset, false};
+        if ((at->flags & PF_X) && !ARRAY_PUSH(&builder->sections, section)) return false;
     }
-    ARRAY_SORT(&builder->regions, compare_addresses);
+    ARRAY_SORT(&builder->sections, compare_addresses);
     return true;
 }
 
@@ -69,83 +69,84 @@ static uint64_t next_unwind_start(const struct builder *builder) {
                                                        : UINT64_MAX;
 }
 
-// Takes the next landmark, if it starts before `end`.
-static bool take_landmark(struct builder *builder, uint64_t end, struct landmark *mark) {
+// Takes the next boundary, if it starts before `end`.
+static bool take_boundary(struct builder *builder, uint64_t end, struct boundary *boundary) {
     uint64_t by_symbol = next_symbol_start(builder), by_unwind = next_unwind_start(builder);
-    *mark = (struct landmark){.start = by_symbol < by_unwind ? by_symbol : by_unwind};
-    if (mark->start >= end) return false;
-    while (next_unwind_start(builder) == mark->start) {
+    *boundary = (struct boundary){.start = by_symbol < by_unwind ? by_symbol : by_unwind};
+    if (boundary->start >= end) return false;
+    while (next_unwind_start(builder) == boundary->start) {
         const struct unwind_range *range = &builder->unwind.sorted.items[builder->next_unwind++];
-        mark->size = range->size;
-        mark->is_part = range->starts_in_frame;
+        boundary->size = range->size;
+        boundary->is_part = range->starts_in_frame;
     }
-    while (next_symbol_start(builder) == mark->start) {
+    while (next_symbol_start(builder) == boundary->start) {
         const struct symbol *symbol = &builder->symbols->code.items[builder->next_symbol++];
-        if (symbol->size > mark->size) mark->size = symbol->size;
+        if (symbol->size > boundary->size) boundary->size = symbol->size;
         // A cold part can be empty, and then shares its address with whatever follows.
-        if (!mark->symbol || (mark->symbol->size == 0 && symbol_is_cold_part(mark->symbol)))
-            mark->symbol = symbol;
+        if (!boundary->symbol || (boundary->symbol->size == 0 && symbol_is_cold_part(boundary->symbol)))
+            boundary->symbol = symbol;
     }
-    if (mark->symbol) mark->is_part = symbol_is_cold_part(mark->symbol);
+    if (boundary->symbol) boundary->is_part = symbol_is_cold_part(boundary->symbol);
     return true;
 }
 
-// The range runs to the end of its region, until the next one cuts it short.
-static bool start_range(struct code_map *map, const struct region *region, const struct landmark *mark) {
-    if (mark->start > region->start) map->ranges.items[map->ranges.count - 1].end = mark->start;
-    struct binary_range range = {mark->start, region->end, map->functions.count,
-                                 mark->is_part ? BINARY_RANGE_PART : BINARY_RANGE_MAIN};
+// The range runs to the end of its section, until the next one cuts it short.
+static bool start_range(struct code_map *map, const struct code_section *section,
+                        const struct boundary *boundary) {
+    if (boundary->start > section->start) map->ranges.items[map->ranges.count - 1].end = boundary->start;
+    struct binary_range range = {boundary->start, section->end, map->functions.count,
+                                 boundary->is_part ? BINARY_RANGE_PART : BINARY_RANGE_MAIN};
     return ARRAY_PUSH(&map->ranges, range) &&
-           ARRAY_PUSH(&map->functions, (struct code_function){mark->start, mark->symbol});
+           ARRAY_PUSH(&map->functions, (struct code_function){boundary->start, boundary->symbol});
 }
 
 // Where code starts in a gap between functions, or `end` if there is only padding.
-static uint64_t skip_padding(const struct builder *builder, const struct region *region, uint64_t start,
-                             uint64_t end) {
-    // What amd64's nop and int3 instructions are made of.
-    static const uint8_t filler[] = {0x00, 0x0f, 0x1f, 0x2e, 0x40, 0x44, 0x66, 0x80, 0x84, 0x90, 0xcc};
-    if (end - start < FUNCTION_ALIGNMENT) return end;
+static uint64_t skip_padding(const struct builder *builder, const struct code_section *section,
+                             uint64_t start, uint64_t end) {
+    if (end - start < linkage.function_alignment) return end;
     uint8_t bytes[MAX_PADDING];
     size_t size = end - start < sizeof bytes ? end - start : sizeof bytes;
-    if (!elf_file_read(builder->file, region->file_offset + (start - region->start), bytes, size))
+    if (!elf_file_read(builder->file, section->file_offset + (start - section->start), bytes, size))
         return start;
-    uint64_t code = start;
-    while (code < start + size && memchr(filler, bytes[code - start], sizeof filler)) code++;
+    uint64_t code = start + linkage_padding_size(bytes, size);
     if (code == end) return end;
-    code -= code % FUNCTION_ALIGNMENT;  // its first bytes may have looked like filler
+    code -= code % linkage.function_alignment;  // its first bytes may have looked like filler
     return code > start ? code : start;
 }
 
-static bool fill_gap(struct builder *builder, const struct region *region, uint64_t start, uint64_t end) {
+static bool fill_gap(struct builder *builder, const struct code_section *section, uint64_t start,
+                     uint64_t end) {
     if (start >= end) return true;
-    if (start > region->start) start = skip_padding(builder, region, start, end);
-    return start == end || start_range(builder->map, region, &(struct landmark){.start = start});
+    if (start > section->start) start = skip_padding(builder, section, start, end);
+    return start == end || start_range(builder->map, section, &(struct boundary){.start = start});
 }
 
-static bool divide_region(struct builder *builder, const struct region *region) {
-    uint64_t claimed = region->start;  // the end of the code whose extent is known
-    bool is_open_ended = false;        // the last landmark had no size, so it reaches to the next
-    for (struct landmark mark; take_landmark(builder, region->end, &mark);) {
-        if (mark.start < region->start) continue;
-        bool is_function = mark.symbol && mark.symbol->reach != SYMBOL_LABEL;
-        if (mark.start < claimed && !is_function) continue;
-        if (!is_open_ended && !fill_gap(builder, region, claimed, mark.start)) return false;
-        if (!start_range(builder->map, region, &mark)) return false;
-        is_open_ended = mark.size == 0;
-        uint64_t end = mark.size < region->end - mark.start ? mark.start + mark.size : region->end;
+static bool divide_section(struct builder *builder, const struct code_section *section) {
+    uint64_t claimed = section->start;  // the end of the code whose extent is known
+    bool is_open_ended = false;         // the last boundary had no size, so it reaches to the next
+    for (struct boundary boundary; take_boundary(builder, section->end, &boundary);) {
+        if (boundary.start < section->start) continue;
+        bool is_function = boundary.symbol && boundary.symbol->visibility != SYMBOL_LABEL;
+        if (boundary.start < claimed && !is_function) continue;
+        if (!is_open_ended && !fill_gap(builder, section, claimed, boundary.start)) return false;
+        if (!start_range(builder->map, section, &boundary)) return false;
+        is_open_ended = boundary.size == 0;
+        uint64_t end =
+            boundary.size < section->end - boundary.start ? boundary.start + boundary.size : section->end;
         if (end > claimed) claimed = end;
     }
-    return is_open_ended || fill_gap(builder, region, claimed, region->end);
+    return is_open_ended || fill_gap(builder, section, claimed, section->end);
 }
 
-static bool divide_regions(struct builder *builder) {
+static bool divide_sections(struct builder *builder) {
     uint64_t end = 0;
-    for (size_t i = 0; i < builder->regions.count; i++) {
-        const struct region *region = &builder->regions.items[i];
-        if (region->start < end || region->end <= region->start) continue;
-        end = region->end;
-        struct binary_range stubs = {region->start, region->end, BINARY_NO_FUNCTION, BINARY_RANGE_STUB};
-        if (!(region->is_stubs ? ARRAY_PUSH(&builder->map->ranges, stubs) : divide_region(builder, region)))
+    for (size_t i = 0; i < builder->sections.count; i++) {
+        const struct code_section *section = &builder->sections.items[i];
+        if (section->start < end || section->end <= section->start) continue;
+        end = section->end;
+        struct binary_range stubs = {section->start, section->end, BINARY_NO_FUNCTION, BINARY_RANGE_STUB};
+        if (!(section->is_stubs ? ARRAY_PUSH(&builder->map->ranges, stubs)
+                                : divide_section(builder, section)))
             return false;
     }
     return true;
@@ -196,9 +197,9 @@ bool code_map_init(struct code_map *map, const struct elf_file *file, const stru
                    const struct binary_segment *segments, size_t segment_count) {
     *map = (struct code_map){0};
     struct builder builder = {.map = map, .file = file, .symbols = symbols};
-    bool ok = find_regions(&builder, segments, segment_count) && eh_frame_read(file, &builder.unwind) &&
-              divide_regions(&builder) && join_cold_parts(map, symbols);
-    free(builder.regions.items);
+    bool ok = find_sections(&builder, segments, segment_count) && eh_frame_read(file, &builder.unwind) &&
+              divide_sections(&builder) && join_cold_parts(map, symbols);
+    free(builder.sections.items);
     free(builder.unwind.sorted.items);
     return ok;
 }

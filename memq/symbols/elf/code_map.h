@@ -1,5 +1,5 @@
 // Divides a binary's code among its functions, by symbols first, then by .eh_frame, and then by the gaps
-// that those leave.
+// that those leave. It reads no DWARF.
 #ifndef MEMQ_SYMBOLS_ELF_CODE_MAP_H
 #define MEMQ_SYMBOLS_ELF_CODE_MAP_H
 

@@ -1,4 +1,5 @@
 // Downloads debug files from the servers that DEBUGINFOD_URLS names, into the cache that GDB uses too.
+// It waits for the download, and does not check what arrives.
 #ifndef MEMQ_SYMBOLS_ELF_DEBUGINFOD_H
 #define MEMQ_SYMBOLS_ELF_DEBUGINFOD_H
 

@@ -1,5 +1,6 @@
 // The stretches of code that .eh_frame describes. Stripping keeps them, so they tell functions apart
-// where there are no symbols.
+// where there are no symbols. libdw finds the entries but gives no bounds for them, so those are decoded
+// here. The rules for unwinding are not.
 #ifndef MEMQ_SYMBOLS_ELF_EH_FRAME_H
 #define MEMQ_SYMBOLS_ELF_EH_FRAME_H
 

@@ -1,4 +1,5 @@
-// Makes an ELF file out of named sections.
+// Makes an ELF file out of named sections, since libdw reads DWARF in no other form. The file has no segments
+// and no symbols.
 #ifndef MEMQ_SYMBOLS_ELF_ELF_BUILDER_H
 #define MEMQ_SYMBOLS_ELF_ELF_BUILDER_H
 

@@ -1,4 +1,5 @@
-// A 64-bit little-endian ELF file, read through a descriptor and never mapped.
+// A 64-bit little-endian ELF file, read through a descriptor and never mapped, so that truncating it raises
+// no SIGBUS. It gives headers and raw sections, and knows nothing of symbols or DWARF.
 #ifndef MEMQ_SYMBOLS_ELF_FILE_H
 #define MEMQ_SYMBOLS_ELF_FILE_H
 

@@ -8,7 +8,7 @@
 
 enum { VERSION_HIDDEN = 0x8000 };
 
-static enum symbol_reach reach_of(const Elf64_Sym *entry, const char *version, bool is_hidden) {
+static enum symbol_visibility visibility_of(const Elf64_Sym *entry, const char *version, bool is_hidden) {
     if (ELF64_ST_TYPE(entry->st_info) == STT_NOTYPE) return SYMBOL_LABEL;
     if (ELF64_ST_BIND(entry->st_info) == STB_LOCAL) return SYMBOL_LOCAL;
     return is_hidden || (version[0] == '@' && version[1] != '@') ? SYMBOL_OLD_VERSION : SYMBOL_EXPORTED;
@@ -25,7 +25,7 @@ static bool add_symbol(struct symbol_table *table, const Elf64_Sym *entry, const
                             .name = name,
                             .length = version - name,
                             .file = is_local ? file : 0,
-                            .reach = reach_of(entry, version, is_hidden),
+                            .visibility = visibility_of(entry, version, is_hidden),
                             .is_weak = ELF64_ST_BIND(entry->st_info) == STB_WEAK};
     switch (ELF64_ST_TYPE(entry->st_info)) {
     case STT_FUNC:
@@ -84,7 +84,7 @@ static bool add_mini_debug_info(struct symbol_table *table, const struct elf_fil
 }
 
 static int compare_aliases(const struct symbol *a, const struct symbol *b) {
-    int order = compare_numbers(a->reach, b->reach);
+    int order = compare_numbers(a->visibility, b->visibility);
     if (!order) order = compare_numbers(strspn(a->name, "_"), strspn(b->name, "_"));
     if (!order) order = compare_numbers(a->is_weak, b->is_weak);
     if (!order) order = compare_numbers(a->length, b->length);
@@ -132,7 +132,7 @@ bool symbol_is_named(const struct symbol *symbol, const char *name) {
 
 bool symbol_table_exports_function(const struct symbol_table *table, const char *name) {
     for (size_t i = 0; i < table->code.count; i++)
-        if (table->code.items[i].reach < SYMBOL_LOCAL && symbol_is_named(&table->code.items[i], name))
+        if (table->code.items[i].visibility < SYMBOL_LOCAL && symbol_is_named(&table->code.items[i], name))
             return true;
     return false;
 }

@@ -1,4 +1,7 @@
-// The functions and variables that a binary's symbol tables define.
+// The functions and variables that a binary's symbol tables define, MiniDebugInfo included. Names stay
+// mangled.
+//
+// libdwfl reads either .symtab or .dynsym, and does not say which symbols are old versions.
 #ifndef MEMQ_SYMBOLS_ELF_SYMBOL_TABLE_H
 #define MEMQ_SYMBOLS_ELF_SYMBOL_TABLE_H
 
@@ -6,7 +9,7 @@
 #include "memq/symbols/elf/elf_file.h"
 
 // From the most public to the least.
-enum symbol_reach { SYMBOL_EXPORTED, SYMBOL_OLD_VERSION, SYMBOL_LOCAL, SYMBOL_LABEL };
+enum symbol_visibility { SYMBOL_EXPORTED, SYMBOL_OLD_VERSION, SYMBOL_LOCAL, SYMBOL_LABEL };
 
 struct symbol {
     uint64_t address;
@@ -14,7 +17,7 @@ struct symbol {
     const char *name;  // lives as long as the ELF file
     uint32_t length;   // of the name without its @version
     uint32_t file;     // tells apart the statics of different source files; 0 for the rest
-    enum symbol_reach reach;
+    enum symbol_visibility visibility;
     bool is_weak;
 };
 

@@ -1,4 +1,5 @@
-// Tells the code of the C, C++ and Rust libraries from the user's own.
+// Tells the code of the C, C++ and Rust libraries from the user's own. It goes by names and paths, and reads
+// no file.
 #ifndef MEMQ_SYMBOLS_RUNTIME_H
 #define MEMQ_SYMBOLS_RUNTIME_H
 

@@ -140,7 +140,7 @@ bool data_describe(struct binary *binary, Dwarf_Die *die, const char *function,
 }
 
 static const char *symbol_name(struct binary *binary, const struct symbol *symbol) {
-    return adopt(binary, variable_name(symbol->name, symbol->length, symbol->reach == SYMBOL_LOCAL));
+    return adopt(binary, variable_name(symbol->name, symbol->length, symbol->visibility == SYMBOL_LOCAL));
 }
 
 static void add_described(struct binary *binary, struct static_entry *entry) {

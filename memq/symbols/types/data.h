@@ -17,7 +17,7 @@ struct data_field {
     const char *type;               // as declared
     uint32_t bit_offset, bit_size;  // of a bit-field, from its first byte
     bool is_flexible;               // an array that runs to the end of the block
-    bool is_runtime;                // a class of the libraries declares it
+    bool is_runtime;                // a class of the runtime declares it
     uint64_t member_key;            // the same in every type that holds this member, at whatever depth
     Dwarf_Die type_die;
 };
@@ -73,13 +73,13 @@ struct data_slot {
     struct data_variable variable;
 };
 
-// Comes before all else here, and before anything reads the DWARF.
+// Call this before the rest of this header, and before anything reads the DWARF.
 void data_enable(struct binary *binary);
 
 // Globals by address, then thread-locals by offset. None overlap.
 size_t data_statics(struct binary *binary, const struct data_variable **variables);
 
-// Those of a machine function and of all that is inlined into it.
+// The stack slots of a machine function and of all that is inlined into it.
 size_t data_slots(struct binary *binary, uint32_t function, const struct data_slot **slots);
 
 // The type called `struct node`, `node_t` or `shop::Cart`. NULL if there is none, or several that differ.
@@ -97,12 +97,12 @@ struct data_block {
     bool is_node;    // it has one element, and what follows that is the container's
 };
 
-// Follows the block that the call or tail jump at `address` yields. Returns whether the function returns it
-// untyped, so that its caller is to be asked next.
+// Looks for the type of the block that the call or tail jump at `address` yields. True when the function
+// returns the block without giving it a type; call this again for its caller.
 bool data_follow_block(struct binary *binary, uint64_t address, struct data_block *block);
 
-// Asks the functions of Rust's library around the call at `address` what the block is for. Returns whether
-// their caller is to be asked next, which may correct the type.
+// Takes the block's type from the type parameters of the functions of Rust's library around the call at
+// `address`. True when their caller may give or correct the type; call this again for it.
 bool data_ask_rust(struct binary *binary, uint64_t address, struct data_block *block);
 
 // Whether its DWARF describes variables, as that of -g1 does not.

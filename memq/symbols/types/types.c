@@ -1,4 +1,4 @@
-// The layout of types: their leaves, their padding, and what another order of members would save.
+// The layout of types: their fields, their padding, and what another order of members would save.
 #include "memq/symbols/names/runtime.h"
 #include "memq/symbols/types/data_private.h"
 
@@ -88,7 +88,8 @@ uint64_t type_size(struct binary *binary, Dwarf_Die type) {
     return 0;
 }
 
-struct laying_out {
+// What is gathered from the members of one class.
+struct layout_builder {
     struct binary *binary;
     struct data_type *type;
     uint64_t member_bits;  // of its own members together
@@ -96,11 +97,11 @@ struct laying_out {
     uint64_t spare_bytes;  // that reordering would save within the members whose classes are the program's
     bool has_own_class;
     bool has_virtual_bases;
-    bool is_rigid;  // reordering cannot be judged
+    bool cannot_reorder;  // or the effect of reordering cannot be judged
 };
 
-static void add_field(struct laying_out *work, struct data_field field) {
-    (void)DATA_CHECK(work->binary, ARRAY_PUSH(&work->type->fields, field));
+static void add_field(struct layout_builder *builder, struct data_field field) {
+    (void)DATA_CHECK(builder->binary, ARRAY_PUSH(&builder->type->fields, field));
 }
 
 uint64_t type_member_offset(Dwarf_Die *member) {
@@ -132,15 +133,15 @@ static const char *joined(struct binary *binary, const char *outer, const char *
 }
 
 // Returns whether there were any. An empty class has none, and takes no room as a base.
-static bool add_nested(struct laying_out *work, const struct data_type *inner,
+static bool add_nested(struct layout_builder *builder, const struct data_type *inner,
                        const struct data_field *member) {
     bool has_any = false;
     for (size_t i = 0; i < inner->fields.count; i++) {
         struct data_field field = inner->fields.items[i];
         if (!field.name) continue;
         field.offset += member->offset;
-        field.name = joined(work->binary, member->name, field.name);
-        add_field(work, field);
+        field.name = joined(builder->binary, member->name, field.name);
+        add_field(builder, field);
         has_any = true;
     }
     return has_any;
@@ -154,12 +155,12 @@ void type_see_through_storage(Dwarf_Die *type) {
         *type = element;
 }
 
-static void add_member(struct laying_out *work, Dwarf_Die *member) {
-    struct binary *binary = work->binary;
+static void add_member(struct layout_builder *builder, Dwarf_Die *member) {
+    struct binary *binary = builder->binary;
     struct data_field field = {.offset = type_member_offset(member),
                                .name = joined(binary, NULL, die_string(member, DW_AT_name)),
                                .bit_size = die_number(member, DW_AT_bit_size),
-                               .is_runtime = work->type->is_runtime,
+                               .is_runtime = builder->type->is_runtime,
                                .type_die = *member};
     if (!die_to_type(&field.type_die)) return;
     type_see_through_storage(&field.type_die);
@@ -171,23 +172,23 @@ static void add_member(struct laying_out *work, Dwarf_Die *member) {
     field.size = type_size(binary, field.type_die);
     field.type = type_name(binary, &field.type_die);
     if (field.bit_size) place_bits(member, &field);
-    work->alignment = larger(work->alignment, inner ? inner->alignment : 1);
-    work->alignment = larger(work->alignment, die_number(member, DW_AT_alignment));
-    work->is_rigid |= !inner || dwarf_hasattr(member, DW_AT_alignment) ||
-                      (!field.bit_size && field.offset % inner->alignment);
+    builder->alignment = larger(builder->alignment, inner ? inner->alignment : 1);
+    builder->alignment = larger(builder->alignment, die_number(member, DW_AT_alignment));
+    builder->cannot_reorder |= !inner || dwarf_hasattr(member, DW_AT_alignment) ||
+                               (!field.bit_size && field.offset % inner->alignment);
 
-    bool takes_room = true;
+    bool takes_space = true;
     if (inner && !is_array && tag_is_class(dwarf_tag(&peeled))) {
-        takes_room = add_nested(work, inner, &field) || field.name;
-        work->has_own_class |= !inner->is_runtime;
-        work->spare_bytes += inner->is_runtime ? 0 : inner->size - inner->packed_size;
+        takes_space = add_nested(builder, inner, &field) || field.name;
+        builder->has_own_class |= !inner->is_runtime;
+        builder->spare_bytes += inner->is_runtime ? 0 : inner->size - inner->packed_size;
     } else if (field.name || !inner) {
         if (!field.name) field.name = field.type;  // a base that is only declared
         field.is_flexible = is_array && inner && !field.size;
-        field.member_key = (uint64_t)string_hash(work->type->name) << 32 | string_hash(field.name);
-        add_field(work, field);
+        field.member_key = (uint64_t)string_hash(builder->type->name) << 32 | string_hash(field.name);
+        add_field(builder, field);
     }
-    if (takes_room) work->member_bits += field.bit_size ? field.bit_size : 8 * field.size;
+    if (takes_space) builder->member_bits += field.bit_size ? field.bit_size : 8 * field.size;
 }
 
 static int compare_fields(const void *a, const void *b) {
@@ -198,7 +199,7 @@ static int compare_fields(const void *a, const void *b) {
 }
 
 // A member whose class is only declared reaches up to the next, and only the last array can be flexible.
-static void settle_sizes(struct data_type *type) {
+static void infer_sizes(struct data_type *type) {
     struct data_field *fields = type->fields.items;
     for (size_t i = 0, next = 0; i < type->fields.count; i++) {
         while (next < type->fields.count && fields[next].offset <= fields[i].offset) next++;
@@ -213,56 +214,57 @@ static void settle_sizes(struct data_type *type) {
 }
 
 // DWARF does not say where virtual bases lie, so what looks like padding may be theirs.
-static void add_padding(struct laying_out *work) {
-    struct data_type *type = work->type;
-    const char *name = work->has_virtual_bases ? "(virtual bases)" : NULL;
+static void add_padding(struct layout_builder *builder) {
+    struct data_type *type = builder->type;
+    const char *name = builder->has_virtual_bases ? "(virtual bases)" : NULL;
     uint64_t end = 0;
     for (size_t i = 0, count = type->fields.count; i <= count; i++) {
         uint64_t next = i < count ? type->fields.items[i].offset : type->is_open ? end : type->size;
         if (next > end)
-            add_field(work,
+            add_field(builder,
                       (struct data_field){.offset = end, .size = next - end, .name = name, .type = name});
         if (i < count) end = larger(end, next + type->fields.items[i].size);
     }
 }
 
 // The pair of a map is the program's to change as far as its key and its value are, but not in their order.
-static void adopt_pair(const struct laying_out *work) {
-    struct data_type *type = work->type;
+static void adopt_pair(const struct layout_builder *builder) {
+    struct data_type *type = builder->type;
     const char *name = dwarf_diename(&type->die);
-    if (!type->is_runtime || !work->has_own_class || !name || !starts_with(name, "pair<")) return;
+    if (!type->is_runtime || !builder->has_own_class || !name || !starts_with(name, "pair<")) return;
     type->is_runtime = false;
-    type->packed_size = type->size - work->spare_bytes / type->alignment * type->alignment;
+    type->packed_size = type->size - builder->spare_bytes / type->alignment * type->alignment;
 }
 
 static void lay_out(struct binary *binary, struct data_type *type) {
-    struct laying_out work = {.binary = binary,
-                              .type = type,
-                              .alignment = larger(1, die_number(&type->die, DW_AT_alignment)),
-                              .is_rigid = dwarf_tag(&type->die) == DW_TAG_union_type};
+    struct layout_builder builder = {.binary = binary,
+                                     .type = type,
+                                     .alignment = larger(1, die_number(&type->die, DW_AT_alignment)),
+                                     .cannot_reorder = dwarf_tag(&type->die) == DW_TAG_union_type};
     Dwarf_Die member;
     for (int status = dwarf_child(&type->die, &member); status == 0;
          status = dwarf_siblingof(&member, &member)) {
         int tag = dwarf_tag(&member);
         if (tag == DW_TAG_inheritance && die_number(&member, DW_AT_virtuality))
-            work.has_virtual_bases = work.is_rigid = true;
+            builder.has_virtual_bases = builder.cannot_reorder = true;
         else if (tag == DW_TAG_inheritance ||
                  (tag == DW_TAG_member && !dwarf_hasattr(&member, DW_AT_declaration)))
-            add_member(&work, &member);
-        work.is_rigid |= tag == DW_TAG_variant_part;
+            add_member(&builder, &member);
+        builder.cannot_reorder |= tag == DW_TAG_variant_part;
         if (tag == DW_TAG_variant_part)
-            add_field(&work,
+            add_field(&builder,
                       (struct data_field){.size = type->size, .name = "(variants)", .type = type->name});
     }
     ARRAY_SORT(&type->fields, compare_fields);
-    settle_sizes(type);
-    add_padding(&work);
+    infer_sizes(type);
+    add_padding(&builder);
     ARRAY_SORT(&type->fields, compare_fields);
 
-    uint64_t unit = type->alignment = work.alignment;
-    uint64_t packed = (work.member_bits + 8 * unit - 1) / (8 * unit) * unit;
-    if (!work.is_rigid && !type->is_open && packed && packed < type->size) type->packed_size = packed;
-    adopt_pair(&work);
+    uint64_t unit = type->alignment = builder.alignment;
+    uint64_t packed = (builder.member_bits + 8 * unit - 1) / (8 * unit) * unit;
+    if (!builder.cannot_reorder && !type->is_open && packed && packed < type->size)
+        type->packed_size = packed;
+    adopt_pair(&builder);
 }
 
 static uint64_t scalar_alignment(Dwarf_Die *type, uint64_t size) {
