@@ -10,6 +10,10 @@ void access_counting_changed(void) {
     if (PROFILE->tally.is_counting_off) windows_close_all();
 }
 
+hot_inline void stamp(const struct object *object, uint64_t address, uint64_t size, enum access_mode mode) {
+    if (mode & MODE_WRITE && unlikely(object->flags & OBJECT_HOLDS_STACK)) stack_writes_stamp(address, size);
+}
+
 // Returns the origin of the object that the access belongs to.
 static uint32_t record_on_object(uint64_t address, uint64_t size, enum access_mode mode) {
     struct object *object = placement_resolve(address);
@@ -19,6 +23,7 @@ static uint32_t record_on_object(uint64_t address, uint64_t size, enum access_mo
         if (has_byte_states(object->kind)) shadow_touch(address, address + clipped, direction);
         if (!PROFILE->tally.is_counting_off) object_count(object, direction, 1, clipped);
     }
+    stamp(object, address, clipped, mode);
     return object->origin;
 }
 
@@ -74,6 +79,7 @@ hot_inline void record_wide(uint64_t address, uint32_t point, uint64_t size, enu
         mark(cell + 1, mode, bits >> GRANULE);
         if (size > GRANULE) mark(cell + 2, mode, bits >> 2 * GRANULE);
     }
+    stamp(object, address, size, mode);
     pairs_add(&PROFILE->pairs, point, object->origin, 1);
 }
 
@@ -90,6 +96,7 @@ hot_inline void record_narrow(uint64_t address, uint32_t point, uint64_t size, e
         return;
     }
     mark(cell, mode, ((1U << size) - 1) << address % GRANULE);
+    stamp(object, address, size, mode);
     pairs_add(&PROFILE->pairs, point, object->origin, 1);
 }
 
@@ -99,30 +106,28 @@ static __attribute__((noinline)) void record_and_move(uint64_t address, struct w
 }
 
 // False if the access is still to be recorded.
-hot_inline bool try_window(uint64_t address, struct window *window) {
-    if (likely(address - window->start < window->width))
-        window->hits++;
-    else if (unlikely(!--window->misses_left))
-        record_and_move(address, window);
-    else
-        return false;
+hot_inline bool try_window(uint64_t address, struct window *window, uint64_t size, enum access_mode mode) {
+    if (window_count_hit(window, address, size, mode)) return true;
+    if (likely(--window->misses_left)) return false;
+    record_and_move(address, window);
     return true;
 }
 
 static void record_any_size(uint64_t address, struct window *window) {
-    if (!try_window(address, window)) record_generally(address, window->point);
+    const struct point *point = &POINTS[window->point];
+    if (!try_window(address, window, point->size, point->mode)) record_generally(address, window->point);
 }
 
 #define WIDE(name, size, mode)                                                                               \
     static void name##_##size(uint64_t address, struct window *window) {                                     \
-        if (!try_window(address, window)) record_wide(address, window->point, size, mode);                   \
+        if (!try_window(address, window, size, mode)) record_wide(address, window->point, size, mode);       \
     }
 #define NARROW(name, size, mode)                                                                             \
     static __attribute__((noinline)) void name##_astride_##size(uint64_t address, uint32_t point) {          \
         record_wide(address, point, size, mode);                                                             \
     }                                                                                                        \
     static void name##_##size(uint64_t address, struct window *window) {                                     \
-        if (!try_window(address, window))                                                                    \
+        if (!try_window(address, window, size, mode))                                                        \
             record_narrow(address, window->point, size, mode, name##_astride_##size);                        \
     }
 #define RECORDERS(name, mode)                                                                                \

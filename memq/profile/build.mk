@@ -46,6 +46,7 @@ PROFILE_SOURCES = \
 	memq/profile/sites.h \
 	memq/profile/slabs.c \
 	memq/profile/slabs.h \
+	memq/profile/stack_writes.h \
 	memq/profile/stacks.c \
 	memq/profile/stacks.h \
 	memq/profile/switches.c \

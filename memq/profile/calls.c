@@ -7,7 +7,10 @@
 
 enum { INITIAL_FRAMES = 32, BINDER_ARGUMENT_BYTES = 2 * sizeof(void *) };
 
-void calls_init(void) { arena_extend(REGION_EDGES, sizeof(struct edge)); }
+void calls_init(void) {
+    arena_extend(REGION_EDGES, sizeof(struct edge));
+    arena_extend(REGION_STACK_WRITES, sizeof(struct stack_writes));
+}
 
 // A function is active while one of the edges into it is.
 hot_inline void activate(struct edge *edge, struct function *callee, uint64_t clock) {
@@ -27,6 +30,7 @@ hot_inline struct frame *push(struct edge *edge, struct function *callee, uint32
                               uint64_t clock) {
     struct frame *frame = ++CALLS->top;
     frame->sp = sp;
+    frame->opened_in = ++STACK_WRITES->generation;
     frame->edge = edge;
     frame->location = location;
     frame->kind = FRAME_CALL;
@@ -174,7 +178,7 @@ static struct frame *innermost_call(void) {
 bool calls_raise(uint64_t sp) {
     struct frame *call = innermost_call();
     if (!call->location || call->kind == FRAME_BINDER || sp >= call[-1].sp) return false;
-    for (struct frame *frame = call; frame <= CALLS->top; frame++) frame->sp = sp;
+    for (struct frame *frame = call; frame <= CALLS->top; frame++) frame->sp = sp, frame->opened_in = 0;
     if (call->kind == FRAME_CALL) call->kind = FRAME_RAISED;
     return true;
 }
@@ -234,6 +238,7 @@ void calls_switch(struct context *context, uint64_t clock) {
     if (old) {
         old->top = CALLS->top;
         old->lowest = CALLS->lowest;
+        old->left_in = ++STACK_WRITES->generation;
         for (struct frame *frame = old->top; frame > old->frames; frame--) deactivate(frame->edge, clock);
     }
     CALLS->running = context;
@@ -256,7 +261,7 @@ struct context *context_create(uint64_t sp) {
     context->capacity = INITIAL_FRAMES;
     context->top = context->frames = arena_allocate(INITIAL_FRAMES * sizeof(struct frame));
     context->top->sp = UINT64_MAX;
-    context->base = context->lowest = sp;
+    context->base = context->end = context->lowest = sp;
     return context;
 }
 

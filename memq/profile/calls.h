@@ -35,7 +35,8 @@ enum frame_kind {
 };
 
 struct frame {
-    uint64_t sp;  // at entry, so the address of the return address
+    uint64_t sp;         // at entry, so the address of the return address
+    uint64_t opened_in;  // a generation of stack_writes.h; 0 if it may use what was written before
     struct edge *edge;
     union {
         uint64_t outer_tail_sp;  // what to restore in the edge, for FRAME_TAIL
@@ -51,7 +52,8 @@ struct frame {
 // Where a signal found the program.
 struct interruption {
     uint64_t sp;
-    uint64_t note;  // that was pending
+    uint64_t note;       // that was pending
+    uint64_t frame_end;  // of the signal frame
     uint32_t location;
 };
 
@@ -62,9 +64,11 @@ struct context {
     bool is_native;   // the one that its thread began with
     uint64_t serial;  // from 1; a context can have the memory of one that has ended
     uint64_t base;    // the stack pointer when it began
+    uint64_t end;     // the same, or above the kernel's signal frame
     uint64_t lowest;  // the stack pointer at its deepest; likewise out of date
     uint64_t suspended_sp;
-    uint64_t host_id;             // of the object that held its stack when it began; 0 for a native one
+    uint64_t left_in;             // the generation in which it last stopped running
+    uint64_t host_id;             // of the object that held its stack when it began
     struct context *interrupted;  // by the signal whose handler this context runs
     struct interruption interruption;
 };

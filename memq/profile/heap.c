@@ -52,13 +52,13 @@ hot_inline struct heap_room room_of(struct object *object) {
     return (struct heap_room){object_address(object), object->flags & OBJECT_IN_SLAB ? object : NULL};
 }
 
-hot_inline struct heap_room end_block(struct object *object, bool continues) {
+hot_inline struct heap_room end_block(struct object *object, enum object_ending ending) {
     struct heap_room room = room_of(object);
     if (unlikely(object->flags & OBJECT_IS_HOST)) pools_end_within(room.address, object->end);
     if (likely(room.slot))
-        object_end(object, continues);
+        object_end(object, ending);
     else
-        placement_remove(object, continues);
+        placement_remove(object, ending);
     return room;
 }
 
@@ -109,7 +109,7 @@ void heap_free(uint64_t address) {
     struct object *object = block_to_free(address);
     if (unlikely(!object)) return;
     uint64_t size = object->size;
-    release_room(end_block(object, false), size);
+    release_room(end_block(object, ENDING_FREED), size);
 }
 
 static unsigned class_of(const struct object *block) {
@@ -141,8 +141,7 @@ static struct heap_room resize_large(struct object *object, uint64_t size) {
     struct heap_room room = {object_address(object), object};
     uint64_t old_size = object->size;
     PROFILE->run.notices |= NOTICE_STATES_CAPPED;
-    object->flags |= OBJECT_SKIPS_STATES;
-    object_end(object, true);
+    object_end(object, ENDING_RESIZED);
     windows_close_on(&OBJECTS[SLOT_OTHER]);
     ranges_find(&PROFILE->placement.layers[OBJECT_HEAP], room.address)->end = room.address + size;
     shadow_forget(room.address + min_u64(old_size, size), room.address + max_u64(old_size, size));
@@ -177,7 +176,7 @@ static struct heap_room move_out(struct object *object, uint64_t to, uint64_t si
     uint64_t kept = min_u64(object->size, size);
     heap_host_copy(to, object_address(object), kept);
     shadow_copy_states(to, object_address(object), kept);
-    return end_block(object, true);
+    return end_block(object, ENDING_REALLOCATED);
 }
 
 void heap_resize(struct object *block, uint64_t size, uint32_t location) {
@@ -186,7 +185,7 @@ void heap_resize(struct object *block, uint64_t size, uint32_t location) {
     if (old.size > CHUNK_SPAN && size && !(block->flags & OBJECT_IS_HOST)) {
         room = resize_large(block, size);
     } else {
-        room = end_block(block, true);
+        room = end_block(block, ENDING_REALLOCATED);
         reset_difference(room, old.size, size);
     }
     begin_heir(room, size, &old, location);
@@ -222,7 +221,7 @@ uint64_t heap_move(struct object *block, uint64_t size, uint64_t padding, uint64
 }
 
 struct heap_room heap_retire(struct object *block) {
-    return end_block(block, false);
+    return end_block(block, ENDING_FREED);
 }
 
 void heap_release(struct heap_room room, uint64_t padded_size) { release_room(room, padded_size); }

@@ -28,7 +28,7 @@ static void cut_mappings(uint64_t start, uint64_t end) {
     for (struct object *object; (object = first_within(OBJECT_MMAP, start, end));) {
         struct object_record whole;
         object_describe(object, &whole);
-        placement_remove(object, false);
+        placement_remove(object, ENDING_FREED);
         add_remainder(&whole, whole.address, start);
         add_remainder(&whole, end, whole.address + whole.size);
     }
@@ -39,7 +39,7 @@ static void end_segments(uint64_t start, uint64_t end) {
     for (struct object *object; (object = first_within(OBJECT_GLOBAL, start, end));) {
         bool is_inside = object_address(object) >= start && object->end <= end;
         start = object->end;
-        if (is_inside) placement_remove(object, false);
+        if (is_inside) placement_remove(object, ENDING_FREED);
     }
 }
 
@@ -61,7 +61,7 @@ void mappings_unmap(uint64_t start, uint64_t end) {
 
 struct object *mappings_add_segment(uint64_t start, uint64_t size) {
     for (struct object *stale; (stale = first_within(OBJECT_GLOBAL, start, start + size));)
-        placement_remove(stale, false);
+        placement_remove(stale, ENDING_FREED);
     return placement_add(&(struct object_birth){
         .kind = OBJECT_GLOBAL,
         .address = start,

@@ -55,16 +55,20 @@ static void drop_annex(struct object *object) {
     arena_release(annex, sizeof *annex);
 }
 
-void object_end(struct object *object, bool continues) {
+void object_end(struct object *object, enum object_ending ending) {
+    if (unlikely(object->flags & OBJECT_HOLDS_STACK))
+        ranges_erase(&STACK_WRITES->retired, object_address(object), object->end);
     if (unlikely(object->flags & OBJECT_HAS_WINDOWS)) windows_close_on(object);
     struct object_record record;
     object_describe(object, &record);
     record.freed_at = PROFILE->clock;
     record.slot = SLOT_NONE;
+    if (unlikely(ending == ENDING_RESIZED)) record.has_states = false;
     if (record.has_states) byte_states_count(object, &record.bytes);
     object->end = 0;
     publish_fence();
-    if (is_site(record.origin)) sites_note_free(&record, continues, object->flags & OBJECT_IS_HOST);
+    if (is_site(record.origin))
+        sites_note_free(&record, ending != ENDING_FREED, object->flags & OBJECT_IS_HOST);
     freed_keep(&record);
     if (unlikely(object->flags & OBJECT_HAS_ANNEX)) drop_annex(object);
 }
@@ -137,7 +141,7 @@ void object_describe(const struct object *object, struct object_record *record) 
     record->thread_id = object->thread_id;
     record->slot = object_slot(object);
     record->kind = object->kind;
-    record->has_states = has_byte_states(object->kind) && !(object->flags & OBJECT_SKIPS_STATES);
+    record->has_states = has_byte_states(object->kind);
 }
 
 uint64_t object_zeroed_bytes(const struct object *object) {

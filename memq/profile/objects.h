@@ -35,9 +35,9 @@ enum object_flag {
     OBJECT_HAS_ANNEX = 1 << 2,
     OBJECT_IS_HOST = 1 << 3,  // of pool blocks or a stack, so its byte states do not tell all of its use
     OBJECT_HAS_WINDOWS = 1 << 4,
-    OBJECT_SKIPS_STATES = 1 << 5,  // its record is to have no byte states
-    OBJECT_IS_OBSERVED = 1 << 6,   // Its memory is from an allocator that really runs.
-    OBJECT_IS_WRAPPED = 1 << 7,    // The program's own allocator function gave out a part of it.
+    OBJECT_HOLDS_STACK = 1 << 5,  // so writes to it are stamped: see stack_writes.h
+    OBJECT_IS_OBSERVED = 1 << 6,  // Its memory is from an allocator that really runs.
+    OBJECT_IS_WRAPPED = 1 << 7,   // The program's own allocator function gave out a part of it.
 };
 
 // One addition counts an access and its bytes. When the accesses, in the upper bits, overflow, both move to
@@ -141,9 +141,14 @@ struct object_birth {
 // Fills a vacant slot with a new object of the running thread, and charges its site.
 void object_begin(struct object *object, const struct object_birth *birth);
 
-// Makes the slot vacant, after settling with the site and keeping a record. The byte states of an object
-// that `continues` in a realloc's result are not yet its site's.
-void object_end(struct object *object, bool continues);
+enum object_ending {
+    ENDING_FREED,
+    ENDING_REALLOCATED,  // Its byte states go on in the new block, and are not yet its site's.
+    ENDING_RESIZED,      // The same, and counting them for its record would take too long.
+};
+
+// Makes the slot vacant, after settling with the site and keeping a record.
+void object_end(struct object *object, enum object_ending ending);
 
 // The object's annex, which the first creates and the second may not find.
 struct annex *object_annex(struct object *object);

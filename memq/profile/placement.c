@@ -91,11 +91,13 @@ static uint64_t claimed_end(const struct object *object) {
 }
 
 // memq's own heap is never in a mapping of the program's, so such a block covers no other object.
-static void cover(const struct object_birth *birth) {
+// Returns the flags that the new object inherits.
+static unsigned cover(const struct object_birth *birth) {
+    unsigned flags = 0;
     enum object_kind kind = birth->kind;
     uint64_t start = birth->address, end = start + birth->size;
     windows_close_on(&OBJECTS[SLOT_OTHER]);
-    if (kind == OBJECT_HEAP && !(birth->flags & OBJECT_IS_OBSERVED)) return;
+    if (kind == OBJECT_HEAP && !(birth->flags & OBJECT_IS_OBSERVED)) return flags;
     for (enum object_kind lower = kind; lower < OBJECT_OTHER; lower++) {
         struct span piece = {start, start};
         for (uint64_t address = start; address < end; address = piece.end) {
@@ -104,14 +106,17 @@ static void cover(const struct object_birth *birth) {
             if (!covered || !covered->end) continue;
             windows_close_on(covered);
             if (has_byte_states(kind)) covered->flags |= OBJECT_IS_HOST;
+            flags |= covered->flags & OBJECT_HOLDS_STACK;
         }
     }
+    return flags;
 }
 
 struct object *placement_add(const struct object_birth *birth) {
-    cover(birth);
+    unsigned inherited = cover(birth);
     struct object *object = objects_take_slot();
     object_begin(object, birth);
+    object->flags |= inherited;
     ranges_paint(&LAYERS[birth->kind], birth->address, claimed_end(object), object_slot(object));
     shadow_unbind(birth->address, object->end);
     return object;
@@ -124,7 +129,7 @@ void placement_nest(struct object *object, const struct object *outer) {
     annex->outer_id = outer->id;
 }
 
-void placement_remove(struct object *object, bool continues) {
+void placement_remove(struct object *object, enum object_ending ending) {
     struct ranges *layer = &LAYERS[object->kind];
     uint64_t start = object_address(object), end = claimed_end(object);
     const struct annex *annex = object_find_annex(object);
@@ -141,14 +146,28 @@ void placement_remove(struct object *object, bool continues) {
             ranges_remove(layer, range->start);
     }
     shadow_unbind(start, end);
-    object_end(object, continues);
+    object_end(object, ending);
     objects_return_slot(object);
 }
 
 uint64_t placement_note_stack(uint64_t sp) {
-    struct object *object = placement_innermost(sp - 1);
-    if (object && has_byte_states(object->kind)) object->flags |= OBJECT_IS_HOST;
-    return object ? object->id : 0;
+    struct object *innermost = NULL;
+    for (enum object_kind kind = 0; kind < OBJECT_OTHER; kind++) {
+        struct object *object = placement_find(kind, sp - 1);
+        if (!innermost) innermost = object;
+        if (!object || object->flags & OBJECT_HOLDS_STACK) continue;
+        windows_close_on(object);
+        object->flags |= OBJECT_HOLDS_STACK | (has_byte_states(kind) ? OBJECT_IS_HOST : 0);
+    }
+    return innermost ? innermost->id : 0;
+}
+
+const struct object *placement_with_id(uint64_t id, uint64_t address) {
+    for (enum object_kind kind = 0; kind < OBJECT_OTHER; kind++) {
+        const struct object *object = placement_find(kind, address);
+        if (object && object->id == id) return object;
+    }
+    return NULL;
 }
 
 bool placement_is_thread_stack(uint64_t low, uint64_t high) {

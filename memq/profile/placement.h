@@ -33,10 +33,13 @@ struct object *placement_add(const struct object_birth *birth);
 void placement_nest(struct object *object, const struct object *outer);
 
 // Ends such an object. The states of its bytes stay until the next heap or pool object there.
-void placement_remove(struct object *object, bool continues);
+void placement_remove(struct object *object, enum object_ending ending);
 
 // The program runs on a stack at `sp`. Returns the id of the object that holds it, or 0.
 uint64_t placement_note_stack(uint64_t sp);
+
+// The object with `id`, if that is live and holds `address`; else NULL.
+const struct object *placement_with_id(uint64_t id, uint64_t address);
 
 // Whether both addresses lie in one thread's stack.
 bool placement_is_thread_stack(uint64_t low, uint64_t high);

@@ -35,9 +35,9 @@ static void join(struct pool *pool, struct object *block) {
     ranges_insert(&pool->blocks, object_address(block), block->end, object_slot(block));
 }
 
-static void end_block(struct object *block, bool continues) {
+static void end_block(struct object *block, enum object_ending ending) {
     ranges_remove(&pool_of(block)->blocks, object_address(block));
-    placement_remove(block, continues);
+    placement_remove(block, ending);
 }
 
 // Frees the pool blocks in [start, end) that are nested in `host`, or all of them.
@@ -47,7 +47,7 @@ static void end_blocks_within(uint64_t start, uint64_t end, const struct object 
         if (host && (object->id <= host->id || object_address(object) < object_address(host)))
             start = range->end;
         else
-            end_block(object, false);
+            end_block(object, ENDING_FREED);
     }
 }
 
@@ -61,7 +61,7 @@ void pools_end(struct object *block) {
          spares = is_host && pool_of(block)->flags & POOL_SPARES_NESTED;
     if (is_host && !spares) end_blocks_within(object_address(block), block->end, block);
     if (!spares) note_freed(object_address(block), block->end);
-    end_block(block, false);
+    end_block(block, ENDING_FREED);
 }
 
 // Frees the observed heap blocks that overlap [start, end).
@@ -143,7 +143,7 @@ static void move(uint64_t pool, struct object *block, uint64_t address, uint64_t
     uint64_t zeroed = min_u64(object_zeroed_bytes(block), size), kept = min_u64(old.size, size);
     bool is_moved = address != old.address;
     if (is_moved && !(block->flags & OBJECT_IS_HOST)) note_freed(old.address, block->end);
-    end_block(block, true);
+    end_block(block, ENDING_REALLOCATED);
     struct object_birth birth = {.address = address, .size = size, .previous_id = old.id};
     block = begin_block(pool, &birth, location);
     object_annex(block)->name = old.name;

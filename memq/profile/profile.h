@@ -15,6 +15,7 @@
 #include "memq/profile/shadow.h"
 #include "memq/profile/sites.h"
 #include "memq/profile/slabs.h"
+#include "memq/profile/stack_writes.h"
 #include "memq/profile/stacks.h"
 #include "memq/profile/tally.h"
 #include "memq/profile/threads.h"

@@ -49,9 +49,18 @@ static struct context *take_suspended(uint64_t sp) {
     return context;
 }
 
+// What a stack held is out of the program's reach once the stack is out of use.
+static void retire_stack(const struct context *context) {
+    const struct object *host = placement_with_id(context->host_id, context->base - 1);
+    if (!host) return;
+    ranges_paint(&STACK_WRITES->retired, max_u64(context->lowest - STACK_RED_ZONE, object_address(host)),
+                 min_u64(context->end, host->end), context->left_in);
+}
+
 static void leave_handler(uint64_t clock) {
     struct context *handler = CALLS->running;
     calls_switch(handler->interrupted, clock);
+    retire_stack(handler);
     context_destroy(handler);
 }
 
@@ -88,9 +97,13 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
             // Back at its base, the stack serves a new coroutine.
             if (!next->is_native && sp >= next->base) {
                 calls_unwind(UINT64_MAX, clock);
+                retire_stack(next);
+                CALLS->lowest = next->base;
                 context_renew(next);
                 next->host_id = placement_note_stack(sp);
             }
+        } else if (sp < old_sp) {
+            CALLS->top->opened_in = 0;  // It may have gone back down to frames that a longjmp left.
         }
     }
     calls_unwind(sp, clock);
@@ -124,7 +137,9 @@ void switches_signal_delivered(struct interruption interruption, uint64_t sp) {
     struct context *handler = begin_stack(sp);
     handler->interrupted = CALLS->running;
     handler->interruption = interruption;
+    handler->end = interruption.frame_end;
     calls_switch(handler, PROFILE->clock);
+    stack_writes_stamp(sp, handler->end - sp);
 }
 
 uint64_t switches_signal_returned(uint64_t sp) {
@@ -140,6 +155,7 @@ uint64_t switches_signal_returned(uint64_t sp) {
 void switches_abandon(struct context *context) {
     while (context) {
         struct context *interrupted = context->interrupted;
+        retire_stack(context);
         context_destroy(context);
         context = interrupted;
     }

@@ -25,7 +25,7 @@ static uint64_t clip_stack(uint64_t start, uint64_t end, bool is_start_known) {
 
 void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end, bool is_start_known) {
     stack_start = clip_stack(min_u64(stack_start, sp), stack_end, is_start_known);
-    placement_note_stack(sp);
+    uint64_t outer_id = placement_note_stack(sp);
     contents_renewed(stack_start, sp);
     const struct object *outer = placement_find(OBJECT_STACK, stack_start);
     struct object *stack = placement_add(&(struct object_birth){
@@ -33,6 +33,7 @@ void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end, bool i
         .address = stack_start,
         .size = stack_end - stack_start,
         .origin = ORIGIN_OF_KIND(OBJECT_STACK),
+        .flags = OBJECT_HOLDS_STACK,
     });
     placement_nest(stack, outer);
     struct thread *thread = RUNNING;
@@ -42,6 +43,7 @@ void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end, bool i
     thread->registers[REGISTER_SP] = sp;
     struct context *context = context_create(sp);
     context->is_native = true;
+    context->host_id = outer_id ? outer_id : stack->id;
     calls_switch(context, PROFILE->clock);
 }
 
@@ -60,9 +62,9 @@ void threads_end(uint32_t id) {
         thread->context = PROFILE->calls.running;
         calls_switch(NULL, PROFILE->clock);
     }
+    if (thread->stack_slot) placement_remove(&OBJECTS[thread->stack_slot], ENDING_FREED);
     switches_abandon(thread->context);
     thread->context = NULL;
-    if (thread->stack_slot) placement_remove(&OBJECTS[thread->stack_slot], false);
     PROFILE->threads.stack_bytes -= thread->stack_bytes;
     thread->ended_at = PROFILE->clock;
     thread->has_ended = true;

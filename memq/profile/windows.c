@@ -140,6 +140,7 @@ void windows_move(struct window *window, uint64_t address) {
         close_window(id);
         open_window(id, object);
     }
+    window->is_on_stack = !!(object->flags & OBJECT_HOLDS_STACK);
     window->start = span.start;
     window->width = span.end - span.start - size + 1;
 }

@@ -9,6 +9,7 @@
 
 #include "memq/profile/code.h"
 #include "memq/profile/objects.h"
+#include "memq/profile/stack_writes.h"
 
 #define WINDOWS REGION(struct window, REGION_WINDOWS)
 #define WINDOW_COUNT REGION_LENGTH(struct window, REGION_WINDOWS)
@@ -21,9 +22,19 @@ struct window {
     uint64_t width;  // how many addresses from `start` on an access may begin at; 0 while closed
     uint64_t hits;
     uint32_t point;
-    uint16_t misses_left;  // before it is moved
-    uint16_t patience;     // how many that was after the last move
+    uint16_t misses_left;    // before it is moved
+    uint16_t patience : 15;  // how many that was after the last move
+    uint16_t is_on_stack : 1;
 };
+
+// False if the access lies outside the window.
+hot_inline bool window_count_hit(struct window *window, uint64_t address, uint64_t size,
+                                 enum access_mode mode) {
+    if (unlikely(address - window->start >= window->width)) return false;
+    window->hits++;
+    if (mode & MODE_WRITE && window->is_on_stack) stack_writes_stamp(address, size);
+    return true;
+}
 
 // The part of a window that a hit does not need, at the same index.
 #define WINDOW_LINKS REGION(struct window_link, REGION_WINDOW_LINKS)

@@ -1,35 +1,43 @@
 #include "memq/tables/dead_frames.h"
 
-#include <stdlib.h>
-
 #include "memq/tables/instant.h"
 #include "memq/tables/names.h"
-#include "memq/tables/program_memory.h"
 
-enum {
-    MAX_CALL_SIZE = 15,      // of the instruction
-    MAX_ABOVE_STACK = 4096,  // what a library of coroutines keeps at the top of a stack's memory
-};
+enum { WORD = sizeof(uint64_t) };
 
-// A stack, by the object that holds it.
-struct tenant {
-    uint64_t host_id;
-    struct span dead;
-};
+// Adds the words in [start, end) that have not been written since `generation` began.
+static bool add_stale(struct dead_frames *dead, uint64_t start, uint64_t end, uint64_t generation) {
+    for (start = round_up(start, WORD); start + WORD <= end; start += WORD) {
+        struct span stale = {start, start};
+        while (stale.end + WORD <= end && stack_writes_latest(stale.end) < generation) stale.end += WORD;
+        if (stale.start < stale.end && !ARRAY_PUSH(&dead->spans, stale)) return false;
+        start = stale.end;
+    }
+    return true;
+}
 
-struct finder {
-    ARRAY(struct tenant) tenants;
-    bool has_failed;
-};
+// `in_use` is the lowest address that its code may still read. Below that, the program can have put the
+// memory to another use only while the context did not run.
+static bool add_context(struct dead_frames *dead, const struct context *context, uint64_t in_use) {
+    const struct object *host = placement_with_id(context->host_id, context->base - 1);
+    if (!host) return true;
+    bool is_running = context == PROFILE->calls.running;
+    uint64_t lowest = (is_running ? PROFILE->calls.lowest : context->lowest) - STACK_RED_ZONE;
+    in_use = min_u64(max_u64(in_use, object_address(host)), context->base);
+    bool is_added = add_stale(dead, max_u64(lowest, object_address(host)), in_use,
+                              is_running ? UINT64_MAX : context->left_in);
+    for (const struct frame *frame = is_running ? PROFILE->calls.top : context->top;
+         is_added && frame > context->frames; frame--) {
+        is_added = add_stale(dead, in_use, min_u64(frame->sp, context->base), frame->opened_in);
+        in_use = max_u64(in_use, min_u64(frame->sp, context->base));
+    }
+    return is_added;
+}
 
-// The program may have put the memory of a coroutine that it will never resume to another use.
-static bool is_intact(const struct context *context) {
-    const struct frame *frame = context->top;
-    while (frame->kind == FRAME_TAIL) frame--;
-    uint64_t return_address;
-    return frame->location &&
-           program_memory_read(frame->sp, &return_address, sizeof return_address) == sizeof return_address &&
-           return_address - LOCATIONS[frame->location].address <= MAX_CALL_SIZE;
+static bool add_with_interrupted(struct dead_frames *dead, const struct context *context, uint64_t in_use) {
+    for (; context; in_use = context->interruption.sp - STACK_RED_ZONE, context = context->interrupted)
+        if (!add_context(dead, context, in_use)) return false;
+    return true;
 }
 
 // libc's switches keep nothing in the red zone.
@@ -39,53 +47,37 @@ static uint64_t lowest_in_use(const struct context *suspended) {
     return suspended->suspended_sp - (is_tidy ? 0 : STACK_RED_ZONE);
 }
 
-// Only a host that was made for the stack counts: an arena could give the same bytes to anything.
-static bool is_made_for(const struct object *host, const struct context *context) {
-    if (context->is_native) return host->kind == OBJECT_STACK;
-    return host->id == context->host_id && host->end - context->base <= MAX_ABOVE_STACK;
-}
-
-static void add(struct finder *finder, const struct context *context, struct span unused) {
-    for (; context; context = context->interrupted, unused.end = 0) {
-        const struct object *host = placement_innermost(context->base - 1);
-        if (!host) continue;
-        struct span dead = {max_u64(unused.start - STACK_RED_ZONE, object_address(host)),
-                            is_made_for(host, context) ? min_u64(unused.end, context->base) : 0};
-        finder->has_failed |= !ARRAY_PUSH(&finder->tenants, (struct tenant){host->id, dead});
+static void join_overlapping(struct dead_frames *dead) {
+    ARRAY_SORT(&dead->spans, compare_addresses);
+    struct span *spans = dead->spans.items;
+    size_t count = 0;
+    for (size_t i = 0; i < dead->spans.count; i++) {
+        if (count && spans[i].start <= spans[count - 1].end)
+            spans[count - 1].end = max_u64(spans[count - 1].end, spans[i].end);
+        else
+            spans[count++] = spans[i];
     }
+    dead->spans.count = count;
 }
 
-static void add_all(struct finder *finder) {
-    const struct calls *calls = &PROFILE->calls;
-    for (const struct range *range = ranges_ceiling(&calls->suspended, 0); range;
-         range = ranges_ceiling(&calls->suspended, range->start + 1)) {
+bool dead_frames_find(struct dead_frames *dead) {
+    const struct ranges *retired = &STACK_WRITES->retired, *suspended = &PROFILE->calls.suspended;
+    for (const struct range *range = ranges_ceiling(retired, 0); range;
+         range = ranges_ceiling(retired, range->end))
+        if (!add_stale(dead, range->start, range->end, range->value)) return false;
+    for (const struct range *range = ranges_ceiling(suspended, 0); range;
+         range = ranges_ceiling(suspended, range->start + 1)) {
         const struct context *context = (const struct context *)range->value;
-        add(finder, context, (struct span){context->lowest, is_intact(context) ? lowest_in_use(context) : 0});
+        if (!add_with_interrupted(dead, context, lowest_in_use(context))) return false;
     }
     for (uint32_t id = 1; id < THREAD_COUNT; id++) {
-        bool is_running = id == PROFILE->threads.running;
-        const struct context *context = is_running ? calls->running : THREADS[id].context;
-        if (!context) continue;
-        uint64_t lowest = is_running ? calls->lowest : context->lowest;
-        add(finder, context, (struct span){lowest, THREADS[id].registers[REGISTER_SP] - STACK_RED_ZONE});
+        const struct context *context =
+            id == PROFILE->threads.running ? PROFILE->calls.running : THREADS[id].context;
+        if (!add_with_interrupted(dead, context, THREADS[id].registers[REGISTER_SP] - STACK_RED_ZONE))
+            return false;
     }
-}
-
-// Where stacks share a host, one may be using what another has left.
-bool dead_frames_find(struct dead_frames *dead) {
-    struct finder finder = {0};
-    add_all(&finder);
-    ARRAY_SORT(&finder.tenants, compare_addresses);
-    const struct tenant *first = finder.tenants.items;
-    for (size_t i = 0; i < finder.tenants.count; i++) {
-        bool shares = (i && first[i - 1].host_id == first[i].host_id) ||
-                      (i + 1 < finder.tenants.count && first[i + 1].host_id == first[i].host_id);
-        if (!shares && first[i].dead.start < first[i].dead.end)
-            finder.has_failed |= !ARRAY_PUSH(&dead->spans, first[i].dead);
-    }
-    ARRAY_SORT(&dead->spans, compare_addresses);
-    free(finder.tenants.items);
-    return !finder.has_failed;
+    join_overlapping(dead);
+    return true;
 }
 
 void dead_frames_blank(const struct dead_frames *dead, char *copy, uint64_t start, uint64_t end) {

@@ -1,5 +1,6 @@
-// Where a stack has the frames of calls that returned. A coroutine's stack is part of a block or a
-// mapping, which the leak scan reads; but what such frames held is out of the program's reach.
+// What calls that have returned left on a stack: below its pointer, in the unused slots of open frames, and
+// all over a stack that is out of use. The leak scan reads that memory, but the program cannot reach what it
+// holds.
 #ifndef MEMQ_TABLES_DEAD_FRAMES_H
 #define MEMQ_TABLES_DEAD_FRAMES_H
 

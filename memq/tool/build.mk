@@ -63,6 +63,8 @@ tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
 	memq/tool/server_environment.h \
 	memq/tool/spawn.c \
 	memq/tool/spawn.h \
+	memq/tool/stamps.c \
+	memq/tool/stamps.h \
 	memq/tool/survey.c \
 	memq/tool/survey.h \
 	memq/tool/syscall_hooks.c \

@@ -71,6 +71,7 @@ bool guest_store(uint64_t address, const void *bytes, size_t size) {
     if (!guest_can_access(address, size, VKI_PROT_WRITE)) return false;
     VG_(memcpy)((void *)address, bytes, size);
     if (has_byte_states(placement_resolve(address)->kind)) shadow_touch(address, address + size, WRITE);
+    stack_writes_stamp(address, size);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "memq/tool/core_private.h"
 #include "memq/tool/gate.h"
 #include "memq/tool/link.h"
+#include "memq/tool/stamps.h"
 #include "memq/tool/transfers.h"
 
 enum { KERNEL_POINTS = DIRECTIONS, BLOCKS_PER_HINT = 512 };
@@ -153,6 +154,8 @@ static uint32_t emit_stretch(struct translation *translation, const struct stret
             emit_checks(translation, point, finding);
             IR_CALL(translation->out, finding->guard, access_record_guarded, finding->address,
                     ir_constant(point));
+        } else {
+            stamps_instrument(translation, translation->in->stmts[i], finding);
         }
         RECORDERS_CALL(instrument_access, translation, point, finding);
         point++;

@@ -178,7 +178,10 @@ static void survey_access(struct surveyor *surveyor, struct finding *finding) {
              earlier < finding; earlier++)
             absorb(surveyor, earlier, finding);
     if (surveyor->quirk.size) finding->size = surveyor->quirk.size;
-    finding->is_stack_relative = lineage_of(surveyor, finding->address).kind == STACK_RELATIVE;
+    struct lineage lineage = lineage_of(surveyor, finding->address);
+    finding->is_stack_relative = lineage.kind == STACK_RELATIVE;
+    finding->has_stack_offset = finding->is_stack_relative && lineage.has_offset;
+    finding->stack_offset = lineage.offset;
     surveyor->survey.has_store |= finding->mode & MODE_WRITE;
 }
 

@@ -7,13 +7,15 @@
 
 // What one statement does.
 struct finding {
-    IRExpr *address;  // of its access; NULL if it makes none
-    IRExpr *guard;    // NULL if the access is certain
+    IRExpr *address;       // of its access; NULL if it makes none
+    IRExpr *guard;         // NULL if the access is certain
+    int64_t stack_offset;  // from the stack pointer at the start of the superblock, if it `has_stack_offset`
     uint16_t size;
     uint8_t mode;            // enum access_mode
     bool is_stack_relative;  // at a constant distance from the stack pointer
-    bool needs_aligning;     // `address` is that of some byte of the access
-    bool switches_stack;     // it sets the stack pointer to a value from elsewhere
+    bool has_stack_offset;
+    bool needs_aligning;  // `address` is that of some byte of the access
+    bool switches_stack;  // it sets the stack pointer to a value from elsewhere
     bool may_raise_stack;
     bool may_deepen_stack;  // it may lower the stack pointer below where the superblock began
 };

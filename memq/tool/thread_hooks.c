@@ -135,9 +135,14 @@ static void on_signal(ThreadId tid, Int number, Bool on_alternate_stack) {
     (void)number, (void)on_alternate_stack;
     if (is_in_program) PROFILE->clock = guest_slot(tid, SLOT_CLOCK);
     hooked[tid].awaits_handler = true;
-    hooked[tid].interruption = (struct interruption){VG_(get_SP)(tid), guest_slot(tid, SLOT_NOTE), 0};
+    hooked[tid].interruption =
+        (struct interruption){.sp = VG_(get_SP)(tid), .note = guest_slot(tid, SLOT_NOTE)};
     hooked[tid].interrupted_ip = VG_(get_IP)(tid);
     guest_set_slot(tid, SLOT_NOTE, 0);
+}
+
+static void on_signal_frame(Addr start, SizeT size, ThreadId tid) {
+    hooked[tid].interruption.frame_end = start + size;
 }
 
 // Between a call and its callee's entry, the program still counts as being at the call.
@@ -211,6 +216,7 @@ void thread_hooks_register(void) {
     VG_(track_start_client_code)(on_start_running);
     VG_(track_stop_client_code)(on_stop_running);
     VG_(track_pre_deliver_signal)(on_signal);
+    VG_(track_new_mem_stack_signal)(on_signal_frame);
     VG_(track_post_reg_write)(on_register_write);
     VG_(track_post_deliver_signal)(on_signal_return);
 }

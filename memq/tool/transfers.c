@@ -11,6 +11,7 @@ static uint32_t here(const struct translation *translation, bool is_jump) {
 static void emit_enter(struct translation *translation, IRExpr *guard, uint32_t function, IRExpr *note) {
     IR_CALL(translation->out, guard, calls_enter, ir_pointer(&FUNCTIONS[function]),
             translation_sp(translation), note, translation_clock(translation));
+    translation->generation = NULL;
 }
 
 static void set_note(struct translation *translation, uint64_t note) {
@@ -145,6 +146,7 @@ void transfers_set_stack_pointer(struct translation *translation, IRStmt *put,
         IR_CALL(translation->out, NULL, follow, translation_sp(translation), sp,
                 translation_clock(translation));
         translation->has_switched_stack = true;
+        translation->generation = NULL;
     }
     addStmtToIRSB(translation->out, put);
     translation->sp = sp;

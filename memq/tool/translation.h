@@ -24,6 +24,9 @@ struct translation {
     // Atoms with the present values, or NULL until they are needed.
     IRExpr *clock;
     IRExpr *sp;
+    IRExpr *generation;
+    IRExpr *stamp_entry;  // for the word at `stamp_offset` from the first stack pointer
+    int64_t stamp_offset;
 };
 
 static inline IRExpr *translation_clock(struct translation *translation) {

@@ -60,9 +60,8 @@ static __attribute__((noinline)) void check_and_record(uint64_t address, struct 
 
 #define CHECKER(name, size, mode)                                                                            \
     static void name##_##size(uint64_t address, struct window *window) {                                     \
-        if (likely(address - window->start < window->width))                                                 \
-            window->hits++;                                                                                  \
-        else if (likely(is_plainly_right(address, size, mode)))                                              \
+        if (window_count_hit(window, address, size, mode)) return;                                           \
+        if (likely(is_plainly_right(address, size, mode)))                                                   \
             recorders_after[mode][size](address, window);                                                    \
         else                                                                                                 \
             check_and_record(address, window);                                                               \
