@@ -55,6 +55,10 @@ uint32_t costs_place_of(const struct block *block, unsigned instruction) {
     return names.instruction_places.items[block->first_length + instruction];
 }
 
+uint32_t costs_caller_of(const struct block *block, unsigned instruction) {
+    return names.instruction_callers.items[block->first_length + instruction];
+}
+
 struct summing {
     struct costs *costs;
     struct key_index segments;

@@ -24,6 +24,10 @@ uint32_t costs_function_of(const struct block *block);
 // The place of a block's instruction.
 uint32_t costs_place_of(const struct block *block, unsigned instruction);
 
+// If the instruction is of inlined library code, the place in the program's own code that called that; else
+// 0.
+uint32_t costs_caller_of(const struct block *block, unsigned instruction);
+
 struct function_cost {
     uint32_t id;
     uint64_t calls;

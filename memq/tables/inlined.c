@@ -32,7 +32,7 @@ static struct work *work_at(struct works *works, const struct block *block, uint
 static bool add_instructions(struct works *works, uint32_t id) {
     const struct block *block = &BLOCKS[id];
     for (unsigned i = 0; EXECUTIONS[id] && i < block->instruction_count; i++) {
-        uint32_t place = names.instruction_callers.items[block->first_length + i];
+        uint32_t place = costs_caller_of(block, i);
         struct work *work = place ? work_at(works, block, place, 0) : NULL;
         if (place && !work) return false;
         if (work) work->instructions += EXECUTIONS[id];
@@ -42,7 +42,7 @@ static bool add_instructions(struct works *works, uint32_t id) {
 
 static bool add_accesses(void *context, const struct point_cost *cost) {
     const struct block *block = &BLOCKS[cost->point->block];
-    uint32_t place = names.instruction_callers.items[block->first_length + cost->point->instruction];
+    uint32_t place = costs_caller_of(block, cost->point->instruction);
     struct work *work = place ? work_at(context, block, place, cost->origin) : NULL;
     if (work) counts_add(&work->counts, &cost->counts);
     return work || !place;

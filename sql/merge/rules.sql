@@ -22,6 +22,7 @@ INSERT INTO tables(name, kind) VALUES
     ('variables', 'matched'), ('_variable_accesses', 'summed'), ('_types', 'matched'), ('fields', 'matched'),
     ('_field_accesses', 'summed'), ('_heap_types', 'summed'), ('_heap_fields', 'matched'),
     ('caches', 'summed'), ('_line_misses', 'summed'), ('_access_misses', 'summed'),
+    ('_inlined_variable_accesses', 'summed'), ('_inlined_field_accesses', 'summed'), ('_inlined_misses', 'summed'),
     ('_errors', 'matched'),
     ('_flows', 'summed'), ('thread_flows', 'kept'), ('shared_cache_lines', 'kept'), ('_contended_lines', 'kept'),
     ('_cache_line_users', 'kept'),
@@ -127,6 +128,8 @@ INSERT INTO treatments VALUES
     ('_line_misses', 'sum', 'd1_read_misses d1_write_misses i1_misses ll_misses ll_data_misses branches mispredicts'),
     ('_access_misses', 'key', 'function_id place_id site_id object_kind'),
     ('_access_misses', 'sum', 'd1_read_misses d1_write_misses ll_misses'),
+    ('_inlined_misses', 'key', 'function_id place_id'),
+    ('_inlined_misses', 'sum', 'd1_read_misses d1_write_misses ll_misses'),
 
     ('_errors', 'id', 'id'), ('_errors', 'key', 'kind stack_id'), ('_errors', 'sum', 'count'),
     ('_errors', 'first', 'place_id free_place_id at address size parameter thread_id object_id object_size
@@ -156,6 +159,8 @@ INSERT INTO treatments VALUES
     ('contexts', 'sum', 'entries iterations instructions total_instructions COUNTS'),
     ('context_flows', 'key', 'producer_context_id consumer_context_id'), ('context_flows', 'sum', 'bytes');
 INSERT INTO treatments SELECT '_heap_fields', rule, names FROM treatments WHERE table_name = 'fields';
+INSERT INTO treatments
+SELECT '_inlined' || table_name, rule, names FROM treatments WHERE table_name IN ('_variable_accesses', '_field_accesses');
 
 -- The columns that only a merged profile has. `value` is what one run gives, from the row `i` of its table.
 CREATE TEMP TABLE additions(table_name TEXT, name TEXT, rule TEXT, value TEXT, doc TEXT);
@@ -216,7 +221,9 @@ FROM json_each('["spare_bytes", "unused_at_peak", "spare_at_peak", "unread_at_pe
 
 -- The tables that they lack. A merge with such a profile has none.
 CREATE TEMP TABLE late_tables(name TEXT);
-INSERT INTO late_tables VALUES ('lifetimes'), ('_inlined_work'), ('_inlined_functions'), ('_cache_line_users');
+INSERT INTO late_tables VALUES
+    ('_inlined_variable_accesses'), ('_inlined_field_accesses'), ('_inlined_misses'),
+    ('lifetimes'), ('_inlined_work'), ('_inlined_functions'), ('_cache_line_users');
 
 -- The tables whose ids a server gives out itself, so that a child's differ from those in its parent's tables.
 CREATE TEMP TABLE renumbered(name TEXT);

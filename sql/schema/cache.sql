@@ -5,6 +5,13 @@ SELECT m.function_id, p.function, p.file, p.line, m.i1_misses, m.d1_read_misses,
        m.ll_misses, m.ll_data_misses, m.branches, m.mispredicts
 FROM _line_misses m JOIN _places p ON p.id = m.place_id;
 
+-- One row per line of the program's own code, in a machine function, whose inlined library code missed on data.
+-- `line_misses` has the same misses at the library's lines. Needs --collect=cache.
+-- extends: _inlined_misses, _places
+CREATE VIEW inlined_misses AS
+SELECT m.function_id, p.function, p.file, p.line, m.d1_read_misses, m.d1_write_misses, m.ll_misses
+FROM _inlined_misses m JOIN _places p ON p.id = m.place_id;
+
 -- One row per machine function that missed or branched, without its callees. Needs --collect=cache.
 -- extends: _line_misses
 CREATE VIEW function_misses AS

@@ -14,6 +14,23 @@ SELECT f.type_id, f.type, f.field, f.byte_offset, a.site_id, a.function_id, p.fu
        a.reads, a.writes, a.read_bytes, a.written_bytes
 FROM _field_accesses a JOIN fields f ON f._id = a.field_id JOIN _places p ON p.id = a.place_id;
 
+-- As `variable_accesses`, for inlined library code alone, at the line of the program's own code that called it.
+-- Needs --collect=variables.
+-- extends: _inlined_variable_accesses, _places
+CREATE VIEW inlined_variable_accesses AS
+SELECT a.variable_id,
+       v.name AS variable,  -- TEXT: Its name.
+       a.function_id, p.function, p.file, p.line, a.reads, a.writes, a.read_bytes, a.written_bytes
+FROM _inlined_variable_accesses a JOIN variables v ON v.id = a.variable_id JOIN _places p ON p.id = a.place_id;
+
+-- As `field_accesses`, for inlined library code alone, at the line of the program's own code that called it.
+-- Needs --collect=variables.
+-- extends: _inlined_field_accesses, fields, _places
+CREATE VIEW inlined_field_accesses AS
+SELECT f.type_id, f.type, f.field, f.byte_offset, a.site_id, a.function_id, p.function, p.file, p.line,
+       a.reads, a.writes, a.read_bytes, a.written_bytes
+FROM _inlined_field_accesses a JOIN fields f ON f._id = a.field_id JOIN _places p ON p.id = a.place_id;
+
 -- The rest is advice about types, for `findings`; docs/findings.md gives the reasons for the thresholds.
 
 -- A field is hot with a tenth of the hottest one's use. An array is walked, not fetched, so a long one never is.

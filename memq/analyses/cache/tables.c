@@ -58,8 +58,8 @@ struct access_misses {
 
 struct misses {
     ARRAY(struct line_misses) lines;
-    ARRAY(struct access_misses) accesses;
-    struct key_index line_index, access_index;
+    ARRAY(struct access_misses) accesses, inlined;
+    struct key_index line_index, access_index, inlined_index;
 };
 
 static struct line_misses *line_at(struct misses *misses, uint32_t block, unsigned instruction) {
@@ -90,6 +90,19 @@ static void add_data(struct data_misses *sum, const struct point *point, uint64_
     sum->ll += ll;
 }
 
+static bool add_inlined(struct misses *misses, const struct point *point, uint64_t d1, uint64_t ll) {
+    const struct block *block = &BLOCKS[point->block];
+    uint32_t function = costs_function_of(block), caller = costs_caller_of(block, point->instruction);
+    if (!caller) return true;
+    struct access_misses *row =
+        ARRAY_AT_KEY(&misses->inlined, &misses->inlined_index, (uint64_t)function << 32 | caller);
+    if (!row) return false;
+    row->function_id = function;
+    row->place_id = caller;
+    add_data(&row->data, point, d1, ll);
+    return true;
+}
+
 static bool add_pair(struct misses *misses, const struct map_entry *pair) {
     if (!pair->key || !pair->value) return true;
     const struct point *point = &POINTS[pair_key_point(pair->key)];
@@ -104,7 +117,7 @@ static bool add_pair(struct misses *misses, const struct map_entry *pair) {
     add_data(&access->data, point, pair->value, ll);
     add_data(&line->data, point, pair->value, ll);
     line->ll_misses += ll;
-    return true;
+    return add_inlined(misses, point, pair->value, ll);
 }
 
 static bool build_misses(void *data, struct picoql_scan *scan) {
@@ -120,13 +133,16 @@ static void release_misses(void *data) {
     struct misses *misses = data;
     free(misses->lines.items);
     free(misses->accesses.items);
+    free(misses->inlined.items);
     key_index_deinit(&misses->line_index);
     key_index_deinit(&misses->access_index);
+    key_index_deinit(&misses->inlined_index);
 }
 
 static struct derived derived_misses = DERIVED(struct misses, build_misses, release_misses);
 DERIVED_ROWS(list_lines, derived_misses, struct misses, lines)
 DERIVED_ROWS(list_accesses, derived_misses, struct misses, accesses)
+DERIVED_ROWS(list_inlined, derived_misses, struct misses, inlined)
 
 #define MISS_COLUMNS(row)                                                                                    \
     PICOQL_INT(row, function_id, "The machine function."), PICOQL_INT(row, place_id, NULL),                  \
@@ -162,7 +178,15 @@ static const struct picoql_table access_misses_table = {
                         "The site of the objects; NULL for stack, global and other.")),
 };
 
+static const struct picoql_table inlined_misses_table = {
+    .name = "_inlined_misses",
+    .array = list_inlined,
+    .unavailable = cache_is_off,
+    .columns = PICOQL_COLUMNS(MISS_COLUMNS(struct access_misses),
+                              PICOQL_INT_AS("ll_misses", struct access_misses, data.ll, LL_DATA_DOC)),
+};
+
 const struct analysis_tables cache_tables = {
-    .tables =
-        (const struct picoql_table *const[]){&caches_table, &line_misses_table, &access_misses_table, NULL},
+    .tables = (const struct picoql_table *const[]){&caches_table, &line_misses_table, &access_misses_table,
+                                                   &inlined_misses_table, NULL},
 };

@@ -13,10 +13,12 @@
 
 DEFINE_IS_OFF(variables)
 DERIVED_ROWS(list_variables, derived_usage, struct usage, variables)
-DERIVED_ROWS(list_variable_accesses, derived_usage, struct usage, variable_accesses)
+DERIVED_ROWS(list_variable_accesses, derived_usage, struct usage, accesses.variables)
+DERIVED_ROWS(list_inlined_variables, derived_usage, struct usage, inlined.variables)
 DERIVED_ROWS(list_types, derived_usage, struct usage, types)
 DERIVED_ROWS(list_fields, derived_usage, struct usage, fields)
-DERIVED_ROWS(list_field_accesses, derived_usage, struct usage, field_accesses)
+DERIVED_ROWS(list_field_accesses, derived_usage, struct usage, accesses.fields)
+DERIVED_ROWS(list_inlined_fields, derived_usage, struct usage, inlined.fields)
 
 static const char *const kind_names[] = {"global", "tls", "local", "parameter"};
 
@@ -50,14 +52,26 @@ static const struct picoql_table variable_table = {
         COUNTS_COLUMNS(struct variable_row)),
 };
 
+static const struct picoql_column variable_access_columns[] = {
+    PICOQL_INT(struct variable_access, variable_id, "The variable."),
+    PICOQL_INT(struct variable_access, function_id, "The machine function that made the accesses."),
+    PICOQL_INT(struct variable_access, place_id, NULL),
+    COUNTS_COLUMNS(struct variable_access),
+    {0},
+};
+
 static const struct picoql_table variable_access_table = {
     .name = "_variable_accesses",
     .array = list_variable_accesses,
     .unavailable = variables_is_off,
-    .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct variable_access, variable_id, "The variable."),
-        PICOQL_INT(struct variable_access, function_id, "The machine function that made the accesses."),
-        PICOQL_INT(struct variable_access, place_id, NULL), COUNTS_COLUMNS(struct variable_access)),
+    .columns = variable_access_columns,
+};
+
+static const struct picoql_table inlined_variable_table = {
+    .name = "_inlined_variable_accesses",
+    .array = list_inlined_variables,
+    .unavailable = variables_is_off,
+    .columns = variable_access_columns,
 };
 
 static const struct field_row *first_field(void) {
@@ -96,16 +110,28 @@ static const struct picoql_table field_table = {
     .columns = field_columns,
 };
 
+static const struct picoql_column field_access_columns[] = {
+    PICOQL_INT_AS("field_id", struct field_access, field, NULL),
+    PICOQL_INT(struct field_access, site_id, "The site of the objects; NULL for variables.",
+               PICOQL_NULL_IF(0)),
+    PICOQL_INT(struct field_access, function_id, "The machine function that made the accesses."),
+    PICOQL_INT(struct field_access, place_id, NULL),
+    COUNTS_COLUMNS(struct field_access),
+    {0},
+};
+
 static const struct picoql_table field_access_table = {
     .name = "_field_accesses",
     .array = list_field_accesses,
     .unavailable = variables_is_off,
-    .columns = PICOQL_COLUMNS(
-        PICOQL_INT_AS("field_id", struct field_access, field, NULL),
-        PICOQL_INT(struct field_access, site_id, "The site of the objects; NULL for variables.",
-                   PICOQL_NULL_IF(0)),
-        PICOQL_INT(struct field_access, function_id, "The machine function that made the accesses."),
-        PICOQL_INT(struct field_access, place_id, NULL), COUNTS_COLUMNS(struct field_access)),
+    .columns = field_access_columns,
+};
+
+static const struct picoql_table inlined_field_table = {
+    .name = "_inlined_field_accesses",
+    .array = list_inlined_fields,
+    .unavailable = variables_is_off,
+    .columns = field_access_columns,
 };
 
 // `findings` reads the next two, which are therefore there, and empty, when the analysis is off. They have
@@ -202,7 +228,8 @@ static void add_notices(struct notices *notices) {
 const struct analysis_tables variables_tables = {
     .tables =
         (const struct picoql_table *const[]){&variable_table, &variable_access_table, &field_table,
-                                             &field_access_table, &heap_type_table, &heap_field_table, NULL},
+                                             &field_access_table, &inlined_variable_table,
+                                             &inlined_field_table, &heap_type_table, &heap_field_table, NULL},
     .add_notices = add_notices,
     .answer = answers_give,
     .site_type = site_type,

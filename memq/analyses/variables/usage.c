@@ -14,7 +14,7 @@ struct meaning {
 struct summing {
     struct usage *usage;
     ARRAY(struct meaning) meanings;  // as HOMES
-    struct key_index variables, variable_accesses, types, field_accesses;
+    struct key_index variables, types;
 };
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
@@ -137,11 +137,22 @@ struct use {
     uint64_t count;
     struct span bytes;
     uint32_t site_id, function_id, place_id;
+    uint32_t caller_id;  // as costs_caller_of()
 };
 
-static uint64_t place_key(const struct use *use, uint32_t subject) {
+static uint64_t place_key(const struct use *use, uint32_t subject, uint32_t place) {
     return hash_mix(hash_mix(0, (uint64_t)subject << 32 | use->site_id),
-                    (uint64_t)use->function_id << 32 | use->place_id);
+                    (uint64_t)use->function_id << 32 | place);
+}
+
+static bool add_field_access(struct line_accesses *accesses, uint32_t place, uint32_t field,
+                             const struct use *use, uint64_t times, uint64_t bytes) {
+    struct field_access *access =
+        ARRAY_AT_KEY(&accesses->fields, &accesses->field_index, place_key(use, field, place));
+    if (!access) return false;
+    *access = (struct field_access){field, use->site_id, use->function_id, place, access->counts};
+    counts_record(&access->counts, use->point->mode, times, use->count * bytes);
+    return true;
 }
 
 static bool add_to_fields(struct summing *summing, const struct type_row *type, const struct use *use) {
@@ -158,27 +169,34 @@ static bool add_to_fields(struct summing *summing, const struct type_row *type, 
         if (!bytes) continue;
         uint64_t times = use->count * (elements_below(use->bytes.end, field.start, period) -
                                        elements_below(use->bytes.start, field.end - 1, period));
-        struct field_access *access =
-            ARRAY_AT_KEY(&usage->field_accesses, &summing->field_accesses, place_key(use, index));
-        if (!access) return false;
-        *access = (struct field_access){index, use->site_id, use->function_id, use->place_id, access->counts};
-        counts_record(&access->counts, use->point->mode, times, use->count * bytes);
+        if (!add_field_access(&usage->accesses, use->place_id, index, use, times, bytes) ||
+            (use->caller_id && !add_field_access(&usage->inlined, use->caller_id, index, use, times, bytes)))
+            return false;
         counts_record(&row->counts, use->point->mode, times, use->count * bytes);
         if (is_copy) row->copying_reads += times;
     }
     return true;
 }
 
+static void count_use(struct counts *counts, const struct use *use) {
+    counts_record(counts, use->point->mode, use->count, use->count * (use->bytes.end - use->bytes.start));
+}
+
+static bool add_variable_access(struct line_accesses *accesses, uint32_t place, uint32_t id,
+                                const struct use *use) {
+    struct variable_access *access =
+        ARRAY_AT_KEY(&accesses->variables, &accesses->variable_index, place_key(use, id, place));
+    if (!access) return false;
+    *access = (struct variable_access){id, use->function_id, place, access->counts};
+    count_use(&access->counts, use);
+    return true;
+}
+
 static bool add_to_variable(struct summing *summing, uint32_t id, const struct use *use) {
     struct usage *usage = summing->usage;
-    struct variable_access *access =
-        ARRAY_AT_KEY(&usage->variable_accesses, &summing->variable_accesses, place_key(use, id));
-    if (!access) return false;
-    *access = (struct variable_access){id, use->function_id, use->place_id, access->counts};
-    uint64_t bytes = use->count * (use->bytes.end - use->bytes.start);
-    counts_record(&access->counts, use->point->mode, use->count, bytes);
-    counts_record(&usage->variables.items[id - 1].counts, use->point->mode, use->count, bytes);
-    return true;
+    count_use(&usage->variables.items[id - 1].counts, use);
+    return add_variable_access(&usage->accesses, use->place_id, id, use) &&
+           (!use->caller_id || add_variable_access(&usage->inlined, use->caller_id, id, use));
 }
 
 static bool add_touch(struct summing *summing, const struct touch *touch) {
@@ -192,6 +210,7 @@ static bool add_touch(struct summing *summing, const struct touch *touch) {
         .site_id = home->kind == HOME_SITE ? home->owner : 0,
         .function_id = costs_function_of(&BLOCKS[point->block]),
         .place_id = costs_place_of(&BLOCKS[point->block], point->instruction),
+        .caller_id = costs_caller_of(&BLOCKS[point->block], point->instruction),
     };
     if (!use.count || (meaning->is_single && touch->is_later)) return true;
     if (meaning->is_single) use.bytes.end = min_u64(use.bytes.end, home->period);
@@ -256,19 +275,24 @@ static bool build_usage(void *data, struct picoql_scan *scan) {
     binaries_unlock();
     free(summing.meanings.items);
     key_index_deinit(&summing.variables);
-    key_index_deinit(&summing.variable_accesses);
     key_index_deinit(&summing.types);
-    key_index_deinit(&summing.field_accesses);
     return is_built;
+}
+
+static void release_accesses(struct line_accesses *accesses) {
+    free(accesses->variables.items);
+    free(accesses->fields.items);
+    key_index_deinit(&accesses->variable_index);
+    key_index_deinit(&accesses->field_index);
 }
 
 static void release_usage(void *data) {
     struct usage *usage = data;
     free(usage->variables.items);
-    free(usage->variable_accesses.items);
     free(usage->types.items);
     free(usage->fields.items);
-    free(usage->field_accesses.items);
+    release_accesses(&usage->accesses);
+    release_accesses(&usage->inlined);
 }
 
 struct derived derived_usage = DERIVED(struct usage, build_usage, release_usage);

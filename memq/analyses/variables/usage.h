@@ -4,6 +4,7 @@
 
 #include "memq/analyses/variables/answers.h"
 #include "memq/tables/instant.h"
+#include "memq/tables/keys.h"
 
 // All the copies of one variable: inlined ones, and those in several units.
 struct variable_row {
@@ -42,12 +43,18 @@ struct field_access {
     struct counts counts;
 };
 
+struct line_accesses {
+    ARRAY(struct variable_access) variables;
+    ARRAY(struct field_access) fields;
+    struct key_index variable_index, field_index;
+};
+
 struct usage {
     ARRAY(struct variable_row) variables;
-    ARRAY(struct variable_access) variable_accesses;
     ARRAY(struct type_row) types;
     ARRAY(struct field_row) fields;
-    ARRAY(struct field_access) field_accesses;
+    struct line_accesses accesses;
+    struct line_accesses inlined;  // those of inlined library code again, at the program's own lines
 };
 
 // A struct usage. It is empty while the analysis is off.
