@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "memq/client/files.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 #include "memq/client/progress.h"
@@ -55,11 +56,29 @@ static const char *only_socket(const struct runtime_entry *entries, size_t count
     return NULL;
 }
 
+static bool status_has(long long pid, const char *line) {
+    char *path = new_text("/proc/%lld/status", pid), *status = read_text(path, &(struct picoql_error){0});
+    bool has = status && strstr(status, line);
+    free(status);
+    free(path);
+    return has;
+}
+
+// After `memq run ./app &`, the pid that the shell gives is that of the program's parent.
+static bool is_run_by(const struct runtime_entry *entry, long long pid) {
+    char *parent = new_text("\nPPid:\t%lld\n", pid);
+    bool is_child = status_has(entry->pid, parent) && status_has(pid, "Name:\tmemq\n");
+    free(parent);
+    return is_child;
+}
+
 static const char *path_of_pid(const char *pid, const struct runtime_entry *entries, size_t count,
                                struct picoql_error *error) {
     for (size_t i = count; i-- > 0;)
         if (entries[i].pid == strtoll(pid, NULL, 10)) return entries[i].path;
     if (access(pid, F_OK) == 0) return pid;
+    for (size_t i = count; i-- > 0;)
+        if (is_run_by(&entries[i], strtoll(pid, NULL, 10))) return entries[i].path;
 
     char *profile = new_text("memq.out.%s", pid);
     if (access(profile, F_OK) == 0)

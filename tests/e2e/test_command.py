@@ -142,6 +142,11 @@ def test_ps_lists_an_analysis_until_it_ends(memq, live_habits):
     memq.wait_until(lambda: memq.records("ps") == [], "the server to end")
 
 
+def test_the_pid_of_memq_run_stands_for_its_program(memq, live_habits):
+    [row] = memq.records("ps")
+    assert memq.value(str(row["parent_pid"]), "SELECT pid FROM process") == row["pid"]
+
+
 def test_stale_sockets_are_cleared_but_not_one_about_to_listen(memq):
     folder = Path(os.environ["MEMQ_RUNTIME_DIR"])
     starting, old = f"{os.getpid()}.0.sock", f"{os.getpid()}.1.sock"
