@@ -10,10 +10,11 @@
 
 enum figure_column { KEY, SITE, KIND, PLACE, BYTES, OBJECTS, ALLOCS };
 
-// max() picks the site that stands for a group.
+// max() picks the site that stands for a group, as in sql/report/changed_sites.sql and the Compare view.
 #define FIGURES_SQL(key, sites)                                                                              \
     "SELECT " key " AS grouping, id, kind, place(function, file, line), sum(live_bytes), sum(live_objects)," \
-    " sum(allocs), max(live_bytes) FROM " sites " GROUP BY grouping ORDER BY grouping"
+    " sum(allocs), max(printf('%20d%20d%20d', live_bytes, allocated_bytes, (1 << 62) - id))"                 \
+    " FROM " sites " GROUP BY grouping ORDER BY grouping"
 
 static const char figures_sql[] = FIGURES_SQL("printf('%s %s %d', kind, fingerprint, id * :by_id)", "sites");
 

@@ -64,6 +64,24 @@ static bool controls_transaction(const char *statement) {
     return false;
 }
 
+// Matching sites across stack depths is slow, so a connection keeps the result until the program has more
+// sites.
+static bool keep_matches(struct target *target, struct picoql_error *error) {
+    static const struct picoql_query is_stale = {
+        .sql = "SELECT 1 WHERE (SELECT count(*) FROM _kept_matches WHERE NOT is_baseline)"
+               " < (SELECT count(*) FROM main._sites)"};
+    static const char renew[] =
+        "DELETE FROM _kept_matches; INSERT INTO _kept_matches SELECT * FROM _site_matches;"
+        "DROP VIEW site_matches; CREATE TEMP VIEW site_matches AS SELECT * FROM _kept_matches";
+    struct picoql_result stale;
+    if (!target_query(target, &is_stale, &stale, error))
+        return true;  // Profiles of one depth have no such table.
+    bool is_current = !stale.row_count;
+    picoql_result_deinit(&stale);
+    // The profile of a program that has ended is matched by the statement itself.
+    return is_current || execute_each(target->session, renew, error) || error->kind == PICOQL_ERROR_GONE;
+}
+
 static bool run_statement(struct batch *batch, struct item *item, const char *statement) {
     picoql_result_deinit(&item->result);
     if (pool_is_abandoned(batch->target))
@@ -71,6 +89,7 @@ static bool run_statement(struct batch *batch, struct item *item, const char *st
     if (controls_transaction(statement))
         return picoql_fail(&item->error, PICOQL_ERROR_DENIED,
                            "transactions are not allowed here: statements sent together see one instant");
+    if (strstr(statement, "site_matches") && !keep_matches(batch->target, &item->error)) return false;
     struct picoql_query query = item->query;
     query.sql = statement;
     if (!target_query(batch->target, &query, &item->result, &item->error)) return false;

@@ -9,8 +9,8 @@ both_runs AS (
     SELECT key, id, 0, -bytes_at_peak, -live_bytes, -allocated_bytes, -allocs
     FROM matches CROSS JOIN baseline.sites ON id = site_id WHERE is_baseline AND kind = 'heap'),
 changes AS MATERIALIZED (
-    -- max() picks the site that stands for a key: the largest of this run, or else of the baseline.
-    SELECT id, is_new, max((is_new << 62) + abs(allocated_bytes)),
+    -- max() picks the site that stands for a key: one of this run if there is any, and as in `memq diff`.
+    SELECT id, is_new, max(printf('%d%20d%20d%20d', is_new, abs(live_bytes), abs(allocated_bytes), (1 << 62) - id)),
            CASE sum(is_new) WHEN 0 THEN 'gone' WHEN count(*) THEN 'new' END AS status,
            sum(live_bytes) AS live, sum(allocated_bytes) AS allocated, sum(allocs) AS allocations,
            sum(bytes_at_peak) AS peak

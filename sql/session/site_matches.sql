@@ -1,7 +1,7 @@
 -- Says which sites are to be compared when the profile and its baseline differ in depth: those that have one `key`.
 -- A site of one may stand for several of the other, so sites are grouped by the calls that both have.
 -- memq/client/baseline.c defines _site_routes.
-CREATE TEMP VIEW site_matches AS
+CREATE TEMP VIEW _site_matches AS
 WITH numbered AS MATERIALIZED (
     -- Lines move between builds, so they count only by their order.
     SELECT is_baseline, site_id, fingerprint, is_deeper,
@@ -40,3 +40,7 @@ SELECT is_baseline, site_id,
            AND min(is_baseline) OVER whole < max(is_baseline) OVER whole, key, fingerprint) AS key
 FROM paired
 WINDOW whole AS (PARTITION BY key);
+
+-- memq/web/queries.c, whose pages ask again and again, fills this table and points the view at it.
+CREATE TEMP TABLE _kept_matches(is_baseline INTEGER, site_id INTEGER, key TEXT);
+CREATE TEMP VIEW site_matches AS SELECT * FROM _site_matches;

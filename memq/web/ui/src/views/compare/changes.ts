@@ -14,19 +14,21 @@ function change(figure: string): string {
   return figure === 'bytes_at_peak' ? `iif(${HAVE_PEAKS}, ${sum}, NULL)` : sum;
 }
 
+const STANDING = "printf('%20d%20d%20d', live_bytes, allocated_bytes, (1 << 62) - id)";
+
 // Defines `changes`, with a row for each group of matching sites of the :kind, and for each figure F the columns
-// old_F, new_F and F_change. The site `id` stands for its group: the largest by the first figure, in this run if
-// `is_new`, and else in the baseline.
+// old_F, new_F and F_change. The site `id` stands for its group, as in `memq diff`: it is of this run if
+// `is_new`, and else of the baseline.
 export const changesSql = (figures: string[]) => sql`
   matches AS MATERIALIZED (SELECT * FROM site_matches),
   both_runs AS (
-    SELECT key, id, 1 AS is_new, ${figures.join(', ')}
+    SELECT key, id, 1 AS is_new, ${STANDING} AS standing, ${figures.join(', ')}
     FROM matches CROSS JOIN sites ON id = site_id WHERE NOT is_baseline AND kind = :kind
     UNION ALL
-    SELECT key, id, 0, ${figures.join(', ')}
+    SELECT key, id, 0, ${STANDING}, ${figures.join(', ')}
     FROM matches CROSS JOIN baseline.sites ON id = site_id WHERE is_baseline AND kind = :kind),
   changes AS MATERIALIZED (
-    SELECT key, id, is_new, max((is_new << 62) + ifnull(${figures[0]!}, 0)) AS standing,
+    SELECT key, id, is_new, max(is_new || standing) AS standing,
            sum(is_new) AS new_sites, sum(NOT is_new) AS old_sites,
            CASE sum(is_new) WHEN 0 THEN 'gone' WHEN count(*) THEN 'new' END AS presence,
            ${figures
