@@ -39,6 +39,8 @@ int main() {
     sink = kept->key;  // NOLINT(clang-analyzer-unix.Malloc): the leaks are the point.
     std::map<std::string, std::vector<std::string>> table;
     fill_a_table_that_has_a_long_name(table);
+    std::vector<std::atomic<long>> cold(1 << 16);
+    for (size_t i = 0; i < cold.size(); i += 64) cold[i]++;
     int *volatile freed = new int[2];
     delete[] freed;
     sink = freed[0];  // NOLINT(clang-analyzer-cplusplus.NewDelete): so is this error.

@@ -30,7 +30,11 @@ int main(void) {
     grows(1000 + 5000 * MORE);
     shrinks(4000 - 3000 * MORE);
     stays(9000);
-    left(100 + 50 * MORE);
+    // It allocates more than `right`, and keeps less.
+    for (int round = 0; round < 2; round++) {
+        left(round ? 100 + 50 * MORE : 500);
+        if (!round) free(last);
+    }
     right(200 + 20 * MORE);
 #ifdef NEW
     comes(700);

@@ -1,8 +1,9 @@
 import { useMemo, useState } from 'preact/hooks';
 import { Change } from '../components/change';
+import { GONE } from '../components/declarations';
 import { Figure } from '../components/figure';
 import { abridge } from '../core/abridge';
-import { format } from '../core/format';
+import { baseName, format } from '../core/format';
 import type { Unit } from '../core/format';
 import { firstPages, go, here, href } from '../core/route';
 import { layOut, neighbour, stepsOf } from './flame_tree';
@@ -15,6 +16,12 @@ const shade = (name: string) =>
   [...name].reduce((hash, letter) => (31 * hash + letter.charCodeAt(0)) % 97, 7) / 97;
 
 const changeOf = ({ before = 0, after = 0 }: FlameRow) => after - before;
+
+// What tells a box from others of its name.
+function whichOf({ id, file, line }: Box): string | undefined {
+  if (file) return line ? `${baseName(file)}:${line}` : file;
+  return id && (id.startsWith(GONE) ? 'in the baseline' : `#${id}`);
+}
 
 function Figures({
   box: { kind, row, value },
@@ -50,13 +57,20 @@ function Figures({
 }
 
 // Only the box that was clicked has a link, since the pointer crosses others on its way there.
-function Name({ box: { kind, name }, isRoot }: { box: Box; isRoot: boolean }) {
-  return isRoot && (kind === 'function' || kind === 'runtime') ? (
-    <a class="name" href={href('function', { name })} title={name}>
-      {name}
-    </a>
-  ) : (
-    <span class="name">{name}</span>
+function Name({ box, isRoot }: { box: Box; isRoot: boolean }) {
+  const { kind, name, id, file, line } = box;
+  const hasPage = (kind === 'function' || kind === 'runtime') && !id?.startsWith(GONE);
+  return (
+    <span class="place">
+      {isRoot && hasPage ? (
+        <a class="name" href={href('function', { name, id, file, line })} title={name}>
+          {name}
+        </a>
+      ) : (
+        <span class="name">{name}</span>
+      )}
+      {whichOf(box) && <span class="source-link">{whichOf(box)}</span>}
+    </span>
   );
 }
 
@@ -133,7 +147,7 @@ export function FlameGraph({ rows, unit, search, selfLabel }: FlameProps) {
               '--shade': shade(box.name),
               '--trend': trend(box),
             }}
-            title={`${box.name}: ${describe(box)}`}
+            title={`${box.name}: ${describe(box)}${whichOf(box) ? ` (${whichOf(box)})` : ''}`}
             onClick={() => go({ ...firstPages(), zoom: box.row.path })}
             onFocus={() => point(box.key)}
             onMouseMove={() => point(box.key)}

@@ -1,8 +1,10 @@
 // From weighted paths to the boxes of a flame graph. A path is a string of steps, each of them a character
-// for its kind, a name, and END.
+// for its kind, a name, and END. Where others have that name, an id, a line and a file follow it, each after FIELD.
+import { joinNamesake } from '../components/declarations';
 import { sql, sumOf } from '../core/sql';
 
 const KINDS = ['function', 'runtime', 'loop', 'module', 'file'] as const;
+const FIELD = 30;
 const END = 31;
 export const FINEST = 400; // A box narrower than this part of the graph is pruned.
 
@@ -11,27 +13,58 @@ export type Kind = (typeof KINDS)[number];
 export const step = (kind: Kind, name: string) =>
   `char(${KINDS.indexOf(kind) + 1}) || ${name} || char(${END})`;
 
-// The path of the stack of a site `s`, from the table `frames` of its profile.
+// What follows a name in a step, if `isShared`.
+export const identity = (isShared: string, id: string, line: string, file: string) =>
+  `iif(${isShared}, ${[id, line, file].map((field) => `char(${FIELD}) || ifnull(${field}, '')`).join(' || ')}, '')`;
+
+const FRAME = `f.function || ${identity('n.name NOTNULL', 'n.id', 'n.line', 'n.file')}`;
+
+// The path of the stack of a site `s`, from the table `frames` of its profile. It needs that profile's
+// namesakes, of components/declarations.ts.
 export const stackPath = (frames: string, up: boolean, own: boolean) => sql`
   (SELECT ifnull(group_concat(step, ''), '') FROM (
-    SELECT iif(f.in_runtime, ${step('runtime', 'f.function')},
-               ${step('function', 'f.function')}) AS step
-    FROM ${frames} f WHERE f.stack_id = s.stack_id AND NOT f.in_allocator${own ? ' AND NOT f.in_runtime' : ''}
+    SELECT iif(f.in_runtime, ${step('runtime', FRAME)},
+               ${step('function', FRAME)}) AS step
+    FROM ${frames} f ${joinNamesake(frames === 'frames' ? 'namesakes' : 'old_namesakes')}
+    WHERE f.stack_id = s.stack_id AND NOT f.in_allocator${own ? ' AND NOT f.in_runtime' : ''}
     ORDER BY f.depth${up ? '' : ' DESC'}))`;
 
 export const isUnderZoom = (path: string) => `substr(${path}, 1, length(:zoom)) = :zoom`;
 
-export function stepsOf(path: string): { kind: Kind; name: string; path: string }[] {
+// Whether a name on the path has :search in it.
+const IS_MATCHED = sql`
+  instr(lower(path), lower(:search)) AND EXISTS (
+    WITH RECURSIVE tails(tail) AS (
+      SELECT lower(path) UNION ALL SELECT substr(tail, instr(tail, char(${END})) + 1) FROM tails
+      WHERE instr(tail, char(${FIELD})) AND instr(tail, char(${END})))
+    SELECT 1 FROM tails WHERE instr(tail, lower(:search)) BETWEEN 1 AND instr(tail || char(${FIELD}), char(${FIELD})))`;
+
+interface Step {
+  kind: Kind;
+  name: string;
+  id?: string;
+  line?: string;
+  file?: string;
+  path: string;
+}
+
+export function stepsOf(path: string): Step[] {
   let prefix = '';
   const end = String.fromCharCode(END);
   return path
     .split(end)
     .slice(0, -1)
-    .map((text) => ({
-      kind: KINDS[text.charCodeAt(0) - 1] ?? 'function',
-      name: text.slice(1),
-      path: (prefix += text + end),
-    }));
+    .map((text) => {
+      const [name = '', id, line, file] = text.slice(1).split(String.fromCharCode(FIELD));
+      return {
+        kind: KINDS[text.charCodeAt(0) - 1] ?? 'function',
+        name,
+        id,
+        line,
+        file,
+        path: (prefix += text + end),
+      };
+    });
 }
 
 export interface FlameRow {
@@ -70,7 +103,7 @@ export const flameSql = (source: string, sums: string[] = []) => sql`
   running AS (
     SELECT node, parent, side, sum(value) OVER so_far AS value, sum(matched) OVER so_far AS matched${each(sums, (name) => `sum(${name}) OVER so_far AS ${name}`)}
     FROM (SELECT path, NULL AS node, NULL AS parent, 1 AS side, value,
-                 iif(instr(lower(path), lower(:search)), value, 0) AS matched${each(sums, String)} FROM paths
+                 iif(${IS_MATCHED}, value, 0) AS matched${each(sums, String)} FROM paths
           UNION ALL SELECT path, path, parent, 0, 0, 0${each(sums, () => '0')} FROM candidates
           UNION ALL SELECT path, path, parent, 2, 0, 0${each(sums, () => '0')} FROM candidates
           UNION ALL SELECT path || char(${END}), path, parent, 3, 0, 0${each(sums, () => '0')} FROM candidates)
@@ -84,10 +117,9 @@ export const flameSql = (source: string, sums: string[] = []) => sql`
   FROM nodes n LEFT JOIN (SELECT parent, sum(total) AS total FROM nodes GROUP BY parent) c ON c.parent = n.path
   ORDER BY n.path`;
 
-export interface Box {
+export interface Box extends Omit<Step, 'kind' | 'path'> {
   key: string;
   kind: Kind | 'pruned' | 'all';
-  name: string;
   row: FlameRow; // A pruned box has its parent's.
   value: number;
   start: number; // In the metric's unit.
@@ -100,12 +132,10 @@ export function layOut(rows: FlameRow[]): Box[] {
   const open = new Map<string, { next: number; depth: number }>();
   for (const row of rows) {
     const steps = stepsOf(row.path);
-    const { kind, name } = steps.at(-1) ?? { kind: 'all' as const, name: 'All' };
     const parent = open.get(steps.at(-2)?.path ?? '') ?? { next: 0, depth: -1 };
     const box = {
+      ...(steps.at(-1) ?? { kind: 'all' as const, name: 'All' }),
       key: row.path,
-      kind,
-      name,
       row,
       value: row.total,
       start: parent.next,

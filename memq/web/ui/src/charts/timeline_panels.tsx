@@ -13,19 +13,23 @@ import type { Phase, Series, TimeChartProps } from './time_chart';
 export type ChartProps = FrameProps &
   Pick<TimeChartProps, 'height' | 'range' | 'moment' | 'onZoom' | 'onPick'>;
 
-// A site's top is where its band of the stack ends.
+// A site's top is where its band of the stack ends. A moment lists only its largest sites, but another is known to hold
+// nothing if what they leave of the heap is too little for one of its blocks.
 const stacked = (moments: string) => sql`
   WITH ${moments},
   leaders AS MATERIALIZED (
     SELECT site_id FROM moment_sites WHERE at BETWEEN ifnull(:from, 0) AND ifnull(:to, at)
     GROUP BY site_id ORDER BY max(live_bytes) DESC, sum(live_bytes) DESC, site_id LIMIT ${PALETTE.length}),
   named AS MATERIALIZED (
-    SELECT id, place(function, file, line) AS place FROM sites WHERE id IN leaders),
-  bands AS MATERIALIZED (SELECT at, site_id, live_bytes FROM moment_sites WHERE site_id IN leaders)
-  SELECT t.at, t.live_bytes, t.max_live_bytes, n.id AS site_id, n.place, b.live_bytes AS site_bytes,
+    SELECT id, place(function, file, line) AS place, min_size FROM sites WHERE id IN leaders),
+  bands AS MATERIALIZED (SELECT at, site_id, live_bytes FROM moment_sites WHERE site_id IN leaders),
+  listed AS MATERIALIZED (SELECT at, sum(live_bytes) AS bytes FROM moment_sites GROUP BY at)
+  SELECT t.at, t.live_bytes, t.max_live_bytes, n.id AS site_id, n.place,
+         ifnull(b.live_bytes, iif(t.live_bytes - ifnull(l.bytes, 0) < max(n.min_size, 1), 0, NULL)) AS site_bytes,
          total(b.live_bytes) OVER (PARTITION BY t.at ORDER BY n.id) AS top,
          t.live_bytes - total(b.live_bytes) OVER (PARTITION BY t.at) AS other_bytes
-  FROM moments t LEFT JOIN named n LEFT JOIN bands b ON b.at = t.at AND b.site_id = n.id
+  FROM moments t LEFT JOIN listed l ON l.at = t.at
+  LEFT JOIN named n LEFT JOIN bands b ON b.at = t.at AND b.site_id = n.id
   ORDER BY t.at, n.id`;
 
 interface Band {

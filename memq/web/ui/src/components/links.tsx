@@ -20,11 +20,11 @@ export function SourceLink({ file, line }: { file: Maybe; line?: Maybe }) {
   );
 }
 
-// A machine function is known by its id, and any function by one of its lines.
-export function FunctionLink({ name, id, file, line }: Record<string, Maybe>) {
+// A machine function is known by its id, and any function by one of its lines or addresses.
+export function FunctionLink({ name, id, file, line, address }: Record<string, Maybe>) {
   if (typeof name !== 'string') return <Figure value={null} unit="plain" />;
   return (
-    <a class="name" href={href('function', { name, id, file, line })} title={name}>
+    <a class="name" href={href('function', { name, id, file, line, address })} title={name}>
       {abridge(name)}
     </a>
   );
@@ -33,9 +33,10 @@ export function FunctionLink({ name, id, file, line }: Record<string, Maybe>) {
 // `prefix` picks among a row's several places, as in source_function.
 export function Place({ row, prefix = '' }: { row: Row; prefix?: string }) {
   const [file, line] = [row[`${prefix}file`], row[`${prefix}line`]];
+  const which = file || prefix ? { file, line } : { id: row.function_id, address: row.frame_address };
   return (
     <span class="place">
-      <FunctionLink name={row[`${prefix}function`]} file={file} line={line} />
+      <FunctionLink name={row[`${prefix}function`]} {...which} />
       <SourceLink file={file} line={line} />
     </span>
   );
@@ -116,5 +117,8 @@ export function choosing(base: Column, state: (row: Row) => State): Column {
 // What siteColumn needs, for rows with a site_id.
 export const withSite = (rows: string) =>
   `SELECT r.*, s.function, s.file, s.line\nFROM (\n  ${rows.replaceAll('\n', '\n  ')}\n) r LEFT JOIN sites s ON s.id = r.site_id`;
+
+// For rows with a function_id. Without debug info, only that keeps functions of one name apart.
+export const BY_PLACE = 'function, file, line, iif(file IS NULL, function_id, NULL)';
 
 export const PLACE_SEARCH = ['function', "file || ':' || line"];

@@ -8,7 +8,7 @@ import type { FrameProps } from './panel';
 // A call stack, innermost frame first. `of` is a query for its id.
 export function Stack({ of, params, ...frame }: FrameProps & { of: string; params: Params }) {
   const text = sql`
-    SELECT depth, function, file, line, module, inlined, in_runtime, in_allocator
+    SELECT depth, function, file, line, module, address AS frame_address, inlined, in_runtime, in_allocator
     FROM frames
     WHERE stack_id = (${of})
     ORDER BY depth`;

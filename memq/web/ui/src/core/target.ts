@@ -9,7 +9,7 @@ const POLL_MS = 1000;
 export interface Target {
   status: Status;
   analyses: ReadonlySet<string>;
-  tables: ReadonlySet<string>; // An earlier format has fewer.
+  tables: ReadonlySet<string>; // An earlier format has fewer. Those of a baseline start with `baseline.`.
   scripts: Script[];
 }
 
@@ -22,12 +22,18 @@ function names(result: Result | undefined): Set<string> {
   return new Set(result.rows.flat() as string[]);
 }
 
+const tablesIn = (schema: string) =>
+  `SELECT '${schema}' || name FROM ${schema}_tables WHERE unavailable IS NULL`;
+
+// Another pid is another run, which has replaced the profile.
+const dataOf = (status?: Status) => JSON.stringify([status?.pid, status?.baseline]);
+
 async function load(backend: Backend, status: Status): Promise<Target> {
   const [scripts, [analyses, tables]] = await Promise.all([
     backend.scripts(),
     backend.query([
       { sql: 'SELECT name FROM analyses WHERE enabled' },
-      { sql: 'SELECT name FROM _tables WHERE unavailable IS NULL' },
+      { sql: tablesIn('') + (status.baseline ? ` UNION ALL ${tablesIn('baseline.')}` : '') },
     ]),
   ]);
   return { status, scripts, analyses: names(analyses), tables: names(tables) };
@@ -50,9 +56,10 @@ export function useTarget(backend: Backend, scheduler: Scheduler) {
     before.busy = true;
     try {
       const status = await backend.status();
-      // Another pid is another run, which has replaced the profile.
       const now =
-        before.target?.status.pid === status.pid ? { ...before.target, status } : await load(backend, status);
+        before.target && dataOf(before.target.status) === dataOf(status)
+          ? { ...before.target, status }
+          : await load(backend, status);
       const changed = JSON.stringify(now.status) !== JSON.stringify(before.target?.status);
       const clock = await stoppedAt(backend, status);
       known.current = { target: now, clock };

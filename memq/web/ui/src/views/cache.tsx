@@ -2,7 +2,7 @@ import { labelled, text } from '../components/columns';
 import { Tabs } from '../components/controls';
 import { Facts } from '../components/facts';
 import { Grid } from '../components/grid';
-import { functionColumn, PLACE_SEARCH, placeColumn, siteColumn } from '../components/links';
+import { BY_PLACE, functionColumn, PLACE_SEARCH, placeColumn, siteColumn } from '../components/links';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { useChoice } from '../core/route';
@@ -17,9 +17,9 @@ const CODE = {
     columns: [placeColumn(), ...MISSES],
     search: PLACE_SEARCH,
     from: sql`
-      SELECT function, line, file,
+      SELECT function, line, file, function_id,
              ${SUMS}
-      FROM line_misses GROUP BY function, file, line`,
+      FROM line_misses GROUP BY ${BY_PLACE}`,
   },
   by_function: {
     columns: [functionColumn('function', 'function_id'), ...MISSES],

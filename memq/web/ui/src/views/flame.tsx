@@ -1,7 +1,8 @@
 import { FlameGraph } from '../charts/flame_graph';
-import { FINEST, flameSql, isUnderZoom, stackPath, step } from '../charts/flame_tree';
+import { FINEST, flameSql, identity, isUnderZoom, stackPath, step } from '../charts/flame_tree';
 import type { FlameRow } from '../charts/flame_tree';
 import { Filter, Search, Select, Tabs, Toggle } from '../components/controls';
+import { useNamesakes } from '../components/declarations';
 import { siteColumn, withSite } from '../components/links';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
@@ -14,17 +15,30 @@ import { describeMetric, SITE_KINDS, SITE_METRICS } from './metrics';
 const METRICS = [...SITE_METRICS, 'instructions'] as const;
 export const DIRECTIONS = ['top_down', 'bottom_up'] as const;
 
-const allocationStacks = (metric: string, up: boolean, own: boolean) => sql`
+const allocationStacks = (namesakes: string, metric: string, up: boolean, own: boolean) => sql`
+  ${namesakes},
   weighted AS MATERIALIZED (
     SELECT id, ${metric} AS value,
            ${stackPath('frames', up, own)} AS path
     FROM sites s WHERE kind = :kind AND ${metric} > 0)`;
 
+const isShared = (name: string) =>
+  `${name} IN (SELECT name FROM functions GROUP BY name HAVING count(*) > 1)`;
+
+const machineStep = (name: string, id: string) =>
+  step('function', `${name} || ${identity(isShared(name), id, 'line', 'file')}`);
+
+// Of a column of `functions` that holds a path.
+function pathStep(kind: 'module' | 'file', name: string) {
+  const sharedNames = `SELECT short_path(${kind}) FROM functions GROUP BY 1 HAVING count(DISTINCT ${kind}) > 1`;
+  return step(kind, `${name} || ${identity(`${name} IN (${sharedNames})`, 'NULL', 'NULL', kind)}`);
+}
+
 const contextStacks = (up: boolean) => sql`
   steps AS MATERIALIZED (
     SELECT id, parent_id, instructions,
            iif(kind = 'loop', ${step('loop', "'loop in ' || place(function, file, line)")},
-               ${step('function', 'function')}) AS step
+               ${machineStep('function', 'function_id')}) AS step
     FROM contexts),
   tree(id, path, value) AS (
     SELECT id, step, instructions FROM steps WHERE parent_id IS NULL
@@ -35,9 +49,9 @@ const contextStacks = (up: boolean) => sql`
 
 const BREAKDOWN = sql`
   weighted AS (
-    SELECT ${step('module', "ifnull(short_path(module), 'generated code')")}
-           || ifnull(${step('file', 'short_path(file)')}, '')
-           || ${step('function', 'name')} AS path,
+    SELECT ${pathStep('module', "ifnull(short_path(module), 'generated code')")}
+           || ifnull(${pathStep('file', 'short_path(file)')}, '')
+           || ${machineStep('name', 'id')} AS path,
            instructions AS value
     FROM functions WHERE instructions > 0)`;
 
@@ -60,7 +74,7 @@ export function Flame() {
   const hasContexts = useSession().analyses.has('loops');
   const of = metric !== 'instructions' ? 'sites' : hasContexts ? 'contexts' : 'breakdown';
   const source = {
-    sites: allocationStacks(metric, up, own),
+    sites: allocationStacks(useNamesakes(), metric, up, own),
     contexts: contextStacks(up),
     breakdown: BREAKDOWN,
   }[of];

@@ -18,9 +18,11 @@ const FIGURES = ['instructions', 'total_instructions', 'calls', ...ACCESSES];
 const namesakesIn = (declarations: string) => sql`
   WITH declared AS MATERIALIZED (SELECT * FROM (${declarations}) WHERE name = :name)
   SELECT f.id, signature, module, d.file, d.line, d.end_line, (SELECT count(*) FROM declared) AS declarations,
+         address, (SELECT min(address) FROM functions WHERE name = :name AND address > f.address) AS end_address,
          ${FIGURES.join(', ')}
   FROM declared d LEFT JOIN functions f ON f.name = :name AND f.file IS d.file AND f.line IS d.line
-  ORDER BY f.id = :id DESC NULLS LAST, d.file IS :file AND :line >= d.line AND :line < d.end_line DESC NULLS LAST,
+  ORDER BY f.id IS ifnull(:id, -1) DESC, iif(d.file IS NULL AND address <= :address, address, 0) DESC,
+           ifnull(d.file = :file AND :line >= d.line AND :line < d.end_line, 0) DESC,
            d.file IS :file DESC, total_instructions DESC, f.id, d.file, d.line`;
 
 interface Namesake {
@@ -30,6 +32,8 @@ interface Namesake {
   file: string | null;
   line: number | null;
   end_line: number;
+  address: number | null;
+  end_address: number | null;
   declarations: number;
 }
 
@@ -104,7 +108,11 @@ function Copies({ where, params }: { where: string; params: Params }) {
   );
 }
 
-// A condition on a Place. Without debug info, only a stack's frames can tell by their module.
+// Without debug info, a stack's frames can still tell functions of one name apart.
+const IN_ITS_CODE =
+  'module IS :module AND address >= ifnull(:address, 0) AND address < ifnull(:end_address, address + 1)';
+
+// A condition on a Place.
 function placesOf(chosen: Namesake | undefined): string {
   if (!chosen || chosen.declarations === 1) return 'function = :name';
   if (chosen.file === null) return 'function = :name AND file IS NULL';
@@ -113,13 +121,20 @@ function placesOf(chosen: Namesake | undefined): string {
 
 export function FunctionPage() {
   const name = useText('name') ?? '';
-  const asked = { name, id: useNumber('id'), file: useText('file'), line: useNumber('line') };
+  const asked = {
+    name,
+    id: useNumber('id'),
+    file: useText('file'),
+    line: useNumber('line'),
+    address: useNumber('address'),
+  };
   const namesakes = query(namesakesIn(useDeclarations()), asked);
   const { rows, loading } = useQuery<Namesake>(namesakes);
   if (loading) return <Loading />;
   const [chosen, ...others] = rows ?? [];
   const { id = null, file = null, line = null, end_line = null, module = null } = chosen ?? {};
-  const params = { name, id, file, line, end_line, module };
+  const { address = null, end_address = null } = chosen ?? {};
+  const params = { name, id, file, line, end_line, module, address, end_address };
   const places = placesOf(chosen);
   const where = `(function_id = :id OR ${places} AND function_id NOT IN (SELECT id FROM functions WHERE name = :name))`;
   return (
@@ -148,12 +163,15 @@ export function FunctionPage() {
         sort="instructions"
         columns={[placeColumn(), 'instructions', ...ACCESSES]}
         from={sql`
-          SELECT function, line, file, sum(instructions) AS instructions,
+          SELECT function, line, file, function_id, sum(instructions) AS instructions,
                  ${SUMMED_ACCESSES}
           FROM lines WHERE ${where} GROUP BY function, file, line`}
       />
       <TouchedMemory from={`accesses WHERE ${where}`} params={params} />
-      <SitesThrough where={chosen && !file ? `${places} AND module IS :module` : places} params={params} />
+      <SitesThrough
+        where={others.length && !file ? `${places} AND ${IN_ITS_CODE}` : places}
+        params={params}
+      />
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { ACCESSES, column, labelled } from '../components/columns';
 import { Select, Tabs } from '../components/controls';
-import { useDeclarations } from '../components/declarations';
+import { joinNamesake, useNamesakes } from '../components/declarations';
 import { functionColumn, FunctionLink, moduleColumn, placeColumn, SourceLink } from '../components/links';
 import { Table } from '../components/table';
 import { unitOf } from '../core/format';
@@ -42,7 +42,7 @@ function Execution() {
 }
 
 function Heap() {
-  const declarations = useDeclarations();
+  const namesakes = useNamesakes();
   const metric = useChoice('metric', SITE_METRICS);
   const unit = unitOf(metric);
   return (
@@ -68,17 +68,14 @@ function Heap() {
       from={sql`
         WITH counted AS MATERIALIZED (
           SELECT id, stack_id, function, file, line, ${metric} AS value FROM sites WHERE kind = 'heap' AND ${metric} > 0),
-        declared AS MATERIALIZED (${declarations}),
-        namesakes AS MATERIALIZED (
-          SELECT * FROM declared WHERE name IN (SELECT name FROM declared GROUP BY name HAVING count(*) > 1))
-        SELECT function, file, line, sum(value) AS total, sum(value * is_place) AS self, count(*) AS sites
-        FROM (SELECT s.id, f.function, n.file, n.line, s.value,
+        ${namesakes}
+        SELECT function, file, line, function_id, sum(value) AS total, sum(value * is_place) AS self, count(*) AS sites
+        FROM (SELECT s.id, f.function, n.file, n.line, n.id AS function_id, s.value,
                      max(s.function = f.function AND s.file IS f.file AND s.line IS f.line) AS is_place
               FROM counted s CROSS JOIN frames f ON f.stack_id = s.stack_id
-              LEFT JOIN namesakes n
-                ON n.name = f.function AND n.file = f.file AND f.line >= n.line AND f.line < n.end_line
-              GROUP BY 1, 2, 3, 4)
-        GROUP BY function, file, line`}
+              ${joinNamesake()}
+              GROUP BY 1, 2, 3, 4, 5)
+        GROUP BY function, file, line, function_id`}
       empty="Nothing counts for this metric."
       note="Total covers each site with the function on its stack, once. Self covers the sites that are named after it."
     />

@@ -2,7 +2,7 @@ import { ACCESSES, SUMMED_ACCESSES, tag, text, wideText } from '../components/co
 import type { Column } from '../components/columns';
 import { Filter, Tabs } from '../components/controls';
 import { useLibcFilter } from '../components/libc';
-import { choosing, idColumn, moduleColumn, placeColumn, SourceLink } from '../components/links';
+import { BY_PLACE, choosing, idColumn, moduleColumn, placeColumn, SourceLink } from '../components/links';
 import { Notices } from '../components/notices';
 import { Table } from '../components/table';
 import { useChoice, useNumber, useText } from '../core/route';
@@ -56,8 +56,8 @@ export function Globals() {
           tools={<Filter clears={{ id: null, name: null }}>{name}</Filter>}
           empty="Nothing read or wrote it."
           from={sql`
-            SELECT function, line, file, ${SUMMED_ACCESSES}
-            FROM variable_accesses WHERE variable_id = :id GROUP BY function, file, line`}
+            SELECT function, line, file, function_id, ${SUMMED_ACCESSES}
+            FROM variable_accesses WHERE variable_id = :id GROUP BY ${BY_PLACE}`}
         />
       )}
       <Table

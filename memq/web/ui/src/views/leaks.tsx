@@ -8,7 +8,7 @@ import { idColumn, PLACE_SEARCH, siteColumn, withSite } from '../components/link
 import { useIsUnscanned } from '../components/notices';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
-import { here, useChoice, useNumber } from '../core/route';
+import { firstPages, here, useChoice, useNumber } from '../core/route';
 import { useQuery, useSession } from '../core/session';
 import { query, sql } from '../core/sql';
 
@@ -24,9 +24,13 @@ const TOTALS = sql`
                    ELSE 'There was no scan, since the program was killed or replaced.' END AS meaning
   FROM leaks GROUP BY kind ORDER BY kind`;
 
-const RETAINERS = sql`
+const OF_KIND = 'SELECT object_id FROM leaks WHERE kind = :kind AND object_id IS NOT NULL';
+
+// Of one kind, they are those that no block of that kind holds.
+const retainers = (isOfKind: boolean) => sql`
   SELECT object_id, site_id, function, file, line, kind, root, size, retained_bytes
-  FROM leaks WHERE held_by IS NULL AND object_id IS NOT NULL AND retained_bytes IS NOT NULL`;
+  FROM leaks WHERE object_id IS NOT NULL AND retained_bytes IS NOT NULL
+    AND ${isOfKind ? `kind = :kind AND (held_by IS NULL OR held_by NOT IN (${OF_KIND}))` : 'held_by IS NULL'}`;
 
 // The largest block of the worst kind. An HTML report leaves out the ids of some.
 const WORST = sql`
@@ -54,7 +58,7 @@ function Details() {
         params={{ kind }}
         sort="bytes"
         search={PLACE_SEARCH}
-        tools={<Tabs name="kind" label="Kind" choices={KINDS} resets={{ object: null }} />}
+        tools={<Tabs name="kind" label="Kind" choices={KINDS} resets={{ ...firstPages(), object: null }} />}
         chosen={(row) => row.object_id === object}
         columns={[siteColumn(), CALLERS_COLUMN, tag('kind'), 'bytes', 'objects', PATH]}
         select={`*,\n${CALLERS} AS callers`}
@@ -69,7 +73,8 @@ function Details() {
         title="Blocks that keep the most alive"
         cost="scan"
         sort="retained_bytes"
-        from={RETAINERS}
+        params={{ kind }}
+        from={retainers(kind !== 'all')}
         empty={unscanned ? 'Unknown, since there was no scan.' : 'None is known.'}
         columns={[
           idColumn('object_id', 'object', 'Object'),

@@ -1,7 +1,7 @@
 import { SizeHistogram } from '../charts/histogram';
 import { ACCESSES, column, SUMMED_ACCESSES, text } from '../components/columns';
 import { Figure } from '../components/figure';
-import { Place, PLACE_SEARCH, placeColumn } from '../components/links';
+import { BY_PLACE, Place, PLACE_SEARCH, placeColumn } from '../components/links';
 import { Stack } from '../components/stack';
 import { Subject } from '../components/subject';
 import { Table } from '../components/table';
@@ -35,13 +35,17 @@ const NAMES = [
   text('allocator'),
   column({
     ...text('type'),
-    cell: ({ type }) =>
-      type ? <a href={href('types', { name: type })}>{type}</a> : <Figure value={null} unit="plain" />,
+    cell: ({ id, type }) =>
+      type ? (
+        <a href={href('types', { name: type, site: id })}>{type}</a>
+      ) : (
+        <Figure value={null} unit="plain" />
+      ),
   }),
 ];
 
 const SUMMARY = sql`
-  SELECT function, file, line, kind, allocator, type,
+  SELECT id, function, file, line, kind, allocator, type,
          ${FIGURES.join(', ')}
   FROM sites WHERE id = :id`;
 
@@ -70,8 +74,8 @@ export function Site() {
             columns={[placeColumn(), ...ACCESSES]}
             empty="Nothing read or wrote them."
             from={sql`
-          SELECT function, line, file, ${SUMMED_ACCESSES}
-          FROM accesses WHERE site_id = :id GROUP BY function, file, line`}
+          SELECT function, line, file, function_id, ${SUMMED_ACCESSES}
+          FROM accesses WHERE site_id = :id GROUP BY ${BY_PLACE}`}
           />
           {hasMisses && (
             <Table
@@ -81,8 +85,8 @@ export function Site() {
               sort="d1_read_misses"
               columns={[placeColumn(), ...MISSES]}
               from={sql`
-                SELECT function, line, file, ${MISSES.map(sumOf).join(', ')}
-                FROM access_misses WHERE site_id = :id GROUP BY function, file, line`}
+                SELECT function, line, file, function_id, ${MISSES.map(sumOf).join(', ')}
+                FROM access_misses WHERE site_id = :id GROUP BY ${BY_PLACE}`}
             />
           )}
           <ObjectTable where="site_id = :id" params={{ id }} />

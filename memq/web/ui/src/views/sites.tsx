@@ -3,6 +3,7 @@ import { ACCESSES, column } from '../components/columns';
 import { Filter, Select, Tabs } from '../components/controls';
 import { PLACE_SEARCH, placeColumn, siteColumn } from '../components/links';
 import { Table } from '../components/table';
+import { baseName } from '../core/format';
 import { href, useChoice, useNumber, useText } from '../core/route';
 import { sql, sumOf } from '../core/sql';
 import { SITE_KINDS } from './metrics';
@@ -27,7 +28,7 @@ const SITE_COUNT = column({
   key: 'sites',
   cell: (row) => (
     <a
-      href={href('sites', { kind: row.kind, function: row.function, line: row.line })}
+      href={href('sites', { kind: row.kind, function: row.function, file: row.file, line: row.line })}
       data-value={String(row.sites)}
     >
       {row.sites}
@@ -41,9 +42,10 @@ export function Sites() {
   const params = {
     kind: useChoice('kind', SITE_KINDS),
     function: useText('function'),
+    file: useText('file'),
     line: useNumber('line'),
   };
-  const where = `kind = :kind${params.function ? ' AND function = :function AND line IS :line' : ''}`;
+  const where = `kind = :kind${params.function ? ' AND function = :function AND file IS :file AND line IS :line' : ''}`;
   const stacks = {
     from: `SELECT id AS site_id, * FROM sites WHERE ${where}`,
     select: `site_id, function, file, line, ${figures.join(', ')},\n${CALLERS} AS callers`,
@@ -61,9 +63,9 @@ export function Sites() {
   const tools = (
     <>
       {params.function && (
-        <Filter clears={{ function: null, line: null }}>
+        <Filter clears={{ function: null, file: null, line: null }}>
           {params.function}
-          {params.line && `, line ${params.line}`}
+          {params.file && `, ${baseName(params.file)}:${params.line}`}
         </Filter>
       )}
       <Select name="kind" label="Kind of memory" choices={SITE_KINDS} />

@@ -17,23 +17,31 @@ import type { Margin } from '../editor/source_text';
 
 type Line = Record<string, number> & { line: number };
 
-// The rows of `lines` or `accesses`, and those of the library code that was inlined into a line.
-const withInlined = (table: 'lines' | 'accesses', hasInlined: boolean) => {
-  if (!hasInlined) return table;
-  const figures = table === 'lines' ? 'instructions' : 'site_id, object_kind';
-  const columns = `function, file, line, ${figures}, reads, writes`;
+// For each table: the one that has inlined library code at the program's own lines, the columns to take, and its rows.
+const INLINED = {
+  lines: ['inlined_work', 'instructions, reads, writes', ''],
+  accesses: ['inlined_work', 'site_id, object_kind, reads, writes', ' WHERE object_kind IS NOT NULL'],
+  line_misses: ['inlined_misses', 'd1_read_misses, d1_write_misses', ''],
+  variable_accesses: ['inlined_variable_accesses', 'variable_id, variable, reads, writes', ''],
+  field_accesses: ['inlined_field_accesses', 'type_id, type, field, byte_offset, reads, writes', ''],
+} as const;
+
+// The rows of a table, and those of the library code that was inlined into a line.
+function useWithInlined(table: keyof typeof INLINED): string {
+  const [inlined, columns, where] = INLINED[table];
+  if (!useSession().tables.has(inlined)) return table;
   return sql`
-    (SELECT ${columns} FROM ${table} UNION ALL
-     SELECT ${columns} FROM inlined_work${table === 'lines' ? '' : ' WHERE object_kind IS NOT NULL'})`;
-};
+    (SELECT function, file, line, ${columns} FROM ${table} UNION ALL
+     SELECT function, file, line, ${columns} FROM ${inlined}${where})`;
+}
 
 const executedIn = (lines: string) => sql`
   SELECT line, sum(instructions) AS instructions, sum(reads) AS reads, sum(writes) AS writes
   FROM ${lines} WHERE file = :file GROUP BY line`;
 
-const MISSED = sql`
+const missedIn = (misses: string) => sql`
   SELECT line, sum(d1_read_misses + d1_write_misses) AS d1_misses
-  FROM line_misses WHERE file = :file GROUP BY line`;
+  FROM ${misses} WHERE file = :file GROUP BY line`;
 
 const ALLOCATED = sql`
   SELECT line, sum(allocated_bytes) AS allocated_bytes
@@ -41,6 +49,8 @@ const ALLOCATED = sql`
         FROM sites s CROSS JOIN frames f ON f.stack_id = s.stack_id
         WHERE s.kind = 'heap' AND f.file = :file)
   GROUP BY line`;
+
+const AT_THE_LIBRARY = 'This profile has the work of inlined library code at the library’s lines.';
 
 const FILE = column({
   key: 'file',
@@ -87,10 +97,10 @@ function margins(lines: Line[] | undefined, metrics: string[]): Margin[] {
 }
 
 function Text({ file, line, lines }: { file: string; line: number | null; lines: string }) {
-  const { backend } = useSession();
+  const { backend, tables } = useSession();
   const source = useLoaded(useCallback(() => backend.source(file), [backend, file]));
   const executed = useQuery<Line>(query(executedIn(lines), { file })).rows;
-  const missed = useQuery<Line>(query(MISSED, { file })).rows;
+  const missed = useQuery<Line>(query(missedIn(useWithInlined('line_misses')), { file })).rows;
   const allocated = useQuery<Line>(query(ALLOCATED, { file }), 'slow');
   const columns = useMemo(
     () => [
@@ -129,7 +139,7 @@ function Text({ file, line, lines }: { file: string; line: number | null; lines:
       }
       note={
         source.value &&
-        'Allocated is heap memory, and includes what a line’s callees allocate. Instructions, reads and writes include the library code that was inlined into it.'
+        `Allocated is heap memory, and includes what a line’s callees allocate. ${tables.has('inlined_work') ? 'The other figures include the library code that was inlined into it.' : AT_THE_LIBRARY}`
       }
     >
       {body()}
@@ -138,18 +148,19 @@ function Text({ file, line, lines }: { file: string; line: number | null; lines:
 }
 
 function Variables({ file, line }: { file: string; line: number }) {
+  const isWhole = useSession().tables.has('inlined_variable_accesses');
   const used = sql`
     SELECT variable, sum(reads) AS reads, sum(writes) AS writes
-    FROM variable_accesses WHERE file = :file AND line = :line GROUP BY variable_id
+    FROM ${useWithInlined('variable_accesses')} WHERE file = :file AND line = :line GROUP BY variable_id
     UNION ALL
     SELECT type || ': ' || ifnull(field, '(padding)'), sum(reads), sum(writes)
-    FROM field_accesses WHERE file = :file AND line = :line GROUP BY type_id, byte_offset, field
+    FROM ${useWithInlined('field_accesses')} WHERE file = :file AND line = :line GROUP BY type_id, byte_offset, field
     ORDER BY reads DESC, writes DESC`;
   return (
     <Panel
       title="Variables and fields that it accesses"
       half
-      empty="None in its own code. Those of inlined library code are at the library’s lines."
+      empty={isWhole ? undefined : `None in its own code. ${AT_THE_LIBRARY}`}
       query={query(used, { file, line })}
     >
       {(rows) => <Grid rows={rows} columns={[wideText('variable', 'Name'), 'reads', 'writes']} bar="reads" />}
@@ -157,8 +168,9 @@ function Variables({ file, line }: { file: string; line: number }) {
   );
 }
 
-function File({ file, hasInlined }: { file: string; hasInlined: boolean }) {
-  const lines = withInlined('lines', hasInlined);
+function File({ file }: { file: string }) {
+  const lines = useWithInlined('lines');
+  const accesses = useWithInlined('accesses');
   const asked = useNumber('line');
   const hottest = useQuery<Line>(
     query(`${executedIn(lines)} ORDER BY instructions DESC, line LIMIT 1`, { file }),
@@ -174,10 +186,7 @@ function File({ file, hasInlined }: { file: string; hasInlined: boolean }) {
       {line !== null && (
         <>
           <h2 class="section">Line {line}</h2>
-          <TouchedMemory
-            from={`${withInlined('accesses', hasInlined)} WHERE ${code.where}`}
-            params={code.params}
-          />
+          <TouchedMemory from={`${accesses} WHERE ${code.where}`} params={code.params} />
           <SitesThrough {...code} />
           <Variables file={file} line={line} />
         </>
@@ -206,6 +215,5 @@ function File({ file, hasInlined }: { file: string; hasInlined: boolean }) {
 
 export function Source() {
   const file = useText('file');
-  const hasInlined = useSession().tables.has('inlined_work');
-  return file ? <File file={file} hasInlined={hasInlined} /> : <Files />;
+  return file ? <File file={file} /> : <Files />;
 }

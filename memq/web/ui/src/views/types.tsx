@@ -2,7 +2,7 @@ import { cacheLines } from '../charts/cache_lines';
 import { ACCESSES, column, SUMMED_ACCESSES, text, wideText } from '../components/columns';
 import { Filter } from '../components/controls';
 import { heat } from '../components/figure';
-import { choosing, placeColumn, siteColumn } from '../components/links';
+import { BY_PLACE, choosing, placeColumn, siteColumn } from '../components/links';
 import { Notice, Notices } from '../components/notices';
 import { Frame, Message, Panel } from '../components/panel';
 import { Table } from '../components/table';
@@ -19,10 +19,13 @@ const TYPES = sql`
          count(field) AS fields, sum(reads + writes) AS field_accesses
   FROM fields GROUP BY type_id`;
 
-// The one asked for by id or by name, else the busiest.
+// The one asked for by id or by name, else the busiest. Of several with one name, a :site picks its own.
 const CHOSEN = sql`
   SELECT type_id, type FROM fields WHERE type_id = ifnull(:id, type_id) AND type = ifnull(:name, type)
-  GROUP BY type_id ORDER BY sum(reads + writes) DESC, type_id LIMIT 1`;
+  GROUP BY type_id
+  ORDER BY :site NOTNULL AND type_id IN (SELECT type_id FROM field_accesses WHERE site_id = :site) DESC,
+           sum(reads + writes) DESC, type_id
+  LIMIT 1`;
 
 const MEMBERS = sql`
   SELECT byte_offset, bit_offset, field, field_type, size, reads, writes, reads + writes AS accesses
@@ -107,9 +110,9 @@ function Type({ id, name }: { id: number; name: string }) {
         empty="Nothing does."
         columns={[placeColumn(), text('field'), ...ACCESSES]}
         from={sql`
-          SELECT function, line, file, field, ${SUMMED_ACCESSES}
+          SELECT function, line, file, function_id, field, ${SUMMED_ACCESSES}
           FROM field_accesses WHERE type_id = :id${field ? ' AND field = :field' : ''}
-          GROUP BY function, file, line, field`}
+          GROUP BY ${BY_PLACE}, field`}
       />
       <Table
         id="sites"
@@ -128,7 +131,7 @@ function Type({ id, name }: { id: number; name: string }) {
 }
 
 export function Types() {
-  const params = { id: useNumber('id'), name: useText('name') };
+  const params = { id: useNumber('id'), name: useText('name'), site: useNumber('site') };
   const { rows } = useQuery<{ type_id: number; type: string }>(query(CHOSEN, params));
   const chosen = rows?.[0];
   const asked = params.name ?? (params.id === null ? null : `Type #${params.id}`);

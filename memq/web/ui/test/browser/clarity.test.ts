@@ -60,6 +60,16 @@ test('a place leads to its own overload', async () => {
 test('a line has the work of the library code inlined into it', async () => {
   await tab.go(`source?${at('counter++')}`);
   assert.deepEqual(await tab.figures('Memory that it accesses', 'writes'), [700]);
+  assert.deepEqual(await tab.figures('Variables and fields that it accesses', 'writes'), [700, 700]);
+
+  await tab.go(`source?${at('cold[i]++')}`);
+  const [misses] = sqlValues(
+    PROFILE,
+    "SELECT sum(d1_read_misses) FROM access_misses WHERE file GLOB '*/atomic_base.h' AND object_kind = 'heap'",
+  );
+  assert.ok(Number(misses) > 900);
+  const margin = `.margin [data-column=d1_misses][data-line="${lineOf('cold[i]++')}"]`;
+  assert.ok(Number(await page.locator(margin).getAttribute('data-value')) >= Number(misses));
 });
 
 test('after Back, the line that is highlighted is the one that is described', async () => {
@@ -81,6 +91,17 @@ test('leaks of one place have their callers, and the path follows the kind', asy
   await tab.click('Reachable', 'By site');
   const [largest] = sqlValues(PROFILE, "SELECT max(size) FROM leaks WHERE kind = 'reachable'");
   assert.equal((await tab.figures('What holds it', '[data-value]'))[0], largest);
+});
+
+test('the blocks that keep the most alive follow the kind', async () => {
+  for (const kind of ['definite', 'reachable']) {
+    await tab.go(`leaks?kind=${kind}`);
+    const kinds = await tab
+      .panel('Blocks that keep the most alive')
+      .locator('td[data-column=kind]')
+      .allTextContents();
+    assert.deepEqual([...new Set(kinds)], [kind]);
+  }
 });
 
 test('the lifetimes count every block', async () => {

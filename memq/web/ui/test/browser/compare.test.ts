@@ -1,6 +1,6 @@
 // Two builds of tests/programs/two_builds.c, and two moments of one, against `memq diff` and the text report.
 import assert from 'node:assert/strict';
-import { readdirSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -121,8 +121,13 @@ for (const [where, show] of Object.entries({ 'memq web': open, 'a report': openR
   test(`${where} compares across depths`, async () => {
     await show('--baseline=shallow.memq', 'new.memq');
     await agreesWithCommands('shallow.memq', 'new.memq');
-    await tab.go('compare');
+    await tab.go('compare?metric=allocated_bytes');
     await tab.click(/shared/, 'Sites');
+    const diff = JSON.parse(run('memq', 'diff', '--json', 'shallow.memq', 'new.memq')) as Record<
+      string,
+      unknown
+    >[];
+    assert.ok(page.url().endsWith(`id=${String(diff.find((row) => row.bytes_change === 70)?.site)}`));
     await page.getByText('1 before and 2 after').waitFor();
     assert.deepEqual((await tab.figures('Changes since the baseline', 'change'))[1], 70);
   });
@@ -145,6 +150,60 @@ test('a box of the flame graph leads to its function and its sites, by mouse', a
   await page.mouse.move(x + 20, y + 10, { steps: 8 });
   await page.locator('.flame-details a').click();
   assert.match(page.url(), /#\/function\?.*name=main/);
+});
+
+// The old build's lines are elsewhere.
+function profileHelpers(name: string, ...flags: string[]) {
+  const text =
+    (name === 'before' ? '\n'.repeat(20) : '') + readFileSync(`${ROOT}/tests/programs/two_helpers.c`, 'utf8');
+  mkdirSync(join(scratch, name));
+  for (const file of ['a.c', 'b.c']) writeFileSync(join(scratch, name, file), text);
+  compile(`${name}/b.c`, `${name}/b.o`, '-c', '-DOTHER', ...flags);
+  compile(`${name}/a.c`, `${name}/app`, `${name}/b.o`, ...flags);
+  run('memq', 'run', '-q', '--collect=loops', '-o', `${name}.memq`, '--', `${name}/app`);
+  return `${name}.memq`;
+}
+
+const HELPERS = '.flame [title^="helper:"]';
+
+async function assertHelpersLeadToTheirPages(route: string, bytes: number[]) {
+  const found = [];
+  for (const index of [0, 1]) {
+    await tab.go(route);
+    await page.locator(HELPERS).nth(index).dispatchEvent('click');
+    await tab.settle();
+    await tab.click('helper', 'Stacks');
+    found.push(...(await tab.figures('Stacks that allocate through it', 'allocated_bytes')));
+  }
+  assert.deepEqual(found.sort(), bytes, route);
+}
+
+test('functions of one name have their own boxes, links and sites', async () => {
+  const [before, now] = [profileHelpers('before', '-g', '-DOLD'), profileHelpers('now', '-g')];
+  for (const show of [open, openReport]) {
+    await show(`--baseline=${before}`, now);
+    await tab.go('compare?metric=allocated_bytes');
+    assert.deepEqual((await tab.figures('Stacks', HELPERS)).sort(), [100, 300]);
+    await assertHelpersLeadToTheirPages('compare?metric=allocated_bytes', [1000, 3000]);
+    await assertHelpersLeadToTheirPages('flame', [1000, 3000]);
+    await tab.assertSound();
+  }
+  await tab.go('flame?search=b.c');
+  assert.equal((await tab.figures('Stacks', '.flame-matched [data-value]'))[0], 0);
+  await tab.go('sites?group=by_line&sites.search=helper');
+  await tab.click('1', 'Sites');
+  assert.deepEqual(await tab.figures('Sites', 'allocated_bytes'), [3000]);
+
+  await assertHelpersLeadToTheirPages('flame?metric=instructions', [1000, 3000]);
+
+  await open(profileHelpers('bare'));
+  await assertHelpersLeadToTheirPages('flame', [1000, 3000]);
+  await tab.go('functions?show=heap&heap.search=helper&metric=allocated_bytes');
+  assert.deepEqual(await tab.figures('Functions', 'total'), [3000, 1000]);
+  const [site] = sqlValues('bare.memq', 'SELECT id FROM sites WHERE allocated_bytes = 3000');
+  await tab.go(`site?id=${String(site)}`);
+  await tab.click('helper', 'Call stack');
+  assert.deepEqual(await tab.figures('Stacks that allocate through it', 'allocated_bytes'), [3000]);
 });
 
 test('Mark makes a moment the baseline, keeps it private, and leaves nothing', async () => {

@@ -91,6 +91,11 @@ test('an ended run opens on its peak', async () => {
   assert.match(await firstRow('Objects then'), /decode/);
 });
 
+test('the legend has 0 for a site that is known to hold nothing', async () => {
+  const parse = page.locator('.legend li', { hasText: 'parse' });
+  assert.equal(await parse.locator('[data-value]').getAttribute('data-value'), '0');
+});
+
 test('a click on a brief spike, or beside it, names its site', async () => {
   const box = await page.locator('.u-over').boundingBox();
   assert.ok(box);

@@ -5,6 +5,7 @@ import { callersOf } from '../../components/callers';
 import { Change } from '../../components/change';
 import { column, labelled, tag } from '../../components/columns';
 import { Filter, Search, Select, Tabs, Toggle } from '../../components/controls';
+import { useNamesakesOfBoth } from '../../components/declarations';
 import { PLACE_SEARCH } from '../../components/links';
 import { Panel } from '../../components/panel';
 import { Table } from '../../components/table';
@@ -46,6 +47,7 @@ interface Choices {
 
 function ChangedSites({ metric, path, params }: Choices) {
   const show = useChoice('show', SHOWN);
+  const namesakes = useNamesakesOfBoth();
   const unit = unitOf(metric);
   // It sorts by the size of the change, up or down.
   const change = column({
@@ -76,14 +78,14 @@ function ChangedSites({ metric, path, params }: Choices) {
       }
       select={`*, ${ofEitherSite('listed', (frames) => callersOf('s', frames))} AS callers`}
       from={sql`
-        WITH ${changesSql([metric])}
+        WITH ${params.zoom && `${namesakes},\n`}${changesSql([metric])}
         SELECT is_new, id, old_${metric} AS before, new_${metric} AS after, ${metric}_change AS change,
                abs(${metric}_change) AS size,
                coalesce(presence, CASE WHEN ${metric}_change > 0 THEN 'grew' WHEN ${metric}_change < 0 THEN 'shrank' END) AS status,
                ${placeOf('c')}
         FROM changes c
         WHERE ${show === 'changed' ? 'change IS NOT 0' : 'status = :show'}${params.zoom ? ` AND ${isUnderZoom(path)}` : ''}`}
-      note="Sites are matched by their calls, so lines may have moved. Those that match each other are summed, under the largest."
+      note="Sites are matched by their calls, so lines may have moved. Those that match each other are summed, under the one with the most live bytes."
     />
   );
 }
@@ -96,6 +98,7 @@ function Comparison({ isMark }: { isMark: boolean }) {
   const params = { kind: useChoice('kind', SITE_KINDS), zoom: useText('zoom') ?? '' };
   const path = ofEitherSite('c', (frames) => stackPath(frames, up, own));
   const source = sql`
+    ${useNamesakesOfBoth()},
     ${changesSql([metric])},
     weighted AS MATERIALIZED (
       SELECT abs(${metric}_change) AS value, old_${metric} AS before, new_${metric} AS after, ${path} AS path
