@@ -19,6 +19,7 @@ static const struct {
     enum kind kind;
 } patterns[] = {
     {"std::*basic_stringbuf::*", STREAM},
+    {"std::*basic_*stringstream::*", STREAM},
     {"std::*num_[gp][eu]t::*", STREAM},
     {"std::*basic_filebuf::*", INTERNAL},
     {"std::*regex*", INTERNAL},

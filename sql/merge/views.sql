@@ -4,6 +4,9 @@ CREATE VIEW _bounded_sites AS SELECT *, sum_peak_bytes AS most_live_bytes FROM _
 
 CREATE VIEW _object_sites AS SELECT object_id, site_id FROM _leaks;
 
+CREATE VIEW _moments(at, live_bytes) AS SELECT 0, 0 WHERE 0;
+CREATE VIEW _moment_sites(at, site_id, live_bytes) AS SELECT 0, 0, 0 WHERE 0;
+
 -- The view named after a private table shows that table's added columns too, after its own.
 WITH extended AS (
     SELECT v.name, v.sql, instr(v.sql, char(10) || 'FROM ') AS cut, group_concat(a.name, ', ') AS names

@@ -12,15 +12,16 @@ UNION ALL
 -- findings.sql calls minor. The ranking is explained there.
 SELECT * FROM (
     SELECT printf('%s in %s: %s', kind, place(function, file, line), message)
-           || iif(goal = 'footprint' AND peak_bytes, printf(' The peak would lose %s.', human_size(peak_bytes)), '')
+           || iif(goal = 'footprint' AND peak_fall_bytes,
+                  printf(' The peak would lose %s.', human_size(peak_fall_bytes)), '')
     FROM (SELECT *, row_number() OVER (PARTITION BY goal ORDER BY
-                        iif(goal = 'churn' OR kind = 'leak', bytes, peak_bytes) / iif(kind = 'oversized_type', 2, 1)
-                        DESC, site_id, kind) AS rank
+                        iif(goal = 'churn' OR kind = 'leak', bytes, peak_fall_bytes)
+                        / iif(kind = 'oversized_type', 2, 1) DESC, site_id, kind) AS rank
           FROM findings
           WHERE iif(goal = 'churn',
                     NOT (kind = 'small'
                          OR kind GLOB '*growth' AND count < 100 AND 10 * bytes < (SELECT instructions FROM process)),
-                    kind = 'leak' OR 100 * peak_bytes > (SELECT peak_bytes FROM process))
+                    kind = 'leak' OR 100 * peak_fall_bytes > (SELECT peak_bytes FROM process))
           ORDER BY rank, goal DESC
           LIMIT iif((SELECT count(*) FROM sites) <= :most_sites
                     AND (SELECT live_objects FROM process) <= :most_objects, 3, 0))

@@ -13,15 +13,17 @@ SELECT *,
        shape IN ('stream', 'internal') AS is_private,
        -- The lines that fill a deque are one finding, so they must be of one kind.
        shape = 'deque' AND has_grown AS fills_deque,
+       allocated_bytes >= 50 * most_live_bytes AND most_live_bytes <= 8 * max_size AS holds_few,
        -- A block can be cut short at its end. Holes further in count once they are most of it.
        2 * (unused_bytes - spare_bytes) >= final_bytes AS is_sparse
 FROM (SELECT s.id, allocs, frees, allocated_bytes, unread_bytes, temporary_allocs,
              mean_lifetime, reallocs, realloc_copied_bytes, container_growths, container_copied_bytes, has_hosts,
-             grows_large,
+             grows_large, max_size,
              objects_at_peak, unused_at_peak, spare_at_peak, unread_at_peak, outgrown_at_peak,
              -- A Place that --alloc-fn has moved stays where it is.
              iif(p.place_id = s.place_id, ifnull(caller_place_id, p.place_id), p.place_id) AS place_id,
-             iif(p.place_id = s.place_id, ifnull(growth_place_id, p.place_id), p.place_id) AS growth_place_id,
+             iif(p.place_id = s.place_id, coalesce(growth_place_id, caller_place_id, p.place_id), p.place_id)
+                 AS growth_place_id,
              -- Distant callers that take turns are many sites, and only together show how often memory is reused.
              iif(allocated_bytes >= 50 * peak_share, peak_share, most_live_bytes) AS most_live_bytes,
              ifnull(shape, 'buffer') AS shape,
@@ -78,6 +80,12 @@ UNION ALL
 SELECT 'short_lived', place_id, id, mean_size * frees, frees, mean_lifetime * frees, 0, shape FROM h
 WHERE is_short_lived AND NOT (is_temporary OR fills_deque)
 UNION ALL
+-- No finding by itself: the other blocks of such a line that the same change does away with.
+SELECT 'transient', place_id, id, mean_size * others, others, NULL, 0, shape
+FROM (SELECT *, iif(holds_few, frees, temporary_allocs) - is_temporary * temporary_allocs AS others FROM h)
+WHERE is_heap AND others AND (is_temporary OR NOT is_short_lived) AND NOT fills_deque
+  AND (place_id, shape) IN (SELECT place_id, shape FROM h WHERE is_temporary OR is_short_lived)
+UNION ALL
 -- glibc gives a block 32 bytes at least.
 SELECT 'small', place_id, id, 32 * allocs - allocated_bytes, allocs, allocated_bytes, 0, shape FROM h
 WHERE is_heap AND mean_size <= 16 AND NOT (is_temporary OR is_short_lived OR grows) AND NOT is_private
@@ -88,6 +96,7 @@ WHERE is_heap AND allocated_bytes >= 50 * most_live_bytes AND NOT grows
 UNION ALL
 -- A container of the right size has no spare room and no old block beside the new one. A table needs its room.
 -- Large containers and small ones are two findings, since they take different changes even in one helper.
+-- The line that grows containers also gave spare room to those that never outgrew their first block.
 SELECT iif(grows_large, 'large_growth', 'growth'), growth_place_id, id,
        container_copied_bytes + pays * realloc_copied_bytes, container_growths + pays * reallocs, pays * reallocs,
        outgrown_at_peak + iif(shape = 'table' OR id IN (SELECT id FROM held WHERE is_oversized), 0,
@@ -99,7 +108,56 @@ SELECT iif(grows_large, 'large_growth', 'growth'), growth_place_id, id,
             THEN 'steps'
             ELSE shape END
 FROM (SELECT *, NOT is_shrinking AND 2 * realloc_copied_bytes >= final_bytes AS pays FROM h)
-WHERE is_heap AND (has_grown OR pays) AND NOT is_fixed AND shape <> 'internal';
+WHERE is_heap AND NOT is_fixed AND shape <> 'internal'
+  AND (has_grown OR pays OR (place_id, shape) IN (SELECT growth_place_id, shape FROM h WHERE has_grown OR reallocs));
+
+-- The symptoms added up by line. `kin` is the same for the rows that may take one change, and NULL if none does.
+CREATE VIEW _line_symptoms AS
+SELECT *, row_number() OVER () AS id,
+       CASE WHEN kind IN ('temporary', 'short_lived', 'transient')
+            -- A stream allocates at each line that uses it.
+            THEN printf('brief %Q %Q', iif(form = 'stream' AND line NOTNULL, function, source_line), file)
+            -- Arrays that one function allocates equally often may be sized by one number.
+            WHEN kind IN ('unwritten', 'unread') AND count >= 100 AND form <> 'sparse' AND line NOTNULL
+            THEN printf('arrays %Q %Q %d', function, file, count) END AS kin
+FROM (SELECT kind, place_id, p.function, p.file, p.line,
+             -- A template's instances are as many Places, but one line to change.
+             iif(p.line NOTNULL AND instr(p.function, '<'), printf('%s:%d', p.file, p.line), p.id) AS source_line,
+             -- max() picks the row that site_id and form come from.
+             site_id, max(bytes), group_concat(site_id) AS site_ids,
+             -- One container that is trimmed has made its peak already. Of many, all but the last are trimmed by then.
+             iif(2 * total(peak_bytes * (form = 'many')) > total(peak_bytes), 'many', nullif(form, 'many')) AS form,
+             CAST(round(sum(bytes)) AS INTEGER) AS bytes,
+             sum(count) AS count, CAST(round(sum(basis)) AS INTEGER) AS basis,
+             CAST(round(sum(peak_bytes)) AS INTEGER) AS peak_bytes
+      FROM _symptoms s CROSS JOIN _places p ON p.id = s.place_id
+      GROUP BY kind, source_line);
+
+-- One row per change that is worth making. Its largest symptom leads: it gives the kind, the Place and the evidence.
+CREATE VIEW _changes AS
+WITH least(kind, bytes, count) AS (
+    VALUES ('leak', 0, 1), ('unwritten', 65536, 1), ('oversized_type', 65536, 1), ('unread', 65536, 1),
+           ('temporary', 0, 1000), ('short_lived', 0, 1000), ('small', 0, 10000), ('recycled', 1048576, 100),
+           ('growth', 65536, 8), ('large_growth', 65536, 8)),
+led AS (
+    -- Arrays with one size have about the same share to spare.
+    SELECT *, iif(kin ISNULL OR kind IN ('unwritten', 'unread')
+                                AND abs(1.0 * bytes / basis - first_value(1.0 * bytes / basis) OVER kin) > 0.1,
+                  id, first_value(id) OVER kin) AS leader_id
+    FROM _line_symptoms
+    WINDOW kin AS (PARTITION BY kin ORDER BY kind = 'transient', bytes DESC, site_id)),
+sums AS (
+    SELECT *, sum(bytes) OVER change AS all_bytes, sum(count) OVER change AS all_count,
+           sum(count * (kind <> 'transient')) OVER change AS shown_count,
+           sum(peak_bytes) OVER change AS all_peak_bytes, group_concat(site_ids) OVER change AS all_site_ids,
+           min(line) OVER change AS first_line, max(line) OVER change AS last_line
+    FROM led
+    WINDOW change AS (PARTITION BY leader_id))
+SELECT iif(s.kind GLOB '*growth', iif(2 * basis > s.count, 'realloc_growth', 'container_growth'), s.kind) AS kind,
+       place_id, site_id, form, s.bytes, s.count, basis,
+       all_bytes, all_count, all_peak_bytes, all_site_ids, first_line, last_line
+FROM sums s JOIN least ON least.kind = s.kind
+WHERE id = leader_id AND all_bytes >= least.bytes AND shown_count >= least.count;
 
 -- What can be done at the line depends on what the blocks are. Form '*' is for the rest.
 CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
@@ -129,7 +187,8 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
      'A deque takes new chunks when it is made and as it advances. Use a ring buffer or an allocator that keeps them.'),
     ('temporary short_lived recycled', 'internal',
      'The library allocates them for this call. Make it less often, or reuse its object.'),
-    ('temporary short_lived recycled', 'stream', 'Reuse one stream, or convert with to_chars and from_chars.'),
+    ('temporary short_lived recycled', 'stream',
+     'Do without the stream: use to_chars, from_chars or one string that is kept.'),
     ('small', 'string', 'Use a type that holds short text in place, or share equal strings.'),
     ('small', '*', 'Store them in place, or in an array.'),
     ('small', 'node', 'Each entry is a node: use a vector or a flat table.'),
@@ -142,25 +201,8 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
      'Reserve each one''s size first. If that is unknown, shrinking each to fit once it is complete saves the memory.');
 
 CREATE VIEW _advice AS
-WITH least(kind, bytes, count) AS (
-    VALUES ('leak', 0, 1), ('unwritten', 65536, 1), ('oversized_type', 65536, 1), ('unread', 65536, 1),
-           ('temporary', 0, 1000), ('short_lived', 0, 1000), ('small', 0, 10000), ('recycled', 1048576, 100),
-           ('growth', 65536, 8), ('large_growth', 65536, 8)),
-sums AS MATERIALIZED (
-    -- max() picks the row that site_id and form come from.
-    SELECT iif(s.kind GLOB '*growth', iif(2 * sum(basis) > sum(s.count), 'realloc_growth', 'container_growth'),
-               s.kind) AS kind,
-           place_id, site_id, max(s.bytes),
-           -- One container that is trimmed has made its peak already. Of many, all but the last are trimmed by then.
-           iif(2 * total(peak_bytes * (form = 'many')) > total(peak_bytes), 'many', nullif(form, 'many')) AS form,
-           CAST(round(sum(s.bytes)) AS INTEGER) AS bytes,
-           sum(s.count) AS count, CAST(round(sum(basis)) AS INTEGER) AS basis,
-           CAST(round(sum(peak_bytes)) AS INTEGER) AS peak_bytes
-    FROM _symptoms s JOIN least ON least.kind = s.kind CROSS JOIN _places p ON p.id = s.place_id
-    -- A template's instances are as many Places, but one line to change.
-    GROUP BY s.kind, iif(p.line NOTNULL AND instr(p.function, '<'), printf('%s:%d', p.file, p.line), p.id)
-    HAVING sum(s.bytes) >= least.bytes AND sum(s.count) >= least.count)
-SELECT kind, place_id, site_id, bytes, count,
+WITH changes AS MATERIALIZED (SELECT * FROM _changes)
+SELECT kind, place_id, site_id, all_bytes AS bytes, all_count AS count,
        CASE kind
        WHEN 'leak' THEN printf(
            iif(count = 1,
@@ -178,13 +220,22 @@ SELECT kind, place_id, site_id, bytes, count,
        WHEN 'realloc_growth' THEN printf('%,d reallocs carry over %,d bytes.', count, bytes)
        WHEN 'container_growth' THEN printf(
            'A container moved to a larger block %,d times, copying %,d bytes.', count, bytes)
-       END || ifnull((SELECT ' ' || remedy FROM _remedies r WHERE instr(r.kinds, s.kind) AND r.form IN (s.form, '*')
-                      ORDER BY r.form DESC LIMIT 1), '') AS message,
-       peak_bytes
-FROM sums s
+       END
+       || CASE WHEN all_count = count THEN ''
+               WHEN kind IN ('unwritten', 'unread') THEN printf(
+                   ' Lines %d to %d allocate such blocks together, and waste %,d bytes in all.',
+                   first_line, last_line, all_bytes)
+               WHEN first_line < last_line THEN printf(
+                   ' In all, %,d blocks come and go at lines %d to %d.', all_count, first_line, last_line)
+               ELSE printf(' In all, %,d blocks come and go here.', all_count) END
+       || ifnull((SELECT ' ' || remedy FROM _remedies r WHERE instr(r.kinds, c.kind) AND r.form IN (c.form, '*')
+                  ORDER BY r.form DESC LIMIT 1), '') AS message,
+       all_peak_bytes AS peak_bytes, printf('[%s]', all_site_ids) AS site_ids,
+       kind GLOB '*growth' AND form IS NOT 'many' AS is_reserved
+FROM changes c
 WHERE kind <> 'recycled'
-   OR place_id NOT IN (SELECT place_id FROM sums t
-                       WHERE t.kind IN ('temporary', 'short_lived') AND 2 * t.bytes >= s.bytes);
+   OR place_id NOT IN (SELECT place_id FROM changes t
+                       WHERE t.kind IN ('temporary', 'short_lived') AND 2 * t.all_bytes >= c.all_bytes);
 
 -- One row per piece of advice, in order of `bytes`. Reports rank each `goal` by itself.
 -- extends: _places
@@ -202,7 +253,9 @@ SELECT a.kind,  -- TEXT: leak, unwritten, oversized_type, unread, temporary, sho
                       -- on churn alone. Merged processes have no common peak, so there it is otherwise NULL.
        iif(a.kind IN ('leak', 'unwritten', 'oversized_type', 'unread', 'unread_field', 'padding')
            OR 100 * a.peak_bytes > (SELECT peak_bytes FROM process),
-           'footprint', 'churn') AS goal  -- TEXT: footprint if the change saves memory; churn if it saves time.
-FROM (SELECT * FROM _advice UNION ALL SELECT * FROM _field_advice UNION ALL SELECT * FROM _sharing_advice) a
+           'footprint', 'churn') AS goal,  -- TEXT: footprint if the change saves memory; churn if it saves time.
+       a.peak_fall_bytes  -- INTEGER: How much lower the peak would be. That is less than `peak_bytes` if another
+                          -- moment of the run would become the peak.
+FROM _weighed_advice a
 JOIN _places p ON p.id = a.place_id
 ORDER BY a.bytes DESC, a.site_id, a.kind;

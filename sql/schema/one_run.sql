@@ -11,3 +11,7 @@ FROM process;
 
 CREATE VIEW _bounded_sites AS SELECT *, peak_bytes AS most_live_bytes FROM _sites;
 CREATE VIEW _object_sites AS SELECT id AS object_id, site_id FROM _objects;
+
+-- The moments at which the heap's size and its largest sites are known.
+CREATE VIEW _moments AS SELECT at, live_bytes FROM timeline UNION ALL SELECT at, live_bytes FROM timeline_peaks;
+CREATE VIEW _moment_sites AS SELECT * FROM site_timeline UNION ALL SELECT * FROM site_timeline_peaks;

@@ -63,6 +63,31 @@ def test_a_run_ends_with_what_the_peak_would_lose(memq, program):
     assert "temporary in churn" in second and "peak" not in second
 
 
+def test_the_peak_is_promised_only_what_another_moment_leaves(memq, program):
+    done = memq("run", "-o", "profile", "--", program("../cases/advice/two_high_moments.c"))
+    assert re.findall(r"in (\w+) .* would lose (.*)\.$", done.stderr, re.M) == [
+        ("table", "195.3 KiB"), ("output", "48.8 KiB")]
+    table, output = section(memq, "profile", "findings")
+    assert "frees 878.9 KiB there" in output["detail"] and "another moment" not in table["detail"]
+
+
+@pytest.mark.parametrize("case, promise, figure", [
+    ("two_high_moments.c", "peak_fall_bytes", "peak_bytes"),
+    ("arrays_of_one_size.c", "peak_fall_bytes", "peak_bytes"),
+    ("unread_and_unwritten_arrays.c", "peak_fall_bytes", "peak_bytes"),
+    ("containers_that_never_grew.c", "peak_fall_bytes", "peak_bytes"),
+    ("all_blocks_of_a_line.c", "count", "allocs"),
+    ("growth_of_a_short_lived_buffer.c", "count", "allocs"),
+    ("stream_used_at_two_lines.cpp", "count", "allocs"),
+])
+def test_taking_the_advice_gains_what_it_promised(memq, program, case, promise, figure):
+    memq("run", "-o", "before", "--", program(f"../cases/advice/{case}", "-O0"))
+    memq("run", "-o", "after", "--", program(f"../cases/advice/{case}", "-O0", "-DADVISED"))
+    before, after = (memq.value(name, f"SELECT {figure} FROM process") for name in ("before", "after"))
+    promised = memq.value("before", f"SELECT {promise} FROM findings LIMIT 1")
+    assert before - after == pytest.approx(promised, rel=0.01)
+
+
 def test_the_report_shows_where_the_stacks_of_one_place_part(memq, program):
     [row] = section(memq, memq.profile(program("far_callers.c", "-O0")), "peak")
     left, right = row["detail"].splitlines()
