@@ -80,8 +80,8 @@ static bool cut_spans(struct inline_tree *tree, const struct extent *extents, si
     return true;
 }
 
-// Children come later, so they paint over their parents.
-static void paint_spans(struct inline_tree *tree, const struct extent *extents, size_t count) {
+// Children come later in `extents`, so each span ends up with its innermost instance.
+static void assign_spans(struct inline_tree *tree, const struct extent *extents, size_t count) {
     for (size_t i = 0; i < count; i++)
         for (struct instance_span *span = ARRAY_FLOOR(&tree->spans, extents[i].start);
              span->start < extents[i].end; span++)
@@ -93,7 +93,7 @@ bool inline_tree_init(struct inline_tree *tree, Dwarf_Die *unit, const struct co
     struct walk walk = {.tree = tree, .code = code, .classes_hold_code = !die_is_in_c_unit(unit)};
     bool ok =
         walk_children(&walk, unit, NO_INSTANCE, 0) && cut_spans(tree, walk.extents.items, walk.extents.count);
-    if (ok) paint_spans(tree, walk.extents.items, walk.extents.count);
+    if (ok) assign_spans(tree, walk.extents.items, walk.extents.count);
     free(walk.extents.items);
     return ok;
 }

@@ -1,5 +1,7 @@
 // The namespaces, modules, classes and functions of one unit, to qualify a name that has no mangled form. GCC
 // gives none to what has internal linkage, and DWARF entries do not know their parents.
+//
+// dwarf_getscopes_die walks the unit for each name, and does not look into unions.
 #ifndef MEMQ_SYMBOLS_DWARF_SCOPES_H
 #define MEMQ_SYMBOLS_DWARF_SCOPES_H
 

@@ -1,6 +1,6 @@
 // libdw finds most split units itself. Before release 0.191 it reads no package, and it does not recognise a
 // skeleton of DWARF 4 that has children, as Rust's do. Nor can it be told where a split unit is. For those
-// cases it is given a proxy: a plain skeleton in memory, which names the file.
+// cases it is given a proxy: a small skeleton unit, made in memory, that names the file.
 #include "memq/symbols/dwarf/split_dwarf.h"
 
 #include <fcntl.h>

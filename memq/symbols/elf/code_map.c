@@ -152,7 +152,7 @@ static bool divide_sections(struct builder *builder) {
     return true;
 }
 
-// Until now, each range has had a function of its own.
+// Before this step, each range has a function of its own.
 static void point_parts_at_owners(struct code_map *map, const struct cold_parts *parts) {
     for (size_t i = 0; i < parts->list.count; i++) {
         const struct cold_part *part = &parts->list.items[i];

@@ -166,7 +166,7 @@ static void add_symbols(struct binary *binary, const struct symbol *symbols, siz
     }
 }
 
-// At one address, DWARF's account comes before a symbol's.
+// At one address, a variable from DWARF comes before one from a symbol.
 static int compare_statics(const void *a, const void *b) {
     const struct data_variable *left = a, *right = b;
     int order = compare_numbers(left->kind, right->kind);

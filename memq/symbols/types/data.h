@@ -56,7 +56,8 @@ enum data_anchor {
     ANCHOR_STACK_POINTER,  // in a function that realigns it
 };
 
-// An anchor may first be lowered by `lead`, then rounded down to `alignment`. All zero for neither.
+// How a function realigns its stack: it subtracts `lead` from the anchor, and rounds that down to
+// `alignment`. All zero for a function that does not.
 struct data_rounding {
     uint32_t lead, alignment;
 };

@@ -1,4 +1,4 @@
-// What the files that implement data.h share.
+// What the files that implement data.h and locals.h share. Nothing outside this folder includes it.
 #ifndef MEMQ_SYMBOLS_TYPES_DATA_PRIVATE_H
 #define MEMQ_SYMBOLS_TYPES_DATA_PRIVATE_H
 
@@ -91,7 +91,7 @@ const struct data_type *library_allocated_type(struct binary *binary, uint64_t a
 // If the block is one node of a container or of a shared pointer, gives it the type of the value inside.
 void library_open_node(struct binary *binary, struct data_block *block);
 
-// frames.c
+// stack_slots.c
 
 // NULL for a function that has no DWARF.
 const struct frame_layout *frame_layout_of(struct binary *binary, uint32_t function);

@@ -148,7 +148,7 @@ static const struct data_type *rust_parameter(struct binary *binary, const char 
     return data_type_named(binary, data_text(binary, "%.*s", length, argument));
 }
 
-// Returns whether the function that called this one is to be asked too.
+// True when the caller of this function may give or correct the type.
 static bool ask_rust_function(struct binary *binary, const char *name, const struct instance *instance,
                               struct data_block *block) {
     if (!block->type && MATCHES_ANY(rust_allocators, name)) return true;
@@ -168,7 +168,8 @@ static bool ask_rust_function(struct binary *binary, const char *name, const str
         block->start = is_counted ? aligned(RUST_COUNTS_SIZE, type) : 0;
         library_open_node(binary, block);
     }
-    // The compiler keeps one copy of a buffer's functions for all types of a size; its caller knows better.
+    // The compiler keeps one copy of a buffer's functions for all types of a size; its caller has the right
+    // one.
     block->is_in_buffer |= is_buffer;
     return is_buffer && (!type || !instance || instance->parent == NO_INSTANCE);
 }

@@ -23,7 +23,8 @@ static bool from_stack_pointer(const struct function_walk *walk, struct data_slo
     return !walk->is_depth_unknown;
 }
 
-// Memory that another register points to holds the variable's value, but belongs to something else.
+// False for a location that is relative to any other register: such memory holds the variable's value, but
+// is not part of the frame.
 static bool locate(const struct function_walk *walk, const Dwarf_Op *op, struct data_slot *slot) {
     slot->anchor = ANCHOR_FRAME;
     slot->offset = op->number;

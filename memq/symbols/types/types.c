@@ -61,7 +61,7 @@ static uint64_t descriptor_size(Dwarf_Die *array) {
     return size;
 }
 
-// Of what is no array.
+// The size of a type that is not an array.
 static uint64_t element_size(Dwarf_Die type) {
     if (dwarf_hasattr(&type, DW_AT_byte_size)) return die_number(&type, DW_AT_byte_size);
     if (die_is_descriptor(&type)) return descriptor_size(&type);
@@ -132,7 +132,7 @@ static const char *joined(struct binary *binary, const char *outer, const char *
                           : outer;
 }
 
-// Returns whether there were any. An empty class has none, and takes no room as a base.
+// Copies the fields of a member that is a class. False for an empty class, which takes no space as a base.
 static bool add_nested(struct layout_builder *builder, const struct data_type *inner,
                        const struct data_field *member) {
     bool has_any = false;
@@ -227,7 +227,8 @@ static void add_padding(struct layout_builder *builder) {
     }
 }
 
-// The pair of a map is the program's to change as far as its key and its value are, but not in their order.
+// A std::pair that holds a class of the program counts as the program's type, since that class can be
+// changed. The order of the pair's two members cannot.
 static void adopt_pair(const struct layout_builder *builder) {
     struct data_type *type = builder->type;
     const char *name = dwarf_diename(&type->die);
