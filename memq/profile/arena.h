@@ -46,6 +46,7 @@ enum region {
     REGION_FLOW_GLOBALS,
     REGION_FLOW_DIRECTORY,
     REGION_FLOW_CHUNKS,
+    REGION_FLOW_SHADOW,  // see private_region.h
     REGION_PASTS,
     REGION_ACTORS,
     REGION_SHARED_LINES,
@@ -62,7 +63,7 @@ enum region {
     REGION_LOOP_DEPENDENCES,
     REGION_LOOP_FLOWS,
     REGION_LOOP_BOOKS,
-    REGION_LOOP_TRACES,  // only its addresses: see traces.h
+    REGION_LOOP_TRACES,  // see private_region.h
     REGION_COUNT,
 };
 

@@ -33,6 +33,7 @@ PROFILE_SOURCES = \
 	memq/profile/placement.h \
 	memq/profile/pools.c \
 	memq/profile/pools.h \
+	memq/profile/private_region.h \
 	memq/profile/profile.c \
 	memq/profile/profile.h \
 	memq/profile/quarantine.c \

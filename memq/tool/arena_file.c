@@ -1,5 +1,6 @@
 #include "memq/tool/arena_file.h"
 
+#include "memq/profile/private_region.h"
 #include "memq/tool/core_private.h"
 #include "memq/tool/kernel.h"
 #include "memq/tool/lifecycle.h"
@@ -67,7 +68,7 @@ void arena_host_map(const struct extent *extent) {
         map_extent(extent, VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS, -1);
 }
 
-void arena_file_map_private(uint64_t address, uint64_t size) {
+void arena_host_map_private(uint64_t address, uint64_t size) {
     map(address, size, VKI_MAP_FIXED | VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS, -1, 0);
     system_call(madvise, address, size, MADV_HUGEPAGE);
 }

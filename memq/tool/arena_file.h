@@ -9,9 +9,6 @@ void arena_file_create(void);
 
 int arena_file_fd(void);
 
-// Maps memory that the server cannot see, in huge pages if Linux allows, within a region that has no extents.
-void arena_file_map_private(uint64_t address, uint64_t size);
-
 // In a forked child: keeps its changes to itself from now on. The parent must change nothing until the
 // child has called arena_file_copy or is gone, since pages that the child has not written are still shared.
 void arena_file_borrow(void);

@@ -135,6 +135,17 @@ def test_verdicts(memq, program, shared_profile, build):
             if verdict not in allowed.get(name.split("_")[0], name.split("_")[:1])} == {}
 
 
+@pytest.mark.parametrize("build", [("gcc", "-O2"), ("gcc", "-O3"), ("clang", "-O1"), ("clang", "-O2")],
+                         ids=" ".join)
+def test_a_dependence_that_the_compiler_hides_is_never_parallel(memq, program, shared_profile, build):
+    profile = shared_profile(program("rewritten_loops.c", build[1], compiler=build[0]), options=LOOPS)
+    found = memq.rows(profile, """SELECT f.name, verdict FROM loops l JOIN functions f ON f.id = l.function_id
+                                  WHERE l.file LIKE '%/rewritten_loops.c' AND f.name <> 'main'
+                                    AND verdict IN ('parallel', 'private', 'reduction')""")
+    assert set(found) == {("parallel_with_boundary", "parallel"), ("parallel_formula", "parallel"),
+                          ("reduction_subtracts", "reduction")}
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O1", "-O2"])
 def test_clauses_name_the_variables(memq, program, shared_profile, level):
     profile = shared_profile(program("verdicts.c", level, "-lm", compiler="gcc"), options=LOOPS)

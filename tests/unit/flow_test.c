@@ -29,12 +29,20 @@ static struct model {
 } model;
 
 static uint64_t base;
+static uint32_t point;
 static struct actor actors[FUNCTION_IDS];
+
+static uint32_t add_point(void) {
+    struct block block = {.address = 1, .instruction_count = 1, .point_count = 1};
+    return BLOCKS[code_block(&block, (const uint8_t[]){1}, &(struct point){.kind = POINT_DYNAMIC})]
+        .first_point;
+}
 
 // The memory lies across two chunks, and for odd seeds across the end of the directory.
 static void begin(int seed) {
     host_begin(0, seed);
     tracer_init();
+    point = add_point();
     base = (seed % 2 ? DIRECTORY_LIMIT : 1 << 20) - 1024;
     mappings_map(base, HALF, 0, code_location(1, 0, false));
     mappings_add_segment(base + HALF, HALF);
@@ -65,7 +73,7 @@ static void touch(unsigned start, unsigned size, enum direction direction) {
     int function = 1 + random_below(FUNCTION_IDS - 1), thread = PROFILE->threads.running;
     bool is_stack = !random_below(8), counts = !PROFILE->tally.is_counting_off;
     tracer_resume();
-    tracer_for(size, direction, is_stack)(base + start, &actors[function], size);
+    tracer_for(size, direction, is_stack)(base + start, &actors[function], tracer_probe(point, size));
     for (unsigned at = start; at < start + size; at++) {
         if (direction == WRITE) model.bytes[at] = (struct byte){.function = function, .thread = thread};
         if (!counts) continue;
@@ -178,18 +186,11 @@ START_TEST(shared_lines_match_the_model) {
 }
 END_TEST
 
-static uint32_t add_point(void) {
-    struct block block = {.address = 1, .instruction_count = 1, .point_count = 1};
-    struct point point = {.kind = POINT_DYNAMIC};
-    return BLOCKS[code_block(&block, (const uint8_t[]){1}, &point)].first_point;
-}
-
 // Accesses lie within a line, where each is counted once.
 START_TEST(visits_match_the_model) {
     static uint64_t expected[HALF][THREAD_IDS][DIRECTIONS], counted[HALF][THREAD_IDS][DIRECTIONS];
     begin(_i);
     run_thread(2);
-    uint32_t point = add_point();
     for (int i = 0; i < ACCESSES; i++) {
         unsigned size = random_below(10) ? 1U << random_below(6) : 1 + random_below(CACHE_LINE);
         unsigned start = random_below(4) * CACHE_LINE + random_below(CACHE_LINE - size + 1);

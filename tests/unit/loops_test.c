@@ -35,10 +35,6 @@ static struct {
     unsigned open_entries[LOOPS_USED + 1];
 } model;
 
-void traces_host_map(uint64_t address, uint64_t size) {
-    arena_host_map(&(struct extent){.address = address, .size = size});
-}
-
 static void expect_dependence(const struct event *source, enum dependence_kind kind) {
     uint32_t shared = 0;
     while (shared < source->depth && shared < model.now.depth &&

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "memq/profile/heap.h"
+#include "memq/profile/private_region.h"
 
 static uint64_t random_state, heap_top = 0x4000000;
 static struct map capacities;
@@ -14,6 +15,10 @@ void arena_host_map(const struct extent *extent) {
     void *address = (void *)extent->address;
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
     ck_assert_ptr_eq(mmap(address, extent->size, PROT_READ | PROT_WRITE, flags, -1, 0), address);
+}
+
+void arena_host_map_private(uint64_t address, uint64_t size) {
+    arena_host_map(&(struct extent){.address = address, .size = size});
 }
 
 uint64_t heap_host_allocate(uint64_t size, uint64_t alignment) {

@@ -10,8 +10,15 @@ static uint32_t chunk_of(uint64_t address) {
                                              : map_get(&far_chunks, address / CHUNK_SPAN);
 }
 
+static uint32_t new_chunk(void) {
+    static uint64_t count, mapped;
+    arena_extend(REGION_FLOW_CHUNKS, CHUNK_SPAN / CACHE_LINE * sizeof *FLOW_LINES);
+    private_region_grow(FLOW_SHADOW, &mapped, ++count * CHUNK_SPAN * sizeof *FLOW_SHADOW);
+    return count - 1;
+}
+
 static uint32_t add_chunk(uint64_t address) {
-    uint32_t chunk = (struct flow_chunk *)arena_extend(REGION_FLOW_CHUNKS, sizeof *FLOW_CHUNKS) - FLOW_CHUNKS;
+    uint32_t chunk = new_chunk();
     if (address < DIRECTORY_LIMIT)
         FLOW_DIRECTORY[address / CHUNK_SPAN] = chunk;
     else
@@ -77,6 +84,6 @@ static void move(uint64_t to, uint64_t from, uint64_t total) {
 void flow_shadow_init(void) {
     static struct contents_observer observer = {.on_renewed = renew, .on_moved = move};
     arena_extend(REGION_FLOW_DIRECTORY, DIRECTORY_LIMIT / CHUNK_SPAN * sizeof *FLOW_DIRECTORY);
-    arena_extend(REGION_FLOW_CHUNKS, sizeof *FLOW_CHUNKS);  // for all memory that has none; never written
+    new_chunk();  // for all memory that has none; never written
     contents_observe(&observer);
 }

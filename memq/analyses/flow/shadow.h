@@ -1,17 +1,14 @@
 // The analysis's shadow memory: the past of each byte, and who uses each cache line. That is five bytes per
-// byte, in chunks whose pages cost nothing until they are touched.
+// byte, made in chunks as the program touches its memory. The server reads only the lines.
 #ifndef MEMQ_ANALYSES_FLOW_SHADOW_H
 #define MEMQ_ANALYSES_FLOW_SHADOW_H
 
 #include "memq/analyses/flow/state.h"
+#include "memq/profile/private_region.h"
 
 #define FLOW_DIRECTORY REGION(uint32_t, REGION_FLOW_DIRECTORY)
-#define FLOW_CHUNKS REGION(struct flow_chunk, REGION_FLOW_CHUNKS)
-
-struct flow_chunk {
-    uint32_t pasts[CHUNK_SPAN];
-    struct cache_line lines[CHUNK_SPAN / CACHE_LINE];
-};
+#define FLOW_LINES REGION(struct cache_line, REGION_FLOW_CHUNKS)
+#define FLOW_SHADOW PRIVATE_REGION(uint32_t, REGION_FLOW_SHADOW)
 
 // The shadow of an address. The pasts go on to the end of its line.
 struct flow_spot {
@@ -20,8 +17,8 @@ struct flow_spot {
 };
 
 hot_inline struct flow_spot flow_spot_in(uint32_t chunk, uint64_t address) {
-    return (struct flow_spot){&FLOW_CHUNKS[chunk].pasts[address % CHUNK_SPAN],
-                              &FLOW_CHUNKS[chunk].lines[address % CHUNK_SPAN / CACHE_LINE]};
+    uint64_t index = (uint64_t)chunk * CHUNK_SPAN + address % CHUNK_SPAN;
+    return (struct flow_spot){&FLOW_SHADOW[index], &FLOW_LINES[index / CACHE_LINE]};
 }
 
 // How many of `size` bytes at `address` lie in its line.

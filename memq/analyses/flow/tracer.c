@@ -64,9 +64,10 @@ static __attribute__((noinline)) void count_far_addresses(struct flow *flow, uin
 // Reads bytes of one line that have one past.
 hot_inline void take_step(const struct step *step, uint32_t *pasts, uint64_t address, unsigned size) {
     struct flow *flow = step->flow;
+    bool is_reread = step->next == (uint32_t)step->from;
     flow->bytes += size;
     *step->thread_bytes += size;
-    if (step->next == (uint32_t)step->from) return;
+    if (is_reread) return;
     flow->fresh_bytes += (uint64_t)step->is_fresh * size;
     fill(pasts, size, step->next);
     if (likely(flow->recent_key == bitmap_key(address)))

@@ -24,7 +24,7 @@ void visits_review(void) {
 
 // Most lines of a stack stay their thread's own.
 void visits_consider(struct cache_line *line, uint32_t point) {
-    if (line->is_watched || !point) return;
+    if (line->is_watched) return;
     if (WATCH->is_narrow)
         line->is_watched = line->shared && line->use.written && line->use.accesses >= STEADY_START;
     else

@@ -171,6 +171,29 @@ static bool is_sound(struct chain *chain, const struct value *value) {
     }
 }
 
+enum { PLUS = 1, MINUS = 2, MAX_TERM_DEPTH = 6 };
+
+// The signs that a sum gives to its varying terms, other than the accumulator.
+static unsigned signs_of(const struct chain *chain, const struct value *sum, int depth) {
+    if (!depth || (sum->opcode != OP_ADD && sum->opcode != OP_SUBTRACT && sum->opcode != OP_COPY)) return 0;
+    unsigned all = 0;
+    for (uint32_t i = 0; i < sum->operand_count; i++) {
+        uint32_t term = value_operand(chain->values, sum, i);
+        if (is_member(chain, term) || !chain->varies[term]) continue;
+        unsigned signs = signs_of(chain, value_at(chain->values, term), depth - 1);
+        if (!signs) signs = PLUS;
+        all |= i && sum->opcode == OP_SUBTRACT && signs != (PLUS | MINUS) ? signs ^ (PLUS | MINUS) : signs;
+    }
+    return all;
+}
+
+bool chain_has_both_signs(const struct chain *chain) {
+    unsigned signs = 0;
+    for (uint32_t i = 0; i < chain->count; i++)
+        signs |= signs_of(chain, value_at(chain->values, chain->members[i]), MAX_TERM_DEPTH);
+    return signs == (PLUS | MINUS);
+}
+
 enum chain_kind chain_follow(struct chain *chain, uint32_t start, const struct vertex *scope) {
     chain->scope = scope;
     chain->marks[chain->members[0] = start] = ++chain->mark;

@@ -31,4 +31,7 @@ enum chain_kind {
 // Follows a loop's phi or a load through the loop with the header `scope`, or with NULL through the function.
 enum chain_kind chain_follow(struct chain *chain, uint32_t start, const struct vertex *scope);
 
+// Whether the accumulator that was followed last adds some varying terms and subtracts others.
+bool chain_has_both_signs(const struct chain *chain);
+
 #endif

@@ -9,7 +9,7 @@ uint32_t actor_cache[ID_CACHE_SIZE];
 
 static uint32_t add_actor(uint32_t tap, uint32_t node) {
     if (ACTOR_COUNT == MAX_ACTORS) {
-        STATE->notices |= LOOPS_EXHAUSTED;
+        loops_exhaust();
         return 0;
     }
     struct actor actor = {.tap = tap, .node = node};

@@ -19,7 +19,16 @@ static bool is_fatal(const struct graph *graph, const struct vertex *vertex) {
     return !vertex->edge_count && !vertex->is_return && !vertex->is_jump;
 }
 
-// A way out that only aborts, as an assertion's does, is no end of the loop.
+// Where the branch leaves the loop only to throw, abort or exit; or NULL.
+static struct vertex *fatal_exit_of(const struct finder *finder, const struct value *branch) {
+    for (uint32_t i = 0; branch->opcode == OP_BRANCH && i < branch->vertex->edge_count; i++) {
+        struct vertex *next = graph_successor(finder->values.graph, branch->vertex, i);
+        if (!vertex_is_within(next, finder->code.header) && is_fatal(finder->values.graph, next)) return next;
+    }
+    return NULL;
+}
+
+// A way out that only aborts, as an assertion's does, counts against the loop only if the run takes it.
 static enum ending find_ending(struct finder *finder) {
     const struct graph *graph = finder->values.graph;
     uint8_t causes = 0;
@@ -28,16 +37,16 @@ static enum ending find_ending(struct finder *finder) {
         const struct value *branch = value_at(&finder->values, *id);
         if (branch->opcode != OP_BRANCH || !graph_can_leave(graph, branch->vertex, finder->code.header))
             continue;
-        bool aborts = false;
-        for (uint32_t i = 0; i < branch->vertex->edge_count; i++) {
-            const struct vertex *next = graph_successor(graph, branch->vertex, i);
-            aborts |= !vertex_is_within(next, finder->code.header) && is_fatal(graph, next);
-        }
+        bool aborts = fatal_exit_of(finder, branch);
         uint8_t varies = finder->code.varies[*id];
         if (varies == BY_COUNTER && (!aborts || !finder->code.header->counted_exit))
             finder->code.header->counted_exit = branch->vertex;
         if (!aborts) causes |= varies;
         exits += !aborts;
+    }
+    FOR_EACH (id, finder->code.body) {
+        struct vertex *fatal = fatal_exit_of(finder, value_at(&finder->values, *id));
+        if (fatal && (exits || finder->code.varies[*id] != BY_COUNTER)) fatal->aborts_loop = true;
     }
     if (exits == 1 && causes == BY_COUNTER)
         finder->code.header->only_exit = finder->code.header->counted_exit;
@@ -51,7 +60,6 @@ static void add_access(struct finder *finder, const struct value *value) {
 }
 
 static enum role role_of(struct finder *finder, const struct phi *phi) {
-
     const struct value *value = value_at(&finder->values, phi->id);
     if (value->home == REG_X87) return ROLE_UNKNOWN;
     if (value->liveness == DOUBTFUL) return ROLE_DOUBTFUL;
@@ -96,6 +104,8 @@ static void add_carrier(struct finder *finder, const struct phi *phi) {
                                       .sink = instruction_of(finder, phi->id, true),
                                       .home = {.kind = HOME_REGISTER, .number = home},
                                       .role = role};
+    carrier.may_alternate =
+        role == ROLE_ACCUMULATOR && home < REG_COUNT && chain_has_both_signs(&finder->chain);
     if (home >= REG_COUNT) {
         const struct slot *slot = &values->slots.items[home - REG_COUNT];
         carrier.home =
@@ -121,7 +131,7 @@ static void examine_loop(struct finder *finder, struct vertex *header) {
     if (counters_find(&finder->code, header)) {
         FOR_EACH (phi, finder->code.phis) add_carrier(finder, phi);
         enum ending ending = find_ending(finder);
-        if (!finder->has_failed && !finder->code.may_fill_onwards) header->ending = ending;
+        if (!finder->has_failed && !finder->code.may_hide_recurrence) header->ending = ending;
     }
     counters_leave(&finder->code);
 }

@@ -9,6 +9,7 @@ enum {
     MAX_CONSTANT_STEP = 1 << 24,
     MAX_NEST_DEPTH = 4,
     MAX_NEST_VALUES = 4096,
+    MAX_PROLOGUE_VALUES = 1024,
 };
 
 // A fingerprint that is near 0 is a constant.
@@ -27,7 +28,7 @@ static bool is_latch(const struct loop_code *code, uint32_t index) {
 static bool gather_body(struct loop_code *code) {
     const struct values *values = code->values;
     code->body.count = code->phis.count = 0;
-    code->has_calls = code->has_loops = code->may_fill_onwards = false;
+    code->has_calls = code->has_loops = code->may_hide_recurrence = false;
     const struct basic_block *head = block_of(values, code->header);
     for (const struct basic_block *block = head; block < values->blocks.items + code->header->last_block;
          block++) {
@@ -114,7 +115,7 @@ static void find_forwarded(struct loop_code *code) {
         uint64_t loaded = fingerprint_of_load(code->trial[address]);
         uint32_t stored = value_operand(code->values, store, 0);
         bool updates_in_place = is_small(code->prints[stored] - fingerprint_of_load(code->prints[address]));
-        code->may_fill_onwards |= !updates_in_place && is_small(code->trial[stored] - loaded);
+        code->may_hide_recurrence |= !updates_in_place && is_small(code->trial[stored] - loaded);
         FOR_EACH (phi, code->phis) phi->is_forwarded |= code->prints[phi->entry] == loaded;
     }
 }
@@ -123,7 +124,8 @@ static void find_forwarded(struct loop_code *code) {
 // iterations early: it then arrives at just what the code before the loop gave it.
 static void find_reloadable(struct loop_code *code) {
     FOR_EACH (phi, code->phis)
-        if (phi->is_counter) phi->next = code->prints[phi->entry] - MAX_REUSE * phi->step;
+        phi->next =
+            phi->is_counter ? code->prints[phi->entry] - MAX_REUSE * phi->step : code->prints[phi->id];
     for (int i = 0; i < MAX_REUSE; i++) {
         run_trial(code, 2 + i);
         find_forwarded(code);
@@ -164,6 +166,47 @@ static void find_variation(struct loop_code *code) {
     for (int pass = 0; pass <= code->has_loops; pass++)
         FOR_EACH (id, code->body)
             if (!is_own_phi(code, value_at(code->values, *id))) code->varies[*id] = variation_of(code, *id);
+}
+
+// Sets `address` to the fingerprint of where the value is loaded or stored, if it is.
+static bool is_access(const struct loop_code *code, const struct value *value, uint64_t *address) {
+    const struct memory_operand *memory = &value->vertex->operation.memory;
+    if (value->opcode == OP_LOAD || value->opcode == OP_STORE) {
+        *address = code->prints[value_operand(code->values, value, value->opcode == OP_STORE)];
+        return true;
+    }
+    *address = memory->displacement + (memory->base == REG_RSP ? code->prints[ENTRY_VALUE(REG_RSP)] : 0);
+    return value->opcode == OP_COPY && value->home;
+}
+
+// Looks before the loop for an access to where the store would write in an iteration before the first. If the
+// store writes a formula of the counters, as in `p[i] = p[0] + i`, the source may say `p[i] = p[i - 1] + 1`.
+// Otherwise an earlier store there may be an iteration that the compiler peeled off.
+static void find_earlier_access(struct loop_code *code, const struct value *store) {
+    const struct values *values = code->values;
+    uint32_t target = value_operand(values, store, 1), end = block_of(values, code->header)->first_value;
+    if (code->trial[target] == code->prints[target] || code->varies[target] != BY_COUNTER) return;
+    for (uint32_t id = end - 1; id && end - id < MAX_PROLOGUE_VALUES; id--) {
+        const struct value *access = value_at(values, id);
+        uint64_t address;
+        if (!is_access(code, access, &address) || vertex_loop(access->vertex) != code->header->header ||
+            address - code->trial[target] >= store->vertex->operation.memory.size)
+            continue;
+        code->may_hide_recurrence |= !(code->varies[value_operand(values, store, 0)] & ~BY_COUNTER);
+        if (!access->vertex->operation.memory.is_written || code->header->store) continue;
+        code->header->store = store->vertex;
+        code->header->store_before = access->vertex;
+    }
+}
+
+// Follows find_reloadable's last trial. Unoptimised code, whose counters are in memory, hides nothing.
+static void find_hidden_iterations(struct loop_code *code) {
+    bool is_optimised = false;
+    FOR_EACH (phi, code->phis)
+        is_optimised |= phi->is_counter && phi->step && value_at(code->values, phi->id)->home < REG_COUNT;
+    FOR_EACH (id, code->body)
+        if (is_optimised && value_at(code->values, *id)->opcode == OP_STORE)
+            find_earlier_access(code, value_at(code->values, *id));
 }
 
 // Whether it is read from memory that a callee or the loop itself might change.
@@ -257,6 +300,7 @@ bool counters_find(struct loop_code *code, struct vertex *header) {
     if (code->has_loops && code->body.count <= MAX_NEST_VALUES) find_nested_counters(code);
     find_reloadable(code);
     find_variation(code);
+    find_hidden_iterations(code);
     FOR_EACH (phi, code->phis) {
         phi->has_unsure_step =
             phi->is_counter && !phi->is_nested && has_unsure_step(code, phi->latch, phi->id, MAX_STEP_DEPTH);

@@ -28,7 +28,7 @@ struct loop_code {
     ARRAY(uint32_t) body;  // its values
     ARRAY(struct phi) phis;
     bool has_calls, has_loops;
-    bool may_fill_onwards;  // it stores what it may have loaded from the previous iteration's place
+    bool may_hide_recurrence;  // It stores what the source may compute from the previous iteration's element.
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared.

@@ -35,8 +35,10 @@ struct vertex {
     uint8_t reduction;        // the operator, if it loads or stores an accumulator in memory
     uint8_t may_be_returned;  // that accumulator's value, as a set of enum result
     bool is_read_after;       // its own loop, from a register
-    uint8_t ending;           // of a header's loop, as are the next three
+    bool aborts_loop;         // A loop comes here only to throw, abort or exit.
+    uint8_t ending;           // of a header's loop, as are the next five
     const struct vertex *counted_exit, *only_exit;
+    const struct vertex *store, *store_before;  // see struct outline_loop
     uint32_t last_block;
     uint32_t block;  // from 1; 0 where the entry does not reach
     uint32_t entry_count;

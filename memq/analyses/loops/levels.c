@@ -18,7 +18,7 @@ void levels_init(uint32_t max_nodes) {
 }
 
 static uint64_t next_tick(void) {
-    if (unlikely(STATE->tick == LAST_TICK)) STATE->notices |= LOOPS_EXHAUSTED;
+    if (unlikely(STATE->tick == LAST_TICK)) loops_exhaust();
     return STATE->tick += TICK;
 }
 
@@ -75,7 +75,7 @@ static void *doubled(void *items, size_t size) {
     return __builtin_memcpy(arena_allocate(2 * size), items, size);
 }
 
-static void grow_ladder(struct ladder *ladder) {
+static __attribute__((noinline)) void grow_ladder(struct ladder *ladder) {
     dependences_drain();
     struct level *old = ladder->levels;
     size_t size = ladder->capacity * sizeof *old;
@@ -85,7 +85,7 @@ static void grow_ladder(struct ladder *ladder) {
     arena_release(old, size);
 }
 
-static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
+hot_inline struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
     struct ladder *ladder = STATE->ladder;
     if (unlikely(ladder->height + 2 == ladder->capacity)) grow_ladder(ladder);
     struct level *parent = STATE->top, *level = parent + 1;
@@ -112,20 +112,23 @@ static struct level *push(uint32_t function, uint32_t loop, uint64_t frame) {
     return STATE->top = level;
 }
 
-static void take_care(const struct level *level) {
+static __attribute__((noinline)) void take_care(const struct level *level) {
     if (level->owns_node && level_is_disturbed(level, STATE->ladder)) NODES[level->node].is_disturbed = true;
     LOOPS[level->loop].is_disturbed |= level_is_disturbed(level, STATE->ladder);
     dependences_drain();
 }
 
-static void pop(void) {
+hot_inline void pop(void) {
     if (STATE->top->needs_care) take_care(STATE->top);
     struct level *level = STATE->top--;
     STATE->ladder->height--;
     publish_fence();
     level->began = UINT64_MAX;
     STATE->top->new_bytes += level->new_bytes;
-    if (level->loop) loop_end_entry(&LOOPS[level->loop], level, STATE->charged);
+    if (level->loop) {
+        loop_end_entry(&LOOPS[level->loop], level, STATE->charged);
+        LOOPS[level->loop].was_aborted |= STATE->ladder->is_aborting;
+    }
     deactivate(level->loop);
     if (!level->owns_node) return;
     struct node *node = &NODES[level->node];
@@ -180,11 +183,17 @@ static __attribute__((noinline)) void switch_ladder(void) {
     ladder->serial = followed;
     ladder->base = CALLS->running->base;
     levels_seen.frame = 0;
+    loops_review_fast_path();
+}
+
+hot_inline void catch_up(uint64_t clock) {
+    charge(clock);
+    if (unlikely(followed != CALLS->running->serial)) switch_ladder();
 }
 
 void levels_resume(uint64_t clock) {
-    charge(clock);
-    if (unlikely(followed != CALLS->running->serial)) switch_ladder();
+    catch_up(clock);
+    loops_review_fast_path();
 }
 
 void levels_note_system_call(void) {
@@ -196,14 +205,14 @@ void levels_note_system_call(void) {
 
 void levels_note_read_accumulator(uint64_t stamp) {
     struct ladder *ladder = STATE->ladder;
-    const struct level *holder = &ladder->levels[levels_search(stamp)];
+    const struct level *holder = levels_search(stamp);
     for (const struct level *level = holder; level->began > ladder->accumulator_read; level--)
         LOOPS[level->loop].has_read_accumulator = true;
     ladder->accumulator_read = max_u64(ladder->accumulator_read, holder->began);
 }
 
 // A chain of tail calls can be endless, so one that comes round again goes back to its level.
-static void enter_by_jump(uint32_t function, uint64_t frame) {
+static __attribute__((noinline)) void enter_by_jump(uint32_t function, uint64_t frame) {
     while (STATE->top->loop && STATE->top->frame == frame) pop();
     const struct level *level = STATE->top;
     while (level->function && level->frame == frame && level->function != function) level--;
@@ -213,8 +222,10 @@ static void enter_by_jump(uint32_t function, uint64_t frame) {
 }
 
 // False for code that runs in another function's frame, as the end of longjmp does.
-static bool reach_function(uint32_t function) {
+hot_inline bool reach_function(uint32_t function) {
     const struct frame *frame = CALLS->top;
+    // A call that returns comes back into the loop that made it, so a loop that ends with one was unwound.
+    if (STATE->top->frame < frame->sp) STATE->ladder->is_aborting = true;
     while (STATE->top->frame < frame->sp) pop();
     if (STATE->top->frame == frame->sp && STATE->top->function == function) return true;
     if (!frame->edge || (frame->edge->callee != &FUNCTIONS[function] && frame->kind != FRAME_TAIL))
@@ -234,7 +245,7 @@ static uint32_t ancestor_at(uint32_t loop, uint32_t depth) {
 }
 
 // Returns whether it entered the loop. Code that makes no calls may keep variables below the stack pointer.
-static bool reach_loop(uint32_t loop, uint64_t sp) {
+hot_inline bool reach_loop(uint32_t loop, uint64_t sp) {
     while (ancestor_at(loop, LOOPS[STATE->top->loop].depth) != STATE->top->loop) pop();
     bool enters = STATE->top->loop != loop;
     while (STATE->top->loop != loop) {
@@ -247,8 +258,8 @@ static bool reach_loop(uint32_t loop, uint64_t sp) {
 }
 
 // Returns whether the program was in the position's loop already.
-hot_inline bool move(uint64_t position, uint64_t sp, uint64_t clock) {
-    levels_resume(clock);
+static bool move(uint64_t position, uint64_t sp, uint64_t clock) {
+    catch_up(clock);
     levels_seen = (struct levels_seen){position, (uint64_t)CALLS->top};
     if (!reach_function(position >> 32)) {
         levels_seen.frame = 0;
@@ -257,10 +268,17 @@ hot_inline bool move(uint64_t position, uint64_t sp, uint64_t clock) {
     uint32_t loop = (uint32_t)position >> 1;
     bool enters = STATE->top->loop != loop && reach_loop(loop, sp);
     STATE->top->is_testing = position & 1;
+    STATE->ladder->is_aborting = false;
     return !enters;
 }
 
 void levels_move(uint64_t position, uint64_t sp, uint64_t clock) { move(position, sp, clock); }
+
+void levels_abort(uint64_t position, uint64_t sp, uint64_t clock) {
+    catch_up(clock);
+    STATE->ladder->is_aborting = true;
+    levels_move(position, sp, clock);
+}
 
 static void grow_history(struct level *level) {
     uint64_t *old = level->history, size = level->history_size * sizeof *old;

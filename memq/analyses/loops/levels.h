@@ -23,6 +23,9 @@ void levels_init(uint32_t max_nodes);
 // The program runs code at `position`, with the stack pointer at `sp`.
 void levels_move(uint64_t position, uint64_t sp, uint64_t clock);
 
+// The same, where a loop is left to throw, abort or exit.
+void levels_abort(uint64_t position, uint64_t sp, uint64_t clock);
+
 // The same, at the head of the position's loop.
 void levels_pass(uint64_t position, uint64_t sp, uint64_t clock);
 
@@ -33,13 +36,14 @@ void levels_resume(uint64_t clock);
 void levels_note_system_call(void);
 void levels_note_read_accumulator(uint64_t stamp);
 
-// The height of the innermost open level that had begun by `stamp`. It is here so that the compiler sees how
+// The innermost open level that had begun by `stamp`. It is here so that the compiler sees how
 // few registers a call to it disturbs.
-static __attribute__((noinline, unused)) uint32_t levels_search(uint64_t stamp) {
-    const struct level *levels = LOOPS_STATE->ladder->levels;
-    uint32_t low = 0;
-    for (uint32_t count = LOOPS_STATE->ladder->height + 1; count > 1; count -= count / 2)
-        low += levels[low + count / 2].began <= stamp ? count / 2 : 0;
+static __attribute__((noinline, unused)) struct level *levels_search(uint64_t stamp) {
+    struct level *low = LOOPS_STATE->ladder->levels;
+    for (size_t count = LOOPS_STATE->ladder->height + 1; count > 1; count -= count / 2) {
+        struct level *middle = low + count / 2;
+        low = __builtin_expect_with_probability(middle->began <= stamp, true, 0.5) ? middle : low;
+    }
     return low;
 }
 
@@ -50,9 +54,9 @@ hot_inline struct level *levels_holding(uint64_t stamp, uint16_t *guess, bool is
     uint64_t steps = min_u64(*guess, ladder->height);
     struct level *level = is_from_top ? LOOPS_STATE->top - steps : ladder->levels + steps;
     if (likely(stamp - level->began < level[1].began - level->began)) return level;
-    uint32_t height = levels_search(stamp);
-    *guess = is_from_top ? ladder->height - height : height;
-    return &ladder->levels[height];
+    level = levels_search(stamp);
+    *guess = is_from_top ? LOOPS_STATE->top - level : level - ladder->levels;
+    return level;
 }
 
 #endif

@@ -98,6 +98,8 @@ static uint32_t number_of(struct outliner *outliner, const struct vertex *header
         next->loop.ending = outer->ending;
         next->loop.head = outer->length ? outer->address : next->loop.jump;
         next->loop.stack_offset = outer->stack_offset;
+        if (outer->store) next->loop.store = outer->store->address;
+        if (outer->store) next->loop.store_before = outer->store_before->address;
         if (outer->counted_exit) next->loop.jump = outer->counted_exit->address;
         next->test_end = find_test_end(&outliner->graph, outer, next);
     }
@@ -117,6 +119,7 @@ static struct outline_mark mark_of(struct outliner *outliner, const struct verte
     const struct vertex *test_end = header ? shape_of(outliner, header)->test_end : NULL;
     mark.is_scalar = vertex->is_scalar;
     mark.is_read_after = vertex->is_read_after;
+    mark.aborts_loop = vertex->aborts_loop;
     mark.reduction = vertex->reduction;
     mark.may_be_returned = vertex->may_be_returned;
     mark.is_test = test_end && vertex >= header && vertex <= test_end;
@@ -129,7 +132,7 @@ static bool add_marks(struct outliner *outliner) {
     for (struct outline_mark last = {.is_outside = true}; vertex < end; vertex++) {
         struct outline_mark mark = mark_of(outliner, vertex);
         bool differs = last.is_outside || mark.is_head || mark.loop != last.loop ||
-                       mark.is_test != last.is_test || mark.is_scalar || mark.reduction;
+                       mark.is_test != last.is_test || mark.is_scalar || mark.reduction || mark.aborts_loop;
         if (differs && !ARRAY_PUSH(&outliner->marks, last = mark)) return false;
         uint64_t after = vertex->address + vertex->length;
         if (vertex + 1 < end && vertex[1].address == after) continue;

@@ -36,7 +36,8 @@ struct outline_carrier {
         sink;  // an instruction that writes it, and one that reads it; in the arena, their locations
     uint32_t loop;
     uint8_t role, reduction;
-    bool is_exposed;  // to pointers and callees
+    bool is_exposed;     // to pointers and callees
+    bool may_alternate;  // It adds some terms and subtracts others, as `v = x - v` does once it is unrolled.
 };
 
 // An instruction that loads or stores a carrier.
@@ -49,6 +50,8 @@ struct outline_access {
 struct outline_loop {
     uint64_t jump;  // the address that gives it its Place
     uint64_t head;
+    // A store of the loop, and one before the loop that writes where an earlier iteration would have; or 0.
+    uint64_t store, store_before;
     int64_t stack_offset;  // of the stack pointer there, from the canonical frame address
     uint32_t parent;
     uint32_t first_carrier, carrier_count;
@@ -59,12 +62,12 @@ struct outline_loop {
 // Describes the code from `address` up to the next mark.
 struct outline_mark {
     uint64_t address;
-    uint32_t loop;    // the innermost
-    bool is_head;     // a pass of the loop begins at `address`
-    bool is_test;     // this code decides whether the pass is an iteration
-    bool is_outside;  // of the function
+    uint32_t loop;        // the innermost
+    bool is_head : 1;     // a pass of the loop begins at `address`
+    bool is_test : 1;     // this code decides whether the pass is an iteration
+    bool is_outside : 1;  // of the function
     // Of the instruction at `address` alone; see struct vertex.
-    bool is_scalar : 1, is_read_after : 1;
+    bool is_scalar : 1, is_read_after : 1, aborts_loop : 1;
     uint8_t may_be_returned : 2, reduction : 4;
 };
 

@@ -6,7 +6,6 @@
 #include "memq/analyses/loops/outline.h"
 #include "memq/analyses/loops/taps.h"
 #include "memq/analyses/loops/traces.h"
-#include "memq/tool/arena_file.h"
 #include "memq/tool/link.h"
 #include "memq/tool/modules.h"
 
@@ -31,8 +30,6 @@ static struct {
 static Bool parse_option(const HChar *argument) {
     return VG_BINT_CLO(argument, "--max-contexts", max_contexts, 1, MAX_CONTEXTS);
 }
-
-void traces_host_map(uint64_t address, uint64_t size) { arena_file_map_private(address, size); }
 
 static void *init(void) {
     levels_init(max_contexts);
@@ -81,6 +78,7 @@ static const struct known_function *know(uint32_t function) {
         struct loop loop = {.function = function,
                             .parent = found->parent ? known->loop_base + found->parent : 0,
                             .location = code_location(found->jump, function, true),
+                            .head_location = code_location(found->head, function, true),
                             .number = number,
                             .outline = kept,
                             .has_calls = found->has_calls,
@@ -120,14 +118,18 @@ static void instrument_instruction(struct translation *translation, uint32_t blo
     struct outline_mark mark = mark_at(translation->place.function, translation->address);
     uint64_t position = position_of(translation->place.function, mark.loop, mark.is_test);
     progress.mark = mark;
-    if (position == progress.position && !mark.is_head) return;
+    if (position == progress.position && !mark.is_head && !mark.aborts_loop) return;
 
     IRSB *out = translation->out;
     IRExpr *clock = ir_binary(out, Iop_Add64, translation_clock(translation), ir_constant(index));
     IRExpr *sp = translation_sp(translation);
-    bool is_certain = mark.is_head || progress.position || translation->has_entry;
+    bool is_certain = mark.is_head || mark.aborts_loop || progress.position || translation->has_entry;
     IRExpr *guard = is_certain ? NULL : emit_has_moved(out, position);
-    IR_CALL(out, guard, mark.is_head ? levels_pass : levels_move, ir_constant(position), sp, clock);
+    IR_CALL(out, guard,
+            mark.is_head       ? levels_pass
+            : mark.aborts_loop ? levels_abort
+                               : levels_move,
+            ir_constant(position), sp, clock);
     progress.position = position;
 }
 

@@ -6,7 +6,7 @@
 struct replaced_read replaced_reads[1 + REPLACED_READS];
 
 void rereads_consider(uint64_t address, uint64_t stamp, struct level *writer, const struct tap *sink) {
-    struct level *levels = LOOPS_STATE->ladder->levels, *reader = &levels[levels_search(stamp)];
+    struct level *reader = levels_search(stamp);
     uint32_t mark = reread_mark_of(stamp) >> ACTOR_BITS;
     if (writer->nesting + mark > reader->nesting) return;
     struct level *marked = writer;
@@ -15,7 +15,7 @@ void rereads_consider(uint64_t address, uint64_t stamp, struct level *writer, co
     const struct level *covered = stamp < reader->pass_began ? reader : NULL;
 
     const struct replaced_read *replaced = &replaced_reads[replaced_read_index(address)];
-    struct level *holder = &levels[levels_search(replaced->stamp)];
+    struct level *holder = levels_search(replaced->stamp);
     if (replaced->address == address && holder >= marked && holder != covered &&
         replaced->stamp < holder->pass_began) {
         dependences_consider(replaced->stamp, holder, sink, WAR, address, sink->is_stack_relative, true);

@@ -40,7 +40,7 @@ enum {
 
 static inline uint32_t stamp_actor(uint64_t stamp) { return stamp % MAX_ACTORS; }
 
-enum { QUEUE_LENGTH = 128 };
+enum { QUEUE_LENGTH = 128, CACHE_LINE = 64 };
 
 // Maps have a direct-mapped cache of ids before them, where keys whose `near` parts are neighbours share a
 // cache line. Remembering only the latest id is smaller, but makes a branch that cannot be predicted.
@@ -68,10 +68,12 @@ struct loop {
     struct trips trips;  // of the entries that have ended
     uint64_t span;       // their longest passes, summed
     uint32_t function, parent, depth;
-    uint32_t location;        // of the jump that stands for it
+    uint32_t location;  // of the jump that stands for it
+    uint32_t head_location;
     uint32_t number;          // in its function's outline
     struct outline *outline;  // without the marks
     bool makes_system_calls;
+    bool was_aborted;           // by an exception, longjmp or exit
     bool has_read_accumulator;  // between two updates of one in memory, other code used it
     bool is_disturbed, has_lost_reads, has_lost_dependences;
     bool has_calls;
@@ -121,6 +123,7 @@ struct course {
     // As in its outline's mark.
     bool is_scalar, is_read_after;
     uint8_t reduction, may_be_returned;
+    void (*record)(uint64_t address, struct tap *tap);  // without the check of an accumulator
     struct stride stride;
     struct stride outer_stride;  // of the first access in each entry, within the loop around that
 };
@@ -147,7 +150,7 @@ struct dependence {
     // For WAR, the source read a value from before the loop. For WAW, something read what the source wrote.
     bool has_read_value;
     bool is_ignored;  // It has a record only so that it is found as fast as the others.
-};
+} __attribute__((aligned(CACHE_LINE)));
 
 struct node_flow {
     uint64_t bytes;
@@ -173,6 +176,7 @@ struct level {
     uint64_t floor;        // the stack below this holds nothing from one pass of any open loop to the next
     uint64_t *history;     // when the latest passes began, as a ring; it stays with this place in the ladder
     uint64_t history_size;
+    uint64_t unused[3];  // A size that is a power of two makes indexing faster.
 };
 
 // The levels of one of the program's stacks. The first is a sentinel, older than everything; the one
@@ -187,6 +191,7 @@ struct ladder {
     // The levels that had begun by these ticks have been told of a system call, and of a read accumulator.
     uint64_t system_call, accumulator_read;
     uint64_t suspended_at;  // in instructions
+    bool is_aborting;       // The loops that the next move leaves did not end by a test of their own.
 };
 
 enum loops_notice {
@@ -201,6 +206,7 @@ struct loops_state {
     struct ladder *ladder;
     uint64_t tick;
     uint64_t thread_resumed;  // the tick at which the running thread took over from another
+    uint64_t fast_since;      // Bytes last written before this tick take the general path.
     uint64_t charged;         // the instructions that nodes have been charged with
     uint32_t max_nodes;
     uint32_t notices;
@@ -208,6 +214,16 @@ struct loops_state {
     struct map ladders;         // by struct context
     struct map children, actors, flows, dependences;
 };
+
+static inline void loops_review_fast_path(void) {
+    bool is_off = PROFILE->tally.is_counting_off || LOOPS_STATE->notices & LOOPS_EXHAUSTED;
+    LOOPS_STATE->fast_since = is_off ? UINT64_MAX : LOOPS_STATE->thread_resumed;
+}
+
+static inline void loops_exhaust(void) {
+    LOOPS_STATE->notices |= LOOPS_EXHAUSTED;
+    loops_review_fast_path();
+}
 
 static inline uint64_t level_trips(const struct level *level) { return level->passes - level->is_testing; }
 

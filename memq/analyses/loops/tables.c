@@ -70,6 +70,23 @@ static void add_up(struct tree *tree) {
     }
 }
 
+// The few iterations that an unrolled loop leaves over may be independent where the whole are not.
+static void compare_versions(struct loop_row *rows, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i].verdict.grade < GRADE_EARLY_EXIT) continue;
+        for (size_t j = i - min_u64(i, MAX_VERSION_DISTANCE); j < count && j <= i + MAX_VERSION_DISTANCE;
+             j++) {
+            struct verdict *verdict = &rows[j].verdict;
+            if (verdict->grade == GRADE_NOT_REPEATED || verdict->grade > GRADE_REDUCTION ||
+                !verdicts_are_versions(&rows[i].loop, &rows[j].loop))
+                continue;
+            verdict->grade = GRADE_REWRITTEN;
+            sqlite3_free(verdict->clause);
+            verdict->clause = NULL;
+        }
+    }
+}
+
 static bool build_tree(void *data, struct picoql_scan *scan) {
     (void)scan;
     struct tree *tree = data;
@@ -90,6 +107,7 @@ static bool build_tree(void *data, struct picoql_scan *scan) {
     if (!verdicts_begin(&tree->verdicts)) return false;
     for (struct loop_row *row = tree->loops.items; row < tree->loops.items + entered; row++)
         if (!verdicts_judge(&tree->verdicts, row->id, &row->loop, &row->verdict)) return false;
+    compare_versions(tree->loops.items, entered);
     return true;
 }
 

@@ -11,8 +11,6 @@
 
 #define STATE LOOPS_STATE
 
-enum { CACHE_LINE = 64 };
-
 // All but the first two are constants in a plain recorder.
 struct access {
     uint64_t address;
@@ -60,9 +58,11 @@ hot_inline void count(uint64_t address, struct tap *tap, const struct level *top
     tap->count++;
     if (!tap->is_followed) return;
     struct course *course = &COURSES[tap - TAPS];
-    if (follow_stride(&course->stride, address, top) && top->loop && top[-1].loop)
+    if (!follow_stride(&course->stride, address, top)) {
+        if (unlikely(course->stride.regularity == STRIDE_VARIES)) tap->is_followed = false;
+    } else if (top->loop && top[-1].loop) {
         follow_stride(&course->outer_stride, address, top - 1);
-    tap->is_followed = course->stride.regularity != STRIDE_VARIES;
+    }
 }
 
 hot_inline void move_to(struct tap *tap, uint32_t node, const struct actor *actor) {
@@ -197,15 +197,19 @@ static __attribute__((noinline)) void record_in_new_node(uint64_t address, struc
     (actor ? recorder : record_generally)(address, tap);
 }
 
+static __attribute__((noinline)) void record_after_draining(uint64_t address, struct tap *tap,
+                                                            tap_recorder *recorder) {
+    if (node_flows_is_full()) node_flows_drain();
+    if (dependences_is_full()) dependences_drain();
+    recorder(address, tap);
+}
+
 // False, with nothing changed, if the access takes the general path.
 hot_inline bool try_record(uint64_t address, struct tap *tap, unsigned size, enum access_mode mode,
                            bool is_stack_relative) {
     struct level *top = STATE->top;
     struct trace *trace = traces_find(address, size);
-    if (unlikely(!trace || trace->written < STATE->thread_resumed || PROFILE->tally.is_counting_off ||
-                 STATE->notices & LOOPS_EXHAUSTED || (mode & MODE_READ && node_flows_is_full()) ||
-                 dependences_is_full()))
-        return false;
+    if (unlikely(!trace || trace->written < STATE->fast_since)) return false;
     // A cache line holds the traces of only four bytes, and strings are longer.
     if (size == 1) __builtin_prefetch((const char *)trace + CACHE_LINE);
     struct trace past = *trace;
@@ -227,6 +231,8 @@ hot_inline bool try_record(uint64_t address, struct tap *tap, unsigned size, enu
     static void name(uint64_t address, struct tap *tap) {                                                    \
         if (unlikely(tap->node != STATE->top->node))                                                         \
             record_in_new_node(address, tap, name);                                                          \
+        else if (unlikely(((mode)&MODE_READ && node_flows_is_full()) || dependences_is_full()))              \
+            record_after_draining(address, tap, name);                                                       \
         else if (!try_record(address, tap, size, mode, is_stack_relative))                                   \
             record_generally(address, tap);                                                                  \
     }
@@ -265,9 +271,11 @@ static void record_update(uint64_t address, struct tap *tap) {
     const struct trace *trace = traces_find(address, min_u64(tap->size, WORD));
     if (!trace) trace = traces_find(address, sizeof(uint32_t));
     if (trace && (trace->read || stamp_actor(trace->written) != tap->actor)) check_update(*trace, tap);
-    plain_recorder_for(tap)(address, tap);
+    COURSES[tap - TAPS].record(address, tap);
 }
 
 tap_recorder *taps_recorder_for(const struct tap *tap) {
-    return COURSES[tap - TAPS].reduction && tap->mode & MODE_READ ? record_update : plain_recorder_for(tap);
+    struct course *course = &COURSES[tap - TAPS];
+    course->record = plain_recorder_for(tap);
+    return course->reduction && tap->mode & MODE_READ ? record_update : course->record;
 }

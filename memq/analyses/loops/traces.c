@@ -11,11 +11,7 @@ static uint64_t used = SHEET_BYTES, mapped;
 static uint32_t allocate(uint64_t size) {
     uint32_t index = used / SHEET_BYTES;
     used += round_up(size, SHEET_BYTES);
-    if (used > mapped) {
-        uint64_t more = round_up(max_u64(mapped / 4, 1), HUGE_PAGE);
-        traces_host_map((uint64_t)TRACES + mapped, more);
-        mapped += more;
-    }
+    private_region_grow(TRACES, &mapped, used);
     return index;
 }
 

@@ -4,17 +4,16 @@
 // the runs that it covers. A sheet begins with a trace for each word of 1 KiB, and is split in two, each with
 // twice the grain, when a run begins between its traces. So memory used by words costs 2 bytes per byte, by
 // ints 4, and by single bytes 16.
-//
-// The server never reads traces, so they lie in private memory, where huge pages spare most TLB misses.
 #ifndef MEMQ_ANALYSES_LOOPS_TRACES_H
 #define MEMQ_ANALYSES_LOOPS_TRACES_H
 
 #include "memq/analyses/loops/state.h"
+#include "memq/profile/private_region.h"
 
 #define TRACE_BOOKS REGION(struct trace_book *, REGION_LOOP_BOOKS)
-#define TRACES ((struct trace *)(REGION_ADDRESS(REGION_LOOP_TRACES) / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE))
+#define TRACES PRIVATE_REGION(struct trace, REGION_LOOP_TRACES)
 
-enum { WORD = 8, WORD_LOG2 = 3, SHEET_TRACES = 128, BOOK_SPAN = 1 << 16, HUGE_PAGE = 2 << 20 };
+enum { WORD = 8, WORD_LOG2 = 3, SHEET_TRACES = 128, BOOK_SPAN = 1 << 16 };
 
 // Both are stamps. Actor 0 keeps the time of an access to an object that is gone.
 struct trace {
@@ -37,9 +36,6 @@ struct sheet {
 struct trace_book {
     struct sheet sheets[BOOK_SPAN / SHEET_TRACES];  // one of a coarse grain appears several times
 };
-
-// Supplied by the program that records: maps zeroed private memory, or does not return.
-void traces_host_map(uint64_t address, uint64_t size);
 
 void traces_init(void);
 
@@ -65,8 +61,11 @@ hot_inline struct trace *sheet_trace(struct sheet sheet, uint64_t address) {
 
 // The trace of exactly these bytes, or NULL if that takes more work. `size` is a power of two.
 hot_inline struct trace *traces_find(uint64_t address, unsigned size) {
-    struct sheet sheet = traces_near_sheet(address);
-    if (unlikely(!sheet.index || address % size)) return NULL;
+    if (unlikely(address & (-DIRECTORY_LIMIT | (size - 1)))) return NULL;
+    struct trace_book *book = TRACE_BOOKS[address / BOOK_SPAN];
+    if (unlikely(!book)) return NULL;
+    struct sheet sheet = *traces_sheet(book, address);
+    if (unlikely(!sheet.index)) return NULL;
     struct trace *trace = sheet_trace(sheet, address);
     return likely((trace->written & shortfall_of(1)) == shortfall_of(size)) ? trace : NULL;
 }

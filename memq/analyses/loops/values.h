@@ -27,6 +27,9 @@ struct value {
     bool is_floating;
 };
 
+// The value in a home when the function is entered.
+#define ENTRY_VALUE(home) (1 + (home))
+
 struct slot {
     int64_t address;  // in the frame, from the canonical frame address
     uint8_t size;

@@ -73,16 +73,17 @@ static struct local global_at(uint64_t address) {
     return (struct local){0};
 }
 
-static struct local variable_in(const struct judge *judge, struct home home, uint64_t code) {
-    // DWARF numbers the registers in another order.
+static unsigned dwarf_number(unsigned number) {
     static const uint8_t dwarf_numbers[] = {0, 2, 1, 3, 7, 6, 4, 5};
+    return number < REG_R8 ? dwarf_numbers[number] : number + (number >= REG_XMM0);
+}
+
+static struct local variable_in(const struct judge *judge, struct home home, uint64_t code) {
     if (home.kind == HOME_GLOBAL) return global_at(home.number);
     if (home.kind == HOME_FRAME)
         return locals_in_frame(judge->binary, code - judge->bias, home.number, judge->code->stack_offset);
     if (home.number >= REG_FLAGS) return (struct local){0};
-    return locals_in_register(judge->binary, code - judge->bias,
-                              home.number < REG_R8 ? dwarf_numbers[home.number]
-                                                   : home.number + (home.number >= REG_XMM0));
+    return locals_in_register(judge->binary, code - judge->bias, dwarf_number(home.number));
 }
 
 static const char *name_of(const struct judge *judge, const struct outline_carrier *carrier) {
@@ -98,6 +99,7 @@ static struct local variable_of(const struct judge *judge, const struct dependen
 
 // Where the code alone leaves it open, a value is carried if the debug info has a variable there.
 static enum role role_of(const struct judge *judge, const struct outline_carrier *carrier) {
+    if (carrier->may_alternate && !name_of(judge, carrier)) return ROLE_UNKNOWN;
     if (carrier->role != ROLE_RELOADABLE && carrier->role != ROLE_DOUBTFUL) return carrier->role;
     if (name_of(judge, carrier)) return ROLE_RECURRENCE;
     if (carrier->role == ROLE_RELOADABLE) return ROLE_COUNTER;
@@ -280,6 +282,54 @@ static bool judge_dependences(struct judge *judge) {
     return true;
 }
 
+static uint32_t line_at(const struct judge *judge, uint64_t address) {
+    const struct binary_frame *frames;
+    return binary_frames(judge->binary, address - judge->bias, &frames) ? frames->line : 0;
+}
+
+// Whatever made the first iteration worth peeling off may be a dependence, which the run cannot show.
+static bool may_be_peeled(const struct judge *judge, const struct outline_loop *code) {
+    if (!code->store) return false;
+    uint32_t before = line_at(judge, code->store_before), within = line_at(judge, code->store);
+    return before == within || !before || !within;
+}
+
+static bool is_same_line(uint32_t location, uint32_t other) {
+    struct frame_span a = names.locations.items[location], b = names.locations.items[other];
+    if (a.count != b.count) return false;
+    for (uint32_t i = 0; i < a.count; i++)
+        if (names.frames.items[a.first + i].place != names.frames.items[b.first + i].place) return false;
+    return names.places.items[names.frames.items[a.first].place].line;
+}
+
+bool verdicts_are_versions(const struct loop *one, const struct loop *other) {
+    return one->function == other->function && one->parent == other->parent &&
+           (is_same_line(one->location, other->location) ||
+            is_same_line(one->head_location, other->head_location));
+}
+
+static bool shows_dependence(const struct judge *judge, const struct outline_loop *code) {
+    uint64_t changing = 0;
+    for (uint32_t i = code->first_carrier; i < code->first_carrier + code->carrier_count; i++) {
+        const struct outline_carrier *carrier = &judge->carriers[i];
+        if (carrier->role == ROLE_RECURRENCE && !carrier->is_exposed) return true;
+        if (carrier->home.kind == HOME_REGISTER) changing |= REG_BIT(dwarf_number(carrier->home.number));
+    }
+    return code->ending == ENDING_UNREAD || may_be_peeled(judge, code) ||
+           locals_cancel_out(judge->binary, code->head - judge->bias, code->jump - judge->bias, changing);
+}
+
+// A dependence that is gone from this version of the loop may show in the code of one that never ran.
+static bool may_hide_dependence(const struct judge *judge) {
+    struct outline *outline = judge->loop->outline;
+    uint32_t own = judge->loop->number, last = min_u64(own + MAX_VERSION_DISTANCE, outline->loop_count);
+    for (uint32_t number = own - min_u64(own - 1, MAX_VERSION_DISTANCE); number <= last; number++)
+        if ((number == own || verdicts_are_versions(judge->loop, &LOOPS[judge->id - own + number])) &&
+            shows_dependence(judge, &outline_loops(outline)[number]))
+            return true;
+    return false;
+}
+
 static void judge_circumstances(struct judge *judge) {
     static const enum grade by_ending[] = {[ENDING_UNREAD] = GRADE_UNKNOWN_VALUE,
                                            [ENDING_COUNT] = GRADE_PARALLEL,
@@ -287,6 +337,7 @@ static void judge_circumstances(struct judge *judge) {
                                            [ENDING_UNKNOWN] = GRADE_UNKNOWN_ENDING};
     worsen(judge, by_ending[judge->code->ending]);
     if (!judge->code->does_work) worsen(judge, GRADE_IDLE);
+    if (judge->loop->was_aborted) worsen(judge, GRADE_EARLY_EXIT);
     if (judge->loop->makes_system_calls) worsen(judge, GRADE_SYSTEM_CALL);
     if (judge->loop->is_disturbed) worsen(judge, GRADE_DISTURBED);
     if (judge->loop->has_lost_reads || judge->loop->has_lost_dependences ||
@@ -326,6 +377,7 @@ bool verdicts_judge(struct verdicts *verdicts, uint32_t id, const struct loop *l
     for (uint32_t i = 0; is_repeated && succeeded && i < judge.code->carrier_count; i++)
         succeeded = judge_carrier(&judge, &judge.carriers[judge.code->first_carrier + i]);
     succeeded = succeeded && judge_dependences(&judge);
+    if (is_repeated && !is_hopeless(&judge) && may_hide_dependence(&judge)) worsen(&judge, GRADE_REWRITTEN);
     binaries_unlock();
     if (!is_repeated) judge.verdict = (struct verdict){.grade = GRADE_NOT_REPEATED};
     if (is_repeated && !is_hopeless(&judge)) judge.verdict.clause = write_clause(&judge);

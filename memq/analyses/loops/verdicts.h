@@ -18,6 +18,7 @@ enum grade {
     GRADE_SYSTEM_CALL,
     GRADE_DISTURBED,
     GRADE_CAPPED,
+    GRADE_REWRITTEN,
 
     GRADE_EARLY_EXIT = 20,
     GRADE_OVERWRITES,
@@ -48,6 +49,11 @@ bool verdicts_begin(struct verdicts *verdicts);
 
 // `loop` is the one with that id, as if its open entries had ended. Ids must rise from call to call.
 bool verdicts_judge(struct verdicts *verdicts, uint32_t id, const struct loop *loop, struct verdict *verdict);
+
+// A compiler makes several versions of one source loop, such as an unrolled one and one for the remaining
+// iterations. Their ids are at most this far apart.
+enum { MAX_VERSION_DISTANCE = 16 };
+bool verdicts_are_versions(const struct loop *one, const struct loop *other);
 
 // The Place of a location, outside any inlined code of the standard library, such as an iterator's.
 uint32_t verdicts_place(uint32_t location);

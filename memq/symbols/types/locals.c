@@ -9,7 +9,8 @@ struct search {
     bool is_in_frame;
     int64_t wanted;  // a register's number, or an offset
     int64_t frame_base, stack_offset;
-    bool has_seen_variable;
+    uint64_t head, changing;  // for locals_cancel_out, whose latch is `address`
+    bool has_seen_variable, cancels_out;
     struct local found;
 };
 
@@ -38,6 +39,30 @@ static bool holds(const struct search *search, const Dwarf_Op *op, uint64_t size
            size;
 }
 
+static bool is_constant(const Dwarf_Op *ops, size_t count) {
+    return count == 1 ? ops->atom == DW_OP_implicit_value
+                      : count == 2 && ops->atom >= DW_OP_const1u && ops->atom <= DW_OP_lit31;
+}
+
+// Such a variable goes through a few constants, or starts in an unchanging register and then has no location.
+static bool cancels_out(const struct search *search, Dwarf_Attribute *location) {
+    Dwarf_Addr base, start, end;
+    Dwarf_Op *ops;
+    size_t count, entries = 0, constant_bytes = 0;
+    bool is_lost = false;
+    for (ptrdiff_t next = 0;
+         (next = dwarf_getlocations(location, next, &base, &start, &end, &ops, &count)) > 0;) {
+        if (start < search->head) start = search->head;
+        if (end > search->address) end = search->address + 1;
+        if (start >= end) continue;
+        entries++;
+        if (is_constant(ops, count)) constant_bytes += end - start;
+        is_lost = start == search->head && end <= search->address && count == 1 && ops->atom >= DW_OP_reg0 &&
+                  ops->atom <= DW_OP_reg31 && !(search->changing >> (ops->atom - DW_OP_reg0) & 1);
+    }
+    return entries == 1 ? is_lost : constant_bytes > search->address - search->head;
+}
+
 // Of several, the one declared first wins, since the others are copies of it in inlined calls and inner
 // blocks.
 static void consider(struct search *search, Dwarf_Die *die, bool is_inner) {
@@ -45,9 +70,9 @@ static void consider(struct search *search, Dwarf_Die *die, bool is_inner) {
     Dwarf_Op *ops;
     size_t count;
     search->has_seen_variable = true;
-    if (!dwarf_attr(die, DW_AT_location, &location) ||
-        dwarf_getlocation_addr(&location, search->address, &ops, &count, 1) != 1 || count != 1)
-        return;
+    if (!dwarf_attr(die, DW_AT_location, &location)) return;
+    if (search->head) search->cancels_out |= cancels_out(search, &location);
+    if (dwarf_getlocation_addr(&location, search->address, &ops, &count, 1) != 1 || count != 1) return;
     Dwarf_Attribute type;
     Dwarf_Die type_die;
     Dwarf_Word size = 1;
@@ -100,6 +125,11 @@ struct local locals_in_register(struct binary *binary, uint64_t address, unsigne
 
 struct local locals_in_frame(struct binary *binary, uint64_t address, int64_t offset, int64_t stack_offset) {
     return run(binary, (struct search){address, true, offset, .stack_offset = stack_offset}).found;
+}
+
+bool locals_cancel_out(struct binary *binary, uint64_t head, uint64_t latch, uint64_t changing) {
+    struct search search = {latch, .wanted = -1, .head = head, .changing = changing};
+    return head < latch && run(binary, search).cancels_out;
 }
 
 unsigned locals_results(struct binary *binary, uint64_t address) {

@@ -24,6 +24,10 @@ struct local locals_in_register(struct binary *binary, uint64_t address, unsigne
 // Both offsets are from the canonical frame address; the second is the stack pointer's.
 struct local locals_in_frame(struct binary *binary, uint64_t address, int64_t offset, int64_t stack_offset);
 
+// Whether the source changes a variable in the loop from `head` to `latch`, but unrolling has cancelled that
+// out, as with `sign = -sign`. `changing` has a bit for each register that differs between iterations.
+bool locals_cancel_out(struct binary *binary, uint64_t head, uint64_t latch, uint64_t changing);
+
 enum result { RESULT_INTEGER = 1, RESULT_FLOATING = 2 };
 
 // The set of the kinds of register that the machine function at `address` may return something in.
