@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-std::atomic<int> counter;
+std::atomic<int> counter, bumps;
 void *volatile last;
 volatile int sink;
 
@@ -15,6 +15,9 @@ static __attribute__((noinline)) void *make(const char *text) { return calloc(1,
 static inline __attribute__((always_inline)) void poke(int value) { sink = value; }
 static inline __attribute__((always_inline)) void poke(long value) { sink = -value; }
 static void (*volatile poke_later)(int) = poke;
+
+static inline __attribute__((always_inline)) void bump() { bumps++; }
+static void (*volatile bump_later)() = bump;
 
 struct record {
     long key, uses;
@@ -30,6 +33,8 @@ int main() {
     for (int i = 0; i < 50000; i++) poke(i);
     for (long i = 0; i < 77; i++) poke(i);
     poke_later(1);
+    for (int i = 0; i < 300; i++) bump();
+    bump_later();
     for (int i = 0; i < 700; i++) counter++;
     last = make(1000);
     last = make(1000);

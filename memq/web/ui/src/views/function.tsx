@@ -9,7 +9,7 @@ import { Loading, Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { baseName } from '../core/format';
 import { href, useNumber, useText } from '../core/route';
-import { useQuery } from '../core/session';
+import { useQuery, useSession } from '../core/session';
 import { query, sql } from '../core/sql';
 
 const FIGURES = ['instructions', 'total_instructions', 'calls', ...ACCESSES];
@@ -80,11 +80,11 @@ function Others({ name, others }: { name: string; others: Namesake[] }) {
   );
 }
 
-function Copies({ where, params }: { where: string; params: Params }) {
+function Copies({ lines, params }: { lines: string; params: Params }) {
   const copies = sql`
     SELECT function_id, (SELECT name FROM functions WHERE id = function_id) AS host,
            sum(instructions) AS instructions, ${SUMMED_ACCESSES}
-    FROM lines WHERE ${where} GROUP BY function_id`;
+    FROM ${lines} GROUP BY function_id`;
   const isInlined = useQuery(query(`SELECT 1 FROM (${copies}) WHERE function_id IS NOT :id LIMIT 1`, params));
   if (!isInlined.rows?.length) return null;
   const figures = ['instructions', ...ACCESSES];
@@ -119,8 +119,25 @@ function placesOf(chosen: Namesake | undefined): string {
   return 'function = :name AND file = :file AND line >= :line AND line < :end_line';
 }
 
+// The function's rows of a table: all of the machine function's, and of its copies in others, those at its `places`
+// and those of the library code that was inlined there. A clone has its own page.
+function workIn(table: 'lines' | 'accesses', places: string, hasInlined: boolean): string {
+  const own = table === 'lines' ? 'instructions' : 'site_id, object_kind';
+  const columns = ['function_id, function, file, line', own, ...ACCESSES].join(', ');
+  const inCopies = sql`
+    ${places}
+    AND function_id NOT IN (SELECT id FROM functions WHERE name = :name AND file IS :file AND line IS :line)`;
+  const library = sql`
+    UNION ALL
+    SELECT ${columns} FROM inlined_work WHERE ${inCopies}${table === 'lines' ? '' : ' AND object_kind NOTNULL'}`;
+  return sql`
+    (SELECT ${columns} FROM ${table} WHERE function_id = :id OR ${inCopies}
+     ${hasInlined ? library : ''})`;
+}
+
 export function FunctionPage() {
   const name = useText('name') ?? '';
+  const hasInlined = useSession().tables.has('inlined_work');
   const asked = {
     name,
     id: useNumber('id'),
@@ -136,7 +153,8 @@ export function FunctionPage() {
   const { address = null, end_address = null } = chosen ?? {};
   const params = { name, id, file, line, end_line, module, address, end_address };
   const places = placesOf(chosen);
-  const where = `(function_id = :id OR ${places} AND function_id NOT IN (SELECT id FROM functions WHERE name = :name))`;
+  const lines = workIn('lines', places, hasInlined);
+  const accesses = workIn('accesses', places, hasInlined);
   return (
     <>
       <Panel
@@ -153,7 +171,7 @@ export function FunctionPage() {
           </>
         )}
       </Panel>
-      <Copies where={where} params={params} />
+      <Copies lines={lines} params={params} />
       {id !== null && <Calls id={id} title="Callers" side="callee" other="caller" />}
       {id !== null && <Calls id={id} title="Callees" side="caller" other="callee" />}
       <Table
@@ -165,9 +183,9 @@ export function FunctionPage() {
         from={sql`
           SELECT function, line, file, function_id, sum(instructions) AS instructions,
                  ${SUMMED_ACCESSES}
-          FROM lines WHERE ${where} GROUP BY function, file, line`}
+          FROM ${lines} GROUP BY function, file, line`}
       />
-      <TouchedMemory from={`accesses WHERE ${where}`} params={params} />
+      <TouchedMemory from={accesses} params={params} />
       <SitesThrough
         where={others.length && !file ? `${places} AND ${IN_ITS_CODE}` : places}
         params={params}

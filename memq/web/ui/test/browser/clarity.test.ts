@@ -47,6 +47,12 @@ test('a function has its inlined copies, and not those of an overload', async ()
   assert.deepEqual(await tab.figures('With its inlined copies', 'writes'), [77]);
 });
 
+test('an inlined copy has the library code that was inlined into it', async () => {
+  await tab.go('function?name=bump');
+  assert.deepEqual(await tab.figures('With its inlined copies', 'writes'), [301]);
+  assert.equal(sum(await tab.figures('Memory that it accesses', 'writes')), 301);
+});
+
 test('a place leads to its own overload', async () => {
   const [site] = sqlValues(PROFILE, "SELECT id FROM sites WHERE function = 'make' AND allocator = 'calloc'");
   await tab.go(`site?id=${String(site)}`);
@@ -70,6 +76,15 @@ test('a line has the work of the library code inlined into it', async () => {
   assert.ok(Number(misses) > 900);
   const margin = `.margin [data-column=d1_misses][data-line="${lineOf('cold[i]++')}"]`;
   assert.ok(Number(await page.locator(margin).getAttribute('data-value')) >= Number(misses));
+});
+
+test('the margin keeps its headings when the page scrolls', async () => {
+  await tab.go(`source?${at('freed[0]')}`);
+  await page.locator('main').evaluate((main) => main.scrollTo(0, 250));
+  const [top, headings] = await Promise.all(
+    ['main', '.margin-labels'].map((each) => page.locator(each).boundingBox()),
+  );
+  assert.ok(headings!.y >= top!.y - 1, `${headings!.y} is above ${top!.y}`);
 });
 
 test('after Back, the line that is highlighted is the one that is described', async () => {

@@ -206,6 +206,18 @@ test('functions of one name have their own boxes, links and sites', async () => 
   assert.deepEqual(await tab.figures('Stacks that allocate through it', 'allocated_bytes'), [3000]);
 });
 
+test('a site that a running program adds is matched across depths too', async () => {
+  const program = await start('run', '-q', '--memq-out-file=growing.memq', '--', './new');
+  await open('--baseline=shallow.memq', String(program.pid));
+  await tab.go('compare?metric=live_bytes&show=new');
+  assert.deepEqual(await names('Sites'), ['comes']);
+  await program.tell();
+  await tab.click('Refresh');
+  await tab.panel('Sites').getByText('per_line').waitFor();
+  await tab.assertSound();
+  await program.finish();
+});
+
 test('Mark makes a moment the baseline, keeps it private, and leaves nothing', async () => {
   const marks = () => readdirSync(scratch).filter((name) => name.startsWith('memq-mark-'));
   const program = await start('run', '-q', '--memq-out-file=live.memq', '--', './new');
