@@ -63,7 +63,7 @@ hot_inline void catch_up_with_peak(struct site *site) {
     if (site->peak_epoch == HEAP->peak_epoch) return;
     site->at_peak = live(site);
     site->freed_waste_at_peak = (struct waste){0};
-    site->outgrown_at_peak = 0;
+    site->outgrown_at_peak = site->doublings.bytes_at_peak = 0;
     publish_fence();
     site->peak_epoch = HEAP->peak_epoch;
 }
@@ -195,10 +195,26 @@ hot_inline const struct object *successor_of(const struct object_record *old, st
 
 static void note_growth(const struct object_record *old, const struct object *successor) {
     struct site *site = &SITES[successor->origin];
+    PROFILE->sites.successor_id = successor->id;
     site->container_growths++;
     site->container_copied_bytes += old->size;
     if (successor->id <= HEAP->peak_object_id) SITES[old->origin].outgrown_at_peak += old->size;
     if (successor->origin != old->origin) join_families(old->origin, successor->origin);
+}
+
+static void note_doubling(const struct object_record *old, const struct object *doubled) {
+    if (!doubled->end || doubled->id < old->id || !is_site(doubled->origin)) return;
+    if (doubled->id == PROFILE->sites.successor_id) return;
+    struct site *site = &SITES[doubled->origin];
+    struct counts counts;
+    object_counts(doubled, &counts);
+    if (2 * min_u64(old->counts.bytes[READ], counts.bytes[WRITE]) < old->size) return;
+    PROFILE->sites.successor_id = doubled->id;
+    catch_up_with_peak(site);
+    site->doublings.count++;
+    site->doublings.bytes += old->size;
+    site->doublings.from = old->origin;
+    if (doubled->id <= HEAP->peak_object_id) site->doublings.bytes_at_peak += old->size;
 }
 
 void waste_add(struct waste *sum, const struct byte_states *states, uint64_t spare) {
@@ -216,6 +232,8 @@ hot_inline void note_use(struct site *site, const struct object_record *record) 
         note_growth(record, successor);
         return;
     }
+    const struct object *latest = &OBJECTS[THREADS[PROFILE->threads.running].latest_slot];
+    if (unlikely(latest->size - 2 * record->size < record->size / 8 + 1)) note_doubling(record, latest);
     // A small block that comes and goes gets no advice on its size, so it is spared the search.
     bool was_at_peak = record->id <= HEAP->peak_object_id;
     bool is_brief =

@@ -24,6 +24,14 @@ struct waste {
     uint64_t unread;
 };
 
+// Blocks of other code that were freed just after being copied to one of twice their size. Only debug info
+// can tell whether a container grew, as one does when it outgrows what was reserved.
+struct doublings {
+    uint64_t count, bytes;
+    uint64_t bytes_at_peak;  // of those that were live beside the new block at the peak number `peak_epoch`
+    uint32_t from;           // the site of the latest
+};
+
 struct site {
     uint64_t allocs, frees;
     uint64_t allocated_bytes, live_bytes;
@@ -47,7 +55,8 @@ struct site {
     uint64_t continued_bytes;   // of its objects that a realloc went on from
     uint64_t reallocs, realloc_copied_bytes, shrinking_reallocs;
     uint64_t container_growths, container_copied_bytes;  // blocks freed once a larger one had their contents
-    struct map sizes;                                    // allocations, by size_key
+    struct doublings doublings;
+    struct map sizes;          // allocations, by size_key
     struct map realloc_sizes;  // the address of a struct realloc_step, by a hash of its sizes
     uint64_t sampled_bytes;    // live at the timeline's last row
     uint32_t growth_streak;    // rows in which that rose, since it last fell
@@ -73,6 +82,7 @@ struct sites {
     struct map by_stack_and_kind;
     struct map first_twins;   // by the location that calls the allocator
     struct map first_alikes;  // by a hash of the exact calls
+    uint64_t successor_id;    // of the latest object that took over from an outgrown one
     uint32_t continued;       // the site of the object that the latest realloc went on from
 };
 

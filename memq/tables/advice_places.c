@@ -41,8 +41,21 @@ static bool find_callers(struct advice_place *advice) {
     return true;
 }
 
+// One line may have been inlined into several callers, and a vector's first block may be from `reserve`.
+struct doublings growth_by_doubling(const struct site *site) {
+    const struct site *old = &SITES[site->doublings.from];
+    if (!site->doublings.from || !stacks_summary(old->stack) || !stacks_summary(site->stack))
+        return (struct doublings){0};
+    struct shape shape = shape_of(site);
+    uint32_t place = own_place(site - SITES);
+    bool is_one_line = place == own_place(site->doublings.from) && names.places.items[place].line &&
+                       !strcmp(shape.name, "buffer") && !is_named_like_a_wrapper(place);
+    bool is_growth = (is_one_line || shape.is_growing) && shape.name == shape_of(old).name;
+    return is_growth ? site->doublings : (struct doublings){0};
+}
+
 static uint64_t copied_bytes(uint32_t site) {
-    return SITES[site].container_copied_bytes +
+    return SITES[site].container_copied_bytes + growth_by_doubling(&SITES[site]).bytes +
            (site_shrinks(&SITES[site]) ? 0 : SITES[site].realloc_copied_bytes);
 }
 

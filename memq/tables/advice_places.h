@@ -14,6 +14,9 @@ struct advice_place {
     bool grows_large;   // one of those containers reached LARGE_CONTAINER_BYTES
 };
 
+// The site's `doublings` if they are a container's growth; else none.
+struct doublings growth_by_doubling(const struct site *site);
+
 // NULL when memory runs out.
 const struct advice_place *advice_place_of(const struct site *site);
 

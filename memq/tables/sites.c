@@ -150,7 +150,10 @@ COLUMN(site_spare, struct site, FROM_LIVE(row, row->freed_spare_bytes + live->sp
 COLUMN(site_unused_at_peak, struct site, WASTE_AT_PEAK(row, unused))
 COLUMN(site_spare_at_peak, struct site, WASTE_AT_PEAK(row, spare))
 COLUMN(site_unread_at_peak, struct site, WASTE_AT_PEAK(row, unread))
-COLUMN(site_outgrown_at_peak, struct site, picoql_integer(at_this_peak(row, row->outgrown_at_peak)))
+COLUMN(site_outgrown_at_peak, struct site,
+       picoql_integer(at_this_peak(row, row->outgrown_at_peak + growth_by_doubling(row).bytes_at_peak)))
+COLUMN(site_growths, struct site, picoql_integer(row->container_growths + growth_by_doubling(row).count))
+COLUMN(site_copied, struct site, picoql_integer(row->container_copied_bytes + growth_by_doubling(row).bytes))
 COLUMN(site_live_since_peak, struct site, FROM_LIVE(row, live->bytes_since_peak))
 COLUMN(site_is_shrinking, struct site, picoql_integer(site_shrinks(row)))
 COLUMN(site_shape, struct site, FROM_ADVICE(row, picoql_text(advice->shape.name)))
@@ -211,10 +214,11 @@ const struct picoql_table sites_table = {
         PICOQL_INT(struct site, reallocs, "Allocations that were reallocs of an earlier object."),
         PICOQL_INT(struct site, realloc_copied_bytes,
                    "The smaller of the old and the new size, summed over those."),
-        PICOQL_INT(struct site, container_growths,
-                   "Objects freed just after being copied to a larger one of this site, as a vector's are. "
-                   "They may come from other sites."),
-        PICOQL_INT(struct site, container_copied_bytes, "The sizes of those objects."),
+        PICOQL_COMPUTED(
+            "container_growths", PICOQL_INTEGER, site_growths,
+            "Objects freed just after being copied to a larger one of this site, as a vector's are. "
+            "They may come from other sites."),
+        PICOQL_COMPUTED("container_copied_bytes", PICOQL_INTEGER, site_copied, "The sizes of those objects."),
         PICOQL_INT(struct site, continued_bytes, NULL),
         PICOQL_COMPUTED("is_changeable", PICOQL_INTEGER, site_is_changeable, NULL),
         PICOQL_COMPUTED("has_hosts", PICOQL_INTEGER, site_has_hosts, NULL),
