@@ -13,6 +13,7 @@
 #include "memq/symbols/names/names.h"
 #include "memq/symbols/names/paths.h"
 #include "memq/symbols/types/data.h"
+#include "memq/symbols/types/locals.h"
 #include "tests/unit/run_tests.h"
 
 #define C_SOURCES " -o app \"$SOURCES/main.c\" \"$SOURCES/other.c\""
@@ -255,6 +256,20 @@ START_TEST(arrays_and_member_pointers_have_their_sizes) {
 }
 END_TEST
 
+START_TEST(a_local_array_is_found_by_its_last_byte) {
+    build(table_builds[_i]);
+    data_enable(binary);
+    locals_enable(binary);
+    const struct data_slot *slots;
+    struct local found = {0};
+    for (size_t i = data_slots(binary, binary_find_function(binary, "main", 0), &slots); i-- > 0;)
+        if (strcmp(slots[i].variable.name, "note") == 0)
+            found = locals_in_frame(binary, function_named("main").entry, slots[i].offset + 23, 0);
+    ck_assert_pstr_eq(found.name, "note");
+    ck_assert_uint_eq(found.size, 24);
+}
+END_TEST
+
 START_TEST(an_array_of_varying_length_has_none) {
     build(table_builds[1]);
     data_enable(binary);
@@ -412,6 +427,7 @@ int main(void) {
     tcase_add_loop_test(tests, debug_info_is_found_elsewhere, 0, COUNT_OF(harder_builds));
     tcase_add_loop_test(tests, a_foreign_supplement_is_refused, 0, 2);
     tcase_add_loop_test(tests, arrays_and_member_pointers_have_their_sizes, 0, COUNT_OF(table_builds));
+    tcase_add_loop_test(tests, a_local_array_is_found_by_its_last_byte, 0, COUNT_OF(table_builds));
     tcase_add_test(tests, an_array_of_varying_length_has_none);
     tcase_add_loop_test(tests, cxx_names_are_qualified, 0, COUNT_OF(cxx_builds));
     tcase_add_test(tests, rust_names_have_no_hash);

@@ -1,8 +1,7 @@
 #include "memq/symbols/types/locals.h"
 
+#include "memq/arch/linkage.h"
 #include "memq/symbols/types/data_private.h"
-
-enum { FRAME_POINTER_OFFSET = -16 };
 
 struct search {
     uint64_t address;
@@ -12,6 +11,7 @@ struct search {
     uint64_t head, changing;  // for locals_cancel_out, whose latch is `address`
     bool has_seen_variable, cancels_out;
     struct local found;
+    struct binary *binary;
 };
 
 void locals_enable(struct binary *binary) { binary->has_locals = !binary->info.is_runtime; }
@@ -21,9 +21,7 @@ static bool function_at(struct binary *binary, uint64_t address, Dwarf_Die *die)
     if (!binary || !binary->has_locals || !binary->info.has_debug_info) return false;
     binary_read_all(binary);
     if (binary->debug_problem || !debug_info_unit_at(&binary->debug, address, &unit) || !unit) return false;
-    struct instance *instance = inline_tree_instance_at(&unit->inlines, address);
-    while (instance && instance->parent != NO_INSTANCE)
-        instance = inline_tree_parent(&unit->inlines, instance);
+    const struct instance *instance = inline_tree_function_at(&unit->inlines, address);
     if (instance) *die = instance->die;
     return instance;
 }
@@ -33,7 +31,7 @@ static bool holds(const struct search *search, const Dwarf_Op *op, uint64_t size
         return op->atom == DW_OP_regx ? op->number == (uint64_t)search->wanted
                                       : op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31 &&
                                             op->atom - DW_OP_reg0 == search->wanted;
-    if (op->atom != DW_OP_fbreg && op->atom != DW_OP_breg7) return false;
+    if (op->atom != DW_OP_fbreg && op->atom != DW_OP_breg0 + linkage.stack_pointer) return false;
     return search->wanted - (op->atom == DW_OP_fbreg ? search->frame_base : search->stack_offset) -
                op->number <
            size;
@@ -63,6 +61,16 @@ static bool cancels_out(const struct search *search, Dwarf_Attribute *location) 
     return entries == 1 ? is_lost : constant_bytes > search->address - search->head;
 }
 
+// 1 when it is unknown. libdw cannot size an array that dwz moved to a unit with no language.
+static uint64_t variable_size(struct binary *binary, Dwarf_Die *variable) {
+    Dwarf_Die type = *variable;
+    Dwarf_Word size;
+    if (!die_to_type(&type)) return 1;
+    if (dwarf_aggregate_size(&type, &size) == 0) return size;
+    size = die_is_in_fortran_unit(variable) ? 0 : type_size(binary, type);
+    return size ? size : 1;
+}
+
 // Of several, the one declared first wins, since the others are copies of it in inlined calls and inner
 // blocks.
 static void consider(struct search *search, Dwarf_Die *die, bool is_inner) {
@@ -73,11 +81,7 @@ static void consider(struct search *search, Dwarf_Die *die, bool is_inner) {
     if (!dwarf_attr(die, DW_AT_location, &location)) return;
     if (search->head) search->cancels_out |= cancels_out(search, &location);
     if (dwarf_getlocation_addr(&location, search->address, &ops, &count, 1) != 1 || count != 1) return;
-    Dwarf_Attribute type;
-    Dwarf_Die type_die;
-    Dwarf_Word size = 1;
-    if (dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &type), &type_die))
-        dwarf_aggregate_size(&type_die, &size);
+    uint64_t size = variable_size(search->binary, die);
     if (!holds(search, ops, size) || (search->found.name && search->found.is_inner <= is_inner)) return;
     int line = 0;
     dwarf_decl_line(die, &line);
@@ -104,13 +108,10 @@ static void search_scope(struct search *search, Dwarf_Die *scope, bool is_inner,
 static struct search run(struct binary *binary, struct search search) {
     Dwarf_Die function;
     if (!function_at(binary, search.address, &function)) return search;
-    Dwarf_Attribute base;
-    Dwarf_Op *ops;
-    size_t count;
-    if (dwarf_getlocation(dwarf_attr(&function, DW_AT_frame_base, &base), &ops, &count) == 0 && count == 1)
-        search.frame_base = ops->atom == DW_OP_reg6   ? FRAME_POINTER_OFFSET
-                            : ops->atom == DW_OP_reg7 ? search.stack_offset
-                                                      : 0;
+    unsigned base = die_frame_base(&function) - DW_OP_reg0;
+    if (base == linkage.frame_pointer) search.frame_base = linkage.frame_pointer_offset;
+    if (base == linkage.stack_pointer) search.frame_base = search.stack_offset;
+    search.binary = binary;
     search_scope(&search, &function, false, 0);
     return search;
 }

@@ -12,7 +12,7 @@ struct local {
     bool is_inner;  // its scope does not hold the instruction
 };
 
-// Comes before anything reads the DWARF.
+// Call this before anything reads the DWARF.
 void locals_enable(struct binary *binary);
 
 // Whether debug info describes the variables of the function at `address`.

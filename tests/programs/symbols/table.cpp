@@ -16,5 +16,6 @@ Table table;
 
 int main(int count, char **) {
     int(*rows)[count] = nullptr;
-    return rows != nullptr;
+    char note[24] = "";
+    return rows != nullptr || note[0];
 }
