@@ -64,10 +64,10 @@ function Name({ box, isRoot }: { box: Box; isRoot: boolean }) {
     <span class="place">
       {isRoot && hasPage ? (
         <a class="name" href={href('function', { name, id, file, line })} title={name}>
-          {name}
+          {abridge(name)}
         </a>
       ) : (
-        <span class="name">{name}</span>
+        <span class="name">{abridge(name)}</span>
       )}
       {whichOf(box) && <span class="source-link">{whichOf(box)}</span>}
     </span>
@@ -80,7 +80,7 @@ function Trail({ path }: { path: string }) {
     <div class="flame-trail">
       {[{ name: 'All', path: '' }, ...stepsOf(path).slice(0, -1)].map((above) => (
         <a key={above.path} href={here({ ...firstPages(), zoom: above.path })} title={above.name}>
-          {above.name}
+          {abridge(above.name)}
         </a>
       ))}
     </div>
