@@ -1,6 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS)
+INCLUDE_PATH = -I$(srcdir) -I$(srcdir)/$(ARCH_FOLDER)
+AM_CPPFLAGS = $(INCLUDE_PATH) -D_GNU_SOURCE $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS)
 ARFLAGS = cr
 
@@ -24,7 +25,7 @@ include picoql/build.mk
 include sql/build.mk
 include memq/common/build.mk
 include memq/arch/build.mk
-include memq/profile/build.mk
+include memq/recording/build.mk
 include memq/analyses/build.mk
 include memq/tool/build.mk
 include memq/symbols/build.mk

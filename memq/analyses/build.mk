@@ -1,9 +1,15 @@
-# Each analysis adds its sources to these: the tool's, and the server's.
-RECORDER_SOURCES = memq/analyses/list.h memq/analyses/recorder.c memq/analyses/recorder.h
-ANALYSIS_TABLE_SOURCES = memq/analyses/tables.c memq/analyses/tables.h
+# The optional analyses, which --collect turns on. The build.mk of each adds its name and its sources to these.
+ANALYSES =
+ANALYSIS_TOOL_SOURCES =
+ANALYSIS_TABLE_SOURCES =
 
-include memq/analyses/cache/build.mk
-include memq/analyses/errors/build.mk
-include memq/analyses/variables/build.mk
-include memq/analyses/flow/build.mk
-include memq/analyses/loops/build.mk
+include %D%/variables/build.mk
+include %D%/cache/build.mk
+include %D%/errors/build.mk
+include %D%/flow/build.mk
+include %D%/loops/build.mk
+
+BUILT_SOURCES += memq_analyses.h
+CLEANFILES += memq_analyses.h
+memq_analyses.h: Makefile
+	$(AM_V_GEN)echo '#define MEMQ_ANALYSES(X) $(foreach name,$(ANALYSES),X($(name)))' > $@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }

@@ -1,8 +1,9 @@
 // Finds the disguised pointers to blocks that look lost: words with a tag in their top bits, and those that
 // lie unaligned in a packed structure. Other data can look like either, so they are never strong.
+#include "memq/arch/arch.h"
 #include "memq/reach/walk.h"
 
-#define ADDRESS_MASK ((1ULL << 47) - 1)
+#define ADDRESS_MASK (USER_ADDRESS_LIMIT - 1)
 
 // A 32-bit number can point anywhere into a large block that lies low.
 enum { MAX_LOW_OFFSET = 32 };

@@ -7,21 +7,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "memq/profile/heap.h"
-#include "memq/profile/link.h"
-#include "memq/profile/timeline.h"
-
-// The server only reads, but links the code that records along with the code that reads.
-void arena_host_map(const struct extent *extent) { (void)extent, abort(); }
-uint64_t timeline_host_nanoseconds(void) { abort(); }
+#include "memq/recording/arena/arena.h"
+#include "memq/recording/link.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint32_t mapped;
 
-// All that the server writes is the gate, at the start of the profile.
+// All that the server writes is the gate, which is part of the run.
 static bool map(const struct extent *extent, int placement, struct picoql_error *error) {
     void *address = (void *)extent->address;
-    int protection = extent->address == REGION_ADDRESS(REGION_PROFILE) ? PROT_READ | PROT_WRITE : PROT_READ;
+    int protection = extent->address == REGION_ADDRESS(REGION_RUN) ? PROT_READ | PROT_WRITE : PROT_READ;
     int flags = MAP_SHARED | placement | MAP_NORESERVE;
     if (mmap(address, extent->size, protection, flags, SERVER_FD_ARENA, extent->file_offset) != address)
         return picoql_fail(error, PICOQL_ERROR_FAILED,

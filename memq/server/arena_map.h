@@ -2,6 +2,7 @@
 #ifndef MEMQ_SERVER_ARENA_MAP_H
 #define MEMQ_SERVER_ARENA_MAP_H
 
+#include "memq/recording/arena/basics.h"
 #include "picoql/error.h"
 
 // Maps the extents that the tool has added since the last call. Any thread may call it.

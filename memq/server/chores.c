@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "memq/profile/profile.h"
 #include "memq/server/hold.h"
 #include "memq/server/service.h"
 
@@ -48,7 +47,7 @@ static bool sleep_unless_stopped(unsigned seconds) {
 // These saves are for a machine that dies, so they go all the way to the disk.
 static void *save_regularly(void *unused) {
     bool was_saved = true;
-    while (sleep_unless_stopped(PROFILE->run.settings.save_every_seconds)) {
+    while (sleep_unless_stopped(RUN->settings.save_every_seconds)) {
         struct picoql_error error;
         bool is_saved = service_save((struct picoql_save_options){.sync = true}, &error);
         if (was_saved && !is_saved) fprintf(stderr, "memq: --save-every: %s\n", error.message);
@@ -64,7 +63,7 @@ static void start(struct chore *chore, void *(*work)(void *)) {
 
 void chores_start(void) {
     start(&naming, read_names);
-    if (PROFILE->run.settings.save_every_seconds) start(&saving, save_regularly);
+    if (RUN->settings.save_every_seconds) start(&saving, save_regularly);
 }
 
 void chores_read_names(void) {

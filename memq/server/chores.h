@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#include "memq/recording/arena/basics.h"
+
 bool chores_start_pulse(void);
 
 // Once the service runs.

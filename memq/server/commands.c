@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "memq/profile/profile.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/heap/heap.h"
 #include "memq/server/hold.h"
 #include "memq/server/profile_file.h"
 #include "memq/server/service.h"
@@ -25,13 +26,13 @@ bool commands_have_saved(void) { return __atomic_exchange_n(&was_saved, false, _
 
 static json_t *run_status(const struct picoql_call *call, struct picoql_error *error) {
     (void)call;
-    const struct run *run = &PROFILE->run;
-    json_t *status = json_pack(
-        "{ss si si sI so ss so sI sI}", "version", PACKAGE_VERSION, "pid", run->pid, "parent_pid",
-        run->parent_pid, "uid", (json_int_t)geteuid(), "command",
-        picoql_value_to_json(picoql_text(run->command)), "state", tables_state_name(hold_state()), "profile",
-        picoql_value_to_json(picoql_text(shared_load(service.profile_path))), "instructions",
-        (json_int_t)PROFILE->clock, "live_bytes", (json_int_t)PROFILE->heap.live_bytes);
+    const struct run *run = RUN;
+    json_t *status =
+        json_pack("{ss si si sI so ss so sI sI}", "version", PACKAGE_VERSION, "pid", run->pid, "parent_pid",
+                  run->parent_pid, "uid", (json_int_t)geteuid(), "command",
+                  picoql_value_to_json(picoql_text(run->command)), "state", tables_state_name(hold_state()),
+                  "profile", picoql_value_to_json(picoql_text(shared_load(service.profile_path))),
+                  "instructions", (json_int_t)NOW->clock, "live_bytes", (json_int_t)HEAP->live_bytes);
     if (!status) picoql_fail(error, PICOQL_ERROR_FAILED, "the server is out of memory");
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef MEMQ_SERVER_COMMANDS_H
 #define MEMQ_SERVER_COMMANDS_H
 
+#include "memq/recording/arena/basics.h"
 #include "picoql/server.h"
 
 void commands_add_to(struct picoql_server_options *options);

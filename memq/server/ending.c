@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/profile/profile.h"
 #include "memq/server/chores.h"
 #include "memq/server/commands.h"
 #include "memq/server/hold.h"
@@ -71,7 +70,7 @@ static void offer_rescue(const struct link_request *last, const char *failure) {
     commands_have_saved();
     conclude(last, NULL,
              sqlite3_mprintf("%s\nthe profile stays in memory for %d minutes; to keep it: memq save %d FILE",
-                             failure, RESCUE_MINUTES, PROFILE->run.pid));
+                             failure, RESCUE_MINUTES, RUN->pid));
     close(SERVER_FD_STATUS);
     wait_for_rescue();
     service_stop();

@@ -2,7 +2,7 @@
 #ifndef MEMQ_SERVER_ENDING_H
 #define MEMQ_SERVER_ENDING_H
 
-#include "memq/profile/link.h"
+#include "memq/recording/link.h"
 
 // Tells `memq run`, if that started the program. Returns whether it was told.
 bool report_event(const char *event, const char *key, const char *text);

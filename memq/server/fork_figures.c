@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "memq/common/array.h"
-#include "memq/profile/profile.h"
 #include "memq/server/link.h"
 #include "memq/server/service.h"
 #include "memq/tables/binaries.h"

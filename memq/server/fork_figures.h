@@ -2,7 +2,7 @@
 #ifndef MEMQ_SERVER_FORK_FIGURES_H
 #define MEMQ_SERVER_FORK_FIGURES_H
 
-#include "memq/profile/link.h"
+#include "memq/recording/link.h"
 
 // Answers LINK_FORKED.
 void fork_figures_answer(const struct link_request *request);

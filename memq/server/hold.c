@@ -18,7 +18,7 @@ static uint32_t moves;
 static uint64_t elapsed_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return nanoseconds(now.tv_sec, now.tv_nsec) - PROFILE->run.started_ns;
+    return nanoseconds(now.tv_sec, now.tv_nsec) - RUN->started_ns;
 }
 
 static void clear_and_wake(uint32_t *word) {
@@ -49,9 +49,9 @@ static bool wait_until_idle(struct picoql_error *error) {
 }
 
 enum run_state hold_state(void) {
-    enum run_state state = PROFILE->run.state;
+    enum run_state state = RUN->state;
     if (!shared_load(is_gone)) return state == RUN_EXEC ? RUN_RUNNING : state;
-    return state == RUN_RUNNING && !(PROFILE->run.notices & NOTICE_ARENA_FULL) ? RUN_KILLED : state;
+    return state == RUN_RUNNING && !(RUN->notices & NOTICE_ARENA_FULL) ? RUN_KILLED : state;
 }
 
 // After the tool's last word, what was worked out is kept: the program's memory will not be there again.
@@ -61,9 +61,8 @@ static void begin_instant(void) {
     bool is_final = shared_load(has_ended);
     struct instant next = {
         .state = hold_state(),
-        .is_torn = was_final
-                       ? instant.is_torn
-                       : (shared_load(is_gone) && GATE->busy) || PROFILE->run.notices & NOTICE_ARENA_FULL,
+        .is_torn = was_final ? instant.is_torn
+                             : (shared_load(is_gone) && GATE->busy) || RUN->notices & NOTICE_ARENA_FULL,
         .has_memory = !shared_load(is_gone),
         .elapsed_ns = is_final ? ended_ns : elapsed_ns(),
     };

@@ -2,7 +2,7 @@
 #ifndef MEMQ_SERVER_HOLD_H
 #define MEMQ_SERVER_HOLD_H
 
-#include "memq/profile/run.h"
+#include "memq/recording/run/run.h"
 #include "picoql/error.h"
 
 // picoql's hooks. The first reads names, which is slow, while the program still runs.

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "memq/common/array.h"
-#include "memq/profile/profile.h"
+#include "memq/recording/run/run.h"
 #include "memq/server/parcel.h"
 #include "memq/tables/binaries.h"
 
@@ -144,7 +144,7 @@ static _Noreturn void become_launcher(int channel, const struct charter *charter
 }
 
 bool launcher_start(int channel, const char *pattern) {
-    const struct run_settings *settings = &PROFILE->run.settings;
+    const struct run_settings *settings = &RUN->settings;
     struct charter charter = {.pattern = strcmp(pattern, "/dev/null") == 0 ? pattern : basename(pattern),
                               .tree_started_ns = settings->tree_started_ns};
     char path[PATH_MAX];

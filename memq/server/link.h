@@ -4,7 +4,7 @@
 
 #include <sys/socket.h>
 
-#include "memq/profile/link.h"
+#include "memq/recording/link.h"
 
 struct received {
     struct link_request request;

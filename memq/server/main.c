@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/analyses/tables.h"
-#include "memq/profile/profile.h"
 #include "memq/server/arena_map.h"
 #include "memq/server/chores.h"
 #include "memq/server/ending.h"
@@ -20,6 +18,7 @@
 #include "memq/server/modules.h"
 #include "memq/server/profile_file.h"
 #include "memq/server/service.h"
+#include "memq/tables/analyses.h"
 #include "memq/tables/names.h"
 
 enum { THREAD_STACK_BYTES = 4 << 20 };
@@ -37,7 +36,7 @@ static bool obey_launcher(sqlite3_str *message) {
 }
 
 static bool claim_name(sqlite3_str *message) {
-    const struct run_settings *settings = &PROFILE->run.settings;
+    const struct run_settings *settings = &RUN->settings;
     static char name[PATH_MAX + 1];  // One that is too long stays so.
     snprintf(name, sizeof name, "%s", settings->profile_path);
     return service_claim_name(&(struct name_request){name, settings->tree_started_ns, settings->is_first},
@@ -58,7 +57,7 @@ static bool start_service(sqlite3_str *message) {
     chores_read_names();  // A forked child starts with much code to name.
     report_event("started", "profile", service.profile_path);
     if (is_verbose && service.socket_path)
-        sqlite3_str_appendf(message, "to query it: memq shell %d\n", PROFILE->run.pid);
+        sqlite3_str_appendf(message, "to query it: memq shell %d\n", RUN->pid);
     return true;
 }
 

@@ -10,7 +10,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "memq/profile/profile.h"
+#include "memq/recording/run/run.h"
 #include "memq/tables/allocator_roles.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/names.h"
@@ -48,7 +48,7 @@ static struct link_range describe_range(const struct binary *binary, const struc
 }
 
 static void mark_pauses(struct binary *binary, struct link_module *layout) {
-    const char *name = PROFILE->run.settings.pause_function;
+    const char *name = RUN->settings.pause_function;
     if (!name) return;
     names_lock();
     for (uint32_t function = 0;
@@ -66,7 +66,7 @@ static void share_stall(void) {
     if (is_bound || !getenv("DEBUGINFOD_URLS")) return;
     struct sockaddr_un name = {.sun_family = AF_UNIX};
     snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "memq-debuginfod-stalled-%" PRIu64,
-             PROFILE->run.settings.tree_started_ns);
+             RUN->settings.tree_started_ns);
     int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     if (fd < 0) return;
     if (binaries_search.has_stalled)
@@ -132,7 +132,7 @@ static int open_if_same(const char *path, struct file_identity identity) {
 
 // A file that has been deleted or replaced is still open in the server that first read it.
 void modules_inherit(void) {
-    binaries_search.extra_path = PROFILE->run.settings.extra_debuginfo_path;
+    binaries_search.extra_path = RUN->settings.extra_debuginfo_path;
     for (uint32_t id = 1; id < MODULE_COUNT; id++) {
         const struct module *module = &MODULES[id];
         char kept[sizeof "/proc/4294967295/fd/4294967295"];

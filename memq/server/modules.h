@@ -2,7 +2,7 @@
 #ifndef MEMQ_SERVER_MODULES_H
 #define MEMQ_SERVER_MODULES_H
 
-#include "memq/profile/link.h"
+#include "memq/recording/link.h"
 
 // Answers LINK_LOAD, and takes `fd` over. Returns `*size` bytes to free, or NULL if the file is no ELF file
 // or the mapping is none of its code.

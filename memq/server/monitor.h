@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "memq/recording/arena/basics.h"
 #include "picoql/error.h"
 
 // Starts the monitor, and makes every thread that user's for good. Ends the process rather than stay root.

@@ -10,8 +10,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "memq/profile/basics.h"
-
 enum { POLL_MS = 10, PATIENCE_MS = 60000 };
 
 static int lock = -1, announcement = -1;

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#include "memq/recording/arena/basics.h"
+
 // Gives up any other name. False if another server has this one.
 bool name_lock_take(const char *path);
 

@@ -10,7 +10,6 @@
 
 #include "memq/common/array.h"
 #include "memq/common/profile_path.h"
-#include "memq/profile/basics.h"
 #include "memq/server/name_lock.h"
 
 // The mark is SQLite's schema cookie. That may have any value, and changes when the user adds a table.

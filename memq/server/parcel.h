@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <sys/socket.h>
 
-#include "memq/profile/link.h"
+#include "memq/recording/link.h"
 
 struct enclosures {
     int fds[SERVER_FD_END];  // close-on-exec

@@ -10,7 +10,7 @@
 
 #include "memq/common/array.h"
 #include "memq/common/profile_format.h"
-#include "memq/profile/profile.h"
+#include "memq/recording/heap/objects.h"
 #include "memq/server/monitor.h"
 #include "memq/server/profile_name.h"
 #include "memq/server/service.h"
@@ -77,7 +77,7 @@ static char *save_under(const char *parent, struct picoql_save_options options, 
         picoql_fail(error, PICOQL_ERROR_FAILED, "cannot make a folder in %s: %s", parent, strerror(errno));
         return NULL;
     }
-    snprintf(path + length, sizeof path - length, "/memq.out.%d", PROFILE->run.pid);
+    snprintf(path + length, sizeof path - length, "/memq.out.%d", RUN->pid);
     if (write_file(path, path, options, error)) return strdup(path);
     rmdir(dirname(path));
     return NULL;

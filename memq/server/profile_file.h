@@ -2,6 +2,7 @@
 #ifndef MEMQ_SERVER_PROFILE_FILE_H
 #define MEMQ_SERVER_PROFILE_FILE_H
 
+#include "memq/recording/arena/basics.h"
 #include "picoql/save.h"
 
 bool profile_file_is_discarded(const char *path);

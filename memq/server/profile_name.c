@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "memq/common/profile_path.h"
-#include "memq/profile/basics.h"
 #include "memq/server/name_lock.h"
 #include "memq/server/numbered_profiles.h"
 

@@ -9,7 +9,6 @@
 #include "memq/common/profile_format.h"
 #include "memq/common/runtime_dir.h"
 #include "memq/common/sql_functions.h"
-#include "memq/profile/profile.h"
 #include "memq/server/commands.h"
 #include "memq/server/hold.h"
 #include "memq/server/monitor.h"
@@ -101,9 +100,9 @@ static bool serve_on(const char *socket_path, struct picoql_error *error) {
 
 static bool serve(sqlite3_str *message, struct picoql_error *error) {
     if (is_listening_ahead) return serve_on(NULL, error);
-    const char *chosen = PROFILE->run.settings.socket_path;
-    bool has_entry = name_entry(PROFILE->run.pid,
-                                chosen ? "`memq ps` will not show this process" : "no live queries", message);
+    const char *chosen = RUN->settings.socket_path;
+    bool has_entry =
+        name_entry(RUN->pid, chosen ? "`memq ps` will not show this process" : "no live queries", message);
     if (chosen) {
         if (!serve_on(chosen, error)) return false;
         entry_is_link = has_entry && symlink(chosen, entry.path) == 0;

@@ -2,7 +2,7 @@
 #ifndef MEMQ_TABLES_ALLOCATOR_ROLES_H
 #define MEMQ_TABLES_ALLOCATOR_ROLES_H
 
-#include "memq/profile/allocator_functions.h"
+#include "memq/recording/code/allocator_functions.h"
 #include "memq/symbols/binary.h"
 
 struct allocator_roles {

@@ -2,10 +2,11 @@
 #include <stdlib.h>
 
 #include "memq/common/array.h"
+#include "memq/recording/heap/heap.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/tables.h"
 
-#define ANCESTRY (&PROFILE->run.ancestry)
+#define ANCESTRY (&RUN->ancestry)
 
 struct generation {
     uint32_t forks_back;  // 0 for this run, 1 for its parent
@@ -24,7 +25,7 @@ static bool build_generations(void *data, struct picoql_scan *scan) {
         if (!ARRAY_PUSH(&generations->rows, (struct generation){count - i, ANCESTRY->ancestors[i]}))
             return false;
     return ARRAY_PUSH(&generations->rows,
-                      (struct generation){0, {RUN_ID, instant.now, PROFILE->objects.last_id}});
+                      (struct generation){0, {run_identity(), instant.now, HEAP->last_object_id}});
 }
 
 static void release_generations(void *data) { free(((struct generations *)data)->rows.items); }

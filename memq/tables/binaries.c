@@ -4,9 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/analyses/list.h"
-#include "memq/symbols/types/data.h"
-#include "memq/symbols/types/locals.h"
+#include "memq/common/array.h"
+#include "memq/tables/analyses.h"
 
 struct opened {
     struct binary *binary;
@@ -34,8 +33,9 @@ static struct opened open_file(int fd, const char *path) {
             return by_module.items[i];
     const char *error;
     opened.binary = binary_open(fd, path, &binaries_search, &error);
-    if (opened.binary && analysis_is_on(ANALYSIS_variables)) data_enable(opened.binary);
-    if (opened.binary && analysis_is_on(ANALYSIS_loops)) locals_enable(opened.binary);
+    for (enum analysis id = 0; opened.binary && id < ANALYSIS_COUNT; id++)
+        if (analysis_is_on(id) && listed_analyses[id].part->on_binary)
+            listed_analyses[id].part->on_binary(opened.binary);
     return opened;
 }
 

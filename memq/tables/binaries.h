@@ -2,7 +2,7 @@
 #ifndef MEMQ_TABLES_BINARIES_H
 #define MEMQ_TABLES_BINARIES_H
 
-#include "memq/profile/code.h"
+#include "memq/recording/code/code.h"
 #include "memq/symbols/binary.h"
 
 extern struct debug_search binaries_search;

@@ -1,6 +1,8 @@
 noinst_LIBRARIES += libtables.a
-libtables_a_CFLAGS = $(AM_CFLAGS) $(PROFILE_CFLAGS)
+libtables_a_CFLAGS = $(AM_CFLAGS) $(RECORDING_CFLAGS)
 libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
+	memq/tables/analyses.c \
+	memq/tables/analyses.h \
 	memq/tables/advice_places.c \
 	memq/tables/advice_places.h \
 	memq/tables/ancestry.c \

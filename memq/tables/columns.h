@@ -2,6 +2,8 @@
 #ifndef MEMQ_TABLES_COLUMNS_H
 #define MEMQ_TABLES_COLUMNS_H
 
+#include "memq/recording/heap/objects.h"
+#include "memq/recording/heap/sites.h"
 #include "memq/tables/instant.h"
 
 #define READS_DOC "Machine reads."

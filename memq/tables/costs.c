@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/accesses/windows.h"
+#include "memq/recording/calls/calls.h"
+#include "memq/recording/run/threads.h"
 #include "memq/tables/names.h"
 
 typedef bool cost_visitor(void *context, const struct point_cost *cost);
@@ -9,9 +13,8 @@ typedef bool cost_visitor(void *context, const struct point_cost *cost);
 static bool visit_count(cost_visitor *visit, void *context, uint32_t point, uint32_t origin, uint64_t count) {
     if (!count || !point || point >= POINT_COUNT) return true;
     struct point_cost cost = {.point = &POINTS[point], .origin = origin};
-    uint64_t bytes = cost.point->kind == POINT_KERNEL
-                         ? map_get(&PROFILE->pairs.kernel_bytes, pair_key(point, origin))
-                         : count * cost.point->size;
+    uint64_t bytes = cost.point->kind == POINT_KERNEL ? map_get(&PAIRS->kernel_bytes, pair_key(point, origin))
+                                                      : count * cost.point->size;
     counts_record(&cost.counts, cost.point->mode, count, bytes);
     return visit(context, &cost);
 }
@@ -21,13 +24,13 @@ static bool walk_resolved(cost_visitor *visit, void *context) {
         const struct point *point = &POINTS[id];
         if (point->kind >= POINT_DYNAMIC || point->block >= BLOCK_COUNT) continue;
         uint32_t origin = ORIGIN_OF_KIND(point->kind == POINT_STACK ? OBJECT_STACK : OBJECT_GLOBAL);
-        if (!visit_count(visit, context, id, origin, tally_counted_executions(point->block))) return false;
+        if (!visit_count(visit, context, id, origin, accesses_counted_executions(point->block))) return false;
     }
     return true;
 }
 
 bool costs_walk(cost_visitor *visit, void *context) {
-    const struct pairs *pairs = &PROFILE->pairs;
+    const struct pairs *pairs = PAIRS;
     for (const struct pair *pair = pairs->cache; pair < pairs->cache + PAIR_CACHE_SIZE; pair++)
         if (!visit_count(visit, context, pair->point, pair->origin, pair->count)) return false;
     for (uint64_t i = 0; i < map_capacity(&pairs->counts); i++) {
@@ -112,7 +115,7 @@ static const struct counts *settled_counts(uint32_t thread, bool stack_relative)
 // The running thread has whatever has not been settled on another.
 bool costs_of_thread(uint32_t id, bool stack_relative, struct counts *counts) {
     *counts = *settled_counts(id, stack_relative);
-    if (id != PROFILE->threads.running) return true;
+    if (id != NOW->thread) return true;
     const struct costs *costs = costs_get(NULL);
     if (!costs) return false;
     *counts = stack_relative ? costs->stack_relative : costs->total;

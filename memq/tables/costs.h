@@ -5,6 +5,7 @@
 #ifndef MEMQ_TABLES_COSTS_H
 #define MEMQ_TABLES_COSTS_H
 
+#include "memq/recording/accesses/basic_blocks.h"
 #include "memq/tables/instant.h"
 #include "memq/tables/keys.h"
 

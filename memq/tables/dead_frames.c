@@ -1,5 +1,10 @@
 #include "memq/tables/dead_frames.h"
 
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/calls/calls.h"
+#include "memq/recording/heap/address_map.h"
+#include "memq/recording/run/threads.h"
+#include "memq/recording/shadow/stack_writes.h"
 #include "memq/tables/instant.h"
 #include "memq/tables/names.h"
 
@@ -19,14 +24,14 @@ static bool add_stale(struct dead_frames *dead, uint64_t start, uint64_t end, ui
 // `in_use` is the lowest address that its code may still read. Below that, the program can have put the
 // memory to another use only while the context did not run.
 static bool add_context(struct dead_frames *dead, const struct context *context, uint64_t in_use) {
-    const struct object *host = placement_with_id(context->host_id, context->base - 1);
+    const struct object *host = address_map_with_id(context->host_id, context->base - 1);
     if (!host) return true;
-    bool is_running = context == PROFILE->calls.running;
-    uint64_t lowest = (is_running ? PROFILE->calls.lowest : context->lowest) - STACK_RED_ZONE;
+    bool is_running = context == CALLS->running;
+    uint64_t lowest = (is_running ? CALLS->lowest : context->lowest) - STACK_RED_ZONE;
     in_use = min_u64(max_u64(in_use, object_address(host)), context->base);
     bool is_added = add_stale(dead, max_u64(lowest, object_address(host)), in_use,
                               is_running ? UINT64_MAX : context->left_in);
-    for (const struct frame *frame = is_running ? PROFILE->calls.top : context->top;
+    for (const struct frame *frame = is_running ? CALLS->top : context->top;
          is_added && frame > context->frames; frame--) {
         is_added = add_stale(dead, in_use, min_u64(frame->sp, context->base), frame->opened_in);
         in_use = max_u64(in_use, min_u64(frame->sp, context->base));
@@ -61,7 +66,7 @@ static void join_overlapping(struct dead_frames *dead) {
 }
 
 bool dead_frames_find(struct dead_frames *dead) {
-    const struct ranges *retired = &STACK_WRITES->retired, *suspended = &PROFILE->calls.suspended;
+    const struct ranges *retired = &STACK_WRITES->retired, *suspended = &CALLS->suspended;
     for (const struct range *range = ranges_ceiling(retired, 0); range;
          range = ranges_ceiling(retired, range->end))
         if (!add_stale(dead, range->start, range->end, range->value)) return false;
@@ -71,8 +76,7 @@ bool dead_frames_find(struct dead_frames *dead) {
         if (!add_with_interrupted(dead, context, lowest_in_use(context))) return false;
     }
     for (uint32_t id = 1; id < THREAD_COUNT; id++) {
-        const struct context *context =
-            id == PROFILE->threads.running ? PROFILE->calls.running : THREADS[id].context;
+        const struct context *context = id == NOW->thread ? CALLS->running : THREADS[id].context;
         if (!add_with_interrupted(dead, context, THREADS[id].registers[REGISTER_SP] - STACK_RED_ZONE))
             return false;
     }

@@ -5,7 +5,7 @@
 #define MEMQ_TABLES_DEAD_FRAMES_H
 
 #include "memq/common/array.h"
-#include "memq/profile/basics.h"
+#include "memq/recording/arena/basics.h"
 
 struct dead_frames {
     ARRAY(struct span) spans;  // sorted and disjoint

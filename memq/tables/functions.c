@@ -1,6 +1,7 @@
 // `functions` and `call_edges`: the call graph, with each function's own costs and its total.
 //
 //     SELECT name, total_instructions FROM functions ORDER BY 2 DESC LIMIT 10;
+#include "memq/recording/calls/calls.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/costs.h"
 #include "memq/tables/names.h"

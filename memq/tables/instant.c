@@ -1,12 +1,15 @@
 #include "memq/tables/instant.h"
 
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/accesses/basic_blocks.h"
+
 struct instant instant;
 
 static uint64_t epoch = 1;
 
 // The clock is written when the program's code stops, which a kill does not wait for.
 static uint64_t instructions_executed(void) {
-    if (!instant.is_torn) return PROFILE->clock;
+    if (!instant.is_torn) return NOW->clock;
     uint64_t sum = 0;
     for (uint32_t id = 1; id < BLOCK_COUNT; id++) sum += EXECUTIONS[id] * BLOCKS[id].instruction_count;
     return sum;

@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-#include "memq/profile/profile.h"
+#include "memq/recording/run/run.h"
 #include "picoql/table.h"
 
 struct instant {

@@ -3,6 +3,8 @@
 //     SELECT function, nonlocal_ratio FROM intensity WHERE offload_rank <= 10;
 #include <stdlib.h>
 
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/code/code.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/costs.h"
 #include "memq/tables/tables.h"
@@ -41,7 +43,7 @@ static bool add_cost(void *context, const struct point_cost *cost) {
 static void add_block(struct intensities *all, uint32_t id) {
     const struct block *block = &BLOCKS[id];
     struct intensity *function = &all->functions.items[costs_function_of(block)];
-    uint64_t executions = tally_counted_executions(id);
+    uint64_t executions = accesses_counted_executions(id);
     function->counted_instructions += executions * block->instruction_count;
     uint32_t point = block->first_point, end = point + block->point_count;
     while (point < end) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/profile/basics.h"
+#include "memq/recording/arena/basics.h"
 
 enum { MIN_CAPACITY = 16, RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
 

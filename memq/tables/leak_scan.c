@@ -3,6 +3,8 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#include "memq/recording/heap/heap.h"
+#include "memq/recording/shadow/shadow.h"
 #include "memq/tables/program_memory.h"
 
 // Asking the kernel which pages are in use pays only for stretches as long as this.
@@ -19,7 +21,7 @@ static size_t read_memory(void *context, uint64_t address, void *buffer, size_t 
     const struct scanning *scanning = context;
     uint64_t end = address + program_memory_read(address, buffer, size), start = address;
     dead_frames_blank(&scanning->roots->dead_frames, buffer, address, end);
-    for (const struct range *freed; (freed = ranges_first_overlap(&PROFILE->pools.freed, start, end));
+    for (const struct range *freed; (freed = ranges_first_overlap(&HEAP->freed_pool_memory, start, end));
          start = freed->end) {
         start = max_u64(start, freed->start);
         memset((char *)buffer + (start - address), 0, min_u64(end, freed->end) - start);
@@ -55,8 +57,7 @@ static struct reach_block given_part(void *context, uint32_t block) {
 
 static bool is_cancelled(void *context, uint64_t bytes_read) {
     struct picoql_scan *scan = ((struct scanning *)context)->scan;
-    if (scan)
-        picoql_scan_progress(scan, min_u64(bytes_read, PROFILE->heap.live_bytes), PROFILE->heap.live_bytes);
+    if (scan) picoql_scan_progress(scan, min_u64(bytes_read, HEAP->live_bytes), HEAP->live_bytes);
     return scan && picoql_scan_stopped(scan);
 }
 
@@ -99,14 +100,14 @@ static bool trace(struct leak_scan *leaks, const struct roots *roots, struct pic
     struct reach_input input = {
         .blocks = blocks,
         .block_count = leaks->blocks.count,
-        .header_size = PROFILE->own_allocator.header_size,
+        .header_size = HEAP->own_allocator.header_size,
         .roots = roots->roots.items,
         .root_count = roots->roots.count,
         .preferred_root_count = roots->global_count,
         .mappings = roots->files.items,
         .mapping_count = roots->files.count,
         .callbacks = {&(struct scanning){leaks, roots, scan}, read_memory, next_touched, is_written,
-                      PROFILE->objects.usual_wrapping.header ? given_part : NULL, is_cancelled},
+                      HEAP->usual_wrapping.header ? given_part : NULL, is_cancelled},
     };
     bool is_traced = reach_scan(&input, &leaks->result) == REACH_OK;
     free(blocks);

@@ -84,7 +84,7 @@ static bool list_pointers(struct picoql_scan *scan, struct picoql_array *rows) {
 static const char *pointers_unavailable(void *context, bool saving) {
     (void)context;
     if (!saving) return NULL;
-    if (!(PROFILE->run.settings.saved_extras & SAVE_POINTERS))
+    if (!(RUN->settings.saved_extras & SAVE_POINTERS))
         return "a profile has `pointers` only with --save=pointers";
     return instant.state == RUN_KILLED || instant.state == RUN_EXEC
                ? "`pointers` cannot be read after a kill or an exec"

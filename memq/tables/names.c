@@ -5,7 +5,8 @@
 #include <sqlite3.h>
 #include <string.h>
 
-#include "memq/profile/profile.h"
+#include "memq/recording/accesses/basic_blocks.h"
+#include "memq/recording/run/run.h"
 #include "memq/tables/binaries.h"
 
 struct names names;
@@ -107,7 +108,7 @@ static bool describe_block(const struct block *block) {
 }
 
 static bool is_named_allocator(const char *function) {
-    const struct run_settings *settings = &PROFILE->run.settings;
+    const struct run_settings *settings = &RUN->settings;
     for (uint32_t i = 0; i < settings->allocator_pattern_count; i++)
         if (sqlite3_strglob(settings->allocator_patterns[i], function) == 0) return true;
     return false;

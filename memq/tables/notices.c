@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "memq/recording/heap/freed.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/leak_scan.h"
 #include "memq/tables/names.h"
@@ -48,7 +49,7 @@ static void add_about_stacks(struct notices *notices) {
     if (cut_count)
         notices_add(notices, "stacks_capped",
                     "Stacks that lack their outer callers, because of --num-callers=%u: %u.",
-                    PROFILE->stacks.limit, cut_count);
+                    RUN->settings.stack_limit, cut_count);
 }
 
 // To the tool, a stack that goes on elsewhere looks like another coroutine's. Only these names tell.

@@ -2,7 +2,7 @@
 #ifndef MEMQ_TABLES_NOTICES_H
 #define MEMQ_TABLES_NOTICES_H
 
-#include "memq/analyses/tables.h"
+#include "memq/tables/analyses.h"
 
 // Running out of memory must fail the table, or a missing notice would pass for none.
 void notices_fail_unless(struct notices *notices, bool has_succeeded);

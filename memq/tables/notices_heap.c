@@ -1,4 +1,6 @@
 // Notices on a heap that memq cannot see, or cannot vouch for.
+#include "memq/recording/code/stacks.h"
+#include "memq/recording/heap/heap.h"
 #include "memq/tables/allocator_roles.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
@@ -31,12 +33,12 @@ static void add_about_own_functions(struct notices *notices) {
     static const char advice[] =
         "--soname-synonyms=somalloc=NAME replaces the allocator of the library NAME, or "
         "with NONE the executable's.";
-    const struct own_allocator *own = &PROFILE->own_allocator;
+    const struct own_allocator *own = &HEAP->own_allocator;
     if (own->unseen_function)
         notices_add(notices, "heap_unseen",
                     "The `operator new` of %s has memory of its own, whose blocks were not recorded. %s",
                     basename(names.functions.items[own->unseen_function].module), advice);
-    if (own->observed_function && (own->reuses_addresses || analysis_is_on(ANALYSIS_errors)))
+    if (own->observed_function && own->may_hide_bugs)
         notices_add(notices, "own_allocator",
                     "Blocks from `%s` are counted, but lie in that allocator's own memory. There a dangling "
                     "pointer can "

@@ -35,9 +35,9 @@ void notices_add_about_run(struct notices *notices) {
          "A site had over 64 pairs of sizes: `realloc_sizes` rounds its later ones down to powers of two."},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (PROFILE->run.notices & known[i].flag) notices_add(notices, known[i].kind, "%s", known[i].message);
-    if (PROFILE->run.notices & NOTICE_PAUSE_PENDING && instant.state != RUN_RUNNING)
+        if (RUN->notices & known[i].flag) notices_add(notices, known[i].kind, "%s", known[i].message);
+    if (RUN->notices & NOTICE_PAUSE_PENDING && instant.state != RUN_RUNNING)
         notices_add(notices, "pause_missed",
                     "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",
-                    PROFILE->run.settings.pause_function);
+                    RUN->settings.pause_function);
 }

@@ -3,12 +3,15 @@
 #include <stdlib.h>
 #include <wchar.h>
 
+#include "memq/recording/heap/address_map.h"
+#include "memq/recording/heap/heap.h"
+
 // The first few searches of an instant look through the arena. More suggest a join, which repays an index.
 enum { SEARCHES_BEFORE_INDEX = 8 };
 
 static const struct object_record *largest_with_row(size_t index) {
-    const struct large_record *large = &PROFILE->freed.largest[index];
-    return large->record.id && !freed_is_recent(&PROFILE->freed, large) ? &large->record : NULL;
+    const struct large_record *large = &FREED->largest[index];
+    return large->record.id && !freed_is_recent(FREED, large) ? &large->record : NULL;
 }
 
 // In no particular order; NULL at the end. `position` starts at 0.
@@ -21,7 +24,7 @@ static const void *next_source(size_t *position) {
         const struct object_record *record = &RECENT[(*position)++ - first];
         if (record->id) return record;
     }
-    for (size_t first = SLOT_COUNT + RECENT_COUNT; *position < first + PROFILE->freed.largest_count;) {
+    for (size_t first = SLOT_COUNT + RECENT_COUNT; *position < first + FREED->largest_count;) {
         const struct object_record *record = largest_with_row((*position)++ - first);
         if (record) return record;
     }
@@ -29,9 +32,9 @@ static const void *next_source(size_t *position) {
 }
 
 uint64_t object_rows_dropped(void) {
-    uint64_t kept = min_u64(PROFILE->freed.count, PROFILE->freed.capacity);
-    for (size_t i = 0; i < PROFILE->freed.largest_count; i++) kept += largest_with_row(i) != NULL;
-    return PROFILE->freed.count - min_u64(kept, PROFILE->freed.count);
+    uint64_t kept = min_u64(FREED->count, FREED->capacity);
+    for (size_t i = 0; i < FREED->largest_count; i++) kept += largest_with_row(i) != NULL;
+    return FREED->count - min_u64(kept, FREED->count);
 }
 
 struct object_index {
@@ -101,7 +104,7 @@ bool object_search_id(struct object_search *search, struct picoql_scan *scan, ui
 static void find_live_at(struct object_search *search, uint64_t address) {
     struct keyed *found = search->found;
     for (enum object_kind kind = OBJECT_HEAP; kind < OBJECT_OTHER; kind++) {
-        const struct object *object = placement_find(kind, address);
+        const struct object *object = address_map_find(kind, address);
         if (object) found++->value = object;
     }
     search->next = search->found;
@@ -117,8 +120,7 @@ bool object_search_addresses(struct object_search *search, struct picoql_scan *s
                             bounds.high < 0 ? 0 : bounds.high);
     search->position = FIRST_SLOT;
     search->addresses = bounds;
-    if (bounds.low == bounds.high && !instant.is_torn && !PROFILE->pools.by_name.count)
-        find_live_at(search, bounds.low);
+    if (bounds.low == bounds.high && !instant.is_torn && !HEAP->pools.count) find_live_at(search, bounds.low);
     return true;
 }
 

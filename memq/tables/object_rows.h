@@ -4,6 +4,7 @@
 #ifndef MEMQ_TABLES_OBJECT_ROWS_H
 #define MEMQ_TABLES_OBJECT_ROWS_H
 
+#include "memq/recording/heap/objects.h"
 #include "memq/tables/instant.h"
 #include "memq/tables/keys.h"
 

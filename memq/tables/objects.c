@@ -1,6 +1,7 @@
 // `objects`: every live object, and the freed ones that are kept.
 //
 //     SELECT size, unwritten_bytes FROM objects WHERE kind = 'heap' ORDER BY size DESC LIMIT 10;
+#include "memq/recording/accesses/accesses.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/costs.h"
 #include "memq/tables/object_rows.h"
@@ -36,7 +37,7 @@ static bool add_resolved_counts(const void *source, struct counts *counts) {
 
 static bool source_counts(const void *source, struct counts *counts) {
     if (live_object(source))
-        object_counts(source, counts);
+        object_counts(source, counts), accesses_add_pending(source, counts);
     else
         *counts = ((const struct object_record *)source)->counts;
     return is_site(SOURCE_MEMBER(source, origin)) || add_resolved_counts(source, counts);
@@ -53,7 +54,7 @@ static bool source_states(const void *source, struct byte_states *states) {
                             : !((const struct object_record *)source)->has_states)
         return false;
     if (live_object(source) && (latest.source != source || latest.epoch != instant_epoch())) {
-        byte_states_count(source, &latest.states);
+        latest.states = object_byte_states(source);
         latest.source = source;
         latest.epoch = instant_epoch();
     }

@@ -3,6 +3,7 @@
 //     SELECT command, state, peak_bytes FROM process;
 #include <signal.h>
 
+#include "memq/recording/heap/heap.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/costs.h"
@@ -11,12 +12,12 @@
 
 const char *tables_state_name(enum run_state state) {
     static const char *const states[] = {"running", "exited", "signalled", "killed", "exec"};
-    return state == RUN_RUNNING && PROFILE->run.gate.paused ? "paused" : states[state];
+    return state == RUN_RUNNING && RUN->gate.paused ? "paused" : states[state];
 }
 
 static bool list_process(struct picoql_scan *scan, struct picoql_array *rows) {
     (void)scan;
-    *rows = PICOQL_ARRAY(PROFILE, 1);
+    *rows = PICOQL_ARRAY(RUN, 1);
     return true;
 }
 
@@ -49,11 +50,18 @@ static struct picoql_value fatal_signal(const struct run *run) {
 
 COUNTS_FUNCTIONS(process_counts)
 COLUMN(process_state, void, picoql_text(tables_state_name(instant.state)))
-COLUMN(process_exit_code, struct profile, integer_if(instant.state == RUN_EXITED, row->run.exit_code))
-COLUMN(process_signal, struct profile, fatal_signal(&row->run))
+COLUMN(process_exit_code, struct run, integer_if(instant.state == RUN_EXITED, row->exit_code))
+COLUMN(process_signal, struct run, fatal_signal(row))
 COLUMN(process_instructions, void, picoql_integer(instant.now))
-COLUMN(process_live_objects, struct profile, picoql_integer(row->heap.allocs - row->heap.frees))
-COLUMN(process_peak_at, struct profile, integer_if(row->heap.peak_epoch, row->heap.peak_at))
+COLUMN(process_allocs, void, picoql_integer(HEAP->allocs))
+COLUMN(process_frees, void, picoql_integer(HEAP->frees))
+COLUMN(process_allocated_bytes, void, picoql_integer(HEAP->allocated_bytes))
+COLUMN(process_live_bytes, void, picoql_integer(HEAP->live_bytes))
+COLUMN(process_peak_bytes, void, picoql_integer(HEAP->peak_bytes))
+COLUMN(process_mapped_bytes, void, picoql_integer(HEAP->mapped_bytes))
+COLUMN(process_peak_mapped_bytes, void, picoql_integer(HEAP->timeline.peak_mapped_bytes))
+COLUMN(process_live_objects, struct run, picoql_integer(HEAP->allocs - HEAP->frees))
+COLUMN(process_peak_at, struct run, integer_if(HEAP->peak_epoch, HEAP->peak_at))
 COLUMN(process_dropped, void, picoql_integer(object_rows_dropped()))
 COLUMN(process_overhead, void, picoql_integer(overhead_bytes()))
 
@@ -63,10 +71,10 @@ const struct picoql_table process_table = {
     .array = list_process,
     .typical_rows = 1,
     .columns = PICOQL_COLUMNS(
-        PICOQL_INT_AS("pid", struct profile, run.pid, "The process id."),
-        PICOQL_INT_AS("parent_pid", struct profile, run.parent_pid, "Its parent's, when it began."),
-        PICOQL_INT_AS("children", struct profile, run.children, "Processes that it started itself."),
-        PICOQL_STRING_AS("command", struct profile, run.command, "The program and its arguments."),
+        PICOQL_INT(struct run, pid, "The process id."),
+        PICOQL_INT(struct run, parent_pid, "Its parent's, when it began."),
+        PICOQL_INT(struct run, children, "Processes that it started itself."),
+        PICOQL_STRING(struct run, command, "The program and its arguments."),
         PICOQL_COMPUTED("state", PICOQL_TEXT, process_state,
                         "running, paused, exited, signalled, killed (by SIGKILL) or exec."),
         PICOQL_COMPUTED("exit_code", PICOQL_INTEGER, process_exit_code, "NULL unless it exited."),
@@ -75,29 +83,30 @@ const struct picoql_table process_table = {
         PICOQL_COMPUTED("instructions", PICOQL_INTEGER, process_instructions,
                         "Instructions executed, which is also the time now."),
         COMPUTED_COUNTS_COLUMNS(process_counts),
-        PICOQL_INT_AS("allocs", struct profile, heap.allocs,
-                      "Blocks allocated; a realloc frees one and allocates one."),
-        PICOQL_INT_AS("frees", struct profile, heap.frees, "Blocks freed."),
-        PICOQL_INT_AS("allocated_bytes", struct profile, heap.allocated_bytes, "Bytes requested, in all."),
+        PICOQL_COMPUTED("allocs", PICOQL_INTEGER, process_allocs,
+                        "Blocks allocated; a realloc frees one and allocates one."),
+        PICOQL_COMPUTED("frees", PICOQL_INTEGER, process_frees, "Blocks freed."),
+        PICOQL_COMPUTED("allocated_bytes", PICOQL_INTEGER, process_allocated_bytes,
+                        "Bytes requested, in all."),
         PICOQL_COMPUTED("live_objects", PICOQL_INTEGER, process_live_objects, "Blocks not yet freed."),
-        PICOQL_INT_AS("live_bytes", struct profile, heap.live_bytes, "Bytes not yet freed."),
-        PICOQL_INT_AS("peak_bytes", struct profile, heap.peak_bytes, "The most bytes live at once."),
+        PICOQL_COMPUTED("live_bytes", PICOQL_INTEGER, process_live_bytes, "Bytes not yet freed."),
+        PICOQL_COMPUTED("peak_bytes", PICOQL_INTEGER, process_peak_bytes, "The most bytes live at once."),
         PICOQL_COMPUTED("peak_at", PICOQL_INTEGER, process_peak_at,
                         "When that was first reached, in instructions executed."),
-        PICOQL_INT_AS("mapped_bytes", struct profile, heap.mapped_bytes,
-                      "Bytes that the program has mapped, apart from the heap."),
-        PICOQL_INT_AS("peak_mapped_bytes", struct profile, timeline.peak_mapped_bytes,
-                      "The most that it had mapped at once."),
+        PICOQL_COMPUTED("mapped_bytes", PICOQL_INTEGER, process_mapped_bytes,
+                        "Bytes that the program has mapped, apart from the heap."),
+        PICOQL_COMPUTED("peak_mapped_bytes", PICOQL_INTEGER, process_peak_mapped_bytes,
+                        "The most that it had mapped at once."),
         PICOQL_COMPUTED("dropped_objects", PICOQL_INTEGER, process_dropped,
                         "Freed objects that have no row in `objects`."),
         PICOQL_COMPUTED("overhead_bytes", PICOQL_INTEGER, process_overhead,
                         "What glibc's malloc would add to the live blocks."),
-        PICOQL_INT_AS("stack_limit", struct profile, stacks.limit,
+        PICOQL_INT_AS("stack_limit", struct run, settings.stack_limit,
                       "The --num-callers that it ran with; 0 if its stacks are whole."),
-        PICOQL_INT_AS("inherited_instructions", struct profile, run.inherited.instructions,
+        PICOQL_INT_AS("inherited_instructions", struct run, inherited.instructions,
                       "The part of `instructions` that a forked child took over from its parent; else 0."),
-        PICOQL_INT_AS("inherited_allocs", struct profile, run.inherited.allocs, "Likewise of `allocs`."),
-        PICOQL_INT_AS("inherited_allocated_bytes", struct profile, run.inherited.bytes,
+        PICOQL_INT_AS("inherited_allocs", struct run, inherited.allocs, "Likewise of `allocs`."),
+        PICOQL_INT_AS("inherited_allocated_bytes", struct run, inherited.bytes,
                       "Likewise of `allocated_bytes`.")),
 };
 

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "memq/profile/link.h"
-#include "memq/profile/profile.h"
+#include "memq/recording/arena/arena.h"
+#include "memq/recording/link.h"
 
 size_t program_memory_read(uint64_t address, void *buffer, size_t size) {
     ssize_t done = pread(SERVER_FD_MEMORY, buffer, size, address);

@@ -3,6 +3,9 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#include "memq/recording/heap/address_map.h"
+#include "memq/recording/heap/heap.h"
+#include "memq/recording/shadow/shadow.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/names.h"
 #include "memq/tables/program_memory.h"
@@ -90,7 +93,7 @@ static void add_around_threads(struct finder *finder, const struct object *objec
 }
 
 static void add_objects(struct finder *finder, enum object_kind kind) {
-    const struct ranges *layer = &PROFILE->placement.layers[kind];
+    const struct ranges *layer = &LAYERS[kind];
     for (const struct range *range = ranges_ceiling(layer, 0); range;
          range = ranges_ceiling(layer, range->end))
         add_around_threads(finder, &OBJECTS[range->value]);
@@ -107,7 +110,7 @@ static void add_stack(struct finder *finder, uint32_t id) {
     uint64_t red_zone = is_tidy ? 0 : STACK_RED_ZONE;
     uint64_t start = is_on_it ? max_u64(sp - red_zone, thread->stack_start) : thread->stack_start;
     add_memory(finder, start, thread->stack_end, (struct root_owner){.thread = id});
-    bool is_in_mapping = placement_find(OBJECT_MMAP, thread->stack_start);
+    bool is_in_mapping = address_map_find(OBJECT_MMAP, thread->stack_start);
     if (id == MAIN_THREAD || !is_in_mapping) add_thread_data(finder, thread);
 }
 
@@ -135,7 +138,7 @@ bool roots_find(struct roots *roots) {
     for (uint32_t id = 1; id < THREAD_COUNT; id++)
         if (!THREADS[id].has_ended) add_stack(&finder, id);
     add_objects(&finder, OBJECT_MMAP);
-    add_memory(&finder, PROFILE->run.brk_start, PROFILE->run.brk_end, (struct root_owner){0});
+    add_memory(&finder, RUN->brk_start, RUN->brk_end, (struct root_owner){0});
     for (uint32_t id = 1; id < THREAD_COUNT; id++) {
         struct reach_root registers = {.words = THREADS[id].registers, .size = sizeof THREADS[id].registers};
         if (!THREADS[id].has_ended) add_root(&finder, registers, (struct root_owner){.thread = id});
@@ -171,13 +174,13 @@ static char *describe_global(uint64_t address) {
 
 // The main thread's variables lie below its descriptor, in a mapping that the loader uses for much else.
 static bool is_main_thread_local(uint64_t address) {
-    enum { MOST_PADDING = 64, DESCRIPTOR_BYTES = 2304 };
+    enum { MOST_PADDING = 64 };
     uint64_t pointer = THREADS[MAIN_THREAD].thread_pointer, size = 0;
     for (uint32_t id = 1; id < MODULE_COUNT; id++) {
         const struct binary_info *info = binaries_info(id);
         if (info && info->tls_size) size += round_up(info->tls_size, MOST_PADDING);
     }
-    return pointer && address + size >= pointer && address < pointer + DESCRIPTOR_BYTES;
+    return pointer && address + size >= pointer && address < pointer + THREAD_DESCRIPTOR_BYTES;
 }
 
 char *roots_describe(const struct roots *roots, uint32_t root, uint64_t position) {

@@ -3,6 +3,7 @@
 #define MEMQ_TABLES_ROOTS_H
 
 #include "memq/reach/reach.h"
+#include "memq/recording/heap/objects.h"
 #include "memq/tables/dead_frames.h"
 #include "memq/tables/instant.h"
 #include "memq/tables/keys.h"

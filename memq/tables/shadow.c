@@ -5,24 +5,25 @@
 
 #include <stdlib.h>
 
+#include "memq/recording/heap/heap.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/object_rows.h"
 #include "memq/tables/tables.h"
 
 // The sources that have runs, by position: the slots, then the largest freed objects.
-static size_t source_count(void) { return SLOT_COUNT + PROFILE->freed.largest_count; }
+static size_t source_count(void) { return SLOT_COUNT + FREED->largest_count; }
 
 static const void *source_at(size_t position) {
     if (position < SLOT_COUNT) {
         const struct object *object = &OBJECTS[position];
         return object->end && has_byte_states(object->kind) ? object : NULL;
     }
-    const struct large_record *large = &PROFILE->freed.largest[position - SLOT_COUNT];
+    const struct large_record *large = &FREED->largest[position - SLOT_COUNT];
     return large->record.id && large->record.has_states ? large : NULL;
 }
 
 static bool saves_only_largest(const struct picoql_scan *scan) {
-    return scan->saving && !(PROFILE->run.settings.saved_extras & SAVE_SHADOW);
+    return scan->saving && !(RUN->settings.saved_extras & SAVE_SHADOW);
 }
 
 struct selection {
@@ -110,7 +111,7 @@ struct shadow_cursor {
 
 static const void *large_record_of(uint64_t id) {
     for (size_t position = SLOT_COUNT; position < source_count(); position++)
-        if (source_at(position) && PROFILE->freed.largest[position - SLOT_COUNT].record.id == id)
+        if (source_at(position) && FREED->largest[position - SLOT_COUNT].record.id == id)
             return source_at(position);
     return NULL;
 }
@@ -120,7 +121,7 @@ static bool start_object(struct picoql_scan *scan, struct shadow_cursor *cursor,
     if (!object_search_id(&search, scan, id)) return false;
     const void *source = object_search_next(&search);
     if (!source || !has_byte_states(SOURCE_MEMBER(source, kind))) return true;
-    bool may_be_large = SOURCE_MEMBER(source, size) + 1 >= PROFILE->freed.size_to_beat;
+    bool may_be_large = SOURCE_MEMBER(source, size) + 1 >= FREED->size_to_beat;
     begin_runs(&cursor->runs,
                live_object(source) ? source
                : may_be_large      ? large_record_of(id)

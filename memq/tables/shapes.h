@@ -2,7 +2,7 @@
 #ifndef MEMQ_TABLES_SHAPES_H
 #define MEMQ_TABLES_SHAPES_H
 
-#include "memq/profile/sites.h"
+#include "memq/recording/heap/sites.h"
 
 struct shape {
     const char *name;

@@ -5,8 +5,10 @@
 // A site's record has the sums for its freed objects. Those of the live ones are added only when asked for.
 #include <stdlib.h>
 
-#include "memq/analyses/tables.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/heap/heap.h"
 #include "memq/tables/advice_places.h"
+#include "memq/tables/analyses.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/stacks.h"
 #include "memq/tables/tables.h"
@@ -26,6 +28,7 @@ static bool sum_counts(void *data, struct picoql_scan *scan) {
         if (!has_site(object)) continue;
         struct counts counts;
         object_counts(object, &counts);
+        accesses_add_pending(object, &counts);
         counts_add(&sums[object->origin].counts, &counts);
         sums[object->origin].has_hosts |= object->flags & OBJECT_IS_HOST;
     }
@@ -46,11 +49,11 @@ static bool sum_states(void *data, struct picoql_scan *scan) {
         if (!has_site(object) || !has_byte_states(object->kind)) continue;
         struct live_states *sum = &sums[object->origin];
         struct byte_states states;
-        byte_states_count(object, &states);
+        states = object_byte_states(object);
         byte_states_add(&sum->states, &states);
         uint64_t spare = states.untouched ? byte_states_spare(object_address(object), object->end) : 0;
         sum->spare_bytes += spare;
-        if (object->id > PROFILE->heap.peak_object_id) continue;
+        if (object->id > HEAP->peak_object_id) continue;
         sum->bytes_since_peak += object->size;
         waste_add(&sum->waste_at_peak, &states, spare);
     }
@@ -89,7 +92,7 @@ static bool site_states(const struct site *site, struct byte_states *states) {
 // What a site noted as its objects were freed is about an earlier peak, unless it has caught up with this
 // one.
 static uint64_t at_this_peak(const struct site *site, uint64_t bytes) {
-    return site->peak_epoch == PROFILE->heap.peak_epoch ? bytes : 0;
+    return site->peak_epoch == HEAP->peak_epoch ? bytes : 0;
 }
 
 static bool has_hosts(const struct site *site) {

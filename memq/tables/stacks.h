@@ -2,7 +2,7 @@
 #ifndef MEMQ_TABLES_STACKS_H
 #define MEMQ_TABLES_STACKS_H
 
-#include "memq/profile/stacks.h"
+#include "memq/recording/code/stacks.h"
 #include "memq/tables/names.h"
 
 // Goes through a stack's source frames, innermost first. Set `stack` alone to begin.

@@ -4,7 +4,7 @@
 #ifndef MEMQ_TABLES_TABLES_H
 #define MEMQ_TABLES_TABLES_H
 
-#include "memq/profile/run.h"
+#include "memq/recording/run/run.h"
 #include "picoql/schema.h"
 
 // To add a table, declare it in a file of this folder and name it here. They are saved in this order.

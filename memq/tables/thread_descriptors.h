@@ -3,7 +3,7 @@
 #ifndef MEMQ_TABLES_THREAD_DESCRIPTORS_H
 #define MEMQ_TABLES_THREAD_DESCRIPTORS_H
 
-#include "memq/profile/threads.h"
+#include "memq/recording/run/threads.h"
 
 struct thread_descriptor {
     bool is_in_use;  // The thread runs, or has yet to be joined.

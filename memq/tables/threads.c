@@ -3,6 +3,9 @@
 //     SELECT id, name, instructions, peak_stack_bytes FROM threads;
 #include <stdlib.h>
 
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/code/code.h"
+#include "memq/recording/run/threads.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/costs.h"
 #include "memq/tables/names.h"
@@ -13,7 +16,7 @@ static bool thread_counts(const struct thread *thread, struct counts *counts) {
 }
 
 static uint64_t instructions_of(const struct thread *thread) {
-    if (thread != &THREADS[PROFILE->threads.running]) return thread->instructions;
+    if (thread != &THREADS[NOW->thread]) return thread->instructions;
     uint64_t rest = instant.now;
     for (const struct thread *other = THREADS + 1; other < THREADS + THREAD_COUNT; other++)
         if (other != thread) rest -= min_u64(rest, other->instructions);

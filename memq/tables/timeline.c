@@ -6,6 +6,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#include "memq/recording/heap/heap.h"
 #include "memq/tables/columns.h"
 #include "memq/tables/costs.h"
 #include "memq/tables/tables.h"
@@ -60,7 +61,7 @@ static bool close_json(struct history *history) {
 static bool add_peak(struct history *history, const struct moment *moment) {
     const struct interval_peak *peak = &moment->peak;
     if (!peak->live_bytes || peak->at >= moment->at) return true;
-    if (peak->live_bytes <= moment->live_bytes && peak->at != PROFILE->heap.peak_at) return true;
+    if (peak->live_bytes <= moment->live_bytes && peak->at != HEAP->peak_at) return true;
     for (size_t i = 0; i < COUNT_OF(moment->sites_at_peak) && moment->sites_at_peak[i].site; i++)
         if (!ARRAY_PUSH(&history->peak_samples, (struct sample_row){peak->at, moment->sites_at_peak[i]}))
             return false;
@@ -205,10 +206,10 @@ COLUMN(phase_end, struct phase,
        is_last(row) ? integer_if(instant.state != RUN_RUNNING, instant.now)
                     : picoql_integer(row[1].started_at))
 COLUMN(phase_instructions, struct phase, picoql_integer(DURING(row, started_at, instant.now)))
-COLUMN(phase_allocs, struct phase, picoql_integer(DURING(row, allocs, PROFILE->heap.allocs)))
-COLUMN(phase_bytes, struct phase, picoql_integer(DURING(row, allocated_bytes, PROFILE->heap.allocated_bytes)))
+COLUMN(phase_allocs, struct phase, picoql_integer(DURING(row, allocs, HEAP->allocs)))
+COLUMN(phase_bytes, struct phase, picoql_integer(DURING(row, allocated_bytes, HEAP->allocated_bytes)))
 COLUMN(phase_peak, struct phase,
-       picoql_integer(max_u64(row->peak_bytes, is_last(row) ? PROFILE->timeline.recent_max_bytes : 0)))
+       picoql_integer(max_u64(row->peak_bytes, is_last(row) ? TIMELINE->recent_max_bytes : 0)))
 
 const struct picoql_table phases_table = {
     .name = "phases",

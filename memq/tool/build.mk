@@ -4,84 +4,36 @@ valgrind_archive = $(VALGRIND_LIBDIR)/valgrind/lib$(1)-amd64-linux.a
 
 tool_PROGRAMS += tooldir/memq-amd64-linux tooldir/vgpreload_memq-amd64-linux.so
 
-tooldir_memq_amd64_linux_SOURCES = $(PROFILE_SOURCES) $(RECORDER_SOURCES) \
-	memq/tool/allocator.c \
-	memq/tool/allocator.h \
-	memq/tool/allocator_call.c \
-	memq/tool/allocator_call.h \
-	memq/tool/allocator_stats.c \
-	memq/tool/allocator_stats.h \
-	memq/tool/amd64.c \
-	memq/tool/amd64.h \
-	memq/tool/ancestry.c \
-	memq/tool/ancestry.h \
-	memq/tool/arena_file.c \
-	memq/tool/arena_file.h \
-	memq/tool/core_private.c \
-	memq/tool/core_private.h \
-	memq/tool/error_manager.c \
-	memq/tool/error_manager.h \
-	memq/tool/file_names.c \
-	memq/tool/file_names.h \
-	memq/tool/fork.c \
-	memq/tool/fork.h \
-	memq/tool/gate.c \
-	memq/tool/gate.h \
-	memq/tool/guest.c \
-	memq/tool/guest.h \
-	memq/tool/heap_host.c \
-	memq/tool/heap_host.h \
-	memq/tool/instrument.c \
-	memq/tool/instrument.h \
-	memq/tool/interception.c \
-	memq/tool/interception.h \
-	memq/tool/interrupts.c \
-	memq/tool/interrupts.h \
-	memq/tool/ir.h \
-	memq/tool/kernel.c \
-	memq/tool/kernel.h \
-	memq/tool/leak_suppressions.c \
-	memq/tool/leak_suppressions.h \
-	memq/tool/lifecycle.c \
-	memq/tool/lifecycle.h \
-	memq/tool/link.c \
-	memq/tool/link.h \
-	memq/tool/main.c \
-	memq/tool/memory_hooks.c \
-	memq/tool/memory_hooks.h \
-	memq/tool/modules.c \
-	memq/tool/modules.h \
-	memq/tool/observer.c \
-	memq/tool/observer.h \
-	memq/tool/options.c \
-	memq/tool/options.h \
-	memq/tool/privileges.c \
-	memq/tool/privileges.h \
-	memq/tool/requests.c \
-	memq/tool/requests.h \
-	memq/tool/server_environment.c \
-	memq/tool/server_environment.h \
-	memq/tool/spawn.c \
-	memq/tool/spawn.h \
-	memq/tool/stamps.c \
-	memq/tool/stamps.h \
-	memq/tool/survey.c \
-	memq/tool/survey.h \
-	memq/tool/syscall_hooks.c \
-	memq/tool/syscall_hooks.h \
-	memq/tool/thread_hooks.c \
-	memq/tool/thread_hooks.h \
-	memq/tool/transfers.c \
-	memq/tool/transfers.h \
-	memq/tool/translation.h \
-	memq/tool/valgrind.h
-tooldir_memq_amd64_linux_CPPFLAGS = -I$(srcdir) -isystem $(VALGRIND_INCLUDEDIR) -DMEMQ_VERSION='"$(VERSION)"' \
-	-DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1
+TOOL_SOURCES = %D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c %D%/code/interception.h \
+	%D%/code/modules.c %D%/code/modules.h %D%/heap/allocator.c %D%/heap/allocator.h %D%/heap/allocator_call.c \
+	%D%/heap/allocator_call.h %D%/heap/allocator_stats.c %D%/heap/allocator_stats.h %D%/heap/backing.c \
+	%D%/heap/backing.h %D%/heap/heap.c %D%/heap/heap.h %D%/heap/leak_suppressions.c \
+	%D%/heap/leak_suppressions.h %D%/heap/observer.c %D%/heap/observer.h %D%/heap/quarantine.c \
+	%D%/heap/quarantine.h %D%/heap/slabs.c %D%/heap/slabs.h %D%/hooks/exit_hooks.c %D%/hooks/exit_hooks.h \
+	%D%/hooks/memory_hooks.c %D%/hooks/memory_hooks.h %D%/hooks/requests.c %D%/hooks/requests.h \
+	%D%/hooks/syscall_hooks.c %D%/hooks/syscall_hooks.h %D%/hooks/thread_hooks.c %D%/hooks/thread_hooks.h \
+	%D%/instrument/allocators.c %D%/instrument/allocators.h %D%/instrument/instrument.c \
+	%D%/instrument/instrument.h %D%/instrument/stamps.c %D%/instrument/stamps.h %D%/instrument/survey.c \
+	%D%/instrument/survey.h %D%/instrument/transfers.c %D%/instrument/transfers.h \
+	%D%/instrument/translation.h %D%/main.c %D%/process/ancestry.c %D%/process/ancestry.h \
+	%D%/process/arena_file.c %D%/process/arena_file.h %D%/process/file_names.c %D%/process/file_names.h \
+	%D%/process/fork.c %D%/process/fork.h %D%/process/gate.c %D%/process/gate.h %D%/process/interrupts.c \
+	%D%/process/interrupts.h %D%/process/lifecycle.c %D%/process/lifecycle.h %D%/process/link.c \
+	%D%/process/link.h %D%/process/options.c %D%/process/options.h %D%/process/privileges.c \
+	%D%/process/privileges.h %D%/process/server_environment.c %D%/process/server_environment.h \
+	%D%/process/spawn.c %D%/process/spawn.h %D%/valgrind/core_private.c %D%/valgrind/core_private.h \
+	%D%/valgrind/error_manager.c %D%/valgrind/error_manager.h %D%/valgrind/guest.c %D%/valgrind/guest.h \
+	%D%/valgrind/ir.h %D%/valgrind/kernel.c %D%/valgrind/kernel.h %D%/valgrind/valgrind.h
+
+tooldir_memq_amd64_linux_SOURCES = $(TOOL_SOURCES) $(RECORDING_READERS) $(RECORDING_WRITERS) $(ARCH_TOOL_SOURCES) \
+	$(ANALYSIS_TOOL_SOURCES)
+tooldir_memq_amd64_linux_CPPFLAGS = $(INCLUDE_PATH) -isystem $(VALGRIND_INCLUDEDIR) -DMEMQ_VERSION='"$(VERSION)"' \
+	$(ARCH_VALGRIND_FLAGS)
 # A tool has no libc and no thread-local storage. The pattern below puts these after the user's flags too,
 # which may ask for both.
 TOOL_CFLAGS = -fno-builtin -fno-stack-protector -fno-pie -fcf-protection=none -fno-sanitize=all -U_FORTIFY_SOURCE
 tooldir/memq-amd64-%: override CFLAGS += $(TOOL_CFLAGS)
-tooldir_memq_amd64_linux_CFLAGS = -std=gnu11 $(WARNINGS) $(PROFILE_CFLAGS) $(TOOL_CFLAGS)
+tooldir_memq_amd64_linux_CFLAGS = -std=gnu11 $(WARNINGS) $(RECORDING_CFLAGS) $(TOOL_CFLAGS)
 tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
 	-Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
 	-Wl,--wrap=do_iropt_BB,--wrap=vgPlain_am_get_advisory,--wrap=vgModuleLocal_read_debuginfo_dwarf3 \
@@ -94,9 +46,9 @@ tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgr
 	$(call valgrind_archive,gcc-sup)
 tooldir_memq_amd64_linux_DEPENDENCIES =
 
-tooldir_vgpreload_memq_amd64_linux_so_SOURCES = memq/tool/stubs.c
+tooldir_vgpreload_memq_amd64_linux_so_SOURCES = %D%/code/stubs.c
 tooldir_vgpreload_memq_amd64_linux_so_CFLAGS = $(WARNINGS)
-memq/tool/tooldir_vgpreload%: override CFLAGS += -g0 -fno-lto -fno-sanitize=all
+%D%/code/tooldir_vgpreload%: override CFLAGS += -g0 -fno-lto -fno-sanitize=all
 tooldir_vgpreload_memq_amd64_linux_so_LINK = $(CC) -shared -nostdlib -o $@
 
 # Valgrind looks for everything in VALGRIND_LIB, so the tool directory links to the stock files.

@@ -1,23 +1,23 @@
 // memq's Valgrind tool. It only records, in the arena; the server that it starts gives the records names
 // and answers SQL about them.
-#include "memq/tool/allocator.h"
-#include "memq/tool/core_private.h"
-#include "memq/tool/fork.h"
-#include "memq/tool/instrument.h"
-#include "memq/tool/leak_suppressions.h"
-#include "memq/tool/lifecycle.h"
-#include "memq/tool/memory_hooks.h"
-#include "memq/tool/options.h"
-#include "memq/tool/requests.h"
-#include "memq/tool/syscall_hooks.h"
-#include "memq/tool/thread_hooks.h"
+#include "memq/tool/heap/allocator.h"
+#include "memq/tool/heap/leak_suppressions.h"
+#include "memq/tool/hooks/memory_hooks.h"
+#include "memq/tool/hooks/requests.h"
+#include "memq/tool/hooks/syscall_hooks.h"
+#include "memq/tool/hooks/thread_hooks.h"
+#include "memq/tool/instrument/instrument.h"
+#include "memq/tool/process/fork.h"
+#include "memq/tool/process/lifecycle.h"
+#include "memq/tool/process/options.h"
+#include "memq/tool/valgrind/core_private.h"
 
 static void after_options(void) {
     // Chasing hides calls, and runs instructions ahead of the branches that guard them.
     VG_(clo_vex_control).guest_chase = False;
     // A kill would leave its pipes in /tmp, where they stop another user's run of the same pid.
     if (!options_were_given("--vgdb*")) core_turn_gdbserver_off();
-    fork_init();
+    fork_init(thread_hooks_keep_only);
     lifecycle_begin();
     leak_suppressions_init();
 }

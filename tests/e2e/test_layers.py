@@ -1,91 +1,105 @@
-"""Dependencies point one way: each folder includes only those that docs/architecture.md puts below it."""
+"""The source has the shape that docs/architecture.md describes. All of this is read from its includes."""
 
+import collections
+import functools
 import graphlib
+import os
 import re
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 
-# A folder may include its own files and these, but not what lies in their subfolders.
-CLIENT = {"memq/client", "memq/common", "picoql", "sql"}
-SYMBOL_PARTS = {"memq/arch", "memq/common", "memq/symbols/base", "memq/symbols/names", "memq/symbols/elf",
-                "memq/symbols/dwarf"}
-MAY_INCLUDE = {
-    "picoql": set(),
-    "picoql/base": {"picoql"},
-    "picoql/vtab": {"picoql", "picoql/base"},
-    "picoql/catalog": {"picoql", "picoql/base", "picoql/vtab"},
-    "picoql/engine": {"picoql", "picoql/base", "picoql/vtab", "picoql/catalog"},
-    "picoql/net": {"picoql", "picoql/base", "picoql/engine"},
-    "picoql/print": {"picoql", "picoql/base"},
-    "picoql/example": {"picoql"},
-    "memq": set(),
-    "memq/common": set(),
-    "memq/arch": set(),
-    "memq/arch/amd64": {"memq/arch"},
-    "memq/profile": set(),
-    "memq/tool": {"memq", "memq/profile"},
-    "memq/symbols/base": set(),
-    "memq/symbols/names": {"memq/common", "memq/symbols/base"},
-    "memq/symbols/elf": {"memq/arch", "memq/common", "memq/symbols/base"},
-    "memq/symbols/dwarf": SYMBOL_PARTS - {"memq/symbols/dwarf"},
-    "memq/symbols": SYMBOL_PARTS,
-    "memq/symbols/types": SYMBOL_PARTS | {"memq/symbols"},
-    "memq/reach": {"memq/common"},
-    "memq/tables": {"memq/common", "memq/profile", "memq/symbols", "memq/symbols/types", "memq/reach",
-                    "picoql", "sql"},
-    "memq/analyses": {"memq/profile", "memq/tool", "memq/tables", "picoql"},
-    "memq/analyses/*": {"memq/analyses", "memq/common", "memq/profile", "memq/symbols", "memq/tables",
-                        "memq/symbols/base", "memq/symbols/types", "memq/tool"},
-    "memq/server": {"memq/analyses", "memq/common", "memq/profile", "memq/tables", "picoql"},
-    "memq/client": {"memq/common", "picoql", "sql"},
-    "memq/cli": CLIENT,
-    "memq/cli/report": CLIENT | {"memq/cli"},
-    "memq/cli/export": CLIENT | {"memq/cli"},
-    "memq/cli/merge": CLIENT,
-    "memq/cli/check": CLIENT | {"memq/cli", "memq/cli/report"},
-    "memq/cli/shell": CLIENT | {"memq/cli", "memq/cli/report"},
-    "memq/cli/commands": CLIENT | {"memq/cli", "memq/cli/report", "memq/cli/export", "memq/cli/merge",
-                                   "memq/cli/check", "memq/cli/shell"},
-    "memq/web": CLIENT | {"memq/cli"},
-}
-
-# The core reaches the analyses only through the interfaces that they implement.
-INTERFACES = {
-    "memq/tool": {"memq/analyses/list.h", "memq/analyses/recorder.h"},
-    "memq/tables": {"memq/analyses/list.h", "memq/analyses/tables.h"},
-}
-
 SOURCES = {
-    path.relative_to(ROOT): path.read_text()
-    for top in ("memq", "picoql")
+    str(path.relative_to(ROOT)): path.read_text()
+    for top in ("memq", "picoql", "sql")
     for path in (ROOT / top).rglob("*.[ch]")
-    if not {"tests", "node_modules"} & set(path.relative_to(ROOT).parts)
+    if "node_modules" not in path.parts
+}
+INCLUDES = {
+    path: set(re.findall(r'^#include "(.*)"', text, re.MULTILINE)) & SOURCES.keys()
+    for path, text in SOURCES.items()
+}
+
+# Each part may include its own files, and those of these others.
+CLIENT = "memq/client memq/common picoql sql"
+MAY_INCLUDE = {
+    "picoql": "",
+    "sql": "",
+    "memq/memq.h": "",
+    "memq/common": "",
+    "memq/arch": "",
+    "memq/recording": "memq/arch",
+    "memq/tool": "memq/arch memq/memq.h memq/recording",
+    "memq/symbols": "memq/arch memq/common",
+    "memq/reach": "memq/arch memq/common",
+    "memq/tables": "memq/arch memq/common memq/reach memq/recording memq/symbols picoql sql",
+    "memq/server": "memq/common memq/recording memq/tables picoql",
+    "memq/analyses": "memq/arch memq/common memq/recording memq/symbols memq/tables memq/tool picoql",
+    "memq/client": CLIENT,
+    "memq/cli": CLIENT,
+    "memq/web": CLIENT + " memq/cli",
 }
 
 
-def test_the_layers_have_no_cycle():
-    assert len(list(graphlib.TopologicalSorter(MAY_INCLUDE).static_order())) > len(MAY_INCLUDE)
+def part_of(path):
+    return next(part for part in MAY_INCLUDE if f"{path}/".startswith(part + "/"))
 
 
-def test_includes_follow_the_layers():
-    stray = []
-    for path, text in SOURCES.items():
-        folder = str(path.parent)
-        allowed = MAY_INCLUDE[re.sub(r"(?<=^memq/analyses/).*", "*", folder)] | {folder}
-        exempt = {"memq_config.h", *INTERFACES.get(folder, ())}
-        for header in re.findall(r'^#include "(.*)"', text, re.MULTILINE):
-            if str(Path(header).parent) not in allowed and header not in exempt:
-                stray.append(f"{path} includes {header}")
-    assert len(SOURCES) > 300 and stray == []
+@functools.cache
+def reached_from(path):
+    return {path}.union(*map(reached_from, INCLUDES[path]))
+
+
+def test_no_folders_include_each_other():
+    folders = collections.defaultdict(set)
+    for path, headers in INCLUDES.items():
+        folders[os.path.dirname(path)] |= set(map(os.path.dirname, headers)) - {os.path.dirname(path)}
+    assert len(list(graphlib.TopologicalSorter(folders).static_order())) > len(MAY_INCLUDE)
+
+
+def test_data_passes_one_way():
+    assert [
+        (path, header) for path, headers in INCLUDES.items() for header in headers
+        if part_of(header) not in [part_of(path), *MAY_INCLUDE[part_of(path)].split()]
+    ] == []
+
+
+def test_no_analysis_includes_another():
+    assert [
+        (path, header) for path, headers in INCLUDES.items() for header in headers
+        if part_of(header) == "memq/analyses" and header.split("/")[:3] != path.split("/")[:3]
+    ] == []
+
+
+def test_the_heap_needs_no_frames_and_no_accesses():
+    assert [
+        path for path in SOURCES if path.startswith("memq/recording/heap/")
+        and any(re.match("memq/recording/(calls|accesses)/", header) for header in reached_from(path))
+    ] == []
+
+
+def test_no_code_of_the_server_sees_a_writer():
+    of_server = [
+        path for path in SOURCES
+        if {"memq/tables", "memq/symbols", "memq/server"} & set(map(part_of, reached_from(path)))
+    ]
+    assert of_server
+    assert [path for path in of_server if any("/write/" in header for header in reached_from(path))] == []
 
 
 def test_what_is_linked_into_valgrind_needs_no_libc():
     headers = {
-        header
-        for path, text in SOURCES.items()
-        if str(path.parent) in ("memq/profile", "memq/tool")
-        for header in re.findall(r"^#include <(.*)>", text, re.MULTILINE)
+        header for path, text in SOURCES.items() if part_of(path) in ("memq/recording", "memq/tool")
+        for header in re.findall(r"^#include <(?!pub_tool_|libvex|memcheck)(.*)>", text, re.MULTILINE)
     }
-    assert {header for header in headers if not re.match("pub_tool_|libvex|valgrind|memcheck", header)} <= {
-        "elf.h", "stdbool.h", "stddef.h", "stdint.h"}
+    assert headers == {"elf.h", "stdbool.h", "stddef.h", "stdint.h"}
+
+
+# memq.h is installed alone, so it must carry its own instruction.
+@pytest.mark.parametrize("mark", ["amd64|x86", "Zydis", r"\b(REG_|guest_)?r(ax|bp|sp|ip)\b", r'__asm__ volatile'])
+def test_only_one_folder_knows_the_processor(mark):
+    knowing = {os.path.dirname(path) for path, text in SOURCES.items()
+               if path != "memq/memq.h" and re.search(mark, text, re.IGNORECASE)}
+    assert knowing == {"memq/arch/amd64"}

@@ -3,11 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/profile/access.h"
-#include "memq/profile/heap.h"
-#include "memq/profile/mappings.h"
-#include "memq/profile/pools.h"
-#include "tests/unit/profile_host.h"
+#include "memq/recording/accesses/write/accounting.h"
+#include "memq/recording/accesses/write/basic_blocks.h"
+#include "memq/recording/accesses/write/record.h"
+#include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/recording/heap/address_map.h"
+#include "memq/recording/heap/heap.h"
+#include "memq/recording/heap/write/mappings.h"
+#include "memq/recording/heap/write/objects.h"
+#include "memq/recording/heap/write/pools.h"
+#include "memq/recording/shadow/shadow.h"
+#include "memq/tool/heap/heap.h"
+#include "tests/unit/fake_recorder.h"
 #include "tests/unit/run_tests.h"
 
 enum { SEEDS = 40, STEPS = 2500, MAX_OBJECTS = 24, POINT_TOTAL = 22, SITE_TOTAL = 5, ORIGINS = 32 };
@@ -33,7 +41,8 @@ static void add_points(void) {
     struct point points[POINT_TOTAL] = {[POINT_TOTAL - 1] = {.kind = POINT_KERNEL, .mode = MODE_WRITE}};
     for (int i = 0; i < POINT_TOTAL - 1; i++)
         points[i] = (struct point){.kind = POINT_DYNAMIC, .size = sizes[i / 3], .mode = i % 3 + 1};
-    code_block(&(struct block){.instruction_count = 1, .point_count = POINT_TOTAL}, (uint8_t[]){1}, points);
+    basic_blocks_intern(&(struct block){.instruction_count = 1, .point_count = POINT_TOTAL}, (uint8_t[]){1},
+                        points);
     for (int i = 0; i < SITE_TOTAL; i++) locations[i] = code_location(0x1000 + i, 0, false);
 }
 
@@ -47,7 +56,7 @@ static struct model_object *owner_of(uint64_t address) {
 
 static void model_access(uint64_t address, uint64_t size, uint32_t point) {
     struct model_object *object = owner_of(address);
-    bool is_counted = !PROFILE->tally.is_counting_off;
+    bool is_counted = !TALLY->is_counting_off;
     pair_counts[point][object ? origin_index(object->origin) : 0] += is_counted;
     if (!object) return;
     size = min_u64(size, object->address + object->size - address);
@@ -62,7 +71,7 @@ static void model_access(uint64_t address, uint64_t size, uint32_t point) {
 }
 
 static void access_once(uint64_t address, uint32_t point) {
-    access_recorder_for (&POINTS[point])(address, &WINDOWS[POINTS[point].window]);
+    access_handler_for (&POINTS[point])(address, &WINDOWS[POINTS[point].window]);
     model_access(address, POINTS[point].size, point);
 }
 
@@ -112,10 +121,11 @@ static void check_runs(const struct model_object *object) {
 
 // Returns whether it hosts pool blocks, whose bytes' states are theirs.
 static bool check_live(const struct model_object *object) {
-    const struct object *live = placement_find(object->kind, object->address);
+    const struct object *live = address_map_find(object->kind, object->address);
     struct object_record record;
     object_describe(live, &record);
-    if (has_byte_states(live->kind)) byte_states_count(live, &record.bytes);
+    accesses_add_pending(live, &record.counts);
+    if (has_byte_states(live->kind)) record.bytes = object_byte_states(live);
     bool is_host = live->flags & OBJECT_IS_HOST;
     check_record(object, &record, is_host);
     if (has_byte_states(live->kind) && !is_host) check_runs(object);
@@ -123,7 +133,7 @@ static bool check_live(const struct model_object *object) {
 }
 
 static void adopt(struct model_object *object, enum object_kind kind, uint64_t address, uint64_t size) {
-    const struct object *live = placement_find(kind, address);
+    const struct object *live = address_map_find(kind, address);
     *object = (struct model_object){
         live->id, address, size, .kind = kind, .origin = live->origin, .states = calloc(size + 1, 1)};
     ck_assert_uint_lt(live->origin, ORIGINS);
@@ -137,7 +147,7 @@ static void allocate_in_host(struct model_object *object, uint32_t location) {
     struct model_object *host = &objects[random_below(MAX_OBJECTS)];
     if (!host->id || host->kind == OBJECT_POOL || host->size < 2 || host->guest) return;
     uint64_t offset = random_below(host->size - 1), size = 1 + random_below(host->size - offset);
-    pools_allocate(POOL_NONE, host->address + offset, size, false, location);
+    pools_allocate(event_at(location), POOL_NONE, host->address + offset, size, false);
     adopt(object, OBJECT_POOL, host->address + offset, size);
     object->host = host;
     host->guest = object;
@@ -149,7 +159,7 @@ static void allocate(struct model_object *object) {
     if (choice == 0) {
         // Some lie beyond the directory.
         uint64_t address = (object - objects + 1) * (random_below(2) ? 1ULL << 31 : 1ULL << 40) + ARENA_PAGE;
-        mappings_map(address, size + 1, 0, location);
+        mappings_map(event_at(location), address, size + 1, 0);
         adopt(object, OBJECT_MMAP, address, size + 1);
     } else if (choice == 1) {
         allocate_in_host(object, location);
@@ -170,9 +180,9 @@ static void forget(struct model_object *object) {
 static void release(struct model_object *object) {
     bool is_host = check_live(object);
     if (object->kind == OBJECT_HEAP) heap_free(object->address);
-    if (object->kind == OBJECT_POOL) pools_free(POOL_NONE, object->address);
+    if (object->kind == OBJECT_POOL) pools_free(event_now(), POOL_NONE, object->address);
     if (object->kind == OBJECT_MMAP)
-        mappings_unmap(object->address, round_up(object->address + object->size, ARENA_PAGE));
+        mappings_unmap(event_now(), object->address, round_up(object->address + object->size, ARENA_PAGE));
     check_record(object, &RECENT[0], is_host);
     forget(object);
 }
@@ -195,7 +205,7 @@ static void take_pair(uint32_t point, uint32_t origin, uint64_t count) {
 }
 
 static void check_pairs(void) {
-    const struct pairs *pairs = &PROFILE->pairs;
+    const struct pairs *pairs = PAIRS;
     for (const struct pair *pair = pairs->cache; pair < pairs->cache + PAIR_CACHE_SIZE; pair++)
         take_pair(pair->point, pair->origin, pair->count);
     for (uint64_t i = 0; i < map_capacity(&pairs->counts); i++) {
@@ -211,7 +221,7 @@ static void check_pairs(void) {
 static void step(void) {
     struct model_object *object = &objects[random_below(random_below(2) ? 4 : MAX_OBJECTS)];
     uint64_t choice = random_below(100);
-    PROFILE->clock++;
+    NOW->clock++;
     if (!object->id)
         allocate(object);
     else if (choice < 6)
@@ -227,7 +237,7 @@ static void step(void) {
 }
 
 START_TEST(recorders_agree_with_a_model) {
-    host_begin(1, _i);
+    recorder_begin(1, _i);
     add_points();
     bool had_hits = false;
     for (int i = 0; i < STEPS; i++) {
@@ -238,11 +248,11 @@ START_TEST(recorders_agree_with_a_model) {
     check_pairs();
     for (struct model_object *object = objects; object < objects + MAX_OBJECTS; object++)
         if (object->id) release(object);
-    ck_assert_uint_eq(PROFILE->heap.live_bytes + PROFILE->heap.mapped_bytes, 0);
+    ck_assert_uint_eq(HEAP->live_bytes + HEAP->mapped_bytes, 0);
 }
 
 START_TEST(packed_counters_carry_into_the_annex) {
-    host_begin(1, 0);
+    recorder_begin(1, 0);
     add_points();
     adopt(objects, OBJECT_HEAP, heap_allocate(64, GRANULE, false, locations[0]), 64);
     uint64_t almost_full = (1ULL << (64 - PACKED_BYTE_BITS)) - 3;

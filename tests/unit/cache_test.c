@@ -3,7 +3,8 @@
 
 #include "memq/analyses/cache/lru.h"
 #include "memq/analyses/cache/predictor.h"
-#include "tests/unit/profile_host.h"
+#include "memq/recording/arena/write/arena.h"
+#include "tests/unit/fake_recorder.h"
 #include "tests/unit/run_tests.h"
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
@@ -42,7 +43,7 @@ static const char *const shapes[] = {"4096,8,64", "1024,1,32", "3072,12,64", "10
 
 // As in a translation, an access within its set's first line is not reported.
 START_TEST(agrees_with_plain_lru) {
-    host_begin(0, _i);
+    recorder_begin(0, _i);
     struct model model = {0};
     ck_assert_ptr_null(geometry_parse(shapes[_i], &model.geometry));
     struct lru cache = create_cache(&model.geometry);
@@ -63,7 +64,7 @@ END_TEST
 
 // A load whose value is unused is reported, wherever it points.
 START_TEST(takes_the_highest_addresses) {
-    host_begin(0, 0);
+    recorder_begin(0, 0);
     struct lru cache = create_cache(&(struct cache_geometry){.size = 4096, .ways = 8, .line_size = 64});
     ck_assert(lru_misses(&cache, UINT64_MAX - 15, 8));
     ck_assert(!lru_misses(&cache, UINT64_MAX - 7, 8));
@@ -108,7 +109,7 @@ START_TEST(approximates_real_caches) {
 END_TEST
 
 START_TEST(learns_patterns_and_not_noise) {
-    host_begin(0, 0);
+    recorder_begin(0, 0);
     static struct predictor periodic, noisy;
     int late_misses = 0, noise_misses = 0;
     for (int i = 0; i < ACCESSES; i++) {

@@ -1,14 +1,21 @@
 // The arena's maps against plain arrays, and the summaries of the heap against a full history.
 #include <stdlib.h>
 
-#include "memq/profile/heap.h"
-#include "tests/unit/profile_host.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/arena/write/ranges.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/recording/heap/write/sites.h"
+#include "memq/recording/shadow/shadow.h"
+#include "memq/tool/heap/heap.h"
+#include "memq/tool/heap/slabs.h"
+#include "tests/unit/fake_recorder.h"
 #include "tests/unit/run_tests.h"
 
 enum { SEEDS = 8, KEYS = 300, STEPS = 20000 };
 
 START_TEST(a_map_is_an_array) {
-    host_begin(0, _i);
+    recorder_begin(0, _i);
     struct map map = {0};
     uint64_t model[KEYS] = {0};
     for (int step = 1; step < STEPS; step++) {
@@ -22,7 +29,7 @@ START_TEST(a_map_is_an_array) {
 }
 
 START_TEST(painted_ranges_are_an_array) {
-    host_begin(0, _i);
+    recorder_begin(0, _i);
     struct ranges ranges = {0};
     uint64_t model[KEYS] = {0};
     for (int step = 1; step < STEPS / 10; step++) {
@@ -65,7 +72,7 @@ struct history {
 
 static void allocate_or_free(struct history *history) {
     __auto_type block = &history->blocks[random_below(BLOCK_TOTAL)];
-    PROFILE->clock += 1 + random_below(20000);
+    NOW->clock += 1 + random_below(20000);
     if (block->address) {
         heap_free(block->address);
         history->freed_sizes[history->freed_count++] = block->size;
@@ -88,7 +95,7 @@ static int descending(const void *a, const void *b) {
 
 START_TEST(summaries_keep_the_peak_and_the_largest) {
     static struct history history;
-    host_begin(10, _i);
+    recorder_begin(10, _i);
     for (int step = 0; step < STEPS; step++) allocate_or_free(&history);
 
     for (int site = 0; site < SITE_TOTAL; site++)
@@ -104,7 +111,7 @@ START_TEST(summaries_keep_the_peak_and_the_largest) {
     ck_assert_uint_eq(present.max_live_bytes, history.peak);
 
     uint64_t largest[LARGEST_KEPT];
-    for (int i = 0; i < LARGEST_KEPT; i++) largest[i] = PROFILE->freed.largest[i].record.size;
+    for (int i = 0; i < LARGEST_KEPT; i++) largest[i] = FREED->largest[i].record.size;
     qsort(largest, LARGEST_KEPT, sizeof *largest, descending);
     qsort(history.freed_sizes, history.freed_count, sizeof *largest, descending);
     ck_assert_mem_eq(largest, history.freed_sizes, sizeof largest);

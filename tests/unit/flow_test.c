@@ -2,14 +2,21 @@
 #include "memq/analyses/flow/carriers.h"
 #include "memq/analyses/flow/tracer.h"
 #include "memq/analyses/flow/verdicts.h"
-#include "memq/profile/contents.h"
-#include "memq/profile/mappings.h"
-#include "tests/unit/profile_host.h"
+#include "memq/recording/accesses/write/basic_blocks.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/recording/heap/write/mappings.h"
+#include "memq/recording/run/threads.h"
+#include "memq/recording/run/write/run.h"
+#include "memq/recording/shadow/shadow.h"
+#include "memq/recording/shadow/write/contents.h"
+#include "tests/unit/fake_recorder.h"
 #include "tests/unit/run_tests.h"
 
 // The memory is a mapping and then a data segment, which has a variable in every PERIOD bytes.
 enum { HALF = 1536, SIZE = 2 * HALF, PERIOD = 96, VARIABLE_SIZE = 70, VARIABLES = HALF / PERIOD };
-enum { FUNCTION_IDS = 5, THREAD_IDS = 4, LINES = SIZE / CACHE_LINE, ACCESSES = 20000 };
+enum { FUNCTION_IDS = 5, THREAD_IDS = 4, LINES = SIZE / CACHE_LINE, STEPS = 20000 };
 enum { VIA_STACK, VIA_MAPPING, VIA_GAP, VIA_VARIABLE, VIAS = VIA_VARIABLE + VARIABLES };
 
 struct figures {
@@ -34,18 +41,18 @@ static struct actor actors[FUNCTION_IDS];
 
 static uint32_t add_point(void) {
     struct block block = {.address = 1, .instruction_count = 1, .point_count = 1};
-    return BLOCKS[code_block(&block, (const uint8_t[]){1}, &(struct point){.kind = POINT_DYNAMIC})]
+    return BLOCKS[basic_blocks_intern(&block, (const uint8_t[]){1}, &(struct point){.kind = POINT_DYNAMIC})]
         .first_point;
 }
 
 // The memory lies across two chunks, and for odd seeds across the end of the directory.
 static void begin(int seed) {
-    host_begin(0, seed);
+    recorder_begin(0, seed);
     tracer_init();
     point = add_point();
     base = (seed % 2 ? DIRECTORY_LIMIT : 1 << 20) - 1024;
-    mappings_map(base, HALF, 0, code_location(1, 0, false));
-    mappings_add_segment(base + HALF, HALF);
+    mappings_map(event_at(code_location(1, 0, false)), base, HALF, 0);
+    mappings_add_segment(event_now(), base + HALF, HALF);
     struct module module = {.bias = base + HALF, .start = base + HALF, .end = base + SIZE};
     struct span variables[VARIABLES];
     for (uint64_t i = 0; i < VARIABLES; i++)
@@ -66,12 +73,12 @@ static void model_read(unsigned at, int function, int via) {
     flow->fresh_bytes += !byte->is_read[function];
     flow->addresses += !*seen;
     *seen = byte->is_read[function] = true;
-    model.thread_flows[byte->thread][PROFILE->threads.running]++;
+    model.thread_flows[byte->thread][NOW->thread]++;
 }
 
 static void touch(unsigned start, unsigned size, enum direction direction) {
-    int function = 1 + random_below(FUNCTION_IDS - 1), thread = PROFILE->threads.running;
-    bool is_stack = !random_below(8), counts = !PROFILE->tally.is_counting_off;
+    int function = 1 + random_below(FUNCTION_IDS - 1), thread = NOW->thread;
+    bool is_stack = !random_below(8), counts = !TALLY->is_counting_off;
     tracer_resume();
     tracer_for(size, direction, is_stack)(base + start, &actors[function], tracer_probe(point, size));
     for (unsigned at = start; at < start + size; at++) {
@@ -107,8 +114,8 @@ static void resize_anything(void) {
 }
 
 static void run_thread(uint32_t id) {
-    while (THREAD_COUNT <= id) threads_create();
-    PROFILE->threads.running = id;
+    while (THREAD_COUNT <= id) run_add_thread(NOW->clock);
+    NOW->thread = id;
 }
 
 static int via_of(uint32_t carrier) {
@@ -135,11 +142,11 @@ static void check_flows(void) {
 
 START_TEST(flows_match_the_model) {
     begin(_i);
-    for (int i = 0; i < ACCESSES; i++) {
+    for (int i = 0; i < STEPS; i++) {
         touch_anything();
         if (!random_below(100)) resize_anything();
-        if (i > ACCESSES / 4 && !random_below(200)) run_thread(1 + random_below(THREAD_IDS - 1));
-        if (!random_below(100)) PROFILE->tally.is_counting_off = !random_below(8);
+        if (i > STEPS / 4 && !random_below(200)) run_thread(1 + random_below(THREAD_IDS - 1));
+        if (!random_below(100)) TALLY->is_counting_off = !random_below(8);
     }
     check_flows();
 }
@@ -191,13 +198,13 @@ START_TEST(visits_match_the_model) {
     static uint64_t expected[HALF][THREAD_IDS][DIRECTIONS], counted[HALF][THREAD_IDS][DIRECTIONS];
     begin(_i);
     run_thread(2);
-    for (int i = 0; i < ACCESSES; i++) {
+    for (int i = 0; i < STEPS; i++) {
         unsigned size = random_below(10) ? 1U << random_below(6) : 1 + random_below(CACHE_LINE);
         unsigned start = random_below(4) * CACHE_LINE + random_below(CACHE_LINE - size + 1);
         enum direction direction = random_below(DIRECTIONS);
         tracer_resume();
         tracer_for(size, direction, false)(base + start, &actors[1], tracer_probe(point, size));
-        expected[start][PROFILE->threads.running][direction]++;
+        expected[start][NOW->thread][direction]++;
         if (!random_below(500)) run_thread(1 + random_below(THREAD_IDS - 1));
     }
     for (const struct visit *visit = VISITS + 1; visit < VISITS + VISIT_COUNT; visit++)

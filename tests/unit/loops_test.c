@@ -3,8 +3,11 @@
 #include "memq/analyses/loops/levels.h"
 #include "memq/analyses/loops/taps.h"
 #include "memq/analyses/loops/traces.h"
-#include "memq/profile/contents.h"
-#include "tests/unit/profile_host.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/calls/write/calls.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/recording/shadow/write/contents.h"
+#include "tests/unit/fake_recorder.h"
 #include "tests/unit/run_tests.h"
 
 enum { BYTES = 96, DEPTH = 8, FUNCTIONS_USED = 3, LOOPS_EACH = 2, TAPS_USED = 12, SEEDS = 40 };
@@ -129,11 +132,11 @@ static void run_loop(uint32_t function, uint32_t loop, uint64_t sp) {
     uint64_t longest = 0;
     model.open_entries[loop]++;
     for (uint64_t trips = 1 + random_below(model.now.depth < 3 ? 40 : 3); step->iteration < trips;) {
-        uint64_t clock = PROFILE->clock;
+        uint64_t clock = NOW->clock;
         step->iteration++;
-        levels_pass(position_of(function, loop, false), sp, ++PROFILE->clock);
+        levels_pass(position_of(function, loop, false), sp, ++NOW->clock);
         run_body(function, loop, sp);
-        longest = max_u64(longest, PROFILE->clock - clock);
+        longest = max_u64(longest, NOW->clock - clock);
     }
     if (!--model.open_entries[loop]) model.spans[loop] += longest;
     trips_add(&model.trips[loop], step->iteration);
@@ -141,12 +144,12 @@ static void run_loop(uint32_t function, uint32_t loop, uint64_t sp) {
 }
 
 static void run_call(uint32_t caller, uint32_t callee, uint64_t sp) {
-    calls_enter(&FUNCTIONS[callee], sp, code_location(callee, caller, false), ++PROFILE->clock);
-    levels_move(position_of(callee, 0, false), sp, PROFILE->clock);
+    calls_enter(&FUNCTIONS[callee], sp, code_location(callee, caller, false), ++NOW->clock);
+    levels_move(position_of(callee, 0, false), sp, NOW->clock);
     begin_step(0);
     run_body(callee, 0, sp);
     end_step();
-    calls_return(sp + sizeof(void *), ++PROFILE->clock);
+    calls_return(sp + sizeof(void *), ++NOW->clock);
 }
 
 static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
@@ -160,14 +163,14 @@ static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
             run_call(function, 1 + random_below(FUNCTIONS_USED), sp - 64);
         else if (LOOPS[loop].depth < LOOPS_EACH)
             run_loop(function, loop ? loop + 1 : (function - 1) * LOOPS_EACH + 1, sp);
-        levels_move(position_of(function, loop, false), sp, ++PROFILE->clock);
+        levels_move(position_of(function, loop, false), sp, ++NOW->clock);
     }
 }
 // NOLINTEND(misc-no-recursion)
 
 static void begin(uint64_t seed, uint32_t max_nodes) {
     static const uint16_t sizes[] = {1, 2, 4, 8, 10, 32};
-    host_begin(0, seed);
+    recorder_begin(0, seed);
     levels_init(max_nodes);
     taps_init();
     model.base = seed % 4 ? BASE : FAR_BASE;
@@ -216,7 +219,7 @@ static void check_dependences(void) {
 
 START_TEST(matches_a_model_of_each_byte) {
     begin(_i, MAX_NODES - 1);
-    run_call(0, 1, HOST_STACK_END - 64);
+    run_call(0, 1, MAIN_STACK_END - 64);
     check_dependences();
     for (uint32_t node = 2; node < NODE_COUNT; node++)  // The first has not ended.
         ck_assert_uint_eq(NODES[node].working_set, model.working_sets[node]);
@@ -228,7 +231,7 @@ START_TEST(matches_a_model_of_each_byte) {
 
 START_TEST(a_full_tree_loses_no_dependence) {
     begin(_i, 3);
-    run_call(0, 1, HOST_STACK_END - 64);
+    run_call(0, 1, MAIN_STACK_END - 64);
     check_dependences();
     ck_assert_uint_eq(NODE_COUNT - 1, 3);
     ck_assert(LOOPS_STATE->notices & LOOPS_TREE_FULL);
@@ -237,10 +240,10 @@ START_TEST(a_full_tree_loses_no_dependence) {
 START_TEST(distances_are_exact_up_to_the_limit) {
     static const uint32_t distances[] = {1, 17, MAX_DISTANCE - 1, MAX_DISTANCE, MAX_DISTANCE + 5};
     begin(1, MAX_NODES - 1);
-    calls_enter(&FUNCTIONS[1], HOST_STACK_END - 64, 0, PROFILE->clock);
+    calls_enter(&FUNCTIONS[1], MAIN_STACK_END - 64, 0, NOW->clock);
     TAPS[1].mode = MODE_WRITE;
     for (uint32_t pass = 0; pass <= 3 + distances[_i]; pass++) {
-        levels_pass(position_of(1, 1, false), HOST_STACK_END - 64, ++PROFILE->clock);
+        levels_pass(position_of(1, 1, false), MAIN_STACK_END - 64, ++NOW->clock);
         if (pass == 3 || pass == 3 + distances[_i]) taps_record(BASE, 1, &TAPS[1]);
     }
     taps_drain();

@@ -1,4 +1,5 @@
-RECORDER_SOURCES += \
+ANALYSES += cache
+ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/cache/geometry.c \
 	memq/analyses/cache/geometry.h \
 	memq/analyses/cache/lru.h \
@@ -13,5 +14,5 @@ ANALYSIS_TABLE_SOURCES += memq/analyses/cache/tables.c
 
 check_PROGRAMS += cache_test
 TESTS += cache_test
-cache_test_SOURCES = tests/unit/cache_test.c memq/analyses/cache/geometry.c $(PROFILE_TEST_SUPPORT)
-cache_test_LDADD = libprofile.a $(CHECK_LIBS)
+cache_test_SOURCES = tests/unit/cache_test.c memq/analyses/cache/geometry.c
+cache_test_LDADD = $(RECORDING_TEST_LIBS)

@@ -2,7 +2,7 @@
 #ifndef MEMQ_ANALYSES_CACHE_GEOMETRY_H
 #define MEMQ_ANALYSES_CACHE_GEOMETRY_H
 
-#include "memq/profile/basics.h"
+#include "memq/recording/arena/basics.h"
 
 enum cache_level { CACHE_I1, CACHE_D1, CACHE_LL, CACHE_LEVELS };
 

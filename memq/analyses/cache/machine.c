@@ -1,6 +1,6 @@
 #include "memq/analyses/cache/machine.h"
 
-#include "memq/tool/valgrind.h"
+#include "memq/tool/valgrind/valgrind.h"
 
 enum { TEXT_SIZE = 32 };
 

@@ -5,7 +5,7 @@
 #ifndef MEMQ_ANALYSES_CACHE_PREDICTOR_H
 #define MEMQ_ANALYSES_CACHE_PREDICTOR_H
 
-#include "memq/profile/basics.h"
+#include "memq/recording/arena/basics.h"
 
 enum { PREDICTOR_HISTORIES = 128, PREDICTOR_ADDRESSES = 128, PREDICTOR_TARGETS = 512 };
 

@@ -2,10 +2,13 @@
 //
 // Most accesses and fetches use the line that their set used last. The added code tests for that itself,
 // and calls the simulator only for the rest.
-#include "memq/analyses/recorder.h"
 
 #include "memq/analyses/cache/machine.h"
 #include "memq/analyses/cache/simulator.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/tool/instrument/translation.h"
 
 static struct cache_geometry chosen[CACHE_LEVELS];
 
@@ -109,7 +112,7 @@ static void instrument_exit(struct translation *translation, uint32_t block, con
     position.line = 0;
 }
 
-const struct recorder cache_recorder = {
+const struct analysis_hooks cache_hooks = {
     .parse_option = parse_option,
     .usage =
         "    --I1=<size>,<assoc>,<line size>  the instruction cache of --collect=cache [this machine's]\n"

@@ -1,7 +1,11 @@
 #include "memq/analyses/cache/simulator.h"
 
 #include "memq/analyses/cache/predictor.h"
-#include "memq/tool/valgrind.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/accesses/basic_blocks.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/heap/write/address_map.h"
+#include "memq/tool/valgrind/valgrind.h"
 
 struct lru simulator_caches[CACHE_LEVELS];
 static struct predictor predictor;
@@ -17,7 +21,7 @@ void simulator_init(const struct cache_geometry geometries[CACHE_LEVELS]) {
 void simulator_fetch(uint64_t line, struct cache_probe *probe) {
     if (likely(!lru_misses_line(&simulator_caches[CACHE_I1], line))) return;
     bool misses_ll = lru_misses(&simulator_caches[CACHE_LL], line, simulator_caches[CACHE_I1].line_size);
-    if (PROFILE->tally.is_counting_off) return;
+    if (TALLY->is_counting_off) return;
     probe->i1_misses++;
     probe->ll_misses += misses_ll;
 }
@@ -26,12 +30,12 @@ void simulator_fetch(uint64_t line, struct cache_probe *probe) {
 static uint32_t origin_of(uint64_t address, const struct point *point) {
     if (point->kind == POINT_STACK) return ORIGIN_OF_KIND(OBJECT_STACK);
     if (point->kind == POINT_GLOBAL) return ORIGIN_OF_KIND(OBJECT_GLOBAL);
-    return placement_resolve(address)->origin;
+    return address_map_resolve(address)->origin;
 }
 
 static __attribute__((noinline)) void miss_d1(uint64_t address, uint32_t point, uint32_t size) {
     bool misses_ll = lru_misses(&simulator_caches[CACHE_LL], address, size);
-    if (PROFILE->tally.is_counting_off) return;
+    if (TALLY->is_counting_off) return;
     uint64_t key = pair_key(point, origin_of(address, &POINTS[point]));
     ++*map_at(&CACHE->d1_misses, key);
     if (misses_ll) ++*map_at(&CACHE->ll_misses, key);
@@ -42,7 +46,7 @@ void simulator_access(uint64_t address, uint32_t point, uint32_t size) {
 }
 
 hot_inline void count_branch(struct cache_probe *probe, bool is_mispredicted) {
-    if (unlikely(PROFILE->tally.is_counting_off)) return;
+    if (unlikely(TALLY->is_counting_off)) return;
     probe->branches++;
     probe->mispredicts += is_mispredicted;
 }

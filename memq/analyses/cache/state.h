@@ -4,7 +4,10 @@
 #define MEMQ_ANALYSES_CACHE_STATE_H
 
 #include "memq/analyses/cache/geometry.h"
-#include "memq/analyses/list.h"
+#include "memq/recording/arena/map.h"
+#include "memq/recording/run/run.h"
+
+enum { REGION_CACHE_PROBES = FIRST_REGION_OF(cache) };
 
 #define CACHE ANALYSIS_STATE(cache)
 #define CACHE_PROBES REGION(struct cache_probe, REGION_CACHE_PROBES)

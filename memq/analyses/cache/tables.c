@@ -1,7 +1,8 @@
 // `caches`, and the misses by source line and by what each line missed. sql/schema/cache.sql sums the rest.
 //
 //     SELECT function, line, d1_misses FROM site_misses ORDER BY d1_misses DESC LIMIT 10;
-#include "memq/analyses/tables.h"
+#include "memq/recording/accesses/pairs.h"
+#include "memq/tables/analyses.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,14 @@
 #include "memq/analyses/errors/blocks.h"
 
-#include "memq/profile/heap.h"
+#include "memq/recording/arena/write/ranges.h"
+#include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/heap/address_map.h"
+#include "memq/recording/heap/heap.h"
+#include "memq/recording/heap/write/objects.h"
+#include "memq/recording/shadow/shadow.h"
+#include "memq/tool/heap/heap.h"
+#include "memq/tool/heap/quarantine.h"
+#include "memq/tool/heap/slabs.h"
 
 enum { HUGE_BLOCK = 1000000, NEAR = 4096 };
 
@@ -18,7 +26,7 @@ static struct {
 void blocks_init(uint64_t red_zone, uint64_t capacity) {
     quarantine.red_zone = red_zone;
     quarantine.capacity = capacity;
-    PROFILE->quarantine.volume = 0;
+    heap_quarantine.volume = 0;
 }
 
 // What a red zone needs beyond the spare bytes that every block has.
@@ -28,13 +36,13 @@ static uint64_t weight(const struct object *grave) { return grave->size + SLAB_S
 
 static void release_oldest(struct queue *queue) {
     struct object *grave = &OBJECTS[queue->oldest];
-    struct heap_room room = {grave->slab_address, grave->flags & OBJECT_IN_SLAB ? grave : NULL};
+    struct block_memory memory = {grave->slab_address, grave->flags & OBJECT_IN_SLAB ? grave : NULL};
     queue->oldest = grave->next_vacant;
     __builtin_prefetch(&OBJECTS[queue->oldest]);
     quarantine.bytes -= weight(grave);
-    heap_release(room, grave->size + padding());
-    if (room.slot) return;
-    ranges_remove(&quarantine.large_graves, room.address);
+    heap_release(memory, grave->size + padding());
+    if (memory.slot) return;
+    ranges_remove(&quarantine.large_graves, memory.address);
     objects_return_slot(grave);
 }
 
@@ -45,19 +53,20 @@ static void trim(void) {
 }
 
 // `dead` is what the block's slot held.
-static void bury(struct heap_room room, const struct object *dead, uint32_t location) {
-    struct object *grave = room.slot ? room.slot : objects_take_slot();
+static void bury(struct block_memory memory, const struct object *dead, uint32_t location) {
+    struct object *grave = memory.slot ? memory.slot : objects_take_slot();
     *grave = (struct object){
         .origin = dead->origin,
         .size = dead->size,
         .flags = dead->flags & OBJECT_IN_SLAB,
         .id = dead->id,
-        .slab_address = room.address,
-        .free_stack = stacks_current(location),
+        .slab_address = memory.address,
+        .vacant_tag = calls_backtrace(location),
     };
     uint32_t slot = object_slot(grave);
-    if (!room.slot)
-        ranges_insert(&quarantine.large_graves, room.address, room.address + max_u64(grave->size, 1), slot);
+    if (!memory.slot)
+        ranges_insert(&quarantine.large_graves, memory.address, memory.address + max_u64(grave->size, 1),
+                      slot);
     struct queue *queue = grave->size >= HUGE_BLOCK ? &quarantine.huge : &quarantine.usual;
     *(queue->oldest ? &OBJECTS[queue->newest].next_vacant : &queue->oldest) = slot;
     queue->newest = slot;
@@ -72,7 +81,7 @@ uint64_t blocks_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_
 uint64_t blocks_reallocate(struct object *block, uint64_t size, uint64_t alignment, uint32_t location) {
     trim();
     struct object dead = *block;
-    struct heap_room left;
+    struct block_memory left;
     uint64_t address = heap_move(block, size, padding(), alignment, location, &left);
     if (address) bury(left, &dead, location);
     return address;
@@ -87,17 +96,17 @@ static struct error_block describe(const struct object *slot) {
     if (!slot || !slot->id) return (struct error_block){0};
     struct error_block block = {.id = slot->id, .size = slot->size, .site = slot->origin};
     block.address = slot->end ? object_address(slot) : slot->slab_address;
-    block.free_stack = slot->end ? 0 : slot->free_stack;
+    block.free_stack = slot->end ? 0 : slot->vacant_tag;
     return block;
 }
 
-// The block, live or freed, in whose room `address` lies.
+// The block, live or freed, in whose memory `address` lies.
 static struct error_block block_around(uint64_t address) {
-    const struct range *range = ranges_find(&PROFILE->placement.layers[OBJECT_HEAP], address);
+    const struct range *range = ranges_find(&LAYERS[OBJECT_HEAP], address);
     if (!range) range = ranges_find(&quarantine.large_graves, address);
     if (!range) return describe(NULL);
-    return describe(range->value & PLACEMENT_SLAB ? slabs_block_at(range, address).object
-                                                  : &OBJECTS[range->value]);
+    return describe(range->value & LAYER_SLAB ? address_map_slab_block(range, address).object
+                                              : &OBJECTS[range->value]);
 }
 
 // 0 for an address inside, and 1 for the first byte on either side.
@@ -113,7 +122,7 @@ struct error_block blocks_freed_at(uint64_t address) {
 }
 
 struct error_block blocks_nearest(uint64_t address) {
-    struct error_block nearest = describe(placement_find(OBJECT_POOL, address));
+    struct error_block nearest = describe(address_map_find(OBJECT_POOL, address));
     uint64_t granule = round_down(address, GRANULE);  // Each block starts one.
     for (uint64_t reach = 0; reach <= NEAR; reach += GRANULE) {
         struct error_block below = block_around(granule - reach), above = block_around(granule + reach);

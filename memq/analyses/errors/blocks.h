@@ -6,6 +6,7 @@
 #define MEMQ_ANALYSES_ERRORS_BLOCKS_H
 
 #include "memq/analyses/errors/state.h"
+#include "memq/recording/heap/objects.h"
 
 // The quarantine keeps up to `capacity` bytes, red zones included.
 void blocks_init(uint64_t red_zone, uint64_t capacity);

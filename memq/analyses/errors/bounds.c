@@ -1,11 +1,13 @@
 #include "memq/analyses/errors/bounds.h"
 
 #include "memq/analyses/errors/blocks.h"
-#include "memq/tool/valgrind.h"
+#include "memq/recording/heap/address_map.h"
+#include "memq/recording/heap/write/address_map.h"
+#include "memq/tool/valgrind/valgrind.h"
 
 uint64_t bounds_room(uint64_t address) {
-    const struct object *object = placement_resolve(address);
-    if (object->kind == OBJECT_POOL) object = placement_find(OBJECT_HEAP, address);
+    const struct object *object = address_map_resolve(address);
+    if (object->kind == OBJECT_POOL) object = address_map_find(OBJECT_HEAP, address);
     if (object && object->flags & OBJECT_IS_OBSERVED) return BOUNDLESS;
     if (object && object->kind == OBJECT_HEAP) return object->end - address;
     if (!object || object->kind != OBJECT_OTHER) return BOUNDLESS;
@@ -15,7 +17,7 @@ uint64_t bounds_room(uint64_t address) {
 
 // A host's states miss the writes that reach it through the stack pointer or a pool block.
 struct span bounds_unwritten(uint64_t start, uint64_t end) {
-    const struct object *object = placement_resolve(start);
+    const struct object *object = address_map_resolve(start);
     if (!has_byte_states(object->kind) || object->flags & (OBJECT_IS_HOST | OBJECT_IS_OBSERVED))
         return (struct span){0};
     end = min_u64(end, object->end);

@@ -1,4 +1,5 @@
-RECORDER_SOURCES += \
+ANALYSES += errors
+ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/errors/blocks.c \
 	memq/analyses/errors/blocks.h \
 	memq/analyses/errors/bounds.c \

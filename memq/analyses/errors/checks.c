@@ -2,12 +2,20 @@
 
 #include "memq/analyses/errors/bounds.h"
 #include "memq/analyses/errors/strings.h"
+#include "memq/recording/accesses/write/windows.h"
+#include "memq/recording/code/write/code.h"
 
 static bool checks_unwritten;
 
+// An access inside a window is not checked, so none covers unwritten bytes, or memory that no object holds.
+static bool window_may_open(const struct object *object, enum access_mode *settled) {
+    if (!(object->flags & (OBJECT_ZEROED | OBJECT_IS_HOST))) *settled |= MODE_WRITE;
+    return object->kind != OBJECT_OTHER;
+}
+
 void checks_init(bool shows_unwritten) {
     checks_unwritten = shows_unwritten;
-    windows_avoid_errors();
+    windows_may_open = window_may_open;
 }
 
 // A string function has many stores for one job, so they all go by its entry.
@@ -49,20 +57,20 @@ hot_inline bool is_plainly_right(uint64_t address, uint64_t size, enum access_mo
            !has_byte_states(object->kind) || object->flags & OBJECT_ZEROED;
 }
 
-// The default mode's recorder for each mode and size.
+// The default mode's handler for each mode and size.
 enum { LARGEST_USUAL = 32 };
-static access_recorder *recorders_after[MODE_MODIFY + 1][LARGEST_USUAL + 1];
+static access_handler *handlers_after[MODE_MODIFY + 1][LARGEST_USUAL + 1];
 
 static __attribute__((noinline)) void check_and_record(uint64_t address, struct window *window) {
     check_fully(address, window->point);
-    access_recorder_for (&POINTS[window->point])(address, window);
+    access_handler_for (&POINTS[window->point])(address, window);
 }
 
 #define CHECKER(name, size, mode)                                                                            \
     static void name##_##size(uint64_t address, struct window *window) {                                     \
         if (window_count_hit(window, address, size, mode)) return;                                           \
         if (likely(is_plainly_right(address, size, mode)))                                                   \
-            recorders_after[mode][size](address, window);                                                    \
+            handlers_after[mode][size](address, window);                                                     \
         else                                                                                                 \
             check_and_record(address, window);                                                               \
     }
@@ -80,14 +88,14 @@ CHECKERS(check_read, MODE_READ)
 CHECKERS(check_write, MODE_WRITE)
 CHECKERS(check_modify, MODE_MODIFY)
 
-static access_recorder *const checkers[MODE_MODIFY + 1][LARGEST_USUAL + 1] = {
+static access_handler *const checkers[MODE_MODIFY + 1][LARGEST_USUAL + 1] = {
     [MODE_READ] = BY_SIZE(check_read),
     [MODE_WRITE] = BY_SIZE(check_write),
     [MODE_MODIFY] = BY_SIZE(check_modify),
 };
 
-access_recorder *checks_instrument(struct translation *translation, uint32_t id,
-                                   const struct finding *finding) {
+access_handler *checks_instrument(struct translation *translation, uint32_t id,
+                                  const struct finding *finding) {
     const struct point *point = &POINTS[id];
     if (point->mode == MODE_READ && strings_may_read_ahead(translation->place.function)) return NULL;
     if (point->kind == POINT_GUARDED) {
@@ -95,7 +103,7 @@ access_recorder *checks_instrument(struct translation *translation, uint32_t id,
         return NULL;
     }
     if (point->size > LARGEST_USUAL || !checkers[point->mode][point->size]) return check_and_record;
-    recorders_after[point->mode][point->size] = access_recorder_for(point);
+    handlers_after[point->mode][point->size] = access_handler_for(point);
     return checkers[point->mode][point->size];
 }
 

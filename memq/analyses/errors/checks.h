@@ -5,13 +5,14 @@
 #ifndef MEMQ_ANALYSES_ERRORS_CHECKS_H
 #define MEMQ_ANALYSES_ERRORS_CHECKS_H
 
-#include "memq/analyses/recorder.h"
+#include "memq/recording/accesses/write/record.h"
+#include "memq/tool/instrument/translation.h"
 
 void checks_init(bool shows_unwritten);
 
 // The hooks `check_access` and `check_kernel_buffer`.
-access_recorder *checks_instrument(struct translation *translation, uint32_t id,
-                                   const struct finding *finding);
+access_handler *checks_instrument(struct translation *translation, uint32_t id,
+                                  const struct finding *finding);
 void checks_kernel_buffer(const HChar *parameter, uint64_t address, uint64_t size, enum direction direction,
                           uint32_t location);
 

@@ -2,8 +2,12 @@
 
 #include "memq/analyses/errors/blocks.h"
 #include "memq/analyses/errors/report.h"
-#include "memq/profile/heap.h"
-#include "memq/tool/interception.h"
+#include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/code/code.h"
+#include "memq/recording/code/stacks.h"
+#include "memq/recording/heap/sites.h"
+#include "memq/tool/code/interception.h"
+#include "memq/tool/heap/heap.h"
 
 static bool checks_families;
 
@@ -28,7 +32,7 @@ static bool is_mismatch(const struct object *block, uint32_t location) {
     const struct function *maker = called_allocator(&STACKS[SITES[block->origin].stack]);
     const struct function *freer = &FUNCTIONS[LOCATIONS[location].function];
     bool may_be_inlined = interception_has_own_functions();
-    if (may_be_inlined) freer = called_allocator(&STACKS[stacks_current(location)]);
+    if (may_be_inlined) freer = called_allocator(&STACKS[calls_backtrace(location)]);
     if (family_of(maker) == family_of(freer) || !interception_knows_families()) return false;
     return !may_be_inlined || (family_of(maker) && family_of(freer));
 }

@@ -2,7 +2,7 @@
 #ifndef MEMQ_ANALYSES_ERRORS_FREES_H
 #define MEMQ_ANALYSES_ERRORS_FREES_H
 
-#include "memq/tool/allocator.h"
+#include "memq/tool/heap/allocator.h"
 
 const struct allocator *frees_allocator(bool shows_mismatches);
 

@@ -1,8 +1,9 @@
 #include "memq/analyses/errors/log.h"
 
 #include "memq/analyses/errors/suppressions.h"
-#include "memq/tool/core_private.h"
-#include "memq/tool/options.h"
+#include "memq/recording/heap/sites.h"
+#include "memq/tool/process/options.h"
+#include "memq/tool/valgrind/core_private.h"
 
 enum { PRINTED_PER_KIND = 10 };
 

@@ -4,7 +4,10 @@
 #include "memq/analyses/errors/frees.h"
 #include "memq/analyses/errors/log.h"
 #include "memq/analyses/errors/strings.h"
-#include "memq/tool/error_manager.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/heap/heap.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/tool/valgrind/error_manager.h"
 
 enum { RED_ZONE = 32 };
 #define MAX_QUARANTINE (1LL << 40)
@@ -23,14 +26,16 @@ static void *init(void) {
     blocks_init(VG_(malloc_effective_client_redzone_size)(), quarantine_bytes);
     checks_init(shows_unwritten);
     log_init();
+    HEAP->own_allocator.may_hide_bugs = true;
     return arena_allocate(sizeof(struct errors_state));
 }
 
-const struct recorder errors_recorder = {
+const struct analysis_hooks errors_hooks = {
     .parse_option = parse_option,
     .usage = "    --freelist-vol=<bytes>    errors: how much freed memory is kept from reuse [20000000]\n"
              "    --undef-value-errors=no|yes  errors: report uses of unwritten bytes [yes]\n"
              "    --show-mismatched-frees=no|yes  errors: report such as a free of new's block [yes]\n",
+    .pause_event = "error",
     .on_chosen = error_manager_register,
     .init = init,
     .instrument_instruction = strings_instrument_entry,

@@ -2,9 +2,13 @@
 
 #include "memq/analyses/errors/blocks.h"
 #include "memq/analyses/errors/log.h"
-#include "memq/tool/gate.h"
-#include "memq/tool/guest.h"
-#include "memq/tool/options.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/code/stacks.h"
+#include "memq/tool/process/gate.h"
+#include "memq/tool/process/options.h"
+#include "memq/tool/valgrind/guest.h"
 
 enum verdict { UNJUDGED, SUPPRESSED, KEPT };
 
@@ -26,17 +30,17 @@ static bool is_suppressed(const struct fault *fault, uint32_t stack, bool has_ro
 
 static struct error_row *add_row(const struct fault *fault, uint32_t stack) {
     // While the program's code runs, the clock is in the thread's register.
-    PROFILE->clock = max_u64(PROFILE->clock, guest_slot(VG_(get_running_tid)(), SLOT_CLOCK));
+    NOW->clock = max_u64(NOW->clock, guest_slot(VG_(get_running_tid)(), SLOT_CLOCK));
     struct error_row *row = &ERRORS->rows[ERRORS->row_count];
     *row = (struct error_row){
         .count = 1,
-        .at = PROFILE->clock,
+        .at = NOW->clock,
         .address = fault->address,
         .size = fault->size,
         .parameter = fault->parameter ? arena_text(fault->parameter, VG_(strlen)(fault->parameter)) : NULL,
         .block = blocks_nearest(fault->address),
         .stack = stack,
-        .thread_id = PROFILE->threads.running,
+        .thread_id = NOW->thread,
         .kind = fault->kind,
     };
     *map_at(&rows, row_key(fault->kind, stack)) = (uint64_t)row;
@@ -47,8 +51,8 @@ static struct error_row *add_row(const struct fault *fault, uint32_t stack) {
 }
 
 static void pause_once(const struct error_row *row) {
-    if (!options.pauses_at_error) return;
-    options.pauses_at_error = false;
+    if (!options.pause_event || !VG_STREQ(options.pause_event, "error")) return;
+    options.pause_event = NULL;
     guest_publish_registers(VG_(get_running_tid)());
     HChar where[64];
     VG_(snprintf)(where, sizeof where, "at the first error, %s", error_kind_name(row->kind));
@@ -56,7 +60,7 @@ static void pause_once(const struct error_row *row) {
 }
 
 void report_fault(const struct fault *fault) {
-    uint32_t stack = stacks_current(fault->location);
+    uint32_t stack = calls_backtrace(fault->location);
     struct error_row *row = (struct error_row *)map_get(&rows, row_key(fault->kind, stack));
     bool has_room = row || ERRORS->rows_of_kind[fault->kind] < MAX_ROWS_PER_KIND;
     if (is_suppressed(fault, stack, has_room)) {

@@ -2,7 +2,7 @@
 #ifndef MEMQ_ANALYSES_ERRORS_STATE_H
 #define MEMQ_ANALYSES_ERRORS_STATE_H
 
-#include "memq/analyses/list.h"
+#include "memq/recording/run/run.h"
 
 enum error_kind {
     ERROR_INVALID_READ,

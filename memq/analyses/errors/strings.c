@@ -1,6 +1,9 @@
 #include "memq/analyses/errors/strings.h"
 
 #include "memq/analyses/errors/bounds.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/code/write/code.h"
 
 enum { ARGUMENTS = 3, WIDE = 4, MAX_NAMES = 4 };
 
@@ -214,6 +217,6 @@ void strings_instrument_entry(struct translation *translation, uint32_t block, u
     IRSB *out = translation->out;
     IR_CALL(out, NULL, check_call, ir_pointer(implementation->routine),
             ir_constant(code_location(translation->address, translation->place.function, false)),
-            ir_register(out, amd64_argument(0)), ir_register(out, amd64_argument(1)),
-            ir_register(out, amd64_argument(2)));
+            ir_register(out, guest_argument_offset(0)), ir_register(out, guest_argument_offset(1)),
+            ir_register(out, guest_argument_offset(2)));
 }

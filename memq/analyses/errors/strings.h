@@ -8,7 +8,7 @@
 #ifndef MEMQ_ANALYSES_ERRORS_STRINGS_H
 #define MEMQ_ANALYSES_ERRORS_STRINGS_H
 
-#include "memq/tool/translation.h"
+#include "memq/tool/instrument/translation.h"
 
 bool strings_may_read_ahead(uint32_t function);
 

@@ -2,7 +2,7 @@
 #ifndef MEMQ_ANALYSES_ERRORS_SUPPRESSIONS_H
 #define MEMQ_ANALYSES_ERRORS_SUPPRESSIONS_H
 
-#include "memq/tool/error_manager.h"
+#include "memq/tool/valgrind/error_manager.h"
 
 bool suppressions_match(const void *error, const struct suppression *suppression);
 

@@ -1,7 +1,7 @@
 // The table behind `errors`.
 //
 //     SELECT kind, count, function, line FROM errors;
-#include "memq/analyses/tables.h"
+#include "memq/tables/analyses.h"
 
 #include "memq/analyses/errors/state.h"
 #include "memq/tables/columns.h"

@@ -1,3 +1,4 @@
+ANALYSES += flow
 FLOW_TRACER_SOURCES = \
 	memq/analyses/flow/carriers.c \
 	memq/analyses/flow/carriers.h \
@@ -14,7 +15,7 @@ FLOW_TRACER_SOURCES = \
 	memq/analyses/flow/visits.h
 FLOW_VERDICT_SOURCES = memq/analyses/flow/verdicts.c memq/analyses/flow/verdicts.h
 
-RECORDER_SOURCES += $(FLOW_TRACER_SOURCES) memq/analyses/flow/recorder.c
+ANALYSIS_TOOL_SOURCES += $(FLOW_TRACER_SOURCES) memq/analyses/flow/recorder.c
 ANALYSIS_TABLE_SOURCES += $(FLOW_VERDICT_SOURCES) \
 	memq/analyses/flow/globals.c \
 	memq/analyses/flow/globals.h \
@@ -24,6 +25,6 @@ ANALYSIS_TABLE_SOURCES += $(FLOW_VERDICT_SOURCES) \
 
 check_PROGRAMS += flow_test
 TESTS += flow_test
-flow_test_SOURCES = tests/unit/flow_test.c $(FLOW_TRACER_SOURCES) $(FLOW_VERDICT_SOURCES) $(PROFILE_TEST_SUPPORT)
-flow_test_CFLAGS = $(AM_CFLAGS) $(PROFILE_CFLAGS)
-flow_test_LDADD = libprofile.a $(CHECK_LIBS)
+flow_test_SOURCES = tests/unit/flow_test.c $(FLOW_TRACER_SOURCES) $(FLOW_VERDICT_SOURCES)
+flow_test_CFLAGS = $(AM_CFLAGS) $(RECORDING_CFLAGS)
+flow_test_LDADD = $(RECORDING_TEST_LIBS)

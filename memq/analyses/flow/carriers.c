@@ -1,5 +1,10 @@
 #include "memq/analyses/flow/carriers.h"
 
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/arena/write/ranges.h"
+#include "memq/recording/code/code.h"
+
 static struct map known_modules;  // the first of each one's globals, then its last
 static struct ranges mapped;      // the same, by address
 

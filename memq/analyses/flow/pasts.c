@@ -1,5 +1,8 @@
 #include "memq/analyses/flow/pasts.h"
 
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+
 #define PASTS REGION(struct past, REGION_PASTS)
 
 // An earlier past and one more event. A write has no earlier one.
@@ -21,7 +24,7 @@ static uint64_t scramble(uint64_t salt, uint64_t value) {
     return hash_mix(hash_mix(hash_mix(0, salt), value), value);
 }
 
-static uint32_t intern(struct map *ids, uint64_t key, enum region region, const void *element, size_t size) {
+static uint32_t intern(struct map *ids, uint64_t key, unsigned region, const void *element, size_t size) {
     uint64_t *id = map_at(ids, key);
     if (!*id) *id = arena_append(region, element, size);
     return *id;

@@ -1,10 +1,13 @@
 // --collect=flow: who reads the bytes that each function wrote. This file decides which function each access
 // is charged to.
-#include "memq/analyses/recorder.h"
 
 #include "memq/analyses/flow/carriers.h"
 #include "memq/analyses/flow/tracer.h"
-#include "memq/tool/link.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/calls/calls.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/tool/instrument/translation.h"
+#include "memq/tool/process/link.h"
 
 // By function.
 #define ACTORS REGION(struct actor, REGION_ACTORS)
@@ -30,7 +33,7 @@ static struct actor *actor_of(uint32_t function) {
 // The runtime works for the innermost function outside it. Where there is none, as before `main`, its
 // functions stand for themselves. A stub has no frame, and so is part of its caller.
 static struct actor *find_employer(struct actor *runtime) {
-    const struct frame *top = PROFILE->calls.top;
+    const struct frame *top = CALLS->top;
     for (const struct frame *frame = top; frame->edge; frame--) {
         struct actor *actor = &ACTORS[frame->edge->callee - FUNCTIONS];
         if (!actor->is_runtime) return actor;
@@ -89,7 +92,7 @@ static void on_module(uint32_t module, bool is_loaded) {
     VG_(free)(reply.body);
 }
 
-const struct recorder flow_recorder = {
+const struct analysis_hooks flow_hooks = {
     .init = init,
     .instrument_access = instrument_access,
     .instrument_exit = instrument_exit,

@@ -1,7 +1,10 @@
 #include "memq/analyses/flow/shadow.h"
 
 #include "memq/analyses/flow/pasts.h"
-#include "memq/profile/contents.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/shadow/write/contents.h"
 
 static struct map far_chunks;
 
@@ -29,7 +32,7 @@ static uint32_t add_chunk(uint64_t address) {
 struct flow_spot flow_shadow_own(uint64_t address) {
     uint32_t chunk = chunk_of(address);
     struct flow_spot spot = flow_spot_in(chunk ? chunk : add_chunk(address), address);
-    if (!spot.line->use.thread) spot.line->use.thread = PROFILE->threads.running;
+    if (!spot.line->use.thread) spot.line->use.thread = NOW->thread;
     return spot;
 }
 

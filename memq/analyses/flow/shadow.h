@@ -4,7 +4,8 @@
 #define MEMQ_ANALYSES_FLOW_SHADOW_H
 
 #include "memq/analyses/flow/state.h"
-#include "memq/profile/private_region.h"
+#include "memq/recording/arena/write/private_region.h"
+#include "memq/recording/shadow/shadow.h"
 
 #define FLOW_DIRECTORY REGION(uint32_t, REGION_FLOW_DIRECTORY)
 #define FLOW_LINES REGION(struct cache_line, REGION_FLOW_CHUNKS)

@@ -2,11 +2,14 @@
 
 #include "memq/analyses/flow/carriers.h"
 #include "memq/analyses/flow/visits.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/heap/write/address_map.h"
 
 static struct map sharer_ids;
 
 static uint32_t carrier_of(struct cache_line *line, uint64_t address) {
-    return carrier_at(placement_resolve(address)->origin, line, address, &(unsigned){1});
+    return carrier_at(address_map_resolve(address)->origin, line, address, &(unsigned){1});
 }
 
 // Adds one with `use` if the line has none of that thread.
@@ -25,7 +28,7 @@ static void begin_sharing(struct cache_line *line, uint64_t start) {
 }
 
 static void take_over(struct cache_line *line, uint64_t address) {
-    uint32_t thread = PROFILE->threads.running;
+    uint32_t thread = NOW->thread;
     if (!line->use.used) {
         line->use.thread = thread;
         return;
@@ -45,7 +48,7 @@ static void take_over(struct cache_line *line, uint64_t address) {
 void sharing_record(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
                     uint32_t point, uint32_t function) {
     struct line_use *use = &line->use;
-    if (use->thread != PROFILE->threads.running) take_over(line, address);
+    if (use->thread != NOW->thread) take_over(line, address);
     sharing_mark(line, line_mask(address, size), direction);
     if (sharing_has_threads()) visits_consider(line, point);
     if (line->is_watched) visits_count_any(line, address, size, direction, point);
@@ -53,7 +56,7 @@ void sharing_record(struct cache_line *line, uint64_t address, unsigned size, en
     if (use->accesses == STEADY_END - 1) {
         use->carrier = carrier_of(line, address);
         use->function = function;
-        use->maker = placement_resolve(address)->thread_id;
+        use->maker = address_map_resolve(address)->thread_id;
         publish_fence();
     }
     sharing_count(use, line_mask(address, size), direction);

@@ -6,6 +6,8 @@
 #define MEMQ_ANALYSES_FLOW_SHARING_H
 
 #include "memq/analyses/flow/shadow.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/run/threads.h"
 
 hot_inline bool sharing_has_threads(void) {
     return ARENA->used[REGION_THREADS] > (MAIN_THREAD + 1) * sizeof *THREADS;
@@ -13,8 +15,7 @@ hot_inline bool sharing_has_threads(void) {
 
 // Whether sharing_mark is all that an access of the running thread takes.
 hot_inline bool sharing_is_settled(const struct cache_line *line) {
-    return line->use.thread == PROFILE->threads.running &&
-           (line->use.accesses == STEADY_END || !sharing_has_threads());
+    return line->use.thread == NOW->thread && (line->use.accesses == STEADY_END || !sharing_has_threads());
 }
 
 hot_inline void sharing_mark(struct cache_line *line, uint64_t mask, enum direction direction) {
@@ -27,7 +28,7 @@ hot_inline void sharing_mark(struct cache_line *line, uint64_t mask, enum direct
 // Whether sharing_mark and sharing_count are all that it takes.
 hot_inline bool sharing_is_routine(const struct cache_line *line) {
     unsigned accesses = line->use.accesses;
-    return line->use.thread == PROFILE->threads.running && accesses && accesses != STEADY_START &&
+    return line->use.thread == NOW->thread && accesses && accesses != STEADY_START &&
            accesses != STEADY_END - 1;
 }
 

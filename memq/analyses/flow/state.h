@@ -2,7 +2,24 @@
 #ifndef MEMQ_ANALYSES_FLOW_STATE_H
 #define MEMQ_ANALYSES_FLOW_STATE_H
 
-#include "memq/profile/profile.h"
+#include "memq/recording/arena/map.h"
+#include "memq/recording/heap/objects.h"
+
+enum {
+    REGION_FLOWS = FIRST_REGION_OF(flow),
+    REGION_THREAD_FLOWS,
+    REGION_FLOW_GLOBALS,
+    REGION_FLOW_DIRECTORY,
+    REGION_FLOW_CHUNKS,
+    REGION_FLOW_SHADOW,  // see private_region.h
+    REGION_PASTS,
+    REGION_ACTORS,
+    REGION_SHARED_LINES,
+    REGION_SHARERS,
+    REGION_WATCH,
+    REGION_VISITS,
+    REGION_VISIT_COUNTS,
+};
 
 #define FLOWS REGION(struct flow, REGION_FLOWS)
 #define THREAD_FLOWS REGION(struct thread_flow, REGION_THREAD_FLOWS)

@@ -1,7 +1,7 @@
 // The tables of --collect=flow. sql/schema/flow.sql names and sums the flows.
 //
 //     SELECT name, site_id, threads, writes FROM shared_cache_lines WHERE false_sharing;
-#include "memq/analyses/tables.h"
+#include "memq/tables/analyses.h"
 
 #include "memq/analyses/flow/globals.h"
 #include "memq/analyses/flow/users.h"

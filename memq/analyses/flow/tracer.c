@@ -3,6 +3,9 @@
 #include "memq/analyses/flow/carriers.h"
 #include "memq/analyses/flow/sharing.h"
 #include "memq/analyses/flow/visits.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/heap/write/address_map.h"
 
 enum { BITMAP_SPAN = 1024, LINES_PER_BITMAP = BITMAP_SPAN / CACHE_LINE, WIDEST = 32 };
 
@@ -17,7 +20,7 @@ static uint64_t limits[TIERS];
 
 void tracer_resume(void) {
     visits_review();
-    limits[COUNTED] = limits[THREADED] = PROFILE->tally.is_counting_off ? 0 : DIRECTORY_LIMIT;
+    limits[COUNTED] = limits[THREADED] = TALLY->is_counting_off ? 0 : DIRECTORY_LIMIT;
     limits[ALONE] = sharing_has_threads() ? 0 : limits[THREADED];
 }
 
@@ -86,8 +89,8 @@ static __attribute__((noinline)) void read_runs(uint64_t address, union party co
 }
 
 static void follow_thread(struct actor *actor) {
-    if (actor->party.thread == PROFILE->threads.running) return;
-    actor->party.thread = PROFILE->threads.running;
+    if (actor->party.thread == NOW->thread) return;
+    actor->party.thread = NOW->thread;
     actor->written = past_written_by(actor->party);
 }
 
@@ -99,7 +102,7 @@ struct actor tracer_actor(uint32_t function, bool is_runtime) {
 
 // While counting is off, reads are ignored.
 static void read_from(uint32_t origin, uint64_t address, struct actor *actor, uint64_t probe) {
-    if (PROFILE->tally.is_counting_off) return;
+    if (TALLY->is_counting_off) return;
     follow_thread(actor);
     for (uint32_t part, size = probe; size; address += part, size -= part) {
         struct flow_spot spot = flow_shadow_own(address);
@@ -111,7 +114,7 @@ static void read_from(uint32_t origin, uint64_t address, struct actor *actor, ui
 }
 
 static __attribute__((noinline)) void read_any(uint64_t address, struct actor *actor, uint64_t probe) {
-    read_from(placement_resolve(address)->origin, address, actor, probe);
+    read_from(address_map_resolve(address)->origin, address, actor, probe);
 }
 
 static __attribute__((noinline)) void read_stack_any(uint64_t address, struct actor *actor, uint64_t probe) {
@@ -123,7 +126,7 @@ static __attribute__((noinline)) void write_any(uint64_t address, struct actor *
     for (uint32_t part, size = probe; size; address += part, size -= part) {
         struct flow_spot spot = flow_shadow_own(address);
         part = line_part(address, size);
-        if (!PROFILE->tally.is_counting_off)
+        if (!TALLY->is_counting_off)
             sharing_record(spot.line, address, part, WRITE, probe >> 32, actor->party.function);
         fill(spot.pasts, part, actor->written);
     }
@@ -140,7 +143,7 @@ hot_inline bool find_spot(uint64_t address, unsigned size, enum tier tier, struc
 hot_inline bool is_ready(const struct cache_line *line, const struct actor *actor, enum tier tier) {
     if (tier == ALONE) return likely(line->use.thread);
     bool is_known = tier == THREADED ? sharing_is_settled(line) : sharing_is_routine(line);
-    return likely(is_known && actor->party.thread == PROFILE->threads.running);
+    return likely(is_known && actor->party.thread == NOW->thread);
 }
 
 hot_inline bool find_carrier(const struct cache_line *line, uint64_t address, unsigned size,

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "memq/analyses/flow/globals.h"
+#include "memq/recording/code/code.h"
 #include "memq/tables/stacks.h"
 
 // What one thread did at one offset from one Place. Rows are sums of these.

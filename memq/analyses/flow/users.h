@@ -3,8 +3,8 @@
 #define MEMQ_ANALYSES_FLOW_USERS_H
 
 #include "memq/analyses/flow/verdicts.h"
-#include "memq/analyses/tables.h"
 #include "memq/common/array.h"
+#include "memq/tables/analyses.h"
 #include "memq/tables/columns.h"
 
 struct line_user {

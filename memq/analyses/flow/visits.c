@@ -1,5 +1,12 @@
 #include "memq/analyses/flow/visits.h"
 
+#include "memq/recording/accesses/basic_blocks.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/recording/heap/write/address_map.h"
+
 enum { WIDE_BYTES = 8 << 20, WIDE_INSTRUCTIONS = 100000000, ALL_BYTES = 32 << 20 };
 
 struct visit *recent_visits[1 << RECENT_VISIT_BITS];
@@ -16,7 +23,7 @@ static uint64_t spent_bytes(void) { return ARENA->used[REGION_VISITS] + ARENA->u
 
 void visits_review(void) {
     if (WATCH->is_narrow || VISIT_COUNT == 1) return;
-    if (spent_bytes() < WIDE_BYTES && PROFILE->clock - WATCH->began_at < WIDE_INSTRUCTIONS) return;
+    if (spent_bytes() < WIDE_BYTES && NOW->clock - WATCH->began_at < WIDE_INSTRUCTIONS) return;
     WATCH->is_narrow = true;
     for (const struct visit *visit = VISITS + 1; visit < VISITS + VISIT_COUNT; visit++)
         if (!visit->line->shared) visit->line->is_watched = false;
@@ -33,16 +40,16 @@ void visits_consider(struct cache_line *line, uint32_t point) {
 
 static uint32_t add_visit(struct visit visit) {
     const struct point *point = &POINTS[visit.visitor.point];
-    if (VISIT_COUNT == 1) WATCH->began_at = PROFILE->clock;
+    if (VISIT_COUNT == 1) WATCH->began_at = NOW->clock;
     visit.line->has_visits = true;
-    visit.stack = stacks_current(code_location(point_address(point), BLOCKS[point->block].function, false));
+    visit.stack = calls_backtrace(code_location(point_address(point), BLOCKS[point->block].function, false));
     visit.counts = arena_extend(REGION_VISIT_COUNTS, CACHE_LINE / visit.step * sizeof *visit.counts);
     return arena_append(REGION_VISITS, &visit, sizeof visit);
 }
 
 void visits_count_any(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
                       uint32_t point) {
-    const struct object *object = placement_resolve(address);
+    const struct object *object = address_map_resolve(address);
     unsigned step = size & -size;
     struct visit wanted = {.visitor.all = visitor_at(line, point, direction),
                            .start = round_down(address, CACHE_LINE) + address % step,

@@ -7,16 +7,15 @@
 #define MEMQ_ANALYSES_FLOW_VISITS_H
 
 #include "memq/analyses/flow/shadow.h"
+#include "memq/recording/accesses/accesses.h"
 
 enum { RECENT_VISIT_BITS = 12 };
 
 extern struct visit *recent_visits[1 << RECENT_VISIT_BITS];
 
 hot_inline uint64_t visitor_at(const struct cache_line *line, uint32_t point, enum direction direction) {
-    return (union visitor){{.thread = PROFILE->threads.running,
-                            .is_reused = line->is_reused,
-                            .direction = direction,
-                            .point = point}}
+    return (union visitor){
+        {.thread = NOW->thread, .is_reused = line->is_reused, .direction = direction, .point = point}}
         .all;
 }
 

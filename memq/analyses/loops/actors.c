@@ -1,5 +1,8 @@
 #include "memq/analyses/loops/actors.h"
 
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+
 #define STATE LOOPS_STATE
 
 // With room left for each tap to have an actor outside the tree.

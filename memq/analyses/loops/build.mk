@@ -1,3 +1,4 @@
+ANALYSES += loops
 LOOPS_CORE_SOURCES = \
 	memq/analyses/loops/actors.c \
 	memq/analyses/loops/actors.h \
@@ -14,7 +15,7 @@ LOOPS_CORE_SOURCES = \
 	memq/analyses/loops/state.h \
 	memq/analyses/loops/traces.c \
 	memq/analyses/loops/traces.h
-RECORDER_SOURCES += $(LOOPS_CORE_SOURCES) memq/analyses/loops/recorder.c
+ANALYSIS_TOOL_SOURCES += $(LOOPS_CORE_SOURCES) memq/analyses/loops/recorder.c
 ANALYSIS_TABLE_SOURCES += \
 	memq/analyses/loops/accumulators.c \
 	memq/analyses/loops/accumulators.h \
@@ -41,5 +42,5 @@ ANALYSIS_TABLE_SOURCES += \
 
 check_PROGRAMS += loops_test
 TESTS += loops_test
-loops_test_SOURCES = tests/unit/loops_test.c $(LOOPS_CORE_SOURCES) $(PROFILE_TEST_SUPPORT)
-loops_test_LDADD = libprofile.a $(CHECK_LIBS)
+loops_test_SOURCES = tests/unit/loops_test.c $(LOOPS_CORE_SOURCES)
+loops_test_LDADD = $(RECORDING_TEST_LIBS)

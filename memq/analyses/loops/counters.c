@@ -1,7 +1,7 @@
 #include "memq/analyses/loops/counters.h"
 
 #include "memq/analyses/loops/fingerprints.h"
-#include "memq/profile/basics.h"
+#include "memq/recording/arena/basics.h"
 
 enum {
     MAX_REUSE = 4,  // iterations for which a compiler keeps a loaded value

@@ -1,9 +1,9 @@
 // Turns a function's bytes into vertices. Compilers put no data among amd64 code, so one sweep finds it all.
 #include "memq/analyses/loops/graph.h"
+#include "memq/recording/arena/basics.h"
 
 #include <Zydis/Zydis.h>
 
-#include "memq/profile/basics.h"
 #include "memq/tables/program_memory.h"
 
 enum { MAX_RANGE_BYTES = 4 << 20, WINDOW_BYTES = 512, MAX_CALLEE_INSTRUCTIONS = 500, CACHED_CALLEES = 4096 };

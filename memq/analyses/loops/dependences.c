@@ -1,5 +1,8 @@
 #include "memq/analyses/loops/dependences.h"
 
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+
 #define STATE LOOPS_STATE
 
 struct dependence_queue dependence_queue;

@@ -6,6 +6,8 @@
 #define MEMQ_ANALYSES_LOOPS_DEPENDENCES_H
 
 #include "memq/analyses/loops/state.h"
+#include "memq/arch/arch.h"
+#include "memq/recording/calls/calls.h"
 
 extern struct dependence_queue {
     uint64_t count;
@@ -30,8 +32,8 @@ hot_inline void dependences_consider(uint64_t stamp, struct level *level, const 
                                      enum dependence_kind kind, uint64_t address, bool is_stack_relative,
                                      bool has_read_value) {
     if (stamp >= level->pass_began) return;
-    bool is_on_stack = is_stack_relative || ((address + STACK_RED_ZONE >= PROFILE->calls.lowest) &
-                                             (address < LOOPS_STATE->ladder->base));
+    bool is_on_stack = is_stack_relative ||
+                       ((address + STACK_RED_ZONE >= CALLS->lowest) & (address < LOOPS_STATE->ladder->base));
     if ((stamp_actor(stamp) == 0) | (is_on_stack & (address < level->floor))) return;
     level->needs_care = true;
     struct sighting *sighting = &dependence_queue.sightings[dependence_queue.count++];

@@ -1,6 +1,6 @@
 #include "memq/analyses/loops/fingerprints.h"
 
-#include "memq/profile/map.h"
+#include "memq/recording/arena/basics.h"
 
 uint64_t fingerprint_of_load(uint64_t address) { return hash_mix(hash_mix(1, OP_LOAD), address); }
 

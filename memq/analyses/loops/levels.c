@@ -1,9 +1,10 @@
 #include "memq/analyses/loops/levels.h"
 
 #include "memq/analyses/loops/dependences.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
 
 #define STATE LOOPS_STATE
-#define CALLS (&PROFILE->calls)
 
 enum { INITIAL_LEVELS = 16, INITIAL_HISTORY = 16 };
 
@@ -171,7 +172,7 @@ static void wake(struct ladder *ladder) {
 
 static __attribute__((noinline)) void switch_ladder(void) {
     dependences_drain();
-    uint32_t thread = PROFILE->threads.running;
+    uint32_t thread = NOW->thread;
     if (STATE->ladder) suspend(STATE->ladder, thread);
     followed = CALLS->running->serial;
     struct ladder *ladder = STATE->ladder = ladder_of(CALLS->running);

@@ -1,5 +1,8 @@
 #include "memq/analyses/loops/node_flows.h"
 
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+
 #define STATE LOOPS_STATE
 
 struct read_queue read_queue;

@@ -2,7 +2,6 @@
 #include "memq/analyses/loops/outline.h"
 
 #include "memq/analyses/loops/carriers.h"
-#include "memq/profile/code.h"
 #include "memq/tables/binaries.h"
 
 // How well a jump stands for its loop.

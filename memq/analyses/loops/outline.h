@@ -2,7 +2,7 @@
 #ifndef MEMQ_ANALYSES_LOOPS_OUTLINE_H
 #define MEMQ_ANALYSES_LOOPS_OUTLINE_H
 
-#include "memq/profile/link.h"
+#include "memq/recording/link.h"
 
 // What decides that a loop ends.
 enum ending {

@@ -1,13 +1,17 @@
 // --collect=loops in the tool: asks the server for each function's loops before it first runs, and adds the
 // code that reports positions and accesses.
-#include "memq/analyses/recorder.h"
 
 #include "memq/analyses/loops/levels.h"
 #include "memq/analyses/loops/outline.h"
 #include "memq/analyses/loops/taps.h"
 #include "memq/analyses/loops/traces.h"
-#include "memq/tool/link.h"
-#include "memq/tool/modules.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/calls/calls.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/tool/instrument/translation.h"
+#include "memq/tool/process/link.h"
 
 enum { MAX_CONTEXTS = 10000000 };
 
@@ -103,7 +107,7 @@ static struct outline_mark mark_at(uint32_t function, uint64_t address) {
 }
 
 static IRExpr *emit_has_moved(IRSB *out, uint64_t position) {
-    IRExpr *frame = ir_load(out, (const uint64_t *)&PROFILE->calls.top);
+    IRExpr *frame = ir_load(out, (const uint64_t *)&CALLS->top);
     IRExpr *frames = ir_binary(out, Iop_Xor64, frame, ir_load(out, &levels_seen.frame));
     IRExpr *positions = ir_binary(out, Iop_Xor64, ir_load(out, &levels_seen.position), ir_constant(position));
     return ir_binary(out, Iop_CmpNE64, ir_binary(out, Iop_Or64, frames, positions), ir_constant(0));
@@ -163,7 +167,7 @@ static void instrument_exit(struct translation *translation, uint32_t block, con
         IR_CALL(translation->out, NULL, levels_note_system_call, NULL);
 }
 
-static void on_resume(void) { levels_resume(PROFILE->clock); }
+static void on_resume(void) { levels_resume(NOW->clock); }
 
 static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
     on_resume();
@@ -171,7 +175,7 @@ static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
     taps_drain();
 }
 
-const struct recorder loops_recorder = {
+const struct analysis_hooks loops_hooks = {
     .parse_option = parse_option,
     .usage = "    --max-contexts=<number>   loops: the most nodes in the tree of calls and loops [100000]\n",
     .init = init,

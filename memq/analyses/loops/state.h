@@ -6,7 +6,22 @@
 #ifndef MEMQ_ANALYSES_LOOPS_STATE_H
 #define MEMQ_ANALYSES_LOOPS_STATE_H
 
-#include "memq/profile/profile.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/accesses/basic_blocks.h"
+#include "memq/recording/code/code.h"
+
+enum {
+    REGION_LOOPS_STATE = FIRST_REGION_OF(loops),
+    REGION_LOOPS,
+    REGION_LOOP_NODES,
+    REGION_LOOP_TAPS,
+    REGION_LOOP_COURSES,
+    REGION_LOOP_ACTORS,
+    REGION_LOOP_DEPENDENCES,
+    REGION_LOOP_FLOWS,
+    REGION_LOOP_BOOKS,
+    REGION_LOOP_TRACES,  // see private_region.h
+};
 
 #define LOOPS_STATE REGION(struct loops_state, REGION_LOOPS_STATE)
 #define LOOPS REGION(struct loop, REGION_LOOPS)
@@ -216,7 +231,7 @@ struct loops_state {
 };
 
 static inline void loops_review_fast_path(void) {
-    bool is_off = PROFILE->tally.is_counting_off || LOOPS_STATE->notices & LOOPS_EXHAUSTED;
+    bool is_off = TALLY->is_counting_off || LOOPS_STATE->notices & LOOPS_EXHAUSTED;
     LOOPS_STATE->fast_since = is_off ? UINT64_MAX : LOOPS_STATE->thread_resumed;
 }
 

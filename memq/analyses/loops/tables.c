@@ -2,7 +2,8 @@
 //
 //     SELECT function, line, iterations FROM loops WHERE verdict = 'parallel' ORDER BY total_instructions
 //     DESC;
-#include "memq/analyses/tables.h"
+#include "memq/symbols/types/locals.h"
+#include "memq/tables/analyses.h"
 
 #include <sqlite3.h>
 
@@ -379,6 +380,7 @@ static void add_notices(struct notices *notices) {
 }
 
 const struct analysis_tables loops_tables = {
+    .on_binary = locals_enable,
     .tables = (const struct picoql_table *const[]){&contexts_table, &loops_table, &dependences_table,
                                                    &flows_table, &patterns_table, NULL},
     .add_notices = add_notices,

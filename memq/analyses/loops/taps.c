@@ -8,6 +8,7 @@
 #include "memq/analyses/loops/node_flows.h"
 #include "memq/analyses/loops/rereads.h"
 #include "memq/analyses/loops/traces.h"
+#include "memq/recording/arena/write/arena.h"
 
 #define STATE LOOPS_STATE
 
@@ -136,7 +137,7 @@ static __attribute__((noinline)) void leave_mark(uint64_t address, uint64_t end,
 
 hot_inline void relate_generally(struct trace past, struct access access) {
     if (dependences_is_full()) dependences_drain();
-    if (access.direction == READ && !PROFILE->tally.is_counting_off) {
+    if (access.direction == READ && !TALLY->is_counting_off) {
         if (node_flows_is_full()) node_flows_drain();
         node_flows_queue(past.written, STATE->top->node, access.size);
     }
@@ -176,7 +177,7 @@ void taps_record(uint64_t address, uint64_t size, struct tap *tap) {
     }
     count(address, tap, top);
     tap->settled++;
-    if (!PROFILE->tally.is_counting_off) counts_record(&NODES[top->node].counts, tap->mode, 1, size);
+    if (!TALLY->is_counting_off) counts_record(&NODES[top->node].counts, tap->mode, 1, size);
     if (STATE->notices & LOOPS_EXHAUSTED) return;
     if (tap->mode & MODE_READ) touch_runs(address, address + size, tap, READ);
     if (tap->mode & MODE_WRITE) touch_runs(address, address + size, tap, WRITE);

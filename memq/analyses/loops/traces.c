@@ -1,6 +1,8 @@
 #include "memq/analyses/loops/traces.h"
 
-#include "memq/profile/contents.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/shadow/write/contents.h"
 
 enum { SHEET_BYTES = SHEET_TRACES * sizeof(struct trace), FULL_SPAN = SHEET_TRACES * WORD };
 

@@ -8,7 +8,8 @@
 #define MEMQ_ANALYSES_LOOPS_TRACES_H
 
 #include "memq/analyses/loops/state.h"
-#include "memq/profile/private_region.h"
+#include "memq/recording/arena/write/private_region.h"
+#include "memq/recording/shadow/shadow.h"
 
 #define TRACE_BOOKS REGION(struct trace_book *, REGION_LOOP_BOOKS)
 #define TRACES PRIVATE_REGION(struct trace, REGION_LOOP_TRACES)

@@ -1,5 +1,8 @@
 #include "memq/analyses/variables/answers.h"
 
+#include "memq/recording/code/stacks.h"
+#include "memq/recording/heap/objects.h"
+#include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
 #include "memq/tables/binaries.h"
 

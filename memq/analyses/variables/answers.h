@@ -4,7 +4,7 @@
 #define MEMQ_ANALYSES_VARIABLES_ANSWERS_H
 
 #include "memq/analyses/variables/state.h"
-#include "memq/profile/link.h"
+#include "memq/recording/link.h"
 #include "memq/symbols/types/data.h"
 
 void *answers_give(const struct link_request *request, size_t *size);

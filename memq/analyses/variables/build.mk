@@ -1,4 +1,5 @@
-RECORDER_SOURCES += \
+ANALYSES += variables
+ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/variables/homes.c \
 	memq/analyses/variables/homes.h \
 	memq/analyses/variables/probes.c \

@@ -2,7 +2,7 @@
 #ifndef MEMQ_ANALYSES_VARIABLES_COPIES_H
 #define MEMQ_ANALYSES_VARIABLES_COPIES_H
 
-#include "memq/profile/code.h"
+#include "memq/recording/accesses/basic_blocks.h"
 
 // Whether the point is in memcpy, a copy or move constructor, or a container's relocation. Uses the binaries.
 bool copies_objects(const struct point *point);

@@ -1,8 +1,17 @@
 #include "memq/analyses/variables/homes.h"
 
-#include "memq/tool/guest.h"
-#include "memq/tool/link.h"
-#include "memq/tool/modules.h"
+#include "memq/arch/arch.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/arena/write/ranges.h"
+#include "memq/recording/code/code.h"
+#include "memq/recording/code/stacks.h"
+#include "memq/recording/heap/sites.h"
+#include "memq/recording/heap/write/address_map.h"
+#include "memq/tool/code/modules.h"
+#include "memq/tool/process/link.h"
+#include "memq/tool/valgrind/guest.h"
 
 struct module_homes {
     struct home_list globals, thread_locals;
@@ -162,7 +171,7 @@ static bool read_word(uint64_t address, uint64_t *word) {
 }
 
 static uint64_t block_stamp(uint64_t start, uint32_t module) {
-    return placement_resolve(start)->id << MODULE_BITS | module;
+    return address_map_resolve(start)->id << MODULE_BITS | module;
 }
 
 static uint32_t block_module(const struct range *block) { return block->value % (1 << MODULE_BITS); }
@@ -187,16 +196,16 @@ static bool learn_tls_block(uint64_t vector, uint32_t id, uint32_t module) {
 
 static void learn_tls_blocks(void) {
     uint64_t thread_pointer = guest_thread_pointer(VG_(get_running_tid)()), vector;
-    if (!read_word(thread_pointer + sizeof(void *), &vector)) return;
+    if (!read_word(thread_pointer + THREAD_DTV_WORD * sizeof vector, &vector)) return;
     bool is_whole = true;
     const uint32_t *modules = by_tls_id.entries;
     for (uint32_t id = 1; id < by_tls_id.length; id++)
         if (modules[id]) is_whole &= learn_tls_block(vector, id, modules[id]);
-    if (is_whole) wholly_known_thread = PROFILE->threads.running;
+    if (is_whole) wholly_known_thread = NOW->thread;
 }
 
 struct static_place homes_find_thread_local(uint64_t address, bool is_on_heap) {
-    if (is_on_heap || wholly_known_thread != PROFILE->threads.running) learn_tls_blocks();
+    if (is_on_heap || wholly_known_thread != NOW->thread) learn_tls_blocks();
     const struct range *below = ranges_floor(&tls_blocks, address);
     if (below && address < below->end) {
         struct span span = {below->start, below->end};

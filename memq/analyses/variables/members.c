@@ -1,6 +1,7 @@
 #include "memq/analyses/variables/members.h"
 
 #include "memq/analyses/variables/answers.h"
+#include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
 #include "memq/tables/binaries.h"
 

@@ -2,7 +2,7 @@
 #ifndef MEMQ_ANALYSES_VARIABLES_MEMBERS_H
 #define MEMQ_ANALYSES_VARIABLES_MEMBERS_H
 
-#include "memq/analyses/tables.h"
+#include "memq/tables/analyses.h"
 
 // See `member_at` in struct analysis_tables.
 struct member variables_member_at(uint32_t site, uint32_t module, uint64_t offset);

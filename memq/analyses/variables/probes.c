@@ -1,6 +1,14 @@
 #include "memq/analyses/variables/probes.h"
 
-#include "memq/tool/valgrind.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/accesses/basic_blocks.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/calls/calls.h"
+#include "memq/recording/heap/write/address_map.h"
+#include "memq/recording/run/threads.h"
+#include "memq/recording/shadow/shadow.h"
+#include "memq/tool/valgrind/valgrind.h"
 
 enum { RETURN_ADDRESS_SIZE = 8, LARGE_BLOCK = 4096 };
 
@@ -54,7 +62,7 @@ hot_inline struct touch describe(const struct probe *probe, const struct home *h
 }
 
 hot_inline void count(struct probe *probe, const struct home *home, uint64_t offset, uint64_t room) {
-    if (unlikely(PROFILE->tally.is_counting_off)) return;
+    if (unlikely(TALLY->is_counting_off)) return;
     struct touch touch = describe(probe, home, offset, room);
     const struct touch *last = probe->touch;
     if (unlikely(last->home != touch.home || last->offset != touch.offset || last->size != touch.size ||
@@ -157,9 +165,8 @@ static void record_in_context(struct probe *probe, const struct context *context
 
 // False unless the address is among the frames of another thread, or of code that a signal interrupted.
 static bool record_in_waiting_stack(struct probe *probe, const struct object *stack, uint64_t address) {
-    bool is_own = stack->thread_id == PROFILE->threads.running;
-    const struct context *context =
-        is_own ? PROFILE->calls.running->interrupted : THREADS[stack->thread_id].context;
+    bool is_own = stack->thread_id == NOW->thread;
+    const struct context *context = is_own ? CALLS->running->interrupted : THREADS[stack->thread_id].context;
     while (context && address >= context->base) context = context->interrupted;
     if (!context || address + STACK_RED_ZONE < context->lowest) return false;
     struct activation top = {.frame = context->top};
@@ -191,7 +198,7 @@ static __attribute__((noinline)) void record_elsewhere(uint64_t address, struct 
 // A wide access that begins in a node's links or counts may end in its element.
 static __attribute__((noinline)) void count_overhang(const struct probe *probe, const struct home *home,
                                                      uint64_t size) {
-    if (!PROFILE->tally.is_counting_off) find_touch(describe(probe, home, 0, size))->count++;
+    if (!TALLY->is_counting_off) find_touch(describe(probe, home, 0, size))->count++;
 }
 
 static __attribute__((noinline)) void record_in_site(uint64_t address, struct probe *probe,
@@ -204,17 +211,17 @@ static __attribute__((noinline)) void record_in_site(uint64_t address, struct pr
 }
 
 static __attribute__((noinline)) void record_on_stack(uint64_t address, struct probe *probe, uint64_t sp) {
-    struct activation top = {PROFILE->calls.top, probe->address, probe->moves_stack ? 0 : sp, true};
+    struct activation top = {CALLS->top, probe->address, probe->moves_stack ? 0 : sp, true};
     if (likely(address <= top.frame->sp))
         record_in_frame(probe, &top, address);
     else
-        record_in_context(probe, PROFILE->calls.running, &top, address);
+        record_in_context(probe, CALLS->running, &top, address);
 }
 
 // Thread-local blocks lie in what the loader allocated or mapped, or at the top of a thread's stack.
 static __attribute__((noinline)) void record_off_stack(uint64_t address, struct probe *probe) {
     const struct object *object = &OBJECTS[shadow_cell(address)->slot];
-    if (unlikely(address >= object->end)) object = placement_resolve(address);
+    if (unlikely(address >= object->end)) object = address_map_resolve(address);
     uint32_t id = is_site(object->origin) ? homes_of_site(object->origin) : SITE_OF_LOADER;
     if (id == SITE_OF_LOADER || (id == SITE_UNTYPED && object->kind != OBJECT_HEAP)) {
         record_elsewhere(address, probe, object);
@@ -235,7 +242,7 @@ hot_inline bool still_holds(const struct known_block *block, uint64_t address) {
 void probes_record(uint64_t address, struct probe *probe, uint64_t sp) {
     if (still_holds(&probe->block, address)) {
         if (probe->block.home) record_in_site(address, probe, probe->block.object, probe->block.home);
-    } else if (address + STACK_RED_ZONE >= sp && address < PROFILE->calls.running->base) {
+    } else if (address + STACK_RED_ZONE >= sp && address < CALLS->running->base) {
         record_on_stack(address, probe, sp);
     } else {
         record_off_stack(address, probe);

@@ -3,6 +3,7 @@
 #define MEMQ_ANALYSES_VARIABLES_PROBES_H
 
 #include "memq/analyses/variables/homes.h"
+#include "memq/recording/heap/objects.h"
 
 // A large heap block. Remembering it spares a look at its shadow, which would miss the cache.
 struct known_block {

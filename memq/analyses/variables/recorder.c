@@ -1,6 +1,8 @@
 // The tool's part of --collect=variables: which accesses need a probe.
-#include "memq/analyses/recorder.h"
 #include "memq/analyses/variables/probes.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/tool/instrument/translation.h"
 
 static void *init(void) {
     arena_extend(REGION_HOMES, sizeof(struct home));
@@ -39,7 +41,7 @@ static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
     probes_record(address, probe, VG_(get_SP)(VG_(get_running_tid)()));
 }
 
-const struct recorder variables_recorder = {
+const struct analysis_hooks variables_hooks = {
     .init = init,
     .instrument_access = instrument_access,
     .on_kernel_access = on_kernel_access,

@@ -6,7 +6,9 @@
 #ifndef MEMQ_ANALYSES_VARIABLES_STATE_H
 #define MEMQ_ANALYSES_VARIABLES_STATE_H
 
-#include "memq/analyses/list.h"
+#include "memq/recording/run/run.h"
+
+enum { REGION_HOMES = FIRST_REGION_OF(variables), REGION_TOUCHES };
 
 #define VARIABLES ANALYSIS_STATE(variables)
 #define HOMES REGION(struct home, REGION_HOMES)

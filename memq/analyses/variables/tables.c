@@ -1,7 +1,8 @@
 // The tables of --collect=variables.
 //
 //     SELECT field, reads, writes FROM fields WHERE type = 'struct node' ORDER BY byte_offset;
-#include "memq/analyses/tables.h"
+#include "memq/symbols/types/data.h"
+#include "memq/tables/analyses.h"
 
 #include <sqlite3.h>
 
@@ -226,6 +227,7 @@ static void add_notices(struct notices *notices) {
 }
 
 const struct analysis_tables variables_tables = {
+    .on_binary = data_enable,
     .tables =
         (const struct picoql_table *const[]){&variable_table, &variable_access_table, &field_table,
                                              &field_access_table, &inlined_variable_table,

@@ -1,6 +1,8 @@
 #include "memq/analyses/variables/usage.h"
 
 #include "memq/analyses/variables/copies.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/costs.h"
@@ -205,7 +207,7 @@ static bool add_touch(struct summing *summing, const struct touch *touch) {
     const struct point *point = &POINTS[touch->point];
     struct use use = {
         .point = point,
-        .count = touch->is_implied ? tally_counted_executions(point->block) : touch->count,
+        .count = touch->is_implied ? accesses_counted_executions(point->block) : touch->count,
         .bytes = {touch->offset, (uint64_t)touch->offset + touch->size},
         .site_id = home->kind == HOME_SITE ? home->owner : 0,
         .function_id = costs_function_of(&BLOCKS[point->block]),

@@ -1,0 +1,44 @@
+// What the Valgrind tool must know of the processor. guest_state.h gives these too:
+//
+//   GUEST_STATE_SIZE                 of the registers as Valgrind keeps them; their first shadow follows
+//   GUEST_REGISTERS                  the offset of the general ones, which lie in the order of REGISTER_NAMES
+//   GUEST_SP, GUEST_IP and the like  the offsets of those with a role
+//   JUMP_IF(test, target)            the body of a naked function: if `test` holds for its first argument,
+//   which is
+//                                    its only one in a register, it goes on to `target`; else it returns
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "guest_state.h"
+
+// The offset of the register with a call's integer argument, of which there are six at least.
+int guest_argument_offset(unsigned index);
+
+// Returns the call's result, or minus the error number.
+long arch_syscall(long number, long a, long b, long c, long d, long e, long f);
+
+// Of the old system calls that not every processor has: those that never wait, and vfork.
+bool arch_syscall_is_quick(unsigned number);
+bool arch_syscall_is_vfork(unsigned number);
+
+// How the accesses that VEX gives an instruction differ from the machine's.
+struct quirk {
+    enum {
+        QUIRK_NONE,
+        QUIRK_INVENTED,      // the machine makes none
+        QUIRK_TWO_READS,     // of separate operands, however near they lie
+        QUIRK_GATHER,        // an element that is not selected is loaded from the stack instead
+        QUIRK_WRITE_ONLY,    // VEX reads what a mask leaves alone, to write it back
+        QUIRK_BYTE_OF_WORD,  // VEX accesses only the byte that holds a bit
+    } kind;
+    uint8_t size;  // of the operand, if VEX has it wrong; else 0
+};
+
+struct quirk arch_quirk_at(uint64_t address);
+
+// Valgrind's own go a word at a time.
+void arch_copy(void *to, const void *from, size_t size);
+void arch_zero(void *to, size_t size);

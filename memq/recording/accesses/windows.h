@@ -1,0 +1,33 @@
+// Windows: the fastest way to record an access.
+//
+// Each dynamic point has a window on some bytes of one object whose state its accesses can no longer
+// change: bytes already read, for a point that reads, or any bytes of an object without states. An access
+// inside only counts a hit. The hits go to the object and the pair when the window closes, which it must
+// before those bytes change owner or state; until then, readers add them.
+#pragma once
+
+#include "memq/recording/arena/arena.h"
+
+#define WINDOWS REGION(struct window, REGION_WINDOWS)
+#define WINDOW_COUNT REGION_LENGTH(struct window, REGION_WINDOWS)
+
+// By slot, for objects with OBJECT_HAS_WINDOWS: the first window on it.
+#define FIRST_WINDOWS REGION(uint32_t, REGION_FIRST_WINDOWS)
+
+struct window {
+    uint64_t start;
+    uint64_t width;  // how many addresses from `start` on an access may begin at; 0 while closed
+    uint64_t hits;
+    uint32_t point;
+    uint16_t misses_left;    // before it is moved
+    uint16_t patience : 15;  // how many that was after the last move
+    uint16_t is_on_stack : 1;
+};
+
+// The part of a window that a hit does not need, at the same index.
+#define WINDOW_LINKS REGION(struct window_link, REGION_WINDOW_LINKS)
+
+struct window_link {
+    uint32_t slot;  // SLOT_NONE while closed
+    uint32_t previous, next;
+};

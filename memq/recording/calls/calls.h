@@ -1,0 +1,77 @@
+// The calls module: the calls that are open, and the call graph with inclusive costs. This is the header for
+// readers. Each stack (of a thread, a coroutine or a signal handler) has a context of its own, and only the
+// frames of the running context accrue time.
+#pragma once
+
+#include "memq/recording/arena/ranges.h"
+#include "memq/recording/code/code.h"
+
+#define CALLS ROOT(struct calls, REGION_CALLS)
+#define EDGES REGION(struct edge, REGION_EDGES)
+#define EDGE_COUNT REGION_LENGTH(struct edge, REGION_EDGES)
+
+struct edge {
+    struct activity activity;
+    uint64_t calls;
+    struct function *callee;
+    uint64_t tail_sp;  // where its innermost frame was opened by a jump
+    uint32_t caller;   // 0 for the first function on a stack
+};
+
+enum frame_kind {
+    FRAME_CALL,
+    FRAME_TAIL,
+    FRAME_BINDER,  // the dynamic linker, resolving a stub before it jumps to the real callee
+    FRAME_RAISED,  // its function moved the stack pointer above its return address, so any return is its own
+};
+
+struct frame {
+    uint64_t sp;         // at entry, so the address of the return address
+    uint64_t opened_in;  // a generation of stack_writes.h; 0 if it may use what was written before
+    struct edge *edge;
+    union {
+        uint64_t outer_tail_sp;  // what to restore in the edge, for FRAME_TAIL
+        struct {
+            uint32_t function, instructions;
+        } stub;  // the one being resolved, for FRAME_BINDER
+    };
+    uint32_t location;   // of the call
+    uint32_t kind : 2;   // enum frame_kind
+    uint32_t path : 30;  // of this call and those outside it, once a backtrace has needed it
+};
+
+// Where a signal found the program.
+struct interruption {
+    uint64_t sp;
+    uint64_t note;       // that was pending
+    uint64_t frame_end;  // of the signal frame
+    uint32_t location;
+};
+
+struct context {
+    struct frame *frames;  // the first is a sentinel
+    struct frame *top;     // out of date while this is the running context
+    uint32_t capacity;
+    bool is_native;   // the one that its thread began with
+    uint64_t serial;  // from 1; a context can have the memory of one that has ended
+    uint64_t base;    // the stack pointer when it began
+    uint64_t end;     // the same, or above the kernel's signal frame
+    uint64_t lowest;  // the stack pointer at its deepest; likewise out of date
+    uint64_t suspended_sp;
+    uint64_t left_in;             // the generation in which it last stopped running
+    uint64_t host_id;             // of the object that held its stack when it began
+    struct context *interrupted;  // by the signal whose handler this context runs
+    struct interruption interruption;
+};
+
+struct calls {
+    // The running context's, kept here for the hot path.
+    struct frame *top;
+    struct frame *last;
+    uint64_t lowest;
+
+    struct context *running;
+    uint64_t stub;            // the function id of the stub that ran last
+    uint64_t binding_stub;    // and of the last one that led to the dynamic linker
+    struct ranges suspended;  // coroutines, by the part of the stack that they use
+};

@@ -1,0 +1,278 @@
+#include "memq/recording/calls/write/calls.h"
+
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/calls/write/switches.h"
+#include "memq/recording/calls/write/threads.h"
+#include "memq/recording/code/stacks.h"
+#include "memq/recording/run/threads.h"
+#include "memq/recording/shadow/stack_writes.h"
+
+enum { INITIAL_FRAMES = 32 };
+
+static struct map edge_ids;  // by caller and callee
+
+void calls_init(void) {
+    ARENA_ADD_ROOT(struct calls, REGION_CALLS);
+    arena_extend(REGION_EDGES, sizeof(struct edge));
+    heap_hooks.is_call_open = calls_is_open;
+}
+
+// A function is active while one of the edges into it is.
+hot_inline void activate(struct edge *edge, struct function *callee, uint64_t clock) {
+    if (unlikely(edge->activity.depth++)) return;
+    edge->activity.since = clock;
+    if (likely(!callee->activity.depth++)) callee->activity.since = clock;
+}
+
+hot_inline void deactivate(struct edge *edge, uint64_t clock) {
+    if (unlikely(--edge->activity.depth)) return;
+    edge->activity.total += clock - edge->activity.since;
+    struct activity *callee = &edge->callee->activity;
+    if (likely(!--callee->depth)) callee->total += clock - callee->since;
+}
+
+hot_inline struct frame *push(struct edge *edge, struct function *callee, uint32_t location, uint64_t sp,
+                              uint64_t clock) {
+    struct frame *frame = ++CALLS->top;
+    frame->sp = sp;
+    frame->opened_in = ++STACK_WRITES->generation;
+    frame->edge = edge;
+    frame->location = location;
+    frame->kind = FRAME_CALL;
+    frame->path = PATH_UNKNOWN;
+    activate(edge, callee, clock);
+    return frame;
+}
+
+hot_inline void pop(uint64_t clock) {
+    struct frame *frame = CALLS->top--;
+    if (unlikely(frame->kind == FRAME_TAIL)) frame->edge->tail_sp = frame->outer_tail_sp;
+    deactivate(frame->edge, clock);
+}
+
+// The stubs on the way to a function are part of its time.
+hot_inline uint64_t start_of_call(uint64_t note, uint64_t clock) {
+    return clock - (uint8_t)(note / NOTE_STUB_INSTRUCTION);
+}
+
+static struct edge *edge_between(uint32_t caller, struct function *callee) {
+    uint64_t *id = map_at(&edge_ids, (uint64_t)caller << 32 | (callee - FUNCTIONS));
+    if (!*id)
+        *id = arena_append(REGION_EDGES, &(struct edge){.caller = caller, .callee = callee}, sizeof *EDGES);
+    return &EDGES[*id];
+}
+
+static void grow_frames(void) {
+    struct context *context = CALLS->running;
+    size_t size = context->capacity * sizeof(struct frame);
+    struct frame *frames = __builtin_memcpy(arena_allocate(2 * size), context->frames, size);
+    CALLS->top = frames + (CALLS->top - context->frames);
+    arena_release(context->frames, size);
+    context->frames = frames;
+    context->capacity *= 2;
+    CALLS->last = frames + context->capacity - 1;
+}
+
+static struct edge *edge_from(struct location *from, struct function *callee, uint64_t note) {
+    struct function **cached = from->is_jump ? &from->target : &from->callee;
+    if (*cached == callee) return from->edge;
+    struct edge *edge = edge_between(from->function, callee);
+    if (note >= NOTE_STUB_INSTRUCTION) FUNCTIONS[CALLS->stub].target = callee - FUNCTIONS;
+    if (note >= NOTE_BINDING_INSTRUCTION)
+        FUNCTIONS[CALLS->binding_stub].target = callee - FUNCTIONS;
+    else if (from != LOCATIONS)
+        *cached = callee, from->edge = edge;
+    return edge;
+}
+
+// A chain of tail calls can be endless, so it keeps one frame per edge.
+hot_inline void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
+    if (edge->tail_sp == sp && edge->activity.depth) return;
+    struct frame *frame = push(edge, edge->callee, location, sp, clock);
+    frame->kind = FRAME_TAIL;
+    frame->outer_tail_sp = edge->tail_sp;
+    edge->tail_sp = sp;
+}
+
+static void push_binder(struct edge *edge, uint32_t location, uint64_t sp, uint64_t note, uint64_t clock) {
+    struct frame *frame = push(edge, edge->callee, location, sp, clock);
+    frame->kind = FRAME_BINDER;
+    frame->stub.function = CALLS->stub;
+    frame->stub.instructions = (uint8_t)(note / NOTE_STUB_INSTRUCTION - note / NOTE_BINDING_INSTRUCTION);
+}
+
+// The stub ran before the dynamic linker, but is the work of the callee, which therefore starts that much
+// sooner.
+static uint64_t hand_over_stub(const struct frame *binder, const struct function *callee, uint64_t clock) {
+    FUNCTIONS[binder->stub.function].target = callee - FUNCTIONS;
+    return clock - binder->stub.instructions;
+}
+
+// The dynamic loader jumps to the program on an empty stack, and is no part of its call stacks.
+static bool starts_program(const struct location *from, const struct function *callee, uint64_t sp) {
+    return from->is_jump && sp >= CALLS->running->base && CALLS->running->is_native &&
+           NOW->thread == MAIN_THREAD && FUNCTIONS[from->function].module != callee->module;
+}
+
+static __attribute__((noinline)) void enter_unusually(struct function *callee, uint64_t sp, uint64_t note,
+                                                      uint64_t clock) {
+    uint32_t location = note;
+    bool is_bound = CALLS->top->kind == FRAME_BINDER && sp > CALLS->top->sp;
+    if (is_bound) location = CALLS->top->location;
+    if (starts_program(&LOCATIONS[location], callee, sp)) {
+        calls_unwind(UINT64_MAX, clock);
+        location = 0;
+    }
+    struct location *from = &LOCATIONS[location];
+
+    bool is_loop = !location || (from->is_jump && &FUNCTIONS[from->function] == callee);
+    if (is_loop && CALLS->top != CALLS->running->frames) return;
+
+    clock = start_of_call(note, is_bound ? hand_over_stub(CALLS->top, callee, clock) : clock);
+    bool is_binding = note >= NOTE_BINDING_INSTRUCTION;
+    bool is_from_top = CALLS->top->edge && CALLS->top->edge->callee == &FUNCTIONS[from->function];
+    uint64_t return_address = sp + (is_binding ? BINDER_ARGUMENT_BYTES : 0);
+    if (is_from_top && !from->is_jump && return_address >= CALLS->top->sp)
+        calls_raise(return_address + RETURN_ADDRESS_BYTES);
+    calls_unwind(return_address + !from->is_jump, clock);
+    if (CALLS->top == CALLS->last) grow_frames();
+    struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, note);
+    edge->calls++;
+    if (is_binding)
+        push_binder(edge, location, sp, note, clock);
+    else if (from->is_jump)
+        push_tail(edge, location, sp, clock);
+    else
+        push(edge, callee, location, sp, clock);
+    if (sp - callee->prologue_bytes < CALLS->lowest) calls_deepen(sp - callee->prologue_bytes);
+}
+
+hot_inline bool has_room(const struct function *callee, uint64_t sp) {
+    return CALLS->top != CALLS->last && sp - callee->prologue_bytes >= CALLS->lowest;
+}
+
+static __attribute__((noinline)) void enter_otherwise(struct function *callee, uint64_t sp, uint64_t note,
+                                                      uint64_t clock) {
+    const struct location *from = &LOCATIONS[(uint32_t)note];
+    if (from->target != callee || sp != CALLS->top->sp || !has_room(callee, sp)) {
+        enter_unusually(callee, sp, note, clock);
+        return;
+    }
+    from->edge->calls++;
+    push_tail(from->edge, note, sp, start_of_call(note, clock));
+}
+
+void calls_enter(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock) {
+    const struct location *from = &LOCATIONS[(uint32_t)note];
+    if (unlikely(from->callee != callee || sp >= CALLS->top->sp || !has_room(callee, sp))) {
+        enter_otherwise(callee, sp, note, clock);
+        return;
+    }
+    struct edge *edge = from->edge;
+    edge->calls++;
+    push(edge, callee, note, sp, start_of_call(note, clock));
+}
+
+// The frame of the last call. Those that tail jumps opened lie on top of it, at the same stack pointer.
+static struct frame *innermost_call(void) {
+    struct frame *frame = CALLS->top;
+    while (frame->kind == FRAME_TAIL && frame[-1].sp == frame->sp) frame--;
+    return frame;
+}
+
+bool calls_raise(uint64_t sp) {
+    struct frame *call = innermost_call();
+    if (!call->location || call->kind == FRAME_BINDER || sp >= call[-1].sp) return false;
+    for (struct frame *frame = call; frame <= CALLS->top; frame++) frame->sp = sp, frame->opened_in = 0;
+    if (call->kind == FRAME_CALL) call->kind = FRAME_RAISED;
+    return true;
+}
+
+static __attribute__((noinline)) void return_unusually(uint64_t sp, uint64_t clock) {
+    if (innermost_call()->kind == FRAME_RAISED && sp <= innermost_call()[-1].sp)
+        calls_unwind(CALLS->top->sp + 1, clock);
+    else if (CALLS->top->sp == sp - RETURN_ADDRESS_BYTES)
+        calls_unwind(sp, clock);
+    else if (CALLS->top->sp < sp - RETURN_ADDRESS_BYTES)
+        switches_stack_pointer_set(CALLS->top->sp, sp, clock);
+}
+
+void calls_return(uint64_t sp, uint64_t clock) {
+    struct frame *frame = CALLS->top;
+    if (unlikely(frame->sp != sp - RETURN_ADDRESS_BYTES || frame->kind != FRAME_CALL)) {
+        return_unusually(sp, clock);
+        return;
+    }
+    CALLS->top = frame - 1;
+    deactivate(frame->edge, clock);
+}
+
+void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock,
+                            uint64_t elapsed) {
+    const struct location *from = &LOCATIONS[(uint32_t)note];
+    if (unlikely(from->callee != callee || sp >= CALLS->top->sp ||
+                 sp - callee->prologue_bytes < CALLS->lowest)) {
+        calls_enter(callee, sp, note, clock - elapsed);
+        calls_return(sp + RETURN_ADDRESS_BYTES, clock);
+        return;
+    }
+    elapsed = clock - start_of_call(note, clock - elapsed);
+    from->edge->calls++;
+    from->edge->activity.total += elapsed;
+    callee->activity.total += elapsed;
+}
+
+void calls_deepen(uint64_t sp) {
+    CALLS->lowest = sp;
+    threads_note_stack_depth(CALLS->running->base - sp);
+}
+
+void calls_begin_inside(struct function *function) {
+    push(edge_between(0, function), function, 0, UINT64_MAX, NOW->clock);  // It never returns.
+}
+
+void calls_close_innermost(uint64_t clock) { pop(clock); }
+
+void calls_unwind(uint64_t sp, uint64_t clock) {
+    while (CALLS->top->sp < sp) pop(clock);
+}
+
+void calls_switch(struct context *context, uint64_t clock) {
+    struct context *old = CALLS->running;
+    if (old == context) return;
+    if (old) {
+        old->top = CALLS->top;
+        old->lowest = CALLS->lowest;
+        old->left_in = ++STACK_WRITES->generation;
+        for (struct frame *frame = old->top; frame > old->frames; frame--) deactivate(frame->edge, clock);
+    }
+    CALLS->running = context;
+    if (!context) return;
+    for (struct frame *frame = context->top; frame > context->frames; frame--)
+        activate(frame->edge, frame->edge->callee, clock);
+    CALLS->top = context->top;
+    CALLS->last = context->frames + context->capacity - 1;
+    CALLS->lowest = context->lowest;
+}
+
+void context_renew(struct context *context) {
+    static uint64_t latest;
+    context->serial = ++latest;
+}
+
+struct context *context_create(uint64_t sp) {
+    struct context *context = arena_allocate(sizeof *context);
+    context_renew(context);
+    context->capacity = INITIAL_FRAMES;
+    context->top = context->frames = arena_allocate(INITIAL_FRAMES * sizeof(struct frame));
+    context->top->sp = UINT64_MAX;
+    context->base = context->end = context->lowest = sp;
+    return context;
+}
+
+void context_destroy(struct context *context) {
+    arena_release(context->frames, context->capacity * sizeof(struct frame));
+    arena_release(context, sizeof *context);
+}

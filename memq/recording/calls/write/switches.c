@@ -1,0 +1,167 @@
+#include "memq/recording/calls/write/switches.h"
+
+#include "memq/arch/arch.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/arena/write/ranges.h"
+#include "memq/recording/calls/write/calls.h"
+#include "memq/recording/heap/address_map.h"
+#include "memq/recording/heap/write/address_map.h"
+#include "memq/recording/shadow/write/shadow.h"
+
+enum {
+    // A switch pushes and pops a few registers, so a stack is resumed near where it was left, not at it.
+    SWITCH_SLACK = 256,
+    // An unwinding lands where a call was made, give or take its arguments. Further off, it is a
+    // coroutine's stack that lies inside a frame.
+    LANDING_SLACK = 2048,
+};
+
+// Of the calls from `top` outwards, the outermost that lies below `sp`. The first must.
+static const struct frame *call_below(const struct frame *top, uint64_t sp) {
+    while (top[-1].sp < sp) top--;
+    return top;
+}
+
+// How far `sp` lies above the place of one of the calls from `top` outwards.
+static uint64_t distance_from_a_call(const struct frame *top, uint64_t sp) {
+    if (sp <= top->sp) return 0;
+    uint64_t distance = sp - call_below(top, sp)->sp;
+    return distance - min_u64(distance, RETURN_ADDRESS_BYTES);
+}
+
+static bool holds(const struct context *context, uint64_t low, uint64_t sp) {
+    return sp + SWITCH_SLACK >= low && sp <= context->base + SWITCH_SLACK;
+}
+
+static void suspend_running(uint64_t sp) {
+    CALLS->running->suspended_sp = sp;
+    uint64_t start = min_u64(sp, CALLS->running->base) - SWITCH_SLACK;
+    struct range *stale = ranges_floor(&CALLS->suspended, start);
+    if (stale && stale->start == start) {
+        switches_abandon((struct context *)stale->value);
+        ranges_remove(&CALLS->suspended, start);
+    }
+    ranges_insert(&CALLS->suspended, start, CALLS->running->base + SWITCH_SLACK, (uint64_t)CALLS->running);
+}
+
+static struct context *take_suspended(uint64_t sp) {
+    struct range *range = ranges_floor(&CALLS->suspended, sp);
+    if (!range || sp > range->end) return NULL;
+    struct context *context = (struct context *)range->value;
+    if (distance_from_a_call(context->top, sp) > LANDING_SLACK) return NULL;
+    ranges_remove(&CALLS->suspended, range->start);
+    return context;
+}
+
+// What a stack held is out of the program's reach once the stack is out of use.
+static void retire_stack(const struct context *context) {
+    const struct object *host = address_map_with_id(context->host_id, context->base - 1);
+    if (!host) return;
+    ranges_paint(&STACK_WRITES->retired, max_u64(context->lowest - STACK_RED_ZONE, object_address(host)),
+                 min_u64(context->end, host->end), context->left_in);
+}
+
+static void leave_handler(uint64_t clock) {
+    struct context *handler = CALLS->running;
+    calls_switch(handler->interrupted, clock);
+    retire_stack(handler);
+    context_destroy(handler);
+}
+
+// As siglongjmp does.
+static bool leave_handlers_for(uint64_t sp, uint64_t clock) {
+    const struct context *handler = CALLS->running;
+    while (handler->interrupted && !holds(handler->interrupted, handler->interruption.sp, sp))
+        handler = handler->interrupted;
+    const struct context *target = handler->interrupted;
+    while (target && CALLS->running != target) leave_handler(clock);
+    return target;
+}
+
+static struct context *begin_stack(uint64_t sp) {
+    struct context *context = context_create(sp);
+    context->host_id = address_map_note_stack(sp);
+    return context;
+}
+
+void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
+    uint64_t frame_end = min_u64(CALLS->top->sp, CALLS->running->base + SWITCH_SLACK);
+    if (sp <= frame_end && sp + SWITCH_SLACK >= old_sp) return;
+
+    bool is_above = CALLS->top->sp < sp && sp <= CALLS->running->base + SWITCH_SLACK;
+    uint64_t distance = is_above ? distance_from_a_call(CALLS->top, sp) : UINT64_MAX;
+    if (distance && !leave_handlers_for(sp, clock)) {
+        struct context *next = take_suspended(sp);
+        // A frame of variable size may be set up through another register.
+        bool grows_frame =
+            sp < old_sp && CALLS->running->is_native && address_map_is_thread_stack(sp, old_sp);
+        if (!next && !grows_frame && distance > LANDING_SLACK) next = begin_stack(sp);
+        if (next) {
+            suspend_running(old_sp);
+            calls_switch(next, clock);
+            // Back at its base, the stack serves a new coroutine.
+            if (!next->is_native && sp >= next->base) {
+                calls_unwind(UINT64_MAX, clock);
+                retire_stack(next);
+                CALLS->lowest = next->base;
+                context_renew(next);
+                next->host_id = address_map_note_stack(sp);
+            }
+        } else if (sp < old_sp) {
+            CALLS->top->opened_in = 0;  // It may have gone back down to frames that a longjmp left.
+        }
+    }
+    calls_unwind(sp, clock);
+}
+
+void switches_stack_pointer_moved(uint64_t old_sp, uint64_t sp, uint64_t clock) {
+    const struct frame *top = CALLS->top;
+    bool stays_near = top->sp < sp && sp - top->sp <= LANDING_SLACK;
+    if (!stays_near || !calls_raise(sp)) switches_stack_pointer_set(old_sp, sp, clock);
+}
+
+bool switches_stack_is_unused(void) {
+    const struct context *context = CALLS->running;
+    return CALLS->top == context->frames && !context->is_native && !context->interrupted;
+}
+
+void switches_landed_in(const struct function *function, uint64_t sp, uint64_t clock) {
+    const struct range *range = ranges_floor(&CALLS->suspended, sp);
+    if (!range || sp > range->end) return;
+    struct context *unused = CALLS->running, *context = (struct context *)range->value;
+    if (sp <= context->top->sp) return;
+    const struct edge *open = call_below(context->top, sp)[-1].edge;
+    if (!open || open->callee != function) return;
+    ranges_remove(&CALLS->suspended, range->start);
+    calls_switch(context, clock);
+    context_destroy(unused);
+    calls_unwind(sp, clock);
+}
+
+void switches_signal_delivered(struct interruption interruption, uint64_t sp) {
+    struct context *handler = begin_stack(sp);
+    handler->interrupted = CALLS->running;
+    handler->interruption = interruption;
+    handler->end = interruption.frame_end;
+    calls_switch(handler, NOW->clock);
+    stack_writes_stamp(sp, handler->end - sp);
+}
+
+uint64_t switches_signal_returned(uint64_t sp) {
+    const struct context *handler = CALLS->running;
+    if (!handler->interrupted) return 0;
+    struct interruption interruption = handler->interruption;
+    leave_handler(NOW->clock);
+    if (sp == interruption.sp) return interruption.note;
+    switches_stack_pointer_set(interruption.sp, sp, NOW->clock);  // The handler changed its ucontext.
+    return 0;
+}
+
+void switches_abandon(struct context *context) {
+    while (context) {
+        struct context *interrupted = context->interrupted;
+        retire_stack(context);
+        context_destroy(context);
+        context = interrupted;
+    }
+}

@@ -1,0 +1,98 @@
+#include "memq/recording/heap/write/growth.h"
+
+#include "memq/recording/code/stacks.h"
+#include "memq/recording/heap/write/objects.h"
+#include "memq/recording/heap/write/sites.h"
+#include "memq/recording/run/threads.h"
+
+static uint64_t successor_id;  // of the latest block that a container moved to
+
+// Points the whole chain at `first`, which keeps chains short.
+static void link_chain(uint32_t id, uint32_t first) {
+    while (id && id != first) {
+        uint32_t next = SITES[id].relative;
+        SITES[id].relative = first;
+        id = next;
+    }
+}
+
+void growth_join_families(uint32_t one, uint32_t other) {
+    uint32_t first = min_u64(sites_family(one), sites_family(other));
+    link_chain(one, first);
+    link_chain(other, first);
+}
+
+// Whether one piece of code made both blocks and is now freeing the old one, though for different callers:
+// the stacks agree up to a call that is still open.
+static bool is_same_grower(const struct stack *old, const struct stack *new) {
+    uint32_t limit = min_u64(min_u64(old->depth, new->depth), STACK_EXACT_DEPTH), depth = 0;
+    while (depth < limit && old->locations[depth] == new->locations[depth]) depth++;
+    if (depth == limit || depth < 2) return depth == limit;
+    return heap_hooks.is_call_open && heap_hooks.is_call_open(new->locations[depth]);
+}
+
+static void flushed_counts(struct object *object, struct counts *counts) {
+    object_flush_accesses(object);
+    object_counts(object, counts);
+}
+
+static bool has_taken_over(struct object *successor, const struct object_record *old) {
+    if (successor->id < old->id) return false;
+    struct counts counts;
+    flushed_counts(successor, &counts);
+    return 2 * counts.bytes[WRITE] >= old->size &&
+           (successor->origin == old->origin ||
+            is_same_grower(&STACKS[SITES[old->origin].stack], &STACKS[SITES[successor->origin].stack]));
+}
+
+hot_inline bool is_larger_twin(const struct object *object, const struct object_record *old) {
+    return object->end && object->size > old->size && is_site(object->origin) &&
+           SITES[object->origin].first_twin == SITES[old->origin].first_twin;
+}
+
+// The larger block to which a container has just moved from `old`, or NULL. That is its thread's latest
+// block, unless the elements allocated as they were put there. Then only a doubling is evidence enough.
+hot_inline const struct object *successor_of(const struct object_record *old, struct object *latest,
+                                             struct site *first_twin) {
+    struct object *twin = &OBJECTS[first_twin->latest_slot];
+    first_twin->latest_slot = SLOT_NONE;
+    if (2 * old->counts.bytes[READ] < old->size) return NULL;
+    if (unlikely(is_larger_twin(latest, old)) && has_taken_over(latest, old)) return latest;
+    bool has_doubled = twin->size == 2 * old->size && is_larger_twin(twin, old);
+    return unlikely(has_doubled) && has_taken_over(twin, old) ? twin : NULL;
+}
+
+static void note_growth(const struct object_record *old, const struct object *successor) {
+    struct site *site = &SITES[successor->origin];
+    successor_id = successor->id;
+    site->container_growths++;
+    site->container_copied_bytes += old->size;
+    if (successor->id <= HEAP->peak_object_id) SITES[old->origin].outgrown_at_peak += old->size;
+    if (successor->origin != old->origin) growth_join_families(old->origin, successor->origin);
+}
+
+static void note_doubling(const struct object_record *old, struct object *doubled) {
+    if (!doubled->end || doubled->id < old->id || !is_site(doubled->origin)) return;
+    if (doubled->id == successor_id) return;
+    struct site *site = &SITES[doubled->origin];
+    struct counts counts;
+    flushed_counts(doubled, &counts);
+    if (2 * min_u64(old->counts.bytes[READ], counts.bytes[WRITE]) < old->size) return;
+    successor_id = doubled->id;
+    site_catch_up_with_peak(site);
+    site->doublings.count++;
+    site->doublings.bytes += old->size;
+    site->doublings.from = old->origin;
+    if (doubled->id <= HEAP->peak_object_id) site->doublings.bytes_at_peak += old->size;
+}
+
+bool growth_note_free(struct heap_event event, const struct object_record *record) {
+    struct object *latest = &OBJECTS[THREADS[event.thread].latest_slot];
+    const struct object *successor = successor_of(record, latest, &SITES[SITES[record->origin].first_twin]);
+    if (unlikely(successor)) {
+        note_growth(record, successor);
+        return true;
+    }
+    if (unlikely(latest->size - 2 * record->size < record->size / 8 + 1)) note_doubling(record, latest);
+    return false;
+}

@@ -1,0 +1,84 @@
+// What the recorder and the server know of the run itself: its settings, its state, and the gate at which the
+// server holds the program.
+#pragma once
+
+#include "memq/recording/arena/arena.h"
+#include "memq/recording/run/ancestry.h"
+
+#define RUN ROOT(struct run, REGION_RUN)
+#define GATE (&RUN->gate)
+
+// Each word is a futex. The recorder sets `busy`, then reads the other two; the server sets `held`, then
+// reads `busy`. So at least one of them sees the other, and the arena is never read in mid-update.
+struct gate {
+    uint32_t busy;      // the recorder is changing the arena
+    uint32_t held;      // the server is reading it
+    uint32_t paused;    // the program stays stopped until someone clears this
+    uint32_t is_left;   // the server stopped while it held this arena, and the recorder went on in a copy
+    uint32_t pulse;     // the server counts this up twice a second, to show that it runs
+    uint64_t passages;  // how often the recorder came through: while this stands still, so does the arena
+};
+
+enum run_state { RUN_RUNNING, RUN_EXITED, RUN_SIGNALLED, RUN_KILLED, RUN_EXEC };
+
+// Things that limit a profile and that only the recorder can know.
+enum run_notice {
+    NOTICE_ARENA_FULL = 1 << 0,
+    NOTICE_PHASES_CAPPED = 1 << 1,
+    NOTICE_NAMES_CAPPED = 1 << 2,
+    NOTICE_FORKED = 1 << 3,
+    NOTICE_BAD_FREE = 1 << 4,
+    NOTICE_COUNTING_WAS_OFF = 1 << 5,
+    NOTICE_PAUSE_PENDING = 1 << 6,  // --pause-at names a function that has not run
+    NOTICE_MODULE_MISSED = 1 << 7,
+    NOTICE_REALLOC_SIZES_BUCKETED = 1 << 8,
+    NOTICE_STATES_CAPPED = 1 << 9,
+    NOTICE_CHILDREN = 1 << 10,  // this and the next: with and without --trace-children=yes
+    NOTICE_CHILDREN_UNTRACED = 1 << 11,
+    NOTICE_STACK_GUESSED = 1 << 12,
+};
+
+enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };
+
+struct run_settings {
+    const char *profile_path;          // absolute; the server adds a suffix if the name is taken
+    const char *socket_path;           // or NULL
+    const char *extra_debuginfo_path;  // absolute, or NULL
+    const char *pause_function;
+    const char **allocator_patterns;
+    uint32_t allocator_pattern_count;
+    uint32_t analyses;     // a bit for each that is on
+    uint32_t stack_limit;  // calls kept of a stack, or 0 for all
+    uint32_t saved_extras;
+    uint32_t save_every_seconds;
+    uint64_t tree_started_ns;  // when the first process of this tree began, by the wall clock
+    bool is_first;             // this is that process
+};
+
+struct run {
+    struct gate gate;
+    struct run_settings settings;
+    const char *command;
+    int pid, parent_pid;
+    enum run_state state;  // RUN_EXEC from just before the system call, until it fails
+    int exit_code, signal;
+    uint32_t notices;
+    uint32_t children;
+    uint64_t started_ns;  // by the monotonic clock
+    struct inheritance {
+        uint64_t instructions, allocs, bytes;
+    } inherited;  // from the parent, at the fork
+    struct ancestry ancestry;
+    uint64_t brk_start, brk_end;
+    void *analysis_states[ANALYSIS_COUNT];  // of each that is on
+};
+
+// Tells a run from all others, those with the same pid too. A child keeps its parent's `started_ns`.
+static inline uint64_t run_identity(void) {
+    return hash_mix(hash_mix(hash_mix(0, RUN->started_ns), RUN->pid), RUN->inherited.instructions) >> 1;
+}
+
+static inline bool analysis_is_on(enum analysis analysis) { return RUN->settings.analyses >> analysis & 1; }
+
+// The root of an analysis's state, which its `init` allocates in the arena.
+#define ANALYSIS_STATE(name) ((struct name##_state *)RUN->analysis_states[ANALYSIS_##name])

@@ -1,0 +1,67 @@
+// What an analysis adds to the tool: it defines NAME_hooks. Every hook is optional, runs inside the gate, and
+// is called only while the analysis is on, so one that is off costs nothing.
+#pragma once
+
+#include "memq/recording/accesses/write/record.h"
+#include "memq/tool/valgrind/valgrind.h"
+
+struct translation;
+struct finding;
+
+struct analysis_hooks {
+    // These two are called whether it is on or not.
+    Bool (*parse_option)(const HChar *argument);
+    const HChar *usage;
+
+    // A word for --pause-at that turns it on, at whose event it then pauses; or NULL.
+    const HChar *pause_event;
+
+    // When --collect names it, while Valgrind still reads its options.
+    void (*on_chosen)(void);
+
+    // Returns its state. The profile exists, and the program has not started.
+    void *(*init)(void);
+
+    // Each adds code to the translation. The first comes before the instruction at `index` of `block`.
+    void (*instrument_instruction)(struct translation *translation, uint32_t block, unsigned index);
+    // Before the default mode records a dynamic or guarded access. For a dynamic one it may return a handler
+    // to call instead, which only one analysis can do.
+    access_handler *(*check_access)(struct translation *translation, uint32_t point,
+                                    const struct finding *finding);
+    // After an access, of any kind of point, and after the default mode has recorded it.
+    void (*instrument_access)(struct translation *translation, uint32_t point, const struct finding *finding);
+    // Before a conditional exit, or with NULL, before the jump that ends the superblock. `block` ends there.
+    void (*instrument_exit)(struct translation *translation, uint32_t block, const IRStmt *exit);
+
+    // Before a system call, for all of each buffer that the kernel may access. `parameter` is Valgrind's
+    // name.
+    void (*check_kernel_buffer)(const HChar *parameter, uint64_t address, uint64_t size,
+                                enum direction direction, uint32_t location);
+    // Before the default mode records the kernel's access to a buffer.
+    void (*on_kernel_access)(uint64_t address, uint64_t size, uint32_t point);
+
+    // Before a thread goes on with the program's code, which it leaves for each system call and request.
+    void (*on_resume)(void);
+    // When it has left it, or pauses in the middle of it.
+    void (*on_suspend)(void);
+    // After a module has been mapped or unmapped.
+    void (*on_module)(uint32_t module, bool is_loaded);
+    // After MEMQ_TYPE has changed a site's type.
+    void (*on_site_typed)(uint32_t site);
+};
+
+// Those that are on. Ends with NULL.
+extern const struct analysis_hooks *analyses_on[ANALYSIS_COUNT + 1];
+
+#define ANALYSES_CALL(hook, ...)                                                                             \
+    for (const struct analysis_hooks **each_ = analyses_on; *each_; each_++)                                 \
+        if ((*each_)->hook) (*each_)->hook(__VA_ARGS__)
+
+// --collect, and the analyses' own options.
+Bool analyses_parse_option(const HChar *argument);
+void analyses_print_usage(void);
+
+// Turns on the analysis that has this `pause_event`. False if none has.
+bool analyses_choose_by_event(const HChar *event);
+
+void analyses_init(void);

@@ -1,0 +1,229 @@
+#include "memq/tool/code/modules.h"
+
+#include "memq/arch/arch.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/arena/write/ranges.h"
+#include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/recording/heap/address_map.h"
+#include "memq/recording/heap/write/mappings.h"
+#include "memq/recording/heap/write/objects.h"
+#include "memq/recording/run/run.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/tool/code/interception.h"
+#include "memq/tool/process/link.h"
+#include "memq/tool/valgrind/core_private.h"
+
+// What the tool keeps of a module, beside its record in the arena.
+struct loaded {
+    struct link_module *layout;  // NULL if the server could not read the file
+    uint32_t *functions;         // ids, by the module's own index; 0 until needed
+    uint64_t address, offset;    // of the mapping that announced it
+    bool has_allocator;
+};
+
+static XArray *loaded_by_id;
+static struct ranges code, spans;  // of the modules now mapped, with their ids
+static struct ranges anonymous;    // functions, from their entry to the end of their mapping
+static struct map stubs;
+
+static struct loaded *loaded_module(uint32_t id) { return VG_(indexXA)(loaded_by_id, id); }
+
+static struct file_identity identify(int fd) {
+    struct vg_stat status = {0};
+    VG_(fstat)(fd, &status);
+    return (struct file_identity){status.dev, status.ino, status.size,
+                                  nanoseconds(status.mtime, status.mtime_nsec)};
+}
+
+static uint32_t find_module(struct file_identity identity, uint64_t address, uint64_t offset) {
+    for (uint32_t id = MODULE_COUNT - 1; id; id--)
+        if (loaded_module(id)->address == address && loaded_module(id)->offset == offset &&
+            is_same_file(MODULES[id].identity, identity))
+            return id;
+    return 0;
+}
+
+static void set_bounds(struct module *module, const struct link_module *layout) {
+    module->bias = layout->bias;
+    module->server_pid = layout->server_pid;
+    module->server_fd = layout->server_fd;
+    module->start = UINT64_MAX;
+    for (const struct link_segment *segment = layout->segments;
+         segment < layout->segments + layout->segment_count; segment++) {
+        module->start = min_u64(module->start, round_down(segment->start + layout->bias, VKI_PAGE_SIZE));
+        module->end =
+            max_u64(module->end, round_up(segment->start + segment->size + layout->bias, VKI_PAGE_SIZE));
+    }
+}
+
+static uint32_t add_module(int fd, const HChar *path, struct module *module, uint64_t address,
+                           uint64_t offset) {
+    struct link_request request = {.verb = LINK_LOAD,
+                                   .size = VG_(strlen)(path),
+                                   .subject = MODULE_COUNT,
+                                   .address = address,
+                                   .offset = offset};
+    struct link_reply reply = link_ask(request, path, fd);
+    if (!reply.body) RUN->notices |= NOTICE_MODULE_MISSED;
+    if (!reply.body || !reply.succeeded) {
+        VG_(free)(reply.body);
+        return 0;
+    }
+    struct loaded loaded = {.layout = reply.body, .address = address, .offset = offset};
+    loaded.functions =
+        VG_(calloc)("memq.modules", loaded.layout->function_count + 1, sizeof *loaded.functions);
+    VG_(addToXA)(loaded_by_id, &loaded);
+    module->path = arena_text(path, request.size);
+    set_bounds(module, loaded.layout);
+    return arena_append(REGION_MODULES, module, sizeof *module);
+}
+
+static void add_segments(uint32_t id, bool has_data) {
+    const struct link_module *layout = loaded_module(id)->layout;
+    ranges_paint(&spans, MODULES[id].start, MODULES[id].end, id);
+    for (const struct link_segment *segment = layout->segments;
+         segment < layout->segments + layout->segment_count; segment++) {
+        uint64_t start = segment->start + layout->bias;
+        if (segment->is_executable) ranges_paint(&code, start, start + segment->size, id);
+        if (has_data && segment->size)
+            object_annex(mappings_add_segment(event_now(), start, segment->size))->name = MODULES[id].path;
+    }
+    if (has_data) ANALYSES_CALL(on_module, id, true);
+}
+
+static void add_allocators(struct loaded *loaded) {
+    const struct link_module *layout = loaded->layout;
+    for (const struct link_range *range = layout->ranges; range < layout->ranges + layout->range_count;
+         range++) {
+        if (range->allocator.id) interception_add(range->allocator, range->start + layout->bias);
+        loaded->has_allocator |= range->allocator.id;
+    }
+}
+
+void modules_load(int fd, const HChar *path, uint64_t address, uint64_t offset, bool has_data) {
+    if (!loaded_by_id) {
+        loaded_by_id = VG_(newXA)(VG_(malloc), "memq.modules", VG_(free), sizeof(struct loaded));
+        VG_(addToXA)(loaded_by_id, &(struct loaded){0});
+    }
+    struct module module = {.identity = identify(fd)};
+    const struct range *known = ranges_find(&spans, address);
+    if (known && is_same_file(MODULES[known->value].identity, module.identity)) return;
+    uint32_t id = find_module(module.identity, address, offset);
+    if (!id) id = add_module(fd, path, &module, address, offset);
+    if (!id) return;
+    add_segments(id, has_data);
+    add_allocators(loaded_module(id));
+}
+
+void modules_unload(uint64_t start, uint64_t end) {
+    for (const struct range *range; (range = ranges_ceiling(&anonymous, start)) && range->start < end;)
+        ranges_remove(&anonymous, range->start);
+    for (const struct range *range; (range = ranges_ceiling(&code, start)) && range->end <= end;) {
+        uint32_t id = range->value;
+        ranges_remove(&code, range->start);
+        ranges_erase(&spans, MODULES[id].start, MODULES[id].end);
+        ANALYSES_CALL(on_module, id, false);
+        // Valgrind files the translation of a replaced function under its stub, and would keep it.
+        if (loaded_module(id)->has_allocator) core_outdate_translations();
+        VG_(free)(link_ask((struct link_request){.verb = LINK_UNLOAD, .subject = id}, NULL, -1).body);
+    }
+}
+
+static const struct link_range *range_at(const struct link_module *layout, uint64_t address) {
+    uint32_t low = 0, high = layout->range_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (layout->ranges[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < layout->range_count && layout->ranges[low].start <= address ? &layout->ranges[low] : NULL;
+}
+
+struct allocator_role modules_role_at(uint64_t address) {
+    const struct range *mapped = ranges_find(&code, address);
+    const struct loaded *loaded = mapped ? loaded_module(mapped->value) : NULL;
+    if (!loaded || !loaded->has_allocator) return (struct allocator_role){0};
+    const struct link_range *range = range_at(loaded->layout, address - loaded->layout->bias);
+    return range && range->start + loaded->layout->bias == address ? range->allocator
+                                                                   : (struct allocator_role){0};
+}
+
+static struct code_place described_at(uint64_t address, uint32_t adopter) {
+    const struct range *mapped = ranges_find(&code, address);
+    const struct loaded *loaded = mapped ? loaded_module(mapped->value) : NULL;
+    const struct link_range *range = loaded ? range_at(loaded->layout, address - loaded->layout->bias) : NULL;
+    if (!range) return (struct code_place){0};
+
+    uint64_t bias = loaded->layout->bias;
+    struct code_place place = {
+        .end = range->end + bias, .is_described = true, .is_stub = range->kind == RANGE_STUB};
+    if (place.is_stub) return place;
+    uint32_t *id = &loaded->functions[range->function];
+    if (!*id && range->kind == RANGE_ORPHAN_PART && FUNCTIONS[adopter].module == mapped->value) *id = adopter;
+    if (!*id)
+        *id = code_add_function(&(struct function){.address = range->entry + bias,
+                                                   .module = mapped->value,
+                                                   .index = range->function,
+                                                   .allocator = modules_role_at(range->entry + bias)});
+    place.function = *id;
+    place.is_entry = range->kind == RANGE_ENTRY && address == range->start + bias;
+    place.is_orphan = range->kind == RANGE_ORPHAN_PART && FUNCTIONS[*id].index == range->function;
+    place.pauses = range->pauses && place.is_entry;
+    return place;
+}
+
+static struct code_place anonymous_at(uint64_t address) {
+    const struct range *range = ranges_find(&anonymous, address);
+    if (!range) return (struct code_place){0};
+    const struct range *next = ranges_ceiling(&anonymous, address + 1);
+    return (struct code_place){.function = range->value,
+                               .end = next ? min_u64(next->start, range->end) : range->end,
+                               .is_entry = range->start == address};
+}
+
+struct code_place modules_code_at(uint64_t address, bool is_called) {
+    struct code_place place = described_at(address, 0);
+    // Code with neither symbols nor unwind tables is one range, which calls enter in many places.
+    place.is_entry |= is_called && place.function;
+    if (place.is_described) return place;
+    place = anonymous_at(address);
+    if (place.is_entry || (place.function && !is_called)) return place;
+
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    const struct object *holder = address_map_innermost(address);
+    uint64_t start = holder ? object_address(holder) : segment ? segment->start : address;
+    uint64_t end = holder ? holder->end : segment ? segment->end + 1 : address;
+    uint32_t id = code_add_function(
+        &(struct function){.kind = FUNCTION_ANONYMOUS, .address = address, .mapping = start});
+    ranges_insert(&anonymous, address, max_u64(end, address + 1), id);
+    return anonymous_at(address);
+}
+
+struct code_place modules_target_at(uint64_t address, uint32_t function) {
+    struct code_place place = described_at(address, function);
+    return place.is_described ? place : anonymous_at(address);
+}
+
+uint32_t modules_stub_at(uint64_t address) {
+    uint32_t module = ranges_find(&code, address)->value;
+    uint64_t *id = map_at(&stubs, module * USER_ADDRESS_LIMIT + address);
+    if (!*id)
+        *id = code_add_function(
+            &(struct function){.kind = FUNCTION_STUB, .address = address, .module = module});
+    return *id;
+}
+
+static const struct link_module *layout_of(uint32_t function) {
+    uint32_t module = FUNCTIONS[function].module;
+    return module ? loaded_module(module)->layout : NULL;
+}
+
+bool modules_is_runtime(uint32_t function) { return layout_of(function) && layout_of(function)->is_runtime; }
+
+bool modules_is_loader(uint32_t function) { return layout_of(function) && layout_of(function)->is_loader; }
+
+bool modules_spans(uint64_t address) { return ranges_find(&spans, address); }

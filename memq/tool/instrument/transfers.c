@@ -1,0 +1,206 @@
+#include "memq/tool/instrument/transfers.h"
+
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/calls/write/calls.h"
+#include "memq/recording/calls/write/switches.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/recording/run/run.h"
+#include "memq/tool/instrument/allocators.h"
+#include "memq/tool/process/gate.h"
+
+static uint32_t here(const struct translation *translation, bool is_jump) {
+    return code_location(translation->address, translation->place.function, is_jump);
+}
+
+static void emit_enter(struct translation *translation, IRExpr *guard, uint32_t function, IRExpr *note) {
+    IR_CALL(translation->out, guard, calls_enter, ir_pointer(&FUNCTIONS[function]),
+            translation_sp(translation), note, translation_clock(translation));
+    translation->generation = NULL;
+}
+
+static void set_note(struct translation *translation, uint64_t note) {
+    ir_set_slot(translation->out, SLOT_NOTE, ir_constant(note));
+}
+
+static void pause_once(uint64_t clock) {
+    if (!(RUN->notices & NOTICE_PAUSE_PENDING)) return;
+    RUN->notices &= ~NOTICE_PAUSE_PENDING;
+    NOW->clock = clock;
+    guest_publish_registers(VG_(get_running_tid)());
+    HChar where[256];
+    VG_(snprintf)(where, sizeof where, "at %s", RUN->settings.pause_function);
+    gate_pause(where);
+}
+
+// Where the jump through the stub's slot leads just now, or 0.
+static uint64_t destination_of_stub(const struct translation *translation) {
+    for (int i = 0; i < translation->in->stmts_used; i++) {
+        const IRExpr *address = translation->survey.findings[i].address;
+        uint64_t slot = address && address->tag == Iex_Const ? address->Iex.Const.con->Ico.U64 : 0;
+        if (slot && VG_(am_is_valid_for_client)(slot, sizeof slot, VKI_PROT_READ))
+            return *(const uint64_t *)slot;
+    }
+    return 0;
+}
+
+// When a program that is not position-independent takes a function's address, its own stub stands for that
+// function, and the libraries' stubs lead to it. A call tells only the last stub its target.
+static uint32_t plain_stub(const struct translation *translation) {
+    uint32_t stub = modules_stub_at(translation->address);
+    uint64_t destination = destination_of_stub(translation);
+    struct code_place next = modules_target_at(destination, 0);
+    if (next.is_stub && next.end != translation->place.end)
+        FUNCTIONS[stub].target = modules_stub_at(destination);
+    return stub;
+}
+
+// The stubs that lead to the dynamic linker push their arguments for it. They share one record.
+static uint32_t stub_function(const struct translation *translation) {
+    struct calls *calls = CALLS;
+    if (!translation->survey.has_store) return plain_stub(translation);
+    if (!calls->binding_stub) calls->binding_stub = modules_stub_at(translation->address);
+    return calls->binding_stub;
+}
+
+// An analysis may look at the frames in the middle of a function.
+static bool is_leaf(const struct translation *translation) {
+    const struct code_place *place = &translation->place;
+    return translation->survey.is_whole_call && !translation->survey.has_variable_drop &&
+           translation->survey.end <= place->end && !place->pauses && !RUN->settings.analyses;
+}
+
+void transfers_begin(struct translation *translation, uint64_t address) {
+    uint32_t note = guest_slot(translation->tid, SLOT_NOTE);
+    struct code_place *place = &translation->place;
+    translation->address = address;
+    *place = modules_code_at(address, note && !LOCATIONS[note].is_jump);
+    if (place->is_stub) place->function = stub_function(translation);
+    if (!place->is_entry) return;
+
+    bool is_allocator = FUNCTIONS[place->function].allocator.id;
+    translation->has_entry = true;
+    FUNCTIONS[place->function].prologue_bytes = translation->survey.stack_drop;
+    if (is_leaf(translation) && !is_allocator) {
+        translation->leaf_sp = translation_sp(translation);
+        return;
+    }
+    emit_enter(translation, NULL, place->function, ir_slot(translation->out, SLOT_NOTE));
+    set_note(translation, 0);
+    if (place->pauses) IR_CALL(translation->out, NULL, pause_once, translation_clock(translation));
+    const HChar *name = "";
+    VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
+    if (VG_STREQ(name, "exit"))
+        ir_call(translation->out, NULL, "exit", guest_note_exit_call, mkIRExprVec_0());
+    if (is_allocator) allocators_instrument_entry(translation);
+}
+
+void transfers_fall_through(struct translation *translation, uint64_t address) {
+    if (translation->place.is_stub) return;
+    struct code_place place = modules_code_at(address, false);
+    if (place.is_stub) return;
+    if (place.function != translation->place.function)
+        emit_enter(translation, NULL, place.function, ir_constant(here(translation, true)));
+    translation->place = place;
+}
+
+// Returns whether it left a note.
+static bool emit_direct(struct translation *translation, IRExpr *guard, uint64_t address, bool is_jump) {
+    const struct code_place *from = &translation->place;
+    struct code_place to = modules_target_at(address, is_jump ? from->function : 0);
+    if (from->is_stub || (is_jump && (to.function == from->function || to.is_orphan))) return false;
+    if (to.is_entry || to.is_stub || (!to.is_described && !is_jump)) {
+        set_note(translation, here(translation, is_jump));
+        return true;
+    }
+    // Nothing in the middle of a function would take a note.
+    if (to.is_described && to.function != from->function && !from->is_orphan)
+        emit_enter(translation, guard, to.function, ir_constant(here(translation, is_jump)));
+    return false;
+}
+
+// A call needs no check, since its callee's entry goes deeper still, and an entry allows for its prologue.
+static void emit_depth_check(struct translation *translation) {
+    if (!translation->has_deepened || (translation->has_entry && !translation->survey.has_variable_drop))
+        return;
+    translation->has_deepened = false;
+    IRSB *out = translation->out;
+    IRExpr *sp = translation_sp(translation);
+    IR_CALL(out, ir_binary(out, Iop_CmpLT64U, sp, ir_load(out, &CALLS->lowest)), calls_deepen, sp);
+}
+
+void transfers_side_exit(struct translation *translation, IRStmt *exit) {
+    bool left_note = false;
+    if (exit->Ist.Exit.jk == Ijk_Boring) {
+        emit_depth_check(translation);
+        left_note = emit_direct(translation, exit->Ist.Exit.guard, exit->Ist.Exit.dst->Ico.U64, true);
+    }
+    addStmtToIRSB(translation->out, exit);
+    if (left_note) set_note(translation, 0);
+}
+
+void transfers_set_stack_pointer(struct translation *translation, IRStmt *put,
+                                 const struct finding *finding) {
+    IRExpr *sp = put->Ist.Put.data;
+    if (typeOfIRExpr(translation->out->tyenv, sp) != Ity_I64) sp = NULL;
+    if (finding->may_raise_stack) emit_depth_check(translation);
+    translation->has_deepened |= finding->may_deepen_stack;
+    if (finding->switches_stack && sp) {
+        bool leaves = translation->in->next->tag != Iex_Const && translation->in->jumpkind != Ijk_Call;
+        void *follow = leaves ? switches_stack_pointer_set : switches_stack_pointer_moved;
+        IR_CALL(translation->out, NULL, follow, translation_sp(translation), sp,
+                translation_clock(translation));
+        translation->has_switched_stack = true;
+        translation->generation = NULL;
+    }
+    addStmtToIRSB(translation->out, put);
+    translation->sp = sp;
+}
+
+static void after_switch_and_jump(uint64_t target, uint64_t sp, uint64_t clock) {
+    if (!switches_stack_is_unused()) return;
+    struct code_place place = modules_target_at(target, 0);
+    if (place.function && !place.is_entry) switches_landed_in(&FUNCTIONS[place.function], sp, clock);
+}
+
+static void end_stub(struct translation *translation, unsigned instruction_count) {
+    IRSB *out = translation->out;
+    uint64_t each = NOTE_STUB_INSTRUCTION;
+    if (translation->survey.has_store)
+        each += NOTE_BINDING_INSTRUCTION;
+    else
+        ir_store(out, &CALLS->stub, ir_constant(translation->place.function));
+    IRExpr *added = ir_constant(instruction_count * each);
+    ir_set_slot(out, SLOT_NOTE, ir_binary(out, Iop_Add64, ir_slot(out, SLOT_NOTE), added));
+}
+
+void transfers_end(struct translation *translation, unsigned instruction_count) {
+    IRJumpKind kind = translation->in->jumpkind;
+    IRExpr *next = translation->in->next;
+    if (translation->has_switched_stack && kind == Ijk_Boring && next->tag != Iex_Const)
+        IR_CALL(translation->out, NULL, after_switch_and_jump, next, translation_sp(translation),
+                translation_clock(translation));
+    if (kind == Ijk_Ret) allocators_instrument_return(translation);
+    if (translation->place.is_stub) {
+        end_stub(translation, instruction_count);
+    } else if (translation->leaf_sp) {
+        IR_CALL(translation->out, NULL, calls_enter_and_return,
+                ir_pointer(&FUNCTIONS[translation->place.function]), translation->leaf_sp,
+                ir_slot(translation->out, SLOT_NOTE), translation_clock(translation),
+                ir_constant(instruction_count));
+        set_note(translation, 0);
+    } else if (kind == Ijk_Ret) {
+        set_note(translation, 0);
+        IR_CALL(translation->out, NULL, calls_return, translation_sp(translation),
+                translation_clock(translation));
+    } else if (kind == Ijk_Call || kind == Ijk_Boring || kind == Ijk_NoRedir) {
+        bool is_jump = kind == Ijk_Boring;
+        if (is_jump) emit_depth_check(translation);
+        if (next->tag == Iex_Const)
+            emit_direct(translation, NULL, next->Iex.Const.con->Ico.U64, is_jump);
+        else
+            set_note(translation, here(translation, is_jump));
+    } else if (kind == Ijk_ClientReq || kind == Ijk_Sys_syscall) {
+        emit_depth_check(translation);
+        ir_set_slot(translation->out, SLOT_REQUEST, ir_constant(here(translation, false)));
+    }
+}

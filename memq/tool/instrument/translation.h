@@ -1,0 +1,39 @@
+// The state of one superblock's instrumentation, shared by the files that write it.
+#pragma once
+
+#include "memq/tool/code/modules.h"
+#include "memq/tool/instrument/survey.h"
+#include "memq/tool/valgrind/ir.h"
+
+struct translation {
+    const IRSB *in;
+    IRSB *out;
+    ThreadId tid;
+    struct survey survey;
+    uint64_t replaced;  // where the program meant to go, if Valgrind sent it to a replacement
+
+    // The instruction that is being copied.
+    uint64_t address;
+    struct code_place place;
+    bool has_entry;     // the superblock begins a function
+    bool has_deepened;  // the stack may be at its deepest yet, and nothing has checked
+    bool has_switched_stack;
+    IRExpr *leaf_sp;  // at its entry, if the superblock is all of the function
+
+    // Atoms with the present values, or NULL until they are needed.
+    IRExpr *clock;
+    IRExpr *sp;
+    IRExpr *generation;
+    IRExpr *stamp_entry;  // for the word at `stamp_offset` from the first stack pointer
+    int64_t stamp_offset;
+};
+
+static inline IRExpr *translation_clock(struct translation *translation) {
+    if (!translation->clock) translation->clock = ir_slot(translation->out, SLOT_CLOCK);
+    return translation->clock;
+}
+
+static inline IRExpr *translation_sp(struct translation *translation) {
+    if (!translation->sp) translation->sp = ir_register(translation->out, GUEST_SP);
+    return translation->sp;
+}

@@ -1,0 +1,33 @@
+// The tool's command-line options.
+#pragma once
+
+#include "memq/recording/arena/basics.h"
+#include "memq/tool/valgrind/valgrind.h"
+
+struct options {
+    uint32_t keep_freed;
+    bool pauses_at_start, pauses_at_exit;
+    const HChar *pause_event;    // of an analysis, until it has happened; or NULL
+    int status_fd, launcher_fd;  // or -1
+};
+
+extern struct options options;
+
+Bool options_parse(const HChar *argument);
+void options_print_usage(void);
+void options_print_debug_usage(void);
+
+// Whether one of Valgrind's arguments matches `pattern`. Valgrind keeps its own settings from tools.
+bool options_were_given(const HChar *pattern);
+
+// Fills the profile's settings, and prepares the options that a traced exec inherits.
+void options_publish(void);
+
+// Adds to the options that a traced exec inherits.
+void options_pass_on(const HChar *option, const HChar *value);
+
+// Absolute, with only %p and %% left in it.
+const HChar *options_profile_pattern(void);
+
+// Gives a forked child settings of its own.
+void options_publish_for_child(void);

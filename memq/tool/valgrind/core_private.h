@@ -1,0 +1,50 @@
+// The only uses of symbols that Valgrind does not offer to tools. `configure` checks that each exists.
+#pragma once
+
+#include "memq/recording/arena/basics.h"
+#include "memq/tool/valgrind/valgrind.h"
+
+// Moves a close-on-exec descriptor to where the program can neither see nor close it, if there is room.
+int core_hide_fd(int fd);
+
+// Whether --trace-children=yes was given.
+bool core_traces_children(void);
+
+// The signal that Valgrind last went to deliver, which after a death by signal is the fatal one.
+int core_last_signal(void);
+
+// As --vgdb=no does.
+void core_turn_gdbserver_off(void);
+
+// The first asks for all code to be translated again. The second does that if it was asked for, and is safe
+// only in a system call's hooks and in a client request.
+void core_outdate_translations(void);
+void core_discard_outdated_translations(void);
+
+// From now on, translations keep the registers that a fault's handler may look at up to date.
+void core_keep_faults_precise(void);
+bool core_faults_are_precise(void);
+
+// Has Valgrind read line tables and inlined calls for itself, from the files that it has yet to see.
+void core_read_source_places(void);
+
+// While this holds, the suppressions that Valgrind reads and generates are Memcheck's.
+void core_pose_as_memcheck(bool poses);
+
+// Spares a run that looks for no errors the line that says it found none.
+void core_omit_error_summary(void);
+
+// The value of --soname-synonyms, or NULL.
+const HChar *core_soname_synonyms(void);
+
+// Has the first choose where a call of `address` goes, and the second map more memory for Valgrind's
+// allocator. That one returns 0 to leave the choice of an address to Valgrind.
+void core_take_over_heap(uint64_t (*redirect)(uint64_t address),
+                         uint64_t (*map)(uint64_t size, int protection));
+
+// Maps memory for the heap at `address`, if that is free.
+bool core_map_heap(uint64_t address, uint64_t size, int protection);
+
+// Whether `statement` is one of the stores that keep loads alive through VEX's optimiser. The
+// instrumentation must drop them: they lie outside the guest state.
+bool core_is_load_anchor(const IRStmt *statement);

@@ -1,0 +1,119 @@
+#include "memq/tool/valgrind/error_manager.h"
+
+#include "memq/recording/code/code.h"
+#include "memq/recording/code/stacks.h"
+#include "memq/tool/valgrind/core_private.h"
+
+enum { MAX_DEPTH = 500 };  // of Valgrind's stacks
+
+// The `extra` of Valgrind's Error.
+struct submission {
+    const struct error_class *class;
+    const void *error;
+};
+
+static bool is_registered;
+
+static Bool recognise(const HChar *kind, Supp *entry) {
+    struct suppression *suppression = VG_(malloc)("memq.suppressions", sizeof *suppression);
+    *suppression = (struct suppression){.kind = VG_(strdup)("memq.suppressions", kind), .extra = ""};
+    VG_(set_supp_extra)(entry, suppression);
+    VG_(set_supp_kind)(entry, 0);  // Valgrind leaves it unset, and takes a negative kind for one of its own.
+    return True;                   // Each version of Memcheck adds kinds.
+}
+
+static bool parse_leak_kinds(HChar *line, unsigned *kinds) {
+    static const HChar key[] = "match-leak-kinds:";
+    HChar *end = line;
+    for (const HChar *next = line; *next; next++)
+        if (!VG_(isspace)(*next)) *end++ = *next;
+    *end = '\0';
+    return VG_STREQN(sizeof key - 1, line, key) &&
+           VG_(parse_enum_set)("definite,indirect,possible,reachable", True, line + sizeof key - 1, kinds);
+}
+
+static Bool read_extra(Int fd, HChar **line, SizeT *capacity, Int *line_number, Supp *entry) {
+    struct suppression *suppression = VG_(get_supp_extra)(entry);
+    bool is_leak = VG_STREQ(suppression->kind, "Leak"), needs_extra = VG_STREQ(suppression->kind, "Param");
+    if (is_leak) suppression->leak_kinds = ~0U;
+    if (!is_leak && !needs_extra && !VG_STREQ(suppression->kind, "FishyValue")) return True;
+    if (VG_(get_line)(fd, line, capacity, line_number)) return !needs_extra;
+    suppression->extra = VG_(strdup)("memq.suppressions", *line);
+    return !is_leak || parse_leak_kinds(*line, &suppression->leak_kinds);
+}
+
+static Bool matches(const Error *error, const Supp *entry) {
+    const struct submission *submission = VG_(get_error_extra)(error);
+    return submission->class->is_matched(submission->error, VG_(get_supp_extra)(entry));
+}
+
+static struct suppression suppression_for(const Error *error) {
+    const struct submission *submission = VG_(get_error_extra)(error);
+    return submission->class->suppression_for(submission->error);
+}
+
+static const HChar *kind_for(const Error *error) { return suppression_for(error).kind; }
+
+static SizeT extra_for(const Error *error, HChar *text, Int size) {
+    return VG_(snprintf)(text, size, "%s", suppression_for(error).extra);
+}
+
+static void print(const Error *error) {
+    const struct submission *submission = VG_(get_error_extra)(error);
+    submission->class->print(submission->error, VG_(get_error_where)(error));
+}
+
+// Valgrind neither compares nor copies the errors that it is given one at a time.
+static Bool are_equal(VgRes resolution, const Error *first, const Error *second) {
+    return (void)resolution, first == second;
+}
+static UInt extra_size(const Error *error) { return (void)error, 0; }
+static void before_printing(const Error *error) { (void)error; }
+static SizeT describe_use(const Supp *entry, HChar *text, Int size) {
+    return (void)entry, VG_(snprintf)(text, size, "%s", "");
+}
+static void note_use(const Error *error, const Supp *entry) { (void)error, (void)entry; }
+
+void error_manager_register(void) {
+    is_registered = true;
+    VG_(needs_tool_errors)
+    (are_equal, before_printing, print, True, extra_size, recognise, read_extra, matches, kind_for, extra_for,
+     describe_use, note_use);
+}
+
+// Suppressions may name inlined functions and source lines, which Valgrind then has to know.
+void error_manager_read_suppressions(void) {
+    core_read_source_places();
+    if (is_registered) return;
+    core_omit_error_summary();
+    error_manager_register();
+}
+
+ExeContext *error_manager_context(struct memcheck_stack stack) {
+    static Addr addresses[MAX_DEPTH];
+    const struct stack *own = &STACKS[stack.id];
+    UInt count = 0;
+    if (stack.innermost) addresses[count++] = stack.innermost;
+    for (uint32_t i = stack.skipped; i < own->depth && count < MAX_DEPTH; i++) {
+        const struct location *location = &LOCATIONS[own->locations[i]];
+        if (!count || !location->is_jump) addresses[count++] = location->address;
+    }
+    VG_(clo_backtrace_size) = max_u64(VG_(clo_backtrace_size), count);  // Valgrind takes no longer stack.
+    return VG_(make_ExeContext_from_StackTrace)(addresses, count);
+}
+
+static bool submit(struct submission submission, ExeContext *where, bool is_printed, bool is_counted) {
+    return VG_(unique_error)(VG_(get_running_tid)(), 0, 0, NULL, &submission, where, is_printed, False,
+                             is_counted);
+}
+
+bool error_manager_suppresses(const struct error_class *class, const void *error, ExeContext *where) {
+    return submit((struct submission){class, error}, where, false, false);
+}
+
+void error_manager_report(const struct error_class *class, const void *error, ExeContext *where,
+                          bool is_printed) {
+    core_pose_as_memcheck(true);
+    submit((struct submission){class, error}, where, is_printed, true);
+    core_pose_as_memcheck(false);
+}
