@@ -196,7 +196,8 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('container_growth realloc_growth', '*', 'Reserve its size first.'),
     ('container_growth realloc_growth', 'stream', 'A stream cannot reserve: append to a string that does.'),
     ('container_growth realloc_growth', 'buffer', 'Start at the final size, where that is cheap to find.'),
-    ('container_growth realloc_growth', 'steps', 'Start nearer the final size, or grow by a larger factor.'),
+    ('container_growth realloc_growth', 'steps',
+     'Start at the final size. To save only the copying, grow by a larger factor.'),
     ('container_growth realloc_growth', 'many',
      'Reserve each one''s size first. If that is unknown, shrinking each to fit once it is complete saves the memory.');
 

@@ -143,22 +143,24 @@ static bool is_uncontended(void *context, const void *row) {
     return !is_contended(&((const struct judged_line *)row)->verdict);
 }
 
+DERIVED_ROWS(list_contended, derived_contention, struct line_usage, lines)
 COLUMN(contended_kind, struct judged_line, carrier_kind(row->verdict.steady.leader->carrier))
 COLUMN(contended_site, struct judged_line, carrier_site(row->verdict.steady.leader->carrier))
-COLUMN(contended_name, struct judged_line, name_contended(usage(), row))
+COLUMN(contended_name, struct judged_line, name_contended(derived_contention.data, row))
+COLUMN(contended_users, struct judged_line, describe_users(derived_contention.data, row))
 COLUMN(contended_place, struct judged_line,
        picoql_integer(names.functions.items[row->verdict.steady.leader->function].bare_place))
 
 // `findings` reads this, which is therefore there, and empty, when the analysis is off.
 static const struct picoql_table contended_lines_table = {
     .name = "_contended_lines",
-    .array = list_lines,
+    .array = list_contended,
     .skip = is_uncontended,
     .columns = PICOQL_COLUMNS(CARRIER_COLUMNS(contended, "name"),
                               PICOQL_COMPUTED("place_id", PICOQL_INTEGER, contended_place, NULL),
                               PICOQL_INT_AS("threads", struct judged_line, verdict.steady.threads, NULL),
                               PICOQL_INT_AS("writes", struct judged_line, verdict.steady.writes, NULL),
-                              PICOQL_COMPUTED("users", PICOQL_TEXT, line_users, NULL)),
+                              PICOQL_COMPUTED("users", PICOQL_TEXT, contended_users, NULL)),
 };
 
 static void add_notices(struct notices *notices) {

@@ -107,6 +107,7 @@ static struct line_user sum_parts(const parts *parts, size_t *next) {
 static uint64_t sharer_key(uint32_t shared, uint32_t thread) { return (uint64_t)shared << 32 | thread; }
 
 struct sorting {
+    bool (*is_wanted)(const struct verdict *verdict);
     struct keyed *sharers, *visits;
     size_t sharer_count, visit_count;
     parts parts;
@@ -117,11 +118,12 @@ static bool sort_records(struct sorting *sorting, const struct line_usage *usage
     sorting->visits = calloc(VISIT_COUNT + 1, sizeof *sorting->visits);
     if (!sorting->sharers || !sorting->visits) return false;
     for (const struct sharer *sharer = SHARERS + 1; sharer < SHARERS + SHARER_COUNT; sharer++)
-        if (is_shared(&usage->lines.items[sharer->shared].verdict.whole))
+        if (sorting->is_wanted(&usage->lines.items[sharer->shared].verdict))
             sorting->sharers[sorting->sharer_count++] =
                 (struct keyed){sharer_key(sharer->shared, sharer->use.thread), sharer};
     for (const struct visit *visit = VISITS + 1; visit < VISITS + VISIT_COUNT; visit++)
-        if (visit->line->shared && visit->visitor.is_reused == visit->line->is_reused)
+        if (visit->line->shared && visit->visitor.is_reused == visit->line->is_reused &&
+            sorting->is_wanted(&usage->lines.items[visit->line->shared].verdict))
             sorting->visits[sorting->visit_count++] =
                 (struct keyed){sharer_key(visit->line->shared, visit->visitor.thread), visit};
     return sort_keyed(sorting->sharers, sorting->sharer_count) &&
@@ -158,13 +160,12 @@ static int compare_users(const void *first, const void *second) {
                  : compare_numbers(sharer_key(a->thread, a->offset), sharer_key(b->thread, b->offset));
 }
 
-static bool build(void *data, struct picoql_scan *scan) {
-    (void)scan;
-    struct line_usage *usage = data;
+// Every line gets its verdict, and those that are wanted their users too.
+static bool build(struct line_usage *usage, bool (*is_wanted)(const struct verdict *verdict)) {
     if (!ARRAY_EXTEND(&usage->lines, max_u64(SHARED_LINE_COUNT, 1))) return false;
     for (uint32_t id = 1; id < SHARER_COUNT; id++)
         verdict_add(&usage->lines.items[SHARERS[id].shared].verdict, sharer_use(&SHARERS[id]));
-    struct sorting sorting = {0};
+    struct sorting sorting = {.is_wanted = is_wanted};
     bool succeeded = sort_records(&sorting, usage);
     for (size_t i = 0; succeeded && i < sorting.sharer_count; i++)
         succeeded = add_users(usage, &sorting, sorting.sharers[i]);
@@ -180,13 +181,26 @@ static bool build(void *data, struct picoql_scan *scan) {
     return succeeded;
 }
 
+static bool is_ever_shared(const struct verdict *verdict) { return is_shared(&verdict->whole); }
+
+static bool build_shared(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    return build(data, is_ever_shared);
+}
+
+static bool build_contended(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    return build(data, is_contended);
+}
+
 static void release(void *data) {
     struct line_usage *usage = data;
     free(usage->lines.items);
     free(usage->users.items);
 }
 
-struct derived derived_line_usage = DERIVED(struct line_usage, build, release);
+struct derived derived_line_usage = DERIVED(struct line_usage, build_shared, release);
+struct derived derived_contention = DERIVED(struct line_usage, build_contended, release);
 
 struct picoql_value user_name(const struct line_user *user) {
     struct member member = user->member;

@@ -28,6 +28,7 @@ struct line_usage {
 };
 
 extern struct derived derived_line_usage;
+extern struct derived derived_contention;  // the same, with only the contended lines' users
 
 struct picoql_value user_name(const struct line_user *user);
 

@@ -79,6 +79,12 @@ const struct data_type *answers_named_type(uint32_t site, const char *name) {
     return type;
 }
 
+bool answers_typed_block(uint32_t site, struct data_block *block) {
+    bool is_known = answers_site_block(site, block);
+    if (SITES[site].type) block->type = answers_named_type(site, SITES[site].type);
+    return is_known;
+}
+
 uint32_t answers_module_of(const struct home *home) {
     return home->kind == HOME_GLOBAL || home->kind == HOME_TLS ? home->owner : FUNCTIONS[home->owner].module;
 }
@@ -169,15 +175,11 @@ static void add_slots(struct draft *draft, uint32_t function) {
     }
 }
 
-// MEMQ_TYPE does not say where the elements of a new[] start, but the code may.
 static void add_site(struct draft *draft, uint32_t site) {
     struct data_block block = {0};
-    draft->has_failed |= !answers_site_block(site, &block);
-    const char *name = SITES[site].type;
-    const struct data_type *type = name ? answers_named_type(site, name) : block.type;
-    if (answers_period_of(type))
-        add_home(draft, (struct home){.start = block.start, .type = name, .owner = site, .kind = HOME_SITE},
-                 type);
+    draft->has_failed |= !answers_typed_block(site, &block);
+    struct home home = {.start = block.start, .type = SITES[site].type, .owner = site, .kind = HOME_SITE};
+    if (answers_period_of(block.type)) add_home(draft, home, block.type);
 }
 
 static struct homes_answer *pack(const struct draft *draft, size_t *size) {

@@ -15,6 +15,10 @@ bool answers_site_block(uint32_t site, struct data_block *block);
 // The type that MEMQ_TYPE calls `name` at a site, or NULL.
 const struct data_type *answers_named_type(uint32_t site, const char *name);
 
+// The site's blocks with the type that MEMQ_TYPE gave them, if it did. It does not say where the elements of
+// a new[] start, but the code may.
+bool answers_typed_block(uint32_t site, struct data_block *block);
+
 uint32_t answers_module_of(const struct home *home);
 
 // NULL for a site's home, and when the module can no longer be read.

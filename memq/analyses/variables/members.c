@@ -30,10 +30,9 @@ static struct member member_of(const char *owner, const char *field) {
 
 static struct member in_block(uint32_t site, uint64_t offset) {
     struct data_block block;
-    if (!answers_site_block(site, &block) || offset < block.start) return (struct member){0};
-    const struct data_type *type = SITES[site].type ? answers_named_type(site, SITES[site].type) : block.type;
-    const char *field = field_at(type, offset - block.start);
-    return member_of(field ? type->name : NULL, field);
+    if (!answers_typed_block(site, &block) || offset < block.start) return (struct member){0};
+    const char *field = field_at(block.type, offset - block.start);
+    return member_of(field ? block.type->name : NULL, field);
 }
 
 static struct member in_module(uint32_t module, uint64_t address) {

@@ -17,9 +17,9 @@ const ADVICE: ColumnSpec = {
   ),
 };
 
-// A profile of format 1 has neither `peak_bytes` nor `goal`, which the join then supplies.
-const FINDINGS = `SELECT kind, site_id, function, file, line, peak_bytes, bytes, message
-FROM findings NATURAL LEFT JOIN (SELECT NULL AS peak_bytes, NULL AS goal)
+// A profile of format 1 has neither `peak_fall_bytes` nor `goal`, which the join then supplies.
+const FINDINGS = `SELECT kind, site_id, function, file, line, peak_fall_bytes, bytes, message
+FROM findings NATURAL LEFT JOIN (SELECT NULL AS peak_fall_bytes, NULL AS goal)
 WHERE :goal = ifnull(goal, iif(kind IN ('leak', 'unwritten', 'unread', 'unread_field', 'padding'), 'footprint', 'churn'))`;
 
 export function Findings() {
@@ -31,8 +31,13 @@ export function Findings() {
         title="Findings: footprint"
         cost="scan"
         size={4}
-        columns={[tag('kind'), labelled('peak_bytes', 'Off the peak'), labelled('bytes', 'In all'), ADVICE]}
-        sort="peak_bytes"
+        columns={[
+          tag('kind'),
+          labelled('peak_fall_bytes', 'Off the peak'),
+          labelled('bytes', 'In all'),
+          ADVICE,
+        ]}
+        sort="peak_fall_bytes"
         from={FINDINGS}
         params={{ goal: 'footprint' }}
         empty={unscanned ? 'Leaks apart, no memory stands out as wasted.' : 'No memory stands out as wasted.'}

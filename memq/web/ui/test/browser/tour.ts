@@ -21,8 +21,8 @@ const STOPS: Record<string, (stop: Stop) => Promise<void>> = {
     await same('Summary', 'peak_bytes', 'SELECT peak_bytes FROM process');
     await same(
       'Findings: footprint',
-      'peak_bytes',
-      "SELECT peak_bytes FROM findings WHERE goal = 'footprint' ORDER BY 1 DESC LIMIT 4",
+      'peak_fall_bytes',
+      "SELECT peak_fall_bytes FROM findings WHERE goal = 'footprint' ORDER BY 1 DESC LIMIT 4",
     );
     await same(
       'Hottest functions',
