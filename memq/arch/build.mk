@@ -7,5 +7,7 @@ ARCH_TOOL_SOURCES = %D%/arch.h %D%/guest.h %D%/amd64/guest.c %D%/amd64/guest_sta
 # What the server knows of the processor.
 noinst_LIBRARIES += libarch.a
 libarch_a_SOURCES = \
+	memq/arch/amd64/instruction.c \
 	memq/arch/amd64/linkage.c \
+	memq/arch/instruction.h \
 	memq/arch/linkage.h

@@ -62,8 +62,6 @@ libsymbols_a_SOURCES = \
 	memq/symbols/types/data.h \
 	memq/symbols/types/data_private.h \
 	memq/symbols/types/frame_rules.c \
-	memq/symbols/types/instructions.c \
-	memq/symbols/types/instructions.h \
 	memq/symbols/types/library_blocks.c \
 	memq/symbols/types/locals.c \
 	memq/symbols/types/locals.h \

@@ -12,7 +12,7 @@ static bool is_in_scope(const struct chain *chain, const struct vertex *vertex) 
     return !chain->scope || vertex_is_within(vertex, chain->scope);
 }
 
-static bool combine(struct chain *chain, enum opcode opcode) {
+static bool combine(struct chain *chain, uint8_t opcode) {
     if (opcode == OP_SUBTRACT || opcode == OP_MULTIPLY_ADD) opcode = OP_ADD;
     if (!chain->reduction) chain->reduction = opcode;
     return chain->reduction == opcode;
@@ -42,7 +42,7 @@ static enum chain_kind gather(struct chain *chain) {
             } else if (user->opcode == OP_CALL) {
                 may_be_argument |= !vertex_loop(start_of(chain)->vertex) ||
                                    vertex_is_within(user->vertex, vertex_loop(start_of(chain)->vertex));
-            } else if (user->opcode == OP_OTHER && user->vertex->operation.is_packed && !user->is_floating) {
+            } else if (user->opcode == OP_OTHER && user->vertex->insn.is_packed && !user->is_floating) {
                 kind = CHAIN_UNKNOWN;
             } else if (user->opcode == OP_OTHER || user->opcode == OP_UNKNOWN || user->opcode == OP_LOAD) {
                 return CHAIN_IS_READ;
@@ -77,8 +77,8 @@ static bool is_new_extreme(struct chain *chain, const struct basic_block *from, 
     const struct values *values = chain->values;
     while (from->last && from->last->edge_count == 1 && from->predecessor_count == 1)
         from = block_predecessor(values, to = from, 0);
-    if (!from->last || from->last->operation.opcode != OP_BRANCH) return false;
-    int sense = from->last->operation.sense * (to->first == from->last + 1 ? -1 : 1);
+    if (!from->last || from->last->insn.opcode != OP_BRANCH) return false;
+    int sense = from->last->insn.sense * (to->first == from->last + 1 ? -1 : 1);
     const struct value *branch = value_at(values, from->end_value - 1);
     return branch->opcode == OP_BRANCH &&
            combine_by_order(chain, sense * order_of(chain, value_operand(values, branch, 0), candidate));
@@ -101,7 +101,7 @@ static bool is_sound_select(struct chain *chain, const struct value *select) {
     uint32_t kept = value_operand(chain->values, select, 0), taken = value_operand(chain->values, select, 1);
     uint32_t flags = value_operand(chain->values, select, 2);
     if (is_member(chain, kept) == is_member(chain, taken)) return !is_member(chain, flags);
-    int sense = select->vertex->operation.sense * (is_member(chain, kept) ? 1 : -1);
+    int sense = select->vertex->insn.sense * (is_member(chain, kept) ? 1 : -1);
     return combine_by_order(chain, sense * order_of(chain, flags, is_member(chain, kept) ? taken : kept));
 }
 
@@ -123,7 +123,7 @@ static const struct basic_block *follow_arm(struct chain *chain, const struct ba
         for (uint32_t id = block->first_value; id < block->end_value; id++) {
             const struct value *value = value_at(values, id);
             if (value->opcode == OP_CALL || feeds_other_phi(chain, value)) return NULL;
-            if (is_member(chain, id) || !value->vertex->operation.memory.is_written) continue;
+            if (is_member(chain, id) || !value->vertex->insn.memory.is_written) continue;
             if (value->home && !value->user_count) return NULL;
             if (!value->home && value->opcode != OP_STORE) continue;
             if (chain->count == MAX_CHAIN) return NULL;

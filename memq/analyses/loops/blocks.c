@@ -1,7 +1,7 @@
 // Cuts a function into basic blocks, and finds the slots that its loops use.
 #include "memq/analyses/loops/values.h"
 
-enum { MAX_SLOTS = 512, FRAME_POINTER_OFFSET = -16, ENTRY_STACK_OFFSET = -8 };
+enum { MAX_SLOTS = 512 };
 
 struct visit {
     struct vertex *first, *last;
@@ -65,17 +65,17 @@ bool values_find_blocks(struct values *values, struct vertex *entry) {
         total += block->first->entry_count;
     }
     if (!ARRAY_EXTEND(&values->predecessors, total)) return false;
-    add_predecessor(values, 0, entry, ENTRY_STACK_OFFSET);
+    add_predecessor(values, 0, entry, calling_convention.entry_stack_offset);
     for (uint32_t i = 1; i < values->blocks.count; i++) {
         const struct basic_block *block = &values->blocks.items[i];
         int64_t offset = block->stack_offset;
         for (struct vertex *vertex = block->first; vertex <= block->last; vertex++) {
-            const struct operation *operation = &vertex->operation;
+            const struct instruction *insn = &vertex->insn;
             vertex->stack_offset = offset;
-            offset += operation->stack_change;
-            values->has_frame_pointer |= operation->opcode == OP_COPY && operation->inputs[0] == REG_RSP &&
-                                         operation->writes == REG_BIT(REG_RBP) &&
-                                         offset == FRAME_POINTER_OFFSET;
+            offset += insn->stack_change;
+            values->has_frame_pointer |=
+                insn->opcode == OP_COPY && insn->inputs[0] == linkage.stack_pointer &&
+                insn->writes == REG_BIT(linkage.frame_pointer) && offset == linkage.frame_pointer_offset;
         }
         for (uint32_t edge = 0; edge < block->last->edge_count; edge++)
             add_predecessor(values, i, graph_successor(values->graph, block->last, edge), offset);
@@ -85,15 +85,15 @@ bool values_find_blocks(struct values *values, struct vertex *entry) {
 
 // False unless the instruction's memory operand is at a fixed place.
 static bool place_of(const struct values *values, const struct vertex *vertex, struct slot *slot) {
-    const struct memory_operand *memory = &vertex->operation.memory;
+    const struct memory_operand *memory = &vertex->insn.memory;
     if (!vertex->block || memory->index != INPUT_NONE || memory->is_thread_local) return false;
-    if (!memory->is_read && !memory->is_written && vertex->operation.opcode != OP_ADDRESS) return false;
+    if (!memory->is_read && !memory->is_written && vertex->insn.opcode != OP_ADDRESS) return false;
     *slot = (struct slot){memory->displacement, memory->size, .is_in_frame = memory->base != INPUT_NONE,
                           .is_exposed = memory->base == INPUT_NONE};
-    if (memory->base == REG_RSP) slot->address += vertex->stack_offset;
-    if (memory->base == REG_RBP) slot->address += FRAME_POINTER_OFFSET;
-    return memory->base == INPUT_NONE || memory->base == REG_RSP ||
-           (memory->base == REG_RBP && values->has_frame_pointer);
+    if (memory->base == linkage.stack_pointer) slot->address += vertex->stack_offset;
+    if (memory->base == linkage.frame_pointer) slot->address += linkage.frame_pointer_offset;
+    return memory->base == INPUT_NONE || memory->base == linkage.stack_pointer ||
+           (memory->base == linkage.frame_pointer && values->has_frame_pointer);
 }
 
 static struct slot *slot_at(const struct values *values, int64_t address) {
@@ -105,8 +105,8 @@ bool values_find_slots(struct values *values) {
     struct vertex *first = values->graph->vertices.items, *end = first + values->graph->instruction_count;
     struct slot slot;
     for (struct vertex *vertex = first; vertex < end; vertex++) {
-        vertex->is_scalar = vertex->operation.opcode != OP_ADDRESS && place_of(values, vertex, &slot);
-        vertex->does_work |= vertex->operation.memory.is_written && !vertex->is_scalar;
+        vertex->is_scalar = vertex->insn.opcode != OP_ADDRESS && place_of(values, vertex, &slot);
+        vertex->does_work |= vertex->insn.memory.is_written && !vertex->is_scalar;
         if (!vertex->is_scalar) continue;
         if (vertex_loop(vertex) && !ARRAY_PUSH(&values->slots, slot)) return false;
     }
@@ -123,11 +123,11 @@ bool values_find_slots(struct values *values) {
              j++)
             slots[i].overlaps = slots[j].overlaps = true;
     for (const struct vertex *vertex = first; vertex < end; vertex++) {
-        const struct operation *operation = &vertex->operation;
+        const struct instruction *insn = &vertex->insn;
         struct slot *taken = NULL;
-        if (operation->opcode == OP_ADDRESS && place_of(values, vertex, &slot))
+        if (insn->opcode == OP_ADDRESS && place_of(values, vertex, &slot))
             taken = slot_at(values, slot.address);
-        if (operation->opcode == OP_COPY && operation->inputs[0] == REG_RSP)
+        if (insn->opcode == OP_COPY && insn->inputs[0] == linkage.stack_pointer)
             taken = slot_at(values, vertex->stack_offset);
         if (taken) taken->is_exposed = true;
     }

@@ -26,8 +26,6 @@ ANALYSIS_TABLE_SOURCES += \
 	memq/analyses/loops/counters.h \
 	memq/analyses/loops/fingerprints.c \
 	memq/analyses/loops/fingerprints.h \
-	memq/analyses/loops/operation.c \
-	memq/analyses/loops/operation.h \
 	memq/analyses/loops/values.c \
 	memq/analyses/loops/values.h \
 	memq/analyses/loops/verdicts.c \

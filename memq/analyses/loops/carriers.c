@@ -16,7 +16,7 @@ struct finder {
 
 static bool is_fatal(const struct graph *graph, const struct vertex *vertex) {
     for (int i = 0; i < MAX_PATH && vertex->edge_count == 1; i++) vertex = graph_successor(graph, vertex, 0);
-    return !vertex->edge_count && !vertex->is_return && !vertex->is_jump;
+    return !vertex->edge_count && vertex->insn.opcode != OP_RETURN && !vertex->insn.is_jump;
 }
 
 // Where the branch leaves the loop only to throw, abort or exit; or NULL.
@@ -55,13 +55,13 @@ static enum ending find_ending(struct finder *finder) {
 }
 
 static void add_access(struct finder *finder, const struct value *value) {
-    struct outline_access access = {value->vertex->address, finder->carriers->found.count};
+    struct outline_access access = {value->vertex->insn.address, finder->carriers->found.count};
     finder->has_failed |= !ARRAY_PUSH(&finder->carriers->accesses, access);
 }
 
 static enum role role_of(struct finder *finder, const struct phi *phi) {
     const struct value *value = value_at(&finder->values, phi->id);
-    if (value->home == REG_X87) return ROLE_UNKNOWN;
+    if (value->home == REG_OPAQUE) return ROLE_UNKNOWN;
     if (value->liveness == DOUBTFUL) return ROLE_DOUBTFUL;
     if (phi->is_invariant) return ROLE_RELOADABLE;
     enum chain_kind kind = chain_follow(&finder->chain, phi->id, finder->code.header);
@@ -88,9 +88,9 @@ static uint64_t instruction_of(const struct finder *finder, uint32_t id, bool is
         if (!best) break;
         value = value_at(values, best);
     }
-    return value->vertex->length && vertex_is_within(value->vertex, finder->code.header)
-               ? value->vertex->address
-               : finder->code.header->address;
+    return value->vertex->insn.length && vertex_is_within(value->vertex, finder->code.header)
+               ? value->vertex->insn.address
+               : finder->code.header->insn.address;
 }
 
 static void add_carrier(struct finder *finder, const struct phi *phi) {

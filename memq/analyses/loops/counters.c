@@ -170,12 +170,13 @@ static void find_variation(struct loop_code *code) {
 
 // Sets `address` to the fingerprint of where the value is loaded or stored, if it is.
 static bool is_access(const struct loop_code *code, const struct value *value, uint64_t *address) {
-    const struct memory_operand *memory = &value->vertex->operation.memory;
+    const struct memory_operand *memory = &value->vertex->insn.memory;
     if (value->opcode == OP_LOAD || value->opcode == OP_STORE) {
         *address = code->prints[value_operand(code->values, value, value->opcode == OP_STORE)];
         return true;
     }
-    *address = memory->displacement + (memory->base == REG_RSP ? code->prints[ENTRY_VALUE(REG_RSP)] : 0);
+    *address = memory->displacement +
+               (memory->base == linkage.stack_pointer ? code->prints[ENTRY_VALUE(linkage.stack_pointer)] : 0);
     return value->opcode == OP_COPY && value->home;
 }
 
@@ -190,10 +191,10 @@ static void find_earlier_access(struct loop_code *code, const struct value *stor
         const struct value *access = value_at(values, id);
         uint64_t address;
         if (!is_access(code, access, &address) || vertex_loop(access->vertex) != code->header->header ||
-            address - code->trial[target] >= store->vertex->operation.memory.size)
+            address - code->trial[target] >= store->vertex->insn.memory.size)
             continue;
         code->may_hide_recurrence |= !(code->varies[value_operand(values, store, 0)] & ~BY_COUNTER);
-        if (!access->vertex->operation.memory.is_written || code->header->store) continue;
+        if (!access->vertex->insn.memory.is_written || code->header->store) continue;
         code->header->store = store->vertex;
         code->header->store_before = access->vertex;
     }
@@ -239,7 +240,7 @@ static bool find_deciding_branch(const struct loop_code *code, const struct valu
         const struct basic_block *from = block_predecessor(values, block_of(values, phi->vertex), i);
         while (from->last && from->last->edge_count == 1 && from->predecessor_count == 1)
             from = block_predecessor(values, from, 0);
-        if (!from->last || from->last->operation.opcode != OP_BRANCH) return false;
+        if (!from->last || from->last->insn.opcode != OP_BRANCH) return false;
         if (vertex_loop(from->last) != vertex_loop(phi->vertex) && vertex_loop(from->last)) continue;
         if (deciding && deciding != from) return false;
         deciding = from;

@@ -1,95 +1,36 @@
 // Turns a function's bytes into vertices. Compilers put no data among amd64 code, so one sweep finds it all.
 #include "memq/analyses/loops/graph.h"
+
 #include "memq/recording/arena/basics.h"
-
-#include <Zydis/Zydis.h>
-
 #include "memq/tables/program_memory.h"
 
 enum { MAX_RANGE_BYTES = 4 << 20, WINDOW_BYTES = 512, MAX_CALLEE_INSTRUCTIONS = 500, CACHED_CALLEES = 4096 };
 
-static uint16_t register_bit(ZydisRegister name) {
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15 ? 1 << (whole - ZYDIS_REGISTER_RAX) : 0;
-}
-
-static void note_memory(struct vertex *vertex, const ZydisDecodedOperand *operand) {
-    ZydisRegister base = operand->mem.base;
-    vertex->bases |= register_bit(base);
-    if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-        vertex->does_work |= base != ZYDIS_REGISTER_RSP && base != ZYDIS_REGISTER_RBP;
-    if (base == ZYDIS_REGISTER_RIP)
-        *(operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN ? &vertex->reference : &vertex->slot) =
-            vertex->address + vertex->length + operand->mem.disp.value;
-    else if (base == ZYDIS_REGISTER_NONE && operand->mem.scale == sizeof(uint64_t))
-        vertex->reference = operand->mem.disp.value;
-}
-
-static bool ends_path(const ZydisDecodedInstruction *instruction) {
-    return instruction->meta.category == ZYDIS_CATEGORY_RET || instruction->mnemonic == ZYDIS_MNEMONIC_JMP ||
-           instruction->mnemonic == ZYDIS_MNEMONIC_UD2 || instruction->mnemonic == ZYDIS_MNEMONIC_HLT ||
-           instruction->mnemonic == ZYDIS_MNEMONIC_INT3;
-}
-
-static struct vertex describe(uint64_t address, const ZydisDecodedInstruction *instruction,
-                              const ZydisDecodedOperand *operands) {
-    struct vertex vertex = {
-        .address = address,
-        .length = instruction->length,
-        .falls_through = !ends_path(instruction),
-        .is_jump = instruction->meta.category == ZYDIS_CATEGORY_COND_BR ||
-                   instruction->mnemonic == ZYDIS_MNEMONIC_JMP,
-        .is_call = instruction->mnemonic == ZYDIS_MNEMONIC_CALL,
-        .is_return = instruction->meta.category == ZYDIS_CATEGORY_RET,
-        .is_padding =
-            instruction->mnemonic == ZYDIS_MNEMONIC_NOP || instruction->mnemonic == ZYDIS_MNEMONIC_ENDBR64,
-        .repeats =
-            instruction->attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE),
-    };
-    for (const ZydisDecodedOperand *operand = operands; operand < operands + instruction->operand_count;
-         operand++) {
-        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) note_memory(&vertex, operand);
-        if (operand->type != ZYDIS_OPERAND_TYPE_IMMEDIATE) continue;
-        if (operand->imm.is_relative) vertex.target = address + vertex.length + operand->imm.value.u;
-        if (instruction->mnemonic == ZYDIS_MNEMONIC_CMP) vertex.limit = operand->imm.value.u + 1;
-    }
-    if (instruction->mnemonic == ZYDIS_MNEMONIC_LEA) vertex.results = register_bit(operands[0].reg.value);
-    return vertex;
-}
-
 // Reads instructions one after another, through a window on the program's memory.
 struct sweep {
     uint64_t address, end;
-    bool wants_operations;
     uint64_t window_start, window_end;
     uint8_t window[WINDOW_BYTES];
 };
 
 // False at the end, and where memory cannot be read.
-static bool sweep_next(struct sweep *sweep, struct vertex *vertex) {
+static bool sweep_next(struct sweep *sweep, struct instruction *insn) {
     uint64_t address = sweep->address;
-    if (address + ZYDIS_MAX_INSTRUCTION_LENGTH > sweep->window_end && sweep->window_end < sweep->end) {
+    if (address + MAX_INSTRUCTION_LENGTH > sweep->window_end && sweep->window_end < sweep->end) {
         uint64_t size = min_u64(sweep->end - address, WINDOW_BYTES);
         sweep->window_start = address;
         sweep->window_end = address + program_memory_read(address, sweep->window, size);
     }
     if (address >= sweep->window_end) return false;
-    ZydisDecoder decoder;
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    ZyanStatus status = ZydisDecoderDecodeFull(&decoder, sweep->window + (address - sweep->window_start),
-                                               sweep->window_end - address, &instruction, operands);
-    *vertex = ZYAN_SUCCESS(status) ? describe(address, &instruction, operands)
-                                   : (struct vertex){.address = address, .length = 1};
-    sweep->address += vertex->length;
-    if (ZYAN_SUCCESS(status) && sweep->wants_operations)
-        vertex->operation = operation_of(&instruction, operands, sweep->address);
+    instruction_decode(sweep->window + (address - sweep->window_start), sweep->window_end - address, address,
+                       insn);
+    sweep->address += insn->length;
     return true;
 }
 
-static enum binary_import import_at(const struct graph *graph, uint64_t slot) {
-    return binary_import_at(graph->binary, slot - graph->bias);
+// What an indirect jump or call reaches through the GOT.
+static enum binary_import import_of(const struct graph *graph, const struct instruction *insn) {
+    return binary_import_at(graph->binary, instruction_fixed_address(insn) - graph->bias);
 }
 
 // What follows a call that never returns is unrelated code, and an edge to it could close a false cycle. A
@@ -99,11 +40,11 @@ static bool code_may_return(const struct graph *graph, uint64_t target) {
     if (!range) return true;
     struct sweep sweep = {.address = target, .end = range->end + graph->bias};
     bool runs_on = true;
-    for (struct vertex vertex; sweep_next(&sweep, &vertex);) {
-        bool leaves = vertex.is_jump && (vertex.target < target || vertex.target >= sweep.end);
-        if (leaves) return range->kind != BINARY_RANGE_STUB || import_at(graph, vertex.slot) != IMPORT_FATAL;
-        if (vertex.is_return) return true;
-        if (!vertex.is_padding) runs_on = vertex.falls_through && !vertex.is_call;
+    for (struct instruction insn; sweep_next(&sweep, &insn);) {
+        bool leaves = insn.is_jump && (insn.target < target || insn.target >= sweep.end);
+        if (leaves) return range->kind != BINARY_RANGE_STUB || import_of(graph, &insn) != IMPORT_FATAL;
+        if (insn.opcode == OP_RETURN) return true;
+        if (!insn.is_padding) runs_on = insn.falls_through && insn.opcode != OP_CALL;
     }
     return runs_on || sweep.address < sweep.end;
 }
@@ -127,24 +68,27 @@ static struct callee *callee_at(const struct graph *graph, uint64_t target) {
     return callee;
 }
 
-static bool may_return(const struct graph *graph, const struct vertex *call) {
-    return call->target ? callee_at(graph, call->target)->may_return
-                        : import_at(graph, call->slot) != IMPORT_FATAL;
+static bool may_return(const struct graph *graph, const struct instruction *call) {
+    return call->target ? callee_at(graph, call->target)->may_return : import_of(graph, call) != IMPORT_FATAL;
 }
 
-#define ANY_EFFECT ((struct effect){.reads = UINT64_MAX, .writes = RESULT_REGISTERS})
+#define ANY_EFFECT ((struct effect){.reads = UINT64_MAX, .writes = calling_convention.results})
 
-static struct effect effect_of_import(const struct graph *graph, uint64_t slot) {
-    switch (import_at(graph, slot)) {
+static struct effect effect_of_import(const struct graph *graph, const struct instruction *insn) {
+    const uint8_t *integers = calling_convention.integer_arguments,
+                  *reals = calling_convention.floating_arguments;
+    struct effect effect = ANY_EFFECT;
+    switch (import_of(graph, insn)) {
     case IMPORT_FATAL: return (struct effect){0};
-    case IMPORT_UNARY: return (struct effect){.reads = REG_BIT(REG_XMM0), .writes = RESULT_REGISTERS};
-    case IMPORT_BINARY:
-        return (struct effect){.reads = REG_BIT(REG_XMM0) | REG_BIT(REG_XMM1), .writes = RESULT_REGISTERS};
+    case IMPORT_UNARY: effect.reads = REG_BIT(reals[0]); break;
+    case IMPORT_BINARY: effect.reads = REG_BIT(reals[0]) | REG_BIT(reals[1]); break;
     case IMPORT_COPYING:
-        return (struct effect){REG_BIT(REG_RDI) | REG_BIT(REG_RSI) | REG_BIT(REG_RDX), RESULT_REGISTERS,
-                               true};
-    default: return ANY_EFFECT;
+        effect.reads = REG_BIT(integers[0]) | REG_BIT(integers[1]) | REG_BIT(integers[2]);
+        effect.returns_argument = true;
+        break;
+    default: break;
     }
+    return effect;
 }
 
 // The registers that the code may take, and those for results that it may change: GCC keeps values in the
@@ -152,32 +96,29 @@ static struct effect effect_of_import(const struct graph *graph, uint64_t slot) 
 static struct effect effect_of_code(const struct graph *graph, uint64_t target, int *budget) {
     const struct binary_range *range = binary_range_at(graph->binary, target - graph->bias);
     if (!range) return ANY_EFFECT;
-    struct sweep sweep = {.address = target, .end = range->end + graph->bias, .wants_operations = true};
+    struct sweep sweep = {.address = target, .end = range->end + graph->bias};
     struct effect effect = {0};
     uint64_t set = 0;  // on every path, as it comes before any jump
     bool has_jumped = false;
-    for (struct vertex vertex; effect.reads != ~set && sweep_next(&sweep, &vertex);) {
-        if (range->kind == BINARY_RANGE_STUB && vertex.is_jump) return effect_of_import(graph, vertex.slot);
-        struct effect step = {.reads = vertex.operation.reads | vertex.bases |
-                                       REG_BIT(vertex.operation.memory.index),
-                              .writes = vertex.operation.writes};
-        bool leaves =
-            vertex.is_jump && (!vertex.target || vertex.target < target || vertex.target >= sweep.end);
+    for (struct instruction insn; effect.reads != ~set && sweep_next(&sweep, &insn);) {
+        if (range->kind == BINARY_RANGE_STUB && insn.is_jump) return effect_of_import(graph, &insn);
+        struct effect step = {.reads = insn.reads | REG_BIT(insn.memory.base) | REG_BIT(insn.memory.index),
+                              .writes = insn.writes};
+        bool leaves = insn.is_jump && (!insn.target || insn.target < target || insn.target >= sweep.end);
         if (--*budget < 0)
             step = ANY_EFFECT;
-        else if (vertex.is_call || leaves)
-            step = vertex.target ? effect_of_code(graph, vertex.target, budget)
-                                 : effect_of_import(graph, vertex.slot);
+        else if (insn.opcode == OP_CALL || leaves)
+            step = insn.target ? effect_of_code(graph, insn.target, budget) : effect_of_import(graph, &insn);
         effect.reads |= step.reads & ~set;
-        effect.writes |= step.writes & RESULT_REGISTERS;
-        has_jumped |= vertex.is_jump;
-        if (!has_jumped) set |= vertex.operation.writes & ~effect.reads;
+        effect.writes |= step.writes & calling_convention.results;
+        has_jumped |= insn.is_jump;
+        if (!has_jumped) set |= insn.writes & ~effect.reads;
     }
     return effect;
 }
 
-static struct effect effect_of_call(const struct graph *graph, const struct vertex *call) {
-    if (!call->target) return effect_of_import(graph, call->slot);
+static struct effect effect_of_call(const struct graph *graph, const struct instruction *call) {
+    if (!call->target) return effect_of_import(graph, call);
     struct callee *callee = callee_at(graph, call->target);
     int budget = MAX_CALLEE_INSTRUCTIONS;
     if (!callee->has_effect) callee->effect = effect_of_code(graph, call->target, &budget);
@@ -188,22 +129,29 @@ static struct effect effect_of_call(const struct graph *graph, const struct vert
 void graph_describe_calls(struct graph *graph) {
     for (struct vertex *call = graph->vertices.items; call < graph->vertices.items + graph->instruction_count;
          call++) {
-        if (!call->is_call) continue;
-        struct effect effect = vertex_loop(call) ? effect_of_call(graph, call) : ANY_EFFECT;
+        if (call->insn.opcode != OP_CALL) continue;
+        struct effect effect = vertex_loop(call) ? effect_of_call(graph, &call->insn) : ANY_EFFECT;
         call->arguments = effect.reads;
         call->returns_argument = effect.returns_argument;
-        call->operation.writes = effect.writes;
+        call->insn.writes = effect.writes;
     }
+}
+
+static bool stores_off_stack(const struct instruction *insn) {
+    return insn->has_implicit_store ||
+           (insn->memory.is_written && insn->memory.base != linkage.stack_pointer &&
+            insn->memory.base != linkage.frame_pointer);
 }
 
 static bool decode_range(struct graph *graph, const struct binary_range *range) {
     if (range->end - range->start > MAX_RANGE_BYTES) return false;
-    struct sweep sweep = {
-        .address = range->start + graph->bias, .end = range->end + graph->bias, .wants_operations = true};
-    for (struct vertex vertex; sweep_next(&sweep, &vertex);) {
-        if (sweep.address == sweep.end || (vertex.is_call && !may_return(graph, &vertex)))
-            vertex.falls_through = false;
-        if (!ARRAY_PUSH(&graph->vertices, vertex)) return false;
+    struct sweep sweep = {.address = range->start + graph->bias, .end = range->end + graph->bias};
+    for (struct instruction insn; sweep_next(&sweep, &insn);) {
+        if (sweep.address == sweep.end || (insn.opcode == OP_CALL && !may_return(graph, &insn)))
+            insn.falls_through = false;
+        if (!ARRAY_PUSH(&graph->vertices,
+                        (struct vertex){.insn = insn, .does_work = stores_off_stack(&insn)}))
+            return false;
     }
     return sweep.address == sweep.end;
 }
@@ -214,7 +162,7 @@ bool graph_decode(struct graph *graph) {
     bool succeeded = range && ARRAY_PUSH(&decoded, range) && decode_range(graph, range);
     for (size_t i = 0; succeeded && i < graph->vertices.count; i++) {
         const struct vertex *vertex = &graph->vertices.items[i];
-        range = vertex->is_jump ? graph_part_at(graph, vertex->target) : NULL;
+        range = vertex->insn.is_jump ? graph_part_at(graph, vertex->insn.target) : NULL;
         for (size_t j = 0; range && j < decoded.count; j++)
             if (decoded.items[j] == range) range = NULL;
         if (range) succeeded = ARRAY_PUSH(&decoded, range) && decode_range(graph, range);

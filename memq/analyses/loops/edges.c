@@ -21,6 +21,13 @@ struct connector {
     ARRAY(struct table) tables;  // in order of address
 };
 
+// A constant address that the instruction takes, or indexes as an array of pointers; or 0.
+static uint64_t possible_table(const struct instruction *insn) {
+    if (insn->memory.base == INPUT_NONE && insn->memory.scale == sizeof(void *))
+        return insn->memory.displacement;
+    return insn->opcode == OP_ADDRESS ? instruction_fixed_address(insn) : 0;
+}
+
 // Returns 0 past the table's end.
 static uint64_t read_entry(const struct graph *graph, const struct table *table, uint64_t index) {
     uint64_t target = 0;
@@ -35,7 +42,8 @@ static uint64_t read_entry(const struct graph *graph, const struct table *table,
 static bool find_tables(struct connector *connector) {
     const struct graph *graph = connector->graph;
     for (size_t i = 0; i < graph->instruction_count; i++) {
-        struct table table = {.address = graph->vertices.items[i].reference, .entry_size = sizeof(int32_t)};
+        struct table table = {.address = possible_table(&graph->vertices.items[i].insn),
+                              .entry_size = sizeof(int32_t)};
         if (!table.address) continue;
         if (!read_entry(graph, &table, 0)) table.entry_size = sizeof(uint64_t);
         if (read_entry(graph, &table, 0) && !ARRAY_PUSH(&connector->tables, table)) return false;
@@ -53,7 +61,8 @@ static struct table *table_at(const struct connector *connector, uint64_t addres
 static bool is_of_labels(const struct connector *connector, const struct table *table) {
     const struct graph *graph = connector->graph;
     for (size_t i = 0; i < graph->instruction_count; i++)
-        if (graph->vertices.items[i].reference == table->address && graph->vertices.items[i].is_jump)
+        if (possible_table(&graph->vertices.items[i].insn) == table->address &&
+            graph->vertices.items[i].insn.is_jump)
             return false;
     return table->entry_size == sizeof(uint64_t);
 }
@@ -62,19 +71,24 @@ static struct table *table_of_jump(const struct connector *connector, size_t jum
     const struct vertex *vertices = connector->graph->vertices.items;
     size_t count = connector->graph->instruction_count;
     struct table *table = NULL;
-    uint32_t bases = 0, limit = 0;
+    uint64_t bases = 0;
+    uint32_t limit = 0;
     for (size_t back = 0; back < DISPATCH_LENGTH && back <= jump && !limit; back++) {
         const struct vertex *vertex = &vertices[jump - back];
-        if (back && (!vertex->falls_through || vertex->is_call)) break;
-        if (!table) table = table_at(connector, vertex->reference);
-        if (back && vertex[1].is_jump) limit = vertex->limit;
-        bases |= vertex->bases;
+        if (back && (!vertex->insn.falls_through || vertex->insn.opcode == OP_CALL)) break;
+        if (!table) table = table_at(connector, possible_table(&vertex->insn));
+        if (back && vertex[1].insn.is_jump && vertex->insn.opcode == OP_COMPARE &&
+            vertex->insn.inputs[1] == INPUT_IMMEDIATE)
+            limit = vertex->insn.immediate + 1;
+        bases |= REG_BIT(vertex->insn.memory.base);
     }
     for (size_t back = 1; back < count && !table; back++) {
         const struct vertex *vertex = &vertices[(jump + count - back) % count];
-        if (vertex->results & bases) table = table_at(connector, vertex->reference);
+        if (vertex->insn.opcode == OP_ADDRESS && vertex->insn.writes & bases)
+            table = table_at(connector, possible_table(&vertex->insn));
     }
-    for (size_t i = 0; i < connector->tables.count && !table && !vertices[jump].slot; i++)
+    for (size_t i = 0;
+         i < connector->tables.count && !table && !instruction_fixed_address(&vertices[jump].insn); i++)
         if (is_of_labels(connector, &connector->tables.items[i]))
             table = table_at(connector, connector->tables.items[i].address);
     if (table && table->entry_size == sizeof(int32_t) && limit > table->limit) table->limit = limit;
@@ -95,9 +109,9 @@ static bool add_edge_to(struct graph *graph, size_t from, uint64_t address) {
 static bool connect_instruction(struct connector *connector, size_t index) {
     struct graph *graph = connector->graph;
     struct vertex vertex = graph->vertices.items[index];
-    if (vertex.falls_through && !add_edge(graph, index, index + 1)) return false;
-    if (!vertex.is_jump) return true;
-    if (vertex.target) return add_edge_to(graph, index, vertex.target);
+    if (vertex.insn.falls_through && !add_edge(graph, index, index + 1)) return false;
+    if (!vertex.insn.is_jump) return true;
+    if (vertex.insn.target) return add_edge_to(graph, index, vertex.insn.target);
     struct table *table = table_of_jump(connector, index);
     if (!table) return true;
     if (!table->vertex) table->vertex = graph->vertices.count;
@@ -115,7 +129,7 @@ static bool connect_table(struct connector *connector, const struct table *table
 
 static bool has_indirect_jump(const struct graph *graph) {
     for (size_t i = 0; i < graph->instruction_count; i++)
-        if (graph->vertices.items[i].is_jump && !graph->vertices.items[i].target) return true;
+        if (graph->vertices.items[i].insn.is_jump && !graph->vertices.items[i].insn.target) return true;
     return false;
 }
 

@@ -2,24 +2,13 @@
 #ifndef MEMQ_ANALYSES_LOOPS_GRAPH_H
 #define MEMQ_ANALYSES_LOOPS_GRAPH_H
 
-#include "memq/analyses/loops/operation.h"
+#include "memq/arch/instruction.h"
 #include "memq/common/array.h"
 #include "memq/symbols/binary.h"
 
 struct vertex {
-    uint64_t address;
-    uint64_t target;     // of a direct jump or call
-    uint64_t slot;       // that an indirect one goes through, if that is a constant address
-    uint64_t reference;  // a constant address that it takes or indexes: maybe a jump table's
-    uint32_t limit;      // one more than the constant that it compares with
-    uint16_t bases;      // a bit for each register that it uses as a base address
-    uint16_t results;    // and for the register that receives `reference`
-    uint8_t length;
-    bool falls_through, is_jump, is_call, is_return, is_padding;
-    bool repeats;    // it has a `rep` prefix
-    bool does_work;  // It stores outside the frame or updates an accumulator, as no loop's test does.
-
-    struct operation operation;
+    struct instruction insn;  // of length 0 for a jump table
+    bool does_work;         // It stores outside the frame or updates an accumulator, as no loop's test does.
     uint64_t arguments;     // the registers that a call may take
     bool returns_argument;  // its first
 
@@ -70,7 +59,7 @@ void graph_describe_calls(struct graph *graph);
 static inline struct vertex *graph_instruction_at(const struct graph *graph, uint64_t address) {
     struct vertex *floor =
         array_floor(graph->vertices.items, graph->instruction_count, sizeof *floor, address);
-    return floor && floor->address == address ? floor : NULL;
+    return floor && floor->insn.address == address ? floor : NULL;
 }
 
 static inline struct vertex *graph_successor(const struct graph *graph, const struct vertex *vertex,
@@ -92,7 +81,7 @@ static inline bool graph_can_leave(const struct graph *graph, const struct verte
                                    const struct vertex *header) {
     for (uint32_t i = 0; i < vertex->edge_count; i++)
         if (!vertex_is_within(graph_successor(graph, vertex, i), header)) return true;
-    return vertex->is_jump && vertex->falls_through && vertex->edge_count == 1;
+    return vertex->insn.is_jump && vertex->insn.falls_through && vertex->edge_count == 1;
 }
 
 // The split-off part of a function that holds `address`, or NULL.

@@ -30,8 +30,8 @@ static struct shape *shape_of(const struct outliner *outliner, const struct vert
 
 static enum rank rank_of(const struct graph *graph, const struct vertex *vertex,
                          const struct vertex *header) {
-    if (!vertex->is_jump) return ANY_CODE;
-    const struct vertex *target = graph_instruction_at(graph, vertex->target);
+    if (!vertex->insn.is_jump) return ANY_CODE;
+    const struct vertex *target = graph_instruction_at(graph, vertex->insn.target);
     bool is_backward = target && target <= vertex && vertex_is_within(target, header);
     if (!graph_can_leave(graph, vertex, header))
         return !is_backward ? ANY_CODE : target == header ? BACKWARD_TO_HEADER : BACKWARD;
@@ -44,12 +44,13 @@ static void add_to_shapes(struct outliner *outliner, const struct vertex *vertex
         struct shape *shape = shape_of(outliner, header);
         if (!shape->first) shape->first = vertex;
         shape->last = vertex;
-        shape->loop.has_calls |= vertex->is_call;
-        shape->loop.does_work |= vertex->is_call || vertex->does_work || vertex->operation.memory.is_written;
+        shape->loop.has_calls |= vertex->insn.opcode == OP_CALL;
+        shape->loop.does_work |=
+            vertex->insn.opcode == OP_CALL || vertex->does_work || vertex->insn.memory.is_written;
         enum rank rank = header == vertex_loop(vertex) ? rank_of(&outliner->graph, vertex, header) : 0;
         if (rank < shape->rank) continue;
         shape->rank = rank;
-        shape->loop.jump = vertex->address;
+        shape->loop.jump = vertex->insn.address;
     }
 }
 
@@ -59,9 +60,9 @@ static bool is_last_work(const struct graph *graph, const struct vertex *exit, c
     const struct vertex *vertex = graph_successor(graph, exit, 0);
     if (!vertex_is_within(vertex, header)) vertex = graph_successor(graph, exit, exit->edge_count - 1);
     for (int i = 0; i < MAX_MOVES && vertex != header && vertex->edge_count == 1; i++) {
-        const struct operation *operation = &vertex->operation;
-        bool moves = operation->opcode == OP_COPY && !operation->memory.size;
-        if (!moves && !vertex->is_padding && !vertex->is_jump) break;
+        const struct instruction *insn = &vertex->insn;
+        bool moves = insn->opcode == OP_COPY && !insn->memory.size;
+        if (!moves && !vertex->insn.is_padding && !vertex->insn.is_jump) break;
         vertex = graph_successor(graph, vertex, 0);
     }
     return vertex == header;
@@ -72,14 +73,14 @@ static bool is_last_work(const struct graph *graph, const struct vertex *exit, c
 // lie below the body and end with the jump back to it.
 static const struct vertex *find_test_end(const struct graph *graph, const struct vertex *header,
                                           const struct shape *shape) {
-    if (!header->length || shape->rank == TO_HEADER_OR_OUT) return NULL;
-    bool is_below = header != shape->first && shape->last->target == shape->first->address;
+    if (!header->insn.length || shape->rank == TO_HEADER_OR_OUT) return NULL;
+    bool is_below = header != shape->first && shape->last->insn.target == shape->first->insn.address;
     const struct vertex *end = NULL;
     for (const struct vertex *vertex = header; vertex <= shape->last; vertex++) {
         if (vertex->does_work || vertex_loop(vertex) != header) break;
-        if (vertex->is_jump && graph_can_leave(graph, vertex, header) && (!end || vertex == shape->last))
+        if (vertex->insn.is_jump && graph_can_leave(graph, vertex, header) && (!end || vertex == shape->last))
             end = vertex;
-        if (vertex->is_jump && !is_below) break;
+        if (vertex->insn.is_jump && !is_below) break;
     }
     return end && !is_last_work(graph, end, header) ? end : NULL;
 }
@@ -95,11 +96,11 @@ static uint32_t number_of(struct outliner *outliner, const struct vertex *header
         next->number = ++outliner->loop_count;
         next->loop.parent = outer->header ? shape_of(outliner, outer->header)->number : 0;
         next->loop.ending = outer->ending;
-        next->loop.head = outer->length ? outer->address : next->loop.jump;
+        next->loop.head = outer->insn.length ? outer->insn.address : next->loop.jump;
         next->loop.stack_offset = outer->stack_offset;
-        if (outer->store) next->loop.store = outer->store->address;
-        if (outer->store) next->loop.store_before = outer->store_before->address;
-        if (outer->counted_exit) next->loop.jump = outer->counted_exit->address;
+        if (outer->store) next->loop.store = outer->store->insn.address;
+        if (outer->store) next->loop.store_before = outer->store_before->insn.address;
+        if (outer->counted_exit) next->loop.jump = outer->counted_exit->insn.address;
         next->test_end = find_test_end(&outliner->graph, outer, next);
     }
     return shape->number;
@@ -110,11 +111,11 @@ static struct outline_mark mark_of(struct outliner *outliner, const struct verte
     // Only the unwinder reaches a catch block. It belongs to the loop in which it goes on.
     if (!header && vertex->joins) header = vertex_loop(vertex->joins);
     // A `rep` runs many times, so the pass begins after it. A table's passes begin at the jumps through it.
-    bool is_head = vertex == header ? !vertex->repeats : vertex - 1 == header && header->repeats;
+    bool is_head = vertex == header ? !vertex->insn.repeats : vertex - 1 == header && header->insn.repeats;
     const struct vertex *next = vertex->edge_count ? graph_successor(&outliner->graph, vertex, 0) : NULL;
-    if (next && !next->length && next->is_header) header = next, is_head = true;
+    if (next && !next->insn.length && next->is_header) header = next, is_head = true;
 
-    struct outline_mark mark = {vertex->address, number_of(outliner, header), .is_head = is_head};
+    struct outline_mark mark = {vertex->insn.address, number_of(outliner, header), .is_head = is_head};
     const struct vertex *test_end = header ? shape_of(outliner, header)->test_end : NULL;
     mark.is_scalar = vertex->is_scalar;
     mark.is_read_after = vertex->is_read_after;
@@ -133,8 +134,8 @@ static bool add_marks(struct outliner *outliner) {
         bool differs = last.is_outside || mark.is_head || mark.loop != last.loop ||
                        mark.is_test != last.is_test || mark.is_scalar || mark.reduction || mark.aborts_loop;
         if (differs && !ARRAY_PUSH(&outliner->marks, last = mark)) return false;
-        uint64_t after = vertex->address + vertex->length;
-        if (vertex + 1 < end && vertex[1].address == after) continue;
+        uint64_t after = vertex->insn.address + vertex->insn.length;
+        if (vertex + 1 < end && vertex[1].insn.address == after) continue;
         last = (struct outline_mark){.address = after, .is_outside = true};
         if (!ARRAY_PUSH(&outliner->marks, last)) return false;
     }

@@ -31,7 +31,7 @@ static uint32_t constant(struct builder *builder, int64_t number) {
     return add(builder, (struct value){.opcode = OP_CONSTANT, .constant = number}, NULL, 0);
 }
 
-static uint32_t binary(struct builder *builder, enum opcode opcode, uint32_t left, uint32_t right) {
+static uint32_t binary(struct builder *builder, uint8_t opcode, uint32_t left, uint32_t right) {
     return add(builder, (struct value){.opcode = opcode, .liveness = LIVE}, (uint32_t[]){left, right}, 2);
 }
 
@@ -59,40 +59,38 @@ static uint32_t add_arguments(const struct builder *builder, const uint8_t *regi
     return count;
 }
 
-static void add_call(struct builder *builder, const struct operation *operation) {
-    static const uint8_t integers[] = {REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_R8, REG_R9, INPUT_NONE};
-    static const uint8_t vectors[] = {16, 17, 18, 19, 20, 21, 22, 23, INPUT_NONE};
-    uint32_t operands[sizeof integers + sizeof vectors], count = add_arguments(builder, integers, operands);
-    count += add_arguments(builder, vectors, operands + count);
+static void add_call(struct builder *builder, const struct instruction *insn) {
+    uint32_t operands[REG_COUNT],
+        count = add_arguments(builder, calling_convention.integer_arguments, operands);
+    count += add_arguments(builder, calling_convention.floating_arguments, operands + count);
     add(builder, (struct value){.opcode = OP_CALL, .liveness = PASSED}, operands, count);
     for (unsigned home = 0; home < REG_COUNT; home++) {
         uint32_t *kept = &builder->state[home];
-        if (home == REG_RAX && builder->vertex->returns_argument)
-            *kept = builder->state[REG_RDI];
-        else if (operation->writes & REG_BIT(home))
+        if (home == calling_convention.integer_result && builder->vertex->returns_argument)
+            *kept = builder->state[calling_convention.integer_arguments[0]];
+        else if (insn->writes & REG_BIT(home))
             *kept = add(builder, (struct value){.opcode = OP_RESULT}, NULL, 0);
-        else if (CALLER_SAVED_REGISTERS & REG_BIT(home) &&
+        else if (calling_convention.caller_saved & REG_BIT(home) &&
                  value_at(builder->values, *kept)->opcode != OP_KEPT)
             *kept = add(builder, (struct value){.opcode = OP_KEPT}, (uint32_t[]){*kept}, 1);
     }
 }
 
-static uint32_t compute(struct builder *builder, const struct operation *operation, uint32_t loaded) {
-    struct value value = {
-        .opcode = operation->opcode, .liveness = LIVE, .is_floating = operation->is_floating};
+static uint32_t compute(struct builder *builder, const struct instruction *insn, uint32_t loaded) {
+    struct value value = {.opcode = insn->opcode, .liveness = LIVE, .is_floating = insn->is_floating};
     uint32_t operands[REG_COUNT + 1], count = 0;
-    if (operation->opcode == OP_CALL || operation->opcode == OP_RETURN) value.opcode = OP_UNKNOWN;
+    if (insn->opcode == OP_CALL || insn->opcode == OP_RETURN) value.opcode = OP_UNKNOWN;
     if (value.opcode == OP_OTHER || value.opcode == OP_UNKNOWN) {
-        value.constant = (uint64_t)operation->immediate << 16 | operation->mnemonic;
-        for (uint64_t reads = operation->reads; reads; reads &= reads - 1)
+        value.constant = (uint64_t)insn->immediate << 16 | insn->mnemonic;
+        for (uint64_t reads = insn->reads; reads; reads &= reads - 1)
             operands[count++] = builder->state[__builtin_ctzll(reads)];
         if (loaded) operands[count++] = loaded;
         return add(builder, value, operands, count);
     }
-    for (; count < COUNT_OF(operation->inputs) && operation->inputs[count] != INPUT_NONE; count++) {
-        uint8_t input = operation->inputs[count];
+    for (; count < COUNT_OF(insn->inputs) && insn->inputs[count] != INPUT_NONE; count++) {
+        uint8_t input = insn->inputs[count];
         operands[count] = input == INPUT_MEMORY      ? loaded
-                          : input == INPUT_IMMEDIATE ? constant(builder, operation->immediate)
+                          : input == INPUT_IMMEDIATE ? constant(builder, insn->immediate)
                                                      : builder->state[input];
     }
     if (!count) value.opcode = OP_UNKNOWN;
@@ -100,31 +98,32 @@ static uint32_t compute(struct builder *builder, const struct operation *operati
 }
 
 static void add_instruction(struct builder *builder) {
-    const struct operation *operation = &builder->vertex->operation;
-    const struct memory_operand *memory = &operation->memory;
-    if (builder->vertex->is_padding || !builder->vertex->length) return;
+    const struct instruction *insn = &builder->vertex->insn;
+    const struct memory_operand *memory = &insn->memory;
+    if (builder->vertex->insn.is_padding || !builder->vertex->insn.length) return;
     uint16_t slot = values_slot_of(builder->values, builder->vertex);
-    bool has_address = !slot && (memory->is_read || memory->is_written || operation->opcode == OP_ADDRESS);
+    bool has_address = !slot && (memory->is_read || memory->is_written || insn->opcode == OP_ADDRESS);
     uint32_t address = has_address ? address_of(builder, memory) : 0, loaded = 0, *state = builder->state;
     struct value access = {.opcode = slot ? OP_COPY : OP_LOAD, .home = slot, .liveness = LIVE};
     if (memory->is_read) loaded = add(builder, access, slot ? &state[slot] : &address, 1);
-    uint32_t result = operation->opcode == OP_ADDRESS
+    uint32_t result = insn->opcode == OP_ADDRESS
                           ? add(builder, (struct value){.opcode = OP_COPY, .liveness = LIVE}, &address, 1)
-                          : compute(builder, operation, loaded);
+                          : compute(builder, insn, loaded);
     if (memory->is_written && slot) state[slot] = add(builder, access, &result, 1);
     if (memory->is_written && !slot) binary(builder, OP_STORE, result, address);
-    if (operation->opcode == OP_CALL) {
-        add_call(builder, operation);
+    if (insn->opcode == OP_CALL) {
+        add_call(builder, insn);
         return;
     }
-    if (operation->opcode == OP_RETURN)
+    if (insn->opcode == OP_RETURN)
         add(builder, (struct value){.opcode = OP_RETURN, .liveness = PASSED},
-            (uint32_t[]){state[REG_RAX], state[REG_XMM0]}, 2);
+            (uint32_t[]){state[calling_convention.integer_result], state[calling_convention.floating_result]},
+            2);
     // A side effect of arithmetic, such as the flags, is live only if something reads it.
-    bool has_several = memory->is_written || __builtin_popcountll(operation->writes) > 1;
-    for (uint64_t writes = operation->writes; writes; writes &= writes - 1) {
+    bool has_several = memory->is_written || __builtin_popcountll(insn->writes) > 1;
+    for (uint64_t writes = insn->writes; writes; writes &= writes - 1) {
         unsigned home = __builtin_ctzll(writes);
-        bool is_side_effect = has_several && (home == REG_FLAGS || operation->opcode == OP_OTHER);
+        bool is_side_effect = has_several && (home == REG_FLAGS || insn->opcode == OP_OTHER);
         state[home] = is_side_effect ? add(builder, (struct value){.constant = home}, &result, 1) : result;
     }
 }
@@ -146,10 +145,10 @@ static void find_limit(const struct builder *builder, struct basic_block *block)
     const struct values *values = builder->values;
     const struct vertex *last = block->last, *header = vertex_loop(last);
     const struct value *compare = value_at(values, builder->state[REG_FLAGS]);
-    if (!header || !last->operation.equality || last->edge_count != 2 || compare->opcode != OP_COMPARE ||
+    if (!header || !last->insn.equality || last->edge_count != 2 || compare->opcode != OP_COMPARE ||
         compare->operand_count != 2 || compare->is_floating)
         return;
-    const struct vertex *exit = graph_successor(values->graph, last, last->operation.equality > 0);
+    const struct vertex *exit = graph_successor(values->graph, last, last->insn.equality > 0);
     for (uint32_t side = 0; side < 2 && !vertex_is_within(exit, header); side++) {
         uint32_t counter = value_operand(values, compare, side),
                  limit = value_operand(values, compare, !side);

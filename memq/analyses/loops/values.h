@@ -8,6 +8,16 @@
 
 #include "memq/analyses/loops/graph.h"
 
+// What a value may be besides the result of an instruction.
+enum {
+    OP_CONSTANT = OPCODE_COUNT,
+    OP_LOAD,   // of an address
+    OP_STORE,  // of a value, at an address
+    OP_PHI,
+    OP_RESULT,  // of a call
+    OP_KEPT,    // a register that a call may change; the compiler reads it only if it knows better
+};
+
 // Machine code does not say which registers a call takes or a function returns.
 enum liveness {
     DEAD,

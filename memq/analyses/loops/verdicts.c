@@ -2,8 +2,8 @@
 
 #include <sqlite3.h>
 
-#include "memq/analyses/loops/operation.h"
 #include "memq/analyses/loops/outline.h"
+#include "memq/arch/instruction.h"
 #include "memq/symbols/types/locals.h"
 #include "memq/tables/binaries.h"
 #include "memq/tables/names.h"
@@ -73,17 +73,12 @@ static struct local global_at(uint64_t address) {
     return (struct local){0};
 }
 
-static unsigned dwarf_number(unsigned number) {
-    static const uint8_t dwarf_numbers[] = {0, 2, 1, 3, 7, 6, 4, 5};
-    return number < REG_R8 ? dwarf_numbers[number] : number + (number >= REG_XMM0);
-}
-
 static struct local variable_in(const struct judge *judge, struct home home, uint64_t code) {
     if (home.kind == HOME_GLOBAL) return global_at(home.number);
     if (home.kind == HOME_FRAME)
         return locals_in_frame(judge->binary, code - judge->bias, home.number, judge->code->stack_offset);
     if (home.number >= REG_FLAGS) return (struct local){0};
-    return locals_in_register(judge->binary, code - judge->bias, dwarf_number(home.number));
+    return locals_in_register(judge->binary, code - judge->bias, register_dwarf_number(home.number));
 }
 
 static const char *name_of(const struct judge *judge, const struct outline_carrier *carrier) {
@@ -313,7 +308,8 @@ static bool shows_dependence(const struct judge *judge, const struct outline_loo
     for (uint32_t i = code->first_carrier; i < code->first_carrier + code->carrier_count; i++) {
         const struct outline_carrier *carrier = &judge->carriers[i];
         if (carrier->role == ROLE_RECURRENCE && !carrier->is_exposed) return true;
-        if (carrier->home.kind == HOME_REGISTER) changing |= REG_BIT(dwarf_number(carrier->home.number));
+        if (carrier->home.kind == HOME_REGISTER)
+            changing |= REG_BIT(register_dwarf_number(carrier->home.number));
     }
     return code->ending == ENDING_UNREAD || may_be_peeled(judge, code) ||
            locals_cancel_out(judge->binary, code->head - judge->bias, code->jump - judge->bias, changing);

@@ -5,9 +5,6 @@
 #include "memq/symbols/binary_private.h"
 #include "memq/symbols/types/data.h"
 
-// DWARF's numbers for the registers.
-enum { DWARF_RAX = 0, DWARF_RDI = 5, DWARF_RBP = 6, DWARF_RSP = 7, DWARF_REGISTERS = 16 };
-
 // Damaged references can make types contain each other.
 enum { MAX_TYPE_DEPTH = 64 };
 

@@ -2,12 +2,10 @@
 //
 // DWARF does not link a call to the variable that takes its result. So this follows the result through the
 // machine code after the call, until it is in a variable, a member or an argument, or is returned.
+#include "memq/arch/instruction.h"
 #include "memq/symbols/types/data_private.h"
-#include "memq/symbols/types/instructions.h"
 
 enum { MAX_STEPS = 200, MAX_PATHS = 8, MAX_SPILLS = 4, COUNT_SIZE = 8 };
-enum { DWARF_RBX = 3, DWARF_R12 = 12 };
-enum { PRESERVED = 1 << DWARF_RBX | 1 << DWARF_RBP | 0xf << DWARF_R12 };  // across a call, up to r15
 
 struct value {
     enum { UNKNOWN, IN_BLOCK, TYPED } kind;
@@ -22,7 +20,7 @@ struct stack_place {
 
 struct path {
     uint64_t address;
-    struct value registers[DWARF_REGISTERS + 1];  // the last is a sink
+    struct value registers[INPUT_NONE + 1];  // Only the general ones are ever known.
     struct spill {
         struct stack_place place;
         struct value value;
@@ -30,7 +28,7 @@ struct path {
     bool has_tested_block;  // against NULL, in the last instruction
 };
 
-struct trace {
+struct search {
     struct binary *binary;
     struct data_block *block;
     uint64_t call;
@@ -54,10 +52,10 @@ static bool is_rusts_byte(const struct data_type *type) {
 
 // A callee's parameter, or a pointer to a base class, may mean only the block's first part. Such a type must
 // account for the whole block.
-static void offer(struct trace *trace, Dwarf_Die target, struct value value, bool may_be_part) {
-    struct data_block *block = trace->block;
+static void offer(struct search *search, Dwarf_Die target, struct value value, bool may_be_part) {
+    struct data_block *block = search->block;
     if (block->type || value.kind != IN_BLOCK) return;
-    const struct data_type *type = type_element(trace->binary, target);
+    const struct data_type *type = type_element(search->binary, target);
     if (!type || is_rusts_byte(type)) return;
     uint64_t start = value.offset;
     if (block->source == FROM_NEW_ARRAY) {
@@ -88,20 +86,21 @@ static bool target_at(const struct data_type *type, int64_t offset, Dwarf_Die *t
     return found == 1 && target->addr && type_to_target(target);
 }
 
-static bool stack_place_of(struct trace *trace, const struct path *path, const ZydisDecodedOperandMem *memory,
-                           struct stack_place *place) {
+static bool stack_place_of(struct search *search, const struct path *path, struct stack_place *place) {
     struct frame_rule rule;
-    unsigned base = register_number(memory->base);
-    if (base != DWARF_RSP && base != DWARF_RBP) return false;
-    bool is_in_frame = frame_rule_at(trace->binary, path->address, &rule) && rule.number == base;
-    *place = is_in_frame ? (struct stack_place){ANCHOR_FRAME, memory->disp.value - rule.offset}
-                         : (struct stack_place){ANCHOR_STACK_POINTER, memory->disp.value};
-    return is_in_frame || base == DWARF_RSP;
+    const struct memory_operand *memory = &search->instruction.memory;
+    unsigned base = memory->base;
+    if (base != linkage.stack_pointer && base != linkage.frame_pointer) return false;
+    bool is_in_frame = frame_rule_at(search->binary, path->address, &rule) && rule.number == base;
+    *place = is_in_frame ? (struct stack_place){ANCHOR_FRAME, memory->displacement - rule.offset}
+                         : (struct stack_place){ANCHOR_STACK_POINTER, memory->displacement};
+    return is_in_frame || base == linkage.stack_pointer;
 }
 
-static bool target_on_stack(struct trace *trace, uint64_t code, struct stack_place place, Dwarf_Die *target) {
-    for (size_t i = 0; trace->layout && i < trace->layout->slots.count; i++) {
-        const struct data_slot *slot = &trace->layout->slots.items[i];
+static bool target_on_stack(struct search *search, uint64_t code, struct stack_place place,
+                            Dwarf_Die *target) {
+    for (size_t i = 0; search->layout && i < search->layout->slots.count; i++) {
+        const struct data_slot *slot = &search->layout->slots.items[i];
         uint64_t offset = place.offset - slot->offset;
         if (slot->anchor == place.anchor && !slot->rounding.alignment && offset < slot->size &&
             code >= slot->code_start && code < slot->code_end &&
@@ -121,21 +120,19 @@ static bool target_in_global(struct binary *binary, uint64_t address, Dwarf_Die 
            target_at(global->element, address - global->address, target);
 }
 
-// What the pointer that a memory operand names is declared to point to.
-static bool target_in_memory(struct trace *trace, const struct path *path, const ZydisDecodedOperand *operand,
-                             Dwarf_Die *target) {
-    const ZydisDecodedOperandMem *memory = &operand->mem;
+// What the pointer that the instruction's memory operand names is declared to point to.
+static bool target_in_memory(struct search *search, const struct path *path, Dwarf_Die *target) {
+    const struct memory_operand *memory = &search->instruction.memory;
     struct stack_place place;
-    ZyanU64 address;
-    if (memory->segment == ZYDIS_REGISTER_FS) return false;
-    if (stack_place_of(trace, path, memory, &place))
-        return target_on_stack(trace, path->address, place, target) ||
-               target_on_stack(trace, path->address + trace->instruction.decoded.length, place, target);
-    if (ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&trace->instruction.decoded, operand, path->address, &address)))
-        return target_in_global(trace->binary, address, target);
-    const struct value *base = &path->registers[register_number(memory->base)];
+    if (memory->is_thread_local) return false;
+    if (stack_place_of(search, path, &place))
+        return target_on_stack(search, path->address, place, target) ||
+               target_on_stack(search, path->address + search->instruction.length, place, target);
+    if (instruction_fixed_address(&search->instruction))
+        return target_in_global(search->binary, memory->displacement, target);
+    const struct value *base = &path->registers[memory->base];
     return base->kind == TYPED &&
-           target_at(type_element(trace->binary, base->target), base->offset + memory->disp.value, target);
+           target_at(type_element(search->binary, base->target), base->offset + memory->displacement, target);
 }
 
 // The spill that an operand names, else if `may_be_new` a vacant one; or NULL.
@@ -150,81 +147,67 @@ static struct spill *spill_at(struct path *path, struct stack_place place, bool 
     return may_be_new ? vacant : NULL;
 }
 
-static struct value load(struct trace *trace, struct path *path, const ZydisDecodedOperand *operand) {
+// The instruction's first input, if that is as wide as a pointer.
+static struct value load(struct search *search, struct path *path) {
     struct value value = {0};
     struct stack_place place;
-    if (operand->size != 64) return value;
-    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return path->registers[register_number(operand->reg.value)];
-    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY) return value;
-    const struct spill *spill =
-        stack_place_of(trace, path, &operand->mem, &place) ? spill_at(path, place, false) : NULL;
+    if (search->instruction.width != sizeof(void *)) return value;
+    if (search->instruction.inputs[0] != INPUT_MEMORY) return path->registers[search->instruction.inputs[0]];
+    const struct spill *spill = stack_place_of(search, path, &place) ? spill_at(path, place, false) : NULL;
     if (spill) return spill->value;
-    if (target_in_memory(trace, path, operand, &value.target)) value.kind = TYPED;
+    if (target_in_memory(search, path, &value.target)) value.kind = TYPED;
     return value;
 }
 
-static void store(struct trace *trace, struct path *path, const ZydisDecodedOperand *operand,
-                  struct value value) {
-    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-        unsigned number = register_number(operand->reg.value);
-        if (number != NO_REGISTER) path->registers[number] = value;
-    }
-    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY) return;
+static void store(struct search *search, struct path *path, struct value value) {
     Dwarf_Die target;
     bool is_block = value.kind == IN_BLOCK;
-    if (is_block && target_in_memory(trace, path, operand, &target))
-        offer(trace, target, value, trace->block->is_kept);
+    if (is_block && target_in_memory(search, path, &target))
+        offer(search, target, value, search->block->is_kept);
     struct stack_place place;
-    if (!stack_place_of(trace, path, &operand->mem, &place)) {
-        trace->is_stored |= is_block;
+    if (!stack_place_of(search, path, &place)) {
+        search->is_stored |= is_block;
         return;
     }
     struct spill *spill = spill_at(path, place, is_block);
     if (spill) *spill = (struct spill){place, is_block ? value : (struct value){0}};
 }
 
-// The value that the instruction leaves in its first operand.
-static struct value result_of(struct trace *trace, struct path *path) {
-    const ZydisDecodedOperand *to = &trace->instruction.operands[0], *from = &trace->instruction.operands[1];
-    ZydisMnemonic mnemonic = trace->instruction.decoded.mnemonic;
+static struct value result_of(struct search *search, struct path *path) {
+    const struct instruction *instruction = &search->instruction;
     struct value value = {0};
-    if (mnemonic == ZYDIS_MNEMONIC_MOV) {
-        value = load(trace, path, from);
-    } else if (mnemonic == ZYDIS_MNEMONIC_LEA && to->size == 64 && !from->mem.index) {
-        value = path->registers[register_number(from->mem.base)];
-        value.offset += from->mem.disp.value;
-    } else if (mnemonic == ZYDIS_MNEMONIC_ADD && from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
-        value = load(trace, path, to);
-        value.offset += from->imm.value.s;
+    if (instruction->opcode == OP_COPY) {
+        value = load(search, path);
+    } else if (instruction->opcode == OP_ADDRESS && instruction->width == sizeof(void *) &&
+               instruction->memory.index == INPUT_NONE) {
+        value = path->registers[instruction->memory.base];
+        value.offset += instruction->memory.displacement;
+    } else if (instruction->opcode == OP_ADD && instruction->inputs[1] == INPUT_IMMEDIATE) {
+        value = load(search, path);
+        value.offset += instruction->immediate;
     }
     return value;
 }
 
-static void execute(struct trace *trace, struct path *path) {
-    const ZydisDecodedOperand *operands = trace->instruction.operands;
-    ZydisMnemonic mnemonic = trace->instruction.decoded.mnemonic;
-    path->has_tested_block =
-        (mnemonic == ZYDIS_MNEMONIC_TEST || mnemonic == ZYDIS_MNEMONIC_CMP) &&
-        load(trace, path, operands).kind == IN_BLOCK &&
-        (mnemonic == ZYDIS_MNEMONIC_TEST || operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE);
-    struct value result = result_of(trace, path);
-    for (unsigned i = 0; i < trace->instruction.decoded.operand_count; i++)
-        if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-            store(trace, path, &operands[i], i ? (struct value){0} : result);
+static void execute(struct search *search, struct path *path) {
+    path->has_tested_block = search->instruction.may_test_for_zero && load(search, path).kind == IN_BLOCK;
+    struct value result = result_of(search, path);
+    if (search->instruction.memory.is_written) store(search, path, result);
+    for (unsigned number = 0; number < linkage.general_registers; number++)
+        if (search->instruction.writes & REG_BIT(number)) path->registers[number] = result;
 }
 
-static void look_at_registers(struct trace *trace, struct path *path) {
-    for (size_t i = 0; trace->layout && i < trace->layout->pointers.count; i++) {
-        struct register_pointer pointer = trace->layout->pointers.items[i];
+static void look_at_registers(struct search *search, struct path *path) {
+    for (size_t i = 0; search->layout && i < search->layout->pointers.count; i++) {
+        struct register_pointer pointer = search->layout->pointers.items[i];
         if (path->address < pointer.code_start || path->address >= pointer.code_end) continue;
         struct value *value = &path->registers[pointer.number];
         if (value->kind == UNKNOWN) *value = (struct value){TYPED, -pointer.addend, pointer.target};
         if (value->kind != IN_BLOCK) continue;
-        bool is_callees = dwarf_haspc(&pointer.owner, trace->call) != 1;
-        offer(trace, pointer.target,
+        bool is_callees = dwarf_haspc(&pointer.owner, search->call) != 1;
+        offer(search, pointer.target,
               (struct value){.kind = IN_BLOCK, .offset = value->offset + pointer.addend},
-              is_callees || trace->block->is_kept);
+              is_callees || search->block->is_kept);
     }
 }
 
@@ -235,60 +218,64 @@ static bool function_at(struct binary *binary, uint64_t address, Dwarf_Die *func
 }
 
 // A constructor tells the class of a new object better than the pointer that takes it afterwards.
-static void call(struct trace *trace, struct path *path, uint64_t callee) {
+static void call(struct search *search, struct path *path, uint64_t callee) {
     Dwarf_Die function, target;
-    if (callee && trace->block->source != FROM_MALLOC && path->registers[DWARF_RDI].kind == IN_BLOCK &&
-        function_at(trace->binary, callee, &function) &&
+    struct value object = path->registers[calling_convention.integer_arguments[0]];
+    if (callee && search->block->source != FROM_MALLOC && object.kind == IN_BLOCK &&
+        function_at(search->binary, callee, &function) &&
         die_first_child(function, DW_TAG_formal_parameter, &target) && die_to_type(&target) &&
         type_to_target(&target))
-        offer(trace, target, path->registers[DWARF_RDI], true);
-    for (unsigned number = 0; number < DWARF_REGISTERS; number++)
-        if (!(PRESERVED >> number & 1)) path->registers[number] = (struct value){0};
+        offer(search, target, object, true);
+    for (unsigned number = 0; number < linkage.general_registers; number++)
+        if (calling_convention.caller_saved & REG_BIT(number)) path->registers[number] = (struct value){0};
 }
 
-static void give_back(struct trace *trace, struct value value) {
+static void give_back(struct search *search, struct value value) {
     if (value.kind != IN_BLOCK) return;
     Dwarf_Die target;
-    if (function_at(trace->binary, trace->call, &target) && die_to_type(&target) && type_to_target(&target))
-        offer(trace, target, value, trace->block->is_kept);
-    trace->is_returned |= value.offset == 0;
+    if (function_at(search->binary, search->call, &target) && die_to_type(&target) && type_to_target(&target))
+        offer(search, target, value, search->block->is_kept);
+    search->is_returned |= value.offset == 0;
 }
 
-static bool is_new_step(struct trace *trace, uint64_t address) {
-    const struct binary_range *range = binary_range_at(trace->binary, address);
-    if (!range || range->function != trace->function || trace->steps == MAX_STEPS) return false;
-    for (size_t i = 0; i < trace->steps; i++)
-        if (trace->visited[i] == address) return false;
-    trace->visited[trace->steps++] = address;
+static bool is_new_step(struct search *search, uint64_t address) {
+    const struct binary_range *range = binary_range_at(search->binary, address);
+    if (!range || range->function != search->function || search->steps == MAX_STEPS) return false;
+    for (size_t i = 0; i < search->steps; i++)
+        if (search->visited[i] == address) return false;
+    search->visited[search->steps++] = address;
     return true;
 }
 
 // The way on which the allocation failed is left out: it tends to end in a call that does not return.
-static uint64_t branch(struct trace *trace, struct path *path, uint64_t target, uint64_t next) {
-    ZydisMnemonic mnemonic = trace->instruction.decoded.mnemonic;
-    if (path->has_tested_block && mnemonic == ZYDIS_MNEMONIC_JZ) return next;
-    if (path->has_tested_block && mnemonic == ZYDIS_MNEMONIC_JNZ) return target;
-    if (trace->path_count < MAX_PATHS) {
-        trace->paths[trace->path_count] = *path;
-        trace->paths[trace->path_count++].address = target;
+static uint64_t branch(struct search *search, struct path *path, uint64_t target, uint64_t next) {
+    if (path->has_tested_block && search->instruction.equality)
+        return search->instruction.equality > 0 ? next : target;
+    if (search->path_count < MAX_PATHS) {
+        search->paths[search->path_count] = *path;
+        search->paths[search->path_count++].address = target;
     }
     return next;
 }
 
-static void follow(struct trace *trace, struct path path) {
-    while (is_new_step(trace, path.address)) {
-        look_at_registers(trace, &path);
-        if (trace->block->type || !instruction_decode(trace->binary, path.address, &trace->instruction))
-            return;
-        uint64_t next = path.address + trace->instruction.decoded.length;
-        const ZydisDecodedOperand *first = trace->instruction.operands;
-        uint64_t target = first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? next + first->imm.value.s : 0;
-        switch (trace->instruction.decoded.meta.category) {
-        case ZYDIS_CATEGORY_RET: give_back(trace, path.registers[DWARF_RAX]); return;
-        case ZYDIS_CATEGORY_CALL: call(trace, &path, target); break;
-        case ZYDIS_CATEGORY_UNCOND_BR: next = target; break;
-        case ZYDIS_CATEGORY_COND_BR: next = branch(trace, &path, target, next); break;
-        default: execute(trace, &path);
+static bool decode_at(struct search *search, uint64_t address) {
+    uint8_t code[MAX_INSTRUCTION_LENGTH];
+    size_t size = binary_read(search->binary, address, code, sizeof code);
+    return instruction_decode(code, size, address, &search->instruction);
+}
+
+static void follow(struct search *search, struct path path) {
+    while (is_new_step(search, path.address)) {
+        look_at_registers(search, &path);
+        if (search->block->type || !decode_at(search, path.address)) return;
+        uint64_t next = path.address + search->instruction.length, target = search->instruction.target;
+        switch (search->instruction.opcode) {
+        case OP_RETURN: give_back(search, path.registers[calling_convention.integer_result]); return;
+        case OP_CALL: call(search, &path, target); break;
+        case OP_BRANCH: next = branch(search, &path, target, next); break;
+        default:
+            execute(search, &path);
+            if (search->instruction.is_jump) next = target;
         }
         path.address = next;
     }
@@ -298,21 +285,20 @@ static bool follow_block(struct binary *binary, uint64_t address, struct data_bl
     const struct binary_range *range = binary_range_at(binary, address);
     if (!range || range->kind == BINARY_RANGE_STUB || (block->type = library_allocated_type(binary, address)))
         return false;
-    struct trace trace = {.binary = binary,
-                          .block = block,
-                          .call = address,
-                          .function = range->function,
-                          .layout = frame_layout_of(binary, range->function)};
-    if (!instruction_decode(binary, address, &trace.instruction)) return false;
+    struct search search = {.binary = binary,
+                            .block = block,
+                            .call = address,
+                            .function = range->function,
+                            .layout = frame_layout_of(binary, range->function)};
+    if (!decode_at(&search, address)) return false;
     struct value result = {.kind = IN_BLOCK};
-    if (trace.instruction.decoded.meta.category == ZYDIS_CATEGORY_CALL)
-        trace.paths[trace.path_count++] = (struct path){.address = address + trace.instruction.decoded.length,
-                                                        .registers[DWARF_RAX] = result};
-    else
-        give_back(&trace, result);
-    while (trace.path_count && !block->type) follow(&trace, trace.paths[--trace.path_count]);
-    block->is_kept |= trace.is_stored;
-    return trace.is_returned && !block->type;
+    search.paths->address = address + search.instruction.length;
+    search.paths->registers[calling_convention.integer_result] = result;
+    search.path_count = search.instruction.opcode == OP_CALL;
+    if (!search.path_count) give_back(&search, result);
+    while (search.path_count && !block->type) follow(&search, search.paths[--search.path_count]);
+    block->is_kept |= search.is_stored;
+    return search.is_returned && !block->type;
 }
 
 bool data_follow_block(struct binary *binary, uint64_t address, struct data_block *block) {
