@@ -1,7 +1,7 @@
 // Holds --collect=flow against a model that keeps everything for every byte.
-#include "memq/analyses/flow/carriers.h"
-#include "memq/analyses/flow/tracer.h"
-#include "memq/analyses/flow/verdicts.h"
+#include "memq/analyses/flow/recorder/accesses.h"
+#include "memq/analyses/flow/recorder/storage.h"
+#include "memq/analyses/flow/server/contention.h"
 #include "memq/recording/accesses/write/basic_blocks.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/write/backtrace.h"
@@ -37,7 +37,7 @@ static struct model {
 
 static uint64_t base;
 static uint32_t point;
-static struct actor actors[FUNCTION_IDS];
+static struct flow_accessor accessors[FUNCTION_IDS];
 
 static uint32_t add_point(void) {
     struct block block = {.address = 1, .instruction_count = 1, .point_count = 1};
@@ -48,7 +48,7 @@ static uint32_t add_point(void) {
 // The memory lies across two chunks, and for odd seeds across the end of the directory.
 static void begin(int seed) {
     recorder_begin(0, seed);
-    tracer_init();
+    flow_init();
     point = add_point();
     base = (seed % 2 ? DIRECTORY_LIMIT : 1 << 20) - 1024;
     mappings_map(event_at(code_location(1, 0, false)), base, HALF, 0);
@@ -57,8 +57,8 @@ static void begin(int seed) {
     struct span variables[VARIABLES];
     for (uint64_t i = 0; i < VARIABLES; i++)
         variables[i] = (struct span){i * PERIOD, i * PERIOD + VARIABLE_SIZE};
-    carriers_add_module(arena_append(REGION_MODULES, &module, sizeof module), variables, VARIABLES);
-    for (uint32_t id = 0; id < FUNCTION_IDS; id++) actors[id] = tracer_actor(id, false);
+    storage_add_module(arena_append(REGION_MODULES, &module, sizeof module), variables, VARIABLES);
+    for (uint32_t id = 0; id < FUNCTION_IDS; id++) accessors[id] = flow_accessor(id, false);
 }
 
 static int via_in_segment(uint64_t offset) {
@@ -79,8 +79,9 @@ static void model_read(unsigned at, int function, int via) {
 static void touch(unsigned start, unsigned size, enum direction direction) {
     int function = 1 + random_below(FUNCTION_IDS - 1), thread = NOW->thread;
     bool is_stack = !random_below(8), counts = !TALLY->is_counting_off;
-    tracer_resume();
-    tracer_for(size, direction, is_stack)(base + start, &actors[function], tracer_probe(point, size));
+    flow_resume();
+    flow_handler_for(size, direction, is_stack)(base + start, &accessors[function],
+                                                site_and_size(point, size));
     for (unsigned at = start; at < start + size; at++) {
         if (direction == WRITE) model.bytes[at] = (struct byte){.function = function, .thread = thread};
         if (!counts) continue;
@@ -118,16 +119,16 @@ static void run_thread(uint32_t id) {
     NOW->thread = id;
 }
 
-static int via_of(uint32_t carrier) {
-    if (!is_global_carrier(carrier)) return is_site(carrier) ? VIA_MAPPING : VIA_STACK;
-    const struct flow_global *global = &FLOW_GLOBALS[carrier - FIRST_GLOBAL_CARRIER];
+static int via_of(uint32_t storage) {
+    if (!is_global_storage(storage)) return is_site(storage) ? VIA_MAPPING : VIA_STACK;
+    const struct flow_global *global = &FLOW_GLOBALS[storage - FIRST_GLOBAL_STORAGE];
     return global->module ? via_in_segment(global->start - base - HALF) : VIA_GAP;
 }
 
 static void check_flows(void) {
     static struct figures flows[FUNCTION_IDS][FUNCTION_IDS][VIAS];
     for (const struct flow *flow = FLOWS + 1; flow < FLOWS + FLOW_COUNT; flow++) {
-        struct figures *sum = &flows[flow->producer][flow->consumer][via_of(flow->carrier)];
+        struct figures *sum = &flows[flow->producer][flow->consumer][via_of(flow->storage)];
         sum->bytes += flow->bytes;
         sum->fresh_bytes += flow->fresh_bytes;
         sum->addresses += flow->addresses;
@@ -152,12 +153,12 @@ START_TEST(flows_match_the_model) {
 }
 END_TEST
 
-static struct verdict verdict_on(unsigned line) {
-    struct verdict verdict = {0};
+static struct line_sharing sharing_of(unsigned line) {
+    struct line_sharing sharing = {0};
     for (uint32_t id = 1; id < SHARER_COUNT; id++)
         if (SHARED_LINES[SHARERS[id].shared].address == base + (uint64_t)line * CACHE_LINE)
-            verdict_add(&verdict, sharer_use(&SHARERS[id]));
-    return verdict;
+            line_sharing_add(&sharing, sharer_use(&SHARERS[id]));
+    return sharing;
 }
 
 static void check_line(unsigned line) {
@@ -172,7 +173,7 @@ static void check_line(unsigned line) {
         users |= readers | writers;
         passes_data |= writers && __builtin_popcount(readers | writers) > 1;
     }
-    struct overlap whole = verdict_on(line).whole;
+    struct overlap whole = sharing_of(line).whole;
     ck_assert_int_eq(is_shared(&whole), __builtin_popcount(users) > 1 && model.line_writes[line]);
     if (!is_shared(&whole)) return;
     ck_assert_uint_eq(whole.threads, __builtin_popcount(users));
@@ -194,7 +195,7 @@ START_TEST(shared_lines_match_the_model) {
 END_TEST
 
 // Accesses lie within a line, where each is counted once.
-START_TEST(visits_match_the_model) {
+START_TEST(counters_match_the_model) {
     static uint64_t expected[HALF][THREAD_IDS][DIRECTIONS], counted[HALF][THREAD_IDS][DIRECTIONS];
     begin(_i);
     run_thread(2);
@@ -202,15 +203,16 @@ START_TEST(visits_match_the_model) {
         unsigned size = random_below(10) ? 1U << random_below(6) : 1 + random_below(CACHE_LINE);
         unsigned start = random_below(4) * CACHE_LINE + random_below(CACHE_LINE - size + 1);
         enum direction direction = random_below(DIRECTIONS);
-        tracer_resume();
-        tracer_for(size, direction, false)(base + start, &actors[1], tracer_probe(point, size));
+        flow_resume();
+        flow_handler_for(size, direction, false)(base + start, &accessors[1], site_and_size(point, size));
         expected[start][NOW->thread][direction]++;
         if (!random_below(500)) run_thread(1 + random_below(THREAD_IDS - 1));
     }
-    for (const struct visit *visit = VISITS + 1; visit < VISITS + VISIT_COUNT; visit++)
-        for (uint64_t i = 0; i < CACHE_LINE / visit->step; i++)
-            counted[visit->start + i * visit->step - base][visit->visitor.thread][visit->visitor.direction] +=
-                visit->counts[i];
+    for (const struct line_counter *counter = LINE_COUNTERS + 1; counter < LINE_COUNTERS + LINE_COUNTER_COUNT;
+         counter++)
+        for (uint64_t i = 0; i < CACHE_LINE / counter->stride; i++)
+            counted[counter->start + i * counter->stride - base][counter->key.thread]
+                   [counter->key.direction] += counter->counts[i];
     ck_assert_mem_eq(counted, expected, sizeof expected);
 }
 END_TEST
@@ -238,7 +240,7 @@ int main(void) {
     TCase *tests = tcase_create("flow");
     tcase_add_loop_test(tests, flows_match_the_model, 0, 10);
     tcase_add_loop_test(tests, shared_lines_match_the_model, 0, 20);
-    tcase_add_loop_test(tests, visits_match_the_model, 0, 6);
+    tcase_add_loop_test(tests, counters_match_the_model, 0, 6);
     tcase_add_test(tests, a_block_that_is_reused_is_not_shared);
     tcase_add_test(tests, untouched_memory_has_no_shadow);
     return run_tests("flow", tests);

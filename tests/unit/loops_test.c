@@ -1,8 +1,8 @@
 // Runs random nests of loops and calls, and holds what is recorded against a model that keeps, for each
 // byte, the whole path of loops and iterations at its last write and read.
-#include "memq/analyses/loops/levels.h"
-#include "memq/analyses/loops/taps.h"
-#include "memq/analyses/loops/traces.h"
+#include "memq/analyses/loops/recorder/data_refs.h"
+#include "memq/analyses/loops/recorder/scopes.h"
+#include "memq/analyses/loops/recorder/shadow.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/write/calls.h"
 #include "memq/recording/code/write/code.h"
@@ -10,7 +10,7 @@
 #include "tests/unit/fake_recorder.h"
 #include "tests/unit/run_tests.h"
 
-enum { BYTES = 96, DEPTH = 8, FUNCTIONS_USED = 3, LOOPS_EACH = 2, TAPS_USED = 12, SEEDS = 40 };
+enum { BYTES = 96, DEPTH = 8, FUNCTIONS_USED = 3, LOOPS_EACH = 2, REFS_USED = 12, SEEDS = 40 };
 enum { LOOPS_USED = FUNCTIONS_USED * LOOPS_EACH, MAX_NODES = 512 };
 #define BASE (0x10000000 - BYTES / 2)  // astride two books of the shadow
 #define FAR_BASE (BASE + (1ULL << 40))
@@ -20,7 +20,7 @@ struct step {
 };
 
 struct event {
-    uint32_t tap, node, depth;  // tap 0: there was none
+    uint32_t ref, node, depth;  // ref 0: there was none
     struct step path[DEPTH];
 };
 
@@ -30,8 +30,8 @@ static struct {
     uint32_t entries, accesses;
     bool touched[DEPTH][BYTES];
     struct step first_reads[BYTES][DEPTH];  // since the last write, in the latest entry at each depth
-    bool may_follow_read[LOOPS_USED + 1][TAPS_USED + 1], must_follow_read[LOOPS_USED + 1][TAPS_USED + 1];
-    struct dependence dependences[LOOPS_USED + 1][DEPENDENCE_KINDS][TAPS_USED + 1][TAPS_USED + 1];
+    bool may_follow_read[LOOPS_USED + 1][REFS_USED + 1], must_follow_read[LOOPS_USED + 1][REFS_USED + 1];
+    struct dependence dependences[LOOPS_USED + 1][DEPENDENCE_KINDS][REFS_USED + 1][REFS_USED + 1];
     uint64_t flows[MAX_NODES][MAX_NODES], working_sets[MAX_NODES];
     struct trips trips[LOOPS_USED + 1];
     uint64_t spans[LOOPS_USED + 1];
@@ -43,11 +43,11 @@ static void expect_dependence(const struct event *source, enum dependence_kind k
     while (shared < source->depth && shared < model.now.depth &&
            source->path[shared].entry == model.now.path[shared].entry)
         shared++;
-    if (!source->tap || !shared) return;
+    if (!source->ref || !shared) return;
     const struct step *step = &model.now.path[shared - 1];
     uint32_t distance = step->iteration - source->path[shared - 1].iteration;
     if (!distance) return;
-    struct dependence *expected = &model.dependences[step->loop][kind][source->tap][model.now.tap];
+    struct dependence *expected = &model.dependences[step->loop][kind][source->ref][model.now.ref];
     expected->min_distance = expected->count ? min_u64(expected->min_distance, distance) : distance;
     expected->max_distance = max_u64(expected->max_distance, distance);
     expected->count += expected->latest != model.accesses;
@@ -64,26 +64,26 @@ static void note_read(uint64_t byte) {
 // outermost loop's that began after the last write.
 static void expect_hidden_reads(uint64_t byte) {
     const struct event *written = &model.written[byte];
-    bool is_outermost = written->tap;
+    bool is_outermost = written->ref;
     for (uint32_t depth = 0; depth < model.now.depth; depth++) {
         const struct step *read = &model.first_reads[byte][depth], *now = &model.now.path[depth];
         if (read->entry != now->entry || read->iteration == now->iteration) continue;
-        model.may_follow_read[now->loop][model.now.tap] = true;
+        model.may_follow_read[now->loop][model.now.ref] = true;
         if (depth < written->depth && written->path[depth].entry == now->entry) continue;
-        model.must_follow_read[now->loop][model.now.tap] |= is_outermost;
+        model.must_follow_read[now->loop][model.now.ref] |= is_outermost;
         is_outermost = false;
     }
     memset(model.first_reads[byte], 0xff, sizeof model.first_reads[byte]);
 }
 
 static void access_at_random(void) {
-    struct tap *tap = &TAPS[model.now.tap = 1 + random_below(TAPS_USED)];
-    const struct point *point = &POINTS[COURSES[model.now.tap].point];
+    struct data_ref *ref = &REFS[model.now.ref = 1 + random_below(REFS_USED)];
+    const struct point *point = &POINTS[REF_INFO[model.now.ref].point];
     uint64_t start = random_below(BYTES - point->size);
     if (random_below(4)) start -= start % point->size;
     model.now.node = LOOPS_STATE->top->node;
     model.accesses++;
-    taps_recorder_for(tap)(model.base + start, tap);
+    refs_recorder_for(ref)(model.base + start, ref);
     for (uint64_t byte = start; byte < start + point->size; byte++) {
         for (uint32_t depth = 0; depth < model.now.depth; depth++) model.touched[depth][byte] = true;
         if (point->mode & MODE_READ) {
@@ -134,7 +134,7 @@ static void run_loop(uint32_t function, uint32_t loop, uint64_t sp) {
     for (uint64_t trips = 1 + random_below(model.now.depth < 3 ? 40 : 3); step->iteration < trips;) {
         uint64_t clock = NOW->clock;
         step->iteration++;
-        levels_pass(position_of(function, loop, false), sp, ++NOW->clock);
+        scopes_iterate(position_of(function, loop, false), sp, ++NOW->clock);
         run_body(function, loop, sp);
         longest = max_u64(longest, NOW->clock - clock);
     }
@@ -145,7 +145,7 @@ static void run_loop(uint32_t function, uint32_t loop, uint64_t sp) {
 
 static void run_call(uint32_t caller, uint32_t callee, uint64_t sp) {
     calls_enter(&FUNCTIONS[callee], sp, code_location(callee, caller, false), ++NOW->clock);
-    levels_move(position_of(callee, 0, false), sp, NOW->clock);
+    scopes_move(position_of(callee, 0, false), sp, NOW->clock);
     begin_step(0);
     run_body(callee, 0, sp);
     end_step();
@@ -163,7 +163,7 @@ static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
             run_call(function, 1 + random_below(FUNCTIONS_USED), sp - 64);
         else if (LOOPS[loop].depth < LOOPS_EACH)
             run_loop(function, loop ? loop + 1 : (function - 1) * LOOPS_EACH + 1, sp);
-        levels_move(position_of(function, loop, false), sp, ++NOW->clock);
+        scopes_move(position_of(function, loop, false), sp, ++NOW->clock);
     }
 }
 // NOLINTEND(misc-no-recursion)
@@ -171,8 +171,8 @@ static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
 static void begin(uint64_t seed, uint32_t max_nodes) {
     static const uint16_t sizes[] = {1, 2, 4, 8, 10, 32};
     recorder_begin(0, seed);
-    levels_init(max_nodes);
-    taps_init();
+    scopes_init(max_nodes);
+    refs_init();
     model.base = seed % 4 ? BASE : FAR_BASE;
     for (uint32_t function = 1; function <= FUNCTIONS_USED; function++) {
         code_add_function(&(struct function){.address = function});
@@ -182,14 +182,14 @@ static void begin(uint64_t seed, uint32_t max_nodes) {
             arena_append(REGION_LOOPS, &loop, sizeof loop);
         }
     }
-    for (unsigned i = 0; i < TAPS_USED; i++) {
+    for (unsigned i = 0; i < REFS_USED; i++) {
         struct point point = {.size = sizes[i / 2], .kind = POINT_DYNAMIC, .mode = 1 + random_below(3)};
-        taps_add((struct course){.point = arena_append(REGION_POINTS, &point, sizeof point)});
+        refs_add((struct ref_info){.point = arena_append(REGION_POINTS, &point, sizeof point)});
     }
 }
 
 static void check_dependences(void) {
-    taps_drain();
+    refs_drain();
     uint32_t expected_count = 0;
     const struct dependence *all = &model.dependences[0][0][0][0];
     for (size_t i = 0; i < sizeof model.dependences / sizeof *all; i++) expected_count += all[i].count > 0;
@@ -211,7 +211,7 @@ static void check_dependences(void) {
     }
     ck_assert_uint_eq(expected_count, 0);
     for (uint32_t loop = 1; loop <= LOOPS_USED; loop++) {
-        for (uint32_t tap = 1; tap <= TAPS_USED; tap++) ck_assert(!model.must_follow_read[loop][tap]);
+        for (uint32_t ref = 1; ref <= REFS_USED; ref++) ck_assert(!model.must_follow_read[loop][ref]);
         ck_assert_mem_eq(&LOOPS[loop].trips, &model.trips[loop], sizeof(struct trips));
         ck_assert_uint_eq(LOOPS[loop].span, model.spans[loop]);
     }
@@ -241,12 +241,12 @@ START_TEST(distances_are_exact_up_to_the_limit) {
     static const uint32_t distances[] = {1, 17, MAX_DISTANCE - 1, MAX_DISTANCE, MAX_DISTANCE + 5};
     begin(1, MAX_NODES - 1);
     calls_enter(&FUNCTIONS[1], MAIN_STACK_END - 64, 0, NOW->clock);
-    TAPS[1].mode = MODE_WRITE;
-    for (uint32_t pass = 0; pass <= 3 + distances[_i]; pass++) {
-        levels_pass(position_of(1, 1, false), MAIN_STACK_END - 64, ++NOW->clock);
-        if (pass == 3 || pass == 3 + distances[_i]) taps_record(BASE, 1, &TAPS[1]);
+    REFS[1].mode = MODE_WRITE;
+    for (uint32_t iteration = 0; iteration <= 3 + distances[_i]; iteration++) {
+        scopes_iterate(position_of(1, 1, false), MAIN_STACK_END - 64, ++NOW->clock);
+        if (iteration == 3 || iteration == 3 + distances[_i]) refs_record(BASE, 1, &REFS[1]);
     }
-    taps_drain();
+    refs_drain();
     ck_assert_uint_eq(DEPENDENCES[1].min_distance, min_u64(distances[_i], MAX_DISTANCE));
     ck_assert_uint_eq(DEPENDENCES[1].max_distance, DEPENDENCES[1].min_distance);
 }

@@ -1,30 +1,30 @@
 ANALYSES += flow
-FLOW_TRACER_SOURCES = \
-	memq/analyses/flow/carriers.c \
-	memq/analyses/flow/carriers.h \
-	memq/analyses/flow/pasts.c \
-	memq/analyses/flow/pasts.h \
-	memq/analyses/flow/shadow.c \
-	memq/analyses/flow/shadow.h \
-	memq/analyses/flow/sharing.c \
-	memq/analyses/flow/sharing.h \
-	memq/analyses/flow/state.h \
-	memq/analyses/flow/tracer.c \
-	memq/analyses/flow/tracer.h \
-	memq/analyses/flow/visits.c \
-	memq/analyses/flow/visits.h
-FLOW_VERDICT_SOURCES = memq/analyses/flow/verdicts.c memq/analyses/flow/verdicts.h
+FLOW_CORE_SOURCES = \
+	memq/analyses/flow/recorder/accesses.c \
+	memq/analyses/flow/recorder/accesses.h \
+	memq/analyses/flow/recorder/byte_states.c \
+	memq/analyses/flow/recorder/byte_states.h \
+	memq/analyses/flow/recorder/line_counters.c \
+	memq/analyses/flow/recorder/line_counters.h \
+	memq/analyses/flow/recorder/shadow.c \
+	memq/analyses/flow/recorder/shadow.h \
+	memq/analyses/flow/recorder/sharing.c \
+	memq/analyses/flow/recorder/sharing.h \
+	memq/analyses/flow/recorder/storage.c \
+	memq/analyses/flow/recorder/storage.h \
+	memq/analyses/flow/state.h
+FLOW_CONTENTION_SOURCES = memq/analyses/flow/server/contention.c memq/analyses/flow/server/contention.h
 
-ANALYSIS_TOOL_SOURCES += $(FLOW_TRACER_SOURCES) memq/analyses/flow/recorder.c
-ANALYSIS_TABLE_SOURCES += $(FLOW_VERDICT_SOURCES) \
-	memq/analyses/flow/globals.c \
-	memq/analyses/flow/globals.h \
-	memq/analyses/flow/tables.c \
-	memq/analyses/flow/users.c \
-	memq/analyses/flow/users.h
+ANALYSIS_TOOL_SOURCES += $(FLOW_CORE_SOURCES) memq/analyses/flow/recorder/recorder.c
+ANALYSIS_TABLE_SOURCES += $(FLOW_CONTENTION_SOURCES) \
+	memq/analyses/flow/server/globals.c \
+	memq/analyses/flow/server/globals.h \
+	memq/analyses/flow/server/tables.c \
+	memq/analyses/flow/server/users.c \
+	memq/analyses/flow/server/users.h
 
 check_PROGRAMS += flow_test
 TESTS += flow_test
-flow_test_SOURCES = tests/unit/flow_test.c $(FLOW_TRACER_SOURCES) $(FLOW_VERDICT_SOURCES)
+flow_test_SOURCES = tests/unit/flow_test.c $(FLOW_CORE_SOURCES) $(FLOW_CONTENTION_SOURCES)
 flow_test_CFLAGS = $(AM_CFLAGS) $(RECORDING_CFLAGS)
 flow_test_LDADD = $(RECORDING_TEST_LIBS)

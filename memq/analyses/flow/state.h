@@ -12,13 +12,13 @@ enum {
     REGION_FLOW_DIRECTORY,
     REGION_FLOW_CHUNKS,
     REGION_FLOW_SHADOW,  // see private_region.h
-    REGION_PASTS,
-    REGION_ACTORS,
+    REGION_BYTE_STATES,
+    REGION_ACCESSORS,
     REGION_SHARED_LINES,
     REGION_SHARERS,
     REGION_WATCH,
-    REGION_VISITS,
-    REGION_VISIT_COUNTS,
+    REGION_LINE_COUNTERS,
+    REGION_LINE_COUNTS,
 };
 
 #define FLOWS REGION(struct flow, REGION_FLOWS)
@@ -27,26 +27,27 @@ enum {
 #define SHARED_LINES REGION(struct shared_line, REGION_SHARED_LINES)
 #define SHARERS REGION(struct sharer, REGION_SHARERS)
 #define WATCH REGION(struct watch, REGION_WATCH)
-#define VISITS REGION(struct visit, REGION_VISITS)
+#define LINE_COUNTERS REGION(struct line_counter, REGION_LINE_COUNTERS)
 
 #define FLOW_COUNT REGION_LENGTH(struct flow, REGION_FLOWS)
 #define THREAD_FLOW_COUNT REGION_LENGTH(struct thread_flow, REGION_THREAD_FLOWS)
 #define FLOW_GLOBAL_COUNT REGION_LENGTH(struct flow_global, REGION_FLOW_GLOBALS)
 #define SHARED_LINE_COUNT REGION_LENGTH(struct shared_line, REGION_SHARED_LINES)
 #define SHARER_COUNT REGION_LENGTH(struct sharer, REGION_SHARERS)
-#define VISIT_COUNT REGION_LENGTH(struct visit, REGION_VISITS)
+#define LINE_COUNTER_COUNT REGION_LENGTH(struct line_counter, REGION_LINE_COUNTERS)
 
-// A global variable, or the gap between two. A module's lie in a row, and cover all addresses.
+// A global variable, or the gap between two. Those of one module are consecutive, and cover all addresses.
 struct flow_global {
     uint64_t start, end;
     uint32_t module;  // 0 for a gap
 };
 
-// A carrier is the memory that data passed through: an origin, or this plus an index into FLOW_GLOBALS.
-#define FIRST_GLOBAL_CARRIER (1U << 31)
+// The storage of a flow is the memory that its data passed through. It is either an object's origin (a site
+// or a kind of memory), or this number plus an index into FLOW_GLOBALS.
+#define FIRST_GLOBAL_STORAGE (1U << 31)
 
-static inline bool is_global_carrier(uint32_t carrier) {
-    return carrier >= FIRST_GLOBAL_CARRIER && is_site(carrier);
+static inline bool is_global_storage(uint32_t storage) {
+    return storage >= FIRST_GLOBAL_STORAGE && is_site(storage);
 }
 
 struct flow {
@@ -55,7 +56,7 @@ struct flow {
     uint64_t recent_key, *recent_bitmap;
     struct map bitmaps;
     uint32_t producer, consumer;  // functions; the producer is 0 for bytes that nothing wrote
-    uint32_t carrier;
+    uint32_t storage;
 };
 
 struct thread_flow {
@@ -66,7 +67,8 @@ struct thread_flow {
 enum { CACHE_LINE = 64 };
 
 // One thread often sets up a line, or sums it at the end, that the threads otherwise divide among them. So
-// their habits are judged by these accesses of each, counted from when the program has threads.
+// contention is judged by each thread's steady accesses to the line: those in this range, counted from when
+// the program has threads.
 enum { STEADY_START = 32, STEADY_END = 128 };
 
 // What one thread did to one cache line. The masks have a bit per byte.
@@ -75,18 +77,18 @@ struct line_use {
     uint64_t steady[DIRECTIONS];
     uint64_t writes;
     uint32_t thread;
-    uint32_t carrier, function;  // of the last steady access; before that, a shared line has a carrier only
-    uint16_t maker;              // the low bits of the thread that allocated the object of that access
+    uint32_t storage, function;  // of the last steady access; a shared line has a storage sooner
+    uint16_t allocated_by;       // the low bits of the thread that allocated the object of that access
     uint16_t accesses;           // up to STEADY_END
 };
 
 struct cache_line {
-    struct line_use use;  // of the last thread to come; its `thread` is 0 while the line has no past at all
-    uint32_t is_watched : 1;  // its visits are being counted
-    uint32_t has_visits : 1;
-    uint32_t is_reused : 1;  // it was freed after it had some, which are void
-    uint32_t shared : 29;    // index into SHARED_LINES, once a second has come
-    uint32_t global;         // the first in it, once that is known
+    struct line_use use;      // of the last thread to use it; `thread` is 0 while the line is untouched
+    uint32_t is_watched : 1;  // Its accesses go into line counters.
+    uint32_t has_counters : 1;
+    uint32_t is_reused : 1;  // It was freed after it had counters, which no longer apply.
+    uint32_t shared : 29;    // index into SHARED_LINES, once a second thread has used it
+    uint32_t global;         // the first global in it, once that is known
 };
 
 // The global at `address`, in a line that knows its first.
@@ -116,7 +118,7 @@ struct watch {
     bool is_narrow;     // only lines that are shared and busy are watched from now on
 };
 
-union visitor {
+union line_counter_key {
     struct {
         uint32_t is_reused : 1, direction : 1, thread : 30;
         uint32_t point;
@@ -125,14 +127,14 @@ union visitor {
 };
 
 // The accesses of one instruction, in one thread, to one object within one line.
-struct visit {
-    union visitor visitor;
-    uint64_t start, *counts;  // there is one for every `step` bytes from `start`
+struct line_counter {
+    union line_counter_key key;
+    uint64_t start, *counts;  // there is one for every `stride` bytes from `start`
     uint64_t object_end;
-    uint32_t origin, step;
+    uint32_t origin, stride;
     uint64_t object_start;
     struct cache_line *line;
-    uint32_t stack;  // of the first
+    uint32_t stack;  // the call stack of the first access
 };
 
 #endif

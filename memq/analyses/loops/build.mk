@@ -1,42 +1,42 @@
 ANALYSES += loops
 LOOPS_CORE_SOURCES = \
-	memq/analyses/loops/actors.c \
-	memq/analyses/loops/actors.h \
-	memq/analyses/loops/dependences.c \
-	memq/analyses/loops/dependences.h \
-	memq/analyses/loops/levels.c \
-	memq/analyses/loops/levels.h \
-	memq/analyses/loops/node_flows.c \
-	memq/analyses/loops/node_flows.h \
-	memq/analyses/loops/rereads.c \
-	memq/analyses/loops/rereads.h \
-	memq/analyses/loops/taps.c \
-	memq/analyses/loops/taps.h \
-	memq/analyses/loops/state.h \
-	memq/analyses/loops/traces.c \
-	memq/analyses/loops/traces.h
-ANALYSIS_TOOL_SOURCES += $(LOOPS_CORE_SOURCES) memq/analyses/loops/recorder.c
+	memq/analyses/loops/recorder/accessors.c \
+	memq/analyses/loops/recorder/accessors.h \
+	memq/analyses/loops/recorder/data_refs.c \
+	memq/analyses/loops/recorder/data_refs.h \
+	memq/analyses/loops/recorder/dependences.c \
+	memq/analyses/loops/recorder/dependences.h \
+	memq/analyses/loops/recorder/node_flows.c \
+	memq/analyses/loops/recorder/node_flows.h \
+	memq/analyses/loops/recorder/rereads.c \
+	memq/analyses/loops/recorder/rereads.h \
+	memq/analyses/loops/recorder/scopes.c \
+	memq/analyses/loops/recorder/scopes.h \
+	memq/analyses/loops/recorder/shadow.c \
+	memq/analyses/loops/recorder/shadow.h \
+	memq/analyses/loops/state.h
+ANALYSIS_TOOL_SOURCES += $(LOOPS_CORE_SOURCES) memq/analyses/loops/recorder/recorder.c
 ANALYSIS_TABLE_SOURCES += \
-	memq/analyses/loops/accumulators.c \
-	memq/analyses/loops/accumulators.h \
-	memq/analyses/loops/blocks.c \
-	memq/analyses/loops/carriers.c \
-	memq/analyses/loops/carriers.h \
-	memq/analyses/loops/counters.c \
-	memq/analyses/loops/counters.h \
-	memq/analyses/loops/fingerprints.c \
-	memq/analyses/loops/fingerprints.h \
-	memq/analyses/loops/values.c \
-	memq/analyses/loops/values.h \
-	memq/analyses/loops/verdicts.c \
-	memq/analyses/loops/verdicts.h \
-	memq/analyses/loops/decode.c \
-	memq/analyses/loops/edges.c \
-	memq/analyses/loops/forest.c \
-	memq/analyses/loops/graph.h \
-	memq/analyses/loops/outline.c \
-	memq/analyses/loops/outline.h \
-	memq/analyses/loops/tables.c
+	memq/analyses/loops/code/carried_values.c \
+	memq/analyses/loops/code/carried_values.h \
+	memq/analyses/loops/code/cfg.h \
+	memq/analyses/loops/code/cfg_decode.c \
+	memq/analyses/loops/code/cfg_edges.c \
+	memq/analyses/loops/code/cfg_loops.c \
+	memq/analyses/loops/code/fingerprints.c \
+	memq/analyses/loops/code/fingerprints.h \
+	memq/analyses/loops/code/forest.c \
+	memq/analyses/loops/code/induction.c \
+	memq/analyses/loops/code/induction.h \
+	memq/analyses/loops/code/reductions.c \
+	memq/analyses/loops/code/reductions.h \
+	memq/analyses/loops/code/ssa.c \
+	memq/analyses/loops/code/ssa.h \
+	memq/analyses/loops/code/ssa_blocks.c \
+	memq/analyses/loops/forest.h \
+	memq/analyses/loops/server/tables.c \
+	memq/analyses/loops/server/verdicts.c \
+	memq/analyses/loops/server/verdicts.h
 
 check_PROGRAMS += loops_test
 TESTS += loops_test

@@ -1,8 +1,9 @@
-// What --collect=loops keeps in the arena.
+// What --collect=loops keeps in the arena. The recorder writes it, and the server reads it.
 //
-// Time here is a tick, which advances whenever a call or a pass of a loop begins. Each byte remembers the
-// ticks of its last write and read (traces.h), and each open call or loop the tick at which it began
-// (levels.h). Comparing them tells whose working set an access adds to, and which loop it depends across.
+// Time is counted in ticks: one passes whenever a call or an iteration begins. Each byte remembers the ticks
+// of its last write and read (recorder/shadow.h), and each open call or loop the tick at which it began
+// (recorder/scopes.h). Comparing them tells which working sets an access adds to, and which loop carries a
+// dependence.
 #ifndef MEMQ_ANALYSES_LOOPS_STATE_H
 #define MEMQ_ANALYSES_LOOPS_STATE_H
 
@@ -14,51 +15,51 @@ enum {
     REGION_LOOPS_STATE = FIRST_REGION_OF(loops),
     REGION_LOOPS,
     REGION_LOOP_NODES,
-    REGION_LOOP_TAPS,
-    REGION_LOOP_COURSES,
-    REGION_LOOP_ACTORS,
+    REGION_LOOP_REFS,
+    REGION_LOOP_REF_INFO,
+    REGION_LOOP_ACCESSORS,
     REGION_LOOP_DEPENDENCES,
     REGION_LOOP_FLOWS,
-    REGION_LOOP_BOOKS,
-    REGION_LOOP_TRACES,  // see private_region.h
+    REGION_LOOP_PAGE_TABLES,
+    REGION_LOOP_SHADOW,  // see private_region.h
 };
 
 #define LOOPS_STATE REGION(struct loops_state, REGION_LOOPS_STATE)
 #define LOOPS REGION(struct loop, REGION_LOOPS)
 #define NODES REGION(struct node, REGION_LOOP_NODES)
-#define TAPS REGION(struct tap, REGION_LOOP_TAPS)
-#define COURSES REGION(struct course, REGION_LOOP_COURSES)
-#define ACTORS REGION(struct actor, REGION_LOOP_ACTORS)
+#define REFS REGION(struct data_ref, REGION_LOOP_REFS)
+#define REF_INFO REGION(struct ref_info, REGION_LOOP_REF_INFO)
+#define ACCESSORS REGION(struct accessor, REGION_LOOP_ACCESSORS)
 #define DEPENDENCES REGION(struct dependence, REGION_LOOP_DEPENDENCES)
 #define NODE_FLOWS REGION(struct node_flow, REGION_LOOP_FLOWS)
 
 #define LOOP_COUNT REGION_LENGTH(struct loop, REGION_LOOPS)
 #define NODE_COUNT REGION_LENGTH(struct node, REGION_LOOP_NODES)
-#define TAP_COUNT REGION_LENGTH(struct tap, REGION_LOOP_TAPS)
-#define ACTOR_COUNT REGION_LENGTH(struct actor, REGION_LOOP_ACTORS)
+#define REF_COUNT REGION_LENGTH(struct data_ref, REGION_LOOP_REFS)
+#define ACCESSOR_COUNT REGION_LENGTH(struct accessor, REGION_LOOP_ACCESSORS)
 #define DEPENDENCE_COUNT REGION_LENGTH(struct dependence, REGION_LOOP_DEPENDENCES)
 #define NODE_FLOW_COUNT REGION_LENGTH(struct node_flow, REGION_LOOP_FLOWS)
 
 enum {
-    ACTOR_BITS = 22,
-    MAX_ACTORS = 1 << ACTOR_BITS,
+    ACCESSOR_BITS = 22,
+    MAX_ACCESSORS = 1 << ACCESSOR_BITS,
     MAX_NODE_FLOWS = 1 << 20,
     MAX_DEPENDENCES = 1 << 20,
     MAX_DISTANCE = 1 << 20,  // from here on, distances are not told apart
 };
 
-// A stamp is a tick with an actor in its low bits, so that stamps and ticks compare as they are. Three bits
-// between them are left for traces.h and rereads.h.
-#define TICK ((uint64_t)MAX_ACTORS << 3)
+// A timestamp has a tick in its high bits and an accessor in its low bits, so it compares with a plain tick.
+// The three bits between them are for recorder/shadow.h and recorder/rereads.h.
+#define TICK ((uint64_t)MAX_ACCESSORS << 3)
 #define LAST_TICK (-TICK)
-#define UNKNOWN_STAMP 0  // before every tick
+#define UNKNOWN_TIME 0  // before every tick
 
-static inline uint32_t stamp_actor(uint64_t stamp) { return stamp % MAX_ACTORS; }
+static inline uint32_t accessor_at(uint64_t time) { return time % MAX_ACCESSORS; }
 
 enum { QUEUE_LENGTH = 128, CACHE_LINE = 64 };
 
-// Maps have a direct-mapped cache of ids before them, where keys whose `near` parts are neighbours share a
-// cache line. Remembering only the latest id is smaller, but makes a branch that cannot be predicted.
+// Each hash map has a direct-mapped cache of ids in front of it, in which keys with neighbouring `near` parts
+// share a cache line. Remembering only the latest id would be smaller, but its branch cannot be predicted.
 enum { ID_CACHE_SIZE = 1 << 17 };
 static inline uint32_t id_cache_slot(uint32_t near, uint32_t far) {
     return (near + far * 40503) % ID_CACHE_SIZE;
@@ -81,22 +82,23 @@ static inline void trips_add(struct trips *trips, uint64_t iterations) {
 struct loop {
     struct activity activity;
     struct trips trips;  // of the entries that have ended
-    uint64_t span;       // their longest passes, summed
+    uint64_t span;       // their longest iterations, summed
     uint32_t function, parent, depth;
     uint32_t location;  // of the jump that stands for it
     uint32_t head_location;
-    uint32_t number;          // in its function's outline
-    struct outline *outline;  // without the marks
+    uint32_t number;        // in its function's forest
+    struct forest *forest;  // without the annotations
     bool makes_system_calls;
     bool was_aborted;           // by an exception, longjmp or exit
-    bool has_read_accumulator;  // between two updates of one in memory, other code used it
-    bool is_disturbed, has_lost_reads, has_lost_dependences;
+    bool has_read_accumulator;  // Other code used an accumulator in memory between two updates.
+    bool is_interleaved, has_lost_reads, has_lost_dependences;
     bool has_calls;
     bool is_in_loader;
     bool has_dependence[DEPENDENCE_KINDS];
 };
 
-// A function or a loop in the tree. A recursive call goes back to the node of the call that is still open.
+// A function or a loop in a thread's tree of calls and loops: a row of `contexts`. A recursive call reuses
+// the node of the call that is still open.
 struct node {
     struct counts counts;
     uint64_t instructions;
@@ -104,60 +106,60 @@ struct node {
     uint64_t iterations, working_set;  // of the entries that have ended
     uint32_t parent, thread;
     uint32_t function, loop;
-    bool is_disturbed;  // so that its working set may be off
+    bool is_interleaved;  // Another thread or stack ran in it, so its working set may be off.
 };
 
 enum regularity { STRIDE_UNKNOWN, STRIDE_CONSTANT, STRIDE_VARIES };
 
 // The step between successive addresses within one entry of a loop.
 struct stride {
-    uint64_t address, entry;  // the latest, and the tick at which the loop had then been entered
+    uint64_t address, entry;  // the latest address, and the start of the scope that it was in
     int64_t bytes;
     enum regularity regularity;
 };
 
 #define NO_NODE UINT32_MAX
 
-// One access of one instruction, however many translations hold it.
-struct tap {
+// A data reference: one load or store of one instruction, however many translations hold it.
+struct data_ref {
     uint64_t count;
-    uint64_t settled;              // The rest of `count` belongs in its node's counts, and is not there yet.
-    uint32_t node, actor;          // its latest
-    uint16_t guesses[DIRECTIONS];  // at the levels that hold the last read and write that it meets
+    uint64_t flushed;              // the part of `count` that has been added to a node's counts
+    uint32_t node, accessor;       // of its latest access
+    uint16_t guesses[DIRECTIONS];  // where scopes_enclosing last found the bytes' read and write
     uint16_t size;
     uint8_t mode;
     bool is_stack_relative : 1;
-    bool is_followed : 1;  // It is in a loop, and its stride has not varied.
+    bool tracks_stride : 1;  // It is in a loop, and its stride has not varied.
 };
 
-// What is seldom needed of the tap with the same index.
-struct course {
+// The parts of a data reference that the hot path seldom needs. Both have the same index.
+struct ref_info {
     uint32_t point;
     uint32_t loop : 31;  // the innermost of its own function
     bool is_in_loader : 1;
-    // As in its outline's mark.
+    // These are copied from the instruction's annotation.
     bool is_scalar, is_read_after;
     uint8_t reduction, may_be_returned;
-    void (*record)(uint64_t address, struct tap *tap);  // without the check of an accumulator
+    void (*record)(uint64_t address, struct data_ref *ref);  // skips the check of an accumulator
     struct stride stride;
     struct stride outer_stride;  // of the first access in each entry, within the loop around that
 };
 
-static inline void tap_add_unsettled(const struct tap *tap, struct counts *counts) {
-    uint64_t unsettled = tap->count - tap->settled;
-    counts_record(counts, tap->mode, unsettled, unsettled * tap->size);
+static inline void ref_add_pending(const struct data_ref *ref, struct counts *counts) {
+    uint64_t pending = ref->count - ref->flushed;
+    counts_record(counts, ref->mode, pending, pending * ref->size);
 }
 
-// A tap in one node: all that a byte needs to remember of who accessed it.
-struct actor {
-    uint32_t tap, node;
+// A data reference in one node of the tree. This is what a byte remembers of who accessed it.
+struct accessor {
+    uint32_t ref, node;
 };
 
 struct dependence {
     uint64_t count;
     uint64_t latest;  // the sink's count when it was last found
     uint64_t address,
-        frame;  // where it was first found, and the canonical frame address of the loop's function
+        frame;  // Where it was first found, and the CFA of the loop's function.
     uint32_t loop, source, sink;
     uint32_t min_distance, max_distance;
     uint8_t kind;
@@ -172,38 +174,41 @@ struct node_flow {
     uint32_t producer, consumer;
 };
 
-// An open call, or an open entry of a loop.
-struct level {
-    uint64_t began, pass_began;  // ticks
-    // Added up from here to the top of the ladder, the distinct bytes that it has touched.
+// A dynamic scope: an open call, or an open entry of a loop.
+struct scope {
+    uint64_t start, iteration_start;  // ticks
+    // The sum of these from here to the top scope is the number of distinct bytes that this scope has
+    // touched.
     int64_t new_bytes;
     uint64_t frame;  // the `sp` of its function's frame
     uint32_t function, loop;
     uint32_t node;
-    uint32_t nesting;   // how many levels up to and including this one are loops
-    bool owns_node;     // or else the tree was full, and the node is its parent's
-    bool is_testing;    // the present pass has not reached the body
-    bool needs_care;    // at its end: a queued dependence may refer to it, or it has been suspended
-    bool is_recursive;  // A level below it is an entry of the same loop.
-    uint64_t passes;
-    uint64_t pass_clock;   // when the present pass began, in instructions, had no other stack run since
-    int64_t longest_pass;  // of those that have ended
-    uint64_t floor;        // the stack below this holds nothing from one pass of any open loop to the next
-    uint64_t *history;     // when the latest passes began, as a ring; it stays with this place in the ladder
-    uint64_t history_size;
+    uint32_t loop_depth;         // how many scopes up to and including this one are loops
+    bool owns_node;              // or else the tree was full, and the node is its parent's
+    bool is_in_test;             // the present iteration has not reached the body
+    bool needs_cleanup;          // A queued dependence may point to it, or it has been suspended.
+    bool is_recursive;           // A scope below it is an entry of the same loop.
+    uint64_t iterations;         // begun so far, counting a last test at the top as one
+    uint64_t iteration_clock;    // when the present iteration began, in this stack's instructions
+    int64_t longest_iteration;   // of those that have ended
+    uint64_t stack_floor;        // Below this address, the stack carries nothing across any open loop.
+    uint64_t *iteration_starts;  // a ring of the latest ticks; later scopes at this depth reuse it
+    uint64_t ring_size;
     uint64_t unused[3];  // A size that is a power of two makes indexing faster.
 };
 
-// The levels of one of the program's stacks. The first is a sentinel, older than everything; the one
-// above the top has not begun, and is newer than everything.
-struct ladder {
-    struct level *levels;
-    uint32_t height, capacity;  // the top level is at `height`
+// The open scopes of one thread, coroutine or signal handler. The first is a sentinel that is older than
+// every access, and the one above the top is newer than every access.
+struct scope_stack {
+    struct scope *scopes;
+    uint32_t depth, capacity;  // The top scope is at `depth`.
     uint32_t thread;
     uint64_t serial, base;  // of its context
-    // The latest stamp at which another stack's access may have hidden one of this, or been taken for one.
-    uint64_t disturbed;
-    // The levels that had begun by these ticks have been told of a system call, and of a read accumulator.
+    // The latest time at which an access from another stack may have hidden one from this, or been taken for
+    // one.
+    uint64_t interleaved_at;
+    // The loops that had begun by these ticks are already marked for a system call, and for a read
+    // accumulator.
     uint64_t system_call, accumulator_read;
     uint64_t suspended_at;  // in instructions
     bool is_aborting;       // The loops that the next move leaves did not end by a test of their own.
@@ -213,21 +218,21 @@ enum loops_notice {
     LOOPS_TREE_FULL = 1 << 0,
     LOOPS_FLOWS_FULL = 1 << 1,
     LOOPS_DEPENDENCES_FULL = 1 << 2,
-    LOOPS_EXHAUSTED = 1 << 3,  // of ticks or actors: accesses are no longer traced
+    LOOPS_EXHAUSTED = 1 << 3,  // Ticks or accessors ran out, so the shadow is no longer updated.
 };
 
 struct loops_state {
-    struct level *top;  // of the running ladder
-    struct ladder *ladder;
+    struct scope *top;  // of the running stack
+    struct scope_stack *stack;
     uint64_t tick;
     uint64_t thread_resumed;  // the tick at which the running thread took over from another
     uint64_t fast_since;      // Bytes last written before this tick take the general path.
-    uint64_t charged;         // the instructions that nodes have been charged with
+    uint64_t clock_charged;   // how many instructions have been added to nodes
     uint32_t max_nodes;
     uint32_t notices;
     uint32_t unread_functions;  // whose loops are not known
-    struct map ladders;         // by struct context
-    struct map children, actors, flows, dependences;
+    struct map stacks;          // by the address of their struct context
+    struct map children, accessors, flows, dependences;
 };
 
 static inline void loops_review_fast_path(void) {
@@ -240,21 +245,23 @@ static inline void loops_exhaust(void) {
     loops_review_fast_path();
 }
 
-static inline uint64_t level_trips(const struct level *level) { return level->passes - level->is_testing; }
+static inline uint64_t scope_trips(const struct scope *scope) {
+    return scope->iterations - scope->is_in_test;
+}
 
 // Signed, since a fault can set the clock back.
-static inline int64_t level_longest_pass(const struct level *level, uint64_t clock) {
-    int64_t present = clock - level->pass_clock;
-    return present > level->longest_pass ? present : level->longest_pass;
+static inline int64_t scope_longest_iteration(const struct scope *scope, uint64_t clock) {
+    int64_t present = clock - scope->iteration_clock;
+    return present > scope->longest_iteration ? present : scope->longest_iteration;
 }
 
-static inline void loop_end_entry(struct loop *loop, const struct level *level, uint64_t clock) {
-    trips_add(&loop->trips, level_trips(level));
-    if (!level->is_recursive) loop->span += level_longest_pass(level, clock);
+static inline void loop_end_entry(struct loop *loop, const struct scope *scope, uint64_t clock) {
+    trips_add(&loop->trips, scope_trips(scope));
+    if (!scope->is_recursive) loop->span += scope_longest_iteration(scope, clock);
 }
 
-static inline bool level_is_disturbed(const struct level *level, const struct ladder *ladder) {
-    return level->began <= ladder->disturbed;
+static inline bool scope_is_interleaved(const struct scope *scope, const struct scope_stack *stack) {
+    return scope->start <= stack->interleaved_at;
 }
 
 #endif

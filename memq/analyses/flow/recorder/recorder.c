@@ -1,0 +1,102 @@
+// --collect=flow: who reads the bytes that each function wrote. This file decides which function each access
+// is charged to.
+
+#include "memq/analyses/flow/recorder/accesses.h"
+#include "memq/analyses/flow/recorder/storage.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/calls/calls.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/tool/instrument/translation.h"
+#include "memq/tool/process/link.h"
+
+// Indexed by function.
+#define ACCESSORS REGION(struct flow_accessor, REGION_ACCESSORS)
+
+// The result of find_charged_caller, if the superblock that is being instrumented has already called it.
+static struct {
+    uint32_t function;
+    IRExpr *accessor;
+} charged;
+
+static void *init(void) {
+    flow_init();
+    return NULL;
+}
+
+static struct flow_accessor *accessor_of(uint32_t function) {
+    for (uint32_t id = REGION_LENGTH(struct flow_accessor, REGION_ACCESSORS); id < FUNCTION_COUNT; id++)
+        *(struct flow_accessor *)arena_extend(REGION_ACCESSORS, sizeof *ACCESSORS) =
+            flow_accessor(id, FUNCTIONS[id].kind == FUNCTION_STUB || modules_is_runtime(id));
+    return &ACCESSORS[function];
+}
+
+// An access in a runtime library is charged to the innermost caller outside it. Where there is none, as
+// before `main`, the library's own function is charged. A stub has no frame, and so is part of its caller.
+static struct flow_accessor *find_charged_caller(struct flow_accessor *runtime) {
+    const struct frame *top = CALLS->top;
+    for (const struct frame *frame = top; frame->edge; frame--) {
+        struct flow_accessor *accessor = &ACCESSORS[frame->edge->callee - FUNCTIONS];
+        if (!accessor->is_runtime) return accessor;
+    }
+    return top->edge ? &ACCESSORS[top->edge->callee - FUNCTIONS] : runtime;
+}
+
+static IRExpr *emit_accessor(struct translation *translation) {
+    uint32_t function = translation->place.function;
+    const struct flow_accessor *accessor = accessor_of(function);
+    if (!accessor->is_runtime) return ir_pointer(accessor);
+    if (charged.function != function) {
+        IRDirty *call = IR_CALL(translation->out, NULL, find_charged_caller, ir_pointer(accessor));
+        charged.function = function;
+        charged.accessor = IRExpr_RdTmp(call->tmp = newIRTemp(translation->out->tyenv, Ity_I64));
+    }
+    return charged.accessor;
+}
+
+static void instrument_access(struct translation *translation, uint32_t point,
+                              const struct finding *finding) {
+    IRExpr *accessor = emit_accessor(translation);
+    for (enum direction direction = READ; direction < DIRECTIONS; direction++) {
+        if (!(finding->mode & 1 << direction)) continue;
+        flow_handler *handler = flow_handler_for(finding->size, direction, POINTS[point].kind == POINT_STACK);
+        IR_CALL(translation->out, finding->guard, handler, finding->address, accessor,
+                ir_constant(site_and_size(point, finding->size)));
+    }
+}
+
+// Any function that has run can be in a frame, and so needs an accessor.
+static void instrument_exit(struct translation *translation, uint32_t block, const IRStmt *exit) {
+    (void)block;
+    accessor_of(translation->place.function);
+    if (!exit) charged.function = 0;
+}
+
+static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
+    struct flow_accessor *accessor = accessor_of(BLOCKS[POINTS[point].block].function);
+    flow_resume();
+    flow_handler *handler = flow_handler_for(size, POINTS[point].mode == MODE_READ ? READ : WRITE, false);
+    if (accessor->is_runtime) accessor = find_charged_caller(accessor);
+    for (uint64_t part; size; address += part, size -= part)
+        handler(address, accessor, site_and_size(point, part = min_u64(size, 1U << 31)));
+}
+
+// The answer is the spans of the module's variables, and an empty one to end them.
+static void on_module(uint32_t module, bool is_loaded) {
+    if (!is_loaded) return;
+    struct link_request request = {.verb = LINK_ANALYSIS, .subject = ANALYSIS_flow, .offset = module};
+    struct link_reply reply = link_ask(request, NULL, -1);
+    const struct span *variables = reply.body;
+    size_t count = 0;
+    while (reply.succeeded && variables[count].end) count++;
+    storage_add_module(module, variables, count);
+    VG_(free)(reply.body);
+}
+
+const struct analysis_hooks flow_hooks = {
+    .init = init,
+    .instrument_access = instrument_access,
+    .instrument_exit = instrument_exit,
+    .on_kernel_access = on_kernel_access,
+    .on_resume = flow_resume,
+    .on_module = on_module,
+};

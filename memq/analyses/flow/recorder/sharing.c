@@ -1,0 +1,63 @@
+#include "memq/analyses/flow/recorder/sharing.h"
+
+#include "memq/analyses/flow/recorder/line_counters.h"
+#include "memq/analyses/flow/recorder/storage.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/heap/write/address_map.h"
+
+static struct map sharer_ids;
+
+static uint32_t storage_of(struct cache_line *line, uint64_t address) {
+    return storage_at(address_map_resolve(address)->origin, line, address, &(unsigned){1});
+}
+
+// The line's sharer for the thread of `use`. A new one starts as `use`.
+static struct sharer *sharer_like(const struct cache_line *line, const struct line_use *use) {
+    uint64_t *id = map_at(&sharer_ids, (uint64_t)line->shared << 32 | use->thread);
+    if (!*id) *id = arena_append(REGION_SHARERS, &(struct sharer){*use, line->shared}, sizeof *SHARERS);
+    return &SHARERS[*id];
+}
+
+static void begin_sharing(struct cache_line *line, uint64_t start) {
+    struct line_use *use = &line->use;
+    if (!use->storage)
+        use->storage = storage_of(line, start + __builtin_ctzll(use->written ? use->written : use->used));
+    line->shared =
+        arena_append(REGION_SHARED_LINES, &(struct shared_line){start, line}, sizeof *SHARED_LINES);
+}
+
+static void take_over(struct cache_line *line, uint64_t address) {
+    uint32_t thread = NOW->thread;
+    if (!line->use.used) {
+        line->use.thread = thread;
+        return;
+    }
+    if (!line->shared) begin_sharing(line, round_down(address, CACHE_LINE));
+    sharer_like(line, &line->use)->use = line->use;
+    struct line_use use =
+        sharer_like(line, &(struct line_use){.thread = thread, .storage = storage_of(line, address)})->use;
+    // A kill must not leave one thread's record under the other's name.
+    use.thread = line->use.thread = 0;
+    publish_fence();
+    line->use = use;
+    publish_fence();
+    line->use.thread = thread;
+}
+
+void sharing_record(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
+                    uint32_t point, uint32_t function) {
+    struct line_use *use = &line->use;
+    if (use->thread != NOW->thread) take_over(line, address);
+    sharing_mark(line, line_mask(address, size), direction);
+    if (sharing_has_threads()) watch_consider(line, point);
+    if (line->is_watched) line_counters_add_any(line, address, size, direction, point);
+    if (sharing_is_settled(line)) return;
+    if (use->accesses == STEADY_END - 1) {
+        use->storage = storage_of(line, address);
+        use->function = function;
+        use->allocated_by = address_map_resolve(address)->thread_id;
+        publish_fence();
+    }
+    sharing_count(use, line_mask(address, size), direction);
+}

@@ -1,0 +1,41 @@
+// Adds up the counters of each shared cache line by thread and by variable or field.
+#ifndef MEMQ_ANALYSES_FLOW_SERVER_USERS_H
+#define MEMQ_ANALYSES_FLOW_SERVER_USERS_H
+
+#include "memq/analyses/flow/server/contention.h"
+#include "memq/common/array.h"
+#include "memq/tables/analyses.h"
+#include "memq/tables/columns.h"
+
+struct line_user {
+    uint64_t address;  // of the line
+    uint64_t accesses[DIRECTIONS];
+    struct member member;
+    uint32_t thread, site, place;
+    uint8_t offset, busiest_offset;
+    bool is_counted;  // else only its writes are known
+    bool is_steady;   // its thread kept busy on the line
+};
+
+struct classified_line {
+    struct line_sharing sharing;
+    size_t first_user, user_count;
+};
+
+struct line_usage {
+    ARRAY(struct classified_line) lines;  // as SHARED_LINES
+    ARRAY(struct line_user) users;        // by line, then with the most writes first
+};
+
+extern struct derived derived_line_usage;
+extern struct derived derived_contention;  // the same, with only the contended lines' users
+
+struct picoql_value user_name(const struct line_user *user);
+
+// The variables that the threads keep busy on, in a contended line: one name, or two.
+struct picoql_value name_contended(const struct line_usage *usage, const struct classified_line *line);
+
+// Says in words who uses a line most: the threads that keep busy on it if it is contended, else any.
+struct picoql_value describe_users(const struct line_usage *usage, const struct classified_line *line);
+
+#endif

@@ -1,0 +1,32 @@
+#include "memq/analyses/loops/recorder/accessors.h"
+
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+
+#define STATE LOOPS_STATE
+
+// The last quarter is kept so that each reference can still have an accessor at the root of the tree.
+enum { MAX_PLACED_ACCESSORS = MAX_ACCESSORS / 4 * 3 };
+
+uint32_t accessor_cache[ID_CACHE_SIZE];
+
+static uint32_t add_accessor(uint32_t ref, uint32_t node) {
+    if (ACCESSOR_COUNT == MAX_ACCESSORS) {
+        loops_exhaust();
+        return 0;
+    }
+    struct accessor accessor = {.ref = ref, .node = node};
+    return *map_at(&STATE->accessors, (uint64_t)ref << 32 | node) =
+               arena_append(REGION_LOOP_ACCESSORS, &accessor, sizeof accessor);
+}
+
+const struct accessor *accessors_find(uint32_t ref, uint32_t node) {
+    uint32_t accessor = map_get(&STATE->accessors, (uint64_t)ref << 32 | node);
+    if (!accessor && ACCESSOR_COUNT >= MAX_PLACED_ACCESSORS) {
+        STATE->notices |= LOOPS_FLOWS_FULL;
+        node = STATE->stack->scopes[1].node;
+        accessor = map_get(&STATE->accessors, (uint64_t)ref << 32 | node);
+    }
+    return &ACCESSORS[accessor_cache[id_cache_slot(ref, node)] =
+                          accessor ? accessor : add_accessor(ref, node)];
+}

@@ -1,0 +1,191 @@
+// --collect=loops in the tool: asks the server for each function's loops before it first runs, and adds the
+// code that reports positions and accesses.
+
+#include "memq/analyses/loops/forest.h"
+#include "memq/analyses/loops/recorder/data_refs.h"
+#include "memq/analyses/loops/recorder/scopes.h"
+#include "memq/analyses/loops/recorder/shadow.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/calls/calls.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/tool/instrument/translation.h"
+#include "memq/tool/process/link.h"
+
+enum { MAX_CONTEXTS = 10000000 };
+
+static Long max_contexts = 100000;
+
+struct known_function {
+    struct forest *forest;  // NULL if its code could not be read
+    uint32_t loop_base;     // Adding it turns the forest's loop numbers into ids.
+};
+
+static struct map known_functions, ref_ids;
+
+// The state of the superblock that is being instrumented.
+static struct {
+    uint64_t position;  // 0 at first
+    struct annotation annotation;
+    uint32_t access_count;  // of the present instruction
+} progress;
+
+static Bool parse_option(const HChar *argument) {
+    return VG_BINT_CLO(argument, "--max-contexts", max_contexts, 1, MAX_CONTEXTS);
+}
+
+static void *init(void) {
+    scopes_init(max_contexts);
+    refs_init();
+    return LOOPS_STATE;
+}
+
+static struct forest *ask_for_forest(const struct function *function) {
+    if (function->kind != FUNCTION_NAMED) return NULL;
+    struct link_request request = {.verb = LINK_ANALYSIS,
+                                   .subject = ANALYSIS_loops,
+                                   .address = function->address,
+                                   .offset = function->module};
+    struct link_reply reply = link_ask(request, NULL, -1);
+    if (reply.succeeded) return reply.body;
+    VG_(free)(reply.body);
+    return NULL;
+}
+
+// The server needs all but the annotations again when it judges the loops.
+static struct forest *keep(struct forest *forest, uint32_t function) {
+    struct forest *kept = arena_allocate(sizeof *kept + forest_loops_size(forest));
+    *kept = *forest;
+    kept->annotation_count = 0;
+    VG_(memcpy)(forest_loops(kept), forest_loops(forest), forest_loops_size(forest));
+    for (uint32_t i = 0; i < kept->carried_count; i++) {
+        struct carried_value *carried = &forest_carried(kept)[i];
+        if (carried->home.kind != HOME_REGISTER || carried->role == ROLE_COUNTER) continue;
+        carried->source = code_location(carried->source, function, true);
+        carried->sink = code_location(carried->sink, function, true);
+    }
+    return kept;
+}
+
+static const struct known_function *know(uint32_t function) {
+    struct known_function *known = (struct known_function *)map_get(&known_functions, function);
+    if (known) return known;
+    known = VG_(malloc)("memq.loops", sizeof *known);
+    *known = (struct known_function){ask_for_forest(&FUNCTIONS[function]), LOOP_COUNT - 1};
+    *map_at(&known_functions, function) = (uint64_t)known;
+    LOOPS_STATE->unread_functions += !known->forest;
+    if (!known->forest || !known->forest->loop_count) return known;
+    struct forest *kept = keep(known->forest, function);
+    for (uint32_t number = 1; number <= kept->loop_count; number++) {
+        const struct static_loop *found = &forest_loops(known->forest)[number];
+        struct loop loop = {.function = function,
+                            .parent = found->parent ? known->loop_base + found->parent : 0,
+                            .location = code_location(found->jump, function, true),
+                            .head_location = code_location(found->head, function, true),
+                            .number = number,
+                            .forest = kept,
+                            .has_calls = found->has_calls,
+                            .is_in_loader = modules_is_loader(function)};
+        loop.depth = LOOPS[loop.parent].depth + 1;
+        arena_append(REGION_LOOPS, &loop, sizeof loop);
+    }
+    return known;
+}
+
+// The annotation of one instruction, with the loop's id in place of its number.
+static struct annotation annotation_at(uint32_t function, uint64_t address) {
+    const struct known_function *known = know(function);
+    const struct annotation *found = known->forest ? known->forest->annotations : NULL;
+    if (!found || address < found->address) return (struct annotation){0};
+    for (uint32_t count = known->forest->annotation_count; count > 1; count -= count / 2)
+        if (found[count / 2].address <= address) found += count / 2;
+    struct annotation annotation = *found;
+    if (annotation.address != address)
+        annotation = (struct annotation){.loop = annotation.loop, .is_test = annotation.is_test};
+    if (annotation.loop) annotation.loop += known->loop_base;
+    return annotation;
+}
+
+static IRExpr *emit_has_moved(IRSB *out, uint64_t position) {
+    IRExpr *frame = ir_load(out, (const uint64_t *)&CALLS->top);
+    IRExpr *frames = ir_binary(out, Iop_Xor64, frame, ir_load(out, &last_position.frame));
+    IRExpr *positions =
+        ir_binary(out, Iop_Xor64, ir_load(out, &last_position.position), ir_constant(position));
+    return ir_binary(out, Iop_CmpNE64, ir_binary(out, Iop_Or64, frames, positions), ir_constant(0));
+}
+
+// A stub is part of the code that calls it.
+static void instrument_instruction(struct translation *translation, uint32_t block, unsigned index) {
+    (void)block;
+    progress.access_count = 0;
+    progress.annotation = (struct annotation){0};
+    if (translation->place.is_stub) return;
+    struct annotation annotation = annotation_at(translation->place.function, translation->address);
+    uint64_t position = position_of(translation->place.function, annotation.loop, annotation.is_test);
+    progress.annotation = annotation;
+    if (position == progress.position && !annotation.is_head && !annotation.aborts_loop) return;
+
+    IRSB *out = translation->out;
+    IRExpr *clock = ir_binary(out, Iop_Add64, translation_clock(translation), ir_constant(index));
+    IRExpr *sp = translation_sp(translation);
+    bool is_certain =
+        annotation.is_head || annotation.aborts_loop || progress.position || translation->has_entry;
+    IRExpr *guard = is_certain ? NULL : emit_has_moved(out, position);
+    IR_CALL(out, guard,
+            annotation.is_head       ? scopes_iterate
+            : annotation.aborts_loop ? scopes_abort
+                                     : scopes_move,
+            ir_constant(position), sp, clock);
+    progress.position = position;
+}
+
+static struct data_ref *ref_at(uint64_t key, uint32_t point, struct annotation annotation) {
+    uint64_t *ref = map_at(&ref_ids, key | 1);
+    if (!*ref)
+        *ref = (uint64_t)refs_add(
+            (struct ref_info){.point = point,
+                              .loop = annotation.loop,
+                              .is_in_loader = modules_is_loader(BLOCKS[POINTS[point].block].function),
+                              .is_scalar = annotation.is_scalar,
+                              .may_be_returned = annotation.may_be_returned,
+                              .is_read_after = annotation.is_read_after,
+                              .reduction = annotation.reduction});
+    return (struct data_ref *)*ref;
+}
+
+static void instrument_access(struct translation *translation, uint32_t point,
+                              const struct finding *finding) {
+    uint64_t key = hash_mix(hash_mix(0, translation->address), translation->place.function);
+    key = hash_mix(key, (uint64_t)progress.access_count++ << 32 | finding->size << 8 | finding->mode);
+    struct data_ref *ref = ref_at(key, point, progress.annotation);
+    IR_CALL(translation->out, finding->guard, refs_recorder_for(ref), finding->address, ir_pointer(ref));
+}
+
+static void instrument_exit(struct translation *translation, uint32_t block, const IRStmt *exit) {
+    (void)block;
+    if (exit) return;
+    progress.position = 0;
+    if (translation->in->jumpkind == Ijk_Sys_syscall)
+        IR_CALL(translation->out, NULL, scopes_note_system_call, NULL);
+}
+
+static void on_resume(void) { scopes_resume(NOW->clock); }
+
+static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
+    on_resume();
+    refs_record(address, size, ref_at(hash_mix(0, point), point, (struct annotation){0}));
+    refs_drain();
+}
+
+const struct analysis_hooks loops_hooks = {
+    .parse_option = parse_option,
+    .usage = "    --max-contexts=<number>   loops: the most nodes in the tree of calls and loops [100000]\n",
+    .init = init,
+    .instrument_instruction = instrument_instruction,
+    .instrument_access = instrument_access,
+    .instrument_exit = instrument_exit,
+    .on_kernel_access = on_kernel_access,
+    .on_resume = on_resume,
+    .on_suspend = refs_drain,
+};
