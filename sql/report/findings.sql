@@ -19,7 +19,8 @@ SELECT goal, kind, peak_fall_bytes, bytes, count, site_id AS site, function, fil
        message || iif(peak_bytes, printf(' The peak would lose %s (%.1f%%).', human_size(peak_fall_bytes),
                                          100.0 * peak_fall_bytes / (SELECT peak_bytes FROM process)), '')
            || iif(10 * peak_fall_bytes < 9 * peak_bytes,
-                  printf(' The change frees %s there, but another moment becomes the peak.', human_size(peak_bytes)), '')
+                  printf(' The change frees %s there, but another moment becomes the peak.', human_size(peak_bytes)),
+                  '')
            || ifnull(char(10) || (SELECT callers FROM _report_callers WHERE site_id = ranked.site_id), '') AS detail
 FROM ranked
 ORDER BY goal DESC, rank;
