@@ -11,6 +11,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -21,7 +22,8 @@ from pathlib import Path
 
 import pytest
 
-PROGRAMS = Path(__file__).resolve().parent.parent / "programs"
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests/programs"
 PATIENCE = 120  # Seconds after which a wait is taken for a hang.
 
 
@@ -40,6 +42,26 @@ def edited(profile, name, sql):
     with contextlib.closing(sqlite3.connect(name)) as db:
         db.executescript(sql)
     return name
+
+
+def first_row(memq, target, name, parameters, columns):
+    row = memq.records("script", target, name, *parameters)[0]
+    return {column: row[column].split()[0] if column == "place" else row[column] for column in columns}
+
+
+def run_peer(tool, command, *options):
+    """The tool's log. As under memq, the libraries do not free their own blocks at exit."""
+    as_it_ends = ["--run-libc-freeres=no", "--run-cxx-freeres=no"]
+    subprocess.run(["valgrind", f"--tool={tool}", "--log-file=log", *as_it_ends, *options, *command],
+                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True, timeout=PATIENCE)
+    return Path("log").read_text()
+
+
+def walk_through(name):
+    """An example's whole output, and each box in it as a list of rows."""
+    text = subprocess.check_output([ROOT / "examples" / name / "run"], text=True, timeout=PATIENCE)
+    boxes = re.findall(r"┤\n(.*?)\n└", text, re.S)
+    return text, [[re.findall(r"[^│ ]+", row) for row in box.split("\n")] for box in boxes]
 
 
 class Analysis:
@@ -176,7 +198,7 @@ def program(prefix, tmp_path_factory):
         source = PROGRAMS / name
         output = tmp_path_factory.mktemp("bin") / source.stem
         compiler = compiler or ("g++" if source.suffix == ".cpp" else "gcc")
-        usual = ["-g", "-O1", "-Wall", "-Wextra", "-Werror", f"-I{prefix}/include"]
+        usual = ["-g", "-O1", "-Wall", "-Wextra", "-Werror", f"-I{prefix}/include", f"-I{PROGRAMS}"]
         usual += ["-U_GNU_SOURCE", "-D_GNU_SOURCE="]  # As a program's own #define would have it.
         subprocess.run([compiler, *usual, source, "-o", output, *flags], check=True)
         return output

@@ -1,4 +1,4 @@
--- The sample `analyses` is of `tenant lrsot`, from tests/programs/tenant.c, with --collect=all --save=pointers,shadow.
+-- The sample `analyses` is of `tenant lrsot`, from tests/programs/comparing/tenant.c, with --collect=all --save=pointers,shadow.
 -- Each answer below follows from that source. `default` is of landmarks.cpp with no options, and `merged` of
 -- `analyses` and `tenant ol` with --collect=all.
 

@@ -6,7 +6,7 @@ import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { cleanUp, launch, ROOT, run, scratch, serve, sqlValues, Tab } from '../harness';
 
-const SOURCE = `${ROOT}/tests/programs/namesakes.cpp`;
+const SOURCE = `${ROOT}/tests/programs/web/namesakes.cpp`;
 const PROFILE = 'namesakes.memq';
 
 const launching = launch();

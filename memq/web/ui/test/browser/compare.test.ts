@@ -1,4 +1,4 @@
-// Two builds of tests/programs/two_builds.c, and two moments of one, against `memq diff` and the text report.
+// Two builds of two_builds.c, and two moments of one, against `memq diff` and the text report.
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -12,7 +12,7 @@ after(async () => {
   cleanUp();
 });
 
-const SOURCE = `${ROOT}/tests/programs/two_builds.c`;
+const SOURCE = `${ROOT}/tests/programs/comparing/two_builds.c`;
 compile(SOURCE, 'old', '-g', '-O0');
 compile(SOURCE, 'new', '-g', '-O0', '-DNEW');
 run('memq', 'run', '-q', '--memq-out-file=old.memq', '--', './old');
@@ -155,7 +155,8 @@ test('a box of the flame graph leads to its function and its sites, by mouse', a
 // The old build's lines are elsewhere.
 function profileHelpers(name: string, ...flags: string[]) {
   const text =
-    (name === 'before' ? '\n'.repeat(20) : '') + readFileSync(`${ROOT}/tests/programs/two_helpers.c`, 'utf8');
+    (name === 'before' ? '\n'.repeat(20) : '') +
+    readFileSync(`${ROOT}/tests/programs/comparing/two_helpers.c`, 'utf8');
   mkdirSync(join(scratch, name));
   for (const file of ['a.c', 'b.c']) writeFileSync(join(scratch, name, file), text);
   compile(`${name}/b.c`, `${name}/b.o`, '-c', '-DOTHER', ...flags);

@@ -1,4 +1,4 @@
-// What the mouse and the keyboard do, on the saved profile of tests/programs/showcase.c.
+// What the mouse and the keyboard do, on the saved profile of tests/programs/web/showcase.c.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import type { Locator } from 'playwright-core';

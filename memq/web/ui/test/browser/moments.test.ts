@@ -1,4 +1,4 @@
-// The page tells of one moment at a time, and says which. The tests go in order, on tests/programs/moments.c.
+// The page tells of one moment at a time, and says which. The tests go in order, on moments.c.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -29,7 +29,7 @@ after(async () => {
 const launchProgram = (profile: string) =>
   start('run', '-q', '--log-file=log', `--memq-out-file=${profile}`, '--', './moments');
 
-compile(`${ROOT}/tests/programs/moments.c`, 'moments', '-g');
+compile(`${ROOT}/tests/programs/web/moments.c`, 'moments', '-g');
 await (await launchProgram('ended.memq')).finish();
 const tab = await Tab.open(await launching, `${(await serve('ended.memq')).address}#/timeline`);
 const { page } = tab;

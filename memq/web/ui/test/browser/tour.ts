@@ -1,4 +1,4 @@
-// Clicks through every view of tests/programs/showcase.c, and compares its figures with `memq sql`.
+// Clicks through every view of tests/programs/web/showcase.c, and compares its figures with `memq sql`.
 import assert from 'node:assert/strict';
 import type { TestContext } from 'node:test';
 import { sqlValues } from '../harness';

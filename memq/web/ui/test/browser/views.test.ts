@@ -1,4 +1,4 @@
-// One run of tests/programs/showcase.c is seen live, saved and as an HTML report. The tests go in order.
+// One run of tests/programs/web/showcase.c is seen live, saved and as an HTML report. The tests go in order.
 import assert from 'node:assert/strict';
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -29,7 +29,7 @@ after(async () => {
   cleanUp();
 });
 
-copyFileSync(`${ROOT}/tests/programs/showcase.c`, SOURCE);
+copyFileSync(`${ROOT}/tests/programs/web/showcase.c`, SOURCE);
 compile(SOURCE, 'showcase', '-g');
 const program = await start(
   'run',

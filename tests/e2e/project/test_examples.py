@@ -1,0 +1,64 @@
+"""Each walk-through runs, and shows what its README says."""
+
+import re
+
+from conftest import walk_through
+
+
+def test_bzip2_never_writes_its_tail(memq):
+    _, (live, saved) = walk_through("bzip2")
+    for [[function, size, tail, share]] in live, saved:
+        assert (function, size, share) == ("BZ2_bzCompressInit", "3600136", "12.0%")
+        assert 899000 < int(tail) < 901000
+
+
+def test_sort_spends_its_time_collating(memq):
+    _, (functions, calls, [[utf8, plain]]) = walk_through("sort")
+    assert "strcoll" in functions[0][0]
+    assert calls[0][1] == "strcoll" and float(calls[0][-1].rstrip("%")) > 50
+    assert int(utf8) > 3 * int(plain)
+
+
+def test_redis_growth_and_its_holder(memq):
+    _, (wrapped, unwrapped, path) = walk_through("redis")
+    assert re.match("z.*alloc", wrapped[0][0])
+    assert unwrapped[0][0] == path[0][3] == "createStringObject"
+    assert int(unwrapped[0][1]) >= 2000 * 200
+    assert [path[-1][3], path[-1][-1]] == ["initServer", "server"]
+
+
+def test_unit_test_catches_an_allocation(memq):
+    text, [allocations] = walk_through("unit_test")
+    assert re.findall(r"SKIP|PASS|FAIL|status \d+", text) == ["SKIP", "PASS", "FAIL", "status 1"]
+    assert {row[0] for row in allocations} == {"format_price"}
+
+
+def test_splitting_off_cold_fields_cuts_the_misses(memq):
+    _, (_, layout, [spread, unread], _, [before], [after]) = walk_through("cold_fields")
+    heat = {row[1]: row[-1] for row in layout if row[0] in ("char", "int")}
+    assert len(heat["name[56];"]) == 1 < len(heat["rate;"])
+    assert "(balance, accrued, rate, days_overdrawn)" in " ".join(spread)
+    assert "reads notes of struct account" in " ".join(unread)
+    assert all(int(old) > 2 * int(new) for old, new in zip(before, after))
+
+
+def test_pipeline_gets_its_pragma_on_the_rows_of_blur(memq):
+    text, (flows, tree, parallel, blockers, threads) = walk_through("pipeline")
+    assert {tuple(row[:2]) for row in flows} == {("draw", "blur"), ("blur", "dither"), ("dither", "checksum")}
+    assert [row[0] for row in tree[:3]] == ["main", "blur", "loop"]
+    assert parallel[0][1] == "blur" and blockers[0][1:3] == ["raw", "dither"]
+    assert "#pragma omp parallel for\n    for (int y = RADIUS;" in text
+    serial_sum, parallel_sum = re.findall(r"^checksum \w+$", text, re.M)
+    assert serial_sum == parallel_sum
+    assert [row[:2] for row in threads] == [[thread, "47"] for thread in "1234"]
+
+
+def test_ci_catches_a_regression(memq):
+    text, (leaks, growth, phase, sites) = walk_through("ci")
+    assert re.findall(r"\d passed, \d failed|status \d", text) == [
+        "4 passed, 0 failed", "0 passed, 4 failed", "status 1"]
+    assert leaks[0][:3] == ["definite", "64000", "1000"]
+    assert {row[0] for row in growth} == {"peak_bytes", "live_bytes", "allocated_bytes", "allocs"}
+    assert phase == [["serve", "allocated", "1000", "64000"]]
+    assert sites[0][0] == "total_of"
+    assert re.search(r"(\| \+62.5 KiB ){3}\| \+1,000 \| new \| \d+ \| total_of \(orders.c:", text)

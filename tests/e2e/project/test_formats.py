@@ -1,0 +1,95 @@
+"""What a release saved opens whole in every later one, and its names stay. The samples never change."""
+
+import json
+import lzma
+import re
+import runpy
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import PATIENCE, ROOT
+
+TESTS = ROOT / "tests"
+FORMATS = TESTS / "formats"
+each_format = pytest.mark.parametrize("folder", sorted(FORMATS.glob("[0-9]*")), ids=lambda path: path.name)
+each_sample = pytest.mark.parametrize("name", ["analyses", "default", "merged"])
+
+
+def unpack(folder, name):
+    Path(name).write_bytes(lzma.decompress((folder / f"{name}.xz").read_bytes()))
+    return name
+
+
+def test_no_released_name_is_gone(memq):
+    names = subprocess.check_output([TESTS / "interface/list"], text=True, timeout=PATIENCE).splitlines()
+    released = (TESTS / "interface/released.txt").read_text().splitlines()
+    assert len(released) > 900
+    assert sorted(set(released) - set(names)) == []
+
+
+@each_format
+def test_queries_keep_their_answers(memq, folder):
+    sample = unpack(folder, "analyses")
+    cases = re.findall(r"^(SELECT [^;]*;)\n((?:-- .*\n)+)", (folder / "queries.sql").read_text(), re.M)
+    assert len(cases) > 10
+    for query, answer in cases:
+        assert memq("sql", "--list", sample, query).stdout == re.sub(r"(?m)^-- ", "", answer), query
+
+
+@each_format
+@each_sample
+def test_every_table_keeps_its_rows(memq, folder, name):
+    digest, sample = runpy.run_path(FORMATS / "freeze")["digest"], unpack(folder, name)
+    tables = json.loads((folder / f"{name}.json").read_text())
+    assert {table: digest(sample, table, frozen["columns"].split()) for table, frozen in tables.items()} == {
+        table: frozen["digest"] for table, frozen in tables.items()}
+
+
+@each_format
+@each_sample
+def test_every_command_takes_it(memq, folder, name, habits):
+    sample = unpack(folder, name)
+    reasons = {reason for [reason] in memq.rows(sample, "SELECT unavailable FROM _tables")} - {None}
+
+    def answers(*command):
+        """Or else says that the sample lacks a table, for the reason that the sample gives."""
+        done = memq(*command, status=None)
+        assert done.returncode in (0, 1) or any(reason in done.stderr for reason in reasons), done
+
+    for script in re.findall(r"^\w+", memq("script", "--list").stdout, re.M):
+        answers("script", sample, script)
+    for rule in re.findall(r"^\w+", memq("check", "--list").stdout, re.M):
+        budget = ["max_bytes=1"] * (rule == "peak_budget")
+        answers("check", sample, rule, *budget, f"--baseline={habits}")
+    for form in "text", "markdown", "json", "html":
+        memq("report", sample, f"--format={form}", "-o", form)
+    for form in "callgrind", "csv", "dhat", "dot", "folded", "massif", "perfetto", "pprof":
+        answers("export", sample, f"--format={form}", "-o", form)
+    for graph in "flow", "loops":
+        answers("export", sample, "--format=dot", f"--graph={graph}")
+    assert "since the baseline" in memq("report", habits, f"--baseline={sample}", "--alloc-fn=l*").stdout
+    assert "oversize" in memq("diff", sample, habits, "--alloc-fn=l*").stdout
+    memq("merge", "-o", "both", sample, habits)
+    allocs = [memq.value(profile, "SELECT allocs FROM process") for profile in (sample, habits, "both")]
+    assert allocs[0] + allocs[1] == allocs[2]
+
+
+@each_format
+def test_its_sites_match_those_of_a_run_today(memq, folder, program):
+    sites = """SELECT max_size, kind, fingerprint FROM sites
+               WHERE max_size BETWEEN 1001 AND 1007 OR function = 'shop::carve' ORDER BY max_size"""
+    old = memq.rows(unpack(folder, "default"), sites)
+    # Like calls on one line share one, as unrolling copies a call.
+    assert len(old) == 8 and len({fingerprint for *_, fingerprint in old}) == 7
+    assert memq.rows(memq.profile(program("comparing/landmarks.cpp")), sites) == old
+
+
+@each_format
+def test_a_newer_baseline_does_not_lend_it_tables(memq, folder, habits):
+    sample = unpack(folder, "default")
+    newer = "SELECT name FROM baseline._tables EXCEPT SELECT name FROM main._tables"
+    names = memq("sql", "--list", f"--baseline={habits}", sample, newer).stdout.split()[1:]
+    assert names
+    for name in names:
+        assert name in memq("sql", f"--baseline={habits}", sample, f"SELECT 1 FROM {name}", status=3).stderr
