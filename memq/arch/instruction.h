@@ -1,7 +1,6 @@
 // A decoded machine instruction, in terms that name no processor: where control goes next, what it reads and
 // writes, and what it computes, in just enough detail to follow a pointer, a counter or a sum.
-#ifndef MEMQ_ARCH_INSTRUCTION_H
-#define MEMQ_ARCH_INSTRUCTION_H
+#pragma once
 
 #include "memq/arch/linkage.h"
 
@@ -95,5 +94,3 @@ unsigned register_dwarf_number(unsigned number);
 // do. It then subtracts `lead` from the canonical frame address, and rounds that down to `alignment`.
 enum { MAX_REALIGNING_BYTES = 8 * MAX_INSTRUCTION_LENGTH };
 bool prologue_realigns_stack(const uint8_t *code, size_t size, uint32_t *lead, uint32_t *alignment);
-
-#endif

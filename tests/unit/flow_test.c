@@ -1,7 +1,7 @@
 // Holds --collect=flow against a model that keeps everything for every byte.
-#include "memq/analyses/flow/recorder/accesses.h"
-#include "memq/analyses/flow/recorder/storage.h"
 #include "memq/analyses/flow/server/contention.h"
+#include "memq/analyses/flow/tool/accesses.h"
+#include "memq/analyses/flow/tool/storage.h"
 #include "memq/recording/accesses/write/basic_blocks.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/write/backtrace.h"
@@ -47,7 +47,7 @@ static uint32_t add_point(void) {
 
 // The memory lies across two chunks, and for odd seeds across the end of the directory.
 static void begin(int seed) {
-    recorder_begin(0, seed);
+    handler_begin(0, seed);
     flow_init();
     point = add_point();
     base = (seed % 2 ? DIRECTORY_LIMIT : 1 << 20) - 1024;

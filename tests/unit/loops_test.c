@@ -1,8 +1,8 @@
 // Runs random nests of loops and calls, and holds what is recorded against a model that keeps, for each
 // byte, the whole path of loops and iterations at its last write and read.
-#include "memq/analyses/loops/recorder/data_refs.h"
-#include "memq/analyses/loops/recorder/scopes.h"
-#include "memq/analyses/loops/recorder/shadow.h"
+#include "memq/analyses/loops/tool/data_refs.h"
+#include "memq/analyses/loops/tool/scopes.h"
+#include "memq/analyses/loops/tool/shadow.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/write/calls.h"
 #include "memq/recording/code/write/code.h"
@@ -83,7 +83,7 @@ static void access_at_random(void) {
     if (random_below(4)) start -= start % point->size;
     model.now.node = LOOPS_STATE->top->node;
     model.accesses++;
-    refs_recorder_for(ref)(model.base + start, ref);
+    refs_handler_for(ref)(model.base + start, ref);
     for (uint64_t byte = start; byte < start + point->size; byte++) {
         for (uint32_t depth = 0; depth < model.now.depth; depth++) model.touched[depth][byte] = true;
         if (point->mode & MODE_READ) {
@@ -170,7 +170,7 @@ static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
 
 static void begin(uint64_t seed, uint32_t max_nodes) {
     static const uint16_t sizes[] = {1, 2, 4, 8, 10, 32};
-    recorder_begin(0, seed);
+    handler_begin(0, seed);
     scopes_init(max_nodes);
     refs_init();
     model.base = seed % 4 ? BASE : FAR_BASE;

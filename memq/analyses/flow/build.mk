@@ -1,21 +1,21 @@
 ANALYSES += flow
 FLOW_CORE_SOURCES = \
-	memq/analyses/flow/recorder/accesses.c \
-	memq/analyses/flow/recorder/accesses.h \
-	memq/analyses/flow/recorder/byte_states.c \
-	memq/analyses/flow/recorder/byte_states.h \
-	memq/analyses/flow/recorder/line_counters.c \
-	memq/analyses/flow/recorder/line_counters.h \
-	memq/analyses/flow/recorder/shadow.c \
-	memq/analyses/flow/recorder/shadow.h \
-	memq/analyses/flow/recorder/sharing.c \
-	memq/analyses/flow/recorder/sharing.h \
-	memq/analyses/flow/recorder/storage.c \
-	memq/analyses/flow/recorder/storage.h \
+	memq/analyses/flow/tool/accesses.c \
+	memq/analyses/flow/tool/accesses.h \
+	memq/analyses/flow/tool/byte_states.c \
+	memq/analyses/flow/tool/byte_states.h \
+	memq/analyses/flow/tool/line_counters.c \
+	memq/analyses/flow/tool/line_counters.h \
+	memq/analyses/flow/tool/shadow.c \
+	memq/analyses/flow/tool/shadow.h \
+	memq/analyses/flow/tool/sharing.c \
+	memq/analyses/flow/tool/sharing.h \
+	memq/analyses/flow/tool/storage.c \
+	memq/analyses/flow/tool/storage.h \
 	memq/analyses/flow/state.h
 FLOW_CONTENTION_SOURCES = memq/analyses/flow/server/contention.c memq/analyses/flow/server/contention.h
 
-ANALYSIS_TOOL_SOURCES += $(FLOW_CORE_SOURCES) memq/analyses/flow/recorder/recorder.c
+ANALYSIS_TOOL_SOURCES += $(FLOW_CORE_SOURCES) memq/analyses/flow/tool/hooks.c
 ANALYSIS_TABLE_SOURCES += $(FLOW_CONTENTION_SOURCES) \
 	memq/analyses/flow/server/globals.c \
 	memq/analyses/flow/server/globals.h \

@@ -1,6 +1,5 @@
 // What --collect=flow keeps in the arena for the server to read. Each is an array that only grows.
-#ifndef MEMQ_ANALYSES_FLOW_STATE_H
-#define MEMQ_ANALYSES_FLOW_STATE_H
+#pragma once
 
 #include "memq/recording/arena/map.h"
 #include "memq/recording/heap/objects.h"
@@ -136,5 +135,3 @@ struct line_counter {
     struct cache_line *line;
     uint32_t stack;  // the call stack of the first access
 };
-
-#endif

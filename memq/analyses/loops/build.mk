@@ -1,21 +1,21 @@
 ANALYSES += loops
 LOOPS_CORE_SOURCES = \
-	memq/analyses/loops/recorder/accessors.c \
-	memq/analyses/loops/recorder/accessors.h \
-	memq/analyses/loops/recorder/data_refs.c \
-	memq/analyses/loops/recorder/data_refs.h \
-	memq/analyses/loops/recorder/dependences.c \
-	memq/analyses/loops/recorder/dependences.h \
-	memq/analyses/loops/recorder/node_flows.c \
-	memq/analyses/loops/recorder/node_flows.h \
-	memq/analyses/loops/recorder/rereads.c \
-	memq/analyses/loops/recorder/rereads.h \
-	memq/analyses/loops/recorder/scopes.c \
-	memq/analyses/loops/recorder/scopes.h \
-	memq/analyses/loops/recorder/shadow.c \
-	memq/analyses/loops/recorder/shadow.h \
+	memq/analyses/loops/tool/accessors.c \
+	memq/analyses/loops/tool/accessors.h \
+	memq/analyses/loops/tool/data_refs.c \
+	memq/analyses/loops/tool/data_refs.h \
+	memq/analyses/loops/tool/dependences.c \
+	memq/analyses/loops/tool/dependences.h \
+	memq/analyses/loops/tool/node_flows.c \
+	memq/analyses/loops/tool/node_flows.h \
+	memq/analyses/loops/tool/rereads.c \
+	memq/analyses/loops/tool/rereads.h \
+	memq/analyses/loops/tool/scopes.c \
+	memq/analyses/loops/tool/scopes.h \
+	memq/analyses/loops/tool/shadow.c \
+	memq/analyses/loops/tool/shadow.h \
 	memq/analyses/loops/state.h
-ANALYSIS_TOOL_SOURCES += $(LOOPS_CORE_SOURCES) memq/analyses/loops/recorder/recorder.c
+ANALYSIS_TOOL_SOURCES += $(LOOPS_CORE_SOURCES) memq/analyses/loops/tool/hooks.c
 ANALYSIS_TABLE_SOURCES += \
 	memq/analyses/loops/code/carried_values.c \
 	memq/analyses/loops/code/carried_values.h \

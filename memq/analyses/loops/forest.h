@@ -1,7 +1,6 @@
 // The loop forest of one function: its loops, how they nest, and what each carries between iterations. The
-// server finds it in the machine code (code/), and sends it to the recorder before the function first runs.
-#ifndef MEMQ_ANALYSES_LOOPS_FOREST_H
-#define MEMQ_ANALYSES_LOOPS_FOREST_H
+// server finds it in the machine code (code/), and sends it to the tool before the function first runs.
+#pragma once
 
 #include "memq/recording/link.h"
 
@@ -101,5 +100,3 @@ static inline size_t forest_loops_size(const struct forest *forest) {
 // Runs in the server. Analyses the function at the request's `address` in module `offset`, and returns memory
 // from malloc. NULL if the code cannot be read, or is too large.
 void *forest_of_function(const struct link_request *request, size_t *size);
-
-#endif

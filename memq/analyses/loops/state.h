@@ -1,11 +1,10 @@
-// What --collect=loops keeps in the arena. The recorder writes it, and the server reads it.
+// What --collect=loops keeps in the arena. The tool writes it, and the server reads it.
 //
 // Time is counted in ticks: one passes whenever a call or an iteration begins. Each byte remembers the ticks
-// of its last write and read (recorder/shadow.h), and each open call or loop the tick at which it began
-// (recorder/scopes.h). Comparing them tells which working sets an access adds to, and which loop carries a
+// of its last write and read (tool/shadow.h), and each open call or loop the tick at which it began
+// (tool/scopes.h). Comparing them tells which working sets an access adds to, and which loop carries a
 // dependence.
-#ifndef MEMQ_ANALYSES_LOOPS_STATE_H
-#define MEMQ_ANALYSES_LOOPS_STATE_H
+#pragma once
 
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/accesses/basic_blocks.h"
@@ -49,7 +48,7 @@ enum {
 };
 
 // A timestamp has a tick in its high bits and an accessor in its low bits, so it compares with a plain tick.
-// The three bits between them are for recorder/shadow.h and recorder/rereads.h.
+// The three bits between them are for tool/shadow.h and tool/rereads.h.
 #define TICK ((uint64_t)MAX_ACCESSORS << 3)
 #define LAST_TICK (-TICK)
 #define UNKNOWN_TIME 0  // before every tick
@@ -263,5 +262,3 @@ static inline void loop_end_entry(struct loop *loop, const struct scope *scope, 
 static inline bool scope_is_interleaved(const struct scope *scope, const struct scope_stack *stack) {
     return scope->start <= stack->interleaved_at;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Classifies each cache line that several threads used as shared, falsely shared or contended.
-#ifndef MEMQ_ANALYSES_FLOW_SERVER_CONTENTION_H
-#define MEMQ_ANALYSES_FLOW_SERVER_CONTENTION_H
+#pragma once
 
 #include "memq/analyses/flow/state.h"
 
@@ -33,5 +32,3 @@ static inline bool is_falsely_shared(const struct overlap *overlap) {
 static inline bool is_contended(const struct line_sharing *sharing) {
     return is_falsely_shared(&sharing->steady) && !sharing->has_two_allocating_threads;
 }
-
-#endif

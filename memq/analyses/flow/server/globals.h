@@ -1,6 +1,5 @@
 // Names the storage of a flow when it is a global variable.
-#ifndef MEMQ_ANALYSES_FLOW_SERVER_GLOBALS_H
-#define MEMQ_ANALYSES_FLOW_SERVER_GLOBALS_H
+#pragma once
 
 #include "memq/analyses/flow/state.h"
 
@@ -9,5 +8,3 @@ const struct flow_global *storage_variable(uint32_t storage);
 
 // The variable's name, or NULL.
 const char *storage_symbol(uint32_t storage);
-
-#endif

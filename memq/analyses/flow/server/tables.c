@@ -11,7 +11,7 @@
 
 DEFINE_IS_OFF(flow)
 
-// See on_module in recorder.c.
+// See on_module in hooks.c.
 static void *list_variables(const struct link_request *request, size_t *size) {
     struct binary *binary = binaries_of(request->offset);
     size_t count = binary ? binary_global_count(binary) : 0;

@@ -1,6 +1,5 @@
 // Adds up the counters of each shared cache line by thread and by variable or field.
-#ifndef MEMQ_ANALYSES_FLOW_SERVER_USERS_H
-#define MEMQ_ANALYSES_FLOW_SERVER_USERS_H
+#pragma once
 
 #include "memq/analyses/flow/server/contention.h"
 #include "memq/common/array.h"
@@ -37,5 +36,3 @@ struct picoql_value name_contended(const struct line_usage *usage, const struct 
 
 // Says in words who uses a line most: the threads that keep busy on it if it is contended, else any.
 struct picoql_value describe_users(const struct line_usage *usage, const struct classified_line *line);
-
-#endif

@@ -1,6 +1,5 @@
 // Finds the values that each loop carries from one iteration to the next, and what ends the loop.
-#ifndef MEMQ_ANALYSES_LOOPS_CODE_CARRIED_VALUES_H
-#define MEMQ_ANALYSES_LOOPS_CODE_CARRIED_VALUES_H
+#pragma once
 
 #include "memq/analyses/loops/code/cfg.h"
 #include "memq/analyses/loops/forest.h"
@@ -13,5 +12,3 @@ struct carried_values {
 // Also fills in the members of struct vertex that name this function. Where the analysis fails, a header's
 // `ending` stays ENDING_UNREAD.
 void carried_values_find(struct carried_values *carried_values, struct cfg *cfg, struct vertex *entry);
-
-#endif

@@ -1,6 +1,5 @@
 // The control-flow graph of one function, with a vertex per instruction, and the loops in it.
-#ifndef MEMQ_ANALYSES_LOOPS_CODE_CFG_H
-#define MEMQ_ANALYSES_LOOPS_CODE_CFG_H
+#pragma once
 
 #include "memq/arch/instruction.h"
 #include "memq/common/array.h"
@@ -88,5 +87,3 @@ static inline const struct binary_range *cfg_part_at(const struct cfg *cfg, uint
     const struct binary_range *range = binary_range_at(cfg->binary, address - cfg->bias);
     return range && range->kind == BINARY_RANGE_PART ? range : NULL;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // Tests expressions for equality by evaluating them on arbitrary numbers. Integer sums and products are
 // worked out, so `(i + 1) * 8` equals `i * 8 + 8`; any other function, a load included, hashes its inputs.
-#ifndef MEMQ_ANALYSES_LOOPS_CODE_FINGERPRINTS_H
-#define MEMQ_ANALYSES_LOOPS_CODE_FINGERPRINTS_H
+#pragma once
 
 #include "memq/analyses/loops/code/ssa.h"
 
@@ -11,5 +10,3 @@ uint64_t fingerprint_of(const struct ssa *ssa, const uint64_t *fingerprints, uin
                         const struct vertex *header);
 
 uint64_t fingerprint_of_load(uint64_t address);
-
-#endif

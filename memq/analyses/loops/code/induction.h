@@ -1,7 +1,6 @@
 // Finds a loop's induction variables, called counters here, and what each of its other values depends on. It
 // does so by trials, each of which evaluates one iteration on fingerprints.
-#ifndef MEMQ_ANALYSES_LOOPS_CODE_INDUCTION_H
-#define MEMQ_ANALYSES_LOOPS_CODE_INDUCTION_H
+#pragma once
 
 #include "memq/analyses/loops/code/ssa.h"
 
@@ -41,5 +40,3 @@ struct loop_code {
 // induction_leave afterwards either way.
 bool induction_find(struct loop_code *code, struct vertex *header);
 void induction_leave(struct loop_code *code);
-
-#endif

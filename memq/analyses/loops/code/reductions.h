@@ -1,7 +1,6 @@
 // Recognises the accumulators of reductions: values that are only ever combined with others by one
 // associative operator.
-#ifndef MEMQ_ANALYSES_LOOPS_CODE_REDUCTIONS_H
-#define MEMQ_ANALYSES_LOOPS_CODE_REDUCTIONS_H
+#pragma once
 
 #include "memq/analyses/loops/code/ssa.h"
 #include "memq/symbols/types/locals.h"
@@ -34,5 +33,3 @@ enum chain_kind chain_follow(struct chain *chain, uint32_t start, const struct v
 
 // Whether the accumulator that was followed last adds some varying terms and subtracts others.
 bool chain_has_both_signs(const struct chain *chain);
-
-#endif

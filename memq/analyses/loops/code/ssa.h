@@ -3,8 +3,7 @@
 // A home is where a value is kept: a register, or a slot, which is a scalar at a fixed place in the frame or
 // at a constant address. So a variable looks the same whether or not the compiler gave it a register.
 // Pointers and callees can reach a slot unseen; the dependences of the run show when they did.
-#ifndef MEMQ_ANALYSES_LOOPS_CODE_SSA_H
-#define MEMQ_ANALYSES_LOOPS_CODE_SSA_H
+#pragma once
 
 #include "memq/analyses/loops/code/cfg.h"
 
@@ -98,5 +97,3 @@ static inline const struct ssa_block *block_predecessor(const struct ssa *ssa, c
 static inline bool value_is_loop_phi(const struct value *value) {
     return value->opcode == OP_PHI && value->vertex->is_header;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // Judges whether each loop could run in parallel, from the run's dependences and the values that its code
 // carries.
-#ifndef MEMQ_ANALYSES_LOOPS_SERVER_VERDICTS_H
-#define MEMQ_ANALYSES_LOOPS_SERVER_VERDICTS_H
+#pragma once
 
 #include "memq/analyses/loops/state.h"
 #include "memq/common/array.h"
@@ -60,5 +59,3 @@ bool verdicts_are_versions(const struct loop *one, const struct loop *other);
 uint32_t verdicts_place(uint32_t location);
 
 void verdicts_free(struct verdicts *verdicts);
-
-#endif

@@ -2,10 +2,9 @@
 //
 // Valgrind runs one thread at a time, and for long. So a line holds the record of the last thread to use it,
 // and only a change of thread needs a look-up.
-#ifndef MEMQ_ANALYSES_FLOW_RECORDER_SHARING_H
-#define MEMQ_ANALYSES_FLOW_RECORDER_SHARING_H
+#pragma once
 
-#include "memq/analyses/flow/recorder/shadow.h"
+#include "memq/analyses/flow/tool/shadow.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/run/threads.h"
 
@@ -41,5 +40,3 @@ hot_inline void sharing_count(struct line_use *use, uint64_t mask, enum directio
 // Records an access within one line, which `point` made and is charged to `function`.
 void sharing_record(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
                     uint32_t point, uint32_t function);
-
-#endif

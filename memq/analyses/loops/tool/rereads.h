@@ -5,8 +5,7 @@
 // a tag in its own timestamp. The tag names the outermost loop where that happened, as a number of loops
 // inside the scope of the last write. The replaced read also goes into a small cache, from which the next
 // write gets its instruction and distance, and the dependences of loops further in.
-#ifndef MEMQ_ANALYSES_LOOPS_RECORDER_REREADS_H
-#define MEMQ_ANALYSES_LOOPS_RECORDER_REREADS_H
+#pragma once
 
 #include "memq/analyses/loops/state.h"
 
@@ -38,5 +37,3 @@ hot_inline uint64_t reread_tag(uint64_t address, uint64_t time, const struct sco
 
 // Queues the dependences of a write on the reads that the tagged read at `time` replaced.
 void rereads_consider(uint64_t address, uint64_t time, struct scope *writer, const struct data_ref *sink);
-
-#endif

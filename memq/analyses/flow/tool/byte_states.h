@@ -2,8 +2,7 @@
 //
 // Most bytes share their state with many others, so states are interned and the shadow holds their ids. What
 // a read makes of one is a transition, which is worked out once and then cached.
-#ifndef MEMQ_ANALYSES_FLOW_RECORDER_BYTE_STATES_H
-#define MEMQ_ANALYSES_FLOW_RECORDER_BYTE_STATES_H
+#pragma once
 
 #include "memq/analyses/flow/state.h"
 
@@ -52,5 +51,3 @@ uint32_t byte_state_moved(uint32_t state);
 
 // What a read does to a state. The result lasts until the next call.
 const struct transition *byte_state_transition(uint32_t state, uint32_t storage, union endpoint consumer);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // They are queued, for the same reason as in node_flows.h. A queued event points to its scope and uses that
 // scope's ring of iterations, so the queue must be drained before the scope ends or moves, or the ring wraps.
-#ifndef MEMQ_ANALYSES_LOOPS_RECORDER_DEPENDENCES_H
-#define MEMQ_ANALYSES_LOOPS_RECORDER_DEPENDENCES_H
+#pragma once
 
 #include "memq/analyses/loops/state.h"
 #include "memq/arch/arch.h"
@@ -49,5 +48,3 @@ hot_inline void dependences_consider(uint64_t time, struct scope *scope, const s
 }
 
 void dependences_drain(void);
-
-#endif

@@ -4,8 +4,7 @@
 // write joins the runs that it covers. A shadow page begins with one history for each word of 1 KiB. When a
 // run needs a history in between, the page is split into two of twice the resolution. So memory that is used
 // in words costs 2 bytes per byte, in ints 4, and in single bytes 16.
-#ifndef MEMQ_ANALYSES_LOOPS_RECORDER_SHADOW_H
-#define MEMQ_ANALYSES_LOOPS_RECORDER_SHADOW_H
+#pragma once
 
 #include "memq/analyses/loops/state.h"
 #include "memq/recording/arena/write/private_region.h"
@@ -109,5 +108,3 @@ hot_inline void word_join(struct word word, unsigned start, unsigned end, struct
     for (struct history *inner = word_run(word, end); --inner > word_run(word, start);) inner->written = 0;
     *word_run(word, start) = history_resized(history, end - start);
 }
-
-#endif

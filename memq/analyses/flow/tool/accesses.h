@@ -1,9 +1,8 @@
 // Records each load and store, to follow each byte from its writer to its readers. This is the hot path.
 // Neither it nor what it calls needs Valgrind, so the unit test links it directly.
-#ifndef MEMQ_ANALYSES_FLOW_RECORDER_ACCESSES_H
-#define MEMQ_ANALYSES_FLOW_RECORDER_ACCESSES_H
+#pragma once
 
-#include "memq/analyses/flow/recorder/byte_states.h"
+#include "memq/analyses/flow/tool/byte_states.h"
 
 // A function that accesses are charged to.
 struct flow_accessor {
@@ -27,5 +26,3 @@ typedef void flow_handler(uint64_t address, struct flow_accessor *accessor, uint
 
 // The fastest handler for such accesses. `is_stack` says that they count as stack accesses at any address.
 flow_handler *flow_handler_for(uint64_t size, enum direction direction, bool is_stack);
-
-#endif

@@ -1,6 +1,6 @@
-#include "memq/analyses/loops/recorder/scopes.h"
+#include "memq/analyses/loops/tool/scopes.h"
 
-#include "memq/analyses/loops/recorder/dependences.h"
+#include "memq/analyses/loops/tool/dependences.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 

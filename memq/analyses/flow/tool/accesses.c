@@ -1,8 +1,8 @@
-#include "memq/analyses/flow/recorder/accesses.h"
+#include "memq/analyses/flow/tool/accesses.h"
 
-#include "memq/analyses/flow/recorder/line_counters.h"
-#include "memq/analyses/flow/recorder/sharing.h"
-#include "memq/analyses/flow/recorder/storage.h"
+#include "memq/analyses/flow/tool/line_counters.h"
+#include "memq/analyses/flow/tool/sharing.h"
+#include "memq/analyses/flow/tool/storage.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/heap/write/address_map.h"
@@ -10,6 +10,7 @@
 enum { BITMAP_SPAN = 1024, LINES_PER_BITMAP = BITMAP_SPAN / CACHE_LINE, WIDEST = 32 };
 
 typedef uint32_t four_states __attribute__((vector_size(16), aligned(4), may_alias));
+typedef uint64_t two_states __attribute__((aligned(4), may_alias));
 typedef uint64_t two_words __attribute__((vector_size(16)));
 
 // There are three fast paths: for programs that have never had a second thread, for lines whose steady
@@ -41,6 +42,11 @@ hot_inline void fill(uint32_t *states, unsigned size, uint32_t state) {
 // For a size that is a power of two.
 hot_inline bool is_uniform(const uint32_t *states, unsigned size) {
     if (size < 4) return states[0] == states[size - 1];
+    const two_states *pairs = (const two_states *)states;
+    if (size == 4) return !((pairs[0] ^ pairs[1]) | (states[0] ^ states[1]));
+    if (size == 8)
+        return !((pairs[0] ^ pairs[1]) | (pairs[0] ^ pairs[2]) | (pairs[0] ^ pairs[3]) |
+                 (states[0] ^ states[1]));
     four_states differences = {0};
 #pragma GCC unroll 2
     for (unsigned i = 0; i < size; i += 4) differences |= *(const four_states *)(states + i) ^ states[0];
@@ -175,8 +181,9 @@ hot_inline bool try_read(uint64_t address, const struct flow_accessor *accessor,
     const struct transition *transition = transition_slot(key, accessor->endpoint);
     bool is_one_state =
         likely(is_uniform(shadow.states, size) && transition_matches(transition, key, accessor->endpoint));
+    if (path == ONE_THREAD && !is_one_state) return false;  // This path then needs fewer registers.
     // With one thread, bytes that are read again are marked already, which spares loading the line's record.
-    if (path != ONE_THREAD || !is_one_state || transition->next != shadow.states[0]) {
+    if (path != ONE_THREAD || transition->next != (uint32_t)transition->from) {
         if (!is_ready(shadow.line, accessor, path)) return false;
         sharing_mark(shadow.line, line_mask(address, size), READ);
     }

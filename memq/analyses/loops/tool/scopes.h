@@ -2,8 +2,7 @@
 //
 // Instrumented code reports only where it is, not its calls. The scopes are then matched to the frames of
 // calls.h, so returns, longjmp, exceptions and switches of stack all end the loops that they leave.
-#ifndef MEMQ_ANALYSES_LOOPS_RECORDER_SCOPES_H
-#define MEMQ_ANALYSES_LOOPS_RECORDER_SCOPES_H
+#pragma once
 
 #include "memq/analyses/loops/state.h"
 
@@ -58,5 +57,3 @@ hot_inline struct scope *scopes_enclosing(uint64_t time, uint16_t *guess, bool i
     *guess = is_from_top ? LOOPS_STATE->top - scope : scope - stack->scopes;
     return scope;
 }
-
-#endif

@@ -2,8 +2,7 @@
 //
 // From a read to its counter is a chain of three loads, each of which tends to miss the cache. So reads are
 // queued, and each link of the chain is followed for the whole queue at once, with the misses overlapping.
-#ifndef MEMQ_ANALYSES_LOOPS_RECORDER_NODE_FLOWS_H
-#define MEMQ_ANALYSES_LOOPS_RECORDER_NODE_FLOWS_H
+#pragma once
 
 #include "memq/analyses/loops/state.h"
 
@@ -26,5 +25,3 @@ hot_inline void node_flows_queue(uint64_t written, uint32_t consumer, uint32_t s
 }
 
 void node_flows_drain(void);
-
-#endif

@@ -1,4 +1,4 @@
-#include "memq/analyses/loops/recorder/shadow.h"
+#include "memq/analyses/loops/tool/shadow.h"
 
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"

@@ -1,6 +1,6 @@
-#include "memq/analyses/flow/recorder/shadow.h"
+#include "memq/analyses/flow/tool/shadow.h"
 
-#include "memq/analyses/flow/recorder/byte_states.h"
+#include "memq/analyses/flow/tool/byte_states.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"

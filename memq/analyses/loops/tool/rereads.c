@@ -1,7 +1,7 @@
-#include "memq/analyses/loops/recorder/rereads.h"
+#include "memq/analyses/loops/tool/rereads.h"
 
-#include "memq/analyses/loops/recorder/dependences.h"
-#include "memq/analyses/loops/recorder/scopes.h"
+#include "memq/analyses/loops/tool/dependences.h"
+#include "memq/analyses/loops/tool/scopes.h"
 
 struct replaced_read replaced_reads[1 + REPLACED_READS];
 

@@ -1,15 +1,15 @@
 // --collect=loops in the tool: asks the server for each function's loops before it first runs, and adds the
 // code that reports positions and accesses.
 
+#include "memq/tool/analysis/hooks.h"
 #include "memq/analyses/loops/forest.h"
-#include "memq/analyses/loops/recorder/data_refs.h"
-#include "memq/analyses/loops/recorder/scopes.h"
-#include "memq/analyses/loops/recorder/shadow.h"
+#include "memq/analyses/loops/tool/data_refs.h"
+#include "memq/analyses/loops/tool/scopes.h"
+#include "memq/analyses/loops/tool/shadow.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/calls.h"
 #include "memq/recording/code/write/code.h"
-#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/translation.h"
 #include "memq/tool/process/link.h"
 
@@ -159,7 +159,7 @@ static void instrument_access(struct translation *translation, uint32_t point,
     uint64_t key = hash_mix(hash_mix(0, translation->address), translation->place.function);
     key = hash_mix(key, (uint64_t)progress.access_count++ << 32 | finding->size << 8 | finding->mode);
     struct data_ref *ref = ref_at(key, point, progress.annotation);
-    IR_CALL(translation->out, finding->guard, refs_recorder_for(ref), finding->address, ir_pointer(ref));
+    IR_CALL(translation->out, finding->guard, refs_handler_for(ref), finding->address, ir_pointer(ref));
 }
 
 static void instrument_exit(struct translation *translation, uint32_t block, const IRStmt *exit) {

@@ -1,6 +1,5 @@
 // Gives each pair of data reference and tree node an accessor, whose id is small enough for the shadow.
-#ifndef MEMQ_ANALYSES_LOOPS_RECORDER_ACCESSORS_H
-#define MEMQ_ANALYSES_LOOPS_RECORDER_ACCESSORS_H
+#pragma once
 
 #include "memq/analyses/loops/state.h"
 
@@ -15,5 +14,3 @@ hot_inline const struct accessor *accessors_cached(uint32_t ref, uint32_t node) 
 // When there are too many, it leaves a notice and uses the root of the tree as the node, or at last accessor
 // 0.
 const struct accessor *accessors_find(uint32_t ref, uint32_t node);
-
-#endif

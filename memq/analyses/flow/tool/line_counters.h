@@ -3,10 +3,9 @@
 // A line is watched while it has such counters. One thread may finish with a line before the next uses it, so
 // lines are watched before they are known to be shared. That takes time and memory, so after a while only the
 // lines that prove shared and busy are watched.
-#ifndef MEMQ_ANALYSES_FLOW_RECORDER_LINE_COUNTERS_H
-#define MEMQ_ANALYSES_FLOW_RECORDER_LINE_COUNTERS_H
+#pragma once
 
-#include "memq/analyses/flow/recorder/shadow.h"
+#include "memq/analyses/flow/tool/shadow.h"
 #include "memq/recording/accesses/accesses.h"
 
 enum { RECENT_COUNTER_BITS = 12 };
@@ -51,5 +50,3 @@ hot_inline void line_counters_add(struct cache_line *line, uint64_t address, uns
     else
         line_counters_add_any(line, address, size, direction, point);
 }
-
-#endif

@@ -1,11 +1,11 @@
 // --collect=flow: who reads the bytes that each function wrote. This file decides which function each access
 // is charged to.
 
-#include "memq/analyses/flow/recorder/accesses.h"
-#include "memq/analyses/flow/recorder/storage.h"
+#include "memq/tool/analysis/hooks.h"
+#include "memq/analyses/flow/tool/accesses.h"
+#include "memq/analyses/flow/tool/storage.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/calls.h"
-#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/translation.h"
 #include "memq/tool/process/link.h"
 

@@ -1,18 +1,18 @@
-// Each size, mode and kind of address has its own fast recorder. That makes all its checks before it changes
+// Each size, mode and kind of address has its own fast handler. That makes all its checks before it changes
 // anything, and leaves whatever is unusual to refs_record, the general path.
-#include "memq/analyses/loops/recorder/data_refs.h"
+#include "memq/analyses/loops/tool/data_refs.h"
 
-#include "memq/analyses/loops/recorder/accessors.h"
-#include "memq/analyses/loops/recorder/dependences.h"
-#include "memq/analyses/loops/recorder/node_flows.h"
-#include "memq/analyses/loops/recorder/rereads.h"
-#include "memq/analyses/loops/recorder/scopes.h"
-#include "memq/analyses/loops/recorder/shadow.h"
+#include "memq/analyses/loops/tool/accessors.h"
+#include "memq/analyses/loops/tool/dependences.h"
+#include "memq/analyses/loops/tool/node_flows.h"
+#include "memq/analyses/loops/tool/rereads.h"
+#include "memq/analyses/loops/tool/scopes.h"
+#include "memq/analyses/loops/tool/shadow.h"
 #include "memq/recording/arena/write/arena.h"
 
 #define STATE LOOPS_STATE
 
-// In a fast recorder, all but the first two members are constants.
+// In a fast handler, all but the first two members are constants.
 struct access {
     uint64_t address;
     struct data_ref *ref;
@@ -94,7 +94,7 @@ hot_inline void add_to_working_sets(struct scope *top, struct scope *common, uin
 hot_inline uint64_t account(struct history old, struct scope *top, struct access access) {
     uint64_t recent = top->iteration_start;
     if (access.may_meet_other_threads) recent = max_u64(recent, STATE->thread_resumed);
-    if (old.written >= recent) return 0;
+    if (access.may_meet_other_threads && old.written >= recent) return 0;  // A fast handler has checked.
     if (access.is_stack_relative && access.address < top->stack_floor) {
         add_to_working_sets(top, common_scope(max_u64(old.written, old.read), READ, access), access.size);
         return 0;
@@ -191,72 +191,84 @@ void refs_drain(void) {
 static void record_generally(uint64_t address, struct data_ref *ref) { refs_record(address, ref->size, ref); }
 
 static __attribute__((noinline)) void record_in_new_node(uint64_t address, struct data_ref *ref,
-                                                         ref_recorder *recorder) {
+                                                         ref_handler *handler) {
     uint32_t node = STATE->top->node;
     const struct accessor *accessor = accessors_cached(ref - REFS, node);
     if (accessor) move_to(ref, node, accessor);
-    (accessor ? recorder : record_generally)(address, ref);
+    (accessor ? handler : record_generally)(address, ref);
 }
 
 static __attribute__((noinline)) void record_after_draining(uint64_t address, struct data_ref *ref,
-                                                            ref_recorder *recorder) {
+                                                            ref_handler *handler) {
     if (node_flows_is_full()) node_flows_drain();
     if (dependences_is_full()) dependences_drain();
-    recorder(address, ref);
+    handler(address, ref);
+}
+
+// The second half of a fast handler. It is a function of its own, so that the first saves no registers.
+typedef void accountant(uint64_t address, struct data_ref *ref, struct history *history, struct history old);
+
+hot_inline void account_fast(struct access access, enum access_mode mode, struct history *history,
+                             struct history old) {
+    uint64_t tag = mode & MODE_READ ? account(old, STATE->top, access) : 0;
+    if (mode == MODE_READ) history->read |= tag;
+    if (mode == MODE_MODIFY) old.read = STATE->tick | access.ref->accessor | tag;
+    access.direction = WRITE;
+    if (mode & MODE_WRITE) account(old, STATE->top, access);
 }
 
 // False, with nothing changed, if the access takes the general path.
 hot_inline bool try_record(uint64_t address, struct data_ref *ref, unsigned size, enum access_mode mode,
-                           bool is_stack_relative) {
-    struct scope *top = STATE->top;
+                           accountant *second_half) {
     struct history *history = history_find(address, size);
     if (unlikely(!history || history->written < STATE->fast_since)) return false;
     // A cache line holds the histories of only four bytes, and strings are longer.
     if (size == 1) __builtin_prefetch((const char *)history + CACHE_LINE);
+    const struct scope *top = STATE->top;
+    count(address, ref, top);
     struct history old = *history;
     uint64_t time = STATE->tick | ref->accessor;
-    if (mode & MODE_READ) node_flows_queue(old.written, top->node, size);
+    if (mode & MODE_READ) node_flows_queue(old.written, ref->node, size);
+    if (mode == MODE_READ) history->read = time;
     if (mode != MODE_READ) *history = (struct history){.written = time | size_bits(size)};
-    count(address, ref, top);
-    if (mode & MODE_READ) {
-        old.read =
-            time | account(old, top, (struct access){address, ref, size, READ, is_stack_relative, false});
-    }
-    if (mode == MODE_READ) history->read = old.read;
-    if (mode & MODE_WRITE)
-        account(old, top, (struct access){address, ref, size, WRITE, is_stack_relative, false});
+    if (old.written < top->iteration_start) second_half(address, ref, history, old);
     return true;
 }
 
-#define RECORDER(name, size, mode, is_stack_relative)                                                        \
+#define HANDLER(name, size, mode, is_stack_relative)                                                         \
+    static __attribute__((noinline)) void name##_account(uint64_t address, struct data_ref *ref,             \
+                                                         struct history *history, struct history old) {      \
+        account_fast((struct access){address, ref, size, READ, is_stack_relative, false}, mode, history,     \
+                     old);                                                                                   \
+    }                                                                                                        \
     static void name(uint64_t address, struct data_ref *ref) {                                               \
         if (unlikely(ref->node != STATE->top->node))                                                         \
             record_in_new_node(address, ref, name);                                                          \
         else if (unlikely(((mode)&MODE_READ && node_flows_is_full()) || dependences_is_full()))              \
             record_after_draining(address, ref, name);                                                       \
-        else if (!try_record(address, ref, size, mode, is_stack_relative))                                   \
+        else if (!try_record(address, ref, size, mode, name##_account))                                      \
             record_generally(address, ref);                                                                  \
     }
-#define RECORDERS(name, mode, is_stack_relative)                                                             \
-    RECORDER(name##_1, 1, mode, is_stack_relative)                                                           \
-    RECORDER(name##_2, 2, mode, is_stack_relative)                                                           \
-    RECORDER(name##_4, 4, mode, is_stack_relative)                                                           \
-    RECORDER(name##_8, 8, mode, is_stack_relative)                                                           \
-    static ref_recorder *const name##_by_log2_size[] = {name##_1, name##_2, name##_4, name##_8};
+#define HANDLERS(name, mode, is_stack_relative)                                                              \
+    HANDLER(name##_1, 1, mode, is_stack_relative)                                                            \
+    HANDLER(name##_2, 2, mode, is_stack_relative)                                                            \
+    HANDLER(name##_4, 4, mode, is_stack_relative)                                                            \
+    HANDLER(name##_8, 8, mode, is_stack_relative)                                                            \
+    static ref_handler *const name##_by_log2_size[] = {name##_1, name##_2, name##_4, name##_8};
 
-RECORDERS(ref_read, MODE_READ, false)
-RECORDERS(ref_write, MODE_WRITE, false)
-RECORDERS(ref_modify, MODE_MODIFY, false)
-RECORDERS(ref_read_stack, MODE_READ, true)
-RECORDERS(ref_write_stack, MODE_WRITE, true)
-RECORDERS(ref_modify_stack, MODE_MODIFY, true)
+HANDLERS(ref_read, MODE_READ, false)
+HANDLERS(ref_write, MODE_WRITE, false)
+HANDLERS(ref_modify, MODE_MODIFY, false)
+HANDLERS(ref_read_stack, MODE_READ, true)
+HANDLERS(ref_write_stack, MODE_WRITE, true)
+HANDLERS(ref_modify_stack, MODE_MODIFY, true)
 
-static ref_recorder *plain_recorder_for(const struct data_ref *ref) {
-    static ref_recorder *const *const recorders[][MODE_MODIFY] = {
+static ref_handler *fast_handler_for(const struct data_ref *ref) {
+    static ref_handler *const *const handlers[][MODE_MODIFY] = {
         {ref_read_by_log2_size, ref_write_by_log2_size, ref_modify_by_log2_size},
         {ref_read_stack_by_log2_size, ref_write_stack_by_log2_size, ref_modify_stack_by_log2_size}};
     if (ref->size > WORD || __builtin_popcount(ref->size) != 1) return record_generally;
-    return recorders[ref->is_stack_relative][ref->mode - MODE_READ][floor_log2(ref->size)];
+    return handlers[ref->is_stack_relative][ref->mode - MODE_READ][floor_log2(ref->size)];
 }
 
 static uint8_t reduction_of(uint64_t time) { return REF_INFO[ACCESSORS[accessor_at(time)].ref].reduction; }
@@ -276,8 +288,8 @@ static void record_update(uint64_t address, struct data_ref *ref) {
     REF_INFO[ref - REFS].record(address, ref);
 }
 
-ref_recorder *refs_recorder_for(const struct data_ref *ref) {
+ref_handler *refs_handler_for(const struct data_ref *ref) {
     struct ref_info *info = &REF_INFO[ref - REFS];
-    info->record = plain_recorder_for(ref);
+    info->record = fast_handler_for(ref);
     return info->reduction && ref->mode & MODE_READ ? record_update : info->record;
 }

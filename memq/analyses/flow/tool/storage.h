@@ -1,6 +1,5 @@
 // Finds the storage of an address: its allocation site, global variable or other kind of memory.
-#ifndef MEMQ_ANALYSES_FLOW_RECORDER_STORAGE_H
-#define MEMQ_ANALYSES_FLOW_RECORDER_STORAGE_H
+#pragma once
 
 #include "memq/analyses/flow/state.h"
 
@@ -12,5 +11,3 @@ void storage_add_module(uint32_t module, const struct span *variables, size_t co
 // The storage of `address`, which lies in `line` and in an object of `origin`. Cuts `*size` down to the bytes
 // that have the same storage.
 uint32_t storage_at(uint32_t origin, struct cache_line *line, uint64_t address, unsigned *size);
-
-#endif

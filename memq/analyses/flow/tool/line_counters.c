@@ -1,4 +1,4 @@
-#include "memq/analyses/flow/recorder/line_counters.h"
+#include "memq/analyses/flow/tool/line_counters.h"
 
 #include "memq/recording/accesses/basic_blocks.h"
 #include "memq/recording/arena/write/arena.h"

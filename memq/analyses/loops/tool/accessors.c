@@ -1,4 +1,4 @@
-#include "memq/analyses/loops/recorder/accessors.h"
+#include "memq/analyses/loops/tool/accessors.h"
 
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"

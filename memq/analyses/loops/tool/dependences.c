@@ -1,4 +1,4 @@
-#include "memq/analyses/loops/recorder/dependences.h"
+#include "memq/analyses/loops/tool/dependences.h"
 
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"

@@ -1,7 +1,7 @@
-#include "memq/analyses/flow/recorder/sharing.h"
+#include "memq/analyses/flow/tool/sharing.h"
 
-#include "memq/analyses/flow/recorder/line_counters.h"
-#include "memq/analyses/flow/recorder/storage.h"
+#include "memq/analyses/flow/tool/line_counters.h"
+#include "memq/analyses/flow/tool/storage.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/heap/write/address_map.h"

@@ -1,4 +1,4 @@
-#include "memq/analyses/flow/recorder/storage.h"
+#include "memq/analyses/flow/tool/storage.h"
 
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"

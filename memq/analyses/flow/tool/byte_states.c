@@ -1,4 +1,4 @@
-#include "memq/analyses/flow/recorder/byte_states.h"
+#include "memq/analyses/flow/tool/byte_states.h"
 
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"

@@ -1,7 +1,6 @@
 // The analysis's shadow memory: the state of each byte, and who uses each cache line. That is five bytes per
 // byte, made in chunks as the program touches its memory. The server reads only the lines.
-#ifndef MEMQ_ANALYSES_FLOW_RECORDER_SHADOW_H
-#define MEMQ_ANALYSES_FLOW_RECORDER_SHADOW_H
+#pragma once
 
 #include "memq/analyses/flow/state.h"
 #include "memq/recording/arena/write/private_region.h"
@@ -37,5 +36,3 @@ void flow_shadow_init(void);
 
 // The shadow of an address, made if need be. A line that had no thread gets the running one.
 struct flow_shadow flow_shadow_own(uint64_t address);
-
-#endif

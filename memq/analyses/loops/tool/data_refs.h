@@ -1,7 +1,6 @@
 // Records each load and store for the calls and loops that are open: working sets, flows, dependences and
 // strides. This is the hot path.
-#ifndef MEMQ_ANALYSES_LOOPS_RECORDER_DATA_REFS_H
-#define MEMQ_ANALYSES_LOOPS_RECORDER_DATA_REFS_H
+#pragma once
 
 #include "memq/analyses/loops/state.h"
 
@@ -9,15 +8,13 @@ void refs_init(void);
 
 struct data_ref *refs_add(struct ref_info info);
 
-typedef void ref_recorder(uint64_t address, struct data_ref *ref);
+typedef void ref_handler(uint64_t address, struct data_ref *ref);
 
 // The function that instrumented code calls for each access of the reference.
-ref_recorder *refs_recorder_for(const struct data_ref *ref);
+ref_handler *refs_handler_for(const struct data_ref *ref);
 
 // Records an access of any size, such as a system call's.
 void refs_record(uint64_t address, uint64_t size, struct data_ref *ref);
 
 // Empties the queues of flows and dependences, before the server may look.
 void refs_drain(void);
-
-#endif

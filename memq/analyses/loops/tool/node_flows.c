@@ -1,4 +1,4 @@
-#include "memq/analyses/loops/recorder/node_flows.h"
+#include "memq/analyses/loops/tool/node_flows.h"
 
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
