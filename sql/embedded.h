@@ -1,7 +1,6 @@
 // The files under sql/, compiled into the programs. Each folder's build.mk lists its files; its array
 // keeps that order and ends with a NULL name.
-#ifndef MEMQ_SQL_EMBEDDED_H
-#define MEMQ_SQL_EMBEDDED_H
+#pragma once
 
 struct sql_file {
     const char *name;  // Without folder or ".sql".
@@ -15,5 +14,3 @@ extern const struct sql_file sql_scripts_files[];  // `memq script`
 extern const struct sql_file sql_report_files[];   // The sections of `memq report`.
 extern const struct sql_file sql_export_files[];   // The queries of `memq export`.
 extern const struct sql_file sql_rules_files[];    // `memq check`
-
-#endif

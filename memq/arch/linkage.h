@@ -1,7 +1,6 @@
 // What a processor's ABI fixes about linked code and its frames, as far as a reader of ELF and DWARF needs
 // it. Each processor's folder implements this. It reads no file, and decodes no instruction in full.
-#ifndef MEMQ_ARCH_LINKAGE_H
-#define MEMQ_ARCH_LINKAGE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ struct linkage_call {
 // `*offset` for the next search. It goes by opcodes alone, so it may also find bytes that only look like one.
 bool linkage_next_call(const uint8_t *code, size_t size, uint64_t address, size_t *offset,
                        struct linkage_call *call);
-
-#endif

@@ -1,6 +1,5 @@
 // A command is declared once; its parsing and its --help follow from the declaration.
-#ifndef MEMQ_CLI_COMMAND_H
-#define MEMQ_CLI_COMMAND_H
+#pragma once
 
 #include "memq/client/target.h"
 #include "picoql/print.h"
@@ -60,5 +59,3 @@ bool option_count(const struct invocation *invocation, const char *name, size_t 
 extern const struct command check_command, diff_command, export_command, merge_command, ps_command,
     report_command, run_command, save_command, script_command, shell_command, sql_command, watch_command,
     web_command;
-
-#endif

@@ -1,6 +1,5 @@
 // The time between the rounds of something that repeats.
-#ifndef MEMQ_CLI_INTERVAL_H
-#define MEMQ_CLI_INTERVAL_H
+#pragma once
 
 #include "picoql/error.h"
 
@@ -8,5 +7,3 @@ bool interval_parse(const char *text, double *seconds, struct picoql_error *erro
 
 // Returns early when a signal is handled.
 void interval_sleep(double seconds);
-
-#endif

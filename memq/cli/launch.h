@@ -1,6 +1,5 @@
 // Runs Valgrind with the tool, and follows it until the program has ended and its profile is saved.
-#ifndef MEMQ_CLI_LAUNCH_H
-#define MEMQ_CLI_LAUNCH_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -19,5 +18,3 @@ struct launch_outcome {
 // SIGINT and SIGQUIT, which a terminal sends to both, are left to it.
 bool launch(const char *tool_dir, char *const *arguments, struct launch_outcome *outcome,
             struct picoql_error *error);
-
-#endif

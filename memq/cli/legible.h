@@ -1,6 +1,5 @@
 // Text from a program or a user can hold any byte but NUL. Reports, checks and exports all show it this way.
-#ifndef MEMQ_CLI_LEGIBLE_H
-#define MEMQ_CLI_LEGIBLE_H
+#pragma once
 
 #include <locale.h>
 #include <stdio.h>
@@ -19,5 +18,3 @@ void write_legible(FILE *out, const char *name, const char *reserved);
 
 // The legible name as a JSON string.
 void write_json_name(FILE *out, const char *name);
-
-#endif

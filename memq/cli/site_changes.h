@@ -1,6 +1,5 @@
 // Compares the sites of two moments or two builds.
-#ifndef MEMQ_CLI_SITE_CHANGES_H
-#define MEMQ_CLI_SITE_CHANGES_H
+#pragma once
 
 #include "memq/client/target.h"
 
@@ -26,5 +25,3 @@ bool site_figures_take_matched(struct target *target, struct picoql_result *old,
 // When no site is to be shown, says so on standard error too.
 bool site_changes_print(const struct picoql_result *old, const struct picoql_result *new, enum site_view view,
                         FILE *out, enum picoql_mode mode, struct picoql_error *error);
-
-#endif

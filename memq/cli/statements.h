@@ -1,6 +1,5 @@
 // Runs SQL text a statement at a time, printing each result.
-#ifndef MEMQ_CLI_STATEMENTS_H
-#define MEMQ_CLI_STATEMENTS_H
+#pragma once
 
 #include "memq/client/script.h"
 #include "memq/client/target.h"
@@ -15,5 +14,3 @@ struct printer {
 // Both stop at the first error, report it, and return an exit status.
 int print_statements(const struct printer *printer, const struct source *source);
 int print_script(const struct printer *printer, const struct script *script);
-
-#endif

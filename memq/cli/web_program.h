@@ -1,7 +1,6 @@
 // `memq web` and the HTML report are the work of memq-web, in the tool directory. It is a program of its own
 // since loading libmicrohttpd and GnuTLS would slow the start of every command.
-#ifndef MEMQ_CLI_WEB_PROGRAM_H
-#define MEMQ_CLI_WEB_PROGRAM_H
+#pragma once
 
 #include "memq/cli/command.h"
 
@@ -10,5 +9,3 @@
 
 // Becomes that program, with the same command line. Returns an exit status if it cannot.
 int web_program_run(const struct invocation *invocation);
-
-#endif

@@ -1,6 +1,5 @@
 // An earlier profile to compare with.
-#ifndef MEMQ_CLIENT_BASELINE_H
-#define MEMQ_CLIENT_BASELINE_H
+#pragma once
 
 #include "picoql/session.h"
 
@@ -9,5 +8,3 @@ bool baseline_attach(struct picoql_session *session, const char *path, struct pi
 
 // The query `name` of sql/session, made to read the profile in `schema`. The caller frees it.
 char *query_for_schema(const char *schema, const char *name);
-
-#endif

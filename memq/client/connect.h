@@ -1,6 +1,5 @@
 // Opens the session that a TARGET names.
-#ifndef MEMQ_CLIENT_CONNECT_H
-#define MEMQ_CLIENT_CONNECT_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -13,5 +12,3 @@ struct picoql_session *connect_to_file(const char *path, struct picoql_error *er
 
 // A text member of a server's reply, or NULL. Read each member once.
 const char *reply_text(json_t *reply, const char *name);
-
-#endif

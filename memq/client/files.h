@@ -1,6 +1,5 @@
 // Reading text, and writing files whole or not at all.
-#ifndef MEMQ_CLIENT_FILES_H
-#define MEMQ_CLIENT_FILES_H
+#pragma once
 
 #include <stdio.h>
 
@@ -46,5 +45,3 @@ void output_file_discard(struct output_file *file);
 bool output_file_finish(struct output_file *file, bool succeeded, struct picoql_error *error);
 
 bool copy_profile(const char *from, const char *to, struct picoql_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // Allocation for a short-lived command, which exits when memory runs out.
-#ifndef MEMQ_CLIENT_MEMORY_H
-#define MEMQ_CLIENT_MEMORY_H
+#pragma once
 
 #include "memq/common/array.h"
 
@@ -11,5 +10,3 @@ __attribute__((returns_nonnull)) void *allocated(void *pointer);
 __attribute__((returns_nonnull)) void *new_array(size_t count, size_t size);
 
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *new_text(const char *format, ...);
-
-#endif

@@ -1,6 +1,5 @@
 // What the command tells its user on standard error, and its exit statuses.
-#ifndef MEMQ_CLIENT_MESSAGES_H
-#define MEMQ_CLIENT_MESSAGES_H
+#pragma once
 
 #include "picoql/error.h"
 
@@ -30,5 +29,3 @@ int say_sql_error(const struct source *source, const char *statement, const stru
 
 // Fills `error` with "cannot VERB PATH: " and errno's text, and returns false.
 bool fail_on_file(struct picoql_error *error, const char *verb, const char *path);
-
-#endif

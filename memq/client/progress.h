@@ -1,6 +1,5 @@
 // Shows a job that has taken more than a second, on one line of standard error if that is a terminal.
-#ifndef MEMQ_CLIENT_PROGRESS_H
-#define MEMQ_CLIENT_PROGRESS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -12,5 +11,3 @@ void progress_end(void);
 
 // For struct picoql_progress: how far the job has come.
 void progress_note(void *unused, const char *task, uint64_t done, uint64_t total);
-
-#endif

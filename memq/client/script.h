@@ -6,8 +6,7 @@
 //
 // A parameter's default sets its type. An empty default is NULL, and such a parameter takes a number or
 // text. So does one that the SQL uses and the header does not declare, but that one must be given.
-#ifndef MEMQ_CLIENT_SCRIPT_H
-#define MEMQ_CLIENT_SCRIPT_H
+#pragma once
 
 #include <stdio.h>
 
@@ -54,5 +53,3 @@ char *next_statement(const char **rest, const char **start);
 bool execute_each(struct picoql_session *session, const char *sql, struct picoql_error *error);
 
 const struct sql_file *sql_file_find(const struct sql_file *files, const char *name);
-
-#endif

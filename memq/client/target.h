@@ -1,7 +1,6 @@
 // A running analysis or a profile, ready for queries. When a running program ends, the target moves on to
 // its profile, says so, and answers from there; temporary tables and an open transaction are lost.
-#ifndef MEMQ_CLIENT_TARGET_H
-#define MEMQ_CLIENT_TARGET_H
+#pragma once
 
 #include "picoql/print.h"
 #include "picoql/session.h"
@@ -48,5 +47,3 @@ bool target_save(struct target *target, const char *path, struct picoql_error *e
 
 // The same for a file that will be deleted. A server whose own save failed goes on waiting for its rescue.
 bool target_save_temporary(struct target *target, const char *path, struct picoql_error *error);
-
-#endif

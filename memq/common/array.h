@@ -1,6 +1,5 @@
 // Growable arrays, and sorted arrays of structures whose first member is a 64-bit address.
-#ifndef MEMQ_COMMON_ARRAY_H
-#define MEMQ_COMMON_ARRAY_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -88,5 +87,3 @@ static inline int compare_numbers(uint64_t a, uint64_t b) { return (a > b) - (a 
 static inline int compare_addresses(const void *a, const void *b) {
     return compare_numbers(*(const uint64_t *)a, *(const uint64_t *)b);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // What marks a SQLite database as a profile.
-#ifndef MEMQ_COMMON_PROFILE_FORMAT_H
-#define MEMQ_COMMON_PROFILE_FORMAT_H
+#pragma once
 
 enum {
     PROFILE_APPLICATION_ID = 0x6d656d71,  // PRAGMA application_id: "memq" in ASCII.
@@ -10,5 +9,3 @@ enum {
 // Initialises a struct picoql_file_format.
 #define PROFILE_FILE_FORMAT                                                                                  \
     { "memq profile", PROFILE_APPLICATION_ID, PROFILE_FORMAT }
-
-#endif

@@ -1,7 +1,6 @@
 // The rules for putting a profile at a path, which the server and the commands share. Each function returns
 // NULL, or the cause of a refusal. None follows a symbolic link at the path's end.
-#ifndef MEMQ_COMMON_PROFILE_PATH_H
-#define MEMQ_COMMON_PROFILE_PATH_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -14,5 +13,3 @@ const char *profile_path_objection(const char *path);
 // Renames the finished profile `from` to `path`, if there is no objection. Removes the logs that SQLite kept
 // for the old file, which it would play into the new one.
 const char *profile_path_replace(const char *from, const char *path);
-
-#endif

@@ -4,8 +4,7 @@
 //
 // Every function creates the directory if need be, and refuses one that is a symlink, another user's or
 // open to others. On failure `*error` is a message for the user, to be released with sqlite3_free().
-#ifndef MEMQ_COMMON_RUNTIME_DIR_H
-#define MEMQ_COMMON_RUNTIME_DIR_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,5 +24,3 @@ bool runtime_dir_list(struct runtime_entry **entries, size_t *count, char **erro
 // Picks a free name for `pid`, of a later generation than any running one. The caller creates the socket
 // or symlink there, and removes it at its end.
 bool runtime_dir_new_entry(pid_t pid, struct runtime_entry *entry, char **error);
-
-#endif

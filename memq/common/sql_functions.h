@@ -1,7 +1,6 @@
 // SQL functions that make figures readable, the same live and on a profile. The views in a profile must
 // not call them, since the stock sqlite3 has to read those.
-#ifndef MEMQ_COMMON_SQL_FUNCTIONS_H
-#define MEMQ_COMMON_SQL_FUNCTIONS_H
+#pragma once
 
 #include <sqlite3.h>
 
@@ -22,5 +21,3 @@ char *place_text(const char *function, const char *file, const char *line);
 
 // For picoql's `add_functions`.
 int sql_functions_register(void *context, sqlite3 *db);
-
-#endif

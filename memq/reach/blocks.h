@@ -1,6 +1,5 @@
 // Finds the block at an address. Blocks may nest, as those of a pool do in the pool's own memory.
-#ifndef MEMQ_REACH_BLOCKS_H
-#define MEMQ_REACH_BLOCKS_H
+#pragma once
 
 #include "memq/common/array.h"
 #include "memq/reach/reach.h"
@@ -36,5 +35,3 @@ static inline uint32_t block_at(const struct block_index *index, uint64_t addres
         block = block_host(index, block);
     return block;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The graph of blocks and pointers, and the three stages of a scan: find it, classify its blocks, and
 // work out what each retains.
-#ifndef MEMQ_REACH_GRAPH_H
-#define MEMQ_REACH_GRAPH_H
+#pragma once
 
 #include "memq/reach/blocks.h"
 
@@ -57,5 +56,3 @@ bool graph_classify(struct graph *graph, struct reach_verdict *verdicts);
 
 // False when memory runs out.
 bool graph_sum_retained(const struct graph *graph, struct reach_verdict *verdicts);
-
-#endif

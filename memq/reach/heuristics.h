@@ -2,8 +2,7 @@
 //
 // They depend on what the block holds. The scan shows them each word as it goes by, so that they need not
 // read the block again.
-#ifndef MEMQ_REACH_HEURISTICS_H
-#define MEMQ_REACH_HEURISTICS_H
+#pragma once
 
 #include "memq/reach/graph.h"
 
@@ -33,5 +32,3 @@ void heuristics_deinit(struct heuristics *heuristics);
 
 // Whether `pointer`, which points inside `block`, is as good as one to its start.
 bool heuristics_explain(struct heuristics *heuristics, uint32_t block, uint64_t pointer);
-
-#endif

@@ -4,8 +4,7 @@
 // lies in a block; a block of size 0 counts as one byte. A block that only a tagged or an unaligned word
 // points to is possibly lost. The scan reads each block and root in large spans, twice if some block looks
 // lost. It never recurses, and keeps no state between calls.
-#ifndef MEMQ_REACH_REACH_H
-#define MEMQ_REACH_REACH_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -100,5 +99,3 @@ enum reach_status {
 // Unless it returns REACH_OK, `result` is left empty.
 enum reach_status reach_scan(const struct reach_input *input, struct reach_result *result);
 void reach_result_deinit(struct reach_result *result);
-
-#endif

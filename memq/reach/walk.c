@@ -14,40 +14,40 @@ static uint64_t read_limit(const struct reach_input *input, const struct piece *
         return input->roots[source->root].address + input->roots[source->root].size;
     const struct reach_block *block = &input->blocks[source->block],
                              *last = &input->blocks[input->block_count - 1];
-    while (block < last && block_end(block) - address < WINDOW_SIZE &&
+    while (block < last && block_end(block) - address < BUFFER_SIZE &&
            block[1].address - block_end(block) <= MAX_GAP)
         block++;
     return block_end(block);
 }
 
-// Afterwards the window starts at `address`, and has at least a word.
-static void move_window(struct walk *walk, uint64_t address, uint64_t limit) {
+// Afterwards the buffer starts at `address`, and has at least a word.
+static void refill(struct walk *walk, uint64_t address, uint64_t limit) {
     const struct reach_callbacks *callbacks = &walk->graph->input->callbacks;
-    walk->window.start = address;
-    walk->window.is_hole = true;
+    walk->buffer.start = address;
+    walk->buffer.is_hole = true;
     if (callbacks->next_touched) {
-        walk->window.end = word_floor(callbacks->next_touched(callbacks->context, address, limit));
-        if (walk->window.end > address) return;
+        walk->buffer.end = word_floor(callbacks->next_touched(callbacks->context, address, limit));
+        if (walk->buffer.end > address) return;
     }
-    size_t wanted = lesser(limit - address, WINDOW_SIZE);
-    size_t size = word_floor(callbacks->read(callbacks->context, address, walk->window.words, wanted));
-    walk->window.is_hole = size == 0;
-    walk->window.end = address + (size ? size : lesser(SMALLEST_PAGE - address % SMALLEST_PAGE, wanted));
+    size_t wanted = lesser(limit - address, BUFFER_SIZE);
+    size_t size = word_floor(callbacks->read(callbacks->context, address, walk->buffer.words, wanted));
+    walk->buffer.is_hole = size == 0;
+    walk->buffer.end = address + (size ? size : lesser(SMALLEST_PAGE - address % SMALLEST_PAGE, wanted));
     walk->graph->bytes_read += size;
 }
 
 static enum reach_status walk_span(struct walk *walk, struct piece piece, uint64_t start, uint64_t end) {
     enum reach_status status = REACH_OK;
-    for (; status == REACH_OK && start < end; start = walk->window.end) {
-        if (start < walk->window.start || start >= walk->window.end) {
+    for (; status == REACH_OK && start < end; start = walk->buffer.end) {
+        if (start < walk->buffer.start || start >= walk->buffer.end) {
             if (graph_is_cancelled(walk->graph)) return REACH_CANCELLED;
             uint64_t limit = read_limit(walk->graph->input, &piece, start);
-            move_window(walk, word_floor(start), word_floor(limit + WORD_SIZE - 1));
+            refill(walk, word_floor(start), word_floor(limit + WORD_SIZE - 1));
         }
-        if (walk->window.is_hole) continue;
+        if (walk->buffer.is_hole) continue;
         piece.address = start;
-        piece.bytes = (const char *)walk->window.words + (start - walk->window.start);
-        piece.size = lesser(end, walk->window.end) - start;
+        piece.bytes = (const char *)walk->buffer.words + (start - walk->buffer.start);
+        piece.size = lesser(end, walk->buffer.end) - start;
         status = walk->visit(walk, &piece);
     }
     return status;

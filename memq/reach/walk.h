@@ -1,11 +1,10 @@
 // Reads what the blocks and the roots hold, in large spans. Each byte is shown as part of the innermost
 // block that has it, and otherwise of a root.
-#ifndef MEMQ_REACH_WALK_H
-#define MEMQ_REACH_WALK_H
+#pragma once
 
 #include "memq/reach/graph.h"
 
-enum { WINDOW_SIZE = 256 * 1024 };
+enum { BUFFER_SIZE = 256 * 1024 };
 
 // Bytes of a block, or else of a root. `bytes` and `address` are aligned alike.
 struct piece {
@@ -22,8 +21,8 @@ struct walk {
     struct {
         uint64_t start, end;
         bool is_hole;  // unreadable or untouched
-        uint64_t words[WINDOW_SIZE / WORD_SIZE];
-    } window;
+        uint64_t words[BUFFER_SIZE / WORD_SIZE];
+    } buffer;
 };
 
 // Each stops at the first status that is not REACH_OK.
@@ -34,5 +33,3 @@ enum reach_status walk_roots(struct walk *walk);
 static inline uint64_t root_position(const struct graph *graph, uint32_t root, uint64_t address) {
     return graph->input->roots[root].words ? address / WORD_SIZE : address;
 }
-
-#endif

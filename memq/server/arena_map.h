@@ -1,6 +1,5 @@
 // Maps the tool's arena into the server, at the same addresses.
-#ifndef MEMQ_SERVER_ARENA_MAP_H
-#define MEMQ_SERVER_ARENA_MAP_H
+#pragma once
 
 #include "memq/recording/arena/basics.h"
 #include "picoql/error.h"
@@ -10,5 +9,3 @@ bool arena_map_update(struct picoql_error *error);
 
 // Maps the file `fd`, which it takes over, in place of the old one. Nobody may be reading the arena.
 void arena_map_move(int fd);
-
-#endif

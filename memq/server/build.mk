@@ -6,8 +6,8 @@ tooldir_memq_server_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,now
 tooldir_memq_server_SOURCES = \
 	memq/server/arena_map.c \
 	memq/server/arena_map.h \
-	memq/server/chores.c \
-	memq/server/chores.h \
+	memq/server/background.c \
+	memq/server/background.h \
 	memq/server/commands.c \
 	memq/server/commands.h \
 	memq/server/ending.c \
@@ -29,8 +29,8 @@ tooldir_memq_server_SOURCES = \
 	memq/server/name_lock.h \
 	memq/server/numbered_profiles.c \
 	memq/server/numbered_profiles.h \
-	memq/server/parcel.c \
-	memq/server/parcel.h \
+	memq/server/fd_message.c \
+	memq/server/fd_message.h \
 	memq/server/profile_file.c \
 	memq/server/profile_file.h \
 	memq/server/profile_name.c \

@@ -1,6 +1,5 @@
 // The commands that a client can give beside SQL; docs/protocol.md describes them.
-#ifndef MEMQ_SERVER_COMMANDS_H
-#define MEMQ_SERVER_COMMANDS_H
+#pragma once
 
 #include "memq/recording/arena/basics.h"
 #include "picoql/server.h"
@@ -9,5 +8,3 @@ void commands_add_to(struct picoql_server_options *options);
 
 // Whether a client has saved a snapshot since the last call.
 bool commands_have_saved(void);
-
-#endif

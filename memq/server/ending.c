@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/server/chores.h"
+#include "memq/server/background.h"
 #include "memq/server/commands.h"
 #include "memq/server/hold.h"
 #include "memq/server/launcher.h"
@@ -96,7 +96,7 @@ static char *describe_save(const char *claimed, bool is_verbose) {
 void ending_save(const struct link_request *last, bool is_verbose) {
     if (!last) name_lock_announce_release();
     hold_note_end(!last);
-    chores_stop();
+    background_stop();
     struct picoql_error error;
     if (service_save((struct picoql_save_options){0}, &error)) {
         service_stop();

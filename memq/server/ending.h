@@ -1,6 +1,5 @@
 // The last save, what becomes of the profile if that fails, and the reports to `memq run`.
-#ifndef MEMQ_SERVER_ENDING_H
-#define MEMQ_SERVER_ENDING_H
+#pragma once
 
 #include "memq/recording/link.h"
 
@@ -9,5 +8,3 @@ bool report_event(const char *event, const char *key, const char *text);
 
 // Saves the profile and stops the service. `last` is LINK_FINISH, or NULL if the program went without a word.
 void ending_save(const struct link_request *last, bool is_verbose);
-
-#endif

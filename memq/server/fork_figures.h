@@ -1,6 +1,5 @@
 // Gives a forked child the tables that it starts with, which `memq merge` subtracts from the child's.
-#ifndef MEMQ_SERVER_FORK_FIGURES_H
-#define MEMQ_SERVER_FORK_FIGURES_H
+#pragma once
 
 #include "memq/recording/link.h"
 
@@ -9,5 +8,3 @@ void fork_figures_answer(const struct link_request *request);
 
 // The first server also shares its debug info as it answers. This lets a descendant's server use that.
 void fork_figures_inherit(void);
-
-#endif

@@ -56,7 +56,7 @@ enum run_state hold_state(void) {
 
 // After the tool's last word, what was worked out is kept: the program's memory will not be there again.
 static void begin_instant(void) {
-    static uint64_t passages;
+    static uint64_t entries;
     static bool was_final;
     bool is_final = shared_load(has_ended);
     struct instant next = {
@@ -66,8 +66,8 @@ static void begin_instant(void) {
         .has_memory = !shared_load(is_gone),
         .elapsed_ns = is_final ? ended_ns : elapsed_ns(),
     };
-    instant_begin(&next, !was_final && (is_final || GATE->passages != passages));
-    passages = GATE->passages;
+    instant_begin(&next, !was_final && (is_final || GATE->entries != entries));
+    entries = GATE->entries;
     was_final = is_final;
 }
 
@@ -124,4 +124,4 @@ bool hold_set_paused(bool is_paused) {
     return was_paused != is_paused;
 }
 
-void hold_pulse(void) { __atomic_add_fetch(&GATE->pulse, 1, __ATOMIC_RELAXED); }
+void hold_heartbeat(void) { __atomic_add_fetch(&GATE->heartbeat, 1, __ATOMIC_RELAXED); }

@@ -1,6 +1,5 @@
 // The server's side of the gate in run.h: holds the program for an instant, or pauses it.
-#ifndef MEMQ_SERVER_HOLD_H
-#define MEMQ_SERVER_HOLD_H
+#pragma once
 
 #include "memq/recording/run/run.h"
 #include "picoql/error.h"
@@ -23,6 +22,4 @@ enum run_state hold_state(void);
 bool hold_set_paused(bool is_paused);
 
 // Shows the tool that the server runs.
-void hold_pulse(void);
-
-#endif
+void hold_heartbeat(void);

@@ -14,7 +14,7 @@
 
 #include "memq/common/array.h"
 #include "memq/recording/run/run.h"
-#include "memq/server/parcel.h"
+#include "memq/server/fd_message.h"
 #include "memq/tables/binaries.h"
 
 // What the launcher keeps of the settings, from the time when they could be trusted.
@@ -110,7 +110,7 @@ static void expand(char name[PATH_MAX], const char *pattern, pid_t pid) {
 }
 
 static _Noreturn void become_server(const struct charter *charter, uint32_t present,
-                                    const struct enclosures *sent) {
+                                    const struct ancillary *sent) {
     size_t next = 0;
     for (int fd = 0; fd < SERVER_FD_END && next < sent->fd_count; fd++)
         if (present & 1U << fd) dup2(sent->fds[next++], fd);
@@ -136,9 +136,9 @@ static _Noreturn void become_launcher(int channel, const struct charter *charter
     prctl(PR_SET_NAME, "memq-launcher");
     signal(SIGCHLD, SIG_IGN);
     keep_only_binaries(channel);
-    struct enclosures sent;
-    for (uint32_t present = 0; parcel_receive(channel, &present, sizeof present, &sent) > 0;
-         enclosures_close(&sent))
+    struct ancillary sent;
+    for (uint32_t present = 0; fd_message_receive(channel, &present, sizeof present, &sent) > 0;
+         ancillary_close(&sent))
         if (sent.sender.pid && fork() == 0) become_server(charter, present, &sent);
     _exit(0);
 }

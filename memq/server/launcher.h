@@ -1,8 +1,7 @@
 // A program that has given up root, or called chroot, can no longer start a server that works. Just before it
 // does, its server forks a launcher, which starts the servers of that process and all its descendants. The
 // launcher has no arena, and takes nothing from a request but descriptors: the kernel says who asks.
-#ifndef MEMQ_SERVER_LAUNCHER_H
-#define MEMQ_SERVER_LAUNCHER_H
+#pragma once
 
 #include <sys/socket.h>
 
@@ -23,5 +22,3 @@ bool launch_order_parse(int count, char **arguments, struct launch_order *order)
 
 // Gives the modules that this server could not open the files that its launcher had.
 void launcher_inherit_modules(void);
-
-#endif

@@ -4,15 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/server/parcel.h"
+#include "memq/server/fd_message.h"
 
 static bool receive_all(char *bytes, size_t size, struct received *received) {
     while (size) {
-        struct enclosures enclosed;
-        ssize_t done = parcel_receive(SERVER_FD_LINK, bytes, size, &enclosed);
+        struct ancillary enclosed;
+        ssize_t done = fd_message_receive(SERVER_FD_LINK, bytes, size, &enclosed);
         if (done <= 0) return false;
         if (enclosed.fd_count) received->fd = enclosed.fds[--enclosed.fd_count];
-        enclosures_close(&enclosed);
+        ancillary_close(&enclosed);
         received->sender = enclosed.sender;
         bytes += done, size -= done;
     }

@@ -1,6 +1,5 @@
 // The server's end of the link to the tool.
-#ifndef MEMQ_SERVER_LINK_H
-#define MEMQ_SERVER_LINK_H
+#pragma once
 
 #include <sys/socket.h>
 
@@ -21,5 +20,3 @@ void link_answer(const struct link_request *request, bool succeeded, int64_t val
 
 // The same with text for the user, or NULL.
 void link_answer_text(const struct link_request *request, bool succeeded, const char *text);
-
-#endif

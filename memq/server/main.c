@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "memq/server/arena_map.h"
-#include "memq/server/chores.h"
+#include "memq/server/background.h"
 #include "memq/server/ending.h"
 #include "memq/server/fork_figures.h"
 #include "memq/server/hold.h"
@@ -45,7 +45,7 @@ static bool claim_name(sqlite3_str *message) {
 
 static bool start_service(sqlite3_str *message) {
     struct picoql_error error;
-    if (!arena_map_update(&error) || !chores_start_pulse()) {
+    if (!arena_map_update(&error) || !background_start_heartbeat()) {
         sqlite3_str_appendall(message, "its server cannot start: see `ulimit -v` and `ulimit -u`");
         return false;
     }
@@ -53,8 +53,8 @@ static bool start_service(sqlite3_str *message) {
     modules_inherit();
     if (order) launcher_inherit_modules();
     if ((!order && !claim_name(message)) || !service_start(message)) return false;
-    chores_start();
-    chores_read_names();  // A forked child starts with much code to name.
+    background_start();
+    background_read_names();  // A forked child starts with much code to name.
     report_event("started", "profile", service.profile_path);
     if (is_verbose && service.socket_path)
         sqlite3_str_appendf(message, "to query it: memq shell %d\n", RUN->pid);
@@ -127,7 +127,7 @@ static void answer(const struct received *received) {
         break;
     case LINK_ANALYSIS: answer_analysis(&received->request); break;
     case LINK_FORKED: fork_figures_answer(&received->request); break;
-    case LINK_CODE: chores_read_names(); break;
+    case LINK_CODE: background_read_names(); break;
     case LINK_MOVED: hold_follow_move(received->fd); break;
     case LINK_SAVE:
         succeeded = save_for_program(received, &error);

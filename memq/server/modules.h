@@ -1,6 +1,5 @@
 // Reads the files of the program's modules for the tool.
-#ifndef MEMQ_SERVER_MODULES_H
-#define MEMQ_SERVER_MODULES_H
+#pragma once
 
 #include "memq/recording/link.h"
 
@@ -14,5 +13,3 @@ void modules_unload(uint32_t module);
 // Comes first. Opens the modules that were loaded before this server began: before a fork, or under one that
 // died.
 void modules_inherit(void);
-
-#endif

@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "memq/common/profile_path.h"
+#include "memq/server/fd_message.h"
 #include "memq/server/name_lock.h"
-#include "memq/server/parcel.h"
 #include "memq/server/profile_name.h"
 
 enum { CHANNEL_IN_MONITOR = 3, MAX_LEFTOVERS = 2 };
@@ -51,9 +51,9 @@ static void publish(int fd, bool sync, struct outcome *outcome) {
 }
 
 static void serve(bool has_folder) {
-    struct enclosures enclosed;
-    for (char sync; parcel_receive(CHANNEL_IN_MONITOR, &sync, 1, &enclosed) > 0;
-         enclosures_close(&enclosed)) {
+    struct ancillary enclosed;
+    for (char sync; fd_message_receive(CHANNEL_IN_MONITOR, &sync, 1, &enclosed) > 0;
+         ancillary_close(&enclosed)) {
         struct outcome outcome = {0};
         picoql_fail(&outcome.error, PICOQL_ERROR_FAILED, "cannot save the profile: its folder is gone");
         if (has_folder && enclosed.fd_count) publish(enclosed.fds[0], sync, &outcome);
@@ -99,7 +99,7 @@ bool monitor_is_needed(void) { return shared_load(has_dropped); }
 
 char *monitor_publish(int fd, bool sync, struct picoql_error *error) {
     struct outcome outcome;
-    if (!parcel_send(channel, &(char){sync}, 1, fd) ||
+    if (!fd_message_send(channel, &(char){sync}, 1, fd) ||
         TEMP_FAILURE_RETRY(recv(channel, &outcome, sizeof outcome, 0)) != sizeof outcome) {
         picoql_fail(error, PICOQL_ERROR_FAILED, "cannot save the profile: memq-monitor is gone");
         return NULL;

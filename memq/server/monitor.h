@@ -2,8 +2,7 @@
 // anything. When it gives up root, its server therefore does too, and leaves behind a monitor: a root process
 // without the arena that does two things for it. It puts a profile at the name that was claimed, and removes
 // the socket.
-#ifndef MEMQ_SERVER_MONITOR_H
-#define MEMQ_SERVER_MONITOR_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -21,5 +20,3 @@ char *monitor_publish(int fd, bool sync, struct picoql_error *error);
 
 // Returns once the leftovers are gone.
 void monitor_stop(void);
-
-#endif

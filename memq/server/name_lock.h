@@ -1,7 +1,6 @@
 // Keeps two running analyses from saving under one name. A lock is an abstract socket, which leaves no file
 // for the program to see and goes with its process.
-#ifndef MEMQ_SERVER_NAME_LOCK_H
-#define MEMQ_SERVER_NAME_LOCK_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -17,5 +16,3 @@ void name_lock_announce_release(void);
 
 // Whether a server has the name. Waits for one that has announced its release.
 bool name_lock_is_held(const char *path);
-
-#endif

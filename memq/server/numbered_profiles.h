@@ -1,7 +1,6 @@
 // NAME.1, NAME.2 and so on: the profiles of processes that found NAME taken. Each carries a mark by which a
 // later run can tell it from a file that the user copied, renamed or saved there.
-#ifndef MEMQ_SERVER_NUMBERED_PROFILES_H
-#define MEMQ_SERVER_NUMBERED_PROFILES_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -18,5 +17,3 @@ bool numbered_profile_mark(int fd, const char *path);
 // Removes the marked profiles of `name` that were saved before `before_ns`, unless a run that has such a name
 // is still going: any of them may be its children's. Returns false in that case.
 bool numbered_profiles_remove(const char *name, uint64_t before_ns);
-
-#endif

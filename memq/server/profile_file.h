@@ -1,6 +1,5 @@
 // Saving profiles. Each save holds the program, and `options` may give `sync` and `progress`.
-#ifndef MEMQ_SERVER_PROFILE_FILE_H
-#define MEMQ_SERVER_PROFILE_FILE_H
+#pragma once
 
 #include "memq/recording/arena/basics.h"
 #include "picoql/save.h"
@@ -18,5 +17,3 @@ char *profile_file_save_aside(struct picoql_save_options options, struct picoql_
 
 // In a file that has no name. Returns its descriptor, or -1.
 int profile_file_save_unnamed(struct picoql_save_options options, struct picoql_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 // The name of this process's own profile. Nothing here reads the arena or calls SQLite, so the monitor uses
 // it too.
-#ifndef MEMQ_SERVER_PROFILE_NAME_H
-#define MEMQ_SERVER_PROFILE_NAME_H
+#pragma once
 
 #include <limits.h>
 #include <stdint.h>
@@ -42,5 +41,3 @@ bool profile_name_publish(const char *draft, struct picoql_error *error);
 // The same two steps for any other absolute path.
 int draft_create(const char *path, char draft[PATH_MAX], struct picoql_error *error);
 bool draft_publish(const char *draft, const char *path, struct picoql_error *error);
-
-#endif

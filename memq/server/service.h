@@ -1,6 +1,5 @@
 // The SQL service of one process: its socket and its profile.
-#ifndef MEMQ_SERVER_SERVICE_H
-#define MEMQ_SERVER_SERVICE_H
+#pragma once
 
 #include <sqlite3.h>
 #include <sys/socket.h>
@@ -40,5 +39,3 @@ bool service_save(struct picoql_save_options options, struct picoql_error *error
 
 // Removes the socket and ends all connections.
 void service_stop(void);
-
-#endif

@@ -10,8 +10,7 @@
 //
 // Whatever is returned lives until binary_close, unless stated otherwise. Strings are interned: within one
 // binary, equal text is the same pointer. Calls on one binary must not overlap; two binaries share nothing.
-#ifndef MEMQ_SYMBOLS_BINARY_H
-#define MEMQ_SYMBOLS_BINARY_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -142,5 +141,3 @@ bool binary_global_at(struct binary *binary, uint64_t address, struct binary_glo
 // Those variables are numbered from 0, by address. These two need no DWARF.
 size_t binary_global_count(struct binary *binary);
 void binary_global_bounds(const struct binary *binary, size_t index, uint64_t *start, uint64_t *end);
-
-#endif

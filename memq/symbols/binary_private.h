@@ -1,6 +1,5 @@
 // The parts of a binary, for the files that implement binary.h and the headers of types/.
-#ifndef MEMQ_SYMBOLS_BINARY_PRIVATE_H
-#define MEMQ_SYMBOLS_BINARY_PRIVATE_H
+#pragma once
 
 #include "memq/symbols/binary.h"
 #include "memq/symbols/dwarf/debug_info.h"
@@ -76,5 +75,3 @@ size_t binary_read(const struct binary *binary, uint64_t address, void *buffer, 
 
 // The name of the function that a DWARF entry describes or inlines; "" when memory runs out.
 const char *binary_source_name(struct binary *binary, Dwarf_Die function);
-
-#endif

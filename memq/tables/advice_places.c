@@ -130,12 +130,11 @@ static bool join_deques(struct advice_place *advice) {
 static bool share_peaks(struct advice_place *advice) {
     uint64_t *allocated = calloc(SITE_COUNT, sizeof *allocated);
     if (!allocated) return false;
-    for (uint32_t id = 1; id < SITE_COUNT; id++)
-        allocated[SITES[id].first_alike] += SITES[id].allocated_bytes;
+    for (uint32_t id = 1; id < SITE_COUNT; id++) allocated[SITES[id].group] += SITES[id].allocated_bytes;
     for (uint32_t id = 1; id < SITE_COUNT; id++) {
-        uint32_t first = SITES[id].first_alike;
+        uint32_t first = SITES[id].group;
         if (first && allocated[first])
-            advice[id].peak_share = (double)SITES[first].alike_peak_bytes *
+            advice[id].peak_share = (double)SITES[first].group_peak_bytes *
                                     (double)SITES[id].allocated_bytes / (double)allocated[first];
     }
     free(allocated);

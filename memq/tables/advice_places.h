@@ -1,6 +1,5 @@
 // Where a site's advice belongs, if its own Place is not the line to change.
-#ifndef MEMQ_TABLES_ADVICE_PLACES_H
-#define MEMQ_TABLES_ADVICE_PLACES_H
+#pragma once
 
 #include "memq/tables/shapes.h"
 
@@ -8,10 +7,11 @@ enum { LARGE_CONTAINER_BYTES = 64 << 10 };
 
 struct advice_place {
     struct shape shape;
-    double peak_share;  // its part, by bytes allocated, of the peak that it has with the sites alike; else 0
-    uint32_t caller;    // the Place that calls a wrapper such as xmalloc; else 0
-    uint32_t growth;    // for a site whose containers grow, the one Place for all the sites that they grow at
-    bool grows_large;   // one of those containers reached LARGE_CONTAINER_BYTES
+    double
+        peak_share;   // its part, by bytes allocated, of the peak that it has with its group of sites; else 0
+    uint32_t caller;  // the Place that calls a wrapper such as xmalloc; else 0
+    uint32_t growth;  // for a site whose containers grow, the one Place for all the sites that they grow at
+    bool grows_large;  // one of those containers reached LARGE_CONTAINER_BYTES
 };
 
 // The site's `doublings` if they are a container's growth; else none.
@@ -19,5 +19,3 @@ struct doublings growth_by_doubling(const struct site *site);
 
 // NULL when memory runs out.
 const struct advice_place *advice_place_of(const struct site *site);
-
-#endif

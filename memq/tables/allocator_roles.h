@@ -1,6 +1,5 @@
 // Finds a module's allocator functions, and whose they are.
-#ifndef MEMQ_TABLES_ALLOCATOR_ROLES_H
-#define MEMQ_TABLES_ALLOCATOR_ROLES_H
+#pragma once
 
 #include "memq/recording/code/allocator_functions.h"
 #include "memq/symbols/binary.h"
@@ -15,5 +14,3 @@ struct allocator_roles {
 };
 
 void allocator_roles_find(const struct binary *binary, struct allocator_roles *roles);
-
-#endif

@@ -1,6 +1,5 @@
 // An analysis's part in the server. Its views are in sql/schema, in a file of its name.
-#ifndef MEMQ_ANALYSES_TABLES_H
-#define MEMQ_ANALYSES_TABLES_H
+#pragma once
 
 #include "memq/recording/link.h"
 #include "memq/recording/run/run.h"
@@ -31,7 +30,7 @@ struct analysis_tables {
     const char *(*site_type)(uint32_t site);
     // Optional: what lies at an offset in a site's objects or, with no site, in a module's file. Likewise.
     struct member (*member_at)(uint32_t site, uint32_t module, uint64_t offset);
-    // Optional: the body, from malloc, of the answer to its recorder's LINK_ANALYSIS. Runs under names_lock.
+    // Optional: the body, from malloc, of the answer to its hooks' LINK_ANALYSIS. Runs under names_lock.
     void *(*answer)(const struct link_request *request, size_t *size);
 };
 
@@ -47,5 +46,3 @@ extern const struct listed_analysis {
         (void)context, (void)saving;                                                                         \
         return analysis_is_on(ANALYSIS_##name) ? NULL : "this table needs a run with --collect=" #name;      \
     }
-
-#endif

@@ -1,6 +1,5 @@
 // The ELF file of each module, opened when the program maps it, so that deleting it later loses nothing.
-#ifndef MEMQ_TABLES_BINARIES_H
-#define MEMQ_TABLES_BINARIES_H
+#pragma once
 
 #include "memq/recording/code/code.h"
 #include "memq/symbols/binary.h"
@@ -23,5 +22,3 @@ void binaries_unlock(void);
 
 // The facts of a module's file, or NULL. They need no lock.
 const struct binary_info *binaries_info(uint32_t module);
-
-#endif

@@ -1,6 +1,5 @@
 // Column groups and conversions that several tables share.
-#ifndef MEMQ_TABLES_COLUMNS_H
-#define MEMQ_TABLES_COLUMNS_H
+#pragma once
 
 #include "memq/recording/heap/objects.h"
 #include "memq/recording/heap/sites.h"
@@ -95,8 +94,6 @@ static inline const char *object_kind_name(enum object_kind kind) {
     return names[min_u64(kind, OBJECT_OTHER)];
 }
 
-static inline enum object_kind origin_kind(uint32_t origin) {
-    return is_site(origin) ? SITES[origin].kind : UINT32_MAX - origin;
+static inline enum object_kind kind_of_site(uint32_t site_id) {
+    return is_real_site(site_id) ? SITES[site_id].kind : UINT32_MAX - site_id;
 }
-
-#endif

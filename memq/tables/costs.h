@@ -2,32 +2,31 @@
 //
 // Every table of Counts by code is made from the same walk, so all add up to the same totals, even after a
 // kill in the middle of a block.
-#ifndef MEMQ_TABLES_COSTS_H
-#define MEMQ_TABLES_COSTS_H
+#pragma once
 
 #include "memq/recording/accesses/basic_blocks.h"
 #include "memq/tables/instant.h"
 #include "memq/tables/keys.h"
 
-// Some of what a point did to the objects of one origin. One pair may come in two parts.
-struct point_cost {
-    const struct point *point;
-    uint32_t origin;
+// Some of what an access site did to the objects of one site. One pair may come in two parts.
+struct access_site_cost {
+    const struct access_site *access_site;
+    uint32_t site_id;
     struct counts counts;
 };
 
 // Stops, and returns false, when `visit` does.
-bool costs_walk(bool (*visit)(void *context, const struct point_cost *cost), void *context);
+bool costs_walk(bool (*visit)(void *context, const struct access_site_cost *cost), void *context);
 
 // The function that a block's work is charged to: a stub's is its target's.
-uint32_t costs_function_of(const struct block *block);
+uint32_t costs_function_of(const struct basic_block *bb);
 
 // The place of a block's instruction.
-uint32_t costs_place_of(const struct block *block, unsigned instruction);
+uint32_t costs_place_of(const struct basic_block *bb, unsigned instruction);
 
 // If the instruction is of inlined library code, the place in the program's own code that called that; else
 // 0.
-uint32_t costs_caller_of(const struct block *block, unsigned instruction);
+uint32_t costs_caller_of(const struct basic_block *bb, unsigned instruction);
 
 struct function_cost {
     uint32_t id;
@@ -53,5 +52,3 @@ const struct costs *costs_get(struct picoql_scan *scan);
 
 // A thread's Counts: all of them, or those relative to the stack pointer. False when memory runs out.
 bool costs_of_thread(uint32_t id, bool stack_relative, struct counts *counts);
-
-#endif

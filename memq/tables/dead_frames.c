@@ -22,31 +22,33 @@ static bool add_stale(struct dead_frames *dead, uint64_t start, uint64_t end, ui
 }
 
 // `in_use` is the lowest address that its code may still read. Below that, the program can have put the
-// memory to another use only while the context did not run.
-static bool add_context(struct dead_frames *dead, const struct context *context, uint64_t in_use) {
-    const struct object *host = address_map_with_id(context->host_id, context->base - 1);
+// memory to another use only while the shadow stack did not run.
+static bool add_context(struct dead_frames *dead, const struct shadow_stack *shadow_stack, uint64_t in_use) {
+    const struct object *host = address_map_with_id(shadow_stack->host_id, shadow_stack->base - 1);
     if (!host) return true;
-    bool is_running = context == CALLS->running;
-    uint64_t lowest = (is_running ? CALLS->lowest : context->lowest) - STACK_RED_ZONE;
-    in_use = min_u64(max_u64(in_use, object_address(host)), context->base);
+    bool is_running = shadow_stack == CALLS->running;
+    uint64_t lowest = (is_running ? CALLS->lowest : shadow_stack->lowest) - STACK_RED_ZONE;
+    in_use = min_u64(max_u64(in_use, object_address(host)), shadow_stack->base);
     bool is_added = add_stale(dead, max_u64(lowest, object_address(host)), in_use,
-                              is_running ? UINT64_MAX : context->left_in);
-    for (const struct frame *frame = is_running ? CALLS->top : context->top;
-         is_added && frame > context->frames; frame--) {
-        is_added = add_stale(dead, in_use, min_u64(frame->sp, context->base), frame->opened_in);
-        in_use = max_u64(in_use, min_u64(frame->sp, context->base));
+                              is_running ? UINT64_MAX : shadow_stack->left_in);
+    for (const struct frame *frame = is_running ? CALLS->top : shadow_stack->top;
+         is_added && frame > shadow_stack->frames; frame--) {
+        is_added = add_stale(dead, in_use, min_u64(frame->sp, shadow_stack->base), frame->opened_in);
+        in_use = max_u64(in_use, min_u64(frame->sp, shadow_stack->base));
     }
     return is_added;
 }
 
-static bool add_with_interrupted(struct dead_frames *dead, const struct context *context, uint64_t in_use) {
-    for (; context; in_use = context->interruption.sp - STACK_RED_ZONE, context = context->interrupted)
-        if (!add_context(dead, context, in_use)) return false;
+static bool add_with_interrupted(struct dead_frames *dead, const struct shadow_stack *shadow_stack,
+                                 uint64_t in_use) {
+    for (; shadow_stack;
+         in_use = shadow_stack->interruption.sp - STACK_RED_ZONE, shadow_stack = shadow_stack->interrupted)
+        if (!add_context(dead, shadow_stack, in_use)) return false;
     return true;
 }
 
 // libc's switches keep nothing in the red zone.
-static uint64_t lowest_in_use(const struct context *suspended) {
+static uint64_t lowest_in_use(const struct shadow_stack *suspended) {
     const struct edge *edge = suspended->top->edge;
     bool is_tidy = edge && names.functions.items[edge->callee - FUNCTIONS].source.is_runtime;
     return suspended->suspended_sp - (is_tidy ? 0 : STACK_RED_ZONE);
@@ -72,12 +74,13 @@ bool dead_frames_find(struct dead_frames *dead) {
         if (!add_stale(dead, range->start, range->end, range->value)) return false;
     for (const struct range *range = ranges_ceiling(suspended, 0); range;
          range = ranges_ceiling(suspended, range->start + 1)) {
-        const struct context *context = (const struct context *)range->value;
-        if (!add_with_interrupted(dead, context, lowest_in_use(context))) return false;
+        const struct shadow_stack *shadow_stack = (const struct shadow_stack *)range->value;
+        if (!add_with_interrupted(dead, shadow_stack, lowest_in_use(shadow_stack))) return false;
     }
     for (uint32_t id = 1; id < THREAD_COUNT; id++) {
-        const struct context *context = id == NOW->thread ? CALLS->running : THREADS[id].context;
-        if (!add_with_interrupted(dead, context, THREADS[id].registers[REGISTER_SP] - STACK_RED_ZONE))
+        const struct shadow_stack *shadow_stack =
+            id == NOW->thread ? CALLS->running : THREADS[id].shadow_stack;
+        if (!add_with_interrupted(dead, shadow_stack, THREADS[id].registers[REGISTER_SP] - STACK_RED_ZONE))
             return false;
     }
     join_overlapping(dead);

@@ -24,7 +24,7 @@ static bool never_ran(void *context, const void *row) {
 
 // Code that is entered with no call, such as a landing pad split off its function, has no time on the stack.
 static uint64_t total_instructions(const struct function_cost *cost) {
-    uint64_t total = activity_total(&FUNCTIONS[cost->id].activity, instant.now);
+    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, instant.now);
     return min_u64(max_u64(total, cost->instructions), instant.now);
 }
 
@@ -73,7 +73,7 @@ static bool has_no_caller(void *context, const void *row) {
 
 COLUMN(edge_callee_id, struct edge, picoql_integer(row->callee - FUNCTIONS))
 COLUMN(edge_total, struct edge,
-       picoql_integer(min_u64(activity_total(&row->activity, instant.now), instant.now)))
+       picoql_integer(min_u64(inclusive_total(&row->inclusive, instant.now), instant.now)))
 
 const struct picoql_table call_edges_table = {
     .name = "_call_edges",

@@ -10,7 +10,7 @@
 
 struct work {
     uint32_t function_id, place_id;
-    uint32_t origin;  // 0 in the row of instructions
+    uint32_t site_id;  // 0 in the row of instructions
     uint64_t instructions;
     struct counts counts;
 };
@@ -20,30 +20,31 @@ struct works {
     struct key_index lines, index;  // while building
 };
 
-static struct work *work_at(struct works *works, const struct block *block, uint32_t place, uint32_t origin) {
-    uint32_t function = costs_function_of(block);
+static struct work *work_at(struct works *works, const struct basic_block *bb, uint32_t place,
+                            uint32_t site_id) {
+    uint32_t function = costs_function_of(bb);
     uint64_t line = key_index_position(&works->lines, (uint64_t)function << 32 | place);
     struct work *work =
-        line == SIZE_MAX ? NULL : ARRAY_AT_KEY(&works->rows, &works->index, (line + 1) << 32 | origin);
-    if (work) work->function_id = function, work->place_id = place, work->origin = origin;
+        line == SIZE_MAX ? NULL : ARRAY_AT_KEY(&works->rows, &works->index, (line + 1) << 32 | site_id);
+    if (work) work->function_id = function, work->place_id = place, work->site_id = site_id;
     return work;
 }
 
 static bool add_instructions(struct works *works, uint32_t id) {
-    const struct block *block = &BLOCKS[id];
-    for (unsigned i = 0; EXECUTIONS[id] && i < block->instruction_count; i++) {
-        uint32_t place = costs_caller_of(block, i);
-        struct work *work = place ? work_at(works, block, place, 0) : NULL;
+    const struct basic_block *bb = &BASIC_BLOCKS[id];
+    for (unsigned i = 0; EXECUTIONS[id] && i < bb->instruction_count; i++) {
+        uint32_t place = costs_caller_of(bb, i);
+        struct work *work = place ? work_at(works, bb, place, 0) : NULL;
         if (place && !work) return false;
         if (work) work->instructions += EXECUTIONS[id];
     }
     return true;
 }
 
-static bool add_accesses(void *context, const struct point_cost *cost) {
-    const struct block *block = &BLOCKS[cost->point->block];
-    uint32_t place = costs_caller_of(block, cost->point->instruction);
-    struct work *work = place ? work_at(context, block, place, cost->origin) : NULL;
+static bool add_accesses(void *context, const struct access_site_cost *cost) {
+    const struct basic_block *bb = &BASIC_BLOCKS[cost->access_site->bb];
+    uint32_t place = costs_caller_of(bb, cost->access_site->instruction);
+    struct work *work = place ? work_at(context, bb, place, cost->site_id) : NULL;
     if (work) counts_add(&work->counts, &cost->counts);
     return work || !place;
 }
@@ -52,7 +53,7 @@ static bool build_works(void *data, struct picoql_scan *scan) {
     (void)scan;
     struct works *works = data;
     bool is_built = true;
-    for (uint32_t id = 1; is_built && id < BLOCK_COUNT; id++) is_built = add_instructions(works, id);
+    for (uint32_t id = 1; is_built && id < BASIC_BLOCK_COUNT; id++) is_built = add_instructions(works, id);
     is_built = is_built && (!works->rows.count || costs_walk(add_accesses, works));
     key_index_deinit(&works->lines);
     key_index_deinit(&works->index);
@@ -65,8 +66,8 @@ static struct derived derived_works = DERIVED(struct works, build_works, release
 DERIVED_ROWS(list_works, derived_works, struct works, rows)
 
 COLUMN(work_kind, struct work,
-       row->origin ? picoql_text(object_kind_name(origin_kind(row->origin))) : picoql_null())
-COLUMN(work_site, struct work, integer_if(row->origin &&is_site(row->origin), row->origin))
+       row->site_id ? picoql_text(object_kind_name(kind_of_site(row->site_id))) : picoql_null())
+COLUMN(work_site, struct work, integer_if(row->site_id &&is_real_site(row->site_id), row->site_id))
 
 const struct picoql_table inlined_work_table = {
     .name = "_inlined_work",

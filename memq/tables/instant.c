@@ -11,7 +11,8 @@ static uint64_t epoch = 1;
 static uint64_t instructions_executed(void) {
     if (!instant.is_torn) return NOW->clock;
     uint64_t sum = 0;
-    for (uint32_t id = 1; id < BLOCK_COUNT; id++) sum += EXECUTIONS[id] * BLOCKS[id].instruction_count;
+    for (uint32_t id = 1; id < BASIC_BLOCK_COUNT; id++)
+        sum += EXECUTIONS[id] * BASIC_BLOCKS[id].instruction_count;
     return sum;
 }
 

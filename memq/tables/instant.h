@@ -2,8 +2,7 @@
 //
 // A server has one program, so this state is the process's. Between two calls of instant_begin the arena
 // stands still, and table code may run on any number of threads.
-#ifndef MEMQ_TABLES_INSTANT_H
-#define MEMQ_TABLES_INSTANT_H
+#pragma once
 
 #include <pthread.h>
 
@@ -50,5 +49,3 @@ bool derived_is_ready(const struct derived *derived);
 
 // A number that changes with the instant.
 uint64_t instant_epoch(void);
-
-#endif

@@ -9,7 +9,7 @@
 #include "memq/tables/costs.h"
 #include "memq/tables/tables.h"
 
-// Of a point's accesses, or of the instructions that made some.
+// Of an access site's accesses, or of the instructions that made some.
 struct usage {
     uint64_t memory, nonlocal;
 };
@@ -23,35 +23,35 @@ struct intensity {
 
 struct intensities {
     ARRAY(struct intensity) functions;  // by id
-    struct usage *points;               // while building
+    struct usage *access_sites;         // while building
 };
 
-static bool add_cost(void *context, const struct point_cost *cost) {
+static bool add_cost(void *context, const struct access_site_cost *cost) {
     struct intensities *all = context;
-    struct usage *usage = &all->points[cost->point - POINTS];
+    struct usage *usage = &all->access_sites[cost->access_site - ACCESS_SITES];
     uint64_t accesses = max_u64(cost->counts.accesses[READ], cost->counts.accesses[WRITE]);
     usage->memory += accesses;
-    if (origin_kind(cost->origin) == OBJECT_STACK)
-        all->functions.items[costs_function_of(&BLOCKS[cost->point->block])].stack_bytes +=
+    if (kind_of_site(cost->site_id) == OBJECT_STACK)
+        all->functions.items[costs_function_of(&BASIC_BLOCKS[cost->access_site->bb])].stack_bytes +=
             cost->counts.bytes[READ] + cost->counts.bytes[WRITE];
     else
         usage->nonlocal += accesses;
     return true;
 }
 
-// An instruction with several points counts as its busiest, and a system call once for all its buffers.
-static void add_block(struct intensities *all, uint32_t id) {
-    const struct block *block = &BLOCKS[id];
-    struct intensity *function = &all->functions.items[costs_function_of(block)];
+// An instruction with several access sites counts as its busiest, and a system call once for all its buffers.
+static void add_bb(struct intensities *all, uint32_t id) {
+    const struct basic_block *bb = &BASIC_BLOCKS[id];
+    struct intensity *function = &all->functions.items[costs_function_of(bb)];
     uint64_t executions = accesses_counted_executions(id);
-    function->counted_instructions += executions * block->instruction_count;
-    uint32_t point = block->first_point, end = point + block->point_count;
-    while (point < end) {
+    function->counted_instructions += executions * bb->instruction_count;
+    uint32_t access_site = bb->first_access_site, end = access_site + bb->access_site_count;
+    while (access_site < end) {
         struct usage most = {0};
-        unsigned instruction = POINTS[point].instruction;
-        for (; point < end && POINTS[point].instruction == instruction; point++) {
-            most.memory = max_u64(most.memory, all->points[point].memory);
-            most.nonlocal = max_u64(most.nonlocal, all->points[point].nonlocal);
+        unsigned instruction = ACCESS_SITES[access_site].instruction;
+        for (; access_site < end && ACCESS_SITES[access_site].instruction == instruction; access_site++) {
+            most.memory = max_u64(most.memory, all->access_sites[access_site].memory);
+            most.nonlocal = max_u64(most.nonlocal, all->access_sites[access_site].nonlocal);
         }
         function->instructions.memory += min_u64(most.memory, executions);
         function->instructions.nonlocal += min_u64(most.nonlocal, executions);
@@ -63,10 +63,10 @@ static bool build_intensities(void *data, struct picoql_scan *scan) {
     struct intensities *all = data;
     if (!ARRAY_EXTEND(&all->functions, FUNCTION_COUNT)) return false;
     for (uint32_t id = 0; id < FUNCTION_COUNT; id++) all->functions.items[id].function_id = id;
-    all->points = calloc(POINT_COUNT, sizeof *all->points);
-    bool is_built = all->points && costs_walk(add_cost, all);
-    for (uint32_t id = 1; is_built && id < BLOCK_COUNT; id++) add_block(all, id);
-    free(all->points);
+    all->access_sites = calloc(ACCESS_SITE_COUNT, sizeof *all->access_sites);
+    bool is_built = all->access_sites && costs_walk(add_cost, all);
+    for (uint32_t id = 1; is_built && id < BASIC_BLOCK_COUNT; id++) add_bb(all, id);
+    free(all->access_sites);
     return is_built;
 }
 

@@ -1,6 +1,5 @@
 // Finds and sorts an array's elements by a 64-bit key.
-#ifndef MEMQ_TABLES_KEYS_H
-#define MEMQ_TABLES_KEYS_H
+#pragma once
 
 #include "memq/common/array.h"
 
@@ -35,5 +34,3 @@ bool sort_keyed(struct keyed *items, size_t count);
 
 // The position of the first of the sorted items whose key is at least `key`.
 size_t keyed_lower_bound(const struct keyed *items, size_t count, uint64_t key);
-
-#endif

@@ -1,6 +1,5 @@
 // The leak scan of the present instant: the live heap and pool blocks, with what memq/reach says of them.
-#ifndef MEMQ_TABLES_LEAK_SCAN_H
-#define MEMQ_TABLES_LEAK_SCAN_H
+#pragma once
 
 #include "memq/tables/roots.h"
 
@@ -17,5 +16,3 @@ const struct leak_scan *leak_scan_get(struct picoql_scan *scan);
 
 // Whether this instant has a scan with kinds, or can have one.
 bool leak_scan_is_possible(void);
-
-#endif

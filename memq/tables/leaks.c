@@ -35,8 +35,8 @@ static bool is_suppressed(const struct site *site, enum reach_kind kind) {
 
 static const char *kind_name(size_t block, enum reach_kind kind) {
     static const char *const kinds[] = {LEAK_KIND_NAMES};
-    return kind != REACH_REACHABLE && is_suppressed(&SITES[object_at(block)->origin], kind) ? "suppressed"
-                                                                                            : kinds[kind];
+    return kind != REACH_REACHABLE && is_suppressed(&SITES[object_at(block)->site_id], kind) ? "suppressed"
+                                                                                             : kinds[kind];
 }
 
 static const char *root_name(size_t block) {
@@ -44,7 +44,7 @@ static const char *root_name(size_t block) {
     return number ? SCAN->root_names.items[number - 1] : NULL;
 }
 
-COLUMN(leak_site, struct keyed, picoql_integer(object_at(block_of(row))->origin))
+COLUMN(leak_site, struct keyed, picoql_integer(object_at(block_of(row))->site_id))
 COLUMN(leak_size, struct keyed, picoql_integer(object_at(block_of(row))->size))
 COLUMN(leak_kind, struct keyed, FROM_VERDICT(row, picoql_text(kind_name(block_of(row), verdict->kind))))
 COLUMN(leak_holder, struct keyed,

@@ -18,30 +18,30 @@ struct lines {
     ARRAY(uint32_t) of_instruction;  // as LENGTHS
 };
 
-static uint32_t line_of(const struct lines *lines, const struct point *point) {
-    return lines->of_instruction.items[BLOCKS[point->block].first_length + point->instruction];
+static uint32_t line_of(const struct lines *lines, const struct access_site *access_site) {
+    return lines->of_instruction.items[BASIC_BLOCKS[access_site->bb].first_length + access_site->instruction];
 }
 
-static bool add_block(struct lines *lines, struct key_index *index, uint32_t id) {
-    const struct block *block = &BLOCKS[id];
-    uint32_t function = costs_function_of(block);
+static bool add_bb(struct lines *lines, struct key_index *index, uint32_t id) {
+    const struct basic_block *bb = &BASIC_BLOCKS[id];
+    uint32_t function = costs_function_of(bb);
     struct line *line = NULL;
-    for (unsigned i = 0; i < block_length_count(block); i++) {
-        uint32_t place = costs_place_of(block, i);
+    for (unsigned i = 0; i < basic_block_length_count(bb); i++) {
+        uint32_t place = costs_place_of(bb, i);
         if (!line || line->place_id != place)
             line = ARRAY_AT_KEY(&lines->rows, index, (uint64_t)function << 32 | place);
         if (!line) return false;
         line->function_id = function;
         line->place_id = place;
-        if (block->instruction_count) line->instructions += EXECUTIONS[id];
-        lines->of_instruction.items[block->first_length + i] = line - lines->rows.items;
+        if (bb->instruction_count) line->instructions += EXECUTIONS[id];
+        lines->of_instruction.items[bb->first_length + i] = line - lines->rows.items;
     }
     return true;
 }
 
-static bool add_to_line(void *context, const struct point_cost *cost) {
+static bool add_to_line(void *context, const struct access_site_cost *cost) {
     struct lines *lines = context;
-    counts_add(&lines->rows.items[line_of(lines, cost->point)].counts, &cost->counts);
+    counts_add(&lines->rows.items[line_of(lines, cost->access_site)].counts, &cost->counts);
     return true;
 }
 
@@ -50,7 +50,7 @@ static bool build_lines(void *data, struct picoql_scan *scan) {
     struct lines *lines = data;
     struct key_index index = {0};
     bool is_built = ARRAY_EXTEND(&lines->of_instruction, ARENA->used[REGION_LENGTHS]);
-    for (uint32_t id = 1; is_built && id < BLOCK_COUNT; id++) is_built = add_block(lines, &index, id);
+    for (uint32_t id = 1; is_built && id < BASIC_BLOCK_COUNT; id++) is_built = add_bb(lines, &index, id);
     key_index_deinit(&index);
     return is_built && costs_walk(add_to_line, lines);
 }
@@ -82,7 +82,7 @@ const struct picoql_table lines_table = {
 
 struct access {
     uint32_t function_id, place_id;
-    uint32_t origin;
+    uint32_t site_id;
     struct counts counts;
 };
 
@@ -92,15 +92,15 @@ struct accesses {
     const struct lines *lines;
 };
 
-static bool add_to_access(void *context, const struct point_cost *cost) {
+static bool add_to_access(void *context, const struct access_site_cost *cost) {
     struct accesses *accesses = context;
-    uint32_t line = line_of(accesses->lines, cost->point);
+    uint32_t line = line_of(accesses->lines, cost->access_site);
     struct access *access =
-        ARRAY_AT_KEY(&accesses->rows, &accesses->index, (uint64_t)line << 32 | cost->origin);
+        ARRAY_AT_KEY(&accesses->rows, &accesses->index, (uint64_t)line << 32 | cost->site_id);
     if (!access) return false;
     access->function_id = accesses->lines->rows.items[line].function_id;
     access->place_id = accesses->lines->rows.items[line].place_id;
-    access->origin = cost->origin;
+    access->site_id = cost->site_id;
     counts_add(&access->counts, &cost->counts);
     return true;
 }
@@ -118,8 +118,8 @@ static void release_accesses(void *data) { free(((struct accesses *)data)->rows.
 static struct derived derived_accesses = DERIVED(struct accesses, build_accesses, release_accesses);
 DERIVED_ROWS(list_accesses, derived_accesses, struct accesses, rows)
 
-COLUMN(access_kind, struct access, picoql_text(object_kind_name(origin_kind(row->origin))))
-COLUMN(access_site, struct access, integer_if(is_site(row->origin), row->origin))
+COLUMN(access_kind, struct access, picoql_text(object_kind_name(kind_of_site(row->site_id))))
+COLUMN(access_site, struct access, integer_if(is_real_site(row->site_id), row->site_id))
 
 const struct picoql_table accesses_table = {
     .name = "_accesses",

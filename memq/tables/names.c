@@ -92,15 +92,15 @@ static bool describe_instruction(uint32_t index, const struct binary_frame *fram
                 intern_place(frames->function, frames->file, frames->line));
 }
 
-static bool describe_block(const struct block *block) {
-    uint32_t end = block->first_length + block_length_count(block);
+static bool describe_block(const struct basic_block *bb) {
+    uint32_t end = bb->first_length + basic_block_length_count(bb);
     if (!ARRAY_EXTEND(&names.instruction_places, end) || !ARRAY_EXTEND(&names.instruction_callers, end))
         return false;
-    uint64_t address = block->address;
-    for (uint32_t i = block->first_length; i < end; i++) {
+    uint64_t address = bb->address;
+    for (uint32_t i = bb->first_length; i < end; i++) {
         struct binary_frame bare;
         const struct binary_frame *frames;
-        size_t count = frames_at(block->function, address, &bare, &frames);
+        size_t count = frames_at(bb->function, address, &bare, &frames);
         if (!count || !describe_instruction(i, frames, count)) return false;
         address += LENGTHS[i];
     }
@@ -171,7 +171,7 @@ static bool describe_location(const struct location *location, struct frame_span
 
 // Blocks and locations refer to functions, which are therefore counted last.
 struct code_extent names_code_extent(void) {
-    struct code_extent extent = {.blocks = BLOCK_COUNT, .locations = LOCATION_COUNT};
+    struct code_extent extent = {.blocks = BASIC_BLOCK_COUNT, .locations = LOCATION_COUNT};
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     extent.functions = FUNCTION_COUNT;
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
@@ -189,7 +189,7 @@ bool names_update(struct code_extent extent) {
             return false;
     }
     for (; named_blocks < extent.blocks; named_blocks++)
-        if (!describe_block(&BLOCKS[named_blocks])) return false;
+        if (!describe_block(&BASIC_BLOCKS[named_blocks])) return false;
     while (names.locations.count < extent.locations) {
         struct frame_span span;
         if (!describe_location(&LOCATIONS[names.locations.count], &span) ||

@@ -2,8 +2,7 @@
 //
 // The arena's code only grows, so each address is looked up once, and most while the program still runs.
 // The arrays here are parallel to the arena's. They may be read while an instant is held.
-#ifndef MEMQ_TABLES_NAMES_H
-#define MEMQ_TABLES_NAMES_H
+#pragma once
 
 #include "memq/symbols/binary.h"
 #include "memq/tables/keys.h"
@@ -64,5 +63,3 @@ struct code_extent names_code_extent(void);
 
 // Catches up with the arena, under the lock. False when memory runs out.
 bool names_update(struct code_extent extent);
-
-#endif

@@ -1,6 +1,5 @@
 // The parts of `notices` that have files of their own.
-#ifndef MEMQ_TABLES_NOTICES_H
-#define MEMQ_TABLES_NOTICES_H
+#pragma once
 
 #include "memq/tables/analyses.h"
 
@@ -10,5 +9,3 @@ void notices_fail_unless(struct notices *notices, bool has_succeeded);
 void notices_add_about_heap(struct notices *notices);
 void notices_add_about_run(struct notices *notices);
 void notices_add_about_debug_info(struct notices *notices);
-
-#endif

@@ -73,7 +73,7 @@ static uint32_t mapper_of(const struct site *site) {
 }
 
 static void add_about_hidden_allocators(struct notices *notices) {
-    static ARRAY(struct finding {
+    static ARRAY(struct effect {
         bool is_known;
         const char *allocator;
     }) by_module;
@@ -83,7 +83,7 @@ static void add_about_hidden_allocators(struct notices *notices) {
         uint32_t module = mapper_of(&SITES[id]);
         if (module && module < by_module.count && !by_module.items[module].is_known &&
             !binaries_info(module)->is_static)
-            by_module.items[module] = (struct finding){true, hidden_allocator_in(binaries_of(module))};
+            by_module.items[module] = (struct effect){true, hidden_allocator_in(binaries_of(module))};
     }
     for (uint32_t module = 1; module < by_module.count; module++)
         if (by_module.items[module].allocator)

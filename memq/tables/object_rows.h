@@ -1,8 +1,7 @@
 // Walks and finds the objects that have rows: the live ones in their slots, and the records of freed ones.
 //
 // A `source` is either kind, told apart by where it lies in the arena.
-#ifndef MEMQ_TABLES_OBJECT_ROWS_H
-#define MEMQ_TABLES_OBJECT_ROWS_H
+#pragma once
 
 #include "memq/recording/heap/objects.h"
 #include "memq/tables/instant.h"
@@ -37,5 +36,3 @@ const void *object_search_next(struct object_search *search);
 
 // How many freed objects have no row.
 uint64_t object_rows_dropped(void);
-
-#endif

@@ -36,11 +36,13 @@ static bool add_resolved_counts(const void *source, struct counts *counts) {
 }
 
 static bool source_counts(const void *source, struct counts *counts) {
-    if (live_object(source))
-        object_counts(source, counts), accesses_add_pending(source, counts);
-    else
+    if (live_object(source)) {
+        object_counts(source, counts);
+        accesses_add_pending(source, counts);
+    } else {
         *counts = ((const struct object_record *)source)->counts;
-    return is_site(SOURCE_MEMBER(source, origin)) || add_resolved_counts(source, counts);
+    }
+    return is_real_site(SOURCE_MEMBER(source, site_id)) || add_resolved_counts(source, counts);
 }
 
 // Three columns ask in turn, and a large block takes a while.
@@ -64,8 +66,8 @@ static bool source_states(const void *source, struct byte_states *states) {
 
 static const char *source_name(const void *source) {
     if (!live_object(source)) return ((const struct object_record *)source)->name;
-    const struct annex *annex = object_find_annex(source);
-    return annex ? annex->name : NULL;
+    const struct extras *extras = object_find_extras(source);
+    return extras ? extras->name : NULL;
 }
 
 COUNTS_FUNCTIONS(source_counts)
@@ -75,7 +77,7 @@ COLUMN(kind, void, picoql_text(object_kind_name(SOURCE_MEMBER(row, kind))))
 COLUMN(name, void, picoql_text(source_name(row)))
 COLUMN(address, void, picoql_integer(source_address(row)))
 COLUMN(size, void, picoql_integer(SOURCE_MEMBER(row, size)))
-COLUMN(site_id, void, integer_if(is_site(SOURCE_MEMBER(row, origin)), SOURCE_MEMBER(row, origin)))
+COLUMN(site_id, void, integer_if(is_real_site(SOURCE_MEMBER(row, site_id)), SOURCE_MEMBER(row, site_id)))
 COLUMN(thread_id, void, picoql_integer(SOURCE_MEMBER(row, thread_id)))
 COLUMN(allocated_at, void, picoql_integer(SOURCE_MEMBER(row, allocated_at)))
 COLUMN(freed_at, struct object_record, live_object(row) ? picoql_null() : picoql_integer(row->freed_at))

@@ -1,6 +1,5 @@
 // Reads the program's memory, through the /proc files that the tool opened and handed over.
-#ifndef MEMQ_TABLES_PROGRAM_MEMORY_H
-#define MEMQ_TABLES_PROGRAM_MEMORY_H
+#pragma once
 
 #include "memq/common/array.h"
 
@@ -36,5 +35,3 @@ bool memory_map_read(struct memory_map *map);
 
 // The position of the first area that ends above `address`.
 size_t memory_map_first(const struct memory_map *map, uint64_t address);
-
-#endif

@@ -1,6 +1,5 @@
 // Where a leak scan starts: the program's globals, stacks, registers and mappings.
-#ifndef MEMQ_TABLES_ROOTS_H
-#define MEMQ_TABLES_ROOTS_H
+#pragma once
 
 #include "memq/reach/reach.h"
 #include "memq/recording/heap/objects.h"
@@ -32,5 +31,3 @@ void roots_deinit(struct roots *roots);
 
 // Names a position in a root, in text for sqlite3_free. Needs the names lock, as under a hold.
 char *roots_describe(const struct roots *roots, uint32_t root, uint64_t position);
-
-#endif

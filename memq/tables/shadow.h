@@ -1,6 +1,5 @@
 // What the `shadow` table leaves out, for `notices`.
-#ifndef MEMQ_TABLES_SHADOW_H
-#define MEMQ_TABLES_SHADOW_H
+#pragma once
 
 #include "memq/tables/instant.h"
 
@@ -10,5 +9,3 @@ struct shadow_gaps {
 };
 
 bool shadow_find_gaps(struct picoql_scan *scan, struct shadow_gaps *gaps);
-
-#endif

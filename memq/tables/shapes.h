@@ -1,6 +1,5 @@
 // What a site's blocks are to the code that asks for them, which decides what that code could do about them.
-#ifndef MEMQ_TABLES_SHAPES_H
-#define MEMQ_TABLES_SHAPES_H
+#pragma once
 
 #include "memq/recording/heap/sites.h"
 
@@ -20,5 +19,3 @@ struct shape {
 //   stream    What a C++ stream formats or parses in.
 //   internal  The working memory of a library's file, regular expression or sort.
 struct shape shape_of(const struct site *site);
-
-#endif

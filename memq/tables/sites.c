@@ -14,7 +14,7 @@
 #include "memq/tables/tables.h"
 #include "memq/tables/timeline.h"
 
-static bool has_site(const struct object *object) { return object->end && is_site(object->origin); }
+static bool has_site(const struct object *object) { return object->end && is_real_site(object->site_id); }
 
 struct live_counts {
     struct counts counts;
@@ -29,8 +29,8 @@ static bool sum_counts(void *data, struct picoql_scan *scan) {
         struct counts counts;
         object_counts(object, &counts);
         accesses_add_pending(object, &counts);
-        counts_add(&sums[object->origin].counts, &counts);
-        sums[object->origin].has_hosts |= object->flags & OBJECT_IS_HOST;
+        counts_add(&sums[object->site_id].counts, &counts);
+        sums[object->site_id].has_hosts |= object->flags & OBJECT_IS_HOST;
     }
     return sums;
 }
@@ -47,7 +47,7 @@ static bool sum_states(void *data, struct picoql_scan *scan) {
     struct live_states *sums = *(struct live_states **)data = calloc(SITE_COUNT, sizeof *sums);
     for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; sums && object < end; object++) {
         if (!has_site(object) || !has_byte_states(object->kind)) continue;
-        struct live_states *sum = &sums[object->origin];
+        struct live_states *sum = &sums[object->site_id];
         struct byte_states states;
         states = object_byte_states(object);
         byte_states_add(&sum->states, &states);

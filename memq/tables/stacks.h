@@ -1,6 +1,5 @@
 // Call stacks as source frames, with inlined calls expanded.
-#ifndef MEMQ_TABLES_STACKS_H
-#define MEMQ_TABLES_STACKS_H
+#pragma once
 
 #include "memq/recording/code/stacks.h"
 #include "memq/tables/names.h"
@@ -27,5 +26,3 @@ struct stack_summary {
 
 // A stack's summary, which is worked out once. NULL when memory runs out.
 const struct stack_summary *stacks_summary(uint32_t stack);
-
-#endif

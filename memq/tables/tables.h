@@ -1,8 +1,7 @@
 // memq's schema: the tables over the arena, and the views in sql/schema over those.
 //
 // A table whose name starts with '_' stores ids, and a view of the same name without it adds the Place.
-#ifndef MEMQ_TABLES_TABLES_H
-#define MEMQ_TABLES_TABLES_H
+#pragma once
 
 #include "memq/recording/run/run.h"
 #include "picoql/schema.h"
@@ -29,5 +28,3 @@ void *tables_work_ahead(void *unused);
 
 // As `process.state` has it.
 const char *tables_state_name(enum run_state state);
-
-#endif

@@ -1,7 +1,6 @@
 // What the leak scan needs of glibc's descriptor of a thread. When a thread has been joined, glibc keeps its
 // descriptor and its stack for the next one, with whatever they pointed to.
-#ifndef MEMQ_TABLES_THREAD_DESCRIPTORS_H
-#define MEMQ_TABLES_THREAD_DESCRIPTORS_H
+#pragma once
 
 #include "memq/recording/run/threads.h"
 
@@ -16,5 +15,3 @@ bool thread_descriptor_read(const struct thread *thread, struct thread_descripto
 
 // For a module that was loaded late, the heap block with the thread's variables; else 0.
 uint64_t thread_descriptor_tls_block(const struct thread_descriptor *descriptor, uint64_t index);
-
-#endif

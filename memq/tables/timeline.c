@@ -58,7 +58,7 @@ static bool close_json(struct history *history) {
 }
 
 // A peak that lasts until the interval's end adds nothing to that row, unless it is the run's.
-static bool add_peak(struct history *history, const struct moment *moment) {
+static bool add_peak(struct history *history, const struct timeline_row *moment) {
     const struct interval_peak *peak = &moment->peak;
     if (!peak->live_bytes || peak->at >= moment->at) return true;
     if (peak->live_bytes <= moment->live_bytes && peak->at != HEAP->peak_at) return true;
@@ -68,7 +68,8 @@ static bool add_peak(struct history *history, const struct moment *moment) {
     return ARRAY_PUSH(&history->peaks, *peak);
 }
 
-static bool add_interval(struct history *history, const struct moment *moment, const struct moment *before) {
+static bool add_interval(struct history *history, const struct timeline_row *moment,
+                         const struct timeline_row *before) {
     struct interval interval = {
         .at = moment->at,
         .seconds = moment->nanoseconds / 1e9,
@@ -94,8 +95,8 @@ static bool add_interval(struct history *history, const struct moment *moment, c
 static bool build_history(void *data, struct picoql_scan *scan) {
     (void)scan;
     uint32_t count;
-    const struct moment *rows = timeline_rows(&count);
-    struct moment present;
+    const struct timeline_row *rows = timeline_rows(&count);
+    struct timeline_row present;
     timeline_present(&present);
     present.at = instant.now;
     present.nanoseconds = instant.elapsed_ns;

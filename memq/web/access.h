@@ -1,7 +1,6 @@
 // Who may use the server. The token keeps out this machine's other users; Host and Origin keep out other
 // sites that are open in the same browser.
-#ifndef MEMQ_WEB_ACCESS_H
-#define MEMQ_WEB_ACCESS_H
+#pragma once
 
 #include "picoql/error.h"
 
@@ -14,5 +13,3 @@ bool token_generate(struct token *token, struct picoql_error *error);
 // The checks take NULL for what a request lacks, and fail with PICOQL_ERROR_DENIED.
 bool access_check_token(const struct token *token, const char *given, struct picoql_error *error);
 bool access_check_site(const char *host, const char *origin, struct picoql_error *error);
-
-#endif

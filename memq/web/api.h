@@ -1,6 +1,5 @@
 // The calls under /api/, apart from HTTP. docs/web.md specifies them.
-#ifndef MEMQ_WEB_API_H
-#define MEMQ_WEB_API_H
+#pragma once
 
 #include "memq/web/pool.h"
 
@@ -23,5 +22,3 @@ struct api_route {
 
 // NULL when there is none.
 const struct api_route *api_find(const char *path);
-
-#endif

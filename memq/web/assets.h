@@ -1,6 +1,5 @@
 // The built pages: those compiled in, or those in the folder $MEMQ_WEB_ASSETS, read anew each time.
-#ifndef MEMQ_WEB_ASSETS_H
-#define MEMQ_WEB_ASSETS_H
+#pragma once
 
 #include "picoql/error.h"
 
@@ -9,5 +8,3 @@ const char *asset_type(const char *name);
 
 // The caller frees the text.
 char *asset_text(const char *name, struct picoql_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // What the pages are told of a target, other than by their own SQL. Each returns a new reference, or NULL.
-#ifndef MEMQ_WEB_CATALOG_H
-#define MEMQ_WEB_CATALOG_H
+#pragma once
 
 #include <time.h>
 
@@ -16,5 +15,3 @@ json_t *catalog_scripts(struct picoql_error *error);
 
 // What the status says of the baseline: the time of a mark, or else the file, or else null.
 json_t *catalog_baseline(const char *path, time_t marked_at);
-
-#endif

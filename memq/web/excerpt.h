@@ -1,7 +1,6 @@
 // The copy of a profile that goes into an HTML report: one instant, with --alloc-fn applied for good, and
 // without its smaller objects if it has very many (sql/session/slim_*.sql).
-#ifndef MEMQ_WEB_EXCERPT_H
-#define MEMQ_WEB_EXCERPT_H
+#pragma once
 
 #include "memq/client/target.h"
 
@@ -16,5 +15,3 @@ struct excerpt {
 bool excerpt_init(struct excerpt *excerpt, struct target *original, const struct target_options *options,
                   const char *notice, struct picoql_error *error);
 void excerpt_deinit(struct excerpt *excerpt);
-
-#endif

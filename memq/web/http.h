@@ -1,6 +1,5 @@
 // The HTTP server: the pages and the API, on 127.0.0.1, with a thread for each connection.
-#ifndef MEMQ_WEB_HTTP_H
-#define MEMQ_WEB_HTTP_H
+#pragma once
 
 #include "memq/web/access.h"
 #include "memq/web/api.h"
@@ -17,5 +16,3 @@ bool http_start(struct http_server *server, struct picoql_error *error);
 
 // Waits for the requests that are being answered.
 void http_stop(struct http_server *server);
-
-#endif

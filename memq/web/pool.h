@@ -1,7 +1,6 @@
 // Connections to one target, for the threads that answer requests. Each borrows its own, so that a slow query
 // delays no other. One more answers for the program's state and owns its pause, which ends with the pool.
-#ifndef MEMQ_WEB_POOL_H
-#define MEMQ_WEB_POOL_H
+#pragma once
 
 #include "memq/client/target.h"
 
@@ -34,5 +33,3 @@ bool pool_set_paused(struct pool *pool, bool paused, struct picoql_error *error)
 // Makes a snapshot of a borrowed target the baseline of later loans. Each connection attaches it by name, so
 // it is a temporary file, which lasts as long as the pool.
 bool pool_mark(struct pool *pool, struct target *target, struct picoql_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 // Runs the SQL of one request, at one instant. Nothing outlasts the request: no transaction, no temporary
 // table.
-#ifndef MEMQ_WEB_QUERIES_H
-#define MEMQ_WEB_QUERIES_H
+#pragma once
 
 #include "memq/web/pool.h"
 
@@ -11,5 +10,3 @@ json_t *queries_to_json(struct pool *pool, int socket, json_t *queries, struct p
 
 // Takes one query, and prints all of its rows.
 bool query_to_csv(struct pool *pool, int socket, json_t *query, FILE *out, struct picoql_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 // The source files of a target. A profile can come from anyone and name any path, so a file is read only if
 // it looks like source once symlinks are resolved: by its name, by being regular, small, and text.
-#ifndef MEMQ_WEB_SOURCES_H
-#define MEMQ_WEB_SOURCES_H
+#pragma once
 
 #include "memq/client/target.h"
 
@@ -16,5 +15,3 @@ bool sources_list(struct target *target, const char *path, struct picoql_result 
 // {"text": ..., "stale": ...} for a row of that list, as a new reference. Fails with PICOQL_ERROR_BAD_FILE.
 json_t *source_read(const struct target *target, const struct picoql_value *row, const char *const *map,
                     struct picoql_error *error);
-
-#endif

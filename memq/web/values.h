@@ -1,8 +1,7 @@
 // SQL values as JSON that JavaScript reads without loss. They are those of picoql/json.h, except that an
 // integer beyond 2^53 is {"int": DIGITS}, an infinity is the text "Inf" or "-Inf", and bytes of text that are
 // not UTF-8 become U+FFFD.
-#ifndef MEMQ_WEB_VALUES_H
-#define MEMQ_WEB_VALUES_H
+#pragma once
 
 #include <jansson.h>
 
@@ -16,5 +15,3 @@ json_t *error_to_json(const struct picoql_error *error);  // {"error": {"kind": 
 
 // The bytes belong to `json`, which can be read only once.
 bool value_from_json(json_t *json, struct picoql_value *value);
-
-#endif

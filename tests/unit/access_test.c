@@ -24,7 +24,7 @@ struct model_object {
     uint64_t id;  // 0 when vacant
     uint64_t address, size, zeroed;
     enum object_kind kind;
-    uint32_t origin;
+    uint32_t site_id;
     uint8_t *states;  // enum access_mode, by byte
     struct counts counts;
     struct model_object *host, *guest;  // a pool block and the object that it lies in
@@ -34,15 +34,17 @@ static struct model_object objects[MAX_OBJECTS];
 static uint64_t pair_counts[POINT_TOTAL + 1][ORIGINS];
 static uint32_t locations[SITE_TOTAL];
 
-static unsigned origin_index(uint32_t origin) { return is_site(origin) ? origin : 0; }
+static unsigned origin_index(uint32_t site_id) { return is_real_site(site_id) ? site_id : 0; }
 
 static void add_points(void) {
     static const uint16_t sizes[] = {1, 2, 4, 8, 16, 32, 10};
-    struct point points[POINT_TOTAL] = {[POINT_TOTAL - 1] = {.kind = POINT_KERNEL, .mode = MODE_WRITE}};
+    struct access_site access_sites[POINT_TOTAL] = {
+        [POINT_TOTAL - 1] = {.kind = ACCESS_KERNEL, .mode = MODE_WRITE}};
     for (int i = 0; i < POINT_TOTAL - 1; i++)
-        points[i] = (struct point){.kind = POINT_DYNAMIC, .size = sizes[i / 3], .mode = i % 3 + 1};
-    basic_blocks_intern(&(struct block){.instruction_count = 1, .point_count = POINT_TOTAL}, (uint8_t[]){1},
-                        points);
+        access_sites[i] =
+            (struct access_site){.kind = ACCESS_DYNAMIC, .size = sizes[i / 3], .mode = i % 3 + 1};
+    basic_blocks_intern(&(struct basic_block){.instruction_count = 1, .access_site_count = POINT_TOTAL},
+                        (uint8_t[]){1}, access_sites);
     for (int i = 0; i < SITE_TOTAL; i++) locations[i] = code_location(0x1000 + i, 0, false);
 }
 
@@ -54,34 +56,34 @@ static struct model_object *owner_of(uint64_t address) {
     return owner;
 }
 
-static void model_access(uint64_t address, uint64_t size, uint32_t point) {
+static void model_access(uint64_t address, uint64_t size, uint32_t access_site) {
     struct model_object *object = owner_of(address);
-    bool is_counted = !TALLY->is_counting_off;
-    pair_counts[point][object ? origin_index(object->origin) : 0] += is_counted;
+    bool is_counted = !ACCOUNTING->is_counting_off;
+    pair_counts[access_site][object ? origin_index(object->site_id) : 0] += is_counted;
     if (!object) return;
     size = min_u64(size, object->address + object->size - address);
-    if (is_counted) counts_record(&object->counts, POINTS[point].mode, 1, size);
+    if (is_counted) counts_record(&object->counts, ACCESS_SITES[access_site].mode, 1, size);
     if (!has_byte_states(object->kind)) return;
     // An access that runs on into a pool block touches that block's bytes, though it is not the block's.
     for (uint64_t end = address + size; address < end; address++) {
         struct model_object *owner =
             object->guest && address - object->guest->address < object->guest->size ? object->guest : object;
-        owner->states[address - owner->address] |= POINTS[point].mode;
+        owner->states[address - owner->address] |= ACCESS_SITES[access_site].mode;
     }
 }
 
-static void access_once(uint64_t address, uint32_t point) {
-    access_handler_for (&POINTS[point])(address, &WINDOWS[POINTS[point].window]);
-    model_access(address, POINTS[point].size, point);
+static void access_once(uint64_t address, uint32_t access_site) {
+    access_handler_for (&ACCESS_SITES[access_site])(address, &WINDOWS[ACCESS_SITES[access_site].window]);
+    model_access(address, ACCESS_SITES[access_site].size, access_site);
 }
 
 // Sweeps, repeats and jumps, a little past both ends, so that windows open, grow and miss.
 static void access_in_a_pattern(const struct model_object *object) {
-    uint32_t point = 1 + random_below(POINT_TOTAL - 1);
+    uint32_t access_site = 1 + random_below(POINT_TOTAL - 1);
     uint64_t span = object->size + 24, offset = random_below(2) ? 8 : random_below(span);
-    uint64_t pattern = random_below(4), stride = pattern == 0 ? 0 : POINTS[point].size * pattern;
+    uint64_t pattern = random_below(4), stride = pattern == 0 ? 0 : ACCESS_SITES[access_site].size * pattern;
     for (uint64_t count = random_below(random_below(8) ? 60 : 3000); count; count--) {
-        access_once(object->address + offset - 8, point);
+        access_once(object->address + offset - 8, access_site);
         offset = pattern == 3 ? random_below(span) : (offset + stride) % span;
     }
 }
@@ -135,8 +137,8 @@ static bool check_live(const struct model_object *object) {
 static void adopt(struct model_object *object, enum object_kind kind, uint64_t address, uint64_t size) {
     const struct object *live = address_map_find(kind, address);
     *object = (struct model_object){
-        live->id, address, size, .kind = kind, .origin = live->origin, .states = calloc(size + 1, 1)};
-    ck_assert_uint_lt(live->origin, ORIGINS);
+        live->id, address, size, .kind = kind, .site_id = live->site_id, .states = calloc(size + 1, 1)};
+    ck_assert_uint_lt(live->site_id, ORIGINS);
 }
 
 static uint64_t random_size(void) {
@@ -200,20 +202,20 @@ static void reallocate(struct model_object *object) {
     free(old.states);
 }
 
-static void take_pair(uint32_t point, uint32_t origin, uint64_t count) {
-    pair_counts[point][origin_index(origin)] -= count;
+static void take_pair(uint32_t access_site, uint32_t site_id, uint64_t count) {
+    pair_counts[access_site][origin_index(site_id)] -= count;
 }
 
 static void check_pairs(void) {
     const struct pairs *pairs = PAIRS;
     for (const struct pair *pair = pairs->cache; pair < pairs->cache + PAIR_CACHE_SIZE; pair++)
-        take_pair(pair->point, pair->origin, pair->count);
+        take_pair(pair->access_site, pair->site_id, pair->count);
     for (uint64_t i = 0; i < map_capacity(&pairs->counts); i++) {
         struct map_entry entry = map_entries(&pairs->counts)[i];
-        take_pair(pair_key_point(entry.key), pair_key_origin(entry.key), entry.value);
+        take_pair(pair_key_access_site(entry.key), pair_key_site(entry.key), entry.value);
     }
     for (uint32_t id = 1; id < WINDOW_COUNT; id++)
-        take_pair(WINDOWS[id].point, OBJECTS[WINDOW_LINKS[id].slot].origin, WINDOWS[id].hits);
+        take_pair(WINDOWS[id].access_site, OBJECTS[WINDOW_LINKS[id].slot].site_id, WINDOWS[id].hits);
     static const uint64_t nothing[POINT_TOTAL + 1][ORIGINS];
     ck_assert_mem_eq(pair_counts, nothing, sizeof nothing);
 }
@@ -231,7 +233,7 @@ static void step(void) {
     else if (choice < 15)
         access_as_kernel(object);
     else if (choice < 18)
-        tally_set_counting(random_below(4));
+        accounting_set_counting(random_below(4));
     else
         access_in_a_pattern(object);
 }
@@ -258,7 +260,8 @@ START_TEST(packed_counters_carry_into_the_annex) {
     uint64_t almost_full = (1ULL << (64 - PACKED_BYTE_BITS)) - 3;
     object_count(heap_block_at(objects->address), READ, almost_full, 32 * almost_full);
     counts_record(&objects->counts, MODE_READ, almost_full, 32 * almost_full);
-    for (uint32_t point = 1; point < POINT_TOTAL; point++) access_once(objects->address, point);
+    for (uint32_t access_site = 1; access_site < POINT_TOTAL; access_site++)
+        access_once(objects->address, access_site);
     release(objects);
 }
 

@@ -45,13 +45,13 @@ static void step(void) {
     uint32_t callee = 2 + random_below(FUNCTION_TOTAL - 2);  // The last one is a leaf.
     bool can_return = sp != stack[0].sp, has_room = depth < MAX_DEPTH;
     if (callee == FUNCTION_TOTAL - 1 && has_room) {
-        uint64_t note = enter_model(callee, false);
+        uint64_t pending = enter_model(callee, false);
         run_for(3);
-        calls_enter_and_return(&FUNCTIONS[callee], stack[--depth].sp, note, NOW->clock, 3);
+        calls_enter_and_return(&FUNCTIONS[callee], stack[--depth].sp, pending, NOW->clock, 3);
     } else if (choice < 58 && has_room) {
         bool is_jump = choice < 12 && callee != stack[depth - 1].callee && can_return;
-        uint64_t note = enter_model(callee, is_jump);
-        calls_enter(&FUNCTIONS[callee], stack[depth - 1].sp, note, NOW->clock);
+        uint64_t pending = enter_model(callee, is_jump);
+        calls_enter(&FUNCTIONS[callee], stack[depth - 1].sp, pending, NOW->clock);
     } else if (choice < 99 && can_return) {
         unwind_model(sp + sizeof(void *));
         calls_return(sp + sizeof(void *), NOW->clock);
@@ -72,11 +72,11 @@ START_TEST(totals_count_recursion_once) {
     for (int i = 0; i < STEPS; i++) step();
 
     for (int id = 1; id < FUNCTION_TOTAL; id++)
-        ck_assert_uint_eq(activity_total(&FUNCTIONS[id].activity, NOW->clock), function_totals[id]);
+        ck_assert_uint_eq(inclusive_total(&FUNCTIONS[id].inclusive, NOW->clock), function_totals[id]);
     ck_assert_uint_gt(EDGE_COUNT, FUNCTION_TOTAL);
     for (const struct edge *edge = EDGES + 1; edge < EDGES + EDGE_COUNT; edge++) {
         ck_assert_uint_eq(edge->calls, calls[edge->caller][edge->callee - FUNCTIONS]);
-        ck_assert_uint_eq(activity_total(&edge->activity, NOW->clock),
+        ck_assert_uint_eq(inclusive_total(&edge->inclusive, NOW->clock),
                           totals[edge->caller][edge->callee - FUNCTIONS]);
     }
 }

@@ -103,9 +103,9 @@ START_TEST(summaries_keep_the_peak_and_the_largest) {
                           history.sites[site].at_peak);
 
     uint32_t count;
-    struct moment present;
+    struct timeline_row present;
     timeline_present(&present);
-    const struct moment *rows = timeline_rows(&count);
+    const struct timeline_row *rows = timeline_rows(&count);
     ck_assert_uint_gt(count, TIMELINE_ROWS / 4);
     while (count--) present.max_live_bytes = max_u64(present.max_live_bytes, rows[count].max_live_bytes);
     ck_assert_uint_eq(present.max_live_bytes, history.peak);

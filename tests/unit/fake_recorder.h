@@ -1,6 +1,5 @@
 // Stands in for the tool: an arena in private memory, and a heap of addresses with no memory behind them.
-#ifndef MEMQ_TESTS_FAKE_RECORDER_H
-#define MEMQ_TESTS_FAKE_RECORDER_H
+#pragma once
 
 #include "memq/recording/arena/basics.h"
 
@@ -11,5 +10,3 @@ void recorder_begin(uint32_t keep_freed, uint64_t seed);
 uint64_t random_below(uint64_t bound);
 
 #define MAIN_STACK_END 0x1fff000000
-
-#endif

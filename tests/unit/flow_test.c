@@ -36,20 +36,21 @@ static struct model {
 } model;
 
 static uint64_t base;
-static uint32_t point;
+static uint32_t access_site;
 static struct flow_accessor accessors[FUNCTION_IDS];
 
-static uint32_t add_point(void) {
-    struct block block = {.address = 1, .instruction_count = 1, .point_count = 1};
-    return BLOCKS[basic_blocks_intern(&block, (const uint8_t[]){1}, &(struct point){.kind = POINT_DYNAMIC})]
-        .first_point;
+static uint32_t add_access_site(void) {
+    struct basic_block bb = {.address = 1, .instruction_count = 1, .access_site_count = 1};
+    return BASIC_BLOCKS[basic_blocks_intern(&bb, (const uint8_t[]){1},
+                                            &(struct access_site){.kind = ACCESS_DYNAMIC})]
+        .first_access_site;
 }
 
 // The memory lies across two chunks, and for odd seeds across the end of the directory.
 static void begin(int seed) {
-    handler_begin(0, seed);
+    recorder_begin(0, seed);
     flow_init();
-    point = add_point();
+    access_site = add_access_site();
     base = (seed % 2 ? DIRECTORY_LIMIT : 1 << 20) - 1024;
     mappings_map(event_at(code_location(1, 0, false)), base, HALF, 0);
     mappings_add_segment(event_now(), base + HALF, HALF);
@@ -78,10 +79,10 @@ static void model_read(unsigned at, int function, int via) {
 
 static void touch(unsigned start, unsigned size, enum direction direction) {
     int function = 1 + random_below(FUNCTION_IDS - 1), thread = NOW->thread;
-    bool is_stack = !random_below(8), counts = !TALLY->is_counting_off;
+    bool is_stack = !random_below(8), counts = !ACCOUNTING->is_counting_off;
     flow_resume();
     flow_handler_for(size, direction, is_stack)(base + start, &accessors[function],
-                                                site_and_size(point, size));
+                                                site_and_size(access_site, size));
     for (unsigned at = start; at < start + size; at++) {
         if (direction == WRITE) model.bytes[at] = (struct byte){.function = function, .thread = thread};
         if (!counts) continue;
@@ -120,7 +121,7 @@ static void run_thread(uint32_t id) {
 }
 
 static int via_of(uint32_t storage) {
-    if (!is_global_storage(storage)) return is_site(storage) ? VIA_MAPPING : VIA_STACK;
+    if (!is_global_storage(storage)) return is_real_site(storage) ? VIA_MAPPING : VIA_STACK;
     const struct flow_global *global = &FLOW_GLOBALS[storage - FIRST_GLOBAL_STORAGE];
     return global->module ? via_in_segment(global->start - base - HALF) : VIA_GAP;
 }
@@ -147,7 +148,7 @@ START_TEST(flows_match_the_model) {
         touch_anything();
         if (!random_below(100)) resize_anything();
         if (i > STEPS / 4 && !random_below(200)) run_thread(1 + random_below(THREAD_IDS - 1));
-        if (!random_below(100)) TALLY->is_counting_off = !random_below(8);
+        if (!random_below(100)) ACCOUNTING->is_counting_off = !random_below(8);
     }
     check_flows();
 }
@@ -204,7 +205,8 @@ START_TEST(counters_match_the_model) {
         unsigned start = random_below(4) * CACHE_LINE + random_below(CACHE_LINE - size + 1);
         enum direction direction = random_below(DIRECTIONS);
         flow_resume();
-        flow_handler_for(size, direction, false)(base + start, &accessors[1], site_and_size(point, size));
+        flow_handler_for(size, direction, false)(base + start, &accessors[1],
+                                                 site_and_size(access_site, size));
         expected[start][NOW->thread][direction]++;
         if (!random_below(500)) run_thread(1 + random_below(THREAD_IDS - 1));
     }

@@ -78,21 +78,21 @@ static void expect_hidden_reads(uint64_t byte) {
 
 static void access_at_random(void) {
     struct data_ref *ref = &REFS[model.now.ref = 1 + random_below(REFS_USED)];
-    const struct point *point = &POINTS[REF_INFO[model.now.ref].point];
-    uint64_t start = random_below(BYTES - point->size);
-    if (random_below(4)) start -= start % point->size;
+    const struct access_site *access_site = &ACCESS_SITES[REF_INFO[model.now.ref].access_site];
+    uint64_t start = random_below(BYTES - access_site->size);
+    if (random_below(4)) start -= start % access_site->size;
     model.now.node = LOOPS_STATE->top->node;
     model.accesses++;
     refs_handler_for(ref)(model.base + start, ref);
-    for (uint64_t byte = start; byte < start + point->size; byte++) {
+    for (uint64_t byte = start; byte < start + access_site->size; byte++) {
         for (uint32_t depth = 0; depth < model.now.depth; depth++) model.touched[depth][byte] = true;
-        if (point->mode & MODE_READ) {
+        if (access_site->mode & MODE_READ) {
             expect_dependence(&model.written[byte], RAW);
             model.flows[model.written[byte].node][model.now.node]++;
             model.read[byte] = model.now;
             note_read(byte);
         }
-        if (point->mode & MODE_WRITE) {
+        if (access_site->mode & MODE_WRITE) {
             expect_dependence(&model.written[byte], WAW);
             expect_dependence(&model.read[byte], WAR);
             expect_hidden_reads(byte);
@@ -170,7 +170,7 @@ static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
 
 static void begin(uint64_t seed, uint32_t max_nodes) {
     static const uint16_t sizes[] = {1, 2, 4, 8, 10, 32};
-    handler_begin(0, seed);
+    recorder_begin(0, seed);
     scopes_init(max_nodes);
     refs_init();
     model.base = seed % 4 ? BASE : FAR_BASE;
@@ -183,8 +183,10 @@ static void begin(uint64_t seed, uint32_t max_nodes) {
         }
     }
     for (unsigned i = 0; i < REFS_USED; i++) {
-        struct point point = {.size = sizes[i / 2], .kind = POINT_DYNAMIC, .mode = 1 + random_below(3)};
-        refs_add((struct ref_info){.point = arena_append(REGION_POINTS, &point, sizeof point)});
+        struct access_site access_site = {
+            .size = sizes[i / 2], .kind = ACCESS_DYNAMIC, .mode = 1 + random_below(3)};
+        refs_add((struct ref_info){.access_site =
+                                       arena_append(REGION_ACCESS_SITES, &access_site, sizeof access_site)});
     }
 }
 

@@ -1,5 +1,4 @@
-#ifndef TESTS_UNIT_RUN_TESTS_H
-#define TESTS_UNIT_RUN_TESTS_H
+#pragma once
 
 #include <check.h>
 #include <stdlib.h>
@@ -14,5 +13,3 @@ static inline int run_tests(const char *name, TCase *tests) {
     srunner_free(runner);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
-
-#endif

@@ -6,7 +6,7 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/cache/machine.c \
 	memq/analyses/cache/machine.h \
 	memq/analyses/cache/predictor.h \
-	memq/analyses/cache/recorder.c \
+	memq/analyses/cache/hooks.c \
 	memq/analyses/cache/simulator.c \
 	memq/analyses/cache/simulator.h \
 	memq/analyses/cache/state.h

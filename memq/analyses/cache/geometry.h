@@ -1,6 +1,5 @@
 // The shapes that a simulated cache can have.
-#ifndef MEMQ_ANALYSES_CACHE_GEOMETRY_H
-#define MEMQ_ANALYSES_CACHE_GEOMETRY_H
+#pragma once
 
 #include "memq/recording/arena/basics.h"
 
@@ -25,5 +24,3 @@ const char *geometry_parse(const char *text, struct cache_geometry *geometry);
 
 // The nearest to a real cache, whose number of sets may be no power of two. False if there is none.
 bool geometry_approximate(uint64_t sets, uint64_t ways, uint64_t line_size, struct cache_geometry *geometry);
-
-#endif

@@ -1,6 +1,5 @@
 // A set-associative cache that allocates on every miss and evicts the least recently used line.
-#ifndef MEMQ_ANALYSES_CACHE_LRU_H
-#define MEMQ_ANALYSES_CACHE_LRU_H
+#pragma once
 
 #include "memq/analyses/cache/geometry.h"
 
@@ -53,5 +52,3 @@ hot_inline bool lru_misses(const struct lru *cache, uint64_t address, uint64_t s
     while (unlikely(line != last)) misses |= lru_misses_line(cache, line += cache->line_size);
     return misses;
 }
-
-#endif

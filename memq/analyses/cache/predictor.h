@@ -2,8 +2,7 @@
 //
 // A conditional branch has a two-bit saturating counter, chosen by its address and the latest outcomes of
 // all of them. An indirect jump or call is expected to go where it last went. Returns are never wrong.
-#ifndef MEMQ_ANALYSES_CACHE_PREDICTOR_H
-#define MEMQ_ANALYSES_CACHE_PREDICTOR_H
+#pragma once
 
 #include "memq/recording/arena/basics.h"
 
@@ -30,5 +29,3 @@ hot_inline bool predictor_misses_target(struct predictor *predictor, uint64_t ad
     *last = target;
     return expected != target;
 }
-
-#endif

@@ -21,32 +21,32 @@ void simulator_init(const struct cache_geometry geometries[CACHE_LEVELS]) {
 void simulator_fetch(uint64_t line, struct cache_probe *probe) {
     if (likely(!lru_misses_line(&simulator_caches[CACHE_I1], line))) return;
     bool misses_ll = lru_misses(&simulator_caches[CACHE_LL], line, simulator_caches[CACHE_I1].line_size);
-    if (TALLY->is_counting_off) return;
+    if (ACCOUNTING->is_counting_off) return;
     probe->i1_misses++;
     probe->ll_misses += misses_ll;
 }
 
 // As `accesses` has it.
-static uint32_t origin_of(uint64_t address, const struct point *point) {
-    if (point->kind == POINT_STACK) return ORIGIN_OF_KIND(OBJECT_STACK);
-    if (point->kind == POINT_GLOBAL) return ORIGIN_OF_KIND(OBJECT_GLOBAL);
-    return address_map_resolve(address)->origin;
+static uint32_t site_id_of(uint64_t address, const struct access_site *access_site) {
+    if (access_site->kind == ACCESS_STACK) return PSEUDO_SITE(OBJECT_STACK);
+    if (access_site->kind == ACCESS_GLOBAL) return PSEUDO_SITE(OBJECT_GLOBAL);
+    return address_map_resolve(address)->site_id;
 }
 
-static __attribute__((noinline)) void miss_d1(uint64_t address, uint32_t point, uint32_t size) {
+static __attribute__((noinline)) void miss_d1(uint64_t address, uint32_t access_site, uint32_t size) {
     bool misses_ll = lru_misses(&simulator_caches[CACHE_LL], address, size);
-    if (TALLY->is_counting_off) return;
-    uint64_t key = pair_key(point, origin_of(address, &POINTS[point]));
+    if (ACCOUNTING->is_counting_off) return;
+    uint64_t key = pair_key(access_site, site_id_of(address, &ACCESS_SITES[access_site]));
     ++*map_at(&CACHE->d1_misses, key);
     if (misses_ll) ++*map_at(&CACHE->ll_misses, key);
 }
 
-void simulator_access(uint64_t address, uint32_t point, uint32_t size) {
-    if (unlikely(lru_misses(&simulator_caches[CACHE_D1], address, size))) miss_d1(address, point, size);
+void simulator_access(uint64_t address, uint32_t access_site, uint32_t size) {
+    if (unlikely(lru_misses(&simulator_caches[CACHE_D1], address, size))) miss_d1(address, access_site, size);
 }
 
 hot_inline void count_branch(struct cache_probe *probe, bool is_mispredicted) {
-    if (unlikely(TALLY->is_counting_off)) return;
+    if (unlikely(ACCOUNTING->is_counting_off)) return;
     probe->branches++;
     probe->mispredicts += is_mispredicted;
 }

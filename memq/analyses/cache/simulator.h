@@ -1,8 +1,7 @@
 // Runs the program's fetches, accesses and branches through the models, and charges each miss.
 //
 // All threads share one set of caches. While MEMQ_COUNTING is off, the models learn and nothing is charged.
-#ifndef MEMQ_ANALYSES_CACHE_SIMULATOR_H
-#define MEMQ_ANALYSES_CACHE_SIMULATOR_H
+#pragma once
 
 #include "memq/analyses/cache/lru.h"
 #include "memq/analyses/cache/state.h"
@@ -13,8 +12,6 @@ void simulator_init(const struct cache_geometry geometries[CACHE_LEVELS]);
 
 // The translations call these.
 void simulator_fetch(uint64_t line, struct cache_probe *probe);
-void simulator_access(uint64_t address, uint32_t point, uint32_t size);
+void simulator_access(uint64_t address, uint32_t access_site, uint32_t size);
 void simulator_branch(bool is_taken, struct cache_probe *probe);
 void simulator_indirect_branch(uint64_t target, struct cache_probe *probe);
-
-#endif

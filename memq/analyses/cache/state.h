@@ -1,7 +1,6 @@
 // What --collect=cache keeps in the arena: the caches' shapes and the misses. What the caches hold is of
 // no use to the server, and stays in the tool's own memory.
-#ifndef MEMQ_ANALYSES_CACHE_STATE_H
-#define MEMQ_ANALYSES_CACHE_STATE_H
+#pragma once
 
 #include "memq/analyses/cache/geometry.h"
 #include "memq/recording/arena/map.h"
@@ -17,7 +16,7 @@ enum { REGION_CACHE_PROBES = FIRST_REGION_OF(cache) };
 struct cache_probe {
     uint64_t branches, mispredicts;
     uint64_t address;
-    uint32_t block;
+    uint32_t bb;
     uint32_t instruction;  // its index in the block
     uint64_t i1_misses, ll_misses;
 };
@@ -27,5 +26,3 @@ struct cache_state {
     struct map probes;                // by their instruction's index in LENGTHS, plus one
     struct map d1_misses, ll_misses;  // of data, by pair_key
 };
-
-#endif

@@ -53,7 +53,7 @@ struct line_misses {
 
 struct access_misses {
     uint32_t function_id, place_id;
-    uint32_t origin;
+    uint32_t site_id;
     struct data_misses data;
 };
 
@@ -63,9 +63,9 @@ struct misses {
     struct key_index line_index, access_index, inlined_index;
 };
 
-static struct line_misses *line_at(struct misses *misses, uint32_t block, unsigned instruction) {
-    uint32_t function = costs_function_of(&BLOCKS[block]),
-             place = costs_place_of(&BLOCKS[block], instruction);
+static struct line_misses *line_at(struct misses *misses, uint32_t bb, unsigned instruction) {
+    uint32_t function = costs_function_of(&BASIC_BLOCKS[bb]),
+             place = costs_place_of(&BASIC_BLOCKS[bb], instruction);
     struct line_misses *line =
         ARRAY_AT_KEY(&misses->lines, &misses->line_index, (uint64_t)function << 32 | place);
     if (!line) return NULL;
@@ -76,7 +76,7 @@ static struct line_misses *line_at(struct misses *misses, uint32_t block, unsign
 
 static bool add_probe(struct misses *misses, const struct cache_probe *probe) {
     if (!probe->i1_misses && !probe->branches) return true;
-    struct line_misses *line = line_at(misses, probe->block, probe->instruction);
+    struct line_misses *line = line_at(misses, probe->bb, probe->instruction);
     if (!line) return false;
     line->i1_misses += probe->i1_misses;
     line->ll_misses += probe->ll_misses;
@@ -86,39 +86,41 @@ static bool add_probe(struct misses *misses, const struct cache_probe *probe) {
 }
 
 // The write of a read-modify-write always hits.
-static void add_data(struct data_misses *sum, const struct point *point, uint64_t d1, uint64_t ll) {
-    sum->d1[point->mode & MODE_READ ? READ : WRITE] += d1;
+static void add_data(struct data_misses *sum, const struct access_site *access_site, uint64_t d1,
+                     uint64_t ll) {
+    sum->d1[access_site->mode & MODE_READ ? READ : WRITE] += d1;
     sum->ll += ll;
 }
 
-static bool add_inlined(struct misses *misses, const struct point *point, uint64_t d1, uint64_t ll) {
-    const struct block *block = &BLOCKS[point->block];
-    uint32_t function = costs_function_of(block), caller = costs_caller_of(block, point->instruction);
+static bool add_inlined(struct misses *misses, const struct access_site *access_site, uint64_t d1,
+                        uint64_t ll) {
+    const struct basic_block *bb = &BASIC_BLOCKS[access_site->bb];
+    uint32_t function = costs_function_of(bb), caller = costs_caller_of(bb, access_site->instruction);
     if (!caller) return true;
     struct access_misses *row =
         ARRAY_AT_KEY(&misses->inlined, &misses->inlined_index, (uint64_t)function << 32 | caller);
     if (!row) return false;
     row->function_id = function;
     row->place_id = caller;
-    add_data(&row->data, point, d1, ll);
+    add_data(&row->data, access_site, d1, ll);
     return true;
 }
 
 static bool add_pair(struct misses *misses, const struct map_entry *pair) {
     if (!pair->key || !pair->value) return true;
-    const struct point *point = &POINTS[pair_key_point(pair->key)];
-    uint32_t origin = pair_key_origin(pair->key);
-    struct line_misses *line = line_at(misses, point->block, point->instruction);
+    const struct access_site *access_site = &ACCESS_SITES[pair_key_access_site(pair->key)];
+    uint32_t site_id = pair_key_site(pair->key);
+    struct line_misses *line = line_at(misses, access_site->bb, access_site->instruction);
     if (!line) return false;
-    uint64_t key = (uint64_t)(line - misses->lines.items) << 32 | origin;
+    uint64_t key = (uint64_t)(line - misses->lines.items) << 32 | site_id;
     struct access_misses *access = ARRAY_AT_KEY(&misses->accesses, &misses->access_index, key);
     if (!access) return false;
-    *access = (struct access_misses){line->function_id, line->place_id, origin, access->data};
+    *access = (struct access_misses){line->function_id, line->place_id, site_id, access->data};
     uint64_t ll = map_get(&CACHE->ll_misses, pair->key);
-    add_data(&access->data, point, pair->value, ll);
-    add_data(&line->data, point, pair->value, ll);
+    add_data(&access->data, access_site, pair->value, ll);
+    add_data(&line->data, access_site, pair->value, ll);
     line->ll_misses += ll;
-    return add_inlined(misses, point, pair->value, ll);
+    return add_inlined(misses, access_site, pair->value, ll);
 }
 
 static bool build_misses(void *data, struct picoql_scan *scan) {
@@ -164,8 +166,8 @@ static const struct picoql_table line_misses_table = {
         PICOQL_INT(struct line_misses, mispredicts, "Branches that the predictor got wrong.")),
 };
 
-COLUMN(access_kind, struct access_misses, picoql_text(object_kind_name(origin_kind(row->origin))))
-COLUMN(access_site, struct access_misses, integer_if(is_site(row->origin), row->origin))
+COLUMN(access_kind, struct access_misses, picoql_text(object_kind_name(kind_of_site(row->site_id))))
+COLUMN(access_site, struct access_misses, integer_if(is_real_site(row->site_id), row->site_id))
 
 static const struct picoql_table access_misses_table = {
     .name = "_access_misses",

@@ -56,7 +56,7 @@ static void trim(void) {
 static void bury(struct block_memory memory, const struct object *dead, uint32_t location) {
     struct object *grave = memory.slot ? memory.slot : objects_take_slot();
     *grave = (struct object){
-        .origin = dead->origin,
+        .site_id = dead->site_id,
         .size = dead->size,
         .flags = dead->flags & OBJECT_IN_SLAB,
         .id = dead->id,
@@ -94,7 +94,7 @@ void blocks_free(struct object *block, uint32_t location) {
 
 static struct error_block describe(const struct object *slot) {
     if (!slot || !slot->id) return (struct error_block){0};
-    struct error_block block = {.id = slot->id, .size = slot->size, .site = slot->origin};
+    struct error_block block = {.id = slot->id, .size = slot->size, .site = slot->site_id};
     block.address = slot->end ? object_address(slot) : slot->slab_address;
     block.free_stack = slot->end ? 0 : slot->vacant_tag;
     return block;

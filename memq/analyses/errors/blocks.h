@@ -2,8 +2,7 @@
 //
 // A freed block leaves a grave: a vacant slot that still has its id, site and size. A small block's is its
 // own slot, and so lasts beyond the quarantine, until the memory is given out again.
-#ifndef MEMQ_ANALYSES_ERRORS_BLOCKS_H
-#define MEMQ_ANALYSES_ERRORS_BLOCKS_H
+#pragma once
 
 #include "memq/analyses/errors/state.h"
 #include "memq/recording/heap/objects.h"
@@ -21,5 +20,3 @@ struct error_block blocks_freed_at(uint64_t address);
 
 // The live or freed block that holds `address`, or else the nearest within a page.
 struct error_block blocks_nearest(uint64_t address);
-
-#endif

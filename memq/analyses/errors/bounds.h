@@ -1,6 +1,5 @@
 // Which of the heap's bytes the program may use, and which of those it has written.
-#ifndef MEMQ_ANALYSES_ERRORS_BOUNDS_H
-#define MEMQ_ANALYSES_ERRORS_BOUNDS_H
+#pragma once
 
 #include "memq/analyses/errors/report.h"
 
@@ -15,5 +14,3 @@ struct span bounds_unwritten(uint64_t start, uint64_t end);
 
 // Reports `fault`, which reaches bytes that may not be used, after giving it its kind.
 void bounds_report(struct fault fault, enum direction direction);
-
-#endif

@@ -10,7 +10,7 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/errors/frees.h \
 	memq/analyses/errors/log.c \
 	memq/analyses/errors/log.h \
-	memq/analyses/errors/recorder.c \
+	memq/analyses/errors/hooks.c \
 	memq/analyses/errors/report.c \
 	memq/analyses/errors/report.h \
 	memq/analyses/errors/state.h \

@@ -19,30 +19,31 @@ void checks_init(bool shows_unwritten) {
 }
 
 // A string function has many stores for one job, so they all go by its entry.
-static struct fault fault_at(const struct point *point, uint64_t address) {
-    const struct block *block = &BLOCKS[point->block];
-    uint64_t instruction = block->address, entry = FUNCTIONS[block->function].address;
-    for (unsigned i = 0; i < point->instruction; i++) instruction += LENGTHS[block->first_length + i];
-    struct fault fault = {.address = address, .size = point->size};
+static struct fault fault_at(const struct access_site *access_site, uint64_t address) {
+    const struct basic_block *bb = &BASIC_BLOCKS[access_site->bb];
+    uint64_t instruction = bb->address, entry = FUNCTIONS[bb->function].address;
+    for (unsigned i = 0; i < access_site->instruction; i++) instruction += LENGTHS[bb->first_length + i];
+    struct fault fault = {.address = address, .size = access_site->size};
     fault.names = strings_names(entry);
-    fault.location = code_location(fault.names ? entry : instruction, block->function, false);
+    fault.location = code_location(fault.names ? entry : instruction, bb->function, false);
     return fault;
 }
 
 // Compilers and hand-written scanners load whole aligned words, since those cannot fault.
-static bool is_partial_load(const struct point *point, uint64_t address, uint64_t room) {
-    return point->mode == MODE_READ && room && point->size >= sizeof(uint32_t) && address % point->size == 0;
+static bool is_partial_load(const struct access_site *access_site, uint64_t address, uint64_t room) {
+    return access_site->mode == MODE_READ && room && access_site->size >= sizeof(uint32_t) &&
+           address % access_site->size == 0;
 }
 
 static __attribute__((noinline)) void check_fully(uint64_t address, uint32_t id) {
-    const struct point *point = &POINTS[id];
-    uint64_t room = bounds_room(address), end = address + min_u64(point->size, room);
-    if (room < point->size && !is_partial_load(point, address, room)) {
-        bounds_report(fault_at(point, address), point->mode & MODE_WRITE ? WRITE : READ);
-    } else if (point->mode & MODE_READ && checks_unwritten) {
+    const struct access_site *access_site = &ACCESS_SITES[id];
+    uint64_t room = bounds_room(address), end = address + min_u64(access_site->size, room);
+    if (room < access_site->size && !is_partial_load(access_site, address, room)) {
+        bounds_report(fault_at(access_site, address), access_site->mode & MODE_WRITE ? WRITE : READ);
+    } else if (access_site->mode & MODE_READ && checks_unwritten) {
         struct span unwritten = bounds_unwritten(address, end);
         if (unwritten.start != address || unwritten.end != end) return;
-        struct fault fault = fault_at(point, address);
+        struct fault fault = fault_at(access_site, address);
         fault.kind = ERROR_UNWRITTEN_READ;
         report_fault(&fault);
     }
@@ -62,8 +63,8 @@ enum { LARGEST_USUAL = 32 };
 static access_handler *handlers_after[MODE_MODIFY + 1][LARGEST_USUAL + 1];
 
 static __attribute__((noinline)) void check_and_record(uint64_t address, struct window *window) {
-    check_fully(address, window->point);
-    access_handler_for (&POINTS[window->point])(address, window);
+    check_fully(address, window->access_site);
+    access_handler_for (&ACCESS_SITES[window->access_site])(address, window);
 }
 
 #define CHECKER(name, size, mode)                                                                            \
@@ -94,17 +95,17 @@ static access_handler *const checkers[MODE_MODIFY + 1][LARGEST_USUAL + 1] = {
     [MODE_MODIFY] = BY_SIZE(check_modify),
 };
 
-access_handler *checks_instrument(struct translation *translation, uint32_t id,
-                                  const struct finding *finding) {
-    const struct point *point = &POINTS[id];
-    if (point->mode == MODE_READ && strings_may_read_ahead(translation->place.function)) return NULL;
-    if (point->kind == POINT_GUARDED) {
-        IR_CALL(translation->out, finding->guard, check_fully, finding->address, ir_constant(id));
+access_handler *checks_instrument(struct translation *translation, uint32_t id, const struct effect *effect) {
+    const struct access_site *access_site = &ACCESS_SITES[id];
+    if (access_site->mode == MODE_READ && strings_may_read_ahead(translation->range.function)) return NULL;
+    if (access_site->kind == ACCESS_GUARDED) {
+        IR_CALL(translation->out, effect->guard, check_fully, effect->address, ir_constant(id));
         return NULL;
     }
-    if (point->size > LARGEST_USUAL || !checkers[point->mode][point->size]) return check_and_record;
-    handlers_after[point->mode][point->size] = access_handler_for(point);
-    return checkers[point->mode][point->size];
+    if (access_site->size > LARGEST_USUAL || !checkers[access_site->mode][access_site->size])
+        return check_and_record;
+    handlers_after[access_site->mode][access_site->size] = access_handler_for(access_site);
+    return checkers[access_site->mode][access_site->size];
 }
 
 void checks_kernel_buffer(const HChar *parameter, uint64_t address, uint64_t size, enum direction direction,

@@ -29,7 +29,7 @@ static unsigned family_of(const struct function *function) {
 // Where the compiler inlined one of the program's own operators, that looks like malloc or free. A block's
 // site tells which function made it, so no block need remember that.
 static bool is_mismatch(const struct object *block, uint32_t location) {
-    const struct function *maker = called_allocator(&STACKS[SITES[block->origin].stack]);
+    const struct function *maker = called_allocator(&STACKS[SITES[block->site_id].stack]);
     const struct function *freer = &FUNCTIONS[LOCATIONS[location].function];
     bool may_be_inlined = interception_has_own_functions();
     if (may_be_inlined) freer = called_allocator(&STACKS[calls_backtrace(location)]);

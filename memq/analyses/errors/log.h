@@ -1,7 +1,6 @@
 // Errors as Valgrind's error manager sees them. It reads the suppression files, prints the first rows, and
 // acts on --error-exitcode, --exit-on-first-error and --gen-suppressions.
-#ifndef MEMQ_ANALYSES_ERRORS_LOG_H
-#define MEMQ_ANALYSES_ERRORS_LOG_H
+#pragma once
 
 #include "memq/analyses/errors/report.h"
 
@@ -10,5 +9,3 @@ void log_init(void);
 
 bool log_is_suppressed(const struct fault *fault, uint32_t stack);
 void log_error(const struct fault *fault, const struct error_row *row);
-
-#endif

@@ -1,6 +1,5 @@
 // What becomes of an error once it is found: a row or a higher count, a message, and perhaps a pause.
-#ifndef MEMQ_ANALYSES_ERRORS_REPORT_H
-#define MEMQ_ANALYSES_ERRORS_REPORT_H
+#pragma once
 
 #include "memq/analyses/errors/state.h"
 
@@ -16,5 +15,3 @@ struct fault {
 };
 
 void report_fault(const struct fault *fault);
-
-#endif

@@ -1,6 +1,5 @@
 // What --collect=errors keeps in the arena for the server: a row per kind of error and call stack.
-#ifndef MEMQ_ANALYSES_ERRORS_STATE_H
-#define MEMQ_ANALYSES_ERRORS_STATE_H
+#pragma once
 
 #include "memq/recording/run/run.h"
 
@@ -55,5 +54,3 @@ struct errors_state {
 };
 
 #define ERRORS ANALYSIS_STATE(errors)
-
-#endif

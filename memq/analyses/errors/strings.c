@@ -139,8 +139,8 @@ static uint64_t address_for_name(uint64_t entry) {
 
 // Where libc has no choice to make, the public function does the work, and its result is no function.
 static void note_choice(const struct routine *routine, uint64_t name, uint64_t entry) {
-    struct code_place place = modules_target_at(entry, 0);
-    if (!place.is_entry || !is_in_libc(place.function)) return;
+    struct code_range range = modules_target_at(entry, 0);
+    if (!range.is_entry || !is_in_libc(range.function)) return;
     uint64_t *known = map_at(&implementations, entry);
     if (!*known) *known = (uint64_t)arena_allocate(sizeof(struct implementation));
     struct implementation *implementation = (struct implementation *)*known;
@@ -150,9 +150,9 @@ static void note_choice(const struct routine *routine, uint64_t name, uint64_t e
     *names = name;
 }
 
-void strings_instrument_return(struct translation *translation, uint32_t block, const IRStmt *exit) {
-    (void)block;
-    uint32_t function = translation->place.function;
+void strings_instrument_return(struct translation *translation, uint32_t bb, const IRStmt *exit) {
+    (void)bb;
+    uint32_t function = translation->range.function;
     if (exit || translation->in->jumpkind != Ijk_Ret || !is_in_libc(function)) return;
     const struct routine *routine = routine_named(name_of(function));
     if (routine)
@@ -209,14 +209,14 @@ static uint64_t first_address(const IRSB *superblock) {
 }
 
 // Only at the start of a superblock are the registers sure to be in place.
-void strings_instrument_entry(struct translation *translation, uint32_t block, unsigned index) {
-    (void)block, (void)index;
+void strings_instrument_entry(struct translation *translation, uint32_t bb, unsigned index) {
+    (void)bb, (void)index;
     if (!translation->has_entry || translation->address != first_address(translation->in)) return;
     const struct implementation *implementation = implementation_at(translation->address);
     if (!implementation || !implementation->routine->scanned) return;
     IRSB *out = translation->out;
     IR_CALL(out, NULL, check_call, ir_pointer(implementation->routine),
-            ir_constant(code_location(translation->address, translation->place.function, false)),
+            ir_constant(code_location(translation->address, translation->range.function, false)),
             ir_register(out, guest_argument_offset(0)), ir_register(out, guest_argument_offset(1)),
             ir_register(out, guest_argument_offset(2)));
 }

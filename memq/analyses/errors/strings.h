@@ -5,8 +5,7 @@
 //
 // libc picks an implementation of each for the processor. The function with the public name only returns
 // its address, which is how they are found here, even in a libc without symbols.
-#ifndef MEMQ_ANALYSES_ERRORS_STRINGS_H
-#define MEMQ_ANALYSES_ERRORS_STRINGS_H
+#pragma once
 
 #include "memq/tool/instrument/translation.h"
 
@@ -16,7 +15,5 @@ bool strings_may_read_ahead(uint32_t function);
 const uint64_t *strings_names(uint64_t entry);
 
 // The hooks `instrument_instruction` and `instrument_exit`.
-void strings_instrument_entry(struct translation *translation, uint32_t block, unsigned index);
-void strings_instrument_return(struct translation *translation, uint32_t block, const IRStmt *exit);
-
-#endif
+void strings_instrument_entry(struct translation *translation, uint32_t bb, unsigned index);
+void strings_instrument_return(struct translation *translation, uint32_t bb, const IRStmt *exit);

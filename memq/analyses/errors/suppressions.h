@@ -1,6 +1,5 @@
 // Memcheck's kinds of suppression, and the errors that each matches. Each error here is a struct fault.
-#ifndef MEMQ_ANALYSES_ERRORS_SUPPRESSIONS_H
-#define MEMQ_ANALYSES_ERRORS_SUPPRESSIONS_H
+#pragma once
 
 #include "memq/tool/valgrind/error_manager.h"
 
@@ -8,5 +7,3 @@ bool suppressions_match(const void *error, const struct suppression *suppression
 
 // For --gen-suppressions.
 struct suppression suppressions_for(const void *error);
-
-#endif

@@ -41,12 +41,12 @@ struct flow_global {
     uint32_t module;  // 0 for a gap
 };
 
-// The storage of a flow is the memory that its data passed through. It is either an object's origin (a site
+// The storage of a flow is the memory that its data passed through. It is either an object's site (a site
 // or a kind of memory), or this number plus an index into FLOW_GLOBALS.
 #define FIRST_GLOBAL_STORAGE (1U << 31)
 
 static inline bool is_global_storage(uint32_t storage) {
-    return storage >= FIRST_GLOBAL_STORAGE && is_site(storage);
+    return storage >= FIRST_GLOBAL_STORAGE && is_real_site(storage);
 }
 
 struct flow {
@@ -120,7 +120,7 @@ struct watch {
 union line_counter_key {
     struct {
         uint32_t is_reused : 1, direction : 1, thread : 30;
-        uint32_t point;
+        uint32_t access_site;
     };
     uint64_t all;
 };
@@ -130,7 +130,7 @@ struct line_counter {
     union line_counter_key key;
     uint64_t start, *counts;  // there is one for every `stride` bytes from `start`
     uint64_t object_end;
-    uint32_t origin, stride;
+    uint32_t site_id, stride;
     uint64_t object_start;
     struct cache_line *line;
     uint32_t stack;  // the call stack of the first access

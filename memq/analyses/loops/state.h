@@ -79,7 +79,7 @@ static inline void trips_add(struct trips *trips, uint64_t iterations) {
 }
 
 struct loop {
-    struct activity activity;
+    struct inclusive_time inclusive;
     struct trips trips;  // of the entries that have ended
     uint64_t span;       // their longest iterations, summed
     uint32_t function, parent, depth;
@@ -133,7 +133,7 @@ struct data_ref {
 
 // The parts of a data reference that the hot path seldom needs. Both have the same index.
 struct ref_info {
-    uint32_t point;
+    uint32_t access_site;
     uint32_t loop : 31;  // the innermost of its own function
     bool is_in_loader : 1;
     // These are copied from the instruction's annotation.
@@ -235,7 +235,7 @@ struct loops_state {
 };
 
 static inline void loops_review_fast_path(void) {
-    bool is_off = TALLY->is_counting_off || LOOPS_STATE->notices & LOOPS_EXHAUSTED;
+    bool is_off = ACCOUNTING->is_counting_off || LOOPS_STATE->notices & LOOPS_EXHAUSTED;
     LOOPS_STATE->fast_since = is_off ? UINT64_MAX : LOOPS_STATE->thread_resumed;
 }
 

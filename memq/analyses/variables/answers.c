@@ -107,7 +107,7 @@ uint64_t answers_period_of(const struct data_type *type) {
     return type->is_open ? ENDLESS : type->size;
 }
 
-struct draft {
+struct bb_draft {
     ARRAY(struct home) homes;
     ARRAY(struct span) runs;
     bool has_failed;
@@ -125,7 +125,7 @@ static struct span unshared_part(const struct data_type *type, const struct data
     return run;
 }
 
-static void add_home(struct draft *draft, struct home home, const struct data_type *type) {
+static void add_home(struct bb_draft *draft, struct home home, const struct data_type *type) {
     home.period = answers_period_of(type);
     size_t first_run = draft->runs.count;
     for (size_t i = 0; home.period && i < type->fields.count; i++) {
@@ -139,7 +139,7 @@ static void add_home(struct draft *draft, struct home home, const struct data_ty
     draft->has_failed |= !ARRAY_PUSH(&draft->homes, home);
 }
 
-static void add_statics(struct draft *draft, uint32_t module) {
+static void add_statics(struct bb_draft *draft, uint32_t module) {
     const struct data_variable *variables;
     size_t count = binaries_info(module)->is_vgpreload ? 0 : data_statics(binaries_of(module), &variables);
     for (uint32_t i = 0; i < count; i++) {
@@ -153,7 +153,7 @@ static void add_statics(struct draft *draft, uint32_t module) {
     }
 }
 
-static void add_slots(struct draft *draft, uint32_t function) {
+static void add_slots(struct bb_draft *draft, uint32_t function) {
     uint32_t module = FUNCTIONS[function].module;
     const struct data_slot *slots;
     size_t count = data_slots(binaries_of(module), FUNCTIONS[function].index, &slots);
@@ -175,14 +175,14 @@ static void add_slots(struct draft *draft, uint32_t function) {
     }
 }
 
-static void add_site(struct draft *draft, uint32_t site) {
+static void add_site(struct bb_draft *draft, uint32_t site) {
     struct data_block block = {0};
     draft->has_failed |= !answers_typed_block(site, &block);
     struct home home = {.start = block.start, .type = SITES[site].type, .owner = site, .kind = HOME_SITE};
     if (answers_period_of(block.type)) add_home(draft, home, block.type);
 }
 
-static struct homes_answer *pack(const struct draft *draft, size_t *size) {
+static struct homes_answer *pack(const struct bb_draft *draft, size_t *size) {
     *size = sizeof(struct homes_answer) + draft->homes.count * sizeof(struct home) +
             draft->runs.count * sizeof(struct span);
     struct homes_answer *answer = draft->has_failed ? NULL : calloc(1, *size);
@@ -199,7 +199,7 @@ void *answers_give(const struct link_request *request, size_t *size) {
     uint32_t owner = request->offset;
     struct binary *binary =
         question == ASK_SITE ? NULL : binaries_of(question == ASK_MODULE ? owner : FUNCTIONS[owner].module);
-    struct draft draft = {0};
+    struct bb_draft draft = {0};
     if (question == ASK_SITE)
         add_site(&draft, owner);
     else if (binary)

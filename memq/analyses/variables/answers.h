@@ -1,7 +1,6 @@
 // The server's side of the homes: it makes them from debug info, and later tells what each stands for.
 // All of this uses the binaries, and so needs names_lock, and in table code binaries_lock too.
-#ifndef MEMQ_ANALYSES_VARIABLES_ANSWERS_H
-#define MEMQ_ANALYSES_VARIABLES_ANSWERS_H
+#pragma once
 
 #include "memq/analyses/variables/state.h"
 #include "memq/recording/link.h"
@@ -26,5 +25,3 @@ const struct data_variable *answers_variable_of(const struct home *home);
 
 // The size of an element, as a home has it.
 uint64_t answers_period_of(const struct data_type *type);
-
-#endif

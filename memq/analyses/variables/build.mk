@@ -4,7 +4,7 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/variables/homes.h \
 	memq/analyses/variables/probes.c \
 	memq/analyses/variables/probes.h \
-	memq/analyses/variables/recorder.c \
+	memq/analyses/variables/hooks.c \
 	memq/analyses/variables/state.h
 ANALYSIS_TABLE_SOURCES += \
 	memq/analyses/variables/answers.c \

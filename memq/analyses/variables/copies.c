@@ -41,14 +41,15 @@ static bool is_copy_constructor(const struct binary_function *function) {
     return !strcmp(rest, "&&)") || !strcmp(rest, " const&)");
 }
 
-bool copies_objects(const struct point *point) {
-    const struct block *block = &BLOCKS[point->block];
-    const struct binary_function *function = &names.functions.items[block->function].source;
+bool copies_objects(const struct access_site *access_site) {
+    const struct basic_block *bb = &BASIC_BLOCKS[access_site->bb];
+    const struct binary_function *function = &names.functions.items[bb->function].source;
     if (is_copier(function->name) || is_copy_constructor(function)) return true;
-    uint32_t module = FUNCTIONS[block->function].module;
+    uint32_t module = FUNCTIONS[bb->function].module;
     if (!binaries_of(module)) return false;
     const struct binary_frame *frames;
-    size_t count = binary_frames(binaries_of(module), point_address(point) - MODULES[module].bias, &frames);
+    size_t count =
+        binary_frames(binaries_of(module), access_site_address(access_site) - MODULES[module].bias, &frames);
     for (size_t i = 0; i < count; i++)
         if (is_copier(frames[i].function)) return true;
     return false;

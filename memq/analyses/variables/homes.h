@@ -1,6 +1,5 @@
 // The tool's directory of homes, which it fills by asking the server.
-#ifndef MEMQ_ANALYSES_VARIABLES_HOMES_H
-#define MEMQ_ANALYSES_VARIABLES_HOMES_H
+#pragma once
 
 #include "memq/analyses/variables/state.h"
 
@@ -56,5 +55,3 @@ struct static_place homes_find_thread_local(uint64_t address, bool is_on_heap);
 
 // Changes when memory may have got another home while its object lives on.
 extern uint32_t homes_epoch;
-
-#endif

@@ -12,27 +12,27 @@
 
 enum { RETURN_ADDRESS_SIZE = 8, LARGE_BLOCK = 4096 };
 
-static struct map probes;       // by point
+static struct map probes;       // by access site
 static struct map touch_index;  // by a hash of all but the count
 
 struct probe *probes_get(uint32_t id) {
     uint64_t *entry = map_at(&probes, id);
     if (*entry) return (struct probe *)*entry;
-    const struct point *point = &POINTS[id];
-    const struct block *block = &BLOCKS[point->block];
+    const struct access_site *access_site = &ACCESS_SITES[id];
+    const struct basic_block *block = &BASIC_BLOCKS[access_site->bb];
     struct probe *probe = VG_(perm_malloc)(sizeof *probe, sizeof(void *));
     *probe = (struct probe){.touch = TOUCHES,
-                            .point = id,
-                            .size = point->size,
-                            .length = LENGTHS[block->first_length + point->instruction],
-                            .is_write = point->mode == MODE_WRITE,
-                            .address = point_address(point)};
+                            .access_site = id,
+                            .size = access_site->size,
+                            .length = LENGTHS[block->first_length + access_site->instruction],
+                            .is_write = access_site->mode == MODE_WRITE,
+                            .address = access_site_address(access_site)};
     *entry = (uint64_t)probe;
     return probe;
 }
 
 static __attribute__((noinline)) struct touch *find_touch(struct touch touch) {
-    uint64_t hash = hash_mix(0, (uint64_t)touch.point << 32 | touch.home);
+    uint64_t hash = hash_mix(0, (uint64_t)touch.access_site << 32 | touch.home);
     hash = hash_mix(hash_mix(hash, (uint64_t)touch.offset << 32 | touch.size), touch.is_later);
     uint64_t *id = map_at(&touch_index, hash | 1);
     if (!*id) *id = arena_append(REGION_TOUCHES, &touch, sizeof touch);
@@ -50,7 +50,8 @@ hot_inline uint64_t start_of_run(const struct home *home, uint64_t offset, uint6
 // For an access `offset` bytes into a home that has `room` bytes left from there.
 hot_inline struct touch describe(const struct probe *probe, const struct home *home, uint64_t offset,
                                  uint64_t room) {
-    struct touch touch = {.point = probe->point, .home = home - HOMES, .size = min_u64(probe->size, room)};
+    struct touch touch = {
+        .access_site = probe->access_site, .home = home - HOMES, .size = min_u64(probe->size, room)};
     if (!home->period) return touch;
     offset += home->skipped;
     if (offset >= home->period) {
@@ -62,7 +63,7 @@ hot_inline struct touch describe(const struct probe *probe, const struct home *h
 }
 
 hot_inline void count(struct probe *probe, const struct home *home, uint64_t offset, uint64_t room) {
-    if (unlikely(TALLY->is_counting_off)) return;
+    if (unlikely(ACCOUNTING->is_counting_off)) return;
     struct touch touch = describe(probe, home, offset, room);
     const struct touch *last = probe->touch;
     if (unlikely(last->home != touch.home || last->offset != touch.offset || last->size != touch.size ||
@@ -150,7 +151,7 @@ static struct activation caller_of(const struct frame *callee) {
 }
 
 // What a call passes on the stack lies in the caller's frame, but is the callee's parameter.
-static void record_in_context(struct probe *probe, const struct context *context,
+static void record_in_context(struct probe *probe, const struct shadow_stack *context,
                               const struct activation *top, uint64_t address) {
     const struct frame *owner = frame_above(context->frames, top->frame, address);
     if (owner == top->frame) {
@@ -166,7 +167,8 @@ static void record_in_context(struct probe *probe, const struct context *context
 // False unless the address is among the frames of another thread, or of code that a signal interrupted.
 static bool record_in_waiting_stack(struct probe *probe, const struct object *stack, uint64_t address) {
     bool is_own = stack->thread_id == NOW->thread;
-    const struct context *context = is_own ? CALLS->running->interrupted : THREADS[stack->thread_id].context;
+    const struct shadow_stack *context =
+        is_own ? CALLS->running->interrupted : THREADS[stack->thread_id].shadow_stack;
     while (context && address >= context->base) context = context->interrupted;
     if (!context || address + STACK_RED_ZONE < context->lowest) return false;
     struct activation top = {.frame = context->top};
@@ -198,7 +200,7 @@ static __attribute__((noinline)) void record_elsewhere(uint64_t address, struct 
 // A wide access that begins in a node's links or counts may end in its element.
 static __attribute__((noinline)) void count_overhang(const struct probe *probe, const struct home *home,
                                                      uint64_t size) {
-    if (!TALLY->is_counting_off) find_touch(describe(probe, home, 0, size))->count++;
+    if (!ACCOUNTING->is_counting_off) find_touch(describe(probe, home, 0, size))->count++;
 }
 
 static __attribute__((noinline)) void record_in_site(uint64_t address, struct probe *probe,
@@ -222,7 +224,7 @@ static __attribute__((noinline)) void record_on_stack(uint64_t address, struct p
 static __attribute__((noinline)) void record_off_stack(uint64_t address, struct probe *probe) {
     const struct object *object = &OBJECTS[shadow_cell(address)->slot];
     if (unlikely(address >= object->end)) object = address_map_resolve(address);
-    uint32_t id = is_site(object->origin) ? homes_of_site(object->origin) : SITE_OF_LOADER;
+    uint32_t id = is_real_site(object->site_id) ? homes_of_site(object->site_id) : SITE_OF_LOADER;
     if (id == SITE_OF_LOADER || (id == SITE_UNTYPED && object->kind != OBJECT_HEAP)) {
         record_elsewhere(address, probe, object);
         return;

@@ -1,6 +1,5 @@
 // Finds the home of each access, and counts the touch. This is the analysis's hot path.
-#ifndef MEMQ_ANALYSES_VARIABLES_PROBES_H
-#define MEMQ_ANALYSES_VARIABLES_PROBES_H
+#pragma once
 
 #include "memq/analyses/variables/homes.h"
 #include "memq/recording/heap/objects.h"
@@ -14,11 +13,11 @@ struct known_block {
     uint32_t epoch;
 };
 
-// A point, with the answers that its last accesses got.
+// An access site, with the answers that its last accesses got.
 struct probe {
     struct known_block block;
     struct touch *touch;
-    uint32_t point;
+    uint32_t access_site;
     uint32_t size;
 
     // Outside the stack and the heap.
@@ -40,7 +39,5 @@ struct probe *probes_get(uint32_t id);
 
 void probes_record(uint64_t address, struct probe *probe, uint64_t sp);
 
-// For a point that accesses this address of a global each time that its block runs.
+// For an access site that accesses this address of a global each time that its block runs.
 void probes_record_implied(uint64_t address, struct probe *probe);
-
-#endif

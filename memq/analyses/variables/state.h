@@ -1,10 +1,9 @@
 // What --collect=variables keeps in the arena.
 //
 // The tool reads no debug info. It asks the server for homes: where the variables of a module or a function
-// lie, and how the elements of a site's objects do. It then counts touches: how often a point accessed a
-// home at one offset within an element. So an array of any length takes the counters of one element.
-#ifndef MEMQ_ANALYSES_VARIABLES_STATE_H
-#define MEMQ_ANALYSES_VARIABLES_STATE_H
+// lie, and how the elements of a site's objects do. It then counts touches: how often an access site accessed
+// a home at one offset within an element. So an array of any length takes the counters of one element.
+#pragma once
 
 #include "memq/recording/run/run.h"
 
@@ -46,7 +45,7 @@ struct home {
 
 struct touch {
     uint64_t count;
-    uint32_t point, home;
+    uint32_t access_site, home;
     uint32_t offset, size;
     bool is_later;    // in a site's object, beyond the first element
     bool is_implied;  // it runs as often as its block, and `count` stays 0
@@ -65,5 +64,3 @@ struct homes_answer {
     bool has_types, has_tls;  // of a module
     struct home homes[];      // then the runs of each, in turn
 };
-
-#endif

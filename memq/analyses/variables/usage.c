@@ -97,7 +97,7 @@ static bool add_site_home(struct summing *summing, const struct home *home, stru
 }
 
 // `size` is that of an element, or 0 if each block has one.
-static uint64_t elements_in(struct holding blocks, uint64_t start, uint64_t size) {
+static uint64_t elements_in(struct amount blocks, uint64_t start, uint64_t size) {
     return size ? (blocks.bytes - min_u64(blocks.bytes, blocks.objects * start)) / size : blocks.objects;
 }
 
@@ -135,7 +135,7 @@ static uint64_t elements_below(uint64_t limit, uint64_t offset, uint64_t period)
 
 // A touch as the tables need it.
 struct use {
-    const struct point *point;
+    const struct access_site *access_site;
     uint64_t count;
     struct span bytes;
     uint32_t site_id, function_id, place_id;
@@ -153,14 +153,14 @@ static bool add_field_access(struct line_accesses *accesses, uint32_t place, uin
         ARRAY_AT_KEY(&accesses->fields, &accesses->field_index, place_key(use, field, place));
     if (!access) return false;
     *access = (struct field_access){field, use->site_id, use->function_id, place, access->counts};
-    counts_record(&access->counts, use->point->mode, times, use->count * bytes);
+    counts_record(&access->counts, use->access_site->mode, times, use->count * bytes);
     return true;
 }
 
 static bool add_to_fields(struct summing *summing, const struct type_row *type, const struct use *use) {
     struct usage *usage = summing->usage;
     uint64_t period = answers_period_of(type->source);
-    bool is_copy = type->site_id && use->point->mode == MODE_READ && copies_objects(use->point);
+    bool is_copy = type->site_id && use->access_site->mode == MODE_READ && copies_objects(use->access_site);
     for (uint32_t index = type->first_field; index < type->first_field + type->source->fields.count;
          index++) {
         struct field_row *row = &usage->fields.items[index];
@@ -174,14 +174,15 @@ static bool add_to_fields(struct summing *summing, const struct type_row *type, 
         if (!add_field_access(&usage->accesses, use->place_id, index, use, times, bytes) ||
             (use->caller_id && !add_field_access(&usage->inlined, use->caller_id, index, use, times, bytes)))
             return false;
-        counts_record(&row->counts, use->point->mode, times, use->count * bytes);
+        counts_record(&row->counts, use->access_site->mode, times, use->count * bytes);
         if (is_copy) row->copying_reads += times;
     }
     return true;
 }
 
 static void count_use(struct counts *counts, const struct use *use) {
-    counts_record(counts, use->point->mode, use->count, use->count * (use->bytes.end - use->bytes.start));
+    counts_record(counts, use->access_site->mode, use->count,
+                  use->count * (use->bytes.end - use->bytes.start));
 }
 
 static bool add_variable_access(struct line_accesses *accesses, uint32_t place, uint32_t id,
@@ -204,15 +205,15 @@ static bool add_to_variable(struct summing *summing, uint32_t id, const struct u
 static bool add_touch(struct summing *summing, const struct touch *touch) {
     const struct meaning *meaning = &summing->meanings.items[touch->home];
     const struct home *home = &HOMES[touch->home];
-    const struct point *point = &POINTS[touch->point];
+    const struct access_site *access_site = &ACCESS_SITES[touch->access_site];
     struct use use = {
-        .point = point,
-        .count = touch->is_implied ? accesses_counted_executions(point->block) : touch->count,
+        .access_site = access_site,
+        .count = touch->is_implied ? accesses_counted_executions(access_site->bb) : touch->count,
         .bytes = {touch->offset, (uint64_t)touch->offset + touch->size},
         .site_id = home->kind == HOME_SITE ? home->owner : 0,
-        .function_id = costs_function_of(&BLOCKS[point->block]),
-        .place_id = costs_place_of(&BLOCKS[point->block], point->instruction),
-        .caller_id = costs_caller_of(&BLOCKS[point->block], point->instruction),
+        .function_id = costs_function_of(&BASIC_BLOCKS[access_site->bb]),
+        .place_id = costs_place_of(&BASIC_BLOCKS[access_site->bb], access_site->instruction),
+        .caller_id = costs_caller_of(&BASIC_BLOCKS[access_site->bb], access_site->instruction),
     };
     if (!use.count || (meaning->is_single && touch->is_later)) return true;
     if (meaning->is_single) use.bytes.end = min_u64(use.bytes.end, home->period);

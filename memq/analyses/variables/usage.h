@@ -1,6 +1,5 @@
 // The touches, added up by variable and by field.
-#ifndef MEMQ_ANALYSES_VARIABLES_USAGE_H
-#define MEMQ_ANALYSES_VARIABLES_USAGE_H
+#pragma once
 
 #include "memq/analyses/variables/answers.h"
 #include "memq/tables/instant.h"
@@ -59,5 +58,3 @@ struct usage {
 
 // A struct usage. It is empty while the analysis is off.
 extern struct derived derived_usage;
-
-#endif

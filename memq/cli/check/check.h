@@ -1,6 +1,5 @@
 // Runs rules on one instant of a target, and tells how they did.
-#ifndef MEMQ_CLI_CHECK_CHECK_H
-#define MEMQ_CLI_CHECK_CHECK_H
+#pragma once
 
 #include "memq/cli/check/rules.h"
 #include "memq/client/target.h"
@@ -38,5 +37,3 @@ void check_print(const struct check *check);
 
 // A failure to write is left in the stream's error flag.
 void check_write_junit(const struct check *check, FILE *out);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // That is done on an outline of the target: an empty table for each of its tables and views. On the target
 // itself, the authorizer would report every column inside a view, whether or not the rule uses it.
-#ifndef MEMQ_CLI_CHECK_OUTLINE_H
-#define MEMQ_CLI_CHECK_OUTLINE_H
+#pragma once
 
 #include "picoql/query.h"
 
@@ -23,5 +22,3 @@ struct outline_reads {
 bool outline_ask(struct outline *outline, const char *setup, const char *rule, struct outline_reads *reads,
                  struct picoql_error *error);
 void outline_reads_deinit(struct outline_reads *reads);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // Nothing is dropped for being wrong. A fault stays with its rule, and a fault of the whole file with the
 // setup, so that whoever goes through the rules comes across it.
-#ifndef MEMQ_CLI_CHECK_RULES_H
-#define MEMQ_CLI_CHECK_RULES_H
+#pragma once
 
 #include "memq/client/script.h"
 
@@ -45,5 +44,3 @@ int rule_line_at(const struct rule *rule, const char *at);
 
 // Replaces what `outcome` holds, and takes over the message.
 void outcome_set(struct outcome *outcome, enum verdict verdict, const char *kind, int line, char *message);
-
-#endif

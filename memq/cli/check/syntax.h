@@ -1,6 +1,5 @@
 // What SQLite would accept in a file of rules, and a check must not.
-#ifndef MEMQ_CLI_CHECK_SYNTAX_H
-#define MEMQ_CLI_CHECK_SYNTAX_H
+#pragma once
 
 // Where the next header's comment starts, or else the end of the text. `*name` is then for the caller to
 // free. Strings and block comments hold no header.
@@ -16,5 +15,3 @@ struct syntax_fault syntax_check_rule(const char *text);
 
 // The text's line comments, one to a line. The caller frees them.
 char *syntax_comments(const char *text);
-
-#endif

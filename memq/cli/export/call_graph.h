@@ -5,8 +5,7 @@
 // - What was entered with no call is called by an added function, "(no caller)".
 // - Where only the sum of several recursive calls is known, they cost nothing and go to an added function,
 //   "(recursive calls of NAME)", which makes one call with that sum.
-#ifndef MEMQ_CLI_EXPORT_CALL_GRAPH_H
-#define MEMQ_CLI_EXPORT_CALL_GRAPH_H
+#pragma once
 
 #include "picoql/value.h"
 
@@ -34,5 +33,3 @@ struct call_graph {
 void call_graph_init(struct call_graph *graph, const struct picoql_result *functions,
                      const struct picoql_result *edges);
 void call_graph_deinit(struct call_graph *graph);
-
-#endif

@@ -1,6 +1,5 @@
 // Counts and numbers names, in a JSON object that serves as a hash table. Keys need not be UTF-8.
-#ifndef MEMQ_CLI_EXPORT_COUNTERS_H
-#define MEMQ_CLI_EXPORT_COUNTERS_H
+#pragma once
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -11,5 +10,3 @@ json_t *counter_of(json_t *table, const char *key);
 
 // Numbers the keys from 1, in order of first use.
 int64_t number_of(json_t *table, const char *key, bool *is_new);
-
-#endif

@@ -1,7 +1,6 @@
 // What the formats of `memq export` share. A format gathers all its rows at one instant and only then
 // writes, so that a slow reader never holds a running program.
-#ifndef MEMQ_CLI_EXPORT_EXPORT_H
-#define MEMQ_CLI_EXPORT_EXPORT_H
+#pragma once
 
 #include <stdio.h>
 
@@ -56,5 +55,3 @@ bool export_pprof(struct export_job *job, FILE *out, struct picoql_error *error)
 
 // Writes every table into a new or empty folder, whole or not at all.
 bool export_csv_folder(struct export_job *job, const char *path, struct picoql_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // Builds a protocol buffer message from numbers and bytes. All zeros is an empty message.
-#ifndef MEMQ_CLI_EXPORT_PROTOBUF_H
-#define MEMQ_CLI_EXPORT_PROTOBUF_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -18,5 +17,3 @@ void message_add_bytes(struct message *message, int field, const void *bytes, si
 
 // Frees `part`.
 void message_add_part(struct message *message, int field, struct message *part);
-
-#endif

@@ -1,7 +1,6 @@
 // Call stacks with figures, from two results: frames by id, with the columns of sql/export/frames.sql, and a
 // row for each stack, which starts with its frames' ids as a JSON array. They borrow from the results.
-#ifndef MEMQ_CLI_EXPORT_STACKS_H
-#define MEMQ_CLI_EXPORT_STACKS_H
+#pragma once
 
 #include "memq/cli/export/export.h"
 
@@ -31,5 +30,3 @@ void call_stacks_deinit(struct call_stacks *stacks);
 
 // As Valgrind writes a frame: "0x401136: parse (reader.c:42)". The caller frees it.
 char *frame_description(const struct stack_frame *frame);
-
-#endif

@@ -1,7 +1,6 @@
 // Adds up profiles in a new one, one at a time, by the scripts in sql/merge. Only the tables of a profile are
 // read: its views and triggers never run. After a failure, all that is left to do is to close the merger.
-#ifndef MEMQ_CLI_MERGE_MERGER_H
-#define MEMQ_CLI_MERGE_MERGER_H
+#pragma once
 
 #include <stddef.h>
 
@@ -23,5 +22,3 @@ bool merger_add(struct merger *merger, const char *path, const char *name, struc
 bool merger_finish(struct merger *merger, struct picoql_error *error);
 
 void merger_close(struct merger *merger);
-
-#endif

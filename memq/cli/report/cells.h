@@ -1,7 +1,6 @@
 // Text from a profile or a user, made fit for people to read. Make and print cells only while
 // utf8_locale() is in use.
-#ifndef MEMQ_CLI_REPORT_CELLS_H
-#define MEMQ_CLI_REPORT_CELLS_H
+#pragma once
 
 #include <wchar.h>
 
@@ -15,5 +14,3 @@ int cell_width(const wchar_t *text);
 // Takes from `*text` what fits in `width` columns, breaking between words if it can, and stopping before a
 // line feed. Returns how many characters that is, and their width in `*used`.
 int cell_take_line(const wchar_t **text, int width, int *used);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // A section's title is its script's first line. Its figures stay plain numbers, and a column's name tells
 // a renderer how to show them; docs/reports.md has the names, and the header's settings.
-#ifndef MEMQ_CLI_REPORT_REPORT_H
-#define MEMQ_CLI_REPORT_REPORT_H
+#pragma once
 
 #include "memq/client/script.h"
 #include "memq/client/target.h"
@@ -40,5 +39,3 @@ extern const struct report_format report_formats[];
 
 // The few lines on standard error with which `memq run` ends.
 void report_say_closing(const char *profile);
-
-#endif

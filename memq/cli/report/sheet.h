@@ -1,6 +1,5 @@
 // A section as people read it: figures have units, a Place is one cell, and a column of NULLs is gone.
-#ifndef MEMQ_CLI_REPORT_SHEET_H
-#define MEMQ_CLI_REPORT_SHEET_H
+#pragma once
 
 #include <wchar.h>
 
@@ -25,5 +24,3 @@ struct sheet {
 // Calls `print` for each section that has something to say, with an empty line between them.
 void sheets_print(const struct report *report, void (*print)(const struct sheet *sheet, FILE *out),
                   FILE *out);
-
-#endif

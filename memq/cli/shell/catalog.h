@@ -1,7 +1,6 @@
 // What the shell says about the schema. A pattern is a name, with GLOB or LIKE wildcards; NULL is every
 // public name.
-#ifndef MEMQ_CLI_SHELL_CATALOG_H
-#define MEMQ_CLI_SHELL_CATALOG_H
+#pragma once
 
 #include "memq/client/target.h"
 
@@ -12,5 +11,3 @@ bool catalog_print_schema(struct target *target, const char *pattern, FILE *out,
 // mentions, if it mentions any.
 bool catalog_names(struct target *target, const char *statement, bool tables_only,
                    struct picoql_result *names, struct picoql_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // What Tab offers.
-#ifndef MEMQ_CLI_SHELL_COMPLETION_H
-#define MEMQ_CLI_SHELL_COMPLETION_H
+#pragma once
 
 #include "memq/cli/shell/shell.h"
 
@@ -10,5 +9,3 @@ char **completion_matches_for(struct shell *shell, const char *pending, const ch
 
 // The characters that end a word at the cursor: a dot does in SQL, and not in a file name.
 const char *completion_word_breaks(const char *pending);
-
-#endif

@@ -1,7 +1,6 @@
 // The syntax of the shell's dot commands: a dot, a name or an unambiguous start of one, then words.
 // Single or double quotes keep blanks in a word; nothing else is special, but a final semicolon is dropped.
-#ifndef MEMQ_CLI_SHELL_DOT_LINE_H
-#define MEMQ_CLI_SHELL_DOT_LINE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -31,5 +30,3 @@ struct dot_line {
 bool dot_line_parse(struct dot_line *line, const struct dot_command *commands, const char *text,
                     struct picoql_error *error);
 void dot_line_deinit(struct dot_line *line);
-
-#endif

@@ -1,7 +1,6 @@
 // The shell's state, and how it takes lines: SQL gathers until a statement is complete, and a line that
 // starts with a dot between statements is a command.
-#ifndef MEMQ_CLI_SHELL_SHELL_H
-#define MEMQ_CLI_SHELL_SHELL_H
+#pragma once
 
 #include <signal.h>
 
@@ -50,5 +49,3 @@ int shell_take_line(struct shell *shell, struct shell_input *input, const char *
 int shell_read(struct shell *shell, FILE *stream, const char *name, bool stop_at_error);
 
 void shell_input_discard(struct shell_input *input);
-
-#endif

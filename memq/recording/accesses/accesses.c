@@ -4,8 +4,8 @@
 #include "memq/recording/accesses/windows.h"
 
 uint64_t accesses_counted_executions(uint32_t id) {
-    const struct block *block = &BLOCKS[id];
-    return (TALLY->is_counting_off ? block->settled : EXECUTIONS[id]) - block->uncounted;
+    const struct basic_block *bb = &BASIC_BLOCKS[id];
+    return (ACCOUNTING->is_counting_off ? bb->charged : EXECUTIONS[id]) - bb->uncounted;
 }
 
 // The walk is bounded, since a kill may have torn the list.
@@ -14,7 +14,7 @@ void accesses_add_pending(const struct object *object, struct counts *counts) {
     uint32_t slot = object_slot(object), id = FIRST_WINDOWS[slot];
     for (uint32_t left = WINDOW_COUNT; left && WINDOW_LINKS[id].slot == slot;
          left--, id = WINDOW_LINKS[id].next) {
-        const struct point *point = &POINTS[WINDOWS[id].point];
-        counts_record(counts, point->mode, WINDOWS[id].hits, WINDOWS[id].hits * point->size);
+        const struct access_site *access_site = &ACCESS_SITES[WINDOWS[id].access_site];
+        counts_record(counts, access_site->mode, WINDOWS[id].hits, WINDOWS[id].hits * access_site->size);
     }
 }

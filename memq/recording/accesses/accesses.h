@@ -7,7 +7,7 @@
 
 #define ACCESSES ROOT(struct accesses, REGION_ACCESSES)
 #define NOW (&ACCESSES->now)
-#define TALLY (&ACCESSES->tally)
+#define ACCOUNTING (&ACCESSES->accounting)
 #define PAIRS (&ACCESSES->pairs)
 
 // Valgrind runs one thread at a time.
@@ -17,19 +17,19 @@ struct now {
 };
 
 // See write/accounting.h.
-struct tally {
-    struct counts settled;
-    uint64_t settled_at;
+struct accounting {
+    struct counts charged;
+    uint64_t charged_at;
     uint64_t full_scans;
-    // Each block marks its card as it runs, so that settling visits only those. Marking costs a store, so
-    // it starts only in programs that settle often.
-    bool uses_cards;
+    // Each basic block sets a dirty flag as it runs, so that only those need be visited. That costs a store,
+    // so it starts only in programs that switch threads often.
+    bool uses_dirty_flags;
     bool is_counting_off;
 };
 
 struct accesses {
     struct now now;
-    struct tally tally;
+    struct accounting accounting;
     struct pairs pairs;
 };
 

@@ -1,9 +1,9 @@
 // Windows: the fastest way to record an access.
 //
-// Each dynamic point has a window on some bytes of one object whose state its accesses can no longer
-// change: bytes already read, for a point that reads, or any bytes of an object without states. An access
-// inside only counts a hit. The hits go to the object and the pair when the window closes, which it must
-// before those bytes change owner or state; until then, readers add them.
+// Each dynamic access site has a window on some bytes of one object whose state its accesses can no longer
+// change: bytes already read, for an access site that reads, or any bytes of an object without states. An
+// access inside only counts a hit. The hits go to the object and the pair when the window closes, which it
+// must before those bytes change owner or state; until then, readers add them.
 #pragma once
 
 #include "memq/recording/arena/arena.h"
@@ -18,7 +18,7 @@ struct window {
     uint64_t start;
     uint64_t width;  // how many addresses from `start` on an access may begin at; 0 while closed
     uint64_t hits;
-    uint32_t point;
+    uint32_t access_site;
     uint16_t misses_left;    // before it is moved
     uint16_t patience : 15;  // how many that was after the last move
     uint16_t is_on_stack : 1;

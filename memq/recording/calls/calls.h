@@ -1,6 +1,6 @@
 // The calls module: the calls that are open, and the call graph with inclusive costs. This is the header for
-// readers. Each stack (of a thread, a coroutine or a signal handler) has a context of its own, and only the
-// frames of the running context accrue time.
+// readers. Each stack (of a thread, a coroutine or a signal handler) has a shadow stack of its own, and only
+// the frames of the running shadow stack accrue time.
 #pragma once
 
 #include "memq/recording/arena/ranges.h"
@@ -11,7 +11,7 @@
 #define EDGE_COUNT REGION_LENGTH(struct edge, REGION_EDGES)
 
 struct edge {
-    struct activity activity;
+    struct inclusive_time inclusive;
     uint64_t calls;
     struct function *callee;
     uint64_t tail_sp;  // where its innermost frame was opened by a jump
@@ -43,34 +43,34 @@ struct frame {
 // Where a signal found the program.
 struct interruption {
     uint64_t sp;
-    uint64_t note;       // that was pending
+    uint64_t pending;    // the call; see write/calls.h
     uint64_t frame_end;  // of the signal frame
     uint32_t location;
 };
 
-struct context {
+struct shadow_stack {
     struct frame *frames;  // the first is a sentinel
-    struct frame *top;     // out of date while this is the running context
+    struct frame *top;     // out of date while this is the running shadow stack
     uint32_t capacity;
     bool is_native;   // the one that its thread began with
-    uint64_t serial;  // from 1; a context can have the memory of one that has ended
+    uint64_t serial;  // from 1; a shadow stack can have the memory of one that has ended
     uint64_t base;    // the stack pointer when it began
     uint64_t end;     // the same, or above the kernel's signal frame
     uint64_t lowest;  // the stack pointer at its deepest; likewise out of date
     uint64_t suspended_sp;
-    uint64_t left_in;             // the generation in which it last stopped running
-    uint64_t host_id;             // of the object that held its stack when it began
-    struct context *interrupted;  // by the signal whose handler this context runs
+    uint64_t left_in;                  // the generation in which it last stopped running
+    uint64_t host_id;                  // of the object that held its stack when it began
+    struct shadow_stack *interrupted;  // by the signal whose handler this shadow stack runs
     struct interruption interruption;
 };
 
 struct calls {
-    // The running context's, kept here for the hot path.
+    // The running shadow stack's, kept here for the hot path.
     struct frame *top;
     struct frame *last;
     uint64_t lowest;
 
-    struct context *running;
+    struct shadow_stack *running;
     uint64_t stub;            // the function id of the stub that ran last
     uint64_t binding_stub;    // and of the last one that led to the dynamic linker
     struct ranges suspended;  // coroutines, by the part of the stack that they use

@@ -34,14 +34,14 @@ struct module {
 };
 
 // The time that something spends on the running call stack, recursion counted once.
-struct activity {
+struct inclusive_time {
     uint64_t total;  // up to `since`, while open
     uint64_t since;
     uint64_t depth;
 };
 
-static inline uint64_t activity_total(const struct activity *activity, uint64_t now) {
-    return activity->total + (activity->depth && now > activity->since ? now - activity->since : 0);
+static inline uint64_t inclusive_total(const struct inclusive_time *inclusive, uint64_t now) {
+    return inclusive->total + (inclusive->depth && now > inclusive->since ? now - inclusive->since : 0);
 }
 
 enum function_kind {
@@ -51,7 +51,7 @@ enum function_kind {
 };
 
 struct function {
-    struct activity activity;
+    struct inclusive_time inclusive;
     uint64_t prologue_bytes;  // how far its first block lowers the stack pointer
     uint64_t address;
     uint64_t mapping;  // for an anonymous one, the start of the memory that holds it

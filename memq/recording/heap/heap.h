@@ -29,12 +29,12 @@ struct heap {
     uint64_t peak_bytes, peak_at, peak_epoch;
     uint64_t peak_object_id;  // the one whose allocation made the peak
     uint64_t mapped_bytes;
-    struct holding large;  // the live blocks that glibc would give a mapping each
+    struct amount large;   // the live blocks that glibc would give a mapping each
     uint64_t stack_bytes;  // in use by all live threads
     uint64_t last_object_id;
     struct timeline timeline;
     struct ranges layers[OBJECT_OTHER];  // see address_map.h
-    struct map annexes;                  // by their object's id
+    struct map extras;                   // by their object's id
     struct wrapping usual_wrapping;      // the first that had a header
     struct map pools;                    // by name
     struct ranges freed_pool_memory;     // whose stale contents keep nothing alive

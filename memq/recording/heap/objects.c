@@ -4,14 +4,14 @@
 
 _Static_assert(sizeof(struct object) == 64, "a slot is one cache line");
 
-const struct annex *object_find_annex(const struct object *object) {
-    if (likely(!(object->flags & OBJECT_HAS_ANNEX))) return NULL;
-    return (const struct annex *)map_get(&HEAP->annexes, object->id);
+const struct extras *object_find_extras(const struct object *object) {
+    if (likely(!(object->flags & OBJECT_HAS_EXTRAS))) return NULL;
+    return (const struct extras *)map_get(&HEAP->extras, object->id);
 }
 
 void object_counts(const struct object *object, struct counts *counts) {
-    const struct annex *annex = object_find_annex(object);
-    *counts = annex ? annex->counts : (struct counts){0};
+    const struct extras *extras = object_find_extras(object);
+    *counts = extras ? extras->counts : (struct counts){0};
     for (int direction = READ; direction < DIRECTIONS; direction++) {
         counts->accesses[direction] += object->packed[direction] >> PACKED_BYTE_BITS;
         counts->bytes[direction] += object->packed[direction] % (1ULL << PACKED_BYTE_BITS);
@@ -19,7 +19,7 @@ void object_counts(const struct object *object, struct counts *counts) {
 }
 
 void object_describe(const struct object *object, struct object_record *record) {
-    const struct annex *annex = object_find_annex(object);
+    const struct extras *extras = object_find_extras(object);
     record->id = object->id;
     record->address = object_address(object);
     record->size = object->size;
@@ -28,8 +28,8 @@ void object_describe(const struct object *object, struct object_record *record) 
     record->previous_id = object->previous_id;
     object_counts(object, &record->counts);
     record->bytes = (struct byte_states){0};
-    record->name = annex ? annex->name : NULL;
-    record->origin = object->origin;
+    record->name = extras ? extras->name : NULL;
+    record->site_id = object->site_id;
     record->thread_id = object->thread_id;
     record->slot = object_slot(object);
     record->kind = object->kind;
@@ -38,8 +38,8 @@ void object_describe(const struct object *object, struct object_record *record) 
 
 uint64_t object_zeroed_bytes(const struct object *object) {
     if (object->flags & OBJECT_ZEROED) return object->size;
-    const struct annex *annex = object_find_annex(object);
-    return annex ? annex->zeroed_bytes : 0;
+    const struct extras *extras = object_find_extras(object);
+    return extras ? extras->zeroed_bytes : 0;
 }
 
 struct byte_states object_byte_states(const struct object *object) {
@@ -48,6 +48,6 @@ struct byte_states object_byte_states(const struct object *object) {
 
 struct wrapping object_wrapping(const struct object *object) {
     if (!(object->flags & OBJECT_IS_WRAPPED)) return (struct wrapping){0};
-    const struct annex *annex = object_find_annex(object);
-    return annex && annex->wrapping.header ? annex->wrapping : HEAP->usual_wrapping;
+    const struct extras *extras = object_find_extras(object);
+    return extras && extras->wrapping.header ? extras->wrapping : HEAP->usual_wrapping;
 }

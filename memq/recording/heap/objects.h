@@ -1,7 +1,7 @@
 // Live objects: heap and pool blocks, mappings, thread stacks and the segments of modules.
 //
 // Each has a slot of one cache line, which later objects reuse; its id is a serial number. The slot holds
-// what every access needs. The rest, which few objects have, is in an annex.
+// what every access needs. The rest, which few objects have, is in a `struct extras`.
 #pragma once
 
 #include "memq/recording/arena/arena.h"
@@ -18,9 +18,9 @@ enum object_kind { OBJECT_POOL, OBJECT_HEAP, OBJECT_STACK, OBJECT_GLOBAL, OBJECT
 
 static inline bool has_byte_states(enum object_kind kind) { return kind <= OBJECT_HEAP; }
 
-// An origin says where an object came from: a site's id, or for the kinds without sites, one of these.
-#define ORIGIN_OF_KIND(kind) (UINT32_MAX - (uint32_t)(kind))
-static inline bool is_site(uint32_t origin) { return origin < ORIGIN_OF_KIND(OBJECT_OTHER); }
+// The kinds of object that have no allocation site count under a pseudo-site each.
+#define PSEUDO_SITE(kind) (UINT32_MAX - (uint32_t)(kind))
+static inline bool is_real_site(uint32_t site_id) { return site_id < PSEUDO_SITE(OBJECT_OTHER); }
 
 enum {
     SLOT_NONE,   // always vacant
@@ -31,7 +31,7 @@ enum {
 enum object_flag {
     OBJECT_IN_SLAB = 1 << 0,  // stays with the slot
     OBJECT_ZEROED = 1 << 1,
-    OBJECT_HAS_ANNEX = 1 << 2,
+    OBJECT_HAS_EXTRAS = 1 << 2,
     OBJECT_IS_HOST = 1 << 3,      // of pool blocks or a stack, so its byte states do not tell all of its use
     OBJECT_HAS_WINDOWS = 1 << 4,  // which hold some of its counts: see accesses/windows.h
     OBJECT_HOLDS_STACK = 1 << 5,  // so writes to it are stamped: see stack_writes.h
@@ -40,7 +40,7 @@ enum object_flag {
 };
 
 // One addition counts an access and its bytes. When the accesses, in the upper bits, overflow, both move to
-// the annex; the bytes cannot overflow first, as long as no access added this way is above the maximum.
+// the extras; the bytes cannot overflow first, as long as no access added this way is above the maximum.
 enum { PACKED_BYTE_BITS = 36, PACKED_MAX_ACCESS = 128 };
 
 struct object {
@@ -49,7 +49,7 @@ struct object {
         uint64_t packed[DIRECTIONS];
         uint64_t due;  // of a vacant slot in a slab: when its allocator may use it again
     };
-    uint32_t origin;
+    uint32_t site_id;
     uint32_t thread_id;
     uint64_t size : 48;
     uint64_t kind : 8;
@@ -73,7 +73,7 @@ struct wrapping {
     uint32_t header, trailer;
 };
 
-struct annex {
+struct extras {
     struct counts counts;
     const char *name;
     uint64_t zeroed_bytes;  // after a realloc, the bytes at the start that calloc had zeroed
@@ -93,7 +93,7 @@ struct object_record {
     struct counts counts;
     struct byte_states bytes;
     const char *name;
-    uint32_t origin;
+    uint32_t site_id;
     uint32_t thread_id;
     uint32_t slot;  // while live
     uint8_t kind;
@@ -104,7 +104,7 @@ static inline uint64_t object_address(const struct object *object) { return obje
 static inline uint32_t object_slot(const struct object *object) { return object - OBJECTS; }
 
 // Or NULL.
-const struct annex *object_find_annex(const struct object *object);
+const struct extras *object_find_extras(const struct object *object);
 
 // The record of a live object but for its byte states, which take longer. Neither has the hits of open
 // windows.

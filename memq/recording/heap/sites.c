@@ -2,7 +2,7 @@
 
 #include "memq/recording/heap/heap.h"
 
-struct holding site_at_peak(const struct site *site) {
+struct amount site_at_peak(const struct site *site) {
     return site->peak_epoch == HEAP->peak_epoch ? site->at_peak : site_live(site);
 }
 
@@ -12,7 +12,7 @@ uint64_t site_size_key(const struct site *site, uint64_t size) {
 }
 
 uint32_t sites_family(uint32_t id) {
-    while (SITES[id].relative) id = SITES[id].relative;
+    while (SITES[id].family_parent) id = SITES[id].family_parent;
     return id;
 }
 

@@ -27,7 +27,7 @@ enum { SITE_MAX_EXACT_SIZES = 64 };
 
 #define LEAK_KIND_NAMES "definite", "indirect", "possible", "reachable"
 
-struct holding {
+struct amount {
     uint64_t bytes, objects;
 };
 
@@ -49,9 +49,9 @@ struct doublings {
 struct site {
     uint64_t allocs, frees;
     uint64_t allocated_bytes, live_bytes;
-    struct holding peak;
+    struct amount peak;
     // At the heap's peak number `peak_epoch`. It has not changed since any later peak.
-    struct holding at_peak;
+    struct amount at_peak;
     uint64_t peak_epoch;
     uint64_t bytes_at_interval_peak, interval_peak_epoch;  // likewise, for the timeline's open interval
     uint64_t min_size, max_size;
@@ -76,14 +76,14 @@ struct site {
     uint32_t growth_streak;    // rows in which that rose, since it last fell
     // Sites whose stacks differ only beyond the exact calls may take turns with the same memory. The first of
     // them has their sums.
-    uint64_t alike_live_bytes, alike_peak_bytes;
-    uint32_t first_alike;  // 0 for a stack that has no more than the exact calls
+    uint64_t group_live_bytes, group_peak_bytes;
+    uint32_t group;  // 0 for a stack that has no more than the exact calls
     uint32_t stack;
-    uint32_t relative;     // an earlier site that one of its containers grew from or into; see sites_family
-    uint32_t first_twin;   // the first site with the same call of the allocator, which may be itself
-    uint32_t latest_slot;  // in that first one, of the twins' latest object, until one of theirs is freed
-    const char *type;      // from MEMQ_TYPE
-    uint8_t kind;          // enum object_kind
+    uint32_t family_parent;  // an earlier site that one of its containers grew from or into; see sites_family
+    uint32_t first_of_call;  // the first site with the same call of the allocator, which may be itself
+    uint32_t latest_slot;    // in that first one: of that call's latest object, until one is freed
+    const char *type;        // from MEMQ_TYPE
+    uint8_t kind;            // enum object_kind
     bool has_hosts;
     uint8_t suppressed_leaks;  // a bit for each of LEAK_KIND_NAMES
 };
@@ -108,8 +108,8 @@ uint64_t site_size_key(const struct site *site, uint64_t size);
 // linked.
 uint32_t sites_family(uint32_t id);
 
-hot_inline struct holding site_live(const struct site *site) {
-    return (struct holding){site->live_bytes, site->allocs - site->frees};
+hot_inline struct amount site_live(const struct site *site) {
+    return (struct amount){site->live_bytes, site->allocs - site->frees};
 }
 
 static inline uint64_t size_bucket(uint64_t size) { return size ? 1ULL << floor_log2(size) : 0; }
@@ -122,4 +122,4 @@ static inline bool site_shrinks(const struct site *site) {
 void waste_add(struct waste *sum, const struct byte_states *states, uint64_t spare);
 
 // What it had live when the heap peaked.
-struct holding site_at_peak(const struct site *site);
+struct amount site_at_peak(const struct site *site);

@@ -4,7 +4,7 @@
 
 enum { GROWING_STREAK = 4 };
 
-const struct moment *timeline_rows(uint32_t *count) {
+const struct timeline_row *timeline_rows(uint32_t *count) {
     *count = TIMELINE->position % TIMELINE_HALF;
     return timeline_half(TIMELINE->position);
 }
@@ -25,9 +25,9 @@ static uint64_t bytes_at_interval_peak(const struct site *site) {
                                                              : site->live_bytes;
 }
 
-void timeline_present(struct moment *moment) {
+void timeline_present(struct timeline_row *row) {
     const struct heap *heap = HEAP;
-    *moment = (struct moment){
+    *row = (struct timeline_row){
         .live_bytes = heap->live_bytes,
         .max_live_bytes = max_u64(TIMELINE->interval_max_bytes, TIMELINE->recent_max_bytes),
         .allocs = heap->allocs,
@@ -37,11 +37,11 @@ void timeline_present(struct moment *moment) {
         .peak = TIMELINE->peak,
     };
     for (uint32_t id = 1, count = SITE_COUNT; id < count; id++) {
-        if (moment->peak.live_bytes && SITES[id].kind == OBJECT_HEAP)
-            keep_largest(moment->sites_at_peak, TIMELINE_LARGE_SITES,
+        if (row->peak.live_bytes && SITES[id].kind == OBJECT_HEAP)
+            keep_largest(row->sites_at_peak, TIMELINE_LARGE_SITES,
                          (struct site_sample){bytes_at_interval_peak(&SITES[id]), id});
         if (!SITES[id].live_bytes) continue;
-        struct site_sample *samples = SITES[id].kind == OBJECT_HEAP ? moment->sites : moment->other_sites;
+        struct site_sample *samples = SITES[id].kind == OBJECT_HEAP ? row->sites : row->other_sites;
         struct site_sample sample = {SITES[id].live_bytes, id};
         sample = keep_largest(samples, TIMELINE_LARGE_SITES, sample);
         if (SITES[sample.site].growth_streak >= GROWING_STREAK)
@@ -49,9 +49,9 @@ void timeline_present(struct moment *moment) {
     }
 }
 
-void timeline_absorb(struct moment *moment, const struct moment *earlier) {
-    if (earlier->max_live_bytes < moment->max_live_bytes) return;
-    moment->max_live_bytes = earlier->max_live_bytes;
-    moment->peak = earlier->peak;
-    for (unsigned i = 0; i < TIMELINE_LARGE_SITES; i++) moment->sites_at_peak[i] = earlier->sites_at_peak[i];
+void timeline_absorb(struct timeline_row *row, const struct timeline_row *earlier) {
+    if (earlier->max_live_bytes < row->max_live_bytes) return;
+    row->max_live_bytes = earlier->max_live_bytes;
+    row->peak = earlier->peak;
+    for (unsigned i = 0; i < TIMELINE_LARGE_SITES; i++) row->sites_at_peak[i] = earlier->sites_at_peak[i];
 }

@@ -22,7 +22,7 @@ struct interval_peak {
 };
 
 // The state at the end of an interval, after all that happened at the time `at`.
-struct moment {
+struct timeline_row {
     uint64_t at;
     uint64_t nanoseconds;
     uint64_t live_bytes, max_live_bytes;
@@ -49,18 +49,18 @@ struct timeline {
 
 enum { TIMELINE_HALF = TIMELINE_ROWS + 1 };
 
-static inline struct moment *timeline_half(uint32_t position) {
-    return REGION(struct moment, REGION_TIMELINE) + position / TIMELINE_HALF * TIMELINE_HALF;
+static inline struct timeline_row *timeline_half(uint32_t position) {
+    return REGION(struct timeline_row, REGION_TIMELINE) + position / TIMELINE_HALF * TIMELINE_HALF;
 }
 
-const struct moment *timeline_rows(uint32_t *count);
+const struct timeline_row *timeline_rows(uint32_t *count);
 
 // The row that would end the open interval now, but for its times. Changes nothing.
-void timeline_present(struct moment *moment);
+void timeline_present(struct timeline_row *row);
 
-// Makes the interval of `moment` reach back over an earlier one, whose peak it takes unless its own is
+// Makes the interval of `row` reach back over an earlier one, whose peak it takes unless its own is
 // higher.
-void timeline_absorb(struct moment *moment, const struct moment *earlier);
+void timeline_absorb(struct timeline_row *row, const struct timeline_row *earlier);
 
 #define PHASES REGION(struct phase, REGION_PHASES)
 #define PHASE_COUNT REGION_LENGTH(struct phase, REGION_PHASES)

@@ -11,12 +11,12 @@
 // Each word is a futex. The recorder sets `busy`, then reads the other two; the server sets `held`, then
 // reads `busy`. So at least one of them sees the other, and the arena is never read in mid-update.
 struct gate {
-    uint32_t busy;      // the recorder is changing the arena
-    uint32_t held;      // the server is reading it
-    uint32_t paused;    // the program stays stopped until someone clears this
-    uint32_t is_left;   // the server stopped while it held this arena, and the recorder went on in a copy
-    uint32_t pulse;     // the server counts this up twice a second, to show that it runs
-    uint64_t passages;  // how often the recorder came through: while this stands still, so does the arena
+    uint32_t busy;       // the recorder is changing the arena
+    uint32_t held;       // the server is reading it
+    uint32_t paused;     // the program stays stopped until someone clears this
+    uint32_t is_left;    // the server stopped while it held this arena, and the recorder went on in a copy
+    uint32_t heartbeat;  // the server counts this up twice a second, to show that it runs
+    uint64_t entries;    // how often the recorder came through: while this stands still, so does the arena
 };
 
 enum run_state { RUN_RUNNING, RUN_EXITED, RUN_SIGNALLED, RUN_KILLED, RUN_EXEC };

@@ -9,7 +9,7 @@
 
 enum { MAIN_THREAD = 1, THREAD_NAME_SIZE = 16 };
 
-struct context;
+struct shadow_stack;
 
 // What one thread got through one allocator function.
 struct allocator_use {
@@ -23,7 +23,7 @@ struct thread {
     uint64_t latest_object_id;
     uint32_t latest_slot;
     struct allocator_use *allocators;
-    uint64_t instructions;       // these three as far as they are settled
+    uint64_t instructions;       // these three as far as they are charged
     struct counts counts;        // all its accesses
     struct counts stack_counts;  // those relative to the stack pointer
     uint64_t peak_stack_bytes;
@@ -34,7 +34,7 @@ struct thread {
     uint64_t block_end;         // of libc's block, with its thread-local variables and descriptor; or 0
     uint64_t thread_pointer;    // to that descriptor
     uint64_t stack_bytes;       // in use when it last stopped
-    struct context *context;    // while another thread runs
+    struct shadow_stack *shadow_stack;   // while another thread runs
     uint64_t registers[REGISTER_COUNT];  // when it last left the program's code
     uint32_t syscall_function;           // that made the system call at which it stopped, if it did
     bool is_in_request;                  // it stopped in the function of memq.h that waits for the server

@@ -1,7 +1,6 @@
 // Two hash tables that own their contents: interned strings, and records found by a pointer. They are
 // libiberty's. Entries never move, and are freed only with their pool.
-#ifndef MEMQ_SYMBOLS_POOLS_H
-#define MEMQ_SYMBOLS_POOLS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -28,5 +27,3 @@ void pool_destroy(struct htab *pool);
 static inline bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
-
-#endif

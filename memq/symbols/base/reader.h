@@ -1,6 +1,5 @@
 // A cursor over little-endian DWARF data. Reading past the end yields zeros and sets `failed`.
-#ifndef MEMQ_SYMBOLS_READER_H
-#define MEMQ_SYMBOLS_READER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -70,5 +69,3 @@ static inline uint64_t reader_leb128(struct reader *reader, bool is_signed) {
 }
 
 static inline uint64_t reader_uleb128(struct reader *reader) { return reader_leb128(reader, false); }
-
-#endif

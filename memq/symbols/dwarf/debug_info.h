@@ -1,8 +1,7 @@
 // A binary's DWARF: which unit describes an address, and each unit's indexes, built on first use. It hides
 // split DWARF and dwz from its callers, and knows nothing of variables or types. The functions that return
 // bool return false when memory runs out.
-#ifndef MEMQ_SYMBOLS_DWARF_DEBUG_INFO_H
-#define MEMQ_SYMBOLS_DWARF_DEBUG_INFO_H
+#pragma once
 
 #include "memq/symbols/base/pools.h"
 #include "memq/symbols/dwarf/dwarf_file.h"
@@ -85,5 +84,3 @@ bool debug_info_declaration(struct debug_info *info, Dwarf_Die *function, const 
 // These return NULL when memory runs out.
 struct source_function *debug_info_function(struct debug_info *info, struct instance *instance);
 const char *debug_info_qualified_name(struct debug_info *info, Dwarf_Die *declaration);
-
-#endif

@@ -1,6 +1,5 @@
 // Small questions about DWARF entries, which need nothing but libdw.
-#ifndef MEMQ_SYMBOLS_DIES_H
-#define MEMQ_SYMBOLS_DIES_H
+#pragma once
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -36,5 +35,3 @@ bool die_is_in_rust_unit(Dwarf_Die *die);
 bool die_is_descriptor(Dwarf_Die *type);
 
 bool tag_is_class(int tag);
-
-#endif

@@ -1,6 +1,5 @@
 // One file's DWARF, opened with libdw on a copy in memory. It does not follow links to other files.
-#ifndef MEMQ_SYMBOLS_DWARF_DWARF_FILE_H
-#define MEMQ_SYMBOLS_DWARF_DWARF_FILE_H
+#pragma once
 
 #include <elfutils/libdw.h>
 
@@ -24,5 +23,3 @@ void dwarf_file_close(struct dwarf_file *dwarf);
 
 // Lets other processes map the sections, as section_memory.h describes.
 void dwarf_file_share(struct dwarf_file *dwarf);
-
-#endif

@@ -1,8 +1,7 @@
 // One unit's functions and the calls that were inlined into them, indexed by address. It names none of them.
 //
 // dwarf_getscopes walks the unit for each address, which in a Rust program takes 30 times as long.
-#ifndef MEMQ_SYMBOLS_DWARF_INLINE_TREE_H
-#define MEMQ_SYMBOLS_DWARF_INLINE_TREE_H
+#pragma once
 
 #include "memq/symbols/dwarf/dies.h"
 #include "memq/symbols/elf/code_map.h"
@@ -43,5 +42,3 @@ struct instance *inline_tree_function_at(const struct inline_tree *tree, uint64_
 
 // What `instance` is inlined into, or NULL.
 struct instance *inline_tree_parent(const struct inline_tree *tree, const struct instance *instance);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // libdw sorts the rows of all sequences into one table. That mixes live code with the functions that the
 // linker discarded, whose rows start at address 0 and can run into it. So the rows are decoded here.
-#ifndef MEMQ_SYMBOLS_DWARF_LINE_TABLE_H
-#define MEMQ_SYMBOLS_DWARF_LINE_TABLE_H
+#pragma once
 
 #include "memq/symbols/base/reader.h"
 #include "memq/symbols/elf/code_map.h"
@@ -31,5 +30,3 @@ bool line_table_init(struct line_table *table, struct reader program, const stru
 void line_table_deinit(struct line_table *table);
 
 const struct line_row *line_table_row_at(const struct line_table *table, uint64_t address);
-
-#endif

@@ -2,8 +2,7 @@
 // gives none to what has internal linkage, and DWARF entries do not know their parents.
 //
 // dwarf_getscopes_die walks the unit for each name, and does not look into unions.
-#ifndef MEMQ_SYMBOLS_DWARF_SCOPES_H
-#define MEMQ_SYMBOLS_DWARF_SCOPES_H
+#pragma once
 
 #include "memq/common/array.h"
 #include "memq/symbols/dwarf/dies.h"
@@ -24,5 +23,3 @@ void scopes_deinit(struct scopes *scopes);
 
 // The namespace, class or function around `die`, which is itself one of those, a typedef or an enum.
 bool scopes_parent(const struct scopes *scopes, Dwarf_Die *die, Dwarf_Die *parent);
-
-#endif

@@ -3,8 +3,7 @@
 // Inflating libc's debug info would add a fifth to the cost of a short-lived forked child. So the first
 // server moves its sections into a sealed memfd that is named after the file, and the children's servers map
 // that.
-#ifndef MEMQ_SYMBOLS_SECTION_MEMORY_H
-#define MEMQ_SYMBOLS_SECTION_MEMORY_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/stat.h>
@@ -27,5 +26,3 @@ void section_memory_deinit(struct section_memory *memory);
 
 // The bytes stay at their address. After a failure they are just not shared.
 void section_memory_share(struct section_memory *memory);
-
-#endif

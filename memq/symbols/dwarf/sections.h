@@ -3,8 +3,7 @@
 //
 // libdw would read every section and inflate it with zlib, which for libc's debug file adds 8% to the start
 // of every run. Also, libelf knows zstd only from release 0.189.
-#ifndef MEMQ_SYMBOLS_DWARF_SECTIONS_H
-#define MEMQ_SYMBOLS_DWARF_SECTIONS_H
+#pragma once
 
 #include "memq/symbols/base/reader.h"
 #include "memq/symbols/dwarf/section_memory.h"
@@ -26,5 +25,3 @@ const char *sections_load(struct section_memory *memory, const struct elf_file *
 // the file lacks it.
 Elf_Data *sections_data(const struct elf_file *file, const char *name);
 struct reader sections_reader(const struct elf_file *file, const char *name);
-
-#endif

@@ -1,7 +1,6 @@
 // The DWARF that -gsplit-dwarf leaves out of a binary. The binary has a skeleton unit with the addresses and
 // lines; the entries are in a split unit, in a .dwo file or in a .dwp package of them.
-#ifndef MEMQ_SYMBOLS_DWARF_SPLIT_DWARF_H
-#define MEMQ_SYMBOLS_DWARF_SPLIT_DWARF_H
+#pragma once
 
 #include "memq/common/array.h"
 #include "memq/symbols/dwarf/dwarf_file.h"
@@ -27,5 +26,3 @@ const char *split_dwarf_name(Dwarf_Die *unit);
 bool split_dwarf_find(struct split_dwarf *split, Dwarf_Die *skeleton, Dwarf_Die *unit);
 
 void split_dwarf_close(struct split_dwarf *split);
-
-#endif

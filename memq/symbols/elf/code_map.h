@@ -1,7 +1,6 @@
 // Divides a binary's code among its functions, by symbols first, then by .eh_frame, and then by the gaps
 // that those leave. It reads no DWARF.
-#ifndef MEMQ_SYMBOLS_ELF_CODE_MAP_H
-#define MEMQ_SYMBOLS_ELF_CODE_MAP_H
+#pragma once
 
 #include "memq/symbols/elf/ranges.h"
 #include "memq/symbols/elf/symbol_table.h"
@@ -22,5 +21,3 @@ bool code_map_init(struct code_map *map, const struct elf_file *file, const stru
 void code_map_deinit(struct code_map *map);
 
 const struct binary_range *code_map_range_at(const struct code_map *map, uint64_t address);
-
-#endif

@@ -1,6 +1,5 @@
 // Pairs each foo.cold, the rarely run code that the compiler split off, with its foo.
-#ifndef MEMQ_SYMBOLS_ELF_COLD_PARTS_H
-#define MEMQ_SYMBOLS_ELF_COLD_PARTS_H
+#pragma once
 
 #include "memq/symbols/elf/symbol_table.h"
 
@@ -18,5 +17,3 @@ struct cold_parts {
 bool cold_parts_find(const struct symbol_table *symbols, struct cold_parts *parts);
 
 bool symbol_is_cold_part(const struct symbol *symbol);
-
-#endif

@@ -3,8 +3,7 @@
 //
 // libdwfl only searches. If it opened the files it would map them, and a file that is rebuilt while the
 // program runs would end the server with SIGBUS.
-#ifndef MEMQ_SYMBOLS_ELF_DEBUG_FILE_H
-#define MEMQ_SYMBOLS_ELF_DEBUG_FILE_H
+#pragma once
 
 #include "memq/symbols/elf/debug_search.h"
 #include "memq/symbols/elf/elf_file.h"
@@ -20,5 +19,3 @@ bool debug_file_open_supplement(struct debug_search *search, const struct elf_fi
 
 // Opens NAME.dwp, the package of the split DWARF of the binary at `path`. Its units have ids of their own.
 bool debug_file_open_package(struct debug_search *search, const char *path, struct elf_file *found);
-
-#endif

@@ -1,7 +1,6 @@
 // Where to look for debug info, and how that has gone. Several binaries may use one search, which must
 // outlive them.
-#ifndef MEMQ_SYMBOLS_ELF_DEBUG_SEARCH_H
-#define MEMQ_SYMBOLS_ELF_DEBUG_SEARCH_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -11,5 +10,3 @@ struct debug_search {
     _Atomic bool has_stalled;    // a debuginfod server timed out, so each now gets only a moment
     _Atomic int download_error;  // the errno of the last download that failed, or 0
 };
-
-#endif

@@ -1,8 +1,7 @@
 // The stretches of code that .eh_frame describes. Stripping keeps them, so they tell functions apart
 // where there are no symbols. libdw finds the entries but gives no bounds for them, so those are decoded
 // here. The rules for unwinding are not.
-#ifndef MEMQ_SYMBOLS_ELF_EH_FRAME_H
-#define MEMQ_SYMBOLS_ELF_EH_FRAME_H
+#pragma once
 
 #include "memq/common/array.h"
 #include "memq/symbols/elf/elf_file.h"
@@ -19,5 +18,3 @@ struct unwind_ranges {
 
 // Skips entries that it cannot decode. False when memory runs out; free the items either way.
 bool eh_frame_read(const struct elf_file *file, struct unwind_ranges *ranges);
-
-#endif

@@ -1,7 +1,6 @@
 // Makes an ELF file out of named sections, since libdw reads DWARF in no other form. The file has no segments
 // and no symbols.
-#ifndef MEMQ_SYMBOLS_ELF_ELF_BUILDER_H
-#define MEMQ_SYMBOLS_ELF_ELF_BUILDER_H
+#pragma once
 
 #include <libelf.h>
 
@@ -17,5 +16,3 @@ bool elf_build(Elf *elf, const struct elf_contents *sections, size_t count);
 
 // Returns the descriptor of such a file in memory, or -1.
 int elf_build_file(const struct elf_contents *sections, size_t count);
-
-#endif

@@ -1,7 +1,6 @@
 // A 64-bit little-endian ELF file, read through a descriptor and never mapped, so that truncating it raises
 // no SIGBUS. It gives headers and raw sections, and knows nothing of symbols or DWARF.
-#ifndef MEMQ_SYMBOLS_ELF_FILE_H
-#define MEMQ_SYMBOLS_ELF_FILE_H
+#pragma once
 
 #include <gelf.h>
 #include <stdbool.h>
@@ -55,5 +54,3 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 
 // The bytes in hex, from malloc.
 char *build_id_text(struct reader id);
-
-#endif

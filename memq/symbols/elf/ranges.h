@@ -1,7 +1,6 @@
 // The address ranges of an ELF file: the segments that it loads, and the ranges that its code is divided
 // into.
-#ifndef MEMQ_SYMBOLS_ELF_RANGES_H
-#define MEMQ_SYMBOLS_ELF_RANGES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -28,5 +27,3 @@ struct binary_range {
     uint32_t function;
     enum binary_range_kind kind;
 };
-
-#endif

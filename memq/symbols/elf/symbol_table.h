@@ -2,8 +2,7 @@
 // mangled.
 //
 // libdwfl reads either .symtab or .dynsym, and does not say which symbols are old versions.
-#ifndef MEMQ_SYMBOLS_ELF_SYMBOL_TABLE_H
-#define MEMQ_SYMBOLS_ELF_SYMBOL_TABLE_H
+#pragma once
 
 #include "memq/common/array.h"
 #include "memq/symbols/elf/elf_file.h"
@@ -42,5 +41,3 @@ void symbol_table_sort_data(struct symbol_table *table);
 
 // The most public name of the variable that holds `address`, or NULL.
 const struct symbol *symbol_table_data_at(struct symbol_table *table, uint64_t address);
-
-#endif

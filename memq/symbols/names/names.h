@@ -1,7 +1,6 @@
 // Turns symbols into the names that people know. Each function takes a symbol's first `length` bytes, and
 // returns a string from malloc, or NULL when memory runs out.
-#ifndef MEMQ_SYMBOLS_NAMES_H
-#define MEMQ_SYMBOLS_NAMES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,5 +16,3 @@ char *variable_name(const char *symbol, size_t length, bool is_local);
 
 bool is_mangled(const char *symbol);
 bool is_rust_symbol(const char *symbol);
-
-#endif

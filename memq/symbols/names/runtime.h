@@ -1,7 +1,6 @@
 // Tells the code of the C, C++ and Rust libraries from the user's own. It goes by names and paths, and reads
 // no file.
-#ifndef MEMQ_SYMBOLS_RUNTIME_H
-#define MEMQ_SYMBOLS_RUNTIME_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,5 +21,3 @@ bool is_runtime_rust_type(const char *name);
 // Whether the text fits one of the shell patterns. NULL fits none.
 bool matches_any(const char *const *patterns, size_t count, const char *text);
 #define MATCHES_ANY(patterns, text) matches_any(patterns, sizeof(patterns) / sizeof *(patterns), text)
-
-#endif

@@ -2,8 +2,7 @@
 //
 // The runtime libraries are taken to have no DWARF: nobody can change their types, and reading them would
 // slow every run. When memory runs out, results are incomplete from then on, and data_has_failed says so.
-#ifndef MEMQ_SYMBOLS_TYPES_DATA_H
-#define MEMQ_SYMBOLS_TYPES_DATA_H
+#pragma once
 
 #include <elfutils/libdw.h>
 
@@ -109,5 +108,3 @@ bool data_ask_rust(struct binary *binary, uint64_t address, struct data_block *b
 // Whether its DWARF describes variables, as that of -g1 does not.
 bool data_has_types(const struct binary *binary);
 bool data_has_failed(const struct binary *binary);
-
-#endif

@@ -1,6 +1,5 @@
 // What the files that implement data.h and locals.h share. Nothing outside this folder includes it.
-#ifndef MEMQ_SYMBOLS_TYPES_DATA_PRIVATE_H
-#define MEMQ_SYMBOLS_TYPES_DATA_PRIVATE_H
+#pragma once
 
 #include "memq/symbols/binary_private.h"
 #include "memq/symbols/types/data.h"
@@ -117,5 +116,3 @@ bool frame_depth(struct binary *binary, uint64_t entry, int64_t *depth);
 
 // For a function of GCC's that realigns the stack before it sets its frame pointer; else all zero.
 struct data_rounding frame_rounding(const struct binary *binary, uint64_t entry);
-
-#endif

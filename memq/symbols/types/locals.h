@@ -1,7 +1,6 @@
 // Which local variable is in a register or a place in the frame at one instruction. The rules of binary.h
 // apply.
-#ifndef MEMQ_SYMBOLS_TYPES_LOCALS_H
-#define MEMQ_SYMBOLS_TYPES_LOCALS_H
+#pragma once
 
 #include "memq/symbols/binary.h"
 
@@ -32,5 +31,3 @@ enum result { RESULT_INTEGER = 1, RESULT_FLOATING = 2 };
 
 // The set of the kinds of register that the machine function at `address` may return something in.
 unsigned locals_results(struct binary *binary, uint64_t address);
-
-#endif

@@ -6,7 +6,7 @@
 #include "memq/tool/valgrind/valgrind.h"
 
 struct translation;
-struct finding;
+struct effect;
 
 struct analysis_hooks {
     // These two are called whether it is on or not.
@@ -22,23 +22,24 @@ struct analysis_hooks {
     // Returns its state. The profile exists, and the program has not started.
     void *(*init)(void);
 
-    // Each adds code to the translation. The first comes before the instruction at `index` of `block`.
-    void (*instrument_instruction)(struct translation *translation, uint32_t block, unsigned index);
+    // Each adds code to the translation. The first comes before the instruction at `index` of `bb`.
+    void (*instrument_instruction)(struct translation *translation, uint32_t bb, unsigned index);
     // Before the default mode records a dynamic or guarded access. For a dynamic one it may return a handler
     // to call instead, which only one analysis can do.
-    access_handler *(*check_access)(struct translation *translation, uint32_t point,
-                                    const struct finding *finding);
-    // After an access, of any kind of point, and after the default mode has recorded it.
-    void (*instrument_access)(struct translation *translation, uint32_t point, const struct finding *finding);
-    // Before a conditional exit, or with NULL, before the jump that ends the superblock. `block` ends there.
-    void (*instrument_exit)(struct translation *translation, uint32_t block, const IRStmt *exit);
+    access_handler *(*check_access)(struct translation *translation, uint32_t access_site,
+                                    const struct effect *effect);
+    // After an access, of any kind of access site, and after the default mode has recorded it.
+    void (*instrument_access)(struct translation *translation, uint32_t access_site,
+                              const struct effect *effect);
+    // Before a conditional exit, or with NULL, before the jump that ends the superblock. `bb` ends there.
+    void (*instrument_exit)(struct translation *translation, uint32_t bb, const IRStmt *exit);
 
     // Before a system call, for all of each buffer that the kernel may access. `parameter` is Valgrind's
     // name.
     void (*check_kernel_buffer)(const HChar *parameter, uint64_t address, uint64_t size,
                                 enum direction direction, uint32_t location);
     // Before the default mode records the kernel's access to a buffer.
-    void (*on_kernel_access)(uint64_t address, uint64_t size, uint32_t point);
+    void (*on_kernel_access)(uint64_t address, uint64_t size, uint32_t access_site);
 
     // Before a thread goes on with the program's code, which it leaves for each system call and request.
     void (*on_resume)(void);

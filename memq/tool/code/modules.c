@@ -88,7 +88,7 @@ static void add_segments(uint32_t id, bool has_data) {
         uint64_t start = segment->start + layout->bias;
         if (segment->is_executable) ranges_paint(&code, start, start + segment->size, id);
         if (has_data && segment->size)
-            object_annex(mappings_add_segment(event_now(), start, segment->size))->name = MODULES[id].path;
+            object_extras(mappings_add_segment(event_now(), start, segment->size))->name = MODULES[id].path;
     }
     if (has_data) ANALYSES_CALL(on_module, id, true);
 }
@@ -152,46 +152,46 @@ struct allocator_role modules_role_at(uint64_t address) {
                                                                    : (struct allocator_role){0};
 }
 
-static struct code_place described_at(uint64_t address, uint32_t adopter) {
+static struct code_range described_at(uint64_t address, uint32_t adopter) {
     const struct range *mapped = ranges_find(&code, address);
     const struct loaded *loaded = mapped ? loaded_module(mapped->value) : NULL;
-    const struct link_range *range = loaded ? range_at(loaded->layout, address - loaded->layout->bias) : NULL;
-    if (!range) return (struct code_place){0};
+    const struct link_range *part = loaded ? range_at(loaded->layout, address - loaded->layout->bias) : NULL;
+    if (!part) return (struct code_range){0};
 
     uint64_t bias = loaded->layout->bias;
-    struct code_place place = {
-        .end = range->end + bias, .is_described = true, .is_stub = range->kind == RANGE_STUB};
-    if (place.is_stub) return place;
-    uint32_t *id = &loaded->functions[range->function];
-    if (!*id && range->kind == RANGE_ORPHAN_PART && FUNCTIONS[adopter].module == mapped->value) *id = adopter;
+    struct code_range range = {
+        .end = part->end + bias, .is_described = true, .is_stub = part->kind == RANGE_STUB};
+    if (range.is_stub) return range;
+    uint32_t *id = &loaded->functions[part->function];
+    if (!*id && part->kind == RANGE_ORPHAN_PART && FUNCTIONS[adopter].module == mapped->value) *id = adopter;
     if (!*id)
-        *id = code_add_function(&(struct function){.address = range->entry + bias,
+        *id = code_add_function(&(struct function){.address = part->entry + bias,
                                                    .module = mapped->value,
-                                                   .index = range->function,
-                                                   .allocator = modules_role_at(range->entry + bias)});
-    place.function = *id;
-    place.is_entry = range->kind == RANGE_ENTRY && address == range->start + bias;
-    place.is_orphan = range->kind == RANGE_ORPHAN_PART && FUNCTIONS[*id].index == range->function;
-    place.pauses = range->pauses && place.is_entry;
-    return place;
+                                                   .index = part->function,
+                                                   .allocator = modules_role_at(part->entry + bias)});
+    range.function = *id;
+    range.is_entry = part->kind == RANGE_ENTRY && address == part->start + bias;
+    range.is_orphan = part->kind == RANGE_ORPHAN_PART && FUNCTIONS[*id].index == part->function;
+    range.pauses = part->pauses && range.is_entry;
+    return range;
 }
 
-static struct code_place anonymous_at(uint64_t address) {
+static struct code_range anonymous_at(uint64_t address) {
     const struct range *range = ranges_find(&anonymous, address);
-    if (!range) return (struct code_place){0};
+    if (!range) return (struct code_range){0};
     const struct range *next = ranges_ceiling(&anonymous, address + 1);
-    return (struct code_place){.function = range->value,
+    return (struct code_range){.function = range->value,
                                .end = next ? min_u64(next->start, range->end) : range->end,
                                .is_entry = range->start == address};
 }
 
-struct code_place modules_code_at(uint64_t address, bool is_called) {
-    struct code_place place = described_at(address, 0);
+struct code_range modules_code_at(uint64_t address, bool is_called) {
+    struct code_range range = described_at(address, 0);
     // Code with neither symbols nor unwind tables is one range, which calls enter in many places.
-    place.is_entry |= is_called && place.function;
-    if (place.is_described) return place;
-    place = anonymous_at(address);
-    if (place.is_entry || (place.function && !is_called)) return place;
+    range.is_entry |= is_called && range.function;
+    if (range.is_described) return range;
+    range = anonymous_at(address);
+    if (range.is_entry || (range.function && !is_called)) return range;
 
     const NSegment *segment = VG_(am_find_nsegment)(address);
     const struct object *holder = address_map_innermost(address);
@@ -203,9 +203,9 @@ struct code_place modules_code_at(uint64_t address, bool is_called) {
     return anonymous_at(address);
 }
 
-struct code_place modules_target_at(uint64_t address, uint32_t function) {
-    struct code_place place = described_at(address, function);
-    return place.is_described ? place : anonymous_at(address);
+struct code_range modules_target_at(uint64_t address, uint32_t function) {
+    struct code_range range = described_at(address, function);
+    return range.is_described ? range : anonymous_at(address);
 }
 
 uint32_t modules_stub_at(uint64_t address) {

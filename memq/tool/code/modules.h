@@ -7,7 +7,7 @@
 #include "memq/recording/code/allocator_functions.h"
 #include "memq/tool/valgrind/valgrind.h"
 
-struct code_place {
+struct code_range {
     uint32_t function;  // 0 in a stub, and for anonymous code that has not run
     uint64_t end;       // of the range around it
     bool is_entry;
@@ -25,10 +25,10 @@ void modules_load(int fd, const HChar *path, uint64_t address, uint64_t offset, 
 void modules_unload(uint64_t start, uint64_t end);
 
 // For code that is about to run. `is_called` says that a call led there.
-struct code_place modules_code_at(uint64_t address, bool is_called);
+struct code_range modules_code_at(uint64_t address, bool is_called);
 
 // For the target of a direct jump or call in `function`, which adopts it if it is an orphan.
-struct code_place modules_target_at(uint64_t address, uint32_t function);
+struct code_range modules_target_at(uint64_t address, uint32_t function);
 
 // The function record for the stub at `address`.
 uint32_t modules_stub_at(uint64_t address);

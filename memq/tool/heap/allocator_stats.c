@@ -13,7 +13,7 @@ enum { ARENA_FIELD, HBLKS = 3, HBLKHD, UORDBLKS = 7, MALLINFO_FIELDS = 10 };
 enum { CHUNK_OVERHEAD = 16 };
 
 static uint64_t answer_mallinfo(const struct allocator_call *call) {
-    struct holding mapped = call->vendor == VENDOR_RUNTIME ? HEAP->large : (struct holding){0};
+    struct amount mapped = call->vendor == VENDOR_RUNTIME ? HEAP->large : (struct amount){0};
     uint64_t wide[MALLINFO_FIELDS] = {[HBLKS] = mapped.objects};
     wide[HBLKHD] = round_up(mapped.bytes + mapped.objects * CHUNK_OVERHEAD, VKI_PAGE_SIZE);
     wide[ARENA_FIELD] = wide[UORDBLKS] =

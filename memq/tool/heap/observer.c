@@ -19,7 +19,7 @@ enum { MAX_WRAPPER_OVERHEAD = 1024 };
 // The outermost call that a thread is in. An exception can end it unseen, so its frame is the proof.
 static struct observed {
     struct allocator_call call;
-    const struct context *context;
+    const struct shadow_stack *shadow_stack;
     const struct edge *edge;
     size_t depth;
     uint64_t old_id;  // of the block that it reallocates
@@ -36,9 +36,9 @@ static struct observed *running(void) {
 static size_t depth_now(void) { return CALLS->top - CALLS->running->frames; }
 
 static bool is_open(const struct observed *observed) {
-    const struct context *context = CALLS->running;
-    return observed->context == context && observed->depth <= depth_now() &&
-           context->frames[observed->depth].edge == observed->edge;
+    const struct shadow_stack *shadow_stack = CALLS->running;
+    return observed->shadow_stack == shadow_stack && observed->depth <= depth_now() &&
+           shadow_stack->frames[observed->depth].edge == observed->edge;
 }
 
 // An operator may get its memory from the program's own malloc, which then is the one to record.
@@ -142,7 +142,7 @@ void observer_return(uint64_t result, uint64_t clock) {
     struct observed *observed = running();
     guest_set_slot(VG_(get_running_tid)(), SLOT_OBSERVED_SP, 0);
     if (!is_open(observed)) return;
-    observed->context = NULL;
+    observed->shadow_stack = NULL;
     NOW->clock = clock;
     struct allocator_call *call = &observed->call;
     struct object *old = pools_observed_at(call->block);

@@ -40,7 +40,7 @@ static void on_startup_mapping(Addr start, SizeT size, Bool readable, Bool writa
 static void add_mapping(uint64_t start, uint64_t size, uint64_t previous_id, uint32_t location) {
     struct object *mapping = mappings_map(event_at(location), start, size, previous_id);
     const HChar *path = file_at(start);
-    if (path) object_annex(mapping)->name = objects_intern(path, VG_(strlen)(path));
+    if (path) object_extras(mapping)->name = objects_intern(path, VG_(strlen)(path));
 }
 
 static void remove_mapping(uint64_t start, uint64_t size) {

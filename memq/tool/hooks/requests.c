@@ -26,21 +26,21 @@ static const char *name_at(uint64_t text) {
 
 static void set_name(uint64_t address, uint64_t text) {
     struct object *object = address_map_innermost(address);
-    if (object) object_annex(object)->name = name_at(text);
+    if (object) object_extras(object)->name = name_at(text);
 }
 
 static void set_type(uint64_t address, uint64_t text) {
     const struct object *object = address_map_innermost(address);
-    if (!object || !is_site(object->origin)) return;
+    if (!object || !is_real_site(object->site_id)) return;
     const char *type = name_at(text);
-    if (type == SITES[object->origin].type) return;
-    SITES[object->origin].type = type;
-    ANALYSES_CALL(on_site_typed, object->origin);
+    if (type == SITES[object->site_id].type) return;
+    SITES[object->site_id].type = type;
+    ANALYSES_CALL(on_site_typed, object->site_id);
 }
 
 static void begin_phase(uint64_t text) {
-    tally_settle();
-    timeline_begin_phase(name_at(text), NOW->clock, &TALLY->settled);
+    accounting_charge();
+    timeline_begin_phase(name_at(text), NOW->clock, &ACCOUNTING->charged);
 }
 
 // The server has a directory of its own, so it is given the whole path.
@@ -73,7 +73,7 @@ static bool handle_own(const UWord *words, UWord *result) {
     case MEMQ_REQUEST_PHASE_: begin_phase(words[1]); break;
     case MEMQ_REQUEST_SAVE_: save(words[1]); break;
     case MEMQ_REQUEST_PAUSE_: gate_pause("by MEMQ_PAUSE"); break;
-    case MEMQ_REQUEST_COUNTING_: tally_set_counting(words[1]); break;
+    case MEMQ_REQUEST_COUNTING_: accounting_set_counting(words[1]); break;
     case MEMQ_REQUEST_QUERY_: *result = !query(words[1], words[2]); break;
     default: return false;
     }

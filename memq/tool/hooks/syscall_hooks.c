@@ -59,11 +59,11 @@ static uint64_t bytes_moved(UInt number, const UWord *arguments, SysRes result) 
 }
 
 static void record(ThreadId tid, uint64_t address, uint64_t size, enum direction direction) {
-    uint32_t point = guest_slot(tid, SLOT_KERNEL_POINT);
-    if (!size || !point) return;
+    uint32_t access_site = guest_slot(tid, SLOT_KERNEL_ACCESS_SITE);
+    if (!size || !access_site) return;
     thread_hooks_enter(tid);
-    ANALYSES_CALL(on_kernel_access, address, size, point + direction);
-    access_record_kernel(address, size, point + direction);
+    ANALYSES_CALL(on_kernel_access, address, size, access_site + direction);
+    access_record_kernel(address, size, access_site + direction);
     gate_leave();
 }
 

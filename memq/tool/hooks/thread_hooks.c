@@ -80,7 +80,7 @@ static struct span recorded_stack_block(ThreadId tid, uint64_t sp) {
 static void on_first_instruction(ThreadId tid) {
     thread_hooks_enter(tid);
     hooked[tid].kernel_tid = VG_(gettid)();
-    guest_set_slot(tid, SLOT_NOTE, 0);
+    guest_set_slot(tid, SLOT_PENDING_CALL, 0);
     guest_set_slot(tid, SLOT_OBSERVED_SP, 0);
     uint64_t sp = VG_(get_SP)(tid), end = VG_(thread_get_stack_max)(tid) + 1;
     uint64_t start = end - VG_(thread_get_stack_size)(tid);
@@ -144,9 +144,9 @@ static void on_signal(ThreadId tid, Int number, Bool on_alternate_stack) {
     if (is_in_program) NOW->clock = guest_slot(tid, SLOT_CLOCK);
     hooked[tid].awaits_handler = true;
     hooked[tid].interruption =
-        (struct interruption){.sp = VG_(get_SP)(tid), .note = guest_slot(tid, SLOT_NOTE)};
+        (struct interruption){.sp = VG_(get_SP)(tid), .pending = guest_slot(tid, SLOT_PENDING_CALL)};
     hooked[tid].interrupted_ip = VG_(get_IP)(tid);
-    guest_set_slot(tid, SLOT_NOTE, 0);
+    guest_set_slot(tid, SLOT_PENDING_CALL, 0);
 }
 
 static void on_signal_frame(Addr start, SizeT size, ThreadId tid) {
@@ -155,7 +155,7 @@ static void on_signal_frame(Addr start, SizeT size, ThreadId tid) {
 
 // Between a call and its callee's entry, the program still counts as being at the call.
 static uint32_t interrupted_location(const struct hooked_thread *thread) {
-    uint32_t pending = thread->interruption.note;
+    uint32_t pending = thread->interruption.pending;
     const struct edge *edge = CALLS->top->edge;
     return pending || !edge ? pending
                             : code_location(thread->interrupted_ip, edge->callee - FUNCTIONS, false);
@@ -175,7 +175,7 @@ static void on_register_write(CorePart part, ThreadId tid, PtrdiffT offset, Size
 static void on_signal_return(ThreadId tid, Int number) {
     (void)number;
     thread_hooks_enter(tid);
-    guest_set_slot(tid, SLOT_NOTE, switches_signal_returned(VG_(get_SP)(tid)));
+    guest_set_slot(tid, SLOT_PENDING_CALL, switches_signal_returned(VG_(get_SP)(tid)));
     gate_leave();
 }
 

@@ -15,8 +15,8 @@ static void emit_replacement(struct translation *translation, uint32_t location)
                             ir_constant(entry.word), translation_clock(translation));
     IRExpr *result = IRExpr_RdTmp(call->tmp = newIRTemp(out->tyenv, Ity_I64));
     IRExpr *is_declined = ir_binary(out, Iop_CmpEQ64, result, ir_constant(ALLOCATOR_DECLINED));
-    ir_set_slot(out, SLOT_NOTE,
-                ir_constant(code_location(translation->address, translation->place.function, true)));
+    ir_set_slot(out, SLOT_PENDING_CALL,
+                ir_constant(code_location(translation->address, translation->range.function, true)));
     addStmtToIRSB(out, IRStmt_Exit(is_declined, Ijk_NoRedir, IRConst_U64(translation->replaced), GUEST_IP));
     addStmtToIRSB(out, IRStmt_Put(GUEST_RESULT, result));
 }
@@ -29,7 +29,7 @@ static void observe(union allocator_entry entry, uint64_t clock) {
 
 void allocators_instrument_entry(struct translation *translation) {
     struct allocator_role role = modules_role_at(translation->address);
-    uint32_t location = code_location(translation->address, translation->place.function, false);
+    uint32_t location = code_location(translation->address, translation->range.function, false);
     union allocator_entry entry = {.location = location, .role = role};
     if (role.vendor == VENDOR_STUB && translation->replaced)
         emit_replacement(translation, location);

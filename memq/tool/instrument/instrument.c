@@ -11,14 +11,14 @@
 #include "memq/tool/process/link.h"
 #include "memq/tool/valgrind/core_private.h"
 
-enum { KERNEL_POINTS = DIRECTIONS, BLOCKS_PER_HINT = 512 };
+enum { KERNEL_ACCESS_SITES = DIRECTIONS, BBS_PER_HINT = 512 };
 
-// The statements [start, end) of a superblock, which run together.
-struct stretch {
+// A basic block in the making: the statements [start, end) of a superblock.
+struct bb_draft {
     Int start, end;
-    struct block shape;
+    struct basic_block shape;
     uint8_t *lengths;
-    struct point *points;
+    struct access_site *access_sites;
 };
 
 // A fault is rare, and so not worth the counter that another block would cost.
@@ -33,93 +33,94 @@ static bool is_branch(const IRStmt *exit, uint64_t address) {
     return exit->Ist.Exit.jk == Ijk_Boring && exit->Ist.Exit.dst->Ico.U64 != address;
 }
 
-static struct point point_of(const struct finding *finding) {
-    struct point point = {.size = finding->size, .mode = finding->mode, .kind = POINT_DYNAMIC};
-    if (finding->guard) {
-        point.kind = POINT_GUARDED;
-    } else if (finding->is_stack_relative) {
-        point.kind = POINT_STACK;
-    } else if (finding->address->tag == Iex_Const) {
-        uint64_t address = finding->address->Iex.Const.con->Ico.U64;
+static struct access_site access_site_of(const struct effect *effect) {
+    struct access_site access_site = {.size = effect->size, .mode = effect->mode, .kind = ACCESS_DYNAMIC};
+    if (effect->guard) {
+        access_site.kind = ACCESS_GUARDED;
+    } else if (effect->is_stack_relative) {
+        access_site.kind = ACCESS_STACK;
+    } else if (effect->address->tag == Iex_Const) {
+        uint64_t address = effect->address->Iex.Const.con->Ico.U64;
         const struct object *object = address_map_innermost(address);
         if (object && object->kind == OBJECT_GLOBAL && !(object->flags & OBJECT_IS_HOST) &&
-            address + finding->size <= object->end) {
-            point.kind = POINT_GLOBAL;
-            point.object_id = object->id;
+            address + effect->size <= object->end) {
+            access_site.kind = ACCESS_GLOBAL;
+            access_site.object_id = object->id;
         }
     }
-    return point;
+    return access_site;
 }
 
-static void add_point(struct stretch *stretch, struct point point) {
-    point.instruction = stretch->shape.instruction_count - (stretch->shape.instruction_count > 0);
-    stretch->points[stretch->shape.point_count++] = point;
+static void add_access_site(struct bb_draft *draft, struct access_site access_site) {
+    access_site.instruction = draft->shape.instruction_count - (draft->shape.instruction_count > 0);
+    draft->access_sites[draft->shape.access_site_count++] = access_site;
 }
 
-// False if the instruction cannot join the stretch.
-static bool add_instruction(const struct translation *translation, struct stretch *stretch,
-                            const IRStmt *mark, uint64_t *next_address) {
-    struct block *shape = &stretch->shape;
+// False if the instruction cannot join the basic block.
+static bool add_instruction(const struct translation *translation, struct bb_draft *draft, const IRStmt *mark,
+                            uint64_t *next_address) {
+    struct basic_block *shape = &draft->shape;
     uint64_t address = mark->Ist.IMark.addr;
-    if (!shape->instruction_count && !shape->point_count)
+    if (!shape->instruction_count && !shape->access_site_count)
         shape->address = address;
-    else if (address != *next_address || address >= translation->place.end || !shape->instruction_count)
+    else if (address != *next_address || address >= translation->range.end || !shape->instruction_count)
         return false;
-    stretch->lengths[shape->instruction_count++] = mark->Ist.IMark.len;
+    draft->lengths[shape->instruction_count++] = mark->Ist.IMark.len;
     *next_address = address + mark->Ist.IMark.len;
     return true;
 }
 
-static void find_end(const struct translation *translation, struct stretch *stretch) {
+static void find_end(const struct translation *translation, struct bb_draft *draft) {
     const IRSB *in = translation->in;
     uint64_t instruction_address = 0, next_address = 0;
-    stretch->shape = (struct block){.address = translation->address, .function = translation->place.function};
-    for (stretch->end = stretch->start; stretch->end < in->stmts_used; stretch->end++) {
-        const IRStmt *statement = in->stmts[stretch->end];
-        const struct finding *finding = &translation->survey.findings[stretch->end];
+    draft->shape =
+        (struct basic_block){.address = translation->address, .function = translation->range.function};
+    for (draft->end = draft->start; draft->end < in->stmts_used; draft->end++) {
+        const IRStmt *statement = in->stmts[draft->end];
+        const struct effect *effect = &translation->survey.effects[draft->end];
         if (is_real_exit(statement)) {
-            stretch->shape.runs_on = !is_branch(statement, instruction_address);
+            draft->shape.runs_on = !is_branch(statement, instruction_address);
             return;
         }
         if (statement->tag == Ist_IMark) instruction_address = statement->Ist.IMark.addr;
-        if (statement->tag == Ist_IMark && !add_instruction(translation, stretch, statement, &next_address))
+        if (statement->tag == Ist_IMark && !add_instruction(translation, draft, statement, &next_address))
             return;
-        if (finding->address) add_point(stretch, point_of(finding));
+        if (effect->address) add_access_site(draft, access_site_of(effect));
     }
-    stretch->shape.runs_on = in->jumpkind == Ijk_Boring && in->next->tag == Iex_Const &&
-                             in->next->Iex.Const.con->Ico.U64 == next_address;
+    draft->shape.runs_on = in->jumpkind == Ijk_Boring && in->next->tag == Iex_Const &&
+                           in->next->Iex.Const.con->Ico.U64 == next_address;
     if (in->jumpkind != Ijk_Sys_syscall) return;
-    add_point(stretch, (struct point){.kind = POINT_KERNEL, .mode = MODE_READ});
-    add_point(stretch, (struct point){.kind = POINT_KERNEL, .mode = MODE_WRITE});
+    add_access_site(draft, (struct access_site){.kind = ACCESS_KERNEL, .mode = MODE_READ});
+    add_access_site(draft, (struct access_site){.kind = ACCESS_KERNEL, .mode = MODE_WRITE});
 }
 
 static void copy_statement(struct translation *translation, Int index) {
     IRStmt *statement = translation->in->stmts[index];
     if (statement->tag == Ist_IMark) translation->address = statement->Ist.IMark.addr;
     if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_SP)
-        transfers_set_stack_pointer(translation, statement, &translation->survey.findings[index]);
+        transfers_set_stack_pointer(translation, statement, &translation->survey.effects[index]);
     else if (!core_is_load_anchor(statement) && statement->tag != Ist_AbiHint && statement->tag != Ist_NoOp)
         addStmtToIRSB(translation->out, statement);
 }
 
-static void emit_count(struct translation *translation, uint32_t block) {
+static void emit_count(struct translation *translation, uint32_t bb) {
     IRSB *out = translation->out;
-    ir_store(out, &EXECUTIONS[block],
-             ir_binary(out, Iop_Add64, ir_load(out, &EXECUTIONS[block]), ir_constant(1)));
-    if (TALLY->uses_cards) ir_store(out, &CARDS[block / BLOCKS_PER_CARD], IRExpr_Const(IRConst_U8(1)));
-    if (!BLOCKS[block].instruction_count) return;
-    IRExpr *elapsed = ir_constant(BLOCKS[block].instruction_count);
+    ir_store(out, &EXECUTIONS[bb], ir_binary(out, Iop_Add64, ir_load(out, &EXECUTIONS[bb]), ir_constant(1)));
+    if (ACCOUNTING->uses_dirty_flags)
+        ir_store(out, &DIRTY_FLAGS[bb / BBS_PER_DIRTY_FLAG], IRExpr_Const(IRConst_U8(1)));
+    if (!BASIC_BLOCKS[bb].instruction_count) return;
+    IRExpr *elapsed = ir_constant(BASIC_BLOCKS[bb].instruction_count);
     translation->clock = ir_binary(out, Iop_Add64, translation_clock(translation), elapsed);
     ir_set_slot(out, SLOT_CLOCK, translation->clock);
 }
 
-// Returns the handler for the point, if it is dynamic.
-static access_handler *emit_checks(struct translation *translation, uint32_t point,
-                                   const struct finding *finding) {
+// Returns the handler for the access site, if it is dynamic.
+static access_handler *emit_checks(struct translation *translation, uint32_t access_site,
+                                   const struct effect *effect) {
     access_handler *chosen = NULL;
     for (const struct analysis_hooks **each = analyses_on; *each && !chosen; each++)
-        if ((*each)->check_access) chosen = (*each)->check_access(translation, point, finding);
-    return chosen ? chosen : access_handler_for(&POINTS[point]);
+        if ((*each)->check_access) chosen = (*each)->check_access(translation, access_site, effect);
+    return chosen ? chosen : access_handler_for(&ACCESS_SITES[access_site]);
 }
 
 // VEX may put a load off until after a call that declares no writes. That saves a register, but a load that
@@ -133,68 +134,68 @@ static void emit_record(struct translation *translation, access_handler *handler
     call->mSize = sizeof *window;
 }
 
-// Returns the block, or 0 if the stretch has nothing to count.
-static uint32_t emit_stretch(struct translation *translation, const struct stretch *stretch) {
-    bool is_empty = !stretch->shape.instruction_count && !stretch->shape.point_count;
-    uint32_t block = is_empty ? 0 : basic_blocks_intern(&stretch->shape, stretch->lengths, stretch->points);
-    uint32_t point = BLOCKS[block].first_point, instruction = 0;
-    for (Int i = stretch->start; i < stretch->end; i++) {
-        struct finding *finding = &translation->survey.findings[i];
+// Returns its id, or 0 if it has nothing to count.
+static uint32_t emit_basic_block(struct translation *translation, const struct bb_draft *draft) {
+    bool is_empty = !draft->shape.instruction_count && !draft->shape.access_site_count;
+    uint32_t bb = is_empty ? 0 : basic_blocks_intern(&draft->shape, draft->lengths, draft->access_sites);
+    uint32_t access_site = BASIC_BLOCKS[bb].first_access_site, instruction = 0;
+    for (Int i = draft->start; i < draft->end; i++) {
+        struct effect *effect = &translation->survey.effects[i];
         copy_statement(translation, i);
         if (translation->in->stmts[i]->tag == Ist_IMark) {
-            ANALYSES_CALL(instrument_instruction, translation, block, instruction);
+            ANALYSES_CALL(instrument_instruction, translation, bb, instruction);
             instruction++;
         }
-        if (!finding->address) continue;
-        if (finding->needs_aligning)
-            finding->address =
-                ir_binary(translation->out, Iop_And64, finding->address, ir_constant(-finding->size));
-        if (POINTS[point].kind == POINT_DYNAMIC) {
-            access_handler *handler = emit_checks(translation, point, finding);
-            emit_record(translation, handler, finding->address, &WINDOWS[POINTS[point].window]);
-        } else if (POINTS[point].kind == POINT_GUARDED) {
-            emit_checks(translation, point, finding);
-            IR_CALL(translation->out, finding->guard, access_record_guarded, finding->address,
-                    ir_constant(point));
+        if (!effect->address) continue;
+        if (effect->needs_aligning)
+            effect->address =
+                ir_binary(translation->out, Iop_And64, effect->address, ir_constant(-effect->size));
+        if (ACCESS_SITES[access_site].kind == ACCESS_DYNAMIC) {
+            access_handler *handler = emit_checks(translation, access_site, effect);
+            emit_record(translation, handler, effect->address, &WINDOWS[ACCESS_SITES[access_site].window]);
+        } else if (ACCESS_SITES[access_site].kind == ACCESS_GUARDED) {
+            emit_checks(translation, access_site, effect);
+            IR_CALL(translation->out, effect->guard, access_record_guarded, effect->address,
+                    ir_constant(access_site));
         } else {
-            stamps_instrument(translation, translation->in->stmts[i], finding);
+            stamps_instrument(translation, translation->in->stmts[i], effect);
         }
-        ANALYSES_CALL(instrument_access, translation, point, finding);
-        point++;
+        ANALYSES_CALL(instrument_access, translation, access_site, effect);
+        access_site++;
     }
     if (is_empty) return 0;
-    emit_count(translation, block);
-    if (point < BLOCKS[block].first_point + BLOCKS[block].point_count)
-        ir_set_slot(translation->out, SLOT_KERNEL_POINT, ir_constant(point));
-    return block;
+    emit_count(translation, bb);
+    if (access_site < BASIC_BLOCKS[bb].first_access_site + BASIC_BLOCKS[bb].access_site_count)
+        ir_set_slot(translation->out, SLOT_KERNEL_ACCESS_SITE, ir_constant(access_site));
+    return bb;
 }
 
 static void instrument_from(struct translation *translation, Int first) {
     const IRSB *in = translation->in;
-    struct stretch stretch = {
+    struct bb_draft draft = {
         .lengths = LibVEX_Alloc(in->stmts_used),
-        .points = LibVEX_Alloc((in->stmts_used + KERNEL_POINTS) * sizeof(struct point)),
+        .access_sites = LibVEX_Alloc((in->stmts_used + KERNEL_ACCESS_SITES) * sizeof(struct access_site)),
         .start = first,
     };
     unsigned instruction_count = 0;
-    uint32_t block = 0;
+    uint32_t bb = 0;
     transfers_begin(translation, in->stmts[first]->Ist.IMark.addr);
     for (;;) {
-        find_end(translation, &stretch);
-        uint32_t counted = emit_stretch(translation, &stretch);
-        if (counted) block = counted;
-        instruction_count += stretch.shape.instruction_count;
-        if (stretch.end == in->stmts_used) break;
-        IRStmt *last = in->stmts[stretch.end];
-        stretch.start = stretch.end + (last->tag == Ist_Exit);
+        find_end(translation, &draft);
+        uint32_t counted = emit_basic_block(translation, &draft);
+        if (counted) bb = counted;
+        instruction_count += draft.shape.instruction_count;
+        if (draft.end == in->stmts_used) break;
+        IRStmt *last = in->stmts[draft.end];
+        draft.start = draft.end + (last->tag == Ist_Exit);
         if (last->tag == Ist_Exit) {
-            ANALYSES_CALL(instrument_exit, translation, block, last);
+            ANALYSES_CALL(instrument_exit, translation, bb, last);
             transfers_side_exit(translation, last);
-        } else if (last->Ist.IMark.addr >= translation->place.end) {
+        } else if (last->Ist.IMark.addr >= translation->range.end) {
             transfers_fall_through(translation, last->Ist.IMark.addr);
         }
     }
-    ANALYSES_CALL(instrument_exit, translation, block, NULL);
+    ANALYSES_CALL(instrument_exit, translation, bb, NULL);
     transfers_end(translation, instruction_count);
 }
 
@@ -213,17 +214,17 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     if (first == in->stmts_used) return translation.out;
 
     gate_enter();
-    uint32_t hints_due = BLOCK_COUNT / BLOCKS_PER_HINT;
+    uint32_t hints_due = BASIC_BLOCK_COUNT / BBS_PER_HINT;
     instrument_from(&translation, first);
-    if (BLOCK_COUNT / BLOCKS_PER_HINT > hints_due) link_tell(LINK_CODE);
+    if (BASIC_BLOCK_COUNT / BBS_PER_HINT > hints_due) link_tell(LINK_CODE);
     gate_leave();
     return translation.out;
 }
 
 void instrument_revise(void) {
-    if (tally_wants_cards()) {
-        tally_settle();
-        TALLY->uses_cards = true;
+    if (accounting_wants_dirty_flags()) {
+        accounting_charge();
+        ACCOUNTING->uses_dirty_flags = true;
         core_outdate_translations();
     }
     core_discard_outdated_translations();

@@ -1,8 +1,8 @@
 // Instruments a superblock: counts its executions, advances the clock, and reports its accesses.
 //
-// It is cut into blocks at its exits, and each has one counter. That alone accounts for its instructions and
-// for the accesses whose object is known now: those relative to the stack pointer, and those at constant
-// addresses. Every other access calls a recorder, once it has happened.
+// It is cut into basic blocks at its exits, and each has one counter. That alone accounts for its
+// instructions and for the accesses whose object is known now: those relative to the stack pointer, and those
+// at constant addresses. Every other access calls a handler of record.h, once it has happened.
 #pragma once
 
 #include "memq/tool/valgrind/valgrind.h"

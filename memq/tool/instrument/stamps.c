@@ -16,40 +16,40 @@ static IRExpr *emit_entry(IRSB *out, IRExpr *address) {
 }
 
 // The stores of a superblock mostly lie close together, so they share the work of finding an entry.
-static IRExpr *entry_near(struct translation *translation, const struct finding *finding, int64_t *distance) {
+static IRExpr *entry_near(struct translation *translation, const struct effect *effect, int64_t *distance) {
     *distance = 0;
-    if (!finding->has_stack_offset) return emit_entry(translation->out, finding->address);
-    int64_t apart = finding->stack_offset - translation->stamp_offset;
+    if (!effect->has_stack_offset) return emit_entry(translation->out, effect->address);
+    int64_t apart = effect->stack_offset - translation->stamp_offset;
     if (translation->stamp_entry && apart >= -STAMP_REACH && apart <= STAMP_REACH - MOST_INLINE_BYTES) {
         *distance = apart;
         return translation->stamp_entry;
     }
-    translation->stamp_offset = finding->stack_offset;
-    return translation->stamp_entry = emit_entry(translation->out, finding->address);
+    translation->stamp_offset = effect->stack_offset;
+    return translation->stamp_entry = emit_entry(translation->out, effect->address);
 }
 
 static void stamp(uint64_t address, uint64_t size) { stack_writes_stamp(address, size); }
 
 // Nothing needs a stamp that cannot be a pointer to a block, or whose frame closes within the superblock.
 static bool needs_stamp(const struct translation *translation, const IRStmt *statement,
-                        const struct finding *finding) {
+                        const struct effect *effect) {
     bool is_constant = statement->tag == Ist_Store && statement->Ist.Store.data->tag == Iex_Const;
-    return finding->mode & MODE_WRITE && finding->size >= WORD && !is_constant &&
-           !(finding->is_stack_relative && translation->survey.is_whole_call);
+    return effect->mode & MODE_WRITE && effect->size >= WORD && !is_constant &&
+           !(effect->is_stack_relative && translation->survey.is_whole_call);
 }
 
 void stamps_instrument(struct translation *translation, const IRStmt *statement,
-                       const struct finding *finding) {
+                       const struct effect *effect) {
     IRSB *out = translation->out;
-    if (!needs_stamp(translation, statement, finding)) return;
-    if (finding->size > MOST_INLINE_BYTES || finding->stack_offset % WORD) {
-        IR_CALL(out, NULL, stamp, finding->address, ir_constant(finding->size));
+    if (!needs_stamp(translation, statement, effect)) return;
+    if (effect->size > MOST_INLINE_BYTES || effect->stack_offset % WORD) {
+        IR_CALL(out, NULL, stamp, effect->address, ir_constant(effect->size));
         return;
     }
     if (!translation->generation) translation->generation = ir_load(out, &STACK_WRITES->generation);
     int64_t distance;
-    IRExpr *entry = entry_near(translation, finding, &distance);
-    for (int done = 0; done < finding->size; done += WORD)
+    IRExpr *entry = entry_near(translation, effect, &distance);
+    for (int done = 0; done < effect->size; done += WORD)
         addStmtToIRSB(out,
                       IRStmt_Store(Iend_LE, ir_binary(out, Iop_Add64, entry, ir_constant(distance + done)),
                                    translation->generation));

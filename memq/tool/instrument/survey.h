@@ -6,7 +6,7 @@
 #include "memq/tool/valgrind/valgrind.h"
 
 // What one statement does.
-struct finding {
+struct effect {
     IRExpr *address;       // of its access; NULL if it makes none
     IRExpr *guard;         // NULL if the access is certain
     int64_t stack_offset;  // from the stack pointer at the start of the superblock, if it `has_stack_offset`
@@ -21,9 +21,9 @@ struct finding {
 };
 
 struct survey {
-    struct finding *findings;  // one per statement; they last as long as the translation
-    uint64_t end;              // of its last instruction
-    uint64_t stack_drop;       // the most that the stack pointer falls by a constant
+    struct effect *effects;  // one per statement; they last as long as the translation
+    uint64_t end;            // of its last instruction
+    uint64_t stack_drop;     // the most that the stack pointer falls by a constant
     bool has_variable_drop;
     bool has_store;
     bool is_whole_call;  // it has no side exit, and returns with the stack as it found it

@@ -9,17 +9,17 @@
 #include "memq/tool/process/gate.h"
 
 static uint32_t here(const struct translation *translation, bool is_jump) {
-    return code_location(translation->address, translation->place.function, is_jump);
+    return code_location(translation->address, translation->range.function, is_jump);
 }
 
-static void emit_enter(struct translation *translation, IRExpr *guard, uint32_t function, IRExpr *note) {
+static void emit_enter(struct translation *translation, IRExpr *guard, uint32_t function, IRExpr *pending) {
     IR_CALL(translation->out, guard, calls_enter, ir_pointer(&FUNCTIONS[function]),
-            translation_sp(translation), note, translation_clock(translation));
+            translation_sp(translation), pending, translation_clock(translation));
     translation->generation = NULL;
 }
 
-static void set_note(struct translation *translation, uint64_t note) {
-    ir_set_slot(translation->out, SLOT_NOTE, ir_constant(note));
+static void set_pending_call(struct translation *translation, uint64_t pending) {
+    ir_set_slot(translation->out, SLOT_PENDING_CALL, ir_constant(pending));
 }
 
 static void pause_once(uint64_t clock) {
@@ -35,7 +35,7 @@ static void pause_once(uint64_t clock) {
 // Where the jump through the stub's slot leads just now, or 0.
 static uint64_t destination_of_stub(const struct translation *translation) {
     for (int i = 0; i < translation->in->stmts_used; i++) {
-        const IRExpr *address = translation->survey.findings[i].address;
+        const IRExpr *address = translation->survey.effects[i].address;
         uint64_t slot = address && address->tag == Iex_Const ? address->Iex.Const.con->Ico.U64 : 0;
         if (slot && VG_(am_is_valid_for_client)(slot, sizeof slot, VKI_PROT_READ))
             return *(const uint64_t *)slot;
@@ -48,8 +48,8 @@ static uint64_t destination_of_stub(const struct translation *translation) {
 static uint32_t plain_stub(const struct translation *translation) {
     uint32_t stub = modules_stub_at(translation->address);
     uint64_t destination = destination_of_stub(translation);
-    struct code_place next = modules_target_at(destination, 0);
-    if (next.is_stub && next.end != translation->place.end)
+    struct code_range next = modules_target_at(destination, 0);
+    if (next.is_stub && next.end != translation->range.end)
         FUNCTIONS[stub].target = modules_stub_at(destination);
     return stub;
 }
@@ -64,29 +64,29 @@ static uint32_t stub_function(const struct translation *translation) {
 
 // An analysis may look at the frames in the middle of a function.
 static bool is_leaf(const struct translation *translation) {
-    const struct code_place *place = &translation->place;
+    const struct code_range *range = &translation->range;
     return translation->survey.is_whole_call && !translation->survey.has_variable_drop &&
-           translation->survey.end <= place->end && !place->pauses && !RUN->settings.analyses;
+           translation->survey.end <= range->end && !range->pauses && !RUN->settings.analyses;
 }
 
 void transfers_begin(struct translation *translation, uint64_t address) {
-    uint32_t note = guest_slot(translation->tid, SLOT_NOTE);
-    struct code_place *place = &translation->place;
+    uint32_t pending = guest_slot(translation->tid, SLOT_PENDING_CALL);
+    struct code_range *range = &translation->range;
     translation->address = address;
-    *place = modules_code_at(address, note && !LOCATIONS[note].is_jump);
-    if (place->is_stub) place->function = stub_function(translation);
-    if (!place->is_entry) return;
+    *range = modules_code_at(address, pending && !LOCATIONS[pending].is_jump);
+    if (range->is_stub) range->function = stub_function(translation);
+    if (!range->is_entry) return;
 
-    bool is_allocator = FUNCTIONS[place->function].allocator.id;
+    bool is_allocator = FUNCTIONS[range->function].allocator.id;
     translation->has_entry = true;
-    FUNCTIONS[place->function].prologue_bytes = translation->survey.stack_drop;
+    FUNCTIONS[range->function].prologue_bytes = translation->survey.stack_drop;
     if (is_leaf(translation) && !is_allocator) {
         translation->leaf_sp = translation_sp(translation);
         return;
     }
-    emit_enter(translation, NULL, place->function, ir_slot(translation->out, SLOT_NOTE));
-    set_note(translation, 0);
-    if (place->pauses) IR_CALL(translation->out, NULL, pause_once, translation_clock(translation));
+    emit_enter(translation, NULL, range->function, ir_slot(translation->out, SLOT_PENDING_CALL));
+    set_pending_call(translation, 0);
+    if (range->pauses) IR_CALL(translation->out, NULL, pause_once, translation_clock(translation));
     const HChar *name = "";
     VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
     if (VG_STREQ(name, "exit"))
@@ -95,24 +95,24 @@ void transfers_begin(struct translation *translation, uint64_t address) {
 }
 
 void transfers_fall_through(struct translation *translation, uint64_t address) {
-    if (translation->place.is_stub) return;
-    struct code_place place = modules_code_at(address, false);
-    if (place.is_stub) return;
-    if (place.function != translation->place.function)
-        emit_enter(translation, NULL, place.function, ir_constant(here(translation, true)));
-    translation->place = place;
+    if (translation->range.is_stub) return;
+    struct code_range range = modules_code_at(address, false);
+    if (range.is_stub) return;
+    if (range.function != translation->range.function)
+        emit_enter(translation, NULL, range.function, ir_constant(here(translation, true)));
+    translation->range = range;
 }
 
-// Returns whether it left a note.
+// Returns whether it set the pending call.
 static bool emit_direct(struct translation *translation, IRExpr *guard, uint64_t address, bool is_jump) {
-    const struct code_place *from = &translation->place;
-    struct code_place to = modules_target_at(address, is_jump ? from->function : 0);
+    const struct code_range *from = &translation->range;
+    struct code_range to = modules_target_at(address, is_jump ? from->function : 0);
     if (from->is_stub || (is_jump && (to.function == from->function || to.is_orphan))) return false;
     if (to.is_entry || to.is_stub || (!to.is_described && !is_jump)) {
-        set_note(translation, here(translation, is_jump));
+        set_pending_call(translation, here(translation, is_jump));
         return true;
     }
-    // Nothing in the middle of a function would take a note.
+    // Nothing in the middle of a function would take a pending call.
     if (to.is_described && to.function != from->function && !from->is_orphan)
         emit_enter(translation, guard, to.function, ir_constant(here(translation, is_jump)));
     return false;
@@ -129,22 +129,21 @@ static void emit_depth_check(struct translation *translation) {
 }
 
 void transfers_side_exit(struct translation *translation, IRStmt *exit) {
-    bool left_note = false;
+    bool is_pending = false;
     if (exit->Ist.Exit.jk == Ijk_Boring) {
         emit_depth_check(translation);
-        left_note = emit_direct(translation, exit->Ist.Exit.guard, exit->Ist.Exit.dst->Ico.U64, true);
+        is_pending = emit_direct(translation, exit->Ist.Exit.guard, exit->Ist.Exit.dst->Ico.U64, true);
     }
     addStmtToIRSB(translation->out, exit);
-    if (left_note) set_note(translation, 0);
+    if (is_pending) set_pending_call(translation, 0);
 }
 
-void transfers_set_stack_pointer(struct translation *translation, IRStmt *put,
-                                 const struct finding *finding) {
+void transfers_set_stack_pointer(struct translation *translation, IRStmt *put, const struct effect *effect) {
     IRExpr *sp = put->Ist.Put.data;
     if (typeOfIRExpr(translation->out->tyenv, sp) != Ity_I64) sp = NULL;
-    if (finding->may_raise_stack) emit_depth_check(translation);
-    translation->has_deepened |= finding->may_deepen_stack;
-    if (finding->switches_stack && sp) {
+    if (effect->may_raise_stack) emit_depth_check(translation);
+    translation->has_deepened |= effect->may_deepen_stack;
+    if (effect->switches_stack && sp) {
         bool leaves = translation->in->next->tag != Iex_Const && translation->in->jumpkind != Ijk_Call;
         void *follow = leaves ? switches_stack_pointer_set : switches_stack_pointer_moved;
         IR_CALL(translation->out, NULL, follow, translation_sp(translation), sp,
@@ -158,19 +157,19 @@ void transfers_set_stack_pointer(struct translation *translation, IRStmt *put,
 
 static void after_switch_and_jump(uint64_t target, uint64_t sp, uint64_t clock) {
     if (!switches_stack_is_unused()) return;
-    struct code_place place = modules_target_at(target, 0);
-    if (place.function && !place.is_entry) switches_landed_in(&FUNCTIONS[place.function], sp, clock);
+    struct code_range range = modules_target_at(target, 0);
+    if (range.function && !range.is_entry) switches_landed_in(&FUNCTIONS[range.function], sp, clock);
 }
 
 static void end_stub(struct translation *translation, unsigned instruction_count) {
     IRSB *out = translation->out;
-    uint64_t each = NOTE_STUB_INSTRUCTION;
+    uint64_t each = PENDING_STUB_INSTRUCTION;
     if (translation->survey.has_store)
-        each += NOTE_BINDING_INSTRUCTION;
+        each += PENDING_BINDING_INSTRUCTION;
     else
-        ir_store(out, &CALLS->stub, ir_constant(translation->place.function));
+        ir_store(out, &CALLS->stub, ir_constant(translation->range.function));
     IRExpr *added = ir_constant(instruction_count * each);
-    ir_set_slot(out, SLOT_NOTE, ir_binary(out, Iop_Add64, ir_slot(out, SLOT_NOTE), added));
+    ir_set_slot(out, SLOT_PENDING_CALL, ir_binary(out, Iop_Add64, ir_slot(out, SLOT_PENDING_CALL), added));
 }
 
 void transfers_end(struct translation *translation, unsigned instruction_count) {
@@ -180,16 +179,16 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
         IR_CALL(translation->out, NULL, after_switch_and_jump, next, translation_sp(translation),
                 translation_clock(translation));
     if (kind == Ijk_Ret) allocators_instrument_return(translation);
-    if (translation->place.is_stub) {
+    if (translation->range.is_stub) {
         end_stub(translation, instruction_count);
     } else if (translation->leaf_sp) {
         IR_CALL(translation->out, NULL, calls_enter_and_return,
-                ir_pointer(&FUNCTIONS[translation->place.function]), translation->leaf_sp,
-                ir_slot(translation->out, SLOT_NOTE), translation_clock(translation),
+                ir_pointer(&FUNCTIONS[translation->range.function]), translation->leaf_sp,
+                ir_slot(translation->out, SLOT_PENDING_CALL), translation_clock(translation),
                 ir_constant(instruction_count));
-        set_note(translation, 0);
+        set_pending_call(translation, 0);
     } else if (kind == Ijk_Ret) {
-        set_note(translation, 0);
+        set_pending_call(translation, 0);
         IR_CALL(translation->out, NULL, calls_return, translation_sp(translation),
                 translation_clock(translation));
     } else if (kind == Ijk_Call || kind == Ijk_Boring || kind == Ijk_NoRedir) {
@@ -198,7 +197,7 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
         if (next->tag == Iex_Const)
             emit_direct(translation, NULL, next->Iex.Const.con->Ico.U64, is_jump);
         else
-            set_note(translation, here(translation, is_jump));
+            set_pending_call(translation, here(translation, is_jump));
     } else if (kind == Ijk_ClientReq || kind == Ijk_Sys_syscall) {
         emit_depth_check(translation);
         ir_set_slot(translation->out, SLOT_REQUEST, ir_constant(here(translation, false)));

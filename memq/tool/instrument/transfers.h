@@ -13,7 +13,7 @@ void transfers_fall_through(struct translation *translation, uint64_t address);
 void transfers_side_exit(struct translation *translation, IRStmt *exit);
 
 // Copies a statement that sets the stack pointer.
-void transfers_set_stack_pointer(struct translation *translation, IRStmt *put, const struct finding *finding);
+void transfers_set_stack_pointer(struct translation *translation, IRStmt *put, const struct effect *effect);
 
 // For the jump that ends the superblock, after its `instruction_count` instructions.
 void transfers_end(struct translation *translation, unsigned instruction_count);

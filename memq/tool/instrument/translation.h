@@ -14,7 +14,7 @@ struct translation {
 
     // The instruction that is being copied.
     uint64_t address;
-    struct code_place place;
+    struct code_range range;
     bool has_entry;     // the superblock begins a function
     bool has_deepened;  // the stack may be at its deepest yet, and nothing has checked
     bool has_switched_stack;

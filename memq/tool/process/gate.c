@@ -49,7 +49,7 @@ static void close_gate(void) {
         open_gate();
         if (!wait_for_server()) go_on_alone();
     }
-    GATE->passages++;
+    GATE->entries++;
 }
 
 void gate_enter(void) {
@@ -85,5 +85,5 @@ void gate_pause(const char *where) {
 }
 
 void gate_reset(void) {
-    *GATE = (struct gate){.busy = nesting > 0, .pulse = GATE->pulse, .passages = GATE->passages};
+    *GATE = (struct gate){.busy = nesting > 0, .heartbeat = GATE->heartbeat, .entries = GATE->entries};
 }

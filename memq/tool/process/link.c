@@ -16,9 +16,9 @@ static unsigned deaths;
 static bool needs_successor;
 static uint32_t serial;
 static bool is_starting, is_stalled;
-static uint32_t stalled_pulse;
+static uint32_t stalled_heartbeat;
 
-static uint32_t pulse(void) { return __atomic_load_n(&GATE->pulse, __ATOMIC_RELAXED); }
+static uint32_t heartbeat(void) { return __atomic_load_n(&GATE->heartbeat, __ATOMIC_RELAXED); }
 
 void link_close(void) {
     kernel_close(&link_fd);
@@ -46,7 +46,7 @@ static void replace_dead_server(void) {
 }
 
 static bool is_responsive(void) {
-    if (is_stalled && pulse() != stalled_pulse) is_stalled = false;
+    if (is_stalled && heartbeat() != stalled_heartbeat) is_stalled = false;
     return link_fd >= 0 && !is_stalled;
 }
 
@@ -66,11 +66,11 @@ bool link_is_up(void) {
 bool link_is_worth_waiting(struct link_patience *patience) {
     look_for_death();
     if (!is_responsive()) return false;
-    if (patience->pulse != pulse()) *patience = (struct link_patience){.pulse = pulse()};
+    if (patience->heartbeat != heartbeat()) *patience = (struct link_patience){.heartbeat = heartbeat()};
     if (++patience->polls < (is_starting ? START_POLLS : STALL_POLLS)) return true;
     warn("the server is stopped; the program goes on without it until it is continued");
     is_stalled = true;
-    stalled_pulse = patience->pulse;
+    stalled_heartbeat = patience->heartbeat;
     return false;
 }
 
@@ -123,7 +123,7 @@ void link_tell(enum link_verb verb) {
 
 void link_tell_move(int arena_fd) {
     struct link_request request = {.verb = LINK_MOVED};
-    stalled_pulse = pulse();
+    stalled_heartbeat = heartbeat();
     if (arena_fd >= 0 && send_bytes(&request, sizeof request, arena_fd, false)) return;
     warn("the profile ends here: the recording could not be moved away from the stopped server");
     link_close();

@@ -44,6 +44,6 @@ struct link_reply link_ask_aloud(struct link_request request, const char *text);
 
 // To be asked every LINK_POLL_MS of a wait. False when the server is gone, or has stood still for seconds.
 struct link_patience {
-    uint32_t pulse, polls;
+    uint32_t heartbeat, polls;
 };
 bool link_is_worth_waiting(struct link_patience *patience);

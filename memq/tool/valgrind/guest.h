@@ -8,10 +8,11 @@
 // Words in the first shadow of a thread's registers, which translated code reaches in one instruction.
 enum guest_slot {
     SLOT_CLOCK = GUEST_REGISTERS,          // NOW->clock, while the thread runs
-    SLOT_NOTE = SLOT_CLOCK + 8,            // see calls.h
-    SLOT_REQUEST = SLOT_NOTE + 8,          // the location of the system call or client request being made
-    SLOT_KERNEL_POINT = SLOT_REQUEST + 8,  // that system call's point for reads; the one for writes follows
-    SLOT_OBSERVED_SP = SLOT_KERNEL_POINT + 8,  // see observer.h
+    SLOT_PENDING_CALL = SLOT_CLOCK + 8,    // see calls.h
+    SLOT_REQUEST = SLOT_PENDING_CALL + 8,  // the location of the system call or client request being made
+    SLOT_KERNEL_ACCESS_SITE =
+        SLOT_REQUEST + 8,  // that system call's access site for reads; the one for writes follows
+    SLOT_OBSERVED_SP = SLOT_KERNEL_ACCESS_SITE + 8,  // see observer.h
 };
 
 uint64_t guest_slot(ThreadId tid, enum guest_slot slot);

@@ -23,7 +23,7 @@ static void *list_variables(const struct link_request *request, size_t *size) {
 }
 
 static struct picoql_value storage_kind(uint32_t storage) {
-    return picoql_text(object_kind_name(is_global_storage(storage) ? OBJECT_GLOBAL : origin_kind(storage)));
+    return picoql_text(object_kind_name(is_global_storage(storage) ? OBJECT_GLOBAL : kind_of_site(storage)));
 }
 
 static struct picoql_value storage_site(uint32_t storage) {

@@ -32,7 +32,7 @@ static bool add_counter(parts *parts, const struct line_counter *counter, const 
     for (unsigned i = 0; summary && i < CACHE_LINE / counter->stride; i++) {
         uint64_t address = counter->start + (uint64_t)i * counter->stride;
         if (!counter->counts[i]) continue;
-        struct line_user part = {.site = is_site(counter->origin) ? counter->origin : 0,
+        struct line_user part = {.site = is_real_site(counter->site_id) ? counter->site_id : 0,
                                  .place = summary->place,
                                  .offset = address % CACHE_LINE,
                                  .is_counted = true,

@@ -21,7 +21,7 @@ static uint64_t limits[FAST_PATHS];
 
 void flow_resume(void) {
     watch_review();
-    limits[COUNTED] = limits[THREADED] = TALLY->is_counting_off ? 0 : DIRECTORY_LIMIT;
+    limits[COUNTED] = limits[THREADED] = ACCOUNTING->is_counting_off ? 0 : DIRECTORY_LIMIT;
     limits[ONE_THREAD] = sharing_has_threads() ? 0 : limits[THREADED];
 }
 
@@ -109,13 +109,13 @@ struct flow_accessor flow_accessor(uint32_t function, bool is_runtime) {
 }
 
 // While counting is off, reads are ignored.
-static void read_from(uint32_t origin, uint64_t address, struct flow_accessor *accessor, uint64_t operands) {
-    if (TALLY->is_counting_off) return;
+static void read_from(uint32_t site_id, uint64_t address, struct flow_accessor *accessor, uint64_t operands) {
+    if (ACCOUNTING->is_counting_off) return;
     follow_thread(accessor);
     for (uint32_t part, size = operands; size; address += part, size -= part) {
         struct flow_shadow shadow = flow_shadow_own(address);
         part = line_part(address, size);
-        uint32_t storage = storage_at(origin, shadow.line, address, &part);
+        uint32_t storage = storage_at(site_id, shadow.line, address, &part);
         sharing_record(shadow.line, address, part, READ, operands >> 32, accessor->endpoint.function);
         read_runs(address, accessor->endpoint, shadow.states, part, storage);
     }
@@ -123,12 +123,12 @@ static void read_from(uint32_t origin, uint64_t address, struct flow_accessor *a
 
 static __attribute__((noinline)) void read_any(uint64_t address, struct flow_accessor *accessor,
                                                uint64_t operands) {
-    read_from(address_map_resolve(address)->origin, address, accessor, operands);
+    read_from(address_map_resolve(address)->site_id, address, accessor, operands);
 }
 
 static __attribute__((noinline)) void read_stack_any(uint64_t address, struct flow_accessor *accessor,
                                                      uint64_t operands) {
-    read_from(ORIGIN_OF_KIND(OBJECT_STACK), address, accessor, operands);
+    read_from(PSEUDO_SITE(OBJECT_STACK), address, accessor, operands);
 }
 
 static __attribute__((noinline)) void write_any(uint64_t address, struct flow_accessor *accessor,
@@ -137,7 +137,7 @@ static __attribute__((noinline)) void write_any(uint64_t address, struct flow_ac
     for (uint32_t part, size = operands; size; address += part, size -= part) {
         struct flow_shadow shadow = flow_shadow_own(address);
         part = line_part(address, size);
-        if (!TALLY->is_counting_off)
+        if (!ACCOUNTING->is_counting_off)
             sharing_record(shadow.line, address, part, WRITE, operands >> 32, accessor->endpoint.function);
         fill(shadow.states, part, accessor->written);
     }
@@ -162,9 +162,9 @@ hot_inline bool is_ready(const struct cache_line *line, const struct flow_access
 hot_inline bool find_storage(const struct cache_line *line, uint64_t address, unsigned size,
                              uint32_t *storage) {
     const struct object *object = &OBJECTS[chunk_cell(DIRECTORY[address / CHUNK_SPAN], address)->slot];
-    *storage = object->origin;
+    *storage = object->site_id;
     if (unlikely(address >= object->end)) return false;
-    if (object->origin != ORIGIN_OF_KIND(OBJECT_GLOBAL)) return true;
+    if (object->site_id != PSEUDO_SITE(OBJECT_GLOBAL)) return true;
     if (unlikely(!line->global)) return false;
     uint32_t global = global_in_line(line, address);
     *storage = FIRST_GLOBAL_STORAGE + global;
@@ -174,7 +174,7 @@ hot_inline bool find_storage(const struct cache_line *line, uint64_t address, un
 hot_inline bool try_read(uint64_t address, const struct flow_accessor *accessor, unsigned size, bool is_stack,
                          enum fast_path path) {
     struct flow_shadow shadow;
-    uint32_t storage = ORIGIN_OF_KIND(OBJECT_STACK);
+    uint32_t storage = PSEUDO_SITE(OBJECT_STACK);
     if (!find_shadow(address, size, path, &shadow)) return false;
     if (!is_stack && !find_storage(shadow.line, address, size, &storage)) return false;
     uint64_t key = transition_key(shadow.states[0], storage);

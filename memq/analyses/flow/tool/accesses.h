@@ -19,7 +19,9 @@ void flow_resume(void);
 struct flow_accessor flow_accessor(uint32_t function, bool is_runtime);
 
 // Packs two arguments into one, since most handlers need neither.
-hot_inline uint64_t site_and_size(uint32_t point, uint32_t size) { return (uint64_t)point << 32 | size; }
+hot_inline uint64_t site_and_size(uint32_t access_site, uint32_t size) {
+    return (uint64_t)access_site << 32 | size;
+}
 
 // Records an access by the running thread.
 typedef void flow_handler(uint64_t address, struct flow_accessor *accessor, uint64_t operands);

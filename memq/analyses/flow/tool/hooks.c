@@ -42,7 +42,7 @@ static struct flow_accessor *find_charged_caller(struct flow_accessor *runtime) 
 }
 
 static IRExpr *emit_accessor(struct translation *translation) {
-    uint32_t function = translation->place.function;
+    uint32_t function = translation->range.function;
     const struct flow_accessor *accessor = accessor_of(function);
     if (!accessor->is_runtime) return ir_pointer(accessor);
     if (charged.function != function) {
@@ -53,31 +53,33 @@ static IRExpr *emit_accessor(struct translation *translation) {
     return charged.accessor;
 }
 
-static void instrument_access(struct translation *translation, uint32_t point,
-                              const struct finding *finding) {
+static void instrument_access(struct translation *translation, uint32_t access_site,
+                              const struct effect *effect) {
     IRExpr *accessor = emit_accessor(translation);
     for (enum direction direction = READ; direction < DIRECTIONS; direction++) {
-        if (!(finding->mode & 1 << direction)) continue;
-        flow_handler *handler = flow_handler_for(finding->size, direction, POINTS[point].kind == POINT_STACK);
-        IR_CALL(translation->out, finding->guard, handler, finding->address, accessor,
-                ir_constant(site_and_size(point, finding->size)));
+        if (!(effect->mode & 1 << direction)) continue;
+        flow_handler *handler =
+            flow_handler_for(effect->size, direction, ACCESS_SITES[access_site].kind == ACCESS_STACK);
+        IR_CALL(translation->out, effect->guard, handler, effect->address, accessor,
+                ir_constant(site_and_size(access_site, effect->size)));
     }
 }
 
 // Any function that has run can be in a frame, and so needs an accessor.
-static void instrument_exit(struct translation *translation, uint32_t block, const IRStmt *exit) {
-    (void)block;
-    accessor_of(translation->place.function);
+static void instrument_exit(struct translation *translation, uint32_t bb, const IRStmt *exit) {
+    (void)bb;
+    accessor_of(translation->range.function);
     if (!exit) charged.function = 0;
 }
 
-static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
-    struct flow_accessor *accessor = accessor_of(BLOCKS[POINTS[point].block].function);
+static void on_kernel_access(uint64_t address, uint64_t size, uint32_t access_site) {
+    struct flow_accessor *accessor = accessor_of(BASIC_BLOCKS[ACCESS_SITES[access_site].bb].function);
     flow_resume();
-    flow_handler *handler = flow_handler_for(size, POINTS[point].mode == MODE_READ ? READ : WRITE, false);
+    flow_handler *handler =
+        flow_handler_for(size, ACCESS_SITES[access_site].mode == MODE_READ ? READ : WRITE, false);
     if (accessor->is_runtime) accessor = find_charged_caller(accessor);
     for (uint64_t part; size; address += part, size -= part)
-        handler(address, accessor, site_and_size(point, part = min_u64(size, 1U << 31)));
+        handler(address, accessor, site_and_size(access_site, part = min_u64(size, 1U << 31)));
 }
 
 // The answer is the spans of the module's variables, and an empty one to end them.

@@ -33,37 +33,38 @@ void watch_review(void) {
 }
 
 // Stack lines are not watched until they are shared, since most never are.
-void watch_consider(struct cache_line *line, uint32_t point) {
+void watch_consider(struct cache_line *line, uint32_t access_site) {
     if (line->is_watched) return;
     if (WATCH->is_narrow)
         line->is_watched = line->shared && line->use.written && line->use.accesses >= STEADY_START;
     else
-        line->is_watched = line->shared || (!line->is_reused && POINTS[point].kind != POINT_STACK);
+        line->is_watched =
+            line->shared || (!line->is_reused && ACCESS_SITES[access_site].kind != ACCESS_STACK);
 }
 
 static uint32_t add_counter(struct line_counter counter) {
-    const struct point *point = &POINTS[counter.key.point];
+    const struct access_site *access_site = &ACCESS_SITES[counter.key.access_site];
     if (LINE_COUNTER_COUNT == 1) WATCH->began_at = NOW->clock;
     counter.line->has_counters = true;
-    counter.stack =
-        calls_backtrace(code_location(point_address(point), BLOCKS[point->block].function, false));
+    counter.stack = calls_backtrace(
+        code_location(access_site_address(access_site), BASIC_BLOCKS[access_site->bb].function, false));
     counter.counts = arena_extend(REGION_LINE_COUNTS, CACHE_LINE / counter.stride * sizeof *counter.counts);
     return arena_append(REGION_LINE_COUNTERS, &counter, sizeof counter);
 }
 
 void line_counters_add_any(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
-                           uint32_t point) {
+                           uint32_t access_site) {
     const struct object *object = address_map_resolve(address);
     unsigned stride = size & -size;
-    struct line_counter wanted = {.key.all = line_counter_key(line, point, direction),
+    struct line_counter wanted = {.key.all = line_counter_key(line, access_site, direction),
                                   .start = round_down(address, CACHE_LINE) + address % stride,
                                   .object_start = object_address(object),
                                   .object_end = object->end,
                                   .line = line,
-                                  .origin = object->origin,
+                                  .site_id = object->site_id,
                                   .stride = stride};
     uint64_t key = hash_mix(hash_mix(hash_mix(0, wanted.key.all), wanted.start), wanted.object_end);
-    key = hash_mix(key, (uint64_t)wanted.origin << 8 | stride) | 1ULL << 63;
+    key = hash_mix(key, (uint64_t)wanted.site_id << 8 | stride) | 1ULL << 63;
     uint32_t id = map_get(&counter_ids, key);
     if (!id && spent_bytes() >= ALL_BYTES) {
         line->is_watched = false;
@@ -71,5 +72,5 @@ void line_counters_add_any(struct cache_line *line, uint64_t address, unsigned s
     }
     if (!id) *map_at(&counter_ids, key) = id = add_counter(wanted);
     LINE_COUNTERS[id].counts[(address - wanted.start) / stride]++;
-    *recent_counter(address, point, direction, object) = &LINE_COUNTERS[id];
+    *recent_counter(address, access_site, direction, object) = &LINE_COUNTERS[id];
 }

@@ -9,7 +9,7 @@
 static struct map sharer_ids;
 
 static uint32_t storage_of(struct cache_line *line, uint64_t address) {
-    return storage_at(address_map_resolve(address)->origin, line, address, &(unsigned){1});
+    return storage_at(address_map_resolve(address)->site_id, line, address, &(unsigned){1});
 }
 
 // The line's sharer for the thread of `use`. A new one starts as `use`.
@@ -46,12 +46,12 @@ static void take_over(struct cache_line *line, uint64_t address) {
 }
 
 void sharing_record(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
-                    uint32_t point, uint32_t function) {
+                    uint32_t access_site, uint32_t function) {
     struct line_use *use = &line->use;
     if (use->thread != NOW->thread) take_over(line, address);
     sharing_mark(line, line_mask(address, size), direction);
-    if (sharing_has_threads()) watch_consider(line, point);
-    if (line->is_watched) line_counters_add_any(line, address, size, direction, point);
+    if (sharing_has_threads()) watch_consider(line, access_site);
+    if (line->is_watched) line_counters_add_any(line, address, size, direction, access_site);
     if (sharing_is_settled(line)) return;
     if (use->accesses == STEADY_END - 1) {
         use->storage = storage_of(line, address);

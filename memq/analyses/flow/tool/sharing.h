@@ -37,6 +37,6 @@ hot_inline void sharing_count(struct line_use *use, uint64_t mask, enum directio
     use->accesses++;
 }
 
-// Records an access within one line, which `point` made and is charged to `function`.
+// Records an access within one line, which `access_site` made and is charged to `function`.
 void sharing_record(struct cache_line *line, uint64_t address, unsigned size, enum direction direction,
-                    uint32_t point, uint32_t function);
+                    uint32_t access_site, uint32_t function);

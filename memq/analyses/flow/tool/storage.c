@@ -46,8 +46,8 @@ static uint32_t find_global(uint64_t address) {
     return low;
 }
 
-uint32_t storage_at(uint32_t origin, struct cache_line *line, uint64_t address, unsigned *size) {
-    if (origin != ORIGIN_OF_KIND(OBJECT_GLOBAL)) return origin;
+uint32_t storage_at(uint32_t site_id, struct cache_line *line, uint64_t address, unsigned *size) {
+    if (site_id != PSEUDO_SITE(OBJECT_GLOBAL)) return site_id;
     if (!line->global) line->global = find_global(round_down(address, CACHE_LINE));
     uint32_t global = global_in_line(line, address);
     *size = min_u64(*size, FLOW_GLOBALS[global].end - address);

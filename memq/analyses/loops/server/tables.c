@@ -129,8 +129,8 @@ DERIVED_ROWS(list_dependences, derived_tree, struct tree, verdicts.dependences)
 static uint32_t loop_place(uint32_t loop) { return verdicts_place(LOOPS[loop].location); }
 
 static uint32_t ref_place(uint32_t ref) {
-    const struct point *point = &POINTS[REF_INFO[ref].point];
-    return costs_place_of(&BLOCKS[point->block], point->instruction);
+    const struct access_site *access_site = &ACCESS_SITES[REF_INFO[ref].access_site];
+    return costs_place_of(&BASIC_BLOCKS[access_site->bb], access_site->instruction);
 }
 
 static struct place context_place(const struct node *node) {
@@ -190,7 +190,7 @@ static const struct picoql_table contexts_table = {
 
 COLUMN(loop_place_id, struct loop_row, picoql_integer(loop_place(row->id)))
 COLUMN(loop_address, struct loop_row, picoql_integer(LOCATIONS[row->loop.location].address))
-COLUMN(loop_total, struct loop_row, picoql_integer(activity_total(&row->loop.activity, instant.now)))
+COLUMN(loop_total, struct loop_row, picoql_integer(inclusive_total(&row->loop.inclusive, instant.now)))
 COLUMN(loop_carried, struct loop_row,
        integer_if(row->verdict.is_carried || !(LOOPS_STATE->notices & LOOPS_EXHAUSTED),
                   row->verdict.is_carried))

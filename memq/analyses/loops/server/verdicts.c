@@ -60,9 +60,13 @@ static void add_reduction(struct judge *judge, enum opcode reduction, const char
     add_copy(judge, openings[reduction], name);
 }
 
-static uint64_t address_of(uint32_t ref) { return point_address(&POINTS[REF_INFO[ref].point]); }
+static uint64_t address_of(uint32_t ref) {
+    return access_site_address(&ACCESS_SITES[REF_INFO[ref].access_site]);
+}
 
-static uint32_t function_of(uint32_t ref) { return BLOCKS[POINTS[REF_INFO[ref].point].block].function; }
+static uint32_t function_of(uint32_t ref) {
+    return BASIC_BLOCKS[ACCESS_SITES[REF_INFO[ref].access_site].bb].function;
+}
 
 static struct local global_at(uint64_t address) {
     struct binary_global global;

@@ -32,11 +32,11 @@ void refs_init(void) {
 }
 
 struct data_ref *refs_add(struct ref_info info) {
-    uint32_t point = info.point;
+    uint32_t access_site = info.access_site;
     struct data_ref ref = {.node = NO_NODE,
-                           .size = POINTS[point].size,
-                           .mode = POINTS[point].mode,
-                           .is_stack_relative = POINTS[point].kind == POINT_STACK,
+                           .size = ACCESS_SITES[access_site].size,
+                           .mode = ACCESS_SITES[access_site].mode,
+                           .is_stack_relative = ACCESS_SITES[access_site].kind == ACCESS_STACK,
                            .tracks_stride = info.loop != 0};
     arena_append(REGION_LOOP_REF_INFO, &info, sizeof info);
     return &REFS[arena_append(REGION_LOOP_REFS, &ref, sizeof ref)];
@@ -137,7 +137,7 @@ static __attribute__((noinline)) void tag_runs(uint64_t address, uint64_t end, u
 
 hot_inline void account_generally(struct history old, struct access access) {
     if (dependences_is_full()) dependences_drain();
-    if (access.direction == READ && !TALLY->is_counting_off) {
+    if (access.direction == READ && !ACCOUNTING->is_counting_off) {
         if (node_flows_is_full()) node_flows_drain();
         node_flows_queue(old.written, STATE->top->node, access.size);
     }
@@ -177,7 +177,7 @@ void refs_record(uint64_t address, uint64_t size, struct data_ref *ref) {
     }
     count(address, ref, top);
     ref->flushed++;
-    if (!TALLY->is_counting_off) counts_record(&NODES[top->node].counts, ref->mode, 1, size);
+    if (!ACCOUNTING->is_counting_off) counts_record(&NODES[top->node].counts, ref->mode, 1, size);
     if (STATE->notices & LOOPS_EXHAUSTED) return;
     if (ref->mode & MODE_READ) touch_runs(address, address + size, ref, READ);
     if (ref->mode & MODE_WRITE) touch_runs(address, address + size, ref, WRITE);

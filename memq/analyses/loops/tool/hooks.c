@@ -116,13 +116,13 @@ static IRExpr *emit_has_moved(IRSB *out, uint64_t position) {
 }
 
 // A stub is part of the code that calls it.
-static void instrument_instruction(struct translation *translation, uint32_t block, unsigned index) {
-    (void)block;
+static void instrument_instruction(struct translation *translation, uint32_t bb, unsigned index) {
+    (void)bb;
     progress.access_count = 0;
     progress.annotation = (struct annotation){0};
-    if (translation->place.is_stub) return;
-    struct annotation annotation = annotation_at(translation->place.function, translation->address);
-    uint64_t position = position_of(translation->place.function, annotation.loop, annotation.is_test);
+    if (translation->range.is_stub) return;
+    struct annotation annotation = annotation_at(translation->range.function, translation->address);
+    uint64_t position = position_of(translation->range.function, annotation.loop, annotation.is_test);
     progress.annotation = annotation;
     if (position == progress.position && !annotation.is_head && !annotation.aborts_loop) return;
 
@@ -140,30 +140,30 @@ static void instrument_instruction(struct translation *translation, uint32_t blo
     progress.position = position;
 }
 
-static struct data_ref *ref_at(uint64_t key, uint32_t point, struct annotation annotation) {
+static struct data_ref *ref_at(uint64_t key, uint32_t access_site, struct annotation annotation) {
     uint64_t *ref = map_at(&ref_ids, key | 1);
     if (!*ref)
-        *ref = (uint64_t)refs_add(
-            (struct ref_info){.point = point,
-                              .loop = annotation.loop,
-                              .is_in_loader = modules_is_loader(BLOCKS[POINTS[point].block].function),
-                              .is_scalar = annotation.is_scalar,
-                              .may_be_returned = annotation.may_be_returned,
-                              .is_read_after = annotation.is_read_after,
-                              .reduction = annotation.reduction});
+        *ref = (uint64_t)refs_add((struct ref_info){
+            .access_site = access_site,
+            .loop = annotation.loop,
+            .is_in_loader = modules_is_loader(BASIC_BLOCKS[ACCESS_SITES[access_site].bb].function),
+            .is_scalar = annotation.is_scalar,
+            .may_be_returned = annotation.may_be_returned,
+            .is_read_after = annotation.is_read_after,
+            .reduction = annotation.reduction});
     return (struct data_ref *)*ref;
 }
 
-static void instrument_access(struct translation *translation, uint32_t point,
-                              const struct finding *finding) {
-    uint64_t key = hash_mix(hash_mix(0, translation->address), translation->place.function);
-    key = hash_mix(key, (uint64_t)progress.access_count++ << 32 | finding->size << 8 | finding->mode);
-    struct data_ref *ref = ref_at(key, point, progress.annotation);
-    IR_CALL(translation->out, finding->guard, refs_handler_for(ref), finding->address, ir_pointer(ref));
+static void instrument_access(struct translation *translation, uint32_t access_site,
+                              const struct effect *effect) {
+    uint64_t key = hash_mix(hash_mix(0, translation->address), translation->range.function);
+    key = hash_mix(key, (uint64_t)progress.access_count++ << 32 | effect->size << 8 | effect->mode);
+    struct data_ref *ref = ref_at(key, access_site, progress.annotation);
+    IR_CALL(translation->out, effect->guard, refs_handler_for(ref), effect->address, ir_pointer(ref));
 }
 
-static void instrument_exit(struct translation *translation, uint32_t block, const IRStmt *exit) {
-    (void)block;
+static void instrument_exit(struct translation *translation, uint32_t bb, const IRStmt *exit) {
+    (void)bb;
     if (exit) return;
     progress.position = 0;
     if (translation->in->jumpkind == Ijk_Sys_syscall)
@@ -172,9 +172,9 @@ static void instrument_exit(struct translation *translation, uint32_t block, con
 
 static void on_resume(void) { scopes_resume(NOW->clock); }
 
-static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
+static void on_kernel_access(uint64_t address, uint64_t size, uint32_t access_site) {
     on_resume();
-    refs_record(address, size, ref_at(hash_mix(0, point), point, (struct annotation){0}));
+    refs_record(address, size, ref_at(hash_mix(0, access_site), access_site, (struct annotation){0}));
     refs_drain();
 }
 

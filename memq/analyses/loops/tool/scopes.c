@@ -31,13 +31,13 @@ static void charge(uint64_t clock) {
 }
 
 static void activate(uint32_t loop) {
-    struct activity *activity = &LOOPS[loop].activity;
-    if (loop && !activity->depth++) activity->since = STATE->clock_charged;
+    struct inclusive_time *inclusive = &LOOPS[loop].inclusive;
+    if (loop && !inclusive->depth++) inclusive->since = STATE->clock_charged;
 }
 
 static void deactivate(uint32_t loop) {
-    struct activity *activity = &LOOPS[loop].activity;
-    if (loop && !--activity->depth) activity->total += STATE->clock_charged - activity->since;
+    struct inclusive_time *inclusive = &LOOPS[loop].inclusive;
+    if (loop && !--inclusive->depth) inclusive->total += STATE->clock_charged - inclusive->since;
 }
 
 static uint32_t add_child(uint64_t key, uint32_t parent, uint32_t function, uint32_t loop) {
@@ -102,7 +102,7 @@ hot_inline struct scope *push(uint32_t function, uint32_t loop, uint64_t frame) 
     scope->node = node ? node : parent->node;
     scope->owns_node = node;
     scope->is_in_test = scope->needs_cleanup = false;
-    scope->is_recursive = LOOPS[loop].activity.depth;
+    scope->is_recursive = LOOPS[loop].inclusive.depth;
     scope->iterations = loop != 0;
     scope->iteration_clock = STATE->clock_charged;
     scope->longest_iteration = 0;
@@ -138,7 +138,7 @@ hot_inline void pop(void) {
     node->working_set = max_u64(node->working_set, scope->new_bytes);
 }
 
-static struct scope_stack *stack_of(const struct context *context) {
+static struct scope_stack *stack_of(const struct shadow_stack *context) {
     uint64_t *known = map_at(&STATE->stacks, (uint64_t)context);
     if (*known) return (struct scope_stack *)*known;
     struct scope_stack *stack = arena_allocate(sizeof *stack);

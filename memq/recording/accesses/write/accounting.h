@@ -6,16 +6,17 @@
 
 #include "memq/recording/accesses/basic_blocks.h"
 
-#define CARDS REGION(uint8_t, REGION_CARDS)
+#define DIRTY_FLAGS REGION(uint8_t, REGION_DIRTY_FLAGS)
 
-enum { BLOCKS_PER_CARD = 16 };
+enum { BBS_PER_DIRTY_FLAG = 16 };
 
-void tally_settle(void);
+// Adds what the counters have gained to the running thread.
+void accounting_charge(void);
 
-// Whether settling has come to cost more than translating all code again with cards would.
-bool tally_wants_cards(void);
+// Whether scanning all counters has come to cost more than translating the code again with dirty flags.
+bool accounting_wants_dirty_flags(void);
 
 // Counts an access that its block's executions do not imply.
-void tally_add(enum access_mode mode, uint64_t size);
+void accounting_add(enum access_mode mode, uint64_t size);
 
-void tally_set_counting(bool is_on);
+void accounting_set_counting(bool is_on);

@@ -12,46 +12,50 @@ static struct map by_shape;
 
 void accesses_init(void) {
     ARENA_ADD_ROOT(struct accesses, REGION_ACCESSES);
-    arena_extend(REGION_BLOCKS, sizeof(struct block));
+    arena_extend(REGION_BASIC_BLOCKS, sizeof(struct basic_block));
     arena_extend(REGION_EXECUTIONS, sizeof(uint64_t));
-    arena_extend(REGION_CARDS, 1);
-    arena_extend(REGION_POINTS, sizeof(struct point));
+    arena_extend(REGION_DIRTY_FLAGS, 1);
+    arena_extend(REGION_ACCESS_SITES, sizeof(struct access_site));
     NOW->thread = MAIN_THREAD;
     heap_hooks.flush_accesses = windows_close_on;
 }
 
-static uint64_t shape_hash(const struct block *shape, const uint8_t *lengths, const struct point *points) {
+static uint64_t shape_hash(const struct basic_block *shape, const uint8_t *lengths,
+                           const struct access_site *access_sites) {
     uint64_t hash = hash_mix(hash_mix(0, shape->address), shape->function);
     hash = hash_mix(hash, shape->instruction_count);
     for (unsigned i = 0; i < shape->instruction_count; i++) hash = hash_mix(hash, lengths[i]);
-    for (const struct point *point = points; point < points + shape->point_count; point++) {
-        hash = hash_mix(hash, point->object_id);
-        hash = hash_mix(hash, (uint64_t)point->size << 16 | point->instruction << 8 | point->kind << 4 |
-                                  point->mode);
+    for (const struct access_site *access_site = access_sites;
+         access_site < access_sites + shape->access_site_count; access_site++) {
+        hash = hash_mix(hash, access_site->object_id);
+        hash = hash_mix(hash, (uint64_t)access_site->size << 16 | access_site->instruction << 8 |
+                                  access_site->kind << 4 | access_site->mode);
     }
     return hash | 1;
 }
 
-static uint32_t add_block(const struct block *shape, const uint8_t *lengths, const struct point *points) {
-    struct block block = *shape;
-    uint32_t id = BLOCK_COUNT;
-    block.first_length = ARENA->used[REGION_LENGTHS];
-    block.first_point = POINT_COUNT;
-    __builtin_memcpy(arena_extend(REGION_LENGTHS, block_length_count(&block)), lengths,
-                     block.instruction_count);
-    for (unsigned i = 0; i < block.point_count; i++) {
-        struct point point = points[i];
-        point.block = id;
-        if (point.kind == POINT_DYNAMIC) point.window = windows_add(POINT_COUNT);
-        arena_append(REGION_POINTS, &point, sizeof point);
+static uint32_t add_bb(const struct basic_block *shape, const uint8_t *lengths,
+                       const struct access_site *access_sites) {
+    struct basic_block bb = *shape;
+    uint32_t id = BASIC_BLOCK_COUNT;
+    bb.first_length = ARENA->used[REGION_LENGTHS];
+    bb.first_access_site = ACCESS_SITE_COUNT;
+    __builtin_memcpy(arena_extend(REGION_LENGTHS, basic_block_length_count(&bb)), lengths,
+                     bb.instruction_count);
+    for (unsigned i = 0; i < bb.access_site_count; i++) {
+        struct access_site access_site = access_sites[i];
+        access_site.bb = id;
+        if (access_site.kind == ACCESS_DYNAMIC) access_site.window = windows_add(ACCESS_SITE_COUNT);
+        arena_append(REGION_ACCESS_SITES, &access_site, sizeof access_site);
     }
     arena_extend(REGION_EXECUTIONS, sizeof(uint64_t));
-    if (id % BLOCKS_PER_CARD == 0) arena_extend(REGION_CARDS, 1);
-    return arena_append(REGION_BLOCKS, &block, sizeof block);
+    if (id % BBS_PER_DIRTY_FLAG == 0) arena_extend(REGION_DIRTY_FLAGS, 1);
+    return arena_append(REGION_BASIC_BLOCKS, &bb, sizeof bb);
 }
 
-uint32_t basic_blocks_intern(const struct block *shape, const uint8_t *lengths, const struct point *points) {
-    uint64_t *id = map_at(&by_shape, shape_hash(shape, lengths, points));
-    if (!*id) *id = add_block(shape, lengths, points);
+uint32_t basic_blocks_intern(const struct basic_block *shape, const uint8_t *lengths,
+                             const struct access_site *access_sites) {
+    uint64_t *id = map_at(&by_shape, shape_hash(shape, lengths, access_sites));
+    if (!*id) *id = add_bb(shape, lengths, access_sites);
     return *id;
 }

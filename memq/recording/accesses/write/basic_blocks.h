@@ -7,4 +7,5 @@ void accesses_init(void);
 
 // Finds the block with the address, function and counts of `shape` and these contents, or adds it. Code
 // that is translated again thus keeps its counters.
-uint32_t basic_blocks_intern(const struct block *shape, const uint8_t *lengths, const struct point *points);
+uint32_t basic_blocks_intern(const struct basic_block *shape, const uint8_t *lengths,
+                             const struct access_site *access_sites);

@@ -3,13 +3,13 @@
 
 #include "memq/recording/accesses/accesses.h"
 
-void pairs_replace(struct pair *pair, uint32_t point, uint32_t origin, uint64_t count);
+void pairs_replace(struct pair *pair, uint32_t access_site, uint32_t site_id, uint64_t count);
 
-hot_inline void pairs_add(uint32_t point, uint32_t origin, uint64_t count) {
-    // Neighbouring points that touch one origin share a cache line.
-    struct pair *pair = &PAIRS->cache[(point + origin * 40503) % PAIR_CACHE_SIZE];
-    if (likely(pair->point == point && pair->origin == origin))
+hot_inline void pairs_add(uint32_t access_site, uint32_t site_id, uint64_t count) {
+    // Neighbouring access sites that touch one site share a cache line.
+    struct pair *pair = &PAIRS->cache[(access_site + site_id * 40503) % PAIR_CACHE_SIZE];
+    if (likely(pair->access_site == access_site && pair->site_id == site_id))
         pair->count += count;
     else
-        pairs_replace(pair, point, origin, count);
+        pairs_replace(pair, access_site, site_id, count);
 }

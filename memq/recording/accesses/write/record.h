@@ -4,15 +4,15 @@
 #include "memq/recording/accesses/basic_blocks.h"
 #include "memq/recording/accesses/windows.h"
 
-// Records an access at `address` by the dynamic point that has `window`.
+// Records an access at `address` by the dynamic access site that has `window`.
 typedef void access_handler(uint64_t address, struct window *window);
 
-access_handler *access_handler_for(const struct point *point);
+access_handler *access_handler_for(const struct access_site *access_site);
 
-void access_record_guarded(uint64_t address, uint32_t point);
+void access_record_guarded(uint64_t address, uint32_t access_site);
 
-// Records the kernel's access to one buffer, by the `point` of that direction at a system call.
-void access_record_kernel(uint64_t address, uint64_t size, uint32_t point);
+// Records the kernel's access to one buffer, by the `access_site` of that direction at a system call.
+void access_record_kernel(uint64_t address, uint64_t size, uint32_t access_site);
 
-// Takes note of a change to `tally.is_counting_off`.
+// Takes note of a change to `accounting.is_counting_off`.
 void access_counting_changed(void);

@@ -14,9 +14,10 @@ enum {
 
 bool (*windows_may_open)(const struct object *object, enum access_mode *settled);
 
-uint32_t windows_add(uint32_t point) {
+uint32_t windows_add(uint32_t access_site) {
     arena_append(REGION_WINDOW_LINKS, &(struct window_link){0}, sizeof(struct window_link));
-    struct window window = {.point = point, .misses_left = 4 * MIN_PATIENCE, .patience = MIN_PATIENCE};
+    struct window window = {
+        .access_site = access_site, .misses_left = 4 * MIN_PATIENCE, .patience = MIN_PATIENCE};
     return arena_append(REGION_WINDOWS, &window, sizeof window);
 }
 
@@ -25,10 +26,11 @@ static void hand_over_hits(struct window *window, struct object *object) {
     if (!hits) return;
     window->hits = 0;
     publish_fence();
-    const struct point *point = &POINTS[window->point];
+    const struct access_site *access_site = &ACCESS_SITES[window->access_site];
     for (int direction = READ; direction < DIRECTIONS; direction++)
-        if (point->mode & 1 << direction) object_count(object, direction, hits, hits * point->size);
-    pairs_add(window->point, object->origin, hits);
+        if (access_site->mode & 1 << direction)
+            object_count(object, direction, hits, hits * access_site->size);
+    pairs_add(window->access_site, object->site_id, hits);
 }
 
 // A window that repaid its move is moved again sooner. One that did not costs less and less.
@@ -60,7 +62,7 @@ static void open_window(uint32_t id, struct object *object) {
     object->flags |= OBJECT_HAS_WINDOWS;
 }
 
-// The bytes of a granule that accesses of `mode` have yet to mark.
+// A byte is settled once accesses of `mode` can no longer change its state. These of a granule are not.
 hot_inline uint16_t unsettled_bits(const struct cell *cell, enum access_mode mode) {
     return (mode & MODE_READ ? ~cell->touched[READ] : 0) | (mode & MODE_WRITE ? ~cell->touched[WRITE] : 0);
 }
@@ -110,9 +112,9 @@ static bool widen(struct span *span, struct span bounds, uint64_t reach, enum ac
 // A window that can still grow stays, so that over a few moves it comes to cover a whole array.
 static struct span settled_span(const struct window *window, bool is_on_it, uint64_t address,
                                 struct span bounds, enum access_mode mode) {
-    const struct point *point = &POINTS[window->point];
+    const struct access_site *access_site = &ACCESS_SITES[window->access_site];
     uint64_t reach = (MIN_CELLS + (uint64_t)CELLS_PER_MISS * window->patience) * GRANULE;
-    struct span span = {window->start, window->start + window->width + point->size - 1};
+    struct span span = {window->start, window->start + window->width + access_site->size - 1};
     if (is_on_it && span.start >= bounds.start && span.end <= bounds.end) {
         bool can_grow = widen(&span, bounds, reach, mode);
         if (can_grow || (address >= span.start && address < span.end)) return span;
@@ -124,13 +126,13 @@ static struct span settled_span(const struct window *window, bool is_on_it, uint
 
 void windows_move(struct window *window, uint64_t address) {
     uint32_t id = window - WINDOWS;
-    uint64_t size = POINTS[window->point].size;
+    uint64_t size = ACCESS_SITES[window->access_site].size;
     judge(window);
-    if (TALLY->is_counting_off) return;
+    if (ACCOUNTING->is_counting_off) return;
     struct span span;
     struct object *object = address_map_extent(address, &span);
     bool is_on_it = WINDOW_LINKS[id].slot == object_slot(object);
-    enum access_mode mode = POINTS[window->point].mode;
+    enum access_mode mode = ACCESS_SITES[window->access_site].mode;
     if (windows_may_open && !windows_may_open(object, &mode)) return;
     if (has_byte_states(object->kind)) span = settled_span(window, is_on_it, address, span, mode);
     if (span.end - span.start < size) return;

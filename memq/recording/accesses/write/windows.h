@@ -20,9 +20,10 @@ hot_inline bool window_count_hit(struct window *window, uint64_t address, uint64
 // already.
 extern bool (*windows_may_open)(const struct object *object, enum access_mode *settled);
 
-uint32_t windows_add(uint32_t point);
+uint32_t windows_add(uint32_t access_site);
 
-// Moves a window that has run out of patience to around `address`, where its point has just been recorded.
+// Moves a window that has run out of patience to around `address`, where its access site has just been
+// recorded.
 void windows_move(struct window *window, uint64_t address);
 
 void windows_close_on(struct object *object);

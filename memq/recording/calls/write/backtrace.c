@@ -8,7 +8,7 @@ enum { MAX_LIMIT = 500 };  // Valgrind's, for --num-callers
 
 // A place in the walk from the innermost call outwards.
 struct cursor {
-    const struct context *context;
+    const struct shadow_stack *shadow_stack;
     struct frame *frame;
 };
 
@@ -16,7 +16,7 @@ struct cursor {
 // called from nowhere; but a signal's handler goes on into the code that it interrupted.
 hot_inline uint32_t next_call(struct cursor *cursor) {
     if (likely(cursor->frame->location)) return cursor->frame--->location;
-    const struct context *handler = cursor->context;
+    const struct shadow_stack *handler = cursor->shadow_stack;
     if (!handler->interrupted) return 0;
     *cursor = (struct cursor){handler->interrupted, handler->interrupted->top};
     return handler->interruption.location;

@@ -21,15 +21,15 @@ void calls_init(void) {
 
 // A function is active while one of the edges into it is.
 hot_inline void activate(struct edge *edge, struct function *callee, uint64_t clock) {
-    if (unlikely(edge->activity.depth++)) return;
-    edge->activity.since = clock;
-    if (likely(!callee->activity.depth++)) callee->activity.since = clock;
+    if (unlikely(edge->inclusive.depth++)) return;
+    edge->inclusive.since = clock;
+    if (likely(!callee->inclusive.depth++)) callee->inclusive.since = clock;
 }
 
 hot_inline void deactivate(struct edge *edge, uint64_t clock) {
-    if (unlikely(--edge->activity.depth)) return;
-    edge->activity.total += clock - edge->activity.since;
-    struct activity *callee = &edge->callee->activity;
+    if (unlikely(--edge->inclusive.depth)) return;
+    edge->inclusive.total += clock - edge->inclusive.since;
+    struct inclusive_time *callee = &edge->callee->inclusive;
     if (likely(!--callee->depth)) callee->total += clock - callee->since;
 }
 
@@ -53,8 +53,8 @@ hot_inline void pop(uint64_t clock) {
 }
 
 // The stubs on the way to a function are part of its time.
-hot_inline uint64_t start_of_call(uint64_t note, uint64_t clock) {
-    return clock - (uint8_t)(note / NOTE_STUB_INSTRUCTION);
+hot_inline uint64_t start_of_call(uint64_t pending, uint64_t clock) {
+    return clock - (uint8_t)(pending / PENDING_STUB_INSTRUCTION);
 }
 
 static struct edge *edge_between(uint32_t caller, struct function *callee) {
@@ -65,22 +65,22 @@ static struct edge *edge_between(uint32_t caller, struct function *callee) {
 }
 
 static void grow_frames(void) {
-    struct context *context = CALLS->running;
-    size_t size = context->capacity * sizeof(struct frame);
-    struct frame *frames = __builtin_memcpy(arena_allocate(2 * size), context->frames, size);
-    CALLS->top = frames + (CALLS->top - context->frames);
-    arena_release(context->frames, size);
-    context->frames = frames;
-    context->capacity *= 2;
-    CALLS->last = frames + context->capacity - 1;
+    struct shadow_stack *shadow_stack = CALLS->running;
+    size_t size = shadow_stack->capacity * sizeof(struct frame);
+    struct frame *frames = __builtin_memcpy(arena_allocate(2 * size), shadow_stack->frames, size);
+    CALLS->top = frames + (CALLS->top - shadow_stack->frames);
+    arena_release(shadow_stack->frames, size);
+    shadow_stack->frames = frames;
+    shadow_stack->capacity *= 2;
+    CALLS->last = frames + shadow_stack->capacity - 1;
 }
 
-static struct edge *edge_from(struct location *from, struct function *callee, uint64_t note) {
+static struct edge *edge_from(struct location *from, struct function *callee, uint64_t pending) {
     struct function **cached = from->is_jump ? &from->target : &from->callee;
     if (*cached == callee) return from->edge;
     struct edge *edge = edge_between(from->function, callee);
-    if (note >= NOTE_STUB_INSTRUCTION) FUNCTIONS[CALLS->stub].target = callee - FUNCTIONS;
-    if (note >= NOTE_BINDING_INSTRUCTION)
+    if (pending >= PENDING_STUB_INSTRUCTION) FUNCTIONS[CALLS->stub].target = callee - FUNCTIONS;
+    if (pending >= PENDING_BINDING_INSTRUCTION)
         FUNCTIONS[CALLS->binding_stub].target = callee - FUNCTIONS;
     else if (from != LOCATIONS)
         *cached = callee, from->edge = edge;
@@ -89,18 +89,19 @@ static struct edge *edge_from(struct location *from, struct function *callee, ui
 
 // A chain of tail calls can be endless, so it keeps one frame per edge.
 hot_inline void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
-    if (edge->tail_sp == sp && edge->activity.depth) return;
+    if (edge->tail_sp == sp && edge->inclusive.depth) return;
     struct frame *frame = push(edge, edge->callee, location, sp, clock);
     frame->kind = FRAME_TAIL;
     frame->outer_tail_sp = edge->tail_sp;
     edge->tail_sp = sp;
 }
 
-static void push_binder(struct edge *edge, uint32_t location, uint64_t sp, uint64_t note, uint64_t clock) {
+static void push_binder(struct edge *edge, uint32_t location, uint64_t sp, uint64_t pending, uint64_t clock) {
     struct frame *frame = push(edge, edge->callee, location, sp, clock);
     frame->kind = FRAME_BINDER;
     frame->stub.function = CALLS->stub;
-    frame->stub.instructions = (uint8_t)(note / NOTE_STUB_INSTRUCTION - note / NOTE_BINDING_INSTRUCTION);
+    frame->stub.instructions =
+        (uint8_t)(pending / PENDING_STUB_INSTRUCTION - pending / PENDING_BINDING_INSTRUCTION);
 }
 
 // The stub ran before the dynamic linker, but is the work of the callee, which therefore starts that much
@@ -116,9 +117,9 @@ static bool starts_program(const struct location *from, const struct function *c
            NOW->thread == MAIN_THREAD && FUNCTIONS[from->function].module != callee->module;
 }
 
-static __attribute__((noinline)) void enter_unusually(struct function *callee, uint64_t sp, uint64_t note,
+static __attribute__((noinline)) void enter_unusually(struct function *callee, uint64_t sp, uint64_t pending,
                                                       uint64_t clock) {
-    uint32_t location = note;
+    uint32_t location = pending;
     bool is_bound = CALLS->top->kind == FRAME_BINDER && sp > CALLS->top->sp;
     if (is_bound) location = CALLS->top->location;
     if (starts_program(&LOCATIONS[location], callee, sp)) {
@@ -130,18 +131,18 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
     bool is_loop = !location || (from->is_jump && &FUNCTIONS[from->function] == callee);
     if (is_loop && CALLS->top != CALLS->running->frames) return;
 
-    clock = start_of_call(note, is_bound ? hand_over_stub(CALLS->top, callee, clock) : clock);
-    bool is_binding = note >= NOTE_BINDING_INSTRUCTION;
+    clock = start_of_call(pending, is_bound ? hand_over_stub(CALLS->top, callee, clock) : clock);
+    bool is_binding = pending >= PENDING_BINDING_INSTRUCTION;
     bool is_from_top = CALLS->top->edge && CALLS->top->edge->callee == &FUNCTIONS[from->function];
     uint64_t return_address = sp + (is_binding ? BINDER_ARGUMENT_BYTES : 0);
     if (is_from_top && !from->is_jump && return_address >= CALLS->top->sp)
         calls_raise(return_address + RETURN_ADDRESS_BYTES);
     calls_unwind(return_address + !from->is_jump, clock);
     if (CALLS->top == CALLS->last) grow_frames();
-    struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, note);
+    struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, pending);
     edge->calls++;
     if (is_binding)
-        push_binder(edge, location, sp, note, clock);
+        push_binder(edge, location, sp, pending, clock);
     else if (from->is_jump)
         push_tail(edge, location, sp, clock);
     else
@@ -153,26 +154,26 @@ hot_inline bool has_room(const struct function *callee, uint64_t sp) {
     return CALLS->top != CALLS->last && sp - callee->prologue_bytes >= CALLS->lowest;
 }
 
-static __attribute__((noinline)) void enter_otherwise(struct function *callee, uint64_t sp, uint64_t note,
+static __attribute__((noinline)) void enter_otherwise(struct function *callee, uint64_t sp, uint64_t pending,
                                                       uint64_t clock) {
-    const struct location *from = &LOCATIONS[(uint32_t)note];
+    const struct location *from = &LOCATIONS[(uint32_t)pending];
     if (from->target != callee || sp != CALLS->top->sp || !has_room(callee, sp)) {
-        enter_unusually(callee, sp, note, clock);
+        enter_unusually(callee, sp, pending, clock);
         return;
     }
     from->edge->calls++;
-    push_tail(from->edge, note, sp, start_of_call(note, clock));
+    push_tail(from->edge, pending, sp, start_of_call(pending, clock));
 }
 
-void calls_enter(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock) {
-    const struct location *from = &LOCATIONS[(uint32_t)note];
+void calls_enter(struct function *callee, uint64_t sp, uint64_t pending, uint64_t clock) {
+    const struct location *from = &LOCATIONS[(uint32_t)pending];
     if (unlikely(from->callee != callee || sp >= CALLS->top->sp || !has_room(callee, sp))) {
-        enter_otherwise(callee, sp, note, clock);
+        enter_otherwise(callee, sp, pending, clock);
         return;
     }
     struct edge *edge = from->edge;
     edge->calls++;
-    push(edge, callee, note, sp, start_of_call(note, clock));
+    push(edge, callee, pending, sp, start_of_call(pending, clock));
 }
 
 // The frame of the last call. Those that tail jumps opened lie on top of it, at the same stack pointer.
@@ -209,19 +210,19 @@ void calls_return(uint64_t sp, uint64_t clock) {
     deactivate(frame->edge, clock);
 }
 
-void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock,
+void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t pending, uint64_t clock,
                             uint64_t elapsed) {
-    const struct location *from = &LOCATIONS[(uint32_t)note];
+    const struct location *from = &LOCATIONS[(uint32_t)pending];
     if (unlikely(from->callee != callee || sp >= CALLS->top->sp ||
                  sp - callee->prologue_bytes < CALLS->lowest)) {
-        calls_enter(callee, sp, note, clock - elapsed);
+        calls_enter(callee, sp, pending, clock - elapsed);
         calls_return(sp + RETURN_ADDRESS_BYTES, clock);
         return;
     }
-    elapsed = clock - start_of_call(note, clock - elapsed);
+    elapsed = clock - start_of_call(pending, clock - elapsed);
     from->edge->calls++;
-    from->edge->activity.total += elapsed;
-    callee->activity.total += elapsed;
+    from->edge->inclusive.total += elapsed;
+    callee->inclusive.total += elapsed;
 }
 
 void calls_deepen(uint64_t sp) {
@@ -239,40 +240,40 @@ void calls_unwind(uint64_t sp, uint64_t clock) {
     while (CALLS->top->sp < sp) pop(clock);
 }
 
-void calls_switch(struct context *context, uint64_t clock) {
-    struct context *old = CALLS->running;
-    if (old == context) return;
+void calls_switch(struct shadow_stack *shadow_stack, uint64_t clock) {
+    struct shadow_stack *old = CALLS->running;
+    if (old == shadow_stack) return;
     if (old) {
         old->top = CALLS->top;
         old->lowest = CALLS->lowest;
         old->left_in = ++STACK_WRITES->generation;
         for (struct frame *frame = old->top; frame > old->frames; frame--) deactivate(frame->edge, clock);
     }
-    CALLS->running = context;
-    if (!context) return;
-    for (struct frame *frame = context->top; frame > context->frames; frame--)
+    CALLS->running = shadow_stack;
+    if (!shadow_stack) return;
+    for (struct frame *frame = shadow_stack->top; frame > shadow_stack->frames; frame--)
         activate(frame->edge, frame->edge->callee, clock);
-    CALLS->top = context->top;
-    CALLS->last = context->frames + context->capacity - 1;
-    CALLS->lowest = context->lowest;
+    CALLS->top = shadow_stack->top;
+    CALLS->last = shadow_stack->frames + shadow_stack->capacity - 1;
+    CALLS->lowest = shadow_stack->lowest;
 }
 
-void context_renew(struct context *context) {
+void shadow_stack_renew(struct shadow_stack *shadow_stack) {
     static uint64_t latest;
-    context->serial = ++latest;
+    shadow_stack->serial = ++latest;
 }
 
-struct context *context_create(uint64_t sp) {
-    struct context *context = arena_allocate(sizeof *context);
-    context_renew(context);
-    context->capacity = INITIAL_FRAMES;
-    context->top = context->frames = arena_allocate(INITIAL_FRAMES * sizeof(struct frame));
-    context->top->sp = UINT64_MAX;
-    context->base = context->end = context->lowest = sp;
-    return context;
+struct shadow_stack *shadow_stack_create(uint64_t sp) {
+    struct shadow_stack *shadow_stack = arena_allocate(sizeof *shadow_stack);
+    shadow_stack_renew(shadow_stack);
+    shadow_stack->capacity = INITIAL_FRAMES;
+    shadow_stack->top = shadow_stack->frames = arena_allocate(INITIAL_FRAMES * sizeof(struct frame));
+    shadow_stack->top->sp = UINT64_MAX;
+    shadow_stack->base = shadow_stack->end = shadow_stack->lowest = sp;
+    return shadow_stack;
 }
 
-void context_destroy(struct context *context) {
-    arena_release(context->frames, context->capacity * sizeof(struct frame));
-    arena_release(context, sizeof *context);
+void shadow_stack_destroy(struct shadow_stack *shadow_stack) {
+    arena_release(shadow_stack->frames, shadow_stack->capacity * sizeof(struct frame));
+    arena_release(shadow_stack, sizeof *shadow_stack);
 }

@@ -1,24 +1,24 @@
 // Opens and closes frames as the program calls and returns.
 //
-// A call or a jump out of a function leaves a note of where it came from. The code at each function's entry
-// takes the note and opens a frame, so PLT stubs and Valgrind's redirections need no other care. Frames close
-// by the stack pointer, not by pairing, so longjmp and exceptions close them too.
+// A call, or a jump out of a function, stores where it came from as the pending call. The code at each
+// function's entry takes the pending call and opens a frame, so PLT stubs and Valgrind's redirections need no
+// other care. Frames close by the stack pointer, not by pairing, so longjmp and exceptions close them too.
 #pragma once
 
 #include "memq/recording/calls/calls.h"
 
-// A note is a location's id, or 0. Stubs on the way count their instructions in its upper half, and those
-// that lead to the dynamic linker count them a second time.
-#define NOTE_STUB_INSTRUCTION (1ULL << 32)
-#define NOTE_BINDING_INSTRUCTION (1ULL << 56)
+// A pending call is a location's id, or 0. Stubs on the way count their instructions in its upper half, and
+// those that lead to the dynamic linker count them a second time.
+#define PENDING_STUB_INSTRUCTION (1ULL << 32)
+#define PENDING_BINDING_INSTRUCTION (1ULL << 56)
 
 void calls_init(void);
 
-// The program reached the entry of `callee` with `note`.
-void calls_enter(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock);
+// The program reached the entry of `callee` with `pending`.
+void calls_enter(struct function *callee, uint64_t sp, uint64_t pending, uint64_t clock);
 
 // Both at once, for a function that ran straight from its entry at `sp` to its return.
-void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t note, uint64_t clock,
+void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t pending, uint64_t clock,
                             uint64_t elapsed);
 
 // A return left the stack pointer at `sp`.
@@ -36,13 +36,13 @@ void calls_begin_inside(struct function *function);
 
 void calls_close_innermost(uint64_t clock);
 
-// Closes the running context's frames that lie below `sp`.
+// Closes the running shadow stack's frames that lie below `sp`.
 void calls_unwind(uint64_t sp, uint64_t clock);
 
-// Makes `context` the running one, or none.
-void calls_switch(struct context *context, uint64_t clock);
+// Makes `shadow_stack` the running one, or none.
+void calls_switch(struct shadow_stack *shadow_stack, uint64_t clock);
 
-struct context *context_create(uint64_t sp);
+struct shadow_stack *shadow_stack_create(uint64_t sp);
 // Gives it a new serial.
-void context_renew(struct context *context);
-void context_destroy(struct context *context);
+void shadow_stack_renew(struct shadow_stack *shadow_stack);
+void shadow_stack_destroy(struct shadow_stack *shadow_stack);

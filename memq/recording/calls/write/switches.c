@@ -29,8 +29,8 @@ static uint64_t distance_from_a_call(const struct frame *top, uint64_t sp) {
     return distance - min_u64(distance, RETURN_ADDRESS_BYTES);
 }
 
-static bool holds(const struct context *context, uint64_t low, uint64_t sp) {
-    return sp + SWITCH_SLACK >= low && sp <= context->base + SWITCH_SLACK;
+static bool holds(const struct shadow_stack *shadow_stack, uint64_t low, uint64_t sp) {
+    return sp + SWITCH_SLACK >= low && sp <= shadow_stack->base + SWITCH_SLACK;
 }
 
 static void suspend_running(uint64_t sp) {
@@ -38,50 +38,50 @@ static void suspend_running(uint64_t sp) {
     uint64_t start = min_u64(sp, CALLS->running->base) - SWITCH_SLACK;
     struct range *stale = ranges_floor(&CALLS->suspended, start);
     if (stale && stale->start == start) {
-        switches_abandon((struct context *)stale->value);
+        switches_abandon((struct shadow_stack *)stale->value);
         ranges_remove(&CALLS->suspended, start);
     }
     ranges_insert(&CALLS->suspended, start, CALLS->running->base + SWITCH_SLACK, (uint64_t)CALLS->running);
 }
 
-static struct context *take_suspended(uint64_t sp) {
+static struct shadow_stack *take_suspended(uint64_t sp) {
     struct range *range = ranges_floor(&CALLS->suspended, sp);
     if (!range || sp > range->end) return NULL;
-    struct context *context = (struct context *)range->value;
-    if (distance_from_a_call(context->top, sp) > LANDING_SLACK) return NULL;
+    struct shadow_stack *shadow_stack = (struct shadow_stack *)range->value;
+    if (distance_from_a_call(shadow_stack->top, sp) > LANDING_SLACK) return NULL;
     ranges_remove(&CALLS->suspended, range->start);
-    return context;
+    return shadow_stack;
 }
 
 // What a stack held is out of the program's reach once the stack is out of use.
-static void retire_stack(const struct context *context) {
-    const struct object *host = address_map_with_id(context->host_id, context->base - 1);
+static void retire_stack(const struct shadow_stack *shadow_stack) {
+    const struct object *host = address_map_with_id(shadow_stack->host_id, shadow_stack->base - 1);
     if (!host) return;
-    ranges_paint(&STACK_WRITES->retired, max_u64(context->lowest - STACK_RED_ZONE, object_address(host)),
-                 min_u64(context->end, host->end), context->left_in);
+    ranges_paint(&STACK_WRITES->retired, max_u64(shadow_stack->lowest - STACK_RED_ZONE, object_address(host)),
+                 min_u64(shadow_stack->end, host->end), shadow_stack->left_in);
 }
 
 static void leave_handler(uint64_t clock) {
-    struct context *handler = CALLS->running;
+    struct shadow_stack *handler = CALLS->running;
     calls_switch(handler->interrupted, clock);
     retire_stack(handler);
-    context_destroy(handler);
+    shadow_stack_destroy(handler);
 }
 
 // As siglongjmp does.
 static bool leave_handlers_for(uint64_t sp, uint64_t clock) {
-    const struct context *handler = CALLS->running;
+    const struct shadow_stack *handler = CALLS->running;
     while (handler->interrupted && !holds(handler->interrupted, handler->interruption.sp, sp))
         handler = handler->interrupted;
-    const struct context *target = handler->interrupted;
+    const struct shadow_stack *target = handler->interrupted;
     while (target && CALLS->running != target) leave_handler(clock);
     return target;
 }
 
-static struct context *begin_stack(uint64_t sp) {
-    struct context *context = context_create(sp);
-    context->host_id = address_map_note_stack(sp);
-    return context;
+static struct shadow_stack *begin_stack(uint64_t sp) {
+    struct shadow_stack *shadow_stack = shadow_stack_create(sp);
+    shadow_stack->host_id = address_map_note_stack(sp);
+    return shadow_stack;
 }
 
 void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
@@ -91,7 +91,7 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
     bool is_above = CALLS->top->sp < sp && sp <= CALLS->running->base + SWITCH_SLACK;
     uint64_t distance = is_above ? distance_from_a_call(CALLS->top, sp) : UINT64_MAX;
     if (distance && !leave_handlers_for(sp, clock)) {
-        struct context *next = take_suspended(sp);
+        struct shadow_stack *next = take_suspended(sp);
         // A frame of variable size may be set up through another register.
         bool grows_frame =
             sp < old_sp && CALLS->running->is_native && address_map_is_thread_stack(sp, old_sp);
@@ -104,7 +104,7 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
                 calls_unwind(UINT64_MAX, clock);
                 retire_stack(next);
                 CALLS->lowest = next->base;
-                context_renew(next);
+                shadow_stack_renew(next);
                 next->host_id = address_map_note_stack(sp);
             }
         } else if (sp < old_sp) {
@@ -121,25 +121,25 @@ void switches_stack_pointer_moved(uint64_t old_sp, uint64_t sp, uint64_t clock) 
 }
 
 bool switches_stack_is_unused(void) {
-    const struct context *context = CALLS->running;
-    return CALLS->top == context->frames && !context->is_native && !context->interrupted;
+    const struct shadow_stack *shadow_stack = CALLS->running;
+    return CALLS->top == shadow_stack->frames && !shadow_stack->is_native && !shadow_stack->interrupted;
 }
 
 void switches_landed_in(const struct function *function, uint64_t sp, uint64_t clock) {
     const struct range *range = ranges_floor(&CALLS->suspended, sp);
     if (!range || sp > range->end) return;
-    struct context *unused = CALLS->running, *context = (struct context *)range->value;
-    if (sp <= context->top->sp) return;
-    const struct edge *open = call_below(context->top, sp)[-1].edge;
+    struct shadow_stack *unused = CALLS->running, *shadow_stack = (struct shadow_stack *)range->value;
+    if (sp <= shadow_stack->top->sp) return;
+    const struct edge *open = call_below(shadow_stack->top, sp)[-1].edge;
     if (!open || open->callee != function) return;
     ranges_remove(&CALLS->suspended, range->start);
-    calls_switch(context, clock);
-    context_destroy(unused);
+    calls_switch(shadow_stack, clock);
+    shadow_stack_destroy(unused);
     calls_unwind(sp, clock);
 }
 
 void switches_signal_delivered(struct interruption interruption, uint64_t sp) {
-    struct context *handler = begin_stack(sp);
+    struct shadow_stack *handler = begin_stack(sp);
     handler->interrupted = CALLS->running;
     handler->interruption = interruption;
     handler->end = interruption.frame_end;
@@ -148,20 +148,20 @@ void switches_signal_delivered(struct interruption interruption, uint64_t sp) {
 }
 
 uint64_t switches_signal_returned(uint64_t sp) {
-    const struct context *handler = CALLS->running;
+    const struct shadow_stack *handler = CALLS->running;
     if (!handler->interrupted) return 0;
     struct interruption interruption = handler->interruption;
     leave_handler(NOW->clock);
-    if (sp == interruption.sp) return interruption.note;
+    if (sp == interruption.sp) return interruption.pending;
     switches_stack_pointer_set(interruption.sp, sp, NOW->clock);  // The handler changed its ucontext.
     return 0;
 }
 
-void switches_abandon(struct context *context) {
-    while (context) {
-        struct context *interrupted = context->interrupted;
-        retire_stack(context);
-        context_destroy(context);
-        context = interrupted;
+void switches_abandon(struct shadow_stack *shadow_stack) {
+    while (shadow_stack) {
+        struct shadow_stack *interrupted = shadow_stack->interrupted;
+        retire_stack(shadow_stack);
+        shadow_stack_destroy(shadow_stack);
+        shadow_stack = interrupted;
     }
 }

@@ -20,8 +20,8 @@ void switches_landed_in(const struct function *function, uint64_t sp, uint64_t c
 // A signal's handler starts at `sp`.
 void switches_signal_delivered(struct interruption interruption, uint64_t sp);
 
-// The handler returned, to `sp`. Returns the note that was pending.
+// The handler returned, to `sp`. Returns the call that was pending.
 uint64_t switches_signal_returned(uint64_t sp);
 
-// Destroys a thread's context and those that it interrupted.
-void switches_abandon(struct context *context);
+// Destroys a thread's shadow stack and those that it interrupted.
+void switches_abandon(struct shadow_stack *shadow_stack);

@@ -33,7 +33,7 @@ void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end, bool i
                                                             .kind = OBJECT_STACK,
                                                             .address = stack_start,
                                                             .size = stack_end - stack_start,
-                                                            .origin = ORIGIN_OF_KIND(OBJECT_STACK),
+                                                            .site_id = PSEUDO_SITE(OBJECT_STACK),
                                                             .flags = OBJECT_HOLDS_STACK,
                                                         });
     address_map_nest(stack, outer);
@@ -42,30 +42,30 @@ void threads_start(uint64_t sp, uint64_t stack_start, uint64_t stack_end, bool i
     thread->stack_start = stack_start;
     thread->stack_end = stack_end;
     thread->registers[REGISTER_SP] = sp;
-    struct context *context = context_create(sp);
-    context->is_native = true;
-    context->host_id = outer_id ? outer_id : stack->id;
-    calls_switch(context, NOW->clock);
+    struct shadow_stack *shadow_stack = shadow_stack_create(sp);
+    shadow_stack->is_native = true;
+    shadow_stack->host_id = outer_id ? outer_id : stack->id;
+    calls_switch(shadow_stack, NOW->clock);
 }
 
 void threads_switch(uint32_t id) {
     if (id == NOW->thread) return;
-    tally_settle();
-    RUNNING->context = CALLS->running;
-    calls_switch(THREADS[id].context, NOW->clock);
+    accounting_charge();
+    RUNNING->shadow_stack = CALLS->running;
+    calls_switch(THREADS[id].shadow_stack, NOW->clock);
     NOW->thread = id;
 }
 
 void threads_end(uint32_t id) {
     struct thread *thread = &THREADS[id];
     if (id == NOW->thread) {
-        tally_settle();
-        thread->context = CALLS->running;
+        accounting_charge();
+        thread->shadow_stack = CALLS->running;
         calls_switch(NULL, NOW->clock);
     }
     if (thread->stack_slot) address_map_remove(event_now(), &OBJECTS[thread->stack_slot], ENDING_FREED);
-    switches_abandon(thread->context);
-    thread->context = NULL;
+    switches_abandon(thread->shadow_stack);
+    thread->shadow_stack = NULL;
     HEAP->stack_bytes -= thread->stack_bytes;
     thread->ended_at = NOW->clock;
     thread->has_ended = true;

@@ -15,7 +15,7 @@ static struct object *search_layers(uint64_t address, struct span *span) {
 
 static void cache(struct object *object, uint64_t address, struct span span) {
     if (span.end - span.start == CHUNK_SPAN && !has_byte_states(object->kind) &&
-        shadow_bind_uniform(address, object_slot(object), &object_annex(object)->uniform_chunk))
+        shadow_bind_uniform(address, object_slot(object), &object_extras(object)->uniform_chunk))
         return;
     // An access checks only the object's end, so a last granule that is cut short otherwise is left out.
     shadow_bind(span.start, span.end >= object->end ? span.end : round_down(span.end, GRANULE),
@@ -88,17 +88,17 @@ struct object *address_map_add(struct heap_event event, const struct object_birt
 
 void address_map_nest(struct object *object, const struct object *outer) {
     if (!outer || outer->kind != object->kind || object->end > outer->end) return;
-    struct annex *annex = object_annex(object);
-    annex->outer_slot = object_slot(outer);
-    annex->outer_id = outer->id;
+    struct extras *extras = object_extras(object);
+    extras->outer_slot = object_slot(outer);
+    extras->outer_id = outer->id;
 }
 
 void address_map_remove(struct heap_event event, struct object *object, enum object_ending ending) {
     struct ranges *layer = &LAYERS[object->kind];
     uint64_t start = object_address(object), end = claimed_end(object);
-    const struct annex *annex = object_find_annex(object);
-    const struct object *outer = annex ? &OBJECTS[annex->outer_slot] : &OBJECTS[SLOT_NONE];
-    bool uncovers = annex && outer->end && outer->id == annex->outer_id;
+    const struct extras *extras = object_find_extras(object);
+    const struct object *outer = extras ? &OBJECTS[extras->outer_slot] : &OBJECTS[SLOT_NONE];
+    bool uncovers = extras && outer->end && outer->id == extras->outer_id;
 
     uint64_t from = start;
     for (struct range *range; (range = ranges_first_overlap(layer, from, end));) {

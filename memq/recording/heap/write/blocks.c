@@ -23,7 +23,7 @@ hot_inline struct object *begin_block(struct heap_event event, struct block_memo
                                       struct object_birth *birth) {
     birth->kind = OBJECT_HEAP;
     birth->address = memory.address;
-    birth->origin = sites_at(event.stack, OBJECT_HEAP);
+    birth->site_id = sites_at(event.stack, OBJECT_HEAP);
     if (unlikely(!memory.slot)) return address_map_add(event, birth);
     birth->flags |= memory.slot->flags & OBJECT_IN_SLAB;
     object_begin(event, memory.slot, birth);
@@ -68,8 +68,8 @@ static void resize_large(struct heap_event event, struct object *block, uint64_t
 
 void heap_record_realloc(struct heap_event event, struct object *block, struct block_memory memory,
                          uint64_t size) {
-    const struct annex *annex = object_find_annex(block);
-    const char *name = annex ? annex->name : NULL;
+    const struct extras *extras = object_find_extras(block);
+    const char *name = extras ? extras->name : NULL;
     uint64_t old_address = object_address(block), old_size = block->size, zeroed = object_zeroed_bytes(block);
     struct object_birth birth = {.size = size, .previous_id = block->id};
     if (memory.address != old_address) {
@@ -82,8 +82,8 @@ void heap_record_realloc(struct heap_event event, struct object *block, struct b
         reset_difference(memory, old_size, size);
     }
     block = begin_block(event, memory, &birth);
-    if (zeroed) object_annex(block)->zeroed_bytes = min_u64(zeroed, size);
-    if (name) object_annex(block)->name = name;
-    sites_note_realloc(block->origin, old_size, size);
+    if (zeroed) object_extras(block)->zeroed_bytes = min_u64(zeroed, size);
+    if (name) object_extras(block)->name = name;
+    sites_note_realloc(block->site_id, old_size, size);
     if (unlikely(contents_observers)) contents_resized(memory.address, size, old_address, old_size);
 }

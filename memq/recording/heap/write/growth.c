@@ -10,8 +10,8 @@ static uint64_t successor_id;  // of the latest block that a container moved to
 // Points the whole chain at `first`, which keeps chains short.
 static void link_chain(uint32_t id, uint32_t first) {
     while (id && id != first) {
-        uint32_t next = SITES[id].relative;
-        SITES[id].relative = first;
+        uint32_t next = SITES[id].family_parent;
+        SITES[id].family_parent = first;
         id = next;
     }
 }
@@ -41,40 +41,40 @@ static bool has_taken_over(struct object *successor, const struct object_record 
     struct counts counts;
     flushed_counts(successor, &counts);
     return 2 * counts.bytes[WRITE] >= old->size &&
-           (successor->origin == old->origin ||
-            is_same_grower(&STACKS[SITES[old->origin].stack], &STACKS[SITES[successor->origin].stack]));
+           (successor->site_id == old->site_id ||
+            is_same_grower(&STACKS[SITES[old->site_id].stack], &STACKS[SITES[successor->site_id].stack]));
 }
 
-hot_inline bool is_larger_twin(const struct object *object, const struct object_record *old) {
-    return object->end && object->size > old->size && is_site(object->origin) &&
-           SITES[object->origin].first_twin == SITES[old->origin].first_twin;
+hot_inline bool is_larger_of_same_call(const struct object *object, const struct object_record *old) {
+    return object->end && object->size > old->size && is_real_site(object->site_id) &&
+           SITES[object->site_id].first_of_call == SITES[old->site_id].first_of_call;
 }
 
 // The larger block to which a container has just moved from `old`, or NULL. That is its thread's latest
 // block, unless the elements allocated as they were put there. Then only a doubling is evidence enough.
 hot_inline const struct object *successor_of(const struct object_record *old, struct object *latest,
-                                             struct site *first_twin) {
-    struct object *twin = &OBJECTS[first_twin->latest_slot];
-    first_twin->latest_slot = SLOT_NONE;
+                                             struct site *first_of_call) {
+    struct object *sibling = &OBJECTS[first_of_call->latest_slot];
+    first_of_call->latest_slot = SLOT_NONE;
     if (2 * old->counts.bytes[READ] < old->size) return NULL;
-    if (unlikely(is_larger_twin(latest, old)) && has_taken_over(latest, old)) return latest;
-    bool has_doubled = twin->size == 2 * old->size && is_larger_twin(twin, old);
-    return unlikely(has_doubled) && has_taken_over(twin, old) ? twin : NULL;
+    if (unlikely(is_larger_of_same_call(latest, old)) && has_taken_over(latest, old)) return latest;
+    bool has_doubled = sibling->size == 2 * old->size && is_larger_of_same_call(sibling, old);
+    return unlikely(has_doubled) && has_taken_over(sibling, old) ? sibling : NULL;
 }
 
 static void note_growth(const struct object_record *old, const struct object *successor) {
-    struct site *site = &SITES[successor->origin];
+    struct site *site = &SITES[successor->site_id];
     successor_id = successor->id;
     site->container_growths++;
     site->container_copied_bytes += old->size;
-    if (successor->id <= HEAP->peak_object_id) SITES[old->origin].outgrown_at_peak += old->size;
-    if (successor->origin != old->origin) growth_join_families(old->origin, successor->origin);
+    if (successor->id <= HEAP->peak_object_id) SITES[old->site_id].outgrown_at_peak += old->size;
+    if (successor->site_id != old->site_id) growth_join_families(old->site_id, successor->site_id);
 }
 
 static void note_doubling(const struct object_record *old, struct object *doubled) {
-    if (!doubled->end || doubled->id < old->id || !is_site(doubled->origin)) return;
+    if (!doubled->end || doubled->id < old->id || !is_real_site(doubled->site_id)) return;
     if (doubled->id == successor_id) return;
-    struct site *site = &SITES[doubled->origin];
+    struct site *site = &SITES[doubled->site_id];
     struct counts counts;
     flushed_counts(doubled, &counts);
     if (2 * min_u64(old->counts.bytes[READ], counts.bytes[WRITE]) < old->size) return;
@@ -82,13 +82,14 @@ static void note_doubling(const struct object_record *old, struct object *double
     site_catch_up_with_peak(site);
     site->doublings.count++;
     site->doublings.bytes += old->size;
-    site->doublings.from = old->origin;
+    site->doublings.from = old->site_id;
     if (doubled->id <= HEAP->peak_object_id) site->doublings.bytes_at_peak += old->size;
 }
 
 bool growth_note_free(struct heap_event event, const struct object_record *record) {
     struct object *latest = &OBJECTS[THREADS[event.thread].latest_slot];
-    const struct object *successor = successor_of(record, latest, &SITES[SITES[record->origin].first_twin]);
+    const struct object *successor =
+        successor_of(record, latest, &SITES[SITES[record->site_id].first_of_call]);
     if (unlikely(successor)) {
         note_growth(record, successor);
         return true;

@@ -10,7 +10,7 @@ static struct object *add_mapping(struct heap_event event, uint64_t start, uint6
     return address_map_add(event, &(struct object_birth){.kind = OBJECT_MMAP,
                                                          .address = start,
                                                          .size = end - start,
-                                                         .origin = site,
+                                                         .site_id = site,
                                                          .previous_id = previous_id});
 }
 
@@ -22,8 +22,8 @@ static struct object *first_within(enum object_kind kind, uint64_t start, uint64
 static void add_remainder(struct heap_event event, const struct object_record *whole, uint64_t start,
                           uint64_t end) {
     if (start >= end) return;
-    struct object *remainder = add_mapping(event, start, end, whole->origin, 0);
-    if (whole->name) object_annex(remainder)->name = whole->name;
+    struct object *remainder = add_mapping(event, start, end, whole->site_id, 0);
+    if (whole->name) object_extras(remainder)->name = whole->name;
 }
 
 // A mapping's size is the one requested, but the kernel takes whole pages.
@@ -70,6 +70,6 @@ struct object *mappings_add_segment(struct heap_event event, uint64_t start, uin
                                       .kind = OBJECT_GLOBAL,
                                       .address = start,
                                       .size = size,
-                                      .origin = ORIGIN_OF_KIND(OBJECT_GLOBAL),
+                                      .site_id = PSEUDO_SITE(OBJECT_GLOBAL),
                                   });
 }

@@ -16,7 +16,7 @@ static struct map names;  // by a hash of the text
 void objects_init(void) {
     objects_add_slots(FIRST_SLOT);
     OBJECTS[SLOT_OTHER] = (struct object){
-        .end = UINT64_MAX, .kind = OBJECT_OTHER, .origin = ORIGIN_OF_KIND(OBJECT_OTHER), .id = UINT64_MAX};
+        .end = UINT64_MAX, .kind = OBJECT_OTHER, .site_id = PSEUDO_SITE(OBJECT_OTHER), .id = UINT64_MAX};
 }
 
 uint32_t objects_add_slots(uint32_t count) {
@@ -38,7 +38,7 @@ void objects_return_slot(struct object *object) {
 
 void object_begin(struct heap_event event, struct object *object, const struct object_birth *birth) {
     *object = (struct object){
-        .origin = birth->origin,
+        .site_id = birth->site_id,
         .thread_id = event.thread,
         .size = birth->size,
         .kind = birth->kind,
@@ -48,16 +48,16 @@ void object_begin(struct heap_event event, struct object *object, const struct o
         .previous_id = birth->previous_id,
     };
     OBJECT_TAGS[object_slot(object)] = object->id;
-    if (is_site(birth->origin)) sites_note_allocation(event, object);
+    if (is_real_site(birth->site_id)) sites_note_allocation(event, object);
     publish_fence();
     object->end = birth->address + birth->size;
 }
 
-static void drop_annex(struct object *object) {
-    struct annex *annex = object_annex(object);
-    if (annex->uniform_chunk) shadow_release_uniform(annex->uniform_chunk);
-    map_remove(&HEAP->annexes, object->id);
-    arena_release(annex, sizeof *annex);
+static void drop_extras(struct object *object) {
+    struct extras *extras = object_extras(object);
+    if (extras->uniform_chunk) shadow_release_uniform(extras->uniform_chunk);
+    map_remove(&HEAP->extras, object->id);
+    arena_release(extras, sizeof *extras);
 }
 
 void object_end(struct heap_event event, struct object *object, enum object_ending ending) {
@@ -72,17 +72,17 @@ void object_end(struct heap_event event, struct object *object, enum object_endi
     if (record.has_states) record.bytes = object_byte_states(object);
     object->end = 0;
     publish_fence();
-    if (is_site(record.origin))
+    if (is_real_site(record.site_id))
         sites_note_free(event, &record, ending != ENDING_FREED, object->flags & OBJECT_IS_HOST);
     freed_keep(&record);
-    if (unlikely(object->flags & OBJECT_HAS_ANNEX)) drop_annex(object);
+    if (unlikely(object->flags & OBJECT_HAS_EXTRAS)) drop_extras(object);
 }
 
-struct annex *object_annex(struct object *object) {
-    uint64_t *annex = map_at(&HEAP->annexes, object->id);
-    if (!*annex) *annex = (uint64_t)arena_allocate(sizeof(struct annex));
-    object->flags |= OBJECT_HAS_ANNEX;
-    return (struct annex *)*annex;
+struct extras *object_extras(struct object *object) {
+    uint64_t *extras = map_at(&HEAP->extras, object->id);
+    if (!*extras) *extras = (uint64_t)arena_allocate(sizeof(struct extras));
+    object->flags |= OBJECT_HAS_EXTRAS;
+    return (struct extras *)*extras;
 }
 
 void object_count(struct object *object, enum direction direction, uint64_t accesses, uint64_t bytes) {
@@ -92,7 +92,7 @@ void object_count(struct object *object, enum direction direction, uint64_t acce
         object->packed[direction] = sum;
         return;
     }
-    struct counts *counts = &object_annex(object)->counts;
+    struct counts *counts = &object_extras(object)->counts;
     object_counts(object, counts);
     object->packed[READ] = object->packed[WRITE] = 0;
     counts->accesses[direction] += accesses;
@@ -118,5 +118,5 @@ void object_set_wrapping(struct object *object, struct wrapping wrapping) {
     if (!usual->header) *usual = wrapping;
     object->flags |= OBJECT_IS_WRAPPED;
     if (wrapping.header != usual->header || wrapping.trailer != usual->trailer)
-        object_annex(object)->wrapping = wrapping;
+        object_extras(object)->wrapping = wrapping;
 }

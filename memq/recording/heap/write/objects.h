@@ -14,7 +14,7 @@ void objects_return_slot(struct object *object);
 struct object_birth {
     enum object_kind kind;
     uint64_t address, size;
-    uint32_t origin;
+    uint32_t site_id;
     uint64_t previous_id;
     unsigned flags;
 };
@@ -28,11 +28,11 @@ enum object_ending {
     ENDING_RESIZED,      // The same, and counting them for its record would take too long.
 };
 
-// Makes the slot vacant, after settling with the site and keeping a record.
+// Makes the slot vacant, after adding its figures to the site and keeping a record.
 void object_end(struct heap_event event, struct object *object, enum object_ending ending);
 
-// Creates the annex, unless the object has one.
-struct annex *object_annex(struct object *object);
+// Creates the extras, unless the object has one.
+struct extras *object_extras(struct object *object);
 
 // Counts accesses of any size.
 void object_count(struct object *object, enum direction direction, uint64_t accesses, uint64_t bytes);

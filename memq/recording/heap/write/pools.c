@@ -24,7 +24,7 @@ static struct pool *ensure_pool(uint64_t pool) {
     return (struct pool *)*entry;
 }
 
-static struct pool *pool_of(struct object *block) { return (struct pool *)object_annex(block)->pool; }
+static struct pool *pool_of(struct object *block) { return (struct pool *)object_extras(block)->pool; }
 
 static struct object *find_block(uint64_t pool, uint64_t address) {
     const struct pool *found = find_pool(pool);
@@ -33,7 +33,7 @@ static struct object *find_block(uint64_t pool, uint64_t address) {
 }
 
 static void join(struct pool *pool, struct object *block) {
-    object_annex(block)->pool = (uint64_t)pool;
+    object_extras(block)->pool = (uint64_t)pool;
     ranges_insert(&pool->blocks, object_address(block), block->end, object_slot(block));
 }
 
@@ -79,8 +79,8 @@ static void end_observed_within(struct heap_event event, uint64_t start, uint64_
 static struct object *begin_block(struct heap_event event, uint64_t name, struct object_birth *birth) {
     struct pool *pool = ensure_pool(name);
     bool is_observed = name != POOL_NONE && name & POOL_OBSERVED;
-    struct object *twin = find_block(name, birth->address);
-    if (twin) pools_end(event, twin);  // The program reused it without saying so.
+    struct object *old = find_block(name, birth->address);
+    if (old) pools_end(event, old);  // The program reused it without saying so.
     if (is_observed) end_observed_within(event, birth->address, birth->address + birth->size);
     struct object *host = address_map_innermost(birth->address);
     if (host) host->flags |= OBJECT_IS_HOST;
@@ -90,7 +90,7 @@ static struct object *begin_block(struct heap_event event, uint64_t name, struct
     pools_reclaim(birth->address, birth->address + birth->size);
 
     birth->kind = is_observed && !(host && has_byte_states(host->kind)) ? OBJECT_HEAP : OBJECT_POOL;
-    birth->origin = sites_at(event.stack, birth->kind);
+    birth->site_id = sites_at(event.stack, birth->kind);
     if (is_observed) birth->flags |= OBJECT_IS_OBSERVED;
     if (pool->flags & POOL_IS_ZEROED) birth->flags |= OBJECT_ZEROED;
     struct object *block = address_map_add(event, birth);
@@ -151,13 +151,13 @@ static void move(struct heap_event event, uint64_t pool, struct object *block, u
     end_block(event, block, ENDING_REALLOCATED);
     struct object_birth birth = {.address = address, .size = size, .previous_id = old.id};
     block = begin_block(event, pool, &birth);
-    object_annex(block)->name = old.name;
-    object_annex(block)->zeroed_bytes = zeroed;
+    object_extras(block)->name = old.name;
+    object_extras(block)->zeroed_bytes = zeroed;
     // The program's own copy has marked the new place. An allocator's went to memory that keeps no states.
     if (is_moved && block->flags & OBJECT_IS_OBSERVED) shadow_touch(address, address + kept, WRITE);
     shadow_forget(address + kept, address + size);
     contents_resized(address, size, address, old.size);
-    sites_note_realloc(block->origin, old.size, size);
+    sites_note_realloc(block->site_id, old.size, size);
 }
 
 void pools_move(struct heap_event event, uint64_t pool, uint64_t address, uint64_t new_address,

@@ -9,9 +9,9 @@
 #include "memq/recording/run/threads.h"
 
 static struct map by_stack_and_kind;
-static struct map first_twins;   // by the location that calls the allocator
-static struct map first_alikes;  // by a hash of the exact calls
-static uint32_t continued_site;  // of the object that the latest realloc went on from
+static struct map first_sites_of_calls;  // by the location that calls the allocator
+static struct map groups;                // by a hash of the exact calls
+static uint32_t continued_site;          // of the object that the latest realloc went on from
 
 // The first site with `key`, which may be the one that is about to be added.
 static uint32_t first_with(struct map *firsts, uint64_t key) {
@@ -22,12 +22,12 @@ static uint32_t first_with(struct map *firsts, uint64_t key) {
 
 static void find_kin(struct site *site) {
     const struct stack *stack = &STACKS[site->stack];
-    site->first_twin = first_with(&first_twins, stack->locations[stack->depth > 1]);
+    site->first_of_call = first_with(&first_sites_of_calls, stack->locations[stack->depth > 1]);
     if (stack->depth <= STACK_EXACT_DEPTH) return;
     uint64_t hash = site->kind;
     for (uint32_t depth = 0; depth < STACK_EXACT_DEPTH; depth++)
         hash = hash_mix(hash, stack->locations[depth]);
-    site->first_alike = first_with(&first_alikes, hash | 1);
+    site->group = first_with(&groups, hash | 1);
 }
 
 static uint32_t find_site(uint32_t stack, enum object_kind kind) {
@@ -89,7 +89,7 @@ hot_inline void grow_heap(struct heap_event event, struct thread *thread, uint32
 
 void sites_note_allocation(struct heap_event event, const struct object *object) {
     timeline_catch_up(event.time);
-    struct site *site = &SITES[object->origin];
+    struct site *site = &SITES[object->site_id];
     uint64_t size = object->size;
     site_catch_up_with_peak(site);
     if (size != site->repeated_size || unlikely(!site->repeats)) change_size(site, size);
@@ -98,10 +98,10 @@ void sites_note_allocation(struct heap_event event, const struct object *object)
     site->allocated_bytes += size;
     site->live_bytes += size;
     if (site->live_bytes > site->peak.bytes) site->peak = site_live(site);
-    if (site->first_alike) {
-        struct site *first = &SITES[site->first_alike];
-        first->alike_live_bytes += size;
-        first->alike_peak_bytes = max_u64(first->alike_peak_bytes, first->alike_live_bytes);
+    if (site->group) {
+        struct site *first = &SITES[site->group];
+        first->group_live_bytes += size;
+        first->group_peak_bytes = max_u64(first->group_peak_bytes, first->group_live_bytes);
     }
     if (unlikely(object->kind == OBJECT_MMAP)) {
         HEAP->mapped_bytes += size;
@@ -109,8 +109,8 @@ void sites_note_allocation(struct heap_event event, const struct object *object)
     }
     struct thread *thread = &THREADS[event.thread];
     thread->latest_object_id = object->id;
-    thread->latest_slot = SITES[site->first_twin].latest_slot = object_slot(object);
-    if (likely(object->kind == OBJECT_HEAP)) grow_heap(event, thread, object->origin, size);
+    thread->latest_slot = SITES[site->first_of_call].latest_slot = object_slot(object);
+    if (likely(object->kind == OBJECT_HEAP)) grow_heap(event, thread, object->site_id, size);
 }
 
 hot_inline void lifetimes_add(struct lifetimes *lifetimes, uint64_t size, uint64_t lifetime) {
@@ -153,17 +153,17 @@ hot_inline void note_use(struct heap_event event, struct site *site, const struc
 void sites_note_free(struct heap_event event, const struct object_record *record, bool continues,
                      bool is_host) {
     timeline_catch_up(event.time);
-    struct site *site = &SITES[record->origin];
+    struct site *site = &SITES[record->site_id];
     site_catch_up_with_peak(site);
     site->frees++;
     site->live_bytes -= record->size;
-    if (site->first_alike) SITES[site->first_alike].alike_live_bytes -= record->size;
+    if (site->group) SITES[site->group].group_live_bytes -= record->size;
     site->has_hosts |= is_host;
     note_lifetime(site, record, continues);
     counts_add(&site->freed_counts, &record->counts);
     if (continues) {
         site->continued_bytes += record->size;
-        continued_site = record->origin;
+        continued_site = record->site_id;
     } else {
         note_use(event, site, record);
     }

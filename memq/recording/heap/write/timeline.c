@@ -11,7 +11,7 @@ enum {
 };
 
 void timeline_init(void) {
-    arena_extend(REGION_TIMELINE, 2 * TIMELINE_HALF * sizeof(struct moment));
+    arena_extend(REGION_TIMELINE, 2 * TIMELINE_HALF * sizeof(struct timeline_row));
     TIMELINE->next_at = TIMELINE->interval = FIRST_INTERVAL;
 }
 
@@ -40,11 +40,11 @@ static void update_streaks(void) {
 // Merges the rows that fall into one interval of twice the length, until some are free.
 static void merge_rows(void) {
     while (TIMELINE->position % TIMELINE_HALF == TIMELINE_ROWS) {
-        const struct moment *rows = timeline_half(TIMELINE->position);
+        const struct timeline_row *rows = timeline_half(TIMELINE->position);
         uint32_t other = TIMELINE->position < TIMELINE_HALF ? TIMELINE_HALF : 0, count = 0;
-        struct moment *merged = timeline_half(other);
+        struct timeline_row *merged = timeline_half(other);
         uint64_t interval = TIMELINE->interval *= 2;
-        const struct moment *highest = NULL;
+        const struct timeline_row *highest = NULL;
         for (uint32_t i = 0; i < TIMELINE_ROWS; i++) {
             if (!highest || rows[i].max_live_bytes > highest->max_live_bytes) highest = &rows[i];
             if (i + 1 < TIMELINE_ROWS && rows[i].at / interval == rows[i + 1].at / interval) continue;
@@ -70,7 +70,7 @@ static void credit_phase(void) {
 void timeline_end_interval(uint64_t time) {
     merge_rows();
     update_streaks();
-    struct moment *row = timeline_half(TIMELINE->position) + TIMELINE->position % TIMELINE_HALF;
+    struct timeline_row *row = timeline_half(TIMELINE->position) + TIMELINE->position % TIMELINE_HALF;
     timeline_present(row);
     row->at = time - 1;  // What happens at the present time is yet to be counted.
     row->nanoseconds = heap_hooks.nanoseconds();

@@ -1,7 +1,7 @@
 // The tool's part of --collect=variables: which accesses need a probe.
+#include "memq/tool/analysis/hooks.h"
 #include "memq/analyses/variables/probes.h"
 #include "memq/recording/arena/write/arena.h"
-#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/translation.h"
 
 static void *init(void) {
@@ -19,24 +19,24 @@ static bool moves_stack(const IRSB *in, Int index) {
 }
 
 // The loader's relocating and clearing is how variables get their first values, and no use of them.
-static void instrument_access(struct translation *translation, uint32_t point,
-                              const struct finding *finding) {
-    uint32_t function = translation->place.function;
+static void instrument_access(struct translation *translation, uint32_t access_site,
+                              const struct effect *effect) {
+    uint32_t function = translation->range.function;
     if (modules_is_loader(function)) return;
-    if (POINTS[point].kind == POINT_GLOBAL) {
-        probes_record_implied(finding->address->Iex.Const.con->Ico.U64, probes_get(point));
+    if (ACCESS_SITES[access_site].kind == ACCESS_GLOBAL) {
+        probes_record_implied(effect->address->Iex.Const.con->Ico.U64, probes_get(access_site));
         return;
     }
     const struct function_homes *homes = homes_of_function(function);
-    if (POINTS[point].kind == POINT_STACK && homes->list.first == homes->list.end) return;
-    struct probe *probe = probes_get(point);
-    probe->moves_stack = moves_stack(translation->in, finding - translation->survey.findings);
-    IR_CALL(translation->out, finding->guard, probes_record, finding->address, ir_pointer(probe),
+    if (ACCESS_SITES[access_site].kind == ACCESS_STACK && homes->list.first == homes->list.end) return;
+    struct probe *probe = probes_get(access_site);
+    probe->moves_stack = moves_stack(translation->in, effect - translation->survey.effects);
+    IR_CALL(translation->out, effect->guard, probes_record, effect->address, ir_pointer(probe),
             translation_sp(translation));
 }
 
-static void on_kernel_access(uint64_t address, uint64_t size, uint32_t point) {
-    struct probe *probe = probes_get(point);
+static void on_kernel_access(uint64_t address, uint64_t size, uint32_t access_site) {
+    struct probe *probe = probes_get(access_site);
     probe->size = min_u64(size, UINT32_MAX);
     probes_record(address, probe, VG_(get_SP)(VG_(get_running_tid)()));
 }

@@ -1,4 +1,5 @@
 // --collect=errors: misuse of the heap. Its options have Memcheck's names and meanings.
+#include "memq/tool/analysis/hooks.h"
 #include "memq/analyses/errors/blocks.h"
 #include "memq/analyses/errors/checks.h"
 #include "memq/analyses/errors/frees.h"
@@ -6,7 +7,6 @@
 #include "memq/analyses/errors/strings.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/heap/heap.h"
-#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/valgrind/error_manager.h"
 
 enum { RED_ZONE = 32 };

@@ -1,42 +1,42 @@
-#include "memq/server/parcel.h"
+#include "memq/server/fd_message.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-static void take_descriptors(const struct cmsghdr *rights, struct enclosures *enclosures) {
+static void take_descriptors(const struct cmsghdr *rights, struct ancillary *ancillary) {
     const int *fds = (const int *)CMSG_DATA(rights);
     for (size_t i = 0; i < (rights->cmsg_len - CMSG_LEN(0)) / sizeof *fds; i++) {
-        if (enclosures->fd_count < SERVER_FD_END)
-            enclosures->fds[enclosures->fd_count++] = fds[i];
+        if (ancillary->fd_count < SERVER_FD_END)
+            ancillary->fds[ancillary->fd_count++] = fds[i];
         else
             close(fds[i]);
     }
 }
 
-ssize_t parcel_receive(int socket, void *bytes, size_t size, struct enclosures *enclosures) {
+ssize_t fd_message_receive(int socket, void *bytes, size_t size, struct ancillary *ancillary) {
     _Alignas(
-        struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof enclosures->fds)];
+        struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof ancillary->fds)];
     struct msghdr message = {.msg_iov = &(struct iovec){bytes, size},
                              .msg_iovlen = 1,
                              .msg_control = control,
                              .msg_controllen = sizeof control};
-    *enclosures = (struct enclosures){0};
+    *ancillary = (struct ancillary){0};
     ssize_t done = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
     if (done < 0) return done;
     for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
-        if (part->cmsg_type == SCM_RIGHTS) take_descriptors(part, enclosures);
+        if (part->cmsg_type == SCM_RIGHTS) take_descriptors(part, ancillary);
         if (part->cmsg_type == SCM_CREDENTIALS)
-            memcpy(&enclosures->sender, CMSG_DATA(part), sizeof enclosures->sender);
+            memcpy(&ancillary->sender, CMSG_DATA(part), sizeof ancillary->sender);
     }
     return done;
 }
 
-void enclosures_close(struct enclosures *enclosures) {
-    while (enclosures->fd_count) close(enclosures->fds[--enclosures->fd_count]);
+void ancillary_close(struct ancillary *ancillary) {
+    while (ancillary->fd_count) close(ancillary->fds[--ancillary->fd_count]);
 }
 
-bool parcel_send(int socket, const void *bytes, size_t size, int fd) {
+bool fd_message_send(int socket, const void *bytes, size_t size, int fd) {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
     struct cmsghdr *rights = (struct cmsghdr *)control;
     *rights = (struct cmsghdr){CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};

@@ -1,4 +1,4 @@
-#include "memq/server/chores.h"
+#include "memq/server/background.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -9,25 +9,25 @@
 #include "memq/server/hold.h"
 #include "memq/server/service.h"
 
-enum { PULSE_NS = 500000000 };
+enum { HEARTBEAT_NS = 500000000 };
 
-struct chore {
+struct task {
     pthread_t thread;
     sem_t call;
     bool is_started;
 };
 
-static struct chore naming, saving;
+static struct task naming, saving;
 static bool is_stopping;
 
-static void *pulse(void *unused) {
-    for (;; nanosleep(&(struct timespec){.tv_nsec = PULSE_NS}, NULL)) hold_pulse();
+static void *heartbeat(void *unused) {
+    for (;; nanosleep(&(struct timespec){.tv_nsec = HEARTBEAT_NS}, NULL)) hold_heartbeat();
     return unused;
 }
 
-bool chores_start_pulse(void) {
+bool background_start_heartbeat(void) {
     pthread_t thread;
-    return pthread_create(&thread, NULL, pulse, NULL) == 0 && pthread_detach(thread) == 0;
+    return pthread_create(&thread, NULL, heartbeat, NULL) == 0 && pthread_detach(thread) == 0;
 }
 
 static void *read_names(void *unused) {
@@ -56,28 +56,28 @@ static void *save_regularly(void *unused) {
     return unused;
 }
 
-static void start(struct chore *chore, void *(*work)(void *)) {
-    sem_init(&chore->call, 0, 0);
-    chore->is_started = pthread_create(&chore->thread, NULL, work, NULL) == 0;
+static void start(struct task *task, void *(*work)(void *)) {
+    sem_init(&task->call, 0, 0);
+    task->is_started = pthread_create(&task->thread, NULL, work, NULL) == 0;
 }
 
-void chores_start(void) {
+void background_start(void) {
     start(&naming, read_names);
     if (RUN->settings.save_every_seconds) start(&saving, save_regularly);
 }
 
-void chores_read_names(void) {
+void background_read_names(void) {
     if (naming.is_started) sem_post(&naming.call);
 }
 
-static void stop(struct chore *chore) {
-    if (!chore->is_started) return;
-    sem_post(&chore->call);
-    pthread_join(chore->thread, NULL);
-    chore->is_started = false;
+static void stop(struct task *task) {
+    if (!task->is_started) return;
+    sem_post(&task->call);
+    pthread_join(task->thread, NULL);
+    task->is_started = false;
 }
 
-void chores_stop(void) {
+void background_stop(void) {
     shared_store(is_stopping, true);
     stop(&saving);
     stop(&naming);

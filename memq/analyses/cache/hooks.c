@@ -3,18 +3,18 @@
 // Most accesses and fetches use the line that their set used last. The added code tests for that itself,
 // and calls the simulator only for the rest.
 
+#include "memq/tool/analysis/hooks.h"
 #include "memq/analyses/cache/machine.h"
 #include "memq/analyses/cache/simulator.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
-#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/translation.h"
 
 static struct cache_geometry chosen[CACHE_LEVELS];
 
 // How far the translation in hand has come.
 static struct {
-    uint32_t block, instruction;
+    uint32_t bb, instruction;
     uint64_t end;   // of that instruction
     uint64_t line;  // the last that was fetched; 0 at first
 } position;
@@ -42,21 +42,21 @@ static void *init(void) {
 
 // Code that is translated again keeps its probes.
 static IRExpr *present_probe(const struct translation *translation) {
-    uint64_t *id = map_at(&CACHE->probes, BLOCKS[position.block].first_length + position.instruction + 1);
+    uint64_t *id = map_at(&CACHE->probes, BASIC_BLOCKS[position.bb].first_length + position.instruction + 1);
     if (!*id) {
         struct cache_probe probe = {
-            .address = translation->address, .block = position.block, .instruction = position.instruction};
+            .address = translation->address, .bb = position.bb, .instruction = position.instruction};
         *id = arena_append(REGION_CACHE_PROBES, &probe, sizeof probe);
     }
     return ir_pointer(&CACHE_PROBES[*id]);
 }
 
-static void instrument_instruction(struct translation *translation, uint32_t block, unsigned index) {
+static void instrument_instruction(struct translation *translation, uint32_t bb, unsigned index) {
     const struct lru *cache = &simulator_caches[CACHE_I1];
     IRSB *out = translation->out;
-    position.block = block;
+    position.bb = bb;
     position.instruction = index;
-    position.end = translation->address + LENGTHS[BLOCKS[block].first_length + index];
+    position.end = translation->address + LENGTHS[BASIC_BLOCKS[bb].first_length + index];
     uint64_t line = round_down(translation->address, cache->line_size);
     for (; line < position.end; line += cache->line_size) {
         if (line == position.line) continue;
@@ -78,17 +78,18 @@ static IRExpr *emit_latest_line(IRSB *out, const struct lru *cache, IRExpr *addr
     return ir_assign(out, IRExpr_Load(Iend_LE, Ity_I64, set));
 }
 
-static void instrument_access(struct translation *translation, uint32_t point,
-                              const struct finding *finding) {
+static void instrument_access(struct translation *translation, uint32_t access_site,
+                              const struct effect *effect) {
     const struct lru *cache = &simulator_caches[CACHE_D1];
     IRSB *out = translation->out;
-    IRExpr *guard = finding->guard;
-    if (!guard && finding->size <= cache->line_size) {
-        IRExpr *latest = emit_latest_line(out, cache, finding->address);
-        IRExpr *offset = ir_binary(out, Iop_Sub64, finding->address, latest);
-        guard = ir_binary(out, Iop_CmpLT64U, ir_constant(cache->line_size - finding->size), offset);
+    IRExpr *guard = effect->guard;
+    if (!guard && effect->size <= cache->line_size) {
+        IRExpr *latest = emit_latest_line(out, cache, effect->address);
+        IRExpr *offset = ir_binary(out, Iop_Sub64, effect->address, latest);
+        guard = ir_binary(out, Iop_CmpLT64U, ir_constant(cache->line_size - effect->size), offset);
     }
-    IR_CALL(out, guard, simulator_access, finding->address, ir_constant(point), ir_constant(finding->size));
+    IR_CALL(out, guard, simulator_access, effect->address, ir_constant(access_site),
+            ir_constant(effect->size));
 }
 
 // VEX may turn a branch around, so that the exit is the way on to the next instruction.
@@ -100,8 +101,8 @@ static void emit_branch(struct translation *translation, const IRStmt *exit) {
     IR_CALL(out, NULL, simulator_branch, is_taken, present_probe(translation));
 }
 
-static void instrument_exit(struct translation *translation, uint32_t block, const IRStmt *exit) {
-    (void)block;
+static void instrument_exit(struct translation *translation, uint32_t bb, const IRStmt *exit) {
+    (void)bb;
     const IRSB *in = translation->in;
     if (exit) {
         if (exit->Ist.Exit.jk == Ijk_Boring) emit_branch(translation, exit);

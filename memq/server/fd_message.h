@@ -1,23 +1,20 @@
 // Bytes on a Unix socket, with the descriptors that travel along and the kernel's word on who sent them.
-#ifndef MEMQ_SERVER_PARCEL_H
-#define MEMQ_SERVER_PARCEL_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/socket.h>
 
 #include "memq/recording/link.h"
 
-struct enclosures {
+struct ancillary {
     int fds[SERVER_FD_END];  // close-on-exec
     size_t fd_count;
     struct ucred sender;  // its real ids, if the socket had SO_PASSCRED at the sending; else all zeros
 };
 
 // One recvmsg(). The caller closes the descriptors.
-ssize_t parcel_receive(int socket, void *bytes, size_t size, struct enclosures *enclosures);
+ssize_t fd_message_receive(int socket, void *bytes, size_t size, struct ancillary *ancillary);
 
-void enclosures_close(struct enclosures *enclosures);
+void ancillary_close(struct ancillary *ancillary);
 
-bool parcel_send(int socket, const void *bytes, size_t size, int fd);
-
-#endif
+bool fd_message_send(int socket, const void *bytes, size_t size, int fd);

@@ -1,20 +1,17 @@
 // What the server does by itself, on threads of its own: it shows that it runs, reads names ahead of need
 // while the program works on another core, and saves for --save-every.
-#ifndef MEMQ_SERVER_CHORES_H
-#define MEMQ_SERVER_CHORES_H
+#pragma once
 
 #include <stdbool.h>
 
 #include "memq/recording/arena/basics.h"
 
-bool chores_start_pulse(void);
+bool background_start_heartbeat(void);
 
 // Once the service runs.
-void chores_start(void);
+void background_start(void);
 
-void chores_read_names(void);
+void background_read_names(void);
 
 // Waits for a save in progress, and begins no other.
-void chores_stop(void);
-
-#endif
+void background_stop(void);
