@@ -13,7 +13,7 @@ packaging/memq: packaging/memq.bash
 CLEANFILES += packaging/memq
 
 # The manual keeps its folders, so that its links work where it is installed.
-manual_files = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,README.md CHANGELOG.md docs/*.md docs/images/* \
+manual_files = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,README.md CHANGELOG.md docs/*.md docs/*/* \
 	examples/*.sh examples/*/*)))
 install-data-local:
 	for file in $(manual_files); do \

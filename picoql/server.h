@@ -1,5 +1,5 @@
 // Serves a schema on a Unix socket for the user who listened on it, with a thread per client.
-// docs/protocol.md has the protocol. The server's threads block all signals.
+// docs/reference/protocol.md has the protocol. The server's threads block all signals.
 //
 // Each statement sees one instant. When it first reads a table, the server holds the host's structures
 // still; it buffers the result, releases them, and only then writes to the client. Statements that overlap

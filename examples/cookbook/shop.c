@@ -1,4 +1,4 @@
-// A toy shop with one fault for each recipe of docs/cookbook.md. Its argument is the number of orders.
+// A toy shop with one fault for each recipe of docs/guide/cookbook.md. Its argument is the number of orders.
 #include <memq.h>
 #include <pthread.h>
 #include <stdio.h>

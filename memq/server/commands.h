@@ -1,4 +1,4 @@
-// The commands that a client can give beside SQL; docs/protocol.md describes them.
+// The commands that a client can give beside SQL; docs/reference/protocol.md describes them.
 #pragma once
 
 #include "memq/recording/arena/basics.h"

@@ -1,4 +1,4 @@
-// The calls under /api/, apart from HTTP. docs/web.md specifies them.
+// The calls under /api/, apart from HTTP. docs/reference/web.md specifies them.
 #pragma once
 
 #include "memq/web/pool.h"

@@ -1,4 +1,4 @@
-// The messages of docs/protocol.md, to and from C. No input or output.
+// The messages of docs/reference/protocol.md, to and from C. No input or output.
 #ifndef PICOQL_NET_PROTOCOL_H
 #define PICOQL_NET_PROTOCOL_H
 

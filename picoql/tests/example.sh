@@ -1,7 +1,7 @@
 #!/bin/sh
-# The example program answers its own client, and the Python client that docs/protocol.md prints.
+# The example program answers its own client, and the Python client that docs/reference/protocol.md prints.
 set -eu
-protocol=$(dirname "$0")/../../docs/protocol.md
+protocol=$(dirname "$0")/../../docs/reference/protocol.md
 work=$(mktemp -d)
 picoql/example/jobs "$work/socket" &
 server=$!

@@ -31,7 +31,7 @@ SELECT f.type_id, f.type, f.field, f.byte_offset, a.site_id, a.function_id, p.fu
        a.reads, a.writes, a.read_bytes, a.written_bytes
 FROM _inlined_field_accesses a JOIN fields f ON f._id = a.field_id JOIN _places p ON p.id = a.place_id;
 
--- The rest is advice about types, for `findings`; docs/findings.md gives the reasons for the thresholds.
+-- The rest is advice about types, for `findings`; docs/reference/findings.md has the thresholds.
 
 -- A field is hot with a tenth of the hottest one's use. An array is walked, not fetched, so a long one never is.
 CREATE VIEW _field_uses AS

@@ -21,7 +21,7 @@ NOBODY = 65534
 
 
 class Client:
-    """Speaks docs/protocol.md."""
+    """Speaks docs/reference/protocol.md."""
 
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)

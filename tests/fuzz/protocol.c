@@ -1,4 +1,4 @@
-// A libFuzzer target for the protocol's parser; docs/protocol.md has the command. Whatever parses as a
+// A libFuzzer target for the protocol's parser, which `./dev fuzz` runs. Whatever parses as a
 // statement must survive being written and parsed again, and every error must be sendable.
 #include "picoql/net/protocol.h"
 

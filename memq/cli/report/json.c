@@ -1,4 +1,4 @@
-// The shape is in docs/reports.md. Rows are as `memq sql --json` prints them.
+// The shape is in docs/reference/reports.md. Rows are as `memq sql --json` prints them.
 #include "memq/cli/legible.h"
 #include "memq/cli/report/report.h"
 

@@ -1,7 +1,7 @@
 // A report is the rows of the scripts in sql/report/, gathered at one instant and then rendered.
 //
 // A section's title is its script's first line. Its figures stay plain numbers, and a column's name tells
-// a renderer how to show them; docs/reports.md has the names, and the header's settings.
+// a renderer how to show them; docs/reference/reports.md has the names, and the header's settings.
 #pragma once
 
 #include "memq/client/script.h"

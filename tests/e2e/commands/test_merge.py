@@ -309,7 +309,8 @@ def test_other_tools_read_the_same_files_as_the_manual_shows(memq, runs, merged,
         pytest.skip("duckdb is not on PATH; conda-forge has it as duckdb-cli")
     for rank, run in enumerate(runs):
         shutil.copy(run, f"rank.{rank}")
-    [code] = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs/merging.md").read_text(), re.M | re.S)
+    page = (ROOT / "docs/reference/merging.md").read_text()
+    [code] = re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S)
     text = subprocess.check_output([command, "-c", code], text=True, timeout=PATIENCE)
     for name in "recycle", "lengthen":
         figures = "SELECT function, line, allocated_bytes, max_peak_bytes FROM sites WHERE function = ?"

@@ -76,7 +76,7 @@ def test_limits_and_refusals(memq, live_habits, tmp_path):
 
 
 def test_the_documented_client(memq, live_habits):
-    text = (ROOT / "docs/protocol.md").read_text()
+    text = (ROOT / "docs/reference/protocol.md").read_text()
     code = re.search(r"```python\n(.*?)```", text, re.DOTALL)[1]
     assert len(code.splitlines()) <= 10
     output = subprocess.check_output([sys.executable, "-c", code, live_habits.socket, STATE], text=True)

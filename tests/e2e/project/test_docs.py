@@ -11,7 +11,7 @@ from conftest import PATIENCE, ROOT
 
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text()
-    for pattern in ("*.md", "docs/*.md", "examples/*/*.md")
+    for pattern in ("*.md", "docs/**/*.md", "examples/*/*.md")
     for path in sorted(ROOT.glob(pattern))
 }
 FENCED = re.compile(r"^```.*?^```\n", re.M | re.S)
@@ -76,7 +76,7 @@ ANSWERS = {
 
 def follow_cookbook(memq):
     shutil.copy(ROOT / "examples/cookbook/shop.c", ".")
-    parts = re.split(r"^### (.*)", PAGES["docs/cookbook.md"], flags=re.M)
+    parts = re.split(r"^### (.*)", PAGES["docs/guide/cookbook.md"], flags=re.M)
     recipes = dict(zip(["", *parts[1::2]], parts[::2]))
     outputs = dict.fromkeys(recipes, "")
     for title, text in recipes.items():
@@ -99,7 +99,7 @@ def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
     live = memq.start("./shop", 100, options=["--collect=all", "--pause-at=exit"])
     memq.wait_for_pause(live)
     # picoql's schema is another program's, and test_merge.py gives DuckDB its query.
-    examples = sql_in("\n".join(text for page, text in PAGES.items() if page != "docs/picoql.md"))
+    examples = sql_in("\n".join(text for page, text in PAGES.items() if page != "docs/reference/picoql.md"))
     examples = [sql for sql in examples if "read_csv" not in sql]
     for target in live, "shop.memq":
         ask(memq, target, *(sql for sql in examples if not needs_merging(sql)))
@@ -160,7 +160,8 @@ def apply_diff(diff, source):
 def test_tutorial_shows_what_happens(memq):
     source = Path(shutil.copy(ROOT / "examples/demo/sessions.c", "."))
     terminals = Terminals(memq)
-    blocks = re.findall(r"^```diff\n((?s:.*?))^```|((?:^    .*\n)+)", PAGES["docs/tutorial.md"], re.M)
+    page = PAGES["docs/guide/getting-started.md"]
+    blocks = re.findall(r"^```diff\n((?s:.*?))^```|((?:^    .*\n)+)", page, re.M)
     for diff, transcript in blocks:
         if diff:
             apply_diff(diff, source)
@@ -213,7 +214,7 @@ def first_column(page, heading):
 
 def test_scripts_exist(memq):
     scripts = listed(memq("script", "--list").stdout)
-    assert first_column("docs/scripts.md", "Canned scripts") == scripts
+    assert first_column("docs/reference/scripts.md", "Canned scripts") == scripts
     assert not unknown(named(r"(?:memq script (?:--\w+ )*[^-\s][^\s`]* |\.run )([a-z_]+)\b"), scripts)
     lists = named(r"\bscripts?\s+((?:`\w+`(?:,\s+|\s+and\s+)?)+)")
     in_prose = {(page, name) for page, text in lists for name in re.findall(r"`(\w+)`", text)}
@@ -222,7 +223,7 @@ def test_scripts_exist(memq):
 
 def test_shell_commands_exist(memq, habits):
     commands = set(re.findall(r"(?<![\w.])\.[a-z]+", memq("shell", habits, input=".help\n").stdout))
-    section = PAGES["docs/commands.md"].partition("## shell\n")[2].partition("\n## ")[0]
+    section = PAGES["docs/reference/commands.md"].partition("## shell\n")[2].partition("\n## ")[0]
     assert set(re.findall(r"`(\.[a-z]+)", section)) == commands
     assert not unknown(named(r"memq> (\.\w+)"), commands)
 
@@ -240,7 +241,7 @@ def command_lines():
 
 def test_ready_rules_exist(memq):
     rules = listed(memq("check", "--list").stdout)
-    assert first_column("docs/checks.md", "Ready rules") == rules
+    assert first_column("docs/reference/checks.md", "Ready rules") == rules
     for page, command, arguments in command_lines():
         if command == "check":
             operands = re.sub(r"--baseline \S+|--\S+", "", arguments).split()
@@ -259,7 +260,7 @@ def test_commands_and_options_exist(memq, tool_help):
     commands = re.findall(r"^  ([a-z]+)  ", usage, re.M)
     options = {name: {"--help", *OPTION.findall(memq(name, "--help").stdout)} for name in commands}
     options["run"] |= set(OPTION.findall(tool_help))
-    assert set(re.findall(r"^\| \[`memq (\w+)", PAGES["docs/commands.md"], re.M)) == set(commands)
+    assert set(re.findall(r"^\| \[`memq (\w+)", PAGES["docs/reference/commands.md"], re.M)) == set(commands)
     for page, command, arguments in command_lines():
         assert command in options, page
         assert set(OPTION.findall(arguments)) <= options[command], f"{page}: memq {command}{arguments}"
@@ -273,12 +274,13 @@ def test_every_tool_option_is_documented(tool_help):
     own = tool_help.partition("user options for memq:")[2].partition("\n\n")[0]
     options = set(re.findall(r"^    (--[\w-]+)", own, re.M))
     assert "--keep-freed" in options
-    assert options <= set(OPTION.findall(PAGES["docs/options.md"]))
+    assert options <= set(OPTION.findall(PAGES["docs/reference/options.md"]))
 
 
 def test_table_reference_is_current(memq):
     generated = subprocess.check_output([ROOT / "docs/generate-tables"], text=True)
-    assert (ROOT / "docs/tables.md").read_text() == generated, "run docs/generate-tables > docs/tables.md"
+    page = "docs/reference/tables.md"
+    assert PAGES[page] == generated, f"run docs/generate-tables > {page}"
 
 
 def test_every_kind_of_notice_is_documented():
@@ -287,5 +289,5 @@ def test_every_kind_of_notice_is_documented():
     sql = code + "".join(path.read_text() for path in ROOT.glob("sql/*/*.sql"))
     for statement in re.findall(r"INSERT INTO notices\(kind, message\).*?;$", sql, re.S | re.M):
         kinds |= set(re.findall(r"(?:^SELECT |VALUES \()'(\w+)'", statement, re.M))
-    cells = re.findall(r"^\| (.*?) \|", PAGES["docs/limits.md"].partition("## Notices")[2], re.M)
+    cells = re.findall(r"^\| (.*?) \|", PAGES["docs/reference/limits.md"].partition("## Notices")[2], re.M)
     assert set(re.findall(r"`(\w+)`", "".join(cells[1:]))) == kinds
