@@ -2,6 +2,11 @@
 ANALYSES =
 ANALYSIS_TOOL_SOURCES =
 ANALYSIS_TABLE_SOURCES =
+ANALYSIS_VIEWS =
+ANALYSIS_SCRIPT_FILES =
+# Sections for the end of the report, and for its top.
+ANALYSIS_REPORT =
+ANALYSIS_REPORT_FIRST =
 
 include %D%/variables/build.mk
 include %D%/cache/build.mk

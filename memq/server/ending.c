@@ -6,15 +6,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/server/background.h"
-#include "memq/server/commands.h"
-#include "memq/server/hold.h"
 #include "memq/server/launcher.h"
-#include "memq/server/link.h"
-#include "memq/server/name_lock.h"
-#include "memq/server/profile_file.h"
-#include "memq/server/service.h"
-#include "memq/tables/leak_scan.h"
+#include "memq/server/output/name_lock.h"
+#include "memq/server/program/hold.h"
+#include "memq/server/program/link.h"
+#include "memq/server/service/background.h"
+#include "memq/server/service/commands.h"
+#include "memq/server/service/profile_file.h"
+#include "memq/server/service/service.h"
+#include "memq/tables/leaks/leak_scan.h"
 #include "picoql/json.h"
 
 enum { RESCUE_MINUTES = 10 };

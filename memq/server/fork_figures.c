@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "memq/common/array.h"
-#include "memq/server/link.h"
-#include "memq/server/service.h"
-#include "memq/tables/binaries.h"
+#include "memq/server/program/link.h"
+#include "memq/server/service/service.h"
+#include "memq/tables/names/binaries.h"
 
 // Nothing in these is subtracted, and those with a row per object would make a fork slow.
 static bool is_wanted(const char *table) {

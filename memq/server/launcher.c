@@ -14,8 +14,8 @@
 
 #include "memq/common/array.h"
 #include "memq/recording/run/run.h"
-#include "memq/server/fd_message.h"
-#include "memq/tables/binaries.h"
+#include "memq/server/program/fd_message.h"
+#include "memq/tables/names/binaries.h"
 
 // What the launcher keeps of the settings, from the time when they could be trusted.
 struct charter {

@@ -5,7 +5,7 @@
 
 #include <sys/socket.h>
 
-#include "memq/server/profile_name.h"
+#include "memq/server/output/profile_name.h"
 
 // Answers LINK_LAUNCHER, and takes `channel` over. The launcher ends when no process has the other end.
 bool launcher_start(int channel, const char *pattern);

@@ -8,18 +8,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "memq/server/arena_map.h"
-#include "memq/server/background.h"
 #include "memq/server/ending.h"
 #include "memq/server/fork_figures.h"
-#include "memq/server/hold.h"
 #include "memq/server/launcher.h"
-#include "memq/server/link.h"
-#include "memq/server/modules.h"
-#include "memq/server/profile_file.h"
-#include "memq/server/service.h"
-#include "memq/tables/analyses.h"
-#include "memq/tables/names.h"
+#include "memq/server/program/arena_map.h"
+#include "memq/server/program/hold.h"
+#include "memq/server/program/link.h"
+#include "memq/server/program/modules.h"
+#include "memq/server/service/background.h"
+#include "memq/server/service/profile_file.h"
+#include "memq/server/service/service.h"
+#include "memq/tables/base/analyses.h"
+#include "memq/tables/names/names.h"
 
 enum { THREAD_STACK_BYTES = 4 << 20 };
 

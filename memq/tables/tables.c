@@ -1,7 +1,7 @@
 #include "memq/tables/tables.h"
 
 #include "memq/common/array.h"
-#include "memq/tables/analyses.h"
+#include "memq/tables/base/analyses.h"
 #include "sql/embedded.h"
 
 enum { MAX_TABLES = 128 };

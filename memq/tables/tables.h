@@ -3,10 +3,9 @@
 // A table whose name starts with '_' stores ids, and a view of the same name without it adds the Place.
 #pragma once
 
-#include "memq/recording/run/run.h"
 #include "picoql/schema.h"
 
-// To add a table, declare it in a file of this folder and name it here. They are saved in this order.
+// To add a table, declare it in a file under this folder and name it here. They are saved in this order.
 // clang-format off
 #define MEMQ_TABLES(X) \
     X(objects) X(process) X(analyses) X(modules) X(threads) X(thread_allocators) X(functions) X(call_edges) \
@@ -25,6 +24,3 @@ struct picoql_schema *tables_create_schema(struct picoql_error *error);
 // A thread's function for the time of a save: while the long table of objects is written, it works out the
 // tables that take longest.
 void *tables_work_ahead(void *unused);
-
-// As `process.state` has it.
-const char *tables_state_name(enum run_state state);

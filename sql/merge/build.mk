@@ -4,5 +4,5 @@ SQL_MERGE = sql/merge/rules.sql sql/merge/plan.sql sql/merge/plan_forks.sql sql/
 	sql/merge/forks.sql sql/merge/blocks.sql sql/merge/close.sql sql/merge/views.sql sql/merge/catalog.sql
 EXTRA_DIST += $(SQL_MERGE)
 
-sql/merge.c: $(SQL_MERGE) sql/embed sql/merge/build.mk
-	$(AM_V_GEN)$(embed_sql)
+sql/merge.c: $(SQL_MERGE)
+	$(AM_V_GEN)$(call embed_sql,$(sql_inputs))

@@ -7,13 +7,27 @@ CREATE VIEW _object_sites AS SELECT object_id, site_id FROM _leaks;
 CREATE VIEW _moments(at, live_bytes) AS SELECT 0, 0 WHERE 0;
 CREATE VIEW _moment_sites(at, site_id, live_bytes) AS SELECT 0, 0, 0 WHERE 0;
 
--- The view named after a private table shows that table's added columns too, after its own.
-WITH extended AS (
-    SELECT v.name, v.sql, instr(v.sql, char(10) || 'FROM ') AS cut, group_concat(a.name, ', ') AS names
-    FROM main.sqlite_schema v JOIN additions a ON a.table_name = '_' || v.name
-    WHERE v.type = 'view' AND a.doc NOTNULL
-    GROUP BY v.name)
-SELECT printf('DROP VIEW %s; %s, %s%s', name, substr(sql, 1, cut), names, substr(sql, cut)) AS statement FROM extended;
+-- These also show the columns that merging adds.
+DROP VIEW sites;
+CREATE VIEW sites AS SELECT v.*, s.max_peak_bytes, s.sum_peak_bytes FROM _sites_shown v JOIN _sites s USING (id);
+DROP VIEW errors;
+CREATE VIEW errors AS SELECT v.*, e.process_id FROM _errors_shown v JOIN _errors e USING (id);
+DROP VIEW cache_line_users;
+CREATE VIEW cache_line_users AS
+SELECT *, (SELECT process_id FROM threads WHERE id = thread_id) AS process_id FROM _cache_line_users_shown;
+DROP VIEW thread_allocators;
+CREATE VIEW thread_allocators AS
+SELECT thread_id, allocator, sum(allocs) AS allocs, sum(allocated_bytes) AS allocated_bytes, process_id
+FROM _thread_allocators
+GROUP BY thread_id, allocator;
+DROP VIEW leaks;
+CREATE VIEW leaks AS
+SELECT l.object_id, l.site_id,
+       (SELECT function FROM _site_lines WHERE site_id = l.site_id) AS function,
+       (SELECT file FROM _site_lines WHERE site_id = l.site_id) AS file,
+       (SELECT line FROM _site_lines WHERE site_id = l.site_id) AS line,
+       l.size, l.kind, l.held_by, l.root, l.retained_bytes, l.process_id
+FROM _leaks l;
 
 CREATE VIEW process_sites AS
 SELECT p.*, s.kind, s.function, s.file, s.line FROM _process_sites p JOIN sites s ON s.id = p.site_id;

@@ -5,7 +5,7 @@ SQL_REPORT = \
 	sql/report/summary.sql \
 	sql/report/notices.sql \
 	sql/report/baseline_notices.sql \
-	sql/report/errors.sql \
+	$(ANALYSIS_REPORT_FIRST) \
 	sql/report/changes.sql \
 	sql/report/changed_sites.sql \
 	sql/report/findings.sql \
@@ -18,12 +18,6 @@ SQL_REPORT = \
 	sql/report/waste.sql \
 	sql/report/hot_functions.sql \
 	sql/report/hot_lines.sql \
-	sql/report/hot_variables.sql \
-	sql/report/hot_fields.sql \
-	sql/report/misses_by_line.sql \
-	sql/report/misses_by_site.sql \
-	sql/report/flows.sql \
-	sql/report/loops.sql \
+	$(ANALYSIS_REPORT) \
 	sql/report/_closing.sql \
-	sql/report/_closing_mappings.sql \
-	sql/report/_closing_errors.sql
+	sql/report/_closing_mappings.sql

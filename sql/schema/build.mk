@@ -1,6 +1,8 @@
-SQL_SCHEMA = sql/schema/code.sql sql/schema/heap.sql sql/schema/rollups.sql sql/schema/variables.sql \
-	sql/schema/flow.sql sql/schema/peak_falls.sql sql/schema/findings.sql
-SQL_SCHEMA += sql/schema/cache.sql
-SQL_SCHEMA += sql/schema/errors.sql
-SQL_SCHEMA += sql/schema/loops.sql
-SQL_SCHEMA += sql/schema/one_run.sql
+SQL_SCHEMA = \
+	sql/schema/code.sql \
+	sql/schema/findings.sql \
+	sql/schema/heap.sql \
+	sql/schema/one_run.sql \
+	sql/schema/peak_falls.sql \
+	sql/schema/rollups.sql \
+	$(ANALYSIS_VIEWS)

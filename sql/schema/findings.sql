@@ -4,7 +4,7 @@
 -- The sites that show a symptom are then added up by Place, and the sum must be worth the reader's time.
 
 -- What libc sizes for itself, such as stdio's buffers, is left out. A pool's blocks cost no malloc. The shapes are
--- those of memq/tables/shapes.h. A merged profile may have sites from before they were recorded.
+-- those of memq/tables/heap/shapes.h. A merged profile may have sites from before they were recorded.
 CREATE VIEW _habits AS
 SELECT *,
        is_heap AND 2 * temporary_allocs >= allocs AS is_temporary,

@@ -5,11 +5,9 @@ CREATE VIEW _site_places AS SELECT id AS site_id, place_id FROM _sites;
 CREATE VIEW _site_lines AS
 SELECT s.site_id, p.function, p.file, p.line FROM _site_places s JOIN _places p ON p.id = s.place_id;
 
--- One row per call stack that allocated. Its Place is the innermost frame outside the runtime libraries,
--- --alloc-fn and nameless functions that only jump on. Counts and byte states cover live and freed objects; the states,
--- only the last of a realloc chain.
+-- `memq merge` adds columns to `sites`, so the rest stand in a view of their own.
 -- extends: _sites, _places
-CREATE VIEW sites AS
+CREATE VIEW _sites_shown AS
 SELECT s.id, s.fingerprint, s.kind, s.stack_id,
        (SELECT group_concat(f.function || ifnull(
                    ' (' || substr(f.file, length(rtrim(f.file, replace(f.file, '/', ''))) + 1) || ':' || f.line || ')',
@@ -26,6 +24,12 @@ SELECT s.id, s.fingerprint, s.kind, s.stack_id,
        s.temporary_allocs, s.reallocs, s.realloc_copied_bytes, s.container_growths, s.container_copied_bytes,
        1.0 * s.allocated_bytes / nullif(s.peak_bytes, 0) AS recycling  -- REAL: allocated_bytes / peak_bytes.
 FROM _sites s;
+
+-- One row per call stack that allocated. Its Place is the innermost frame outside the runtime libraries,
+-- --alloc-fn and nameless functions that only jump on. Counts and byte states cover live and freed objects; the states,
+-- only the last of a realloc chain.
+-- extends: _sites_shown
+CREATE VIEW sites AS SELECT * FROM _sites_shown;
 
 -- One row per heap block, pool block, mapping, thread stack and segment of a module: all live ones, and of
 -- the freed ones the latest and the largest. Its Place is its site's.

@@ -11,6 +11,14 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/cache/simulator.h \
 	memq/analyses/cache/state.h
 ANALYSIS_TABLE_SOURCES += memq/analyses/cache/tables.c
+ANALYSIS_VIEWS += memq/analyses/cache/sql/views.sql
+ANALYSIS_SCRIPT_FILES += \
+	memq/analyses/cache/sql/scripts/mispredicts.sql \
+	memq/analyses/cache/sql/scripts/misses_by_line.sql \
+	memq/analyses/cache/sql/scripts/misses_by_site.sql
+ANALYSIS_REPORT += \
+	memq/analyses/cache/sql/report/misses_by_line.sql \
+	memq/analyses/cache/sql/report/misses_by_site.sql
 
 check_PROGRAMS += cache_test
 TESTS += cache_test

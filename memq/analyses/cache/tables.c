@@ -1,14 +1,15 @@
-// `caches`, and the misses by source line and by what each line missed. sql/schema/cache.sql sums the rest.
+// `caches`, and the misses by source line and by what each line missed. memq/analyses/cache/sql/views.sql
+// sums the rest.
 //
 //     SELECT function, line, d1_misses FROM site_misses ORDER BY d1_misses DESC LIMIT 10;
 #include "memq/recording/accesses/pairs.h"
-#include "memq/tables/analyses.h"
+#include "memq/tables/base/analyses.h"
 
 #include <stdlib.h>
 
 #include "memq/analyses/cache/state.h"
-#include "memq/tables/columns.h"
-#include "memq/tables/costs.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/code/costs.h"
 
 DEFINE_IS_OFF(cache)
 

@@ -19,3 +19,8 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/errors/suppressions.c \
 	memq/analyses/errors/suppressions.h
 ANALYSIS_TABLE_SOURCES += memq/analyses/errors/tables.c
+ANALYSIS_VIEWS += memq/analyses/errors/sql/views.sql
+ANALYSIS_SCRIPT_FILES += memq/analyses/errors/sql/scripts/error.sql
+ANALYSIS_REPORT_FIRST += \
+	memq/analyses/errors/sql/report/errors.sql \
+	memq/analyses/errors/sql/report/_closing_errors.sql

@@ -1,11 +1,11 @@
 // The table behind `errors`.
 //
 //     SELECT kind, count, function, line FROM errors;
-#include "memq/tables/analyses.h"
+#include "memq/tables/base/analyses.h"
 
 #include "memq/analyses/errors/state.h"
-#include "memq/tables/columns.h"
-#include "memq/tables/stacks.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/names/stacks.h"
 
 DEFINE_IS_OFF(errors)
 

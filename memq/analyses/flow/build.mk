@@ -22,6 +22,12 @@ ANALYSIS_TABLE_SOURCES += $(FLOW_CONTENTION_SOURCES) \
 	memq/analyses/flow/server/tables.c \
 	memq/analyses/flow/server/users.c \
 	memq/analyses/flow/server/users.h
+ANALYSIS_VIEWS += memq/analyses/flow/sql/views.sql
+ANALYSIS_SCRIPT_FILES += \
+	memq/analyses/flow/sql/scripts/flow_totals.sql \
+	memq/analyses/flow/sql/scripts/flows.sql \
+	memq/analyses/flow/sql/scripts/sharing.sql
+ANALYSIS_REPORT += memq/analyses/flow/sql/report/flows.sql
 
 check_PROGRAMS += flow_test
 TESTS += flow_test

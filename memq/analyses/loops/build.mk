@@ -37,6 +37,13 @@ ANALYSIS_TABLE_SOURCES += \
 	memq/analyses/loops/server/tables.c \
 	memq/analyses/loops/server/verdicts.c \
 	memq/analyses/loops/server/verdicts.h
+ANALYSIS_VIEWS += memq/analyses/loops/sql/views.sql
+ANALYSIS_SCRIPT_FILES += \
+	memq/analyses/loops/sql/scripts/loop_blockers.sql \
+	memq/analyses/loops/sql/scripts/loop_tree.sql \
+	memq/analyses/loops/sql/scripts/parallel_loops.sql \
+	memq/analyses/loops/sql/scripts/strides.sql
+ANALYSIS_REPORT += memq/analyses/loops/sql/report/loops.sql
 
 check_PROGRAMS += loops_test
 TESTS += loops_test

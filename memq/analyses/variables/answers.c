@@ -4,7 +4,7 @@
 #include "memq/recording/heap/objects.h"
 #include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
-#include "memq/tables/binaries.h"
+#include "memq/tables/names/binaries.h"
 
 // A longer field is a run. Offsets in shorter ones cost few counters, and no search.
 enum { LONGEST_PLAIN_FIELD = 32 };

@@ -16,3 +16,12 @@ ANALYSIS_TABLE_SOURCES += \
 	memq/analyses/variables/tables.c \
 	memq/analyses/variables/usage.c \
 	memq/analyses/variables/usage.h
+ANALYSIS_VIEWS += memq/analyses/variables/sql/views.sql
+ANALYSIS_SCRIPT_FILES += \
+	memq/analyses/variables/sql/scripts/hot_variables.sql \
+	memq/analyses/variables/sql/scripts/layout.sql \
+	memq/analyses/variables/sql/scripts/statics.sql \
+	memq/analyses/variables/sql/scripts/who_uses.sql
+ANALYSIS_REPORT += \
+	memq/analyses/variables/sql/report/hot_variables.sql \
+	memq/analyses/variables/sql/report/hot_fields.sql

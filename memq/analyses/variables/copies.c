@@ -2,8 +2,8 @@
 
 #include <sqlite3.h>
 
-#include "memq/tables/binaries.h"
-#include "memq/tables/names.h"
+#include "memq/tables/names/binaries.h"
+#include "memq/tables/names/names.h"
 
 static bool is_copier(const char *function) {
     static const char *const patterns[] = {

@@ -3,7 +3,7 @@
 #include "memq/analyses/variables/answers.h"
 #include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
-#include "memq/tables/binaries.h"
+#include "memq/tables/names/binaries.h"
 
 // In a union, the first that lies there.
 static const char *field_at(const struct data_type *type, uint64_t offset) {

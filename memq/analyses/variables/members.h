@@ -1,7 +1,7 @@
 // Names the field at an offset, for the tables of other analyses.
 #pragma once
 
-#include "memq/tables/analyses.h"
+#include "memq/tables/base/analyses.h"
 
 // See `member_at` in struct analysis_tables.
 struct member variables_member_at(uint32_t site, uint32_t module, uint64_t offset);

@@ -2,15 +2,15 @@
 //
 //     SELECT field, reads, writes FROM fields WHERE type = 'struct node' ORDER BY byte_offset;
 #include "memq/symbols/types/data.h"
-#include "memq/tables/analyses.h"
+#include "memq/tables/base/analyses.h"
 
 #include <sqlite3.h>
 
 #include "memq/analyses/variables/members.h"
 #include "memq/analyses/variables/usage.h"
-#include "memq/tables/binaries.h"
-#include "memq/tables/columns.h"
-#include "memq/tables/keys.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/base/keys.h"
+#include "memq/tables/names/binaries.h"
 
 DEFINE_IS_OFF(variables)
 DERIVED_ROWS(list_variables, derived_usage, struct usage, variables)

@@ -4,8 +4,8 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
-#include "memq/tables/binaries.h"
-#include "memq/tables/costs.h"
+#include "memq/tables/code/costs.h"
+#include "memq/tables/names/binaries.h"
 
 // What a home stands for. The ids are 0 for none.
 struct meaning {

@@ -1,4 +1,5 @@
-// Keeps a program profiled when it gives up root or calls chroot. See memq/server/monitor.h and launcher.h.
+// Keeps a program profiled when it gives up root or calls chroot. See memq/server/output/monitor.h and
+// launcher.h.
 #pragma once
 
 #include "memq/tool/valgrind/valgrind.h"

@@ -52,7 +52,7 @@ def test_canned_scripts_answer_live(memq, live_habits):
 
 def test_every_canned_script_is_listed_with_a_purpose_and_tested(memq):
     listed = dict(re.findall(r"^(\w+) +(.*)$", memq("script", "--list").stdout, re.M))
-    files = (ROOT / "sql/scripts").glob("*.sql")
+    files = [*ROOT.glob("sql/scripts/*/*.sql"), *ROOT.glob("memq/analyses/*/sql/scripts/*.sql")]
     assert set(listed) == {file.stem for file in files}
     # A script that needs an analysis is tested with that analysis.
     tests = "".join(file.read_text() for file in ROOT.glob("tests/e2e/*/test_*.py"))

@@ -103,3 +103,13 @@ def test_only_one_folder_knows_the_processor(mark):
     knowing = {os.path.dirname(path) for path, text in SOURCES.items()
                if path != "memq/memq.h" and re.search(mark, text, re.IGNORECASE)}
     assert knowing == {"memq/arch/amd64"}
+
+
+@pytest.mark.parametrize("top", ["docs", "memq", "picoql", "sql", "tests"])
+def test_no_folder_is_a_flat_heap(top):
+    sizes = {}
+    for folder, subfolders, files in os.walk(ROOT / top):
+        subfolders[:] = set(subfolders) - {"node_modules", "__pycache__"}
+        sizes[os.path.relpath(folder, ROOT)] = len(files)
+    assert sizes
+    assert {folder: size for folder, size in sizes.items() if size > 32} == {}

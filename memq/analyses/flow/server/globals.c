@@ -1,6 +1,6 @@
 #include "memq/analyses/flow/server/globals.h"
 
-#include "memq/tables/binaries.h"
+#include "memq/tables/names/binaries.h"
 
 const struct flow_global *storage_variable(uint32_t storage) {
     const struct flow_global *global =

@@ -1,13 +1,13 @@
-// The tables of --collect=flow. sql/schema/flow.sql names and sums the flows.
+// The tables of --collect=flow. memq/analyses/flow/sql/views.sql names and sums the flows.
 //
 //     SELECT name, site_id, threads, writes FROM shared_cache_lines WHERE false_sharing;
-#include "memq/tables/analyses.h"
+#include "memq/tables/base/analyses.h"
 
 #include "memq/analyses/flow/server/globals.h"
 #include "memq/analyses/flow/server/users.h"
-#include "memq/tables/binaries.h"
-#include "memq/tables/columns.h"
-#include "memq/tables/names.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/names/binaries.h"
+#include "memq/tables/names/names.h"
 
 DEFINE_IS_OFF(flow)
 

@@ -4,7 +4,7 @@
 
 #include "memq/analyses/flow/server/globals.h"
 #include "memq/recording/code/code.h"
-#include "memq/tables/stacks.h"
+#include "memq/tables/names/stacks.h"
 
 // What one thread did at one offset from one Place. Rows are sums of these.
 typedef ARRAY(struct line_user) parts;

@@ -3,8 +3,8 @@
 
 #include "memq/analyses/flow/server/contention.h"
 #include "memq/common/array.h"
-#include "memq/tables/analyses.h"
-#include "memq/tables/columns.h"
+#include "memq/tables/base/analyses.h"
+#include "memq/tables/base/columns.h"
 
 struct line_user {
     uint64_t address;  // of the line

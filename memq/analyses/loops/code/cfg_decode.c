@@ -2,7 +2,7 @@
 #include "memq/analyses/loops/code/cfg.h"
 
 #include "memq/recording/arena/basics.h"
-#include "memq/tables/program_memory.h"
+#include "memq/tables/leaks/program_memory.h"
 
 enum { MAX_RANGE_BYTES = 4 << 20, BUFFER_BYTES = 512, MAX_CALLEE_INSTRUCTIONS = 500, CACHED_CALLEES = 4096 };
 

@@ -5,7 +5,7 @@
 // way to it, or last put in a register that it indexes; failing those, a table of labels.
 #include "memq/analyses/loops/code/cfg.h"
 
-#include "memq/tables/program_memory.h"
+#include "memq/tables/leaks/program_memory.h"
 
 enum { MAX_TABLE_ENTRIES = 4096, DISPATCH_LENGTH = 10 };
 

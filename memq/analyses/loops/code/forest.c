@@ -3,7 +3,7 @@
 #include "memq/analyses/loops/forest.h"
 
 #include "memq/analyses/loops/code/carried_values.h"
-#include "memq/tables/binaries.h"
+#include "memq/tables/names/binaries.h"
 
 // How well a jump's source line stands for its loop.
 enum rank { ANY_CODE = 1, BACKWARD, BACKWARD_TO_HEADER, BACKWARD_OR_OUT, TO_HEADER_OR_OUT };

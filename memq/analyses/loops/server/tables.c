@@ -2,15 +2,15 @@
 //
 //     SELECT function, line, iterations FROM loops WHERE verdict = 'parallel';
 #include "memq/symbols/types/locals.h"
-#include "memq/tables/analyses.h"
+#include "memq/tables/base/analyses.h"
 
 #include <sqlite3.h>
 
 #include "memq/analyses/loops/forest.h"
 #include "memq/analyses/loops/server/verdicts.h"
-#include "memq/tables/columns.h"
-#include "memq/tables/costs.h"
-#include "memq/tables/names.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/code/costs.h"
+#include "memq/tables/names/names.h"
 
 DEFINE_IS_OFF(loops)
 

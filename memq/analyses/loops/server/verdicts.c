@@ -5,8 +5,8 @@
 #include "memq/analyses/loops/forest.h"
 #include "memq/arch/instruction.h"
 #include "memq/symbols/types/locals.h"
-#include "memq/tables/binaries.h"
-#include "memq/tables/names.h"
+#include "memq/tables/names/binaries.h"
+#include "memq/tables/names/names.h"
 
 enum { MAX_SCALAR_BYTES = 16, MAX_CLAUSES = 32 };
 

@@ -1,0 +1,127 @@
+#include "memq/server/program/hold.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "memq/server/program/arena_map.h"
+#include "memq/tables/base/instant.h"
+#include "memq/tables/names/names.h"
+
+enum { POLL_MS = 20, PATIENCE_SECONDS = 10 };
+
+static bool has_ended, is_gone;
+static uint64_t ended_ns;
+static uint32_t moves;
+
+static uint64_t elapsed_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return nanoseconds(now.tv_sec, now.tv_nsec) - RUN->started_ns;
+}
+
+static void clear_and_wake(uint32_t *word) {
+    shared_store(*word, 0);
+    syscall(SYS_futex, word, FUTEX_WAKE, 1);
+}
+
+void hold_prepare(void *context) {
+    (void)context;
+    struct picoql_error error;
+    names_lock();
+    struct code_extent extent = names_code_extent();
+    if (arena_map_update(&error)) names_update(extent);  // A failure comes again in hold_take.
+    names_unlock();
+}
+
+static bool wait_until_idle(struct picoql_error *error) {
+    for (int polls = 0; (shared_load(GATE->busy) || shared_load(GATE->is_left)) && !shared_load(has_ended);
+         polls++) {
+        if (polls == PATIENCE_SECONDS * 1000 / POLL_MS)
+            return picoql_fail(error, PICOQL_ERROR_TIMEOUT,
+                               "the program has been in mid-update for %d seconds: is it stopped?",
+                               PATIENCE_SECONDS);
+        syscall(SYS_futex, &GATE->busy, FUTEX_WAIT, shared_load(GATE->is_left) ? 0 : 1,
+                &(struct timespec){.tv_nsec = POLL_MS * 1000000L});
+    }
+    return true;
+}
+
+enum run_state hold_state(void) {
+    enum run_state state = RUN->state;
+    if (!shared_load(is_gone)) return state == RUN_EXEC ? RUN_RUNNING : state;
+    return state == RUN_RUNNING && !(RUN->notices & NOTICE_ARENA_FULL) ? RUN_KILLED : state;
+}
+
+// After the tool's last word, what was worked out is kept: the program's memory will not be there again.
+static void begin_instant(void) {
+    static uint64_t entries;
+    static bool was_final;
+    bool is_final = shared_load(has_ended);
+    struct instant next = {
+        .state = hold_state(),
+        .is_torn = was_final ? instant.is_torn
+                             : (shared_load(is_gone) && GATE->busy) || RUN->notices & NOTICE_ARENA_FULL,
+        .has_memory = !shared_load(is_gone),
+        .elapsed_ns = is_final ? ended_ns : elapsed_ns(),
+    };
+    instant_begin(&next, !was_final && (is_final || GATE->entries != entries));
+    entries = GATE->entries;
+    was_final = is_final;
+}
+
+// The lock keeps the arena from moving. If it has moved before that, the new gate knows of no hold yet.
+static bool hold_and_lock(struct picoql_error *error) {
+    for (;; names_unlock()) {
+        uint32_t moves_before = shared_load(moves);
+        shared_store(GATE->held, 1);
+        if (!wait_until_idle(error)) {
+            clear_and_wake(&GATE->held);
+            return false;
+        }
+        names_lock();
+        if (moves == moves_before) return true;
+    }
+}
+
+void hold_follow_move(int fd) {
+    names_lock();
+    arena_map_move(fd);
+    shared_store(moves, moves + 1);
+    names_unlock();
+}
+
+bool hold_take(void *context, struct picoql_error *error) {
+    if (!hold_and_lock(error)) return false;
+    if (!arena_map_update(error)) {
+        hold_release(context);
+        return false;
+    }
+    if (!names_update(names_code_extent())) {
+        hold_release(context);
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "the server is out of memory");
+    }
+    begin_instant();
+    return true;
+}
+
+void hold_release(void *context) {
+    (void)context;
+    clear_and_wake(&GATE->held);
+    names_unlock();
+}
+
+void hold_note_end(bool program_is_gone) {
+    if (!shared_load(has_ended)) ended_ns = elapsed_ns();
+    shared_store(is_gone, program_is_gone);
+    shared_store(has_ended, true);
+}
+
+bool hold_set_paused(bool is_paused) {
+    bool was_paused = __atomic_exchange_n(&GATE->paused, is_paused, __ATOMIC_SEQ_CST);
+    if (!is_paused) clear_and_wake(&GATE->paused);
+    return was_paused != is_paused;
+}
+
+void hold_heartbeat(void) { __atomic_add_fetch(&GATE->heartbeat, 1, __ATOMIC_RELAXED); }

@@ -1,0 +1,30 @@
+// `analyses`: which of the optional analyses this run has.
+//
+//     SELECT name FROM analyses WHERE enabled;
+#include "memq/tables/base/analyses.h"
+
+#include "memq/tables/base/columns.h"
+
+#define DECLARE(name) extern const struct analysis_tables name##_tables;
+#define LISTED(name) {#name, &name##_tables},
+MEMQ_ANALYSES(DECLARE)
+
+const struct listed_analysis listed_analyses[ANALYSIS_COUNT + 1] = {MEMQ_ANALYSES(LISTED){0}};
+
+static bool list_analyses(struct picoql_scan *scan, struct picoql_array *rows) {
+    (void)scan;
+    *rows = PICOQL_ARRAY(listed_analyses, ANALYSIS_COUNT);
+    return true;
+}
+
+COLUMN(is_enabled, struct listed_analysis, picoql_integer(analysis_is_on(row - listed_analyses)))
+
+const struct picoql_table analyses_table = {
+    .name = "analyses",
+    .doc = "One row per optional analysis.",
+    .array = list_analyses,
+    .typical_rows = 5,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_STRING(struct listed_analysis, name, "As --collect takes it."),
+        PICOQL_COMPUTED("enabled", PICOQL_INTEGER, is_enabled, "1 if this run has its tables.")),
+};

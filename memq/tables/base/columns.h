@@ -1,0 +1,99 @@
+// Column groups and conversions that several tables share.
+#pragma once
+
+#include "memq/recording/heap/objects.h"
+#include "memq/recording/heap/sites.h"
+#include "memq/tables/base/instant.h"
+
+#define READS_DOC "Machine reads."
+#define WRITES_DOC "Machine writes."
+#define READ_BYTES_DOC "Bytes read."
+#define WRITTEN_BYTES_DOC "Bytes written."
+
+// The four Counts, from the `counts` member of a row.
+#define COUNTS_COLUMNS(row)                                                                                  \
+    PICOQL_INT_AS("reads", row, counts.accesses[READ], READS_DOC),                                           \
+        PICOQL_INT_AS("writes", row, counts.accesses[WRITE], WRITES_DOC),                                    \
+        PICOQL_INT_AS("read_bytes", row, counts.bytes[READ], READ_BYTES_DOC),                                \
+        PICOQL_INT_AS("written_bytes", row, counts.bytes[WRITE], WRITTEN_BYTES_DOC)
+
+// Defines a computed column's function from an expression of `row`, a pointer to `type`.
+#define COLUMN(name, type, value)                                                                            \
+    static struct picoql_value name(void *context, const void *untyped_row) {                                \
+        (void)context;                                                                                       \
+        const type *row = untyped_row;                                                                       \
+        (void)row;                                                                                           \
+        return value;                                                                                        \
+    }
+
+// The same for all four Counts, from a function that fills them for a row or returns false.
+#define COUNTS_FUNCTION_(name, source, member)                                                               \
+    static struct picoql_value name(void *context, const void *row) {                                        \
+        (void)context;                                                                                       \
+        struct counts counts;                                                                                \
+        return source(row, &counts) ? picoql_integer(counts.member) : picoql_null();                         \
+    }
+#define COUNTS_FUNCTIONS(source)                                                                             \
+    COUNTS_FUNCTION_(source##_reads, source, accesses[READ])                                                 \
+    COUNTS_FUNCTION_(source##_writes, source, accesses[WRITE])                                               \
+    COUNTS_FUNCTION_(source##_read_bytes, source, bytes[READ])                                               \
+    COUNTS_FUNCTION_(source##_written_bytes, source, bytes[WRITE])
+#define COMPUTED_COUNTS_COLUMNS(source)                                                                      \
+    PICOQL_COMPUTED("reads", PICOQL_INTEGER, source##_reads, READS_DOC),                                     \
+        PICOQL_COMPUTED("writes", PICOQL_INTEGER, source##_writes, WRITES_DOC),                              \
+        PICOQL_COMPUTED("read_bytes", PICOQL_INTEGER, source##_read_bytes, READ_BYTES_DOC),                  \
+        PICOQL_COMPUTED("written_bytes", PICOQL_INTEGER, source##_written_bytes, WRITTEN_BYTES_DOC)
+
+// The same for the three states of bytes.
+#define STATES_FUNCTION_(source, member)                                                                     \
+    static struct picoql_value source##_##member(void *context, const void *row) {                           \
+        (void)context;                                                                                       \
+        struct byte_states states;                                                                           \
+        return source(row, &states) ? picoql_integer(states.member) : picoql_null();                         \
+    }
+#define STATES_FUNCTIONS(source)                                                                             \
+    STATES_FUNCTION_(source, unwritten) STATES_FUNCTION_(source, untouched) STATES_FUNCTION_(source, unread)
+#define COMPUTED_STATES_COLUMNS(source)                                                                      \
+    PICOQL_COMPUTED("unwritten_bytes", PICOQL_INTEGER, source##_unwritten,                                   \
+                    "Bytes never written, nor zeroed by calloc. NULL outside heap and pool."),               \
+        PICOQL_COMPUTED("untouched_bytes", PICOQL_INTEGER, source##_untouched,                               \
+                        "Bytes never read or written. NULL outside heap and pool."),                         \
+        PICOQL_COMPUTED("unread_bytes", PICOQL_INTEGER, source##_unread,                                     \
+                        "Bytes written and never read. NULL outside heap and pool.")
+
+// Defines a table's `array` function for an ARRAY in derived data.
+#define DERIVED_ROWS(name, derived, type, member)                                                            \
+    static bool name(struct picoql_scan *scan, struct picoql_array *rows) {                                  \
+        const type *data = derived_get(&(derived), scan);                                                    \
+        if (data) *rows = PICOQL_ARRAY(data->member.items, data->member.count);                              \
+        return data;                                                                                         \
+    }
+
+// Defines an `array` function for an array whose element 0 is unused.
+#define ROWS_AFTER_FIRST(name, base, length)                                                                 \
+    static bool list_##name(struct picoql_scan *scan, struct picoql_array *rows) {                           \
+        (void)scan;                                                                                          \
+        *rows = (length) ? PICOQL_ARRAY((base) + 1, (length)-1) : (struct picoql_array){0};                  \
+        return true;                                                                                         \
+    }
+
+// The same and a `find` function, where the index is the id.
+#define ROWS_BY_ID(name, base, length)                                                                       \
+    ROWS_AFTER_FIRST(name, base, length)                                                                     \
+    static const void *find_##name(void *context, int64_t id) {                                              \
+        (void)context;                                                                                       \
+        return id > 0 && (uint64_t)id < (length) ? (base) + id : NULL;                                       \
+    }
+
+static inline struct picoql_value integer_if(bool is_known, uint64_t value) {
+    return is_known ? picoql_integer(value) : picoql_null();
+}
+
+static inline const char *object_kind_name(enum object_kind kind) {
+    static const char *const names[] = {"pool", "heap", "stack", "global", "mmap", "other"};
+    return names[min_u64(kind, OBJECT_OTHER)];
+}
+
+static inline enum object_kind kind_of_site(uint32_t site_id) {
+    return is_real_site(site_id) ? SITES[site_id].kind : UINT32_MAX - site_id;
+}

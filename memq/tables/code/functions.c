@@ -1,0 +1,88 @@
+// `functions` and `call_edges`: the call graph, with each function's own costs and its total.
+//
+//     SELECT name, total_instructions FROM functions ORDER BY 2 DESC LIMIT 10;
+#include "memq/recording/calls/calls.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/code/costs.h"
+#include "memq/tables/names/names.h"
+
+static bool list_functions(struct picoql_scan *scan, struct picoql_array *rows) {
+    const struct costs *costs = costs_get(scan);
+    if (costs) *rows = PICOQL_ARRAY(costs->functions.items, costs->functions.count);
+    return costs;
+}
+
+static bool never_ran(void *context, const void *row) {
+    (void)context;
+    const struct function_cost *cost = row;
+    return !cost->instructions && !cost->calls && !cost->counts.accesses[READ] &&
+           !cost->counts.accesses[WRITE];
+}
+
+#define NAME(row) (names.functions.items[(row)->id])
+
+// Code that is entered with no call, such as a landing pad split off its function, has no time on the stack.
+static uint64_t total_instructions(const struct function_cost *cost) {
+    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, instant.now);
+    return min_u64(max_u64(total, cost->instructions), instant.now);
+}
+
+COLUMN(function_name, struct function_cost, picoql_text(NAME(row).source.name))
+COLUMN(function_signature, struct function_cost, picoql_text(NAME(row).source.signature))
+COLUMN(function_module, struct function_cost, picoql_text(NAME(row).module))
+COLUMN(function_address, struct function_cost, picoql_integer(FUNCTIONS[row->id].address))
+COLUMN(function_file, struct function_cost, picoql_text(NAME(row).source.file))
+COLUMN(function_line, struct function_cost, integer_if(NAME(row).source.line, NAME(row).source.line))
+COLUMN(function_total, struct function_cost, picoql_integer(total_instructions(row)))
+
+const struct picoql_table functions_table = {
+    .name = "functions",
+    .doc = "One row per machine function that ran. Instructions and Counts are its own.",
+    .array = list_functions,
+    .skip = never_ran,
+    .typical_rows = 2000,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct function_cost, id, "The function's id.", .unique = true, .pushdown = PICOQL_SORTED),
+        PICOQL_COMPUTED("name", PICOQL_TEXT, function_name,
+                        "Demangled, with no parameters; module+0xoffset without a symbol."),
+        PICOQL_COMPUTED("signature", PICOQL_TEXT, function_signature, "The name with its parameters."),
+        PICOQL_COMPUTED("module", PICOQL_TEXT, function_module,
+                        "The path of its binary; NULL for generated code."),
+        PICOQL_COMPUTED("address", PICOQL_INTEGER, function_address, "Its entry."),
+        PICOQL_COMPUTED("file", PICOQL_TEXT, function_file, "The source file that declares it."),
+        PICOQL_COMPUTED("line", PICOQL_INTEGER, function_line, "The line that declares it."),
+        PICOQL_INT(struct function_cost, calls, "Calls to it, tail jumps and open calls included."),
+        PICOQL_INT(struct function_cost, instructions, "Instructions executed."),
+        COUNTS_COLUMNS(struct function_cost),
+        PICOQL_COMPUTED("total_instructions", PICOQL_INTEGER, function_total,
+                        "Instructions with those of its callees; recursion counts once.")),
+};
+
+static bool list_edges(struct picoql_scan *scan, struct picoql_array *rows) {
+    (void)scan;
+    *rows = PICOQL_ARRAY(EDGES, EDGE_COUNT);
+    return true;
+}
+
+static bool has_no_caller(void *context, const void *row) {
+    (void)context;
+    const struct edge *edge = row;
+    return !edge->caller || !edge->calls;
+}
+
+COLUMN(edge_callee_id, struct edge, picoql_integer(row->callee - FUNCTIONS))
+COLUMN(edge_total, struct edge,
+       picoql_integer(min_u64(inclusive_total(&row->inclusive, instant.now), instant.now)))
+
+const struct picoql_table call_edges_table = {
+    .name = "_call_edges",
+    .array = list_edges,
+    .skip = has_no_caller,
+    .typical_rows = 5000,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT_AS("caller_id", struct edge, caller, "The function that calls."),
+        PICOQL_COMPUTED("callee_id", PICOQL_INTEGER, edge_callee_id, "The function that is called."),
+        PICOQL_INT(struct edge, calls, "Calls, tail jumps and open calls included."),
+        PICOQL_COMPUTED("total_instructions", PICOQL_INTEGER, edge_total,
+                        "Instructions within these calls; recursion counts once.")),
+};

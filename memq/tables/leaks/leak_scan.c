@@ -1,0 +1,175 @@
+#include "memq/tables/leaks/leak_scan.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+
+#include "memq/recording/heap/heap.h"
+#include "memq/recording/shadow/shadow.h"
+#include "memq/tables/leaks/program_memory.h"
+
+// Asking the kernel which pages are in use pays only for stretches as long as this.
+enum { SPARSE_FROM = 1 << 20 };
+
+struct scanning {
+    const struct leak_scan *leaks;
+    const struct roots *roots;
+    struct picoql_scan *scan;
+};
+
+// What a freed pool block held is blanked, since its memory is still part of a root or of a live block.
+static size_t read_memory(void *context, uint64_t address, void *buffer, size_t size) {
+    const struct scanning *scanning = context;
+    uint64_t end = address + program_memory_read(address, buffer, size), start = address;
+    dead_frames_blank(&scanning->roots->dead_frames, buffer, address, end);
+    for (const struct range *freed; (freed = ranges_first_overlap(&HEAP->freed_pool_memory, start, end));
+         start = freed->end) {
+        start = max_u64(start, freed->start);
+        memset((char *)buffer + (start - address), 0, min_u64(end, freed->end) - start);
+    }
+    return end - address;
+}
+
+static uint64_t next_touched(void *context, uint64_t address, uint64_t end) {
+    (void)context;
+    return end - address < SPARSE_FROM ? address : program_memory_find_page(address, end, PAGE_IS_USED);
+}
+
+static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
+    const struct scanning *scanning = context;
+    const struct keyed *entry = &scanning->leaks->blocks.items[block];
+    const struct object *object = entry->value;
+    const uint64_t *dead = ARRAY_FLOOR(&scanning->roots->dead_blocks, entry->key);
+    if (dead && *dead == entry->key) return false;
+    uint64_t address = entry->key + byte_offset;
+    bool may_lack_states =
+        object->flags & OBJECT_IS_HOST || (object->kind == OBJECT_POOL && object->previous_id);
+    return shadow_cell(address)->touched[WRITE] >> address % GRANULE & UINT8_MAX || may_lack_states ||
+           byte_offset < object_zeroed_bytes(object);
+}
+
+static struct reach_block given_part(void *context, uint32_t block) {
+    const struct keyed *entry = &((const struct scanning *)context)->leaks->blocks.items[block];
+    const struct object *object = entry->value;
+    struct wrapping wrapping = object_wrapping(object);
+    return (struct reach_block){entry->key + wrapping.header,
+                                object->size - wrapping.header - wrapping.trailer};
+}
+
+static bool is_cancelled(void *context, uint64_t bytes_read) {
+    struct picoql_scan *scan = ((struct scanning *)context)->scan;
+    if (scan) picoql_scan_progress(scan, min_u64(bytes_read, HEAP->live_bytes), HEAP->live_bytes);
+    return scan && picoql_scan_stopped(scan);
+}
+
+static bool is_host_of(const struct object *a, const struct object *b) {
+    return a->size != b->size ? a->size > b->size : a->id < b->id;
+}
+
+// A pool's first block often starts where its host does.
+static void put_hosts_first(struct keyed *blocks, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        for (struct keyed *at = &blocks[i];
+             at > blocks && at->key == at[-1].key && is_host_of(at->value, at[-1].value); at--) {
+            struct keyed host = *at;
+            *at = at[-1];
+            at[-1] = host;
+        }
+}
+
+static bool list_blocks(struct leak_scan *leaks) {
+    for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; object < end; object++) {
+        if (!object->end || (object->kind != OBJECT_HEAP && object->kind != OBJECT_POOL)) continue;
+        if (!ARRAY_PUSH(&leaks->blocks, (struct keyed){object_address(object), object})) return false;
+    }
+    size_t count = leaks->blocks.count;
+    if (!sort_keyed(leaks->blocks.items, count) || !ARRAY_EXTEND(&leaks->by_id, count)) return false;
+    put_hosts_first(leaks->blocks.items, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct keyed *block = &leaks->blocks.items[i];
+        leaks->by_id.items[i] = (struct keyed){((const struct object *)block->value)->id, block};
+    }
+    return sort_keyed(leaks->by_id.items, count);
+}
+
+static bool trace(struct leak_scan *leaks, const struct roots *roots, struct picoql_scan *scan) {
+    struct reach_block *blocks = calloc(leaks->blocks.count, sizeof *blocks);
+    if (!blocks) return false;
+    for (size_t i = 0; i < leaks->blocks.count; i++)
+        blocks[i] = (struct reach_block){leaks->blocks.items[i].key,
+                                         ((const struct object *)leaks->blocks.items[i].value)->size};
+    struct reach_input input = {
+        .blocks = blocks,
+        .block_count = leaks->blocks.count,
+        .header_size = HEAP->own_allocator.header_size,
+        .roots = roots->roots.items,
+        .root_count = roots->roots.count,
+        .preferred_root_count = roots->global_count,
+        .mappings = roots->files.items,
+        .mapping_count = roots->files.count,
+        .callbacks = {&(struct scanning){leaks, roots, scan}, read_memory, next_touched, is_written,
+                      HEAP->usual_wrapping.header ? given_part : NULL, is_cancelled},
+    };
+    bool is_traced = reach_scan(&input, &leaks->result) == REACH_OK;
+    free(blocks);
+    return is_traced;
+}
+
+// glibc keeps interior pointers in its table of loaded objects, and in the tree of what setenv has made.
+static bool is_table_of_libc(const char *root) {
+    return !strcmp(root, "_dlfo_loaded_mappings") || !strcmp(root, "known_values");
+}
+
+static bool name_roots(struct leak_scan *leaks, const struct roots *roots) {
+    struct key_index positions = {0};
+    bool is_named = ARRAY_EXTEND(&leaks->root_name_of, leaks->blocks.count);
+    for (size_t i = 0; is_named && i < leaks->blocks.count; i++) {
+        struct reach_verdict *verdict = &leaks->result.verdicts[i];
+        if (verdict->root == REACH_NONE) continue;
+        const struct reach_root *root = &roots->roots.items[verdict->root];
+        uint64_t key =
+            root->words ? ~(uint64_t)(root->words + verdict->root_position) : verdict->root_position;
+        char **name = ARRAY_AT_KEY(&leaks->root_names, &positions, key);
+        if (name && !*name) *name = roots_describe(roots, verdict->root, verdict->root_position);
+        is_named = name && *name;
+        if (is_named) leaks->root_name_of.items[i] = name - leaks->root_names.items + 1;
+        if (is_named && verdict->kind == REACH_POSSIBLE && is_table_of_libc(*name))
+            verdict->kind = REACH_REACHABLE;
+    }
+    key_index_deinit(&positions);
+    return is_named;
+}
+
+static bool can_read_program(void) {
+    return instant.has_memory && !instant.is_torn && program_memory_is_readable();
+}
+
+static bool build_scan(void *data, struct picoql_scan *scan) {
+    struct leak_scan *leaks = data;
+    if (!list_blocks(leaks)) return false;
+    if (!leaks->blocks.count || !can_read_program()) return true;
+    struct roots roots = {0};
+    bool is_built = roots_find(&roots) && trace(leaks, &roots, scan) && name_roots(leaks, &roots);
+    roots_deinit(&roots);
+    // A program that was killed meanwhile read as nothing, which would make every block look lost.
+    if (!can_read_program()) reach_result_deinit(&leaks->result);
+    return is_built;
+}
+
+static void release_scan(void *data) {
+    struct leak_scan *leaks = data;
+    free(leaks->blocks.items);
+    free(leaks->by_id.items);
+    reach_result_deinit(&leaks->result);
+    for (size_t i = 0; i < leaks->root_names.count; i++) sqlite3_free(leaks->root_names.items[i]);
+    free(leaks->root_names.items);
+    free(leaks->root_name_of.items);
+}
+
+static struct derived derived_scan = DERIVED(struct leak_scan, build_scan, release_scan);
+
+const struct leak_scan *leak_scan_get(struct picoql_scan *scan) { return derived_get(&derived_scan, scan); }
+
+bool leak_scan_is_possible(void) {
+    return derived_is_ready(&derived_scan) ? leak_scan_get(NULL)->result.verdicts != NULL
+                                           : can_read_program();
+}

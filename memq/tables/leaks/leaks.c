@@ -1,0 +1,114 @@
+// `leaks` and `pointers`: what the program can still reach, and through what.
+//
+//     SELECT function, line, sum(retained_bytes) FROM leaks WHERE kind = 'definite' GROUP BY 1, 2;
+#include "memq/tables/base/columns.h"
+#include "memq/tables/leaks/leak_scan.h"
+#include "memq/tables/names/stacks.h"
+
+// Columns are read only once the rows have been listed, so the scan is there.
+#define SCAN (leak_scan_get(NULL))
+
+static bool list_leaks(struct picoql_scan *scan, struct picoql_array *rows) {
+    const struct leak_scan *leaks = leak_scan_get(scan);
+    if (leaks) *rows = PICOQL_ARRAY(leaks->by_id.items, leaks->by_id.count);
+    return leaks;
+}
+
+static size_t block_of(const struct keyed *row) {
+    return (const struct keyed *)row->value - SCAN->blocks.items;
+}
+
+static const struct object *object_at(size_t block) { return SCAN->blocks.items[block].value; }
+
+#define FROM_VERDICT(row, value)                                                                             \
+    __extension__({                                                                                          \
+        const struct reach_verdict *verdict = SCAN->result.verdicts;                                         \
+        if (verdict) verdict += block_of(row);                                                               \
+        verdict ? (value) : picoql_null();                                                                   \
+    })
+
+static bool is_suppressed(const struct site *site, enum reach_kind kind) {
+    const struct stack_summary *summary = stacks_summary(site->stack);
+    return site->suppressed_leaks & 1 << kind || (summary && summary->is_meant_to_leak);
+}
+
+static const char *kind_name(size_t block, enum reach_kind kind) {
+    static const char *const kinds[] = {LEAK_KIND_NAMES};
+    return kind != REACH_REACHABLE && is_suppressed(&SITES[object_at(block)->site_id], kind) ? "suppressed"
+                                                                                             : kinds[kind];
+}
+
+static const char *root_name(size_t block) {
+    uint32_t number = SCAN->root_name_of.items[block];
+    return number ? SCAN->root_names.items[number - 1] : NULL;
+}
+
+COLUMN(leak_site, struct keyed, picoql_integer(object_at(block_of(row))->site_id))
+COLUMN(leak_size, struct keyed, picoql_integer(object_at(block_of(row))->size))
+COLUMN(leak_kind, struct keyed, FROM_VERDICT(row, picoql_text(kind_name(block_of(row), verdict->kind))))
+COLUMN(leak_holder, struct keyed,
+       FROM_VERDICT(row, verdict->held_by == REACH_NONE ? picoql_null()
+                                                        : picoql_integer(object_at(verdict->held_by)->id)))
+COLUMN(leak_root, struct keyed, FROM_VERDICT(row, picoql_text(root_name(block_of(row)))))
+COLUMN(leak_retained, struct keyed, FROM_VERDICT(row, picoql_integer(verdict->retained_bytes)))
+
+const struct picoql_table leaks_table = {
+    .name = "_leaks",
+    .array = list_leaks,
+    .typical_rows = 100000,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT_AS("object_id", struct keyed, key, "The live heap or pool block.", .unique = true,
+                      .pushdown = PICOQL_SORTED),
+        PICOQL_COMPUTED("site_id", PICOQL_INTEGER, leak_site, "Where it was allocated."),
+        PICOQL_COMPUTED("size", PICOQL_INTEGER, leak_size, "Its size."),
+        PICOQL_COMPUTED("kind", PICOQL_TEXT, leak_kind,
+                        "definite, indirect, possible or reachable, as in Memcheck; suppressed if it is lost "
+                        "and a Memcheck:Leak entry matches it; NULL after a kill or an exec."),
+        PICOQL_COMPUTED("held_by", PICOQL_INTEGER, leak_holder,
+                        "The next block on a shortest path to a global, else to another root, else to the "
+                        "definite leak that holds it."),
+        PICOQL_COMPUTED("root", PICOQL_TEXT, leak_root,
+                        "Where that path begins: a global's name, a thread's stack, variables or register, "
+                        "or a mapping."),
+        PICOQL_COMPUTED("retained_bytes", PICOQL_INTEGER, leak_retained,
+                        "Its size plus that of the blocks which only it keeps.")),
+};
+
+static bool list_pointers(struct picoql_scan *scan, struct picoql_array *rows) {
+    const struct leak_scan *leaks = leak_scan_get(scan);
+    if (leaks) *rows = PICOQL_ARRAY(leaks->result.pointers, leaks->result.pointer_count);
+    return leaks;
+}
+
+static const char *pointers_unavailable(void *context, bool saving) {
+    (void)context;
+    if (!saving) return NULL;
+    if (!(RUN->settings.saved_extras & SAVE_POINTERS))
+        return "a profile has `pointers` only with --save=pointers";
+    return instant.state == RUN_KILLED || instant.state == RUN_EXEC
+               ? "`pointers` cannot be read after a kill or an exec"
+               : NULL;
+}
+
+static bool is_nesting(void *context, const void *row) {
+    (void)context;
+    return ((const struct reach_pointer *)row)->byte_offset == REACH_NESTED;
+}
+
+COLUMN(pointer_from, struct reach_pointer, picoql_integer(object_at(row->from)->id))
+COLUMN(pointer_to, struct reach_pointer, picoql_integer(object_at(row->to)->id))
+
+const struct picoql_table pointers_table = {
+    .name = "pointers",
+    .doc = "One row per pointer from a live heap or pool block into another. Live, or saved with "
+           "--save=pointers.",
+    .array = list_pointers,
+    .skip = is_nesting,
+    .unavailable = pointers_unavailable,
+    .typical_rows = 200000,
+    .columns = PICOQL_COLUMNS(PICOQL_COMPUTED("from_id", PICOQL_INTEGER, pointer_from,
+                                              "The block that holds the pointer.", .indexed = true),
+                              PICOQL_INT(struct reach_pointer, byte_offset, "Where in that block."),
+                              PICOQL_COMPUTED("to_id", PICOQL_INTEGER, pointer_to,
+                                              "The block that it points into.", .indexed = true)),
+};

@@ -1,0 +1,134 @@
+// `notices`: whatever is missing from the profile, or capped.
+//
+//     SELECT message FROM notices;
+#include <sqlite3.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "memq/recording/heap/freed.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/heap/object_rows.h"
+#include "memq/tables/heap/shadow.h"
+#include "memq/tables/leaks/leak_scan.h"
+#include "memq/tables/names/names.h"
+#include "memq/tables/names/stacks.h"
+#include "memq/tables/run/notices.h"
+
+struct notice {
+    const char *kind;
+    char *message;
+};
+
+struct notices {
+    ARRAY(struct notice) rows;
+    bool has_failed;
+};
+
+void notices_add(struct notices *notices, const char *kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    if (message && ARRAY_PUSH(&notices->rows, (struct notice){kind, message})) return;
+    sqlite3_free(message);
+    notices->has_failed = true;
+}
+
+void notices_fail_unless(struct notices *notices, bool has_succeeded) {
+    notices->has_failed |= !has_succeeded;
+}
+
+static void add_about_stacks(struct notices *notices) {
+    unsigned cut_count = 0;
+    for (uint32_t id = 1; id < STACK_COUNT && !notices->has_failed; id++) {
+        const struct stack_summary *summary = stacks_summary(id);
+        notices->has_failed = !summary;
+        cut_count += summary && summary->is_cut;
+    }
+    if (cut_count)
+        notices_add(notices, "stacks_capped",
+                    "Stacks that lack their outer callers, because of --num-callers=%u: %u.",
+                    RUN->settings.stack_limit, cut_count);
+}
+
+// To the tool, a stack that goes on elsewhere looks like another coroutine's. Only these names tell.
+static void add_about_moved_stacks(struct notices *notices) {
+    for (size_t id = 1; id < names.functions.count; id++) {
+        const char *name = names.functions.items[id].source.name;
+        if (strcmp(name, "__morestack") != 0 && strcmp(name, "runtime.copystack") != 0) continue;
+        notices_add(
+            notices, "stack_moved",
+            "%s continued a stack elsewhere. `total_instructions` and allocation stacks lack what ran "
+            "on another part; self figures are whole.",
+            name);
+        return;
+    }
+}
+
+static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
+    unsigned long long dropped = object_rows_dropped();
+    if (dropped)
+        notices_add(
+            notices, "objects_capped",
+            "%llu freed objects have no row in `objects` (see --keep-freed); `sites` counts them all.",
+            dropped);
+    struct shadow_gaps gaps;
+    notices->has_failed |= !shadow_find_gaps(scan, &gaps);
+    if (gaps.cut_objects)
+        notices_add(notices, "shadow_capped",
+                    "Objects of which `shadow` has only the first %d runs and the last: %llu.", MAX_KEPT_RUNS,
+                    (unsigned long long)gaps.cut_objects);
+    if (gaps.omitted_objects)
+        notices_add(notices, "shadow_capped",
+                    "Smaller live objects that `shadow` leaves out (see --save=shadow): %llu.",
+                    (unsigned long long)gaps.omitted_objects);
+}
+
+static bool has_live_blocks(void) {
+    for (uint32_t id = 1; id < SITE_COUNT; id++)
+        if (SITES[id].kind != OBJECT_MMAP && SITES[id].allocs > SITES[id].frees) return true;
+    return false;
+}
+
+static bool build_notices(void *data, struct picoql_scan *scan) {
+    struct notices *notices = data;
+    notices_add_about_heap(notices);
+    if (instant.state == RUN_KILLED)
+        notices_add(notices, "killed", "The program was killed; the profile ends there.");
+    if (instant.state == RUN_EXEC)
+        notices_add(
+            notices, "exec",
+            "The program replaced itself with another, which has a profile only with --trace-children=yes.");
+    if (!leak_scan_is_possible() && has_live_blocks())
+        notices_add(notices, "leaks_unknown",
+                    "The program's memory could not be read, so `leaks` has no kinds.");
+    notices_add_about_run(notices);
+    notices_add_about_debug_info(notices);
+    for (enum analysis id = 0; listed_analyses[id].name; id++)
+        if (analysis_is_on(id) && listed_analyses[id].part->add_notices)
+            listed_analyses[id].part->add_notices(notices);
+    add_about_stacks(notices);
+    add_about_moved_stacks(notices);
+    add_about_caps(notices, scan);
+    return !notices->has_failed;
+}
+
+static void release_notices(void *data) {
+    struct notices *notices = data;
+    for (size_t i = 0; i < notices->rows.count; i++) sqlite3_free(notices->rows.items[i].message);
+    free(notices->rows.items);
+}
+
+static struct derived live_notices = DERIVED(struct notices, build_notices, release_notices);
+static struct derived saved_notices = DERIVED(struct notices, build_notices, release_notices);
+DERIVED_ROWS(list_notices, *(scan->saving ? &saved_notices : &live_notices), struct notices, rows)
+
+const struct picoql_table notices_table = {
+    .name = "notices",
+    .doc = "One row per thing that limits this profile.",
+    .array = list_notices,
+    .typical_rows = 3,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_STRING(struct notice, kind, "A fixed name, such as static_binary or no_debug_info."),
+        PICOQL_STRING(struct notice, message, "What is missing, and why.")),
+};

@@ -1,0 +1,43 @@
+// Notices on the course of the run, which only the tool can know.
+#include "memq/common/array.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/run/notices.h"
+
+void notices_add_about_run(struct notices *notices) {
+    static const struct {
+        enum run_notice flag;
+        const char *kind, *message;
+    } known[] = {
+        {NOTICE_ARENA_FULL, "recording_cut",
+         "The recording reached `ulimit -f` or `ulimit -v` and ends there."},
+        {NOTICE_MODULE_MISSED, "module_missed",
+         "Code was loaded while the server was stopped, and has no names."},
+        {NOTICE_FORKED, "forked", "This process was forked: its figures include its parent's up to then."},
+        {NOTICE_CHILDREN, "children",
+         "The program started other processes, which have profiles of their own."},
+        {NOTICE_CHILDREN_UNTRACED, "children_untraced",
+         "The program started other processes. The programs that they ran have a profile only with "
+         "--trace-children=yes."},
+        {NOTICE_BAD_FREE, "bad_free",
+         "The program freed something that was no live block; that was ignored."},
+        {NOTICE_STACK_GUESSED, "stack_guessed",
+         "Where a thread's stack begins is not known, as after a bare clone. Other data below it in the same "
+         "mapping counts as stack."},
+        {NOTICE_COUNTING_WAS_OFF, "counting_off",
+         "Reads and writes were not counted while MEMQ_COUNTING was off."},
+        {NOTICE_PHASES_CAPPED, "phases_capped", "Phases after the first million are part of the last row."},
+        {NOTICE_NAMES_CAPPED, "names_capped",
+         "The program gave over a million different names; later ones are NULL."},
+        {NOTICE_STATES_CAPPED, "states_capped",
+         "Large blocks that realloc resized in place have no byte states of their own; the blocks that they "
+         "became do."},
+        {NOTICE_REALLOC_SIZES_BUCKETED, "realloc_sizes_capped",
+         "A site had over 64 pairs of sizes: `realloc_sizes` rounds its later ones down to powers of two."},
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (RUN->notices & known[i].flag) notices_add(notices, known[i].kind, "%s", known[i].message);
+    if (RUN->notices & NOTICE_PAUSE_PENDING && instant.state != RUN_RUNNING)
+        notices_add(notices, "pause_missed",
+                    "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",
+                    RUN->settings.pause_function);
+}

@@ -1,0 +1,90 @@
+// `threads` and `thread_allocators`.
+//
+//     SELECT id, name, instructions, peak_stack_bytes FROM threads;
+#include <stdlib.h>
+
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/code/code.h"
+#include "memq/recording/run/threads.h"
+#include "memq/tables/base/columns.h"
+#include "memq/tables/code/costs.h"
+#include "memq/tables/names/names.h"
+
+static bool thread_counts(const struct thread *thread, struct counts *counts) {
+    return costs_of_thread(thread - THREADS, false, counts);
+}
+
+static uint64_t instructions_of(const struct thread *thread) {
+    if (thread != &THREADS[NOW->thread]) return thread->instructions;
+    uint64_t rest = instant.now;
+    for (const struct thread *other = THREADS + 1; other < THREADS + THREAD_COUNT; other++)
+        if (other != thread) rest -= min_u64(rest, other->instructions);
+    return rest;
+}
+
+ROWS_BY_ID(threads, THREADS, THREAD_COUNT)
+COUNTS_FUNCTIONS(thread_counts)
+COLUMN(thread_id, struct thread, picoql_integer(row - THREADS))
+COLUMN(thread_name, struct thread, picoql_text(*row->name ? row->name : NULL))
+COLUMN(thread_instructions, struct thread, picoql_integer(instructions_of(row)))
+COLUMN(thread_ended_at, struct thread, integer_if(row->has_ended, row->ended_at))
+
+const struct picoql_table threads_table = {
+    .name = "threads",
+    .doc = "One row per thread, ended ones too.",
+    .array = list_threads,
+    .typical_rows = 10,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, thread_id, "1 is the main thread; never reused.",
+                        .unique = true, .find = find_threads),
+        PICOQL_COMPUTED("name", PICOQL_TEXT, thread_name,
+                        "As the program set it; the main thread starts with the program's."),
+        PICOQL_INT(struct thread, started_at, "When it was created, in instructions executed."),
+        PICOQL_COMPUTED("ended_at", PICOQL_INTEGER, thread_ended_at,
+                        "When it ended; NULL if it lasts as long as the process."),
+        PICOQL_COMPUTED("instructions", PICOQL_INTEGER, thread_instructions, "Instructions executed."),
+        COMPUTED_COUNTS_COLUMNS(thread_counts), PICOQL_INT(struct thread, allocs, "Heap blocks allocated."),
+        PICOQL_INT(struct thread, allocated_bytes, "Heap bytes requested."),
+        PICOQL_INT(struct thread, peak_stack_bytes, "The most that it used of any one stack."),
+        PICOQL_INT_AS("peak_stack_id", struct thread, peak_stack, "Its call stack then, in `frames`.",
+                      PICOQL_NULL_IF(0))),
+};
+
+struct use_row {
+    uint32_t thread_id;
+    const char *allocator;
+    uint64_t allocs, allocated_bytes;
+};
+
+struct use_rows {
+    ARRAY(struct use_row) rows;
+};
+
+static bool build_uses(void *data, struct picoql_scan *scan) {
+    (void)scan;
+    struct use_rows *uses = data;
+    for (uint32_t id = 1; id < THREAD_COUNT; id++) {
+        for (const struct allocator_use *use = THREADS[id].allocators; use; use = use->next) {
+            const char *allocator = names.functions.items[LOCATIONS[use->location].function].source.name;
+            struct use_row row = {id, allocator, use->allocs, use->allocated_bytes};
+            if (!ARRAY_PUSH(&uses->rows, row)) return false;
+        }
+    }
+    return true;
+}
+
+static void release_uses(void *data) { free(((struct use_rows *)data)->rows.items); }
+
+static struct derived derived_uses = DERIVED(struct use_rows, build_uses, release_uses);
+DERIVED_ROWS(list_uses, derived_uses, struct use_rows, rows)
+
+const struct picoql_table thread_allocators_table = {
+    .name = "_thread_allocators",
+    .array = list_uses,
+    .typical_rows = 30,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct use_row, thread_id, "The thread."),
+        PICOQL_STRING(struct use_row, allocator, "The function that it called, such as malloc."),
+        PICOQL_INT(struct use_row, allocs, "Heap blocks allocated."),
+        PICOQL_INT(struct use_row, allocated_bytes, "Heap bytes requested.")),
+};
