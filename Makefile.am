@@ -27,6 +27,7 @@ include memq/common/build.mk
 include memq/arch/build.mk
 include memq/recording/build.mk
 include memq/analyses/build.mk
+include memq/options/build.mk
 include memq/tool/build.mk
 include memq/symbols/build.mk
 include memq/reach/build.mk

@@ -1,5 +1,6 @@
 # The optional analyses, which --collect turns on. The build.mk of each adds its name and its sources to these.
 ANALYSES =
+ANALYSIS_OPTION_SOURCES =
 ANALYSIS_TOOL_SOURCES =
 ANALYSIS_TABLE_SOURCES =
 ANALYSIS_VIEWS =

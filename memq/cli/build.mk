@@ -2,7 +2,7 @@
 noinst_LIBRARIES += libcli.a
 libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS) $(LIBDEFLATE_CFLAGS) \
 	-DMEMQ_BIN_TO_TOOL_DIR=\"$$(realpath -ms --relative-to='$(bindir)' '$(tooldir)')\"
-libcli_a_SOURCES = \
+libcli_a_SOURCES = $(OPTION_SOURCES) \
 	memq/cli/check/check.c memq/cli/check/check.h memq/cli/check/outline.c memq/cli/check/outline.h \
 	memq/cli/check/output.c memq/cli/check/rules.c \
 	memq/cli/check/rules.h memq/cli/check/syntax.c memq/cli/check/syntax.h memq/cli/command.c \

@@ -22,19 +22,17 @@ struct option_table {
     int count;
 };
 
-static const struct command_option query_options[] = {
-    {"baseline", "OLD", "Add the profile OLD as the schema `baseline`", 0},
-    ALLOC_FN_OPTION,
-    {0},
-};
+static const struct option_spec format_options[] = {
+    OPTION_WORD("format", "box, csv, json, markdown, line, list", "The same as FORMAT"), {0}};
 
-static void print_options(const struct command_option *options) {
-    enum { DOC_COLUMN = 22 };
-    for (const struct command_option *each = options; each && each->name; each++) {
-        int width = each->letter ? printf("  -%c, ", each->letter) : printf("  ");
-        width += printf("--%s", each->name);
-        if (each->value_name) width += printf("=%s", each->value_name);
-        printf("%*s  %s\n", width < DOC_COLUMN ? DOC_COLUMN - width : 0, "", each->doc);
+static const struct option_spec query_options[] = {
+    OPTION("baseline", "FILE", "Add that profile as the schema `baseline`"), ALLOC_FN_OPTION, {0}};
+
+void print_options(const struct option_spec *options) {
+    struct option_text buffer;
+    FOR_EACH_OPTION (option, options) {
+        char margin[] = {' ', ' ', option->letter ? '-' : '\0', option->letter, ',', ' ', '\0'};
+        if (!option->is_internal) fputs(option_help(option, margin, &buffer), stdout);
     }
 }
 
@@ -42,10 +40,12 @@ void command_print_help(const struct command *command) {
     printf("Usage: memq %s %s\n\n%s\n", command->name, command->usage, command->description);
     if (strstr(command->usage, "TARGET")) puts("TARGET is a running program's pid or socket, or a profile.");
     if (command->prints_rows)
-        puts("FORMAT is --box (the default), --csv, --json, --markdown, --line, --list or --format=NAME.");
-    if (command->options || command->queries) puts("\nOptions:");
+        puts("FORMAT is --box (the default), --csv, --json, --markdown, --line or --list.");
+    if (command->options || command->queries || command->prints_rows) puts("\nOptions:");
     print_options(command->options);
     if (command->queries) print_options(query_options);
+    if (command->prints_rows) print_options(format_options);
+    if (command->print_more_options) command->print_more_options();
     printf("\nExamples:\n%s", command->examples);
 }
 
@@ -63,7 +63,15 @@ int usage_error(const struct command *command, const char *format, ...) {
 const char *option_value(const struct invocation *invocation, const char *name) {
     for (size_t i = invocation->given_count; i-- > 0;)
         if (strcmp(invocation->given[i].name, name) == 0) return invocation->given[i].value;
+    FOR_EACH_OPTION (option, invocation->command->options)
+        if (strcmp(option->name, name) == 0) return option->default_value;
     return NULL;
+}
+
+bool option_is_given(const struct invocation *invocation, const char *name) {
+    for (size_t i = 0; i < invocation->given_count; i++)
+        if (strcmp(invocation->given[i].name, name) == 0) return true;
+    return false;
 }
 
 const char **option_values(const struct invocation *invocation, const char *name) {
@@ -79,27 +87,25 @@ bool option_count(const struct invocation *invocation, const char *name, size_t 
     return !value || (*value && !value[strspn(value, "0123456789")]);
 }
 
-static void add_option(struct option_table *table, const struct command_option *option) {
+static void add_option(struct option_table *table, const struct option_spec *option) {
     int code = option->letter ? option->letter : FIRST_LONG_OPTION + table->count;
-    int takes = option->value_name ? required_argument : no_argument;
+    int takes = option->value ? required_argument : no_argument;
     table->options[table->count++] = (struct option){option->name, takes, NULL, code};
     if (!option->letter) return;
     char *end = strchr(table->letters, '\0');
     end[0] = option->letter;
-    end[1] = option->value_name ? ':' : '\0';
+    end[1] = option->value ? ':' : '\0';
 }
 
 static void list_options(const struct command *command, struct option_table *table) {
     *table = (struct option_table){.letters = ":"};
-    add_option(table, &(struct command_option){.name = "help", .letter = 'h'});
-    for (const struct command_option *each = command->options; each && each->name; each++)
-        add_option(table, each);
-    for (const struct command_option *each = query_options; command->queries && each->name; each++)
-        add_option(table, each);
+    add_option(table, &(struct option_spec){.name = "help", .letter = 'h'});
+    FOR_EACH_OPTION (option, command->options) add_option(table, option);
+    FOR_EACH_OPTION (option, command->queries ? query_options : NULL) add_option(table, option);
     if (!command->prints_rows) return;
-    add_option(table, &(struct command_option){.name = "format", .value_name = "NAME"});
+    add_option(table, format_options);
     for (enum picoql_mode mode = 0; mode < PICOQL_MODE_COUNT; mode++)
-        add_option(table, &(struct command_option){.name = picoql_mode_name(mode)});
+        add_option(table, &(struct option_spec){.name = picoql_mode_name(mode)});
 }
 
 // getopt_long() takes abbreviations, which any new option could make ambiguous in somebody's script.
@@ -160,6 +166,11 @@ static int run_parsed(struct invocation *invocation) {
     if (invocation->operand_count < command->min_operands) return usage_error(command, "too few arguments");
     if (invocation->operand_count > command->max_operands)
         return usage_error(command, "unexpected argument '%s'", invocation->operands[command->max_operands]);
+    FOR_EACH_OPTION (option, command->options) {
+        const char *word = option->kind == OPTION_IS_WORD ? option_value(invocation, option->name) : NULL;
+        if (word && option_parse(option, word, &(int64_t){0}, &(struct option_text){0}))
+            return usage_error(command, "unknown %s '%s'; there are %s", option->name, word, option->value);
+    }
     const char *lost = overwritten_input(invocation);
     if (lost) return usage_error(command, "%s is both an input and the output", lost);
 

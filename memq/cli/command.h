@@ -2,17 +2,11 @@
 #pragma once
 
 #include "memq/client/target.h"
+#include "memq/options/option.h"
 #include "picoql/print.h"
 
-struct command_option {
-    const char *name;
-    const char *value_name;  // NULL for a flag.
-    const char *doc;
-    char letter;  // Optional.
-};
-
 #define ALLOC_FN_OPTION                                                                                      \
-    { "alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0 }
+    OPTION("alloc-fn", "GLOB", "Treat matching functions as part of the allocator", .repeats = true)
 
 struct invocation {
     const struct command *command;
@@ -31,7 +25,8 @@ struct command {
     const char *usage;  // What follows the name.
     const char *description;
     const char *examples;
-    const struct command_option *options;  // Optional; ends with a NULL name.
+    const struct option_spec *options;  // Optional.
+    void (*print_more_options)(void);   // Optional.
     int min_operands, max_operands;
     bool prints_rows;    // Takes a FORMAT.
     bool queries;        // Takes --baseline and --alloc-fn.
@@ -44,16 +39,21 @@ int command_main(const struct command *command, int argc, char **argv);
 
 void command_print_help(const struct command *command);
 
+// For --help.
+void print_options(const struct option_spec *options);
+
 // Says what is wrong and how the command is used, and returns STATUS_USAGE.
 __attribute__((format(printf, 2, 3))) int usage_error(const struct command *command, const char *format, ...);
 
-// The option's last value; "" for a flag; NULL when it was not given.
+// The option's last value; "" for a flag; its default, or NULL, when it was not given.
 const char *option_value(const struct invocation *invocation, const char *name);
+
+bool option_is_given(const struct invocation *invocation, const char *name);
 
 // All of its values, ending with NULL. The caller frees the array.
 const char **option_values(const struct invocation *invocation, const char *name);
 
-// Reads the option's value, if it was given, into `*count`. False if that is no whole number.
+// Reads the option's value, if it has one, into `*count`. False if that is no whole number.
 bool option_count(const struct invocation *invocation, const char *name, size_t *count);
 
 extern const struct command check_command, diff_command, export_command, merge_command, ps_command,

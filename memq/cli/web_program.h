@@ -5,7 +5,7 @@
 #include "memq/cli/command.h"
 
 #define SOURCE_MAP_OPTION                                                                                    \
-    { "source-map", "OLD=NEW", "Look in the folder NEW for source that was in OLD; repeatable", 0 }
+    OPTION("source-map", "OLD=NEW", "Look in the folder NEW for source that was in OLD", .repeats = true)
 
 // Becomes that program, with the same command line. Returns an exit status if it cannot.
 int web_program_run(const struct invocation *invocation);

@@ -26,7 +26,7 @@ TOOL_SOURCES = %D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c
 	%D%/valgrind/ir.h %D%/valgrind/kernel.c %D%/valgrind/kernel.h %D%/valgrind/valgrind.h
 
 tooldir_memq_amd64_linux_SOURCES = $(TOOL_SOURCES) $(RECORDING_READERS) $(RECORDING_WRITERS) $(ARCH_TOOL_SOURCES) \
-	$(ANALYSIS_TOOL_SOURCES)
+	$(OPTION_SOURCES) $(ANALYSIS_TOOL_SOURCES)
 tooldir_memq_amd64_linux_CPPFLAGS = $(INCLUDE_PATH) -isystem $(VALGRIND_INCLUDEDIR) -DMEMQ_VERSION='"$(VERSION)"' \
 	$(ARCH_VALGRIND_FLAGS)
 # A tool has no libc and no thread-local storage. The pattern below puts these after the user's flags too,

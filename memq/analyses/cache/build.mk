@@ -1,7 +1,6 @@
 ANALYSES += cache
+ANALYSIS_OPTION_SOURCES += memq/analyses/cache/options.c memq/analyses/cache/geometry.c memq/analyses/cache/geometry.h
 ANALYSIS_TOOL_SOURCES += \
-	memq/analyses/cache/geometry.c \
-	memq/analyses/cache/geometry.h \
 	memq/analyses/cache/lru.h \
 	memq/analyses/cache/machine.c \
 	memq/analyses/cache/machine.h \

@@ -1,4 +1,4 @@
-// --collect=cache in the tool: its options, and the code that it adds to translations.
+// --collect=cache in the tool: the code that it adds to translations.
 //
 // Most accesses and fetches use the line that their set used last. The added code tests for that itself,
 // and calls the simulator only for the rest.
@@ -10,8 +10,6 @@
 #include "memq/recording/arena/write/map.h"
 #include "memq/tool/instrument/translation.h"
 
-static struct cache_geometry chosen[CACHE_LEVELS];
-
 // How far the translation in hand has come.
 static struct {
     uint32_t bb, instruction;
@@ -19,23 +17,14 @@ static struct {
     uint64_t line;  // the last that was fetched; 0 at first
 } position;
 
-static Bool parse_option(const HChar *argument) {
-    const HChar *text;
-    enum cache_level level = VG_STR_CLO(argument, "--I1", text)   ? CACHE_I1
-                             : VG_STR_CLO(argument, "--D1", text) ? CACHE_D1
-                             : VG_STR_CLO(argument, "--LL", text) ? CACHE_LL
-                                                                  : CACHE_LEVELS;
-    if (level == CACHE_LEVELS) return False;
-    const char *problem = geometry_parse(text, &chosen[level]);
-    if (problem) VG_(fmsg_bad_option)(argument, "%s\n", problem);
-    return True;
-}
-
 static void *init(void) {
+    static const char *const options[] = {[CACHE_I1] = "I1", [CACHE_D1] = "D1", [CACHE_LL] = "LL"};
     struct cache_state *state = arena_allocate(sizeof *state);
     machine_geometries(state->geometries);
-    for (enum cache_level level = 0; level < CACHE_LEVELS; level++)
-        if (chosen[level].source == GEOMETRY_OPTION) state->geometries[level] = chosen[level];
+    for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
+        const char *chosen = recorder_option(options[level]).text;
+        if (chosen) geometry_parse(chosen, &state->geometries[level]);
+    }
     simulator_init(state->geometries);
     return state;
 }
@@ -114,11 +103,6 @@ static void instrument_exit(struct translation *translation, uint32_t bb, const 
 }
 
 const struct analysis_hooks cache_hooks = {
-    .parse_option = parse_option,
-    .usage =
-        "    --I1=<size>,<assoc>,<line size>  the instruction cache of --collect=cache [this machine's]\n"
-        "    --D1=<size>,<assoc>,<line size>  its first-level data cache [this machine's]\n"
-        "    --LL=<size>,<assoc>,<line size>  its last-level cache [this machine's]\n",
     .init = init,
     .instrument_instruction = instrument_instruction,
     .instrument_access = instrument_access,

@@ -1,4 +1,5 @@
 ANALYSES += errors
+ANALYSIS_OPTION_SOURCES += memq/analyses/errors/options.c
 ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/errors/blocks.c \
 	memq/analyses/errors/blocks.h \

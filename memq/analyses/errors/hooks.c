@@ -1,4 +1,4 @@
-// --collect=errors: misuse of the heap. Its options have Memcheck's names and meanings.
+// --collect=errors: misuse of the heap.
 #include "memq/tool/analysis/hooks.h"
 #include "memq/analyses/errors/blocks.h"
 #include "memq/analyses/errors/checks.h"
@@ -10,31 +10,17 @@
 #include "memq/tool/valgrind/error_manager.h"
 
 enum { RED_ZONE = 32 };
-#define MAX_QUARANTINE (1LL << 40)
-
-static Long quarantine_bytes = 20000000;
-static Bool shows_unwritten = True, shows_mismatches = True;
-
-static Bool parse_option(const HChar *argument) {
-    return VG_BINT_CLO(argument, "--freelist-vol", quarantine_bytes, 0, MAX_QUARANTINE) ||
-           VG_BOOL_CLO(argument, "--undef-value-errors", shows_unwritten) ||
-           VG_BOOL_CLO(argument, "--show-mismatched-frees", shows_mismatches);
-}
 
 static void *init(void) {
-    allocator_replace(frees_allocator(shows_mismatches), RED_ZONE);
-    blocks_init(VG_(malloc_effective_client_redzone_size)(), quarantine_bytes);
-    checks_init(shows_unwritten);
+    allocator_replace(frees_allocator(recorder_option("show-mismatched-frees").number), RED_ZONE);
+    blocks_init(VG_(malloc_effective_client_redzone_size)(), recorder_option("freelist-vol").number);
+    checks_init(recorder_option("undef-value-errors").number);
     log_init();
     HEAP->own_allocator.may_hide_bugs = true;
     return arena_allocate(sizeof(struct errors_state));
 }
 
 const struct analysis_hooks errors_hooks = {
-    .parse_option = parse_option,
-    .usage = "    --freelist-vol=<bytes>    errors: how much freed memory is kept from reuse [20000000]\n"
-             "    --undef-value-errors=no|yes  errors: report uses of unwritten bytes [yes]\n"
-             "    --show-mismatched-frees=no|yes  errors: report such as a free of new's block [yes]\n",
     .pause_event = "error",
     .on_chosen = error_manager_register,
     .init = init,

@@ -1,4 +1,5 @@
 ANALYSES += flow
+ANALYSIS_OPTION_SOURCES += memq/analyses/flow/options.c
 FLOW_CORE_SOURCES = \
 	memq/analyses/flow/tool/accesses.c \
 	memq/analyses/flow/tool/accesses.h \

@@ -1,4 +1,5 @@
 ANALYSES += loops
+ANALYSIS_OPTION_SOURCES += memq/analyses/loops/options.c
 LOOPS_CORE_SOURCES = \
 	memq/analyses/loops/tool/accessors.c \
 	memq/analyses/loops/tool/accessors.h \

@@ -1,4 +1,5 @@
 ANALYSES += variables
+ANALYSIS_OPTION_SOURCES += memq/analyses/variables/options.c
 ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/variables/homes.c \
 	memq/analyses/variables/homes.h \

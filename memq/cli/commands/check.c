@@ -8,8 +8,6 @@
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
 
-enum { USUAL_ROWS = 20 };
-
 static int list_ready_rules(void) {
     for (const struct sql_file *file = sql_rules_files; file->name; file++) {
         const char *purpose = file->text + strlen("-- ");
@@ -67,7 +65,7 @@ static int run(const struct invocation *invocation) {
     // A reader that leaves early must cost neither the status nor the XML.
     signal(SIGPIPE, SIG_IGN);
     const char **allowed = option_values(invocation, "allow");
-    struct check check = {.allowed = allowed, .most_rows = USUAL_ROWS};
+    struct check check = {.allowed = allowed};
     int status = check_and_print(&check, invocation);
     struct picoql_error error;
     if (junit && !write_junit(&check, junit, &error)) {
@@ -86,15 +84,12 @@ const struct command check_command = {
     .description =
         "RULES is a ready rule, or a file in which each line `-- rule: NAME` heads a query. Rows are\n"
         "violations, and the status is then 1. It is 3 if a rule could not be judged.",
-    .options =
-        (const struct command_option[]){
-            {"junit", "FILE", "Also write the results there as JUnit XML", 0},
-            {"allow", "KIND", "Let that kind of error go; each error names its kind; repeatable", 0},
-            {"limit", "N", "Print up to N violations of a rule; 20 by default", 0},
-            {"list", NULL, "List the ready rules", 0},
-            {"show", "NAME", "Print a ready rule, with its parameters' meanings", 0},
-            {0},
-        },
+    .options = OPTIONS(
+        OPTION("junit", "FILE", "Also write the results there as JUnit XML"),
+        OPTION("allow", "KIND", "Let that kind of error go; each error names its kind", .repeats = true),
+        OPTION("limit", "N", "Print up to N violations of a rule", .default_value = "20"),
+        OPTION("list", NULL, "List the ready rules"),
+        OPTION("show", "NAME", "Print a ready rule, with its parameters' meanings")),
     .examples = "  memq check memq.out.4242 no_leaks peak_budget max_bytes=64e6\n"
                 "  memq check new.memq no_growth max_percent=5 --baseline=main.memq\n"
                 "  memq check new.memq rules.sql --junit=memory.xml\n",

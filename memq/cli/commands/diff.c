@@ -77,9 +77,7 @@ const struct command diff_command = {
         "differ.\n"
         "Profiles whose stacks differ in depth are compared on the frames that both have.\n"
         "OLD and NEW are each a running program's pid or socket, or a profile. `site` is the id in NEW.",
-    .options = (const struct command_option[]){{"all", NULL, "Show the unchanged sites too", 0},
-                                               ALLOC_FN_OPTION,
-                                               {0}},
+    .options = OPTIONS(OPTION("all", NULL, "Show the unchanged sites too"), ALLOC_FN_OPTION),
     .examples = "  memq diff before.memq 4242\n"
                 "  memq diff --csv main.memq branch.memq\n",
     .min_operands = 2,

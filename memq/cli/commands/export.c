@@ -9,13 +9,10 @@
 #include "memq/client/messages.h"
 
 #define FORMATS "callgrind, csv, dhat, dot, folded, massif, perfetto, pprof"
-#define GRAPHS "calls, flow, loops"
 #define METRICS                                                                                              \
     "allocated_bytes, allocs, frees, live_bytes, live_objects, bytes_at_peak, leaked_bytes, reads, writes, " \
     "read_bytes, written_bytes, unwritten_bytes, untouched_bytes, unread_bytes, temporary_allocs, "          \
     "reallocs, realloc_copied_bytes, instructions"
-
-enum { USUAL_NODES = 40 };
 
 struct format {
     const char *name;
@@ -41,23 +38,11 @@ static bool is_listed(const char *word, const char *list) {
     return false;
 }
 
-static const struct format *find_format(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strcmp(formats[i].name, name) == 0) return &formats[i];
-    return NULL;
-}
-
-static const char *value_or(const struct invocation *invocation, const char *name, const char *fallback) {
-    const char *value = option_value(invocation, name);
-    return value ? value : fallback;
-}
-
 static int read_limits(const struct invocation *invocation, struct export_job *job) {
-    job->limit = USUAL_NODES;
     if (!option_count(invocation, "limit", &job->limit) || !job->limit)
         return usage_error(&export_command, "--limit takes a whole number from 1 up, not '%s'",
                            option_value(invocation, "limit"));
-    const char *percent = value_or(invocation, "min-percent", "0.1");
+    const char *percent = option_value(invocation, "min-percent");
     char *end;
     job->min_percent = strtod(percent, &end);
     if (end == percent || *end || !(job->min_percent >= 0 && job->min_percent <= 100))
@@ -67,24 +52,20 @@ static int read_limits(const struct invocation *invocation, struct export_job *j
 
 static int read_options(const struct invocation *invocation, const struct format *format,
                         struct export_job *job) {
-    for (const struct command_option *option = export_command.options; option->name; option++)
-        if (option_value(invocation, option->name) && !is_listed(option->name, "format, output") &&
+    FOR_EACH_OPTION (option, export_command.options)
+        if (option_is_given(invocation, option->name) && !is_listed(option->name, "format, output") &&
             !is_listed(option->name, format->options))
             return usage_error(&export_command, "--%s does not apply to --format=%s", option->name,
                                format->name);
-    job->table = value_or(invocation, "table", "sites");
-    job->metric = value_or(invocation, "metric", "allocated_bytes");
-    job->graph = value_or(invocation, "graph", "calls");
-    if (!is_listed(job->metric, METRICS))
-        return usage_error(&export_command, "unknown metric '%s'; there are " METRICS, job->metric);
-    if (!is_listed(job->graph, GRAPHS))
-        return usage_error(&export_command, "unknown graph '%s'; there are " GRAPHS, job->graph);
+    job->table = option_value(invocation, "table");
+    job->metric = option_value(invocation, "metric");
+    job->graph = option_value(invocation, "graph");
     return read_limits(invocation, job);
 }
 
 static bool wants_folder(const struct invocation *invocation, const struct format *format, const char *path) {
     const char *extension = strrchr(path, '.');
-    return format->write == export_csv && !option_value(invocation, "table") &&
+    return format->write == export_csv && !option_is_given(invocation, "table") &&
            !(extension && strcasecmp(extension, ".csv") == 0);
 }
 
@@ -101,8 +82,8 @@ static bool write_output(const struct invocation *invocation, const struct forma
 static int run(const struct invocation *invocation) {
     const char *name = option_value(invocation, "format");
     if (!name) return usage_error(&export_command, "--format is missing; there are " FORMATS);
-    const struct format *format = find_format(name);
-    if (!format) return usage_error(&export_command, "unknown format '%s'; there are " FORMATS, name);
+    const struct format *format = formats;
+    while (strcmp(format->name, name) != 0) format++;
     struct export_job job = {0};
     int status = read_options(invocation, format, &job);
     if (status != STATUS_OK) return status;
@@ -124,19 +105,15 @@ const struct command export_command = {
     .summary = "Write a file for KCachegrind, pprof, Perfetto or another viewer",
     .usage = "--format=FORMAT [OPTION...] TARGET",
     .description = "Writes one instant of the program in another tool's format.",
-    .options =
-        (const struct command_option[]){
-            {"format", "FORMAT", FORMATS, 0},
-            {"output", "FILE", "Write there, whole or not at all; for csv, a folder gets every table", 'o'},
-            {"metric", "NAME", "folded: allocated_bytes (the default), leaked_bytes, instructions and more",
-             0},
-            {"graph", "NAME", "dot: calls (the default), flow or loops", 0},
-            {"limit", "N", "dot: the most nodes to draw; 40 by default", 0},
-            {"min-percent", "P", "dot, massif: prune what has a smaller share; 0.1 by default", 0},
-            {"table", "NAME", "csv: the table to write; sites by default", 0},
-            ALLOC_FN_OPTION,
-            {0},
-        },
+    .options = OPTIONS(
+        OPTION_WORD("format", FORMATS, "The file's format"),
+        OPTION("output", "FILE", "Write there, whole or not at all; for csv, a folder gets every table",
+               .letter = 'o'),
+        OPTION_WORD("metric", METRICS, "folded: what to count", .default_value = "allocated_bytes"),
+        OPTION_WORD("graph", "calls, flow, loops", "dot: what to draw", .default_value = "calls"),
+        OPTION("limit", "N", "dot: the most nodes to draw", .default_value = "40"),
+        OPTION("min-percent", "P", "dot, massif: prune what has a smaller share", .default_value = "0.1"),
+        OPTION("table", "NAME", "csv: the table to write", .default_value = "sites"), ALLOC_FN_OPTION),
     .examples = "  memq export memq.out.4242 --format=callgrind -o callgrind.out.4242\n"
                 "  memq export 4242 --format=folded --metric=live_bytes | flamegraph.pl > live.svg\n"
                 "  memq export memq.out.4242 --format=dot --graph=flow | dot -Tsvg > flow.svg\n"

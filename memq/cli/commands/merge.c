@@ -105,16 +105,14 @@ static int run(const struct invocation *invocation) {
 const struct command merge_command = {
     .name = "merge",
     .summary = "Add up the profiles of many processes in one",
-    .usage = "-o FILE [--from LIST] TARGET...",
+    .usage = "-o FILE [--from FILE] TARGET...",
     .description =
         "Writes a profile whose tables hold the totals, with sites matched by fingerprint. `processes`\n"
         "has a row for each run, and `process_sites`, `process_functions` and the like have each one's\n"
         "part. Peaks do not add up, and are NULL in totals. Merged profiles can be merged again.",
-    .options =
-        (const struct command_option[]){
-            {"output", "FILE", "The profile to write", 'o'},
-            {"from", "LIST", "Merge the targets in this file too, one on each line; - is standard input", 0},
-            {0}},
+    .options = OPTIONS(
+        OPTION("output", "FILE", "The profile to write", .letter = 'o'),
+        OPTION("from", "FILE", "Merge the targets in this file too, one on each line; - is standard input")),
     .examples = "  memq merge -o job.memq rank.*.memq\n"
                 "  find build -name 'memq.out.*' | memq merge -o tests.memq --from -\n",
     .max_operands = INT_MAX,

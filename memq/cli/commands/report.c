@@ -16,12 +16,9 @@ static bool write_report(const struct report *report, const struct report_format
 
 static int run(const struct invocation *invocation) {
     const char *format_name = option_value(invocation, "format");
-    if (format_name && strcmp(format_name, "html") == 0) return web_program_run(invocation);
+    if (strcmp(format_name, "html") == 0) return web_program_run(invocation);
     const struct report_format *format = report_formats;
-    while (format_name && format->name && strcmp(format->name, format_name) != 0) format++;
-    if (!format->name)
-        return usage_error(&report_command, "unknown format '%s'; there are text, markdown, json, html",
-                           format_name);
+    while (strcmp(format->name, format_name) != 0) format++;
     if (option_value(invocation, "no-source") || option_value(invocation, "source-map"))
         return usage_error(&report_command, "--no-source and --source-map apply only to --format=html");
 
@@ -43,15 +40,11 @@ const struct command report_command = {
     .summary = "Print findings, peak, leaks, waste and hot code",
     .usage = "[OPTION...] TARGET",
     .description = "Prints a page about one instant of the program: its totals, what to change, and why.",
-    .options =
-        (const struct command_option[]){
-            {"format", "FORMAT", "text (the default), markdown, json or html", 0},
-            {"output", "FILE", "Write there, whole or not at all", 'o'},
-            {"section", "FILE", "Add a script of your own as a section; repeatable", 0},
-            {"no-source", NULL, "Leave source files out of an HTML report", 0},
-            SOURCE_MAP_OPTION,
-            {0},
-        },
+    .options = OPTIONS(
+        OPTION_WORD("format", "text, markdown, json, html", "The page's format", .default_value = "text"),
+        OPTION("output", "FILE", "Write there, whole or not at all", .letter = 'o'),
+        OPTION("section", "FILE", "Add a script of your own as a section", .repeats = true),
+        OPTION("no-source", NULL, "Leave source files out of an HTML report"), SOURCE_MAP_OPTION),
     .examples = "  memq report memq.out.4242\n"
                 "  memq report new.memq --baseline=main.memq --format=markdown\n"
                 "  memq report 4242 --section mine.sql -o now.txt\n",

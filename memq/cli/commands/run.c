@@ -6,6 +6,7 @@
 #include "memq/cli/report/report.h"
 #include "memq/cli/tool_dir.h"
 #include "memq/client/memory.h"
+#include "memq/options/recorder.h"
 
 struct run_options {
     bool help, quiet, verbose;
@@ -18,19 +19,19 @@ static bool is_either(const char *word, const char *short_form, const char *long
     return strcmp(word, short_form) == 0 || strcmp(word, long_form) == 0;
 }
 
-// The option that takes a value and that the word names, if it is not yet written as --NAME=VALUE.
-static const struct command_option *needs_rewriting(const char *word) {
-    for (const struct command_option *each = run_command.options; each->name; each++)
-        if (each->value_name &&
-            (word[1] == '-' ? strcmp(word + 2, each->name) == 0 : each->letter && word[1] == each->letter))
-            return each;
+// The recorder's option that the word names, if it is not yet written as --NAME=VALUE.
+static const struct option_spec *needs_rewriting(const char *word) {
+    for (const struct named_option_group *each = recorder_option_groups; each->group; each++)
+        FOR_EACH_OPTION (option, each->group->options)
+            if (word[1] == '-' ? strcmp(word + 2, option->name) == 0 : word[1] && word[1] == option->letter)
+                return option;
     return NULL;
 }
 
 // Moves on to the value, if that is a word of its own.
 static char *as_one_word(char *const **words, struct run_options *options) {
     const char *word = **words, *next = (*words)[1];
-    const struct command_option *option = needs_rewriting(word);
+    const struct option_spec *option = needs_rewriting(word);
     if (!option) return new_text("%s", word);
     if (word[1] != '-' && word[2]) return new_text("--%s=%s", option->name, word + 2);
     if (next && strcmp(next, "--") != 0) return new_text("--%s=%s", option->name, *++*words);
@@ -102,6 +103,13 @@ static int run(const struct invocation *invocation) {
     return status;
 }
 
+static void print_recorder_options(void) {
+    for (const struct named_option_group *each = recorder_option_groups; each->group; each++) {
+        if (each->analysis) printf("\n--collect=%s: %s\n", each->analysis, each->group->summary);
+        print_options(each->group->options);
+    }
+}
+
 const struct command run_command = {
     .name = "run",
     .summary = "Profile a program, then summarise it",
@@ -111,21 +119,9 @@ const struct command run_command = {
         "profile.\n"
         "The exit status is the program's, or 125 when it could not start or its profile was lost.\n"
         "Valgrind's own options, such as --trace-children=yes and --num-callers=N, are passed on.",
-    .options =
-        (const struct command_option[]){
-            {"memq-out-file", "FILE", "The profile; memq.out.%p by default", 'o'},
-            {"memq-socket", "PATH", "Serve queries there, not only by pid", 0},
-            {"pause-at", "WHERE", "Hold the program at start, exit, error or a function, until .resume", 0},
-            {"collect", "LIST", "More analyses: variables, cache, errors, flow, loops, or all", 0},
-            {"alloc-fn", "GLOB", "Treat matching functions as part of the allocator; repeatable", 0},
-            {"keep-freed", "N", "How many freed objects stay as rows; 100000 by default", 0},
-            {"save", "TABLES", "Save pointers and shadow, or either, in full", 0},
-            {"save-every", "SECONDS", "Also save the profile while the program runs", 0},
-            {"max-contexts", "N", "For loops: the most nodes in the tree; 100000 by default", 0},
-            {"quiet", NULL, "Print no summary", 'q'},
-            {"verbose", NULL, "Show Valgrind's messages", 'v'},
-            {0},
-        },
+    .options = OPTIONS(OPTION("quiet", NULL, "Print no summary", .letter = 'q'),
+                       OPTION("verbose", NULL, "Show Valgrind's messages", .letter = 'v')),
+    .print_more_options = print_recorder_options,
     .examples = "  memq run -o bzip2.memq -- bzip2 -9 -k big.txt\n"
                 "  memq run --pause-at=exit --alloc-fn='xmalloc' -- ./app input\n",
     .parses_itself = true,

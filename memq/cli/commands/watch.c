@@ -87,8 +87,7 @@ static int run(const struct invocation *invocation) {
     struct picoql_error error;
     if (!condition) return usage_error(&watch_command, "give the condition with --when");
     if (!watch.save && !watch.pause) return usage_error(&watch_command, "say what to do: --save or --pause");
-    if (!interval_parse(every ? every : "0.25", &seconds, &error))
-        return usage_error(&watch_command, "%s", error.message);
+    if (!interval_parse(every, &seconds, &error)) return usage_error(&watch_command, "%s", error.message);
     if ((watch.save && !can_write(watch.save, &error)) ||
         !target_open(&watch.target, invocation->operands[0], &invocation->target, &error))
         return say_error(&error);
@@ -108,14 +107,9 @@ const struct command watch_command = {
         "Checks a condition until it is true, and acts at that same instant. The condition is an expression\n"
         "on the columns of `process`, or a query: true when a row's first value is neither 0 nor NULL.\n"
         "The exit status is 1 if the program ends and the condition is still false.",
-    .options =
-        (const struct command_option[]){
-            {"when", "SQL", "The condition", 0},
-            {"save", "FILE", "Save a snapshot", 0},
-            {"pause", NULL, "Pause the program, until `.resume` in a shell", 0},
-            {"every", "SECONDS", "The time between checks; 0.25 by default", 0},
-            {0},
-        },
+    .options = OPTIONS(OPTION("when", "SQL", "The condition"), OPTION("save", "FILE", "Save a snapshot"),
+                       OPTION("pause", NULL, "Pause the program, until `.resume` in a shell"),
+                       OPTION("every", "SECONDS", "The time between checks", .default_value = "0.25")),
     .examples = "  memq watch 4242 --when 'live_bytes + mapped_bytes > 500e6' --save big.memq\n"
                 "  memq watch 4242 --when 'SELECT 1 FROM sites WHERE live_objects > 100000' --pause\n",
     .min_operands = 1,

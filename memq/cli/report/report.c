@@ -8,7 +8,7 @@
 #include "memq/common/abridge.h"
 
 const struct report_format report_formats[] = {
-    {"text", report_render_text}, {"markdown", report_render_markdown}, {"json", report_render_json}, {0}};
+    {"text", report_render_text}, {"markdown", report_render_markdown}, {"json", report_render_json}};
 
 struct gathering {
     struct report *report;

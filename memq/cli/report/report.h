@@ -34,7 +34,6 @@ struct report_format {
     void (*render)(const struct report *report, FILE *out);
 };
 
-// The default first; ends with a NULL name.
 extern const struct report_format report_formats[];
 
 // The few lines on standard error with which `memq run` ends.

@@ -4,45 +4,24 @@
 
 #define DECLARE(name) extern const struct analysis_hooks name##_hooks;
 #define ADDRESS(name) &name##_hooks,
-#define LISTED(name) "," #name
 MEMQ_ANALYSES(DECLARE)
 
 static const struct analysis_hooks *const all[] = {MEMQ_ANALYSES(ADDRESS) NULL};
-static const HChar names[] = MEMQ_ANALYSES(LISTED) "\0";
 static UInt chosen;
 
 const struct analysis_hooks *analyses_on[ANALYSIS_COUNT + 1];
 
-static void choose(enum analysis id) {
-    if (!(chosen >> id & 1) && all[id]->on_chosen) all[id]->on_chosen();
-    chosen |= 1U << id;
+void analyses_choose(uint32_t bits) {
+    for (enum analysis id = 0; all[id]; id++)
+        if ((bits & ~chosen) >> id & 1 && all[id]->on_chosen) all[id]->on_chosen();
+    chosen |= bits;
 }
 
 bool analyses_choose_by_event(const HChar *event) {
     for (enum analysis id = 0; all[id]; id++)
-        if (all[id]->pause_event && VG_STREQ(all[id]->pause_event, event)) return choose(id), true;
+        if (all[id]->pause_event && VG_STREQ(all[id]->pause_event, event))
+            return analyses_choose(1U << id), true;
     return false;
-}
-
-Bool analyses_parse_option(const HChar *argument) {
-    const HChar *list;
-    if (VG_STR_CLO(argument, "--collect", list)) {
-        UInt more;
-        if (!VG_(parse_enum_set)(names + 1, True, list, &more))
-            VG_(fmsg_bad_option)(argument, "Give all, or some of %s.\n", names + 1);
-        for (enum analysis id = 0; all[id]; id++)
-            if (more >> id & 1) choose(id);
-        return True;
-    }
-    for (const struct analysis_hooks *const *each = all; *each; each++)
-        if ((*each)->parse_option && (*each)->parse_option(argument)) return True;
-    return False;
-}
-
-void analyses_print_usage(void) {
-    VG_(printf)("    --collect=<list>          more analyses: all, or some of %s [none]\n", names + 1);
-    for (const struct analysis_hooks *const *each = all; *each; each++)
-        if ((*each)->usage) VG_(printf)("%s", (*each)->usage);
 }
 
 void analyses_init(void) {

@@ -1,7 +1,9 @@
 // What an analysis adds to the tool: it defines NAME_hooks. Every hook is optional, runs inside the gate, and
-// is called only while the analysis is on, so one that is off costs nothing.
+// is called only while the analysis is on, so one that is off costs nothing. Its options.c declares its
+// options.
 #pragma once
 
+#include "memq/options/recorder.h"
 #include "memq/recording/accesses/write/record.h"
 #include "memq/tool/valgrind/valgrind.h"
 
@@ -9,10 +11,6 @@ struct translation;
 struct effect;
 
 struct analysis_hooks {
-    // These two are called whether it is on or not.
-    Bool (*parse_option)(const HChar *argument);
-    const HChar *usage;
-
     // A word for --pause-at that turns it on, at whose event it then pauses; or NULL.
     const HChar *pause_event;
 
@@ -58,9 +56,8 @@ extern const struct analysis_hooks *analyses_on[ANALYSIS_COUNT + 1];
     for (const struct analysis_hooks **each_ = analyses_on; *each_; each_++)                                 \
         if ((*each_)->hook) (*each_)->hook(__VA_ARGS__)
 
-// --collect, and the analyses' own options.
-Bool analyses_parse_option(const HChar *argument);
-void analyses_print_usage(void);
+// Turns on the analyses that have a bit in `bits`.
+void analyses_choose(uint32_t bits);
 
 // Turns on the analysis that has this `pause_event`. False if none has.
 bool analyses_choose_by_event(const HChar *event);

@@ -42,7 +42,7 @@ void lifecycle_begin(void) {
     run_init();
     code_init();
     shadow_init();
-    heap_init(options.keep_freed);
+    heap_init(recorder_option("keep-freed").number);
     accesses_init();
     calls_init();
     heap_hooks.nanoseconds = elapsed_ns;
@@ -53,9 +53,10 @@ void lifecycle_begin(void) {
     options_publish();
     if (RUN->settings.pause_function) RUN->notices |= NOTICE_PAUSE_PENDING;
     spawn_init();
-    privileges_init(options.launcher_fd);
+    privileges_init(recorder_option("memq-launcher-fd").number);
     is_recording = true;
-    if (options.status_fd >= 0) link_report_to(options.status_fd);
+    int status_fd = recorder_option("memq-status-fd").number;
+    if (RUN->settings.is_first && status_fd >= 0) link_report_to(status_fd);
     if (link_start()) return;
     if (RUN->settings.is_first) VG_(exit)(1);
     warn("process %d gets no profile", RUN->pid);

@@ -1,14 +1,13 @@
-// The tool's command-line options.
+// Gives Valgrind's command line to memq/options, and turns the values into the settings of the run.
 #pragma once
 
+#include "memq/options/recorder.h"
 #include "memq/recording/arena/basics.h"
 #include "memq/tool/valgrind/valgrind.h"
 
 struct options {
-    uint32_t keep_freed;
     bool pauses_at_start, pauses_at_exit;
-    const HChar *pause_event;    // of an analysis, until it has happened; or NULL
-    int status_fd, launcher_fd;  // or -1
+    const HChar *pause_event;  // of an analysis, until it has happened; or NULL
 };
 
 extern struct options options;

@@ -270,11 +270,14 @@ def test_commands_and_options_exist(memq, tool_help):
     assert not unknown(named(r"`(--[A-Za-z][\w-]*)"), known)
 
 
-def test_every_tool_option_is_documented(tool_help):
-    own = tool_help.partition("user options for memq:")[2].partition("\n\n")[0]
+def test_the_tool_and_the_command_list_the_same_options(memq, tool_help):
+    own = tool_help.partition("user options for memq:")[2].partition("debugging options")[0]
     options = set(re.findall(r"^    (--[\w-]+)", own, re.M))
-    assert "--keep-freed" in options
-    assert options <= set(OPTION.findall(PAGES["docs/reference/options.md"]))
+    assert {"--keep-freed", "--D1"} <= options <= set(OPTION.findall(memq("run", "--help").stdout))
+
+
+def test_option_reference_is_current(memq):
+    subprocess.run([ROOT / "docs/generate-options", "--check"], check=True)
 
 
 def test_table_reference_is_current(memq):

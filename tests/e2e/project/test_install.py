@@ -51,10 +51,16 @@ def test_completion(memq, complete, live_habits):
     assert "bzip2" in complete("memq run --collect=all -- bzip")
     assert complete("memq run --collect l") == {"loops"}
     assert "bzip2" in complete("memq run -o out bzip")
-    for command in "report", "export":
-        listed = re.search(r"  --format=FORMAT +(.*)", memq(command, "--help").stdout)[1]
-        formats = set(re.findall(r"\w+", listed)) - {"the", "default", "or"}
-        assert complete(f"memq {command} --format=") == formats
+    assert complete("memq run --save=pointers,s") == {"pointers,shadow"}
+    assert complete("memq run --pause-at=") == {"start", "exit", "error"}
+    assert complete("memq run --D") == {"--D1="}
+    assert complete("memq run --undef-value-errors=") == {"no", "yes"}
+    assert complete("memq export --metric=realloc_") == {"realloc_copied_bytes"}
+    assert complete("memq merge -o o") == {"old.memq"}
+    assert complete("memq sql --format=") == set("box csv json markdown line list".split())
+    assert complete("memq report --format=") == set("text markdown json html".split())
+    assert complete("memq export --format=") == set(
+        "callgrind csv dhat dot folded massif perfetto pprof".split())
 
 
 def test_uninstall_leaves_nothing(prefix, tmp_path):

@@ -13,10 +13,6 @@
 #include "memq/tool/instrument/translation.h"
 #include "memq/tool/process/link.h"
 
-enum { MAX_CONTEXTS = 10000000 };
-
-static Long max_contexts = 100000;
-
 struct known_function {
     struct forest *forest;  // NULL if its code could not be read
     uint32_t loop_base;     // Adding it turns the forest's loop numbers into ids.
@@ -31,12 +27,8 @@ static struct {
     uint32_t access_count;  // of the present instruction
 } progress;
 
-static Bool parse_option(const HChar *argument) {
-    return VG_BINT_CLO(argument, "--max-contexts", max_contexts, 1, MAX_CONTEXTS);
-}
-
 static void *init(void) {
-    scopes_init(max_contexts);
+    scopes_init(recorder_option("max-contexts").number);
     refs_init();
     return LOOPS_STATE;
 }
@@ -179,8 +171,6 @@ static void on_kernel_access(uint64_t address, uint64_t size, uint32_t access_si
 }
 
 const struct analysis_hooks loops_hooks = {
-    .parse_option = parse_option,
-    .usage = "    --max-contexts=<number>   loops: the most nodes in the tree of calls and loops [100000]\n",
     .init = init,
     .instrument_instruction = instrument_instruction,
     .instrument_access = instrument_access,
