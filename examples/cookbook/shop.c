@@ -1,4 +1,4 @@
-// A toy shop with one fault for each recipe of docs/guide/cookbook.md. Its argument is the number of orders.
+// A toy shop with a fault for each question of the guide and the cookbook. Its argument counts the orders.
 #include <memq.h>
 #include <pthread.h>
 #include <stdio.h>

@@ -4,17 +4,11 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
-from conftest import PATIENCE, ROOT
+from conftest import ROOT
+from manual import FENCED, PAGES, links, sh
 
-PAGES = {
-    str(path.relative_to(ROOT)): path.read_text()
-    for pattern in ("*.md", "docs/**/*.md", "examples/*/*.md")
-    for path in sorted(ROOT.glob(pattern))
-}
-FENCED = re.compile(r"^```.*?^```\n", re.M | re.S)
 OPTION = re.compile(r"(?<![\w-])--[A-Za-z][\w-]*")
 SQL_EXAMPLE = re.compile(
     r"""^```sql\n(.*?)^```
@@ -28,14 +22,6 @@ SQL_EXAMPLE = re.compile(
 
 def sql_in(text):
     return ["".join(groups) for groups in SQL_EXAMPLE.findall(text)]
-
-
-def sh(command):
-    """What a terminal would show of a command line that succeeds."""
-    done = subprocess.run(command, shell=True, text=True, timeout=PATIENCE,
-                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    assert done.returncode == 0, f"{command}\n{done.stdout}"
-    return done.stdout
 
 
 def test_no_query_escapes():
@@ -55,42 +41,25 @@ def ask(memq, target, *queries):
     return memq("sql", "--list", "--baseline=old.memq", target, input="\n;\n".join(queries)).stdout
 
 
-# What the cookbook's prose says of each recipe's output.
+# What each recipe of the cookbook finds in the shop.
 ANSWERS = {
-    "Why does my server grow?": r"(?s)print_receipt.*take_order [^\n]* 990 │ history",
-    "What is the heap at its peak?": r"main > take_order\|1039840",
-    "Who leaks, and who holds the rest?": r"(?s)reachable\|history\|990\|.*definite\|\|10\|10240",
-    "Which buffers are too large?": r"print_receipt .* 1024 │ +1014 ",
-    "Which allocations can I remove?": r"print_receipt .*\|1000\|32\|1\|",
-    "Who reads what this function writes?": r"sell +│ mark_up .* 84000 │ +8000 │ +8000 ",
-    "Which fields are cold?": r"(?s)description\[112\]; +│ +8 │ +112 │ +0 │ +0 .*supplier;[^\n]* 0 │ +2000 ",
-    "Where is the heap misused?": r"invalid_read\|1\|sum_prices",
-    "Why the cache misses?": r"mark_up .*\|struct product\|\d+\|strided 136",
-    "Do my threads share cache lines?": r"shelves_counted +│ +1 │ +\d │ +1 ",
-    "Which loop can run in parallel?": r"┤\n.* mark_up ",
+    "What fills the peak, yet is hardly used?": r"^print_receipt .*\|1024000\|0.0\n",
     "What does a global keep that nothing has read?": r"history\|print_receipt .*\|990\|",
-    "Which fields does the line with the most misses need?": r"\|price\|0\|.*\n.*\|stock\|120\|",
     "Which lines write a field that nothing reads?": r"\|supplier\|.*\n.*\|receipt\|",
+    "Which fields does the line with the most misses need?": r"\|price\|0\|.*\n.*\|stock\|120\|",
+    "How do the lines that miss walk through memory?": r"mark_up .*\|struct product\|\d+\|strided 136",
+    "Which functions do more work than in the baseline?": r"mark_up\|\d{6}\n",
 }
 
 
 def follow_cookbook(memq):
     shutil.copy(ROOT / "examples/cookbook/shop.c", ".")
-    parts = re.split(r"^### (.*)", PAGES["docs/guide/cookbook.md"], flags=re.M)
-    recipes = dict(zip(["", *parts[1::2]], parts[::2]))
-    outputs = dict.fromkeys(recipes, "")
-    for title, text in recipes.items():
-        for command in re.findall(r"^    (\S.*)", FENCED.sub("", text), re.M):
-            output = sh(command)
-            assert "│" in output or not command.startswith(("memq script", "memq diff")), command
-            outputs[title] += output
-    for title, text in recipes.items():
-        for sql in sql_in(text):
-            rows = ask(memq, "all.memq" if needs_merging(sql) else "shop.memq", sql)
-            assert rows, sql
-            outputs[title] += rows
-    for title, answer in ANSWERS.items():
-        assert re.search(answer, outputs[title]), f"{title}\n{outputs[title]}"
+    introduction, *recipes = PAGES["docs/reference/cookbook.md"].split("\n## ")
+    for command in re.findall(r"^    (.*)", introduction, re.M):
+        sh(command)
+    for recipe in recipes:
+        rows = ask(memq, "shop.memq", *sql_in(recipe))
+        assert re.search(ANSWERS[recipe.partition("\n")[0]], rows), f"{recipe}\n{rows}"
 
 
 def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
@@ -103,73 +72,8 @@ def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
     examples = [sql for sql in examples if "read_csv" not in sql]
     for target in live, "shop.memq":
         ask(memq, target, *(sql for sql in examples if not needs_merging(sql)))
+    memq("merge", "-o", "all.memq", "old.memq", "shop.memq")
     ask(memq, "all.memq", *filter(needs_merging, examples))
-
-
-def steady(output):
-    """The words of each line, without the figures that depend on the machine: ids and instructions."""
-    lines, ids = [], []
-    for line in re.sub(r"[\d,]+ instructions", "", output).splitlines():
-        if line.startswith("│"):
-            cells = [cell.strip() for cell in line.split("│")]
-            ids = ids or [name in ("site", "object") for name in cells]
-            lines.append([cell for cell, is_id in zip(cells, ids) if not is_id])
-        elif line.startswith("┌"):
-            ids = []
-        elif not line.startswith(("├", "└")):
-            lines.append(line.split())
-    return lines
-
-
-class Terminals:
-    """The tutorial's reader, who has a terminal for the server and one for the shell."""
-
-    def __init__(self, memq):
-        self.memq = memq
-        self.server = self.shell = None
-
-    def type(self, line):
-        """Return what the line prints."""
-        if line == "$ memq run -q -- ./sessions":
-            self.server = self.memq.start("./sessions", options=["-q"])
-        elif line == "$ memq shell":
-            self.shell = subprocess.Popen(
-                ["memq", "shell"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        elif line.startswith("$ "):
-            return sh(line.removeprefix("$ "))
-        elif line.startswith("memq> "):
-            return self.ask_shell(line.removeprefix("memq> "))
-        else:
-            return self.server.tell(line)
-        return ""
-
-    def ask_shell(self, line):
-        print(line, ".mode list", "SELECT 'over';", ".mode box", sep="\n", file=self.shell.stdin, flush=True)
-        output = ""
-        while (row := self.shell.stdout.readline()) not in ("over\n", ""):
-            output += row
-        return output
-
-
-def apply_diff(diff, source):
-    old, new = ("".join(line[1:] for line in diff.splitlines(True) if line[0] != sign) for sign in "+-")
-    assert source.read_text().count(old) == 1, diff
-    source.write_text(source.read_text().replace(old, new))
-
-
-def test_tutorial_shows_what_happens(memq):
-    source = Path(shutil.copy(ROOT / "examples/demo/sessions.c", "."))
-    terminals = Terminals(memq)
-    page = PAGES["docs/guide/getting-started.md"]
-    blocks = re.findall(r"^```diff\n((?s:.*?))^```|((?:^    .*\n)+)", page, re.M)
-    for diff, transcript in blocks:
-        if diff:
-            apply_diff(diff, source)
-        _, *steps = re.split(r"^(\$ .*|memq> .*|\d+)\n", re.sub(r"(?m)^    ", "", transcript), flags=re.M)
-        for line, shown in zip(steps[::2], steps[1::2]):
-            assert steady(terminals.type(line)) == steady(shown), line
-    terminals.shell.communicate(timeout=PATIENCE)
-    assert terminals.shell.returncode == terminals.server.finish().returncode == 0
 
 
 def anchors(text):
@@ -178,14 +82,10 @@ def anchors(text):
 
 
 def test_links_resolve():
-    broken = []
-    for page, text in PAGES.items():
-        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", FENCED.sub("", text)):
-            name, _, anchor = link.partition("#")
-            path = (ROOT / page).parent / name if name else ROOT / page
-            if not path.exists() or anchor and anchor not in anchors(path.read_text()):
-                broken.append(f"{page}: {link}")
-    assert not broken
+    assert not [
+        f"{page}: {path.name}#{anchor}" for page in PAGES for path, anchor in links(page)
+        if not path.exists() or anchor and anchor not in anchors(path.read_text())
+    ]
 
 
 def test_readme_links_to_every_page():
