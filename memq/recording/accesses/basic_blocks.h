@@ -1,4 +1,4 @@
-// The basic blocks that have run, each with one counter, and the access sites in them.
+// The basic blocks that have run, each with one counter, and their access sites: one for each load or store.
 #pragma once
 
 #include "memq/recording/arena/arena.h"
@@ -48,7 +48,7 @@ struct access_site {
     uint32_t bb;
     uint16_t size;
     uint8_t instruction;  // its index in the block
-    uint8_t kind : 4;     // enum point_kind
+    uint8_t kind : 4;     // enum access_kind
     uint8_t mode : 4;     // enum access_mode
 };
 

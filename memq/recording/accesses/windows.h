@@ -1,9 +1,9 @@
 // Windows: the fastest way to record an access.
 //
-// Each dynamic access site has a window on some bytes of one object whose state its accesses can no longer
-// change: bytes already read, for an access site that reads, or any bytes of an object without states. An
-// access inside only counts a hit. The hits go to the object and the pair when the window closes, which it
-// must before those bytes change owner or state; until then, readers add them.
+// A dynamic access site's window is a range of one object whose byte states that access cannot change: bytes
+// already read for a load, already written for a store, or any bytes of an object without states. An access
+// inside only counts a hit. The window must close before those bytes change owner or state, and then gives
+// its hits to the object and to pairs.h. Until then, readers add them.
 #pragma once
 
 #include "memq/recording/arena/arena.h"

@@ -1,7 +1,7 @@
 // Live objects: heap and pool blocks, mappings, thread stacks and the segments of modules.
 //
-// Each has a slot of one cache line, which later objects reuse; its id is a serial number. The slot holds
-// what every access needs. The rest, which few objects have, is in a `struct extras`.
+// Each has a slot: an element of OBJECTS, one cache line long, with what every access needs. Later objects
+// reuse slots, but never ids. What only a few objects need is in a `struct extras`.
 #pragma once
 
 #include "memq/recording/arena/arena.h"

@@ -1,8 +1,8 @@
 // Shadow memory: for each 16 bytes of the program's, which were written and read, and whose they are.
 //
-// A directory gives the chunk of cells for each 16 KiB. Chunks are made on first touch, so memory that is
-// only reserved costs none. The slot in a cell is a cache of what address_map.h knows, and SLOT_NONE sends an
-// access there. Where one object without byte states covers whole chunks, they all share a uniform one.
+// Each 16 bytes have a cell, and a directory gives the chunk of cells for each 16 KiB. Chunks are made on
+// first touch. A cell caches its object's slot in objects.h; with SLOT_NONE, an access asks address_map.h.
+// The chunks that lie wholly inside one object without byte states are all the same "uniform" chunk.
 #pragma once
 
 #include "memq/recording/arena/arena.h"

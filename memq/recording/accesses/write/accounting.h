@@ -1,7 +1,7 @@
 // Splits the counts among threads and phases, at no cost per access.
 //
 // The counters of basic blocks are global. When the thread or the phase changes, what they have gained is
-// added to the one that ran. The server finds the rest by subtraction.
+// added to the one that ran. What they gained since then belongs to the one that runs; the server adds that.
 #pragma once
 
 #include "memq/recording/accesses/basic_blocks.h"

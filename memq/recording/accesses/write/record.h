@@ -1,4 +1,4 @@
-// Records the accesses whose object is not known until they run. This is the hot path.
+// The hot path: records an access, finding its object by its window, else the shadow, else the address map.
 #pragma once
 
 #include "memq/recording/accesses/basic_blocks.h"
