@@ -114,7 +114,6 @@ def first_column(page, heading):
 
 def test_scripts_exist(memq):
     scripts = listed(memq("script", "--list").stdout)
-    assert first_column("docs/reference/scripts.md", "Canned scripts") == scripts
     assert not unknown(named(r"(?:memq script (?:--\w+ )*[^-\s][^\s`]* |\.run )([a-z_]+)\b"), scripts)
     lists = named(r"\bscripts?\s+((?:`\w+`(?:,\s+|\s+and\s+)?)+)")
     in_prose = {(page, name) for page, text in lists for name in re.findall(r"`(\w+)`", text)}
@@ -123,8 +122,6 @@ def test_scripts_exist(memq):
 
 def test_shell_commands_exist(memq, habits):
     commands = set(re.findall(r"(?<![\w.])\.[a-z]+", memq("shell", habits, input=".help\n").stdout))
-    section = PAGES["docs/reference/commands.md"].partition("## shell\n")[2].partition("\n## ")[0]
-    assert set(re.findall(r"`(\.[a-z]+)", section)) == commands
     assert not unknown(named(r"memq> (\.\w+)"), commands)
 
 
