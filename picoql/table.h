@@ -115,6 +115,10 @@ struct picoql_column {
     size_t indexed_from;  // a saved table has an index on it from this many rows on, where a scan is slow
     // The one row with this value, or NULL. The key comes from SQL: check it. `skip` still applies.
     const void *(*find)(void *context, int64_t key);
+
+    // picoql does not read these. They are for a host that combines saved files.
+    const char *references;  // the table whose ids it holds
+    const char *merge;       // how its values combine, in the host's words
 };
 
 struct picoql_table {
@@ -137,6 +141,8 @@ struct picoql_table {
     // Optional, for a table with a PICOQL_KEY or PICOQL_RANGE column and no unique one: a number of the row's
     // own. Without it, such a table has other rowids when it is saved.
     int64_t (*rowid)(const void *row);
+
+    const char *merge;  // optional, and only for the host: how the rows of several saved files combine
 };
 
 #define PICOQL_COLUMNS(...) ((const struct picoql_column[]){__VA_ARGS__, {0}})

@@ -14,3 +14,8 @@ extern const struct sql_file sql_scripts_files[];  // `memq script`
 extern const struct sql_file sql_report_files[];   // The sections of `memq report`.
 extern const struct sql_file sql_export_files[];   // The queries of `memq export`.
 extern const struct sql_file sql_rules_files[];    // `memq check`
+
+// A database of this version's `_tables` and `_columns`, with `merge` and `refers_to` from the
+// declarations. memq/tables/print_catalog.c makes it.
+extern const unsigned char sql_catalog[];
+extern const unsigned sql_catalog_size;

@@ -5,3 +5,4 @@ libclient_a_SOURCES = \
 	memq/client/files.c memq/client/files.h memq/client/memory.c memq/client/memory.h \
 	memq/client/messages.c memq/client/messages.h memq/client/progress.c memq/client/progress.h \
 	memq/client/script.c memq/client/script.h memq/client/target.c memq/client/target.h
+nodist_libclient_a_SOURCES = sql/catalog.c

@@ -2,24 +2,12 @@
 
 #include <libdeflate.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "memq/common/array.h"
 #include "memq/server/program/link.h"
 #include "memq/server/service/service.h"
 #include "memq/tables/names/binaries.h"
-
-// Nothing in these is subtracted, and those with a row per object would make a fork slow.
-static bool is_wanted(const char *table) {
-    static const char *const others[] = {"_objects", "_leaks",        "pointers",       "shadow",
-                                         "timeline", "site_timeline", "timeline_peaks", "site_timeline_peaks",
-                                         "notices",  "_frames",       "_stacks",        "_ancestry",
-                                         "_tables",  "_columns"};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (strcmp(table, others[i]) == 0) return false;
-    return true;
-}
+#include "memq/tables/tables.h"
 
 // Each child saves a copy. The fastest level leaves about a third, and the others little less.
 static void *gzip(const void *image, size_t *size) {
@@ -47,7 +35,7 @@ void fork_figures_answer(const struct link_request *request) {
     size_t size = 0;
     if (picoql_server_hold(service.server, &error)) {
         if (first_server() == getpid()) share_dwarf();
-        image = picoql_serialize(service.schema, is_wanted, &size, &error);
+        image = picoql_serialize(service.schema, tables_is_inherited, &size, &error);
         picoql_server_release(service.server);
     }
     void *packed = image ? gzip(image, &size) : NULL;

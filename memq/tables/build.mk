@@ -8,6 +8,7 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/base/instant.h \
 	memq/tables/base/keys.c \
 	memq/tables/base/keys.h \
+	memq/tables/base/merging.h \
 	memq/tables/code/basic_blocks.c \
 	memq/tables/code/costs.c \
 	memq/tables/code/costs.h \
@@ -57,3 +58,14 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/run/threads.c \
 	memq/tables/tables.c \
 	memq/tables/tables.h
+
+# What a program that has the tables links.
+TABLES_LIBS = libtables.a libreaders.a libreach.a libsymbols.a libcommon.a $(PICOQL_LIBS) $(SYMBOLS_LIBS)
+
+noinst_PROGRAMS += print-catalog
+print_catalog_SOURCES = memq/tables/print_catalog.c
+print_catalog_LDADD = $(TABLES_LIBS)
+
+CLEANFILES += sql/catalog.c
+sql/catalog.c: print-catalog$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) sql && ./print-catalog > $@.new && mv $@.new $@

@@ -2,25 +2,56 @@
 
 #include "memq/common/array.h"
 #include "memq/tables/base/analyses.h"
+#include "memq/tables/base/merging.h"
 #include "sql/embedded.h"
 
-enum { MAX_TABLES = 128 };
+// To add a table, declare it in a file under this folder and name it here. They are saved in this order.
+// clang-format off
+#define MEMQ_TABLES(X) \
+    X(objects) X(process) X(analyses) X(modules) X(threads) X(thread_allocators) X(functions) X(call_edges) \
+    X(lines) X(accesses) X(basic_blocks) X(places) X(frames) X(stacks) X(sites) X(sizes) \
+    X(realloc_sizes) X(shadow) X(timeline) X(site_timeline) X(timeline_peaks) X(site_timeline_peaks) \
+    X(phases) X(leaks) X(pointers) X(notices) X(lifetimes) X(inlined_work) X(inlined_functions) \
+    X(intensity) X(ancestry)
+// clang-format on
 
+#define DECLARE_TABLE(name) extern const struct picoql_table name##_table;
 #define TABLE_ADDRESS(name) &name##_table,
+MEMQ_TABLES(DECLARE_TABLE)
 
-struct picoql_schema *tables_create_schema(struct picoql_error *error) {
-    static const struct picoql_table *tables[MAX_TABLES] = {MEMQ_TABLES(TABLE_ADDRESS)};
-    const struct picoql_table **end = tables;
-    while (*end) end++;
+const struct picoql_table *tables_at(size_t position) {
+    static const struct picoql_table *const core[] = {MEMQ_TABLES(TABLE_ADDRESS)};
+    if (position < COUNT_OF(core)) return core[position];
+    position -= COUNT_OF(core);
     for (const struct listed_analysis *analysis = listed_analyses; analysis->name; analysis++)
         for (const struct picoql_table *const *table = analysis->part->tables; *table; table++)
-            *end++ = *table;
+            if (!position--) return *table;
+    return NULL;
+}
 
-    size_t count = 0;
-    while (sql_schema_files[count].name) count++;
-    const char *views[count + 1];
-    for (size_t i = 0; i <= count; i++) views[i] = sql_schema_files[i].text;
-    return picoql_schema_create(tables, views, NULL, error);
+struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at)(size_t), void *context,
+                                           struct picoql_error *error) {
+    size_t table_count = 0, file_count = 0;
+    while (table_at(table_count)) table_count++;
+    while (sql_schema_files[file_count].name) file_count++;
+    const struct picoql_table *tables[table_count + 1];
+    const char *views[file_count + 1];
+    for (size_t i = 0; i <= table_count; i++) tables[i] = table_at(i);
+    for (size_t i = 0; i <= file_count; i++) views[i] = sql_schema_files[i].text;
+    return picoql_schema_create(tables, views, context, error);
+}
+
+bool tables_is_inherited(const char *name) {
+    const struct picoql_table *table;
+    for (size_t i = 0; (table = tables_at(i)) && strcmp(table->name, name) != 0; i++) continue;
+    if (!table || !table->merge || !strcmp(table->merge, ROWS_OF_OBJECTS)) return false;
+    if (!strcmp(table->merge, ROWS_MATCHED_ANEW) || !strcmp(table->merge, ROWS_INTERNED_ANEW)) return true;
+    static const struct picoql_column subtracted[] = {
+        {MERGE_SUM}, {MERGE_SHARED_SUM}, {MERGE_MEAN_OF_FREED}, {MERGE_HELD}};
+    for (const struct picoql_column *column = table->columns; column->name; column++)
+        for (size_t i = 0; column->merge && i < COUNT_OF(subtracted); i++)
+            if (!strcmp(column->merge, subtracted[i].merge)) return true;
+    return false;
 }
 
 void *tables_work_ahead(void *unused) {

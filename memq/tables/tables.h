@@ -5,21 +5,15 @@
 
 #include "picoql/schema.h"
 
-// To add a table, declare it in a file under this folder and name it here. They are saved in this order.
-// clang-format off
-#define MEMQ_TABLES(X) \
-    X(objects) X(process) X(analyses) X(modules) X(threads) X(thread_allocators) X(functions) X(call_edges) \
-    X(lines) X(accesses) X(basic_blocks) X(places) X(frames) X(stacks) X(sites) X(sizes) \
-    X(realloc_sizes) X(shadow) X(timeline) X(site_timeline) X(timeline_peaks) X(site_timeline_peaks) \
-    X(phases) X(leaks) X(pointers) X(notices) X(lifetimes) X(inlined_work) X(inlined_functions) \
-    X(intensity) X(ancestry)
-// clang-format on
+// The tables of the core and of every analysis, in the order in which they are saved; NULL past the last.
+const struct picoql_table *tables_at(size_t position);
 
-#define DECLARE_TABLE(name) extern const struct picoql_table name##_table;
-MEMQ_TABLES(DECLARE_TABLE)
-#undef DECLARE_TABLE
+// `table_at` is tables_at, or gives tables with the same columns.
+struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at)(size_t), void *context,
+                                           struct picoql_error *error);
 
-struct picoql_schema *tables_create_schema(struct picoql_error *error);
+// Whether `memq merge` needs this table as it was at a fork, to take the parent's part out of the child's.
+bool tables_is_inherited(const char *name);
 
 // A thread's function for the time of a save: while the long table of objects is written, it works out the
 // tables that take longest.

@@ -1,4 +1,8 @@
--- Makes `_tables` and `_columns` describe the merged profile. The first profile's may do so already.
+-- Makes `_tables` and `_columns` describe the merged profile, and drops what it cannot answer.
+
+CREATE TABLE main._tables(name TEXT, doc TEXT, unavailable TEXT);
+CREATE TABLE main._columns(table_name TEXT, position INTEGER, name TEXT, type TEXT, doc TEXT);
+INSERT INTO main._tables SELECT name, doc, NULL FROM declared._tables;
 
 -- `model` is the table whose columns of the same names have the docs.
 CREATE TEMP TABLE descriptions(name TEXT PRIMARY KEY, model TEXT, doc TEXT);
@@ -17,28 +21,28 @@ SELECT name FROM tables UNION SELECT name FROM main.sqlite_schema WHERE type = '
 EXCEPT SELECT name FROM _tables;
 UPDATE _tables SET doc = d.doc FROM descriptions d WHERE d.name = _tables.name;
 
--- A view is unavailable for the reason that its table is.
-CREATE TEMP TABLE lacks AS SELECT name, missing_table(name) AS table_name FROM _tables;
-UPDATE _tables SET unavailable = why.reason
-FROM lacks JOIN (SELECT * FROM absences UNION ALL SELECT * FROM omissions) why ON why.name = lacks.table_name
-WHERE lacks.name = _tables.name;
--- The first profile may know of views that this version does not.
-DELETE FROM _tables WHERE unavailable IS NULL AND name IN (SELECT name FROM lacks WHERE table_name NOTNULL);
-SELECT printf('DROP VIEW main."%w"', name) AS statement FROM main.sqlite_schema
-WHERE type = 'view' AND name NOT IN (SELECT name FROM _tables WHERE unavailable IS NULL);
+-- A view is unavailable for the reason that a table of its is. SQLite can tell its tables only while all exist.
+SELECT printf('CREATE TABLE main.%s(%s)', table_name, group_concat(printf('"%w"', name))) AS statement
+FROM declared._columns WHERE table_name IN (SELECT name FROM omissions) GROUP BY table_name;
+CREATE TEMP TABLE lacks AS SELECT * FROM absences UNION ALL SELECT * FROM omissions;
+UPDATE _tables SET unavailable = (
+    SELECT reason FROM json_each(tables_read(_tables.name)) item CROSS JOIN lacks ON lacks.name = item.value LIMIT 1);
+SELECT printf('DROP %s main."%w"', type, name) AS statement FROM main.sqlite_schema
+WHERE name IN (SELECT name FROM _tables WHERE unavailable NOTNULL);
 
 INSERT INTO additions(table_name, name, doc)
 SELECT name, id_name, printf('Its id in `%s`.', ltrim(whole, '_')) FROM parts WHERE id_name NOTNULL;
 
-CREATE TEMP TABLE old_columns AS SELECT * FROM _columns;
-DELETE FROM _columns WHERE table_name NOT IN (SELECT name FROM _tables WHERE unavailable NOTNULL);
+CREATE TEMP TABLE declared_columns AS SELECT table_name, position, name, type, doc FROM declared._columns;
+INSERT INTO _columns
+SELECT * FROM declared_columns WHERE table_name IN (SELECT name FROM _tables WHERE unavailable NOTNULL);
 INSERT INTO _columns
 SELECT t.name, c.cid, c.name, coalesce(own.type, model.type, nullif(c.type, '')), coalesce(own.doc, a.doc, model.doc)
 FROM _tables t
 JOIN pragma_table_info(iif(t.unavailable IS NULL, t.name, NULL), 'main') c
 LEFT JOIN descriptions d ON d.name = t.name
-LEFT JOIN old_columns own ON own.table_name = t.name AND own.name = c.name
-LEFT JOIN old_columns model ON model.table_name = d.model AND model.name = c.name
+LEFT JOIN declared_columns own ON own.table_name = t.name AND own.name = c.name
+LEFT JOIN declared_columns model ON model.table_name = d.model AND model.name = c.name
 LEFT JOIN additions a ON a.table_name IN (t.name, '_' || t.name) AND a.name = c.name;
 
 WITH notes(table_name, name, note) AS (
@@ -52,4 +56,4 @@ WITH notes(table_name, name, note) AS (
            ('notices', 'process_id', 'NULL for a notice about the merging.'))
 UPDATE _columns SET doc = doc || ' ' || note
 FROM notes
-WHERE notes.table_name = _columns.table_name AND notes.name = _columns.name AND NOT instr(doc, note);
+WHERE notes.table_name = _columns.table_name AND notes.name = _columns.name;

@@ -55,5 +55,3 @@ SELECT 'caches_differ', 'The processes simulated different caches, and the total
 WHERE 'caches' NOT IN (SELECT name FROM absences) AND (SELECT count(*) > count(DISTINCT name) FROM caches);
 
 SELECT message AS warning FROM notices WHERE process_id IS NULL AND kind <> 'merged';
-
-SELECT 'DROP TABLE main.' || name AS statement FROM absences;

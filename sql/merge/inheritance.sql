@@ -61,9 +61,12 @@ FROM (SELECT function_id, max(place_id) AS child_place, min(address) AS address,
       FROM shares WHERE rest > 0 GROUP BY new_block);
 DELETE FROM parent_blocks;
 
-SELECT statement FROM inheritance_steps s JOIN this USING (is_merged) JOIN tables t USING (name)
+SELECT printf(statement, printf('(SELECT *%s FROM %s.%s)', ', ' || nulls, iif(is_merged, 'input', 'fork'), s.source))
+           AS statement
+FROM inheritance_steps s JOIN this USING (is_merged) JOIN tables t USING (name)
+LEFT JOIN paddings ON table_name = iif(is_merged, name, s.source)
 WHERE s.source IN sources AND name NOT IN (SELECT name FROM absences)
-ORDER BY pass, t.rowid;
+ORDER BY pass, turn;
 COMMIT;
 
 DETACH input;

@@ -1,4 +1,4 @@
--- Attaches the profile at :path, and refuses it unless rules.sql covers all that it has.
+-- Attaches the profile at :path, and refuses it unless this version has declared all that it has.
 
 ATTACH 'file://' || replace(replace(replace(:path, '%', '%25'), '?', '%3f'), '#', '%23') || '?mode=ro' AS input;
 BEGIN;
@@ -13,8 +13,8 @@ FROM this, input._tables i JOIN tables t ON t.source = i.name
 WHERE i.unavailable NOTNULL AND i.name NOT IN (SELECT name FROM omissions);
 
 INSERT OR IGNORE INTO absences
-SELECT name, 'a profile that was merged is from an earlier memq, which lacks this table' FROM late_tables
-WHERE name NOT IN (SELECT name FROM input._tables);
+SELECT name, 'a profile that was merged is from an earlier memq, which lacks this table' FROM tables, this
+WHERE iif(is_merged, name, source) NOT IN (SELECT name FROM input._tables) AND name <> '_ancestry';
 
 DELETE FROM input_columns;
 INSERT INTO input_columns
@@ -33,5 +33,4 @@ EXCEPT SELECT * FROM input_columns;
 
 SELECT printf('it lacks the column %s.%s, so it is damaged or from another version of memq', table_name, name) AS error
 FROM missing_columns
-WHERE (ifnull((SELECT whole FROM parts WHERE parts.name = table_name), table_name), name)
-      NOT IN (SELECT table_name, name FROM late_columns);
+WHERE (table_name, name) IN (SELECT table_name, name FROM input._columns);

@@ -1,55 +1,67 @@
 -- Writes the statements that add one profile, attached as `input`, to the totals in `main`.
 
-CREATE TEMP TABLE columns(table_name TEXT, name TEXT, rule TEXT, source TEXT, value TEXT, UNIQUE (table_name, name));
-INSERT INTO columns
-SELECT table_name, word.value, rule, word.value, iif(rule = 'none', 'NULL', 'i.' || word.value)
-FROM treatments,
-     json_each(printf('["%s"]', replace(replace(replace(names, 'COUNTS', 'reads writes read_bytes written_bytes'),
-                                                char(10), ''), ' ', '","'))) word
-WHERE word.value <> '';
+SELECT printf('%s.%s has no rule for merging in its declaration, or refers to no table with ids', table_name, name)
+           AS error
+FROM columns
+WHERE rule IS NULL OR rule NOT IN (SELECT rule FROM rules)
+   OR target NOT IN (SELECT table_name FROM columns WHERE rule = 'id');
 
-INSERT INTO tables SELECT name, 'kept', whole, whole FROM parts;
+INSERT INTO tables(name, kind, source, whole) SELECT name, 'kept', whole, whole FROM parts;
 INSERT INTO columns
-SELECT p.name, iif(c.rule = 'id', p.id_name, c.name), 'copy', c.name, 'i.' || c.name
-FROM parts p JOIN columns c ON c.table_name = p.whole
-WHERE NOT instr(' ' || replace(p.without, char(10), '') || ' ', ' ' || c.name || ' ');
+SELECT p.name, iif(rule = 'id', p.id_name, c.name), c.type, 'copy', iif(rule = 'id', p.whole, target), c.name,
+       'i.' || c.name
+FROM parts p
+CROSS JOIN columns c ON c.table_name = p.whole
+CROSS JOIN declared._columns d ON d.table_name = c.table_name AND d.name = c.name
+WHERE iif(rule = 'key', p.id_name IS NULL, d.doc NOTNULL AND rule NOT IN ('label', 'any'))
+ORDER BY p.rowid, c.rowid;
 
 INSERT INTO additions
-SELECT name, 'process_id', 'copy', '1', 'The process, in `processes`.' FROM tables
+SELECT name, 'process_id', 'copy', '1', 'The process, in `processes`.', 'processes', 'INTEGER' FROM tables
 WHERE kind = 'kept' AND name <> 'processes';
-INSERT INTO additions VALUES ('processes', 'id', 'id', '1', NULL), ('processes', 'profile', 'copy', ':name', NULL);
-INSERT INTO columns SELECT table_name, name, rule, NULL, value FROM additions;
+INSERT INTO columns SELECT table_name, name, type, rule, target, NULL, value FROM additions;
+
+-- A table comes after those whose ids it holds. The ids of a kept table only move by an offset, which is known first.
+WITH RECURSIVE needs AS MATERIALIZED (
+    SELECT DISTINCT table_name, target FROM columns JOIN tables t ON t.name = target
+    WHERE kind <> 'kept' AND target <> table_name),
+chains(name, length) AS (
+    SELECT name, 0 FROM tables
+    UNION
+    SELECT table_name, length + 1 FROM chains JOIN needs ON target = name WHERE length < (SELECT count(*) FROM tables))
+UPDATE tables SET turn = longest FROM (SELECT name, max(length) AS longest FROM chains GROUP BY name) c
+WHERE c.name = tables.name;
+SELECT 'tables refer to each other in a circle, as ' || name AS error FROM tables
+WHERE turn = (SELECT count(*) FROM tables);
 
 -- Each column's value for the result, once for a profile of one run and once for a merged one.
 CREATE TEMP TABLE expressions AS
 WITH linked AS (
-    SELECT c.rowid AS position, c.table_name, c.name, c.rule, is_merged,
-           iif(is_merged, 'i.' || c.name, c.value) AS value,
-           iif(c.rule = 'id', c.table_name,
-               (SELECT target FROM links WHERE c.table_name || '.' || c.name GLOB pattern)) AS target
+    SELECT c.rowid AS position, c.table_name, c.name, c.type, c.rule, is_merged,
+           iif(is_merged, 'i.' || c.name, c.value) AS value, iif(c.rule = 'id', c.table_name, c.target) AS target
     FROM columns c, (SELECT 0 AS is_merged UNION ALL SELECT 1))
 SELECT l.*,
-       CASE WHEN l.name = 'frame_ids'
-                THEN '(SELECT json_group_array((SELECT new FROM new_ids_frames WHERE old = value))
-                       FROM json_each(i.frame_ids))'
-            WHEN t.kind IS NULL THEN value
+       CASE WHEN t.kind IS NULL THEN value
             WHEN t.kind = 'kept' THEN printf('%s + (SELECT last_id FROM last_ids WHERE name = %Q)', value, target)
-            ELSE printf('(SELECT new FROM new_ids%s WHERE old = %s)', iif(target GLOB '_*', '', '_') || target, value)
+            ELSE printf(iif(type = 'TEXT',
+                            '(SELECT json_group_array((SELECT new FROM new_ids%s WHERE old = value)) FROM json_each(%s))',
+                            '(SELECT new FROM new_ids%s WHERE old = %s)'),
+                        iif(target GLOB '_*', '', '_') || target, value)
        END AS expression
 FROM linked l LEFT JOIN tables t ON t.name = l.target
 ORDER BY l.position;
 
+-- In `rows`, and so in the statements below, %s stands for the table that is read.
 CREATE TEMP TABLE clauses AS
-SELECT t.rowid AS position, t.name, t.kind, e.is_merged, iif(e.is_merged, t.name, t.source) AS source,
+SELECT t.turn, t.name, t.kind, e.is_merged, iif(e.is_merged, t.name, t.source) AS source,
        iif(t.name GLOB '_*', '', '_') || t.name AS suffix,
-       CASE WHEN e.is_merged THEN 'input.' || t.name
-            -- A profile of one run has no table of types, which are the same if their names and layouts are.
-            -- The concatenation makes plain text of it, as a stored layout is; SQLite 3.37 would keep it JSON.
-            WHEN t.name = '_types' THEN
-                '(SELECT type_id AS id, json_group_array(json_array(type, field, field_type, byte_offset, size,
-                                                                    bit_offset, bit_size)) || '''' AS layout
-                  FROM input.fields GROUP BY type_id)'
-            ELSE 'input.' || t.source END AS rows,
+       -- A profile of one run has no table of types, which are the same if their names and layouts are.
+       -- The concatenation makes plain text of it, as a stored layout is; SQLite 3.37 would keep it JSON.
+       iif(t.name = '_types' AND NOT e.is_merged,
+           '(SELECT type_id AS id, json_group_array(json_array(type, field, field_type, byte_offset, size,
+                                                               bit_offset, bit_size)) || '''' AS layout
+             FROM %s GROUP BY type_id)',
+           '%s') AS rows,
        max(e.name) FILTER (WHERE rule = 'id') AS id,
        group_concat(e.name, ', ') AS names,
        group_concat(expression, ', ') AS expressions,
@@ -76,13 +88,13 @@ SELECT name, is_merged,
               iif(kind = 'matched', ' || row_number() OVER (PARTITION BY key ORDER BY id)', ''),
               id, key_expressions, rows) AS read_keys,
        printf('INSERT OR IGNORE INTO keys%s(key) SELECT key FROM incoming ORDER BY old;', suffix) AS add_keys,
-       replace('DELETE FROM new_ids$; INSERT INTO new_ids$ SELECT old, id FROM incoming CROSS JOIN keys$ USING (key);',
-               '$', suffix) AS find_ids
+       printf('DELETE FROM new_ids%s; INSERT INTO new_ids%s SELECT old, id FROM incoming CROSS JOIN keys%s USING (key);',
+              suffix, suffix, suffix) AS find_ids
 FROM clauses
 WHERE kind IN ('interned', 'matched');
 
 CREATE TEMP TABLE steps AS
-SELECT position, name, is_merged, source,
+SELECT turn, name, is_merged, source,
        ifnull(read_keys || add_keys || find_ids, '')
        -- OR FAIL spares each statement a journal: nobody sees the file unless all goes well.
        || printf('INSERT OR FAIL INTO main.%s(%s) SELECT %s FROM %s i WHERE %s %s %s', name, names, expressions, rows,
@@ -99,13 +111,13 @@ SELECT position, name, is_merged, source,
                       WHEN kind IN ('matched', 'summed') THEN 'ON CONFLICT DO NOTHING' END) AS statement
 FROM clauses LEFT JOIN matchings USING (name, is_merged);
 
--- The columns that a profile's tables must have, no more and no fewer.
+-- The columns that a profile's tables may have.
 CREATE TEMP TABLE expected(is_merged INTEGER, table_name TEXT, name TEXT, PRIMARY KEY (is_merged, table_name, name));
 INSERT INTO expected
 SELECT 1, table_name, name FROM columns
 UNION ALL
 SELECT 0, t.source, c.source FROM columns c JOIN tables t ON t.name = c.table_name
-WHERE c.source NOTNULL AND t.whole IS NULL AND t.name <> '_types';
+WHERE c.source NOTNULL AND t.whole IS NULL;
 
 -- The tables that some profile lacked, and why.
 CREATE TEMP TABLE absences(name TEXT PRIMARY KEY, reason TEXT);
@@ -114,14 +126,14 @@ CREATE TEMP TABLE input_tables(name TEXT PRIMARY KEY);
 CREATE TEMP TABLE input_columns(table_name TEXT, name TEXT, PRIMARY KEY (table_name, name));
 CREATE TEMP VIEW this AS SELECT EXISTS (SELECT 1 FROM input_tables WHERE name = 'processes') AS is_merged;
 
+-- The columns that the open profile is too old to have, and by table what to select in their place.
 CREATE TEMP TABLE missing_columns(table_name TEXT, name TEXT);
+CREATE TEMP VIEW paddings AS
+SELECT table_name, group_concat('NULL AS ' || name) AS nulls FROM missing_columns GROUP BY table_name;
 
 -- The steps for the open profile.
 CREATE TEMP VIEW due_steps AS
-SELECT position, name,
-       ifnull(replace(statement, printf('input.%s i', source),
-                      (SELECT printf('(SELECT *, %s FROM input.%s) i', group_concat('NULL AS ' || m.name), source)
-                       FROM missing_columns m WHERE m.table_name = source GROUP BY m.table_name)),
-              statement) AS statement
-FROM steps JOIN this USING (is_merged)
-WHERE source IN input_tables AND name NOT IN (SELECT name FROM absences);
+SELECT turn, name, printf(statement, rows, rows) AS statement
+FROM (SELECT s.*, ifnull('(SELECT *, ' || nulls || ' FROM input.' || source || ')', 'input.' || source) AS rows
+      FROM steps s JOIN this USING (is_merged) LEFT JOIN paddings ON table_name = source
+      WHERE source IN input_tables AND name NOT IN (SELECT name FROM absences));

@@ -24,17 +24,17 @@ GROUP BY t.name;
 CREATE TEMP TABLE inheritance_steps AS
 SELECT t.name, e.is_merged, iif(e.is_merged, store, t.name) AS source, 1 AS pass,
        printf('INSERT INTO temp.%s(process_id, %s)
-               SELECT %s + (SELECT last_id FROM last_ids WHERE name = ''processes''), %s FROM %s i',
-              store, group_concat(c.name, ', '), iif(e.is_merged, 'i.process_id', '1'), group_concat(expression, ', '),
-              iif(e.is_merged, 'input.' || store, 'fork.' || t.name)) AS statement
+               SELECT %s + (SELECT last_id FROM last_ids WHERE name = ''processes''), %s FROM %%s i',
+              store, group_concat(c.name, ', '), iif(e.is_merged, 'i.process_id', '1'), group_concat(expression, ', '))
+           AS statement
 FROM inherited_tables t
 JOIN inherited_columns c ON c.table_name = t.name
 JOIN expressions e ON e.table_name = c.table_name AND e.name = c.name
 GROUP BY t.name, e.is_merged
 UNION ALL
-SELECT name, 0, source, 0, replace(read_keys, 'input.', 'fork.') || find_ids
-FROM renumbered JOIN matchings USING (name) JOIN tables USING (name)
-WHERE NOT is_merged;
+SELECT name, 0, source, 0, read_keys || find_ids
+FROM matchings JOIN tables USING (name)
+WHERE is_renumbered AND NOT is_merged;
 
 -- Each table to subtract from, with the names that it has for the columns of the inherited rows. `processes` stays as
 -- each profile had it, since its `inherited_` columns say how much that is.

@@ -31,14 +31,16 @@ static const struct picoql_table caches_table = {
     .array = list_caches,
     .unavailable = cache_is_off,
     .typical_rows = CACHE_LEVELS,
+    .merge = ROWS_SUMMED,
     .columns = PICOQL_COLUMNS(
-        PICOQL_COMPUTED("name", PICOQL_TEXT, cache_name, "I1, D1 or LL."),
-        PICOQL_INT(struct cache_geometry, size, "In bytes."),
-        PICOQL_INT_AS("associativity", struct cache_geometry, ways, "Lines in a set."),
-        PICOQL_INT(struct cache_geometry, line_size, "In bytes."),
+        PICOQL_COMPUTED("name", PICOQL_TEXT, cache_name, "I1, D1 or LL.", MERGE_KEY),
+        PICOQL_INT(struct cache_geometry, size, "In bytes.", MERGE_KEY),
+        PICOQL_INT_AS("associativity", struct cache_geometry, ways, "Lines in a set.", MERGE_KEY),
+        PICOQL_INT(struct cache_geometry, line_size, "In bytes.", MERGE_KEY),
         PICOQL_COMPUTED("source", PICOQL_TEXT, cache_source,
                         "option; machine; adjusted (the machine's, with its sets rounded to a power of "
-                        "two); or default, when Linux does not describe the cache.")),
+                        "two); or default, when Linux does not describe the cache.",
+                        MERGE_SAME)),
 };
 
 struct data_misses {
@@ -149,22 +151,26 @@ DERIVED_ROWS(list_accesses, derived_misses, struct misses, accesses)
 DERIVED_ROWS(list_inlined, derived_misses, struct misses, inlined)
 
 #define MISS_COLUMNS(row)                                                                                    \
-    PICOQL_INT(row, function_id, "The machine function."), PICOQL_INT(row, place_id, NULL),                  \
-        PICOQL_INT_AS("d1_read_misses", row, data.d1[READ], "Reads and read-modify-writes that missed D1."), \
-        PICOQL_INT_AS("d1_write_misses", row, data.d1[WRITE], "Writes that missed D1.")
+    PICOQL_INT(row, function_id, "The machine function.", MERGE_KEY, .references = "functions"),             \
+        PICOQL_INT(row, place_id, NULL, MERGE_KEY, .references = "_places"),                                 \
+        PICOQL_INT_AS("d1_read_misses", row, data.d1[READ], "Reads and read-modify-writes that missed D1.",  \
+                      MERGE_SUM),                                                                            \
+        PICOQL_INT_AS("d1_write_misses", row, data.d1[WRITE], "Writes that missed D1.", MERGE_SUM)
 #define LL_DATA_DOC "Reads and writes that missed LL too."
 
 static const struct picoql_table line_misses_table = {
     .name = "_line_misses",
     .array = list_lines,
     .unavailable = cache_is_off,
+    .merge = ROWS_SUMMED,
     .columns = PICOQL_COLUMNS(
         MISS_COLUMNS(struct line_misses),
-        PICOQL_INT(struct line_misses, i1_misses, "Instruction fetches that missed I1."),
-        PICOQL_INT(struct line_misses, ll_misses, "Fetches, reads and writes that missed LL too."),
-        PICOQL_INT_AS("ll_data_misses", struct line_misses, data.ll, LL_DATA_DOC),
-        PICOQL_INT(struct line_misses, branches, "Conditional branches, and indirect jumps and calls."),
-        PICOQL_INT(struct line_misses, mispredicts, "Branches that the predictor got wrong.")),
+        PICOQL_INT(struct line_misses, i1_misses, "Instruction fetches that missed I1.", MERGE_SUM),
+        PICOQL_INT(struct line_misses, ll_misses, "Fetches, reads and writes that missed LL too.", MERGE_SUM),
+        PICOQL_INT_AS("ll_data_misses", struct line_misses, data.ll, LL_DATA_DOC, MERGE_SUM),
+        PICOQL_INT(struct line_misses, branches, "Conditional branches, and indirect jumps and calls.",
+                   MERGE_SUM),
+        PICOQL_INT(struct line_misses, mispredicts, "Branches that the predictor got wrong.", MERGE_SUM)),
 };
 
 COLUMN(access_kind, struct access_misses, picoql_text(object_kind_name(kind_of_site(row->site_id))))
@@ -174,20 +180,25 @@ static const struct picoql_table access_misses_table = {
     .name = "_access_misses",
     .array = list_accesses,
     .unavailable = cache_is_off,
-    .columns = PICOQL_COLUMNS(
-        MISS_COLUMNS(struct access_misses),
-        PICOQL_INT_AS("ll_misses", struct access_misses, data.ll, LL_DATA_DOC),
-        PICOQL_COMPUTED("object_kind", PICOQL_TEXT, access_kind, "pool, heap, stack, global, mmap or other."),
-        PICOQL_COMPUTED("site_id", PICOQL_INTEGER, access_site,
-                        "The site of the objects; NULL for stack, global and other.")),
+    .merge = ROWS_SUMMED,
+    .columns =
+        PICOQL_COLUMNS(MISS_COLUMNS(struct access_misses),
+                       PICOQL_INT_AS("ll_misses", struct access_misses, data.ll, LL_DATA_DOC, MERGE_SUM),
+                       PICOQL_COMPUTED("object_kind", PICOQL_TEXT, access_kind,
+                                       "pool, heap, stack, global, mmap or other.", MERGE_KEY),
+                       PICOQL_COMPUTED("site_id", PICOQL_INTEGER, access_site,
+                                       "The site of the objects; NULL for stack, global and other.",
+                                       MERGE_KEY, .references = "_sites")),
 };
 
 static const struct picoql_table inlined_misses_table = {
     .name = "_inlined_misses",
     .array = list_inlined,
     .unavailable = cache_is_off,
-    .columns = PICOQL_COLUMNS(MISS_COLUMNS(struct access_misses),
-                              PICOQL_INT_AS("ll_misses", struct access_misses, data.ll, LL_DATA_DOC)),
+    .merge = ROWS_SUMMED,
+    .columns =
+        PICOQL_COLUMNS(MISS_COLUMNS(struct access_misses),
+                       PICOQL_INT_AS("ll_misses", struct access_misses, data.ll, LL_DATA_DOC, MERGE_SUM)),
 };
 
 const struct analysis_tables cache_tables = {

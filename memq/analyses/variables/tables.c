@@ -35,28 +35,32 @@ static const struct picoql_table variable_table = {
            "a function which ran keeps on the stack. Needs --collect=variables.",
     .array = list_variables,
     .unavailable = variables_is_off,
+    .merge = ROWS_MATCHED_ANEW,
     .columns = PICOQL_COLUMNS(
         PICOQL_INT(struct variable_row, id, "The variable's id in this profile.", .unique = true,
-                   .pushdown = PICOQL_SORTED),
-        PICOQL_STRING_AS("name", struct variable_row, source.name, "Its name."),
+                   .pushdown = PICOQL_SORTED, MERGE_ID),
+        PICOQL_STRING_AS("name", struct variable_row, source.name, "Its name.", MERGE_KEY),
         PICOQL_COMPUTED("kind", PICOQL_TEXT, variable_kind,
-                        "global (a function's static too), tls, local or parameter."),
+                        "global (a function's static too), tls, local or parameter.", MERGE_KEY),
         PICOQL_STRING_AS("function", struct variable_row, source.function,
-                         "The function that declares it, inlined or not."),
-        PICOQL_STRING_AS("file", struct variable_row, source.file, "The file that declares it."),
+                         "The function that declares it, inlined or not.", MERGE_KEY),
+        PICOQL_STRING_AS("file", struct variable_row, source.file, "The file that declares it.", MERGE_KEY),
         PICOQL_INT_AS("line", struct variable_row, source.line, "The line that declares it.",
-                      PICOQL_NULL_IF(0)),
-        PICOQL_STRING_AS("type", struct variable_row, source.type, "As declared; NULL without debug info."),
-        PICOQL_INT_AS("size", struct variable_row, source.size, "Bytes, for one thread or one call."),
-        PICOQL_COMPUTED("module", PICOQL_TEXT, variable_module, "The path of its binary."),
-        PICOQL_COMPUTED("address", PICOQL_INTEGER, variable_address, "Of a global; else NULL."),
+                      PICOQL_NULL_IF(0), MERGE_KEY),
+        PICOQL_STRING_AS("type", struct variable_row, source.type, "As declared; NULL without debug info.",
+                         MERGE_KEY),
+        PICOQL_INT_AS("size", struct variable_row, source.size, "Bytes, for one thread or one call.",
+                      MERGE_KEY),
+        PICOQL_COMPUTED("module", PICOQL_TEXT, variable_module, "The path of its binary.", MERGE_KEY),
+        PICOQL_COMPUTED("address", PICOQL_INTEGER, variable_address, "Of a global; else NULL.", MERGE_SAME),
         COUNTS_COLUMNS(struct variable_row)),
 };
 
 static const struct picoql_column variable_access_columns[] = {
-    PICOQL_INT(struct variable_access, variable_id, "The variable."),
-    PICOQL_INT(struct variable_access, function_id, "The machine function that made the accesses."),
-    PICOQL_INT(struct variable_access, place_id, NULL),
+    PICOQL_INT(struct variable_access, variable_id, "The variable.", MERGE_KEY, .references = "variables"),
+    PICOQL_INT(struct variable_access, function_id, "The machine function that made the accesses.", MERGE_KEY,
+               .references = "functions"),
+    PICOQL_INT(struct variable_access, place_id, NULL, MERGE_KEY, .references = "_places"),
     COUNTS_COLUMNS(struct variable_access),
     {0},
 };
@@ -65,6 +69,7 @@ static const struct picoql_table variable_access_table = {
     .name = "_variable_accesses",
     .array = list_variable_accesses,
     .unavailable = variables_is_off,
+    .merge = ROWS_SUMMED,
     .columns = variable_access_columns,
 };
 
@@ -72,6 +77,7 @@ static const struct picoql_table inlined_variable_table = {
     .name = "_inlined_variable_accesses",
     .array = list_inlined_variables,
     .unavailable = variables_is_off,
+    .merge = ROWS_SUMMED,
     .columns = variable_access_columns,
 };
 
@@ -84,20 +90,25 @@ COLUMN(field_owner, struct field_row, picoql_text(row->type->name))
 COLUMN(field_bit_offset, struct field_row, integer_if(row->source.bit_size, row->source.bit_offset))
 
 static const struct picoql_column field_columns[] = {
-    PICOQL_COMPUTED("_id", PICOQL_INTEGER, field_id, NULL, .unique = true, .pushdown = PICOQL_SORTED),
-    PICOQL_INT(struct field_row, type_id, "Tells apart types of one name and different layouts."),
-    PICOQL_COMPUTED("type", PICOQL_TEXT, field_owner, "The outermost type, as `struct node`."),
-    PICOQL_STRING_AS("field", struct field_row, source.name, "`a.b` when nested; NULL for padding."),
-    PICOQL_STRING_AS("field_type", struct field_row, source.type, "As declared."),
-    PICOQL_INT_AS("byte_offset", struct field_row, source.offset, "Of its first byte in the type."),
-    PICOQL_INT_AS("size", struct field_row, source.size,
-                  "The bytes that it lies in; 0 for a flexible array."),
+    PICOQL_COMPUTED("_id", PICOQL_INTEGER, field_id, NULL, .unique = true, .pushdown = PICOQL_SORTED,
+                    MERGE_ID),
+    PICOQL_INT(struct field_row, type_id, "Tells apart types of one name and different layouts.", MERGE_KEY,
+               .references = "_types"),
+    PICOQL_COMPUTED("type", PICOQL_TEXT, field_owner, "The outermost type, as `struct node`.", MERGE_KEY),
+    PICOQL_STRING_AS("field", struct field_row, source.name, "`a.b` when nested; NULL for padding.",
+                     MERGE_KEY),
+    PICOQL_STRING_AS("field_type", struct field_row, source.type, "As declared.", MERGE_KEY),
+    PICOQL_INT_AS("byte_offset", struct field_row, source.offset, "Of its first byte in the type.",
+                  MERGE_KEY),
+    PICOQL_INT_AS("size", struct field_row, source.size, "The bytes that it lies in; 0 for a flexible array.",
+                  MERGE_KEY),
     PICOQL_COMPUTED("bit_offset", PICOQL_INTEGER, field_bit_offset,
-                    "Of a bit-field, in its first byte; else NULL."),
+                    "Of a bit-field, in its first byte; else NULL.", MERGE_KEY),
     PICOQL_INT_AS("bit_size", struct field_row, source.bit_size, "Of a bit-field; else NULL.",
-                  PICOQL_NULL_IF(0)),
+                  PICOQL_NULL_IF(0), MERGE_KEY),
     COUNTS_COLUMNS(struct field_row),
-    PICOQL_INT(struct field_row, copying_reads, "Those of its reads that copy or move the whole object."),
+    PICOQL_INT(struct field_row, copying_reads, "Those of its reads that copy or move the whole object.",
+               MERGE_SUM),
     {0},
 };
 
@@ -108,15 +119,17 @@ static const struct picoql_table field_table = {
         "its objects. Needs --collect=variables.",
     .array = list_fields,
     .unavailable = variables_is_off,
+    .merge = ROWS_MATCHED_ANEW,
     .columns = field_columns,
 };
 
 static const struct picoql_column field_access_columns[] = {
-    PICOQL_INT_AS("field_id", struct field_access, field, NULL),
+    PICOQL_INT_AS("field_id", struct field_access, field, NULL, MERGE_KEY, .references = "fields"),
     PICOQL_INT(struct field_access, site_id, "The site of the objects; NULL for variables.",
-               PICOQL_NULL_IF(0)),
-    PICOQL_INT(struct field_access, function_id, "The machine function that made the accesses."),
-    PICOQL_INT(struct field_access, place_id, NULL),
+               PICOQL_NULL_IF(0), MERGE_KEY, .references = "_sites"),
+    PICOQL_INT(struct field_access, function_id, "The machine function that made the accesses.", MERGE_KEY,
+               .references = "functions"),
+    PICOQL_INT(struct field_access, place_id, NULL, MERGE_KEY, .references = "_places"),
     COUNTS_COLUMNS(struct field_access),
     {0},
 };
@@ -125,6 +138,7 @@ static const struct picoql_table field_access_table = {
     .name = "_field_accesses",
     .array = list_field_accesses,
     .unavailable = variables_is_off,
+    .merge = ROWS_SUMMED,
     .columns = field_access_columns,
 };
 
@@ -132,6 +146,7 @@ static const struct picoql_table inlined_field_table = {
     .name = "_inlined_field_accesses",
     .array = list_inlined_fields,
     .unavailable = variables_is_off,
+    .merge = ROWS_SUMMED,
     .columns = field_access_columns,
 };
 
@@ -159,16 +174,21 @@ static const struct picoql_table heap_type_table = {
     .array = list_types,
     .skip = is_beyond_advice,
     .typical_rows = 100,
-    .columns = PICOQL_COLUMNS(PICOQL_INT(struct type_row, id, NULL, .unique = true),
-                              PICOQL_COMPUTED("name", PICOQL_TEXT, type_name, NULL),
-                              PICOQL_COMPUTED("size", PICOQL_INTEGER, type_size, NULL),
-                              PICOQL_COMPUTED("packed_size", PICOQL_INTEGER, type_packed_size, NULL),
-                              PICOQL_COMPUTED("elements", PICOQL_INTEGER, type_elements, "Live at one time."),
-                              PICOQL_INT(struct type_row, site_id, NULL)),
+    .merge = ROWS_SUMMED,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct type_row, id, NULL, .unique = true, MERGE_KEY, .references = "_types"),
+        PICOQL_COMPUTED("name", PICOQL_TEXT, type_name, NULL, MERGE_FIRST),
+        PICOQL_COMPUTED("size", PICOQL_INTEGER, type_size, NULL, MERGE_FIRST),
+        PICOQL_COMPUTED("packed_size", PICOQL_INTEGER, type_packed_size, NULL, MERGE_FIRST),
+        PICOQL_COMPUTED("elements", PICOQL_INTEGER, type_elements, "Live at one time.", MERGE_MAX),
+        PICOQL_INT(struct type_row, site_id, NULL, MERGE_FIRST, .references = "_sites")),
 };
 
-static const struct picoql_table heap_field_table = {
-    .name = "_heap_fields", .array = list_fields, .skip = is_field_beyond_advice, .columns = field_columns};
+static const struct picoql_table heap_field_table = {.name = "_heap_fields",
+                                                     .array = list_fields,
+                                                     .skip = is_field_beyond_advice,
+                                                     .merge = ROWS_MATCHED_ANEW,
+                                                     .columns = field_columns};
 
 static const char *site_type(uint32_t site) {
     struct data_block block;

@@ -104,20 +104,37 @@ static bool run_script(const struct merger *merger, const char *name, struct pic
     return run(merger, sql_file_find(sql_merge_files, name)->text, error);
 }
 
-// missing_table(NAME): the table for want of which that table or view cannot be read; else NULL.
-static void missing_table(sqlite3_context *context, int count, sqlite3_value **arguments) {
+static int note_read(void *context, int action, const char *table, const char *column, const char *schema,
+                     const char *view) {
+    (void)column, (void)schema, (void)view;
+    const struct merger *merger = context;
+    if (merger->tables_read && action == SQLITE_READ)
+        sqlite3_str_appendf(merger->tables_read, "\"%s\",", table);
+    return SQLITE_OK;
+}
+
+// tables_read(NAME): a JSON list with the tables and views that a query of this one reads, itself included.
+static void tables_read(sqlite3_context *context, int count, sqlite3_value **arguments) {
     (void)count;
-    static const char prefix[] = "no such table: main.";
-    sqlite3 *db = sqlite3_context_db_handle(context);
+    struct merger *merger = sqlite3_user_data(context);
     char *sql = allocated(sqlite3_mprintf("SELECT * FROM main.\"%w\"", sqlite3_value_text(arguments[0])));
     sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK)
-        sqlite3_finalize(statement);
-    else if (strncmp(sqlite3_errmsg(db), prefix, strlen(prefix)) == 0)
-        sqlite3_result_text(context, sqlite3_errmsg(db) + strlen(prefix), -1, SQLITE_TRANSIENT);
-    else
-        sqlite3_result_error(context, sqlite3_errmsg(db), -1);
+    merger->tables_read = sqlite3_str_new(merger->db);
+    sqlite3_str_appendall(merger->tables_read, "[");
+    int status = sqlite3_prepare_v2(merger->db, sql, -1, &statement, NULL);
+    sqlite3_str_appendall(merger->tables_read, "null]");
+    sqlite3_result_text(context, allocated(sqlite3_str_finish(merger->tables_read)), -1, sqlite3_free);
+    merger->tables_read = NULL;
+    if (status != SQLITE_OK) sqlite3_result_error(context, sqlite3_errmsg(merger->db), -1);
+    sqlite3_finalize(statement);
     sqlite3_free(sql);
+}
+
+static bool attach_declarations(const struct merger *merger, struct picoql_error *error) {
+    return run(merger, "ATTACH ':memory:' AS declared", error) &&
+           (sqlite3_deserialize(merger->db, "declared", (unsigned char *)sql_catalog, sql_catalog_size,
+                                sql_catalog_size, SQLITE_DESERIALIZE_READONLY) == SQLITE_OK ||
+            fail(merger, error));
 }
 
 static void distrust_profiles(sqlite3 *db) {
@@ -134,12 +151,14 @@ bool merger_open(struct merger *merger, const char *path, struct picoql_error *e
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, "unix-none");
     free(absolute);
     if (status == SQLITE_OK)
-        status = sqlite3_create_function(merger->db, "missing_table", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                         NULL, missing_table, NULL, NULL);
+        status = sqlite3_create_function(merger->db, "tables_read", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                         merger, tables_read, NULL, NULL);
     if (status != SQLITE_OK) return fail(merger, error);
     distrust_profiles(merger->db);
-    return run(merger, settings, error) && run_script(merger, "rules", error) &&
-           run_script(merger, "plan", error) && run_script(merger, "plan_forks", error);
+    sqlite3_set_authorizer(merger->db, note_read, merger);
+    return run(merger, settings, error) && attach_declarations(merger, error) &&
+           run_script(merger, "rules", error) && run_script(merger, "plan", error) &&
+           run_script(merger, "plan_forks", error);
 }
 
 bool merger_add(struct merger *merger, const char *path, const char *name, struct picoql_error *error) {

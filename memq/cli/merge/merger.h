@@ -8,8 +8,9 @@
 
 struct merger {
     struct sqlite3 *db;
-    const char *path, *name;  // Of the profile that is being added.
-    size_t count;             // Of those that were.
+    const char *path, *name;          // Of the profile that is being added.
+    size_t count;                     // Of those that were.
+    struct sqlite3_str *tables_read;  // While the SQL function of that name runs.
 };
 
 // `path` is an empty file, which is no profile until merger_finish() succeeds. Close the merger in any case.

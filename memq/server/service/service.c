@@ -115,7 +115,8 @@ static bool serve(sqlite3_str *message, struct picoql_error *error) {
 
 bool service_start(sqlite3_str *message) {
     struct picoql_error error;
-    bool is_started = (service.schema = tables_create_schema(&error)) && serve(message, &error);
+    bool is_started =
+        (service.schema = tables_create_schema(tables_at, NULL, &error)) && serve(message, &error);
     if (!is_started) sqlite3_str_appendf(message, "%s\n", error.message);
     return is_started;
 }

@@ -24,7 +24,8 @@ const struct picoql_table analyses_table = {
     .doc = "One row per optional analysis.",
     .array = list_analyses,
     .typical_rows = 5,
+    .merge = ROWS_SUMMED,
     .columns = PICOQL_COLUMNS(
-        PICOQL_STRING(struct listed_analysis, name, "As --collect takes it."),
-        PICOQL_COMPUTED("enabled", PICOQL_INTEGER, is_enabled, "1 if this run has its tables.")),
+        PICOQL_STRING(struct listed_analysis, name, "As --collect takes it.", MERGE_KEY),
+        PICOQL_COMPUTED("enabled", PICOQL_INTEGER, is_enabled, "1 if this run has its tables.", MERGE_MIN)),
 };

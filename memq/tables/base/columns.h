@@ -4,6 +4,7 @@
 #include "memq/recording/heap/objects.h"
 #include "memq/recording/heap/sites.h"
 #include "memq/tables/base/instant.h"
+#include "memq/tables/base/merging.h"
 
 #define READS_DOC "Machine reads."
 #define WRITES_DOC "Machine writes."
@@ -12,10 +13,10 @@
 
 // The four Counts, from the `counts` member of a row.
 #define COUNTS_COLUMNS(row)                                                                                  \
-    PICOQL_INT_AS("reads", row, counts.accesses[READ], READS_DOC),                                           \
-        PICOQL_INT_AS("writes", row, counts.accesses[WRITE], WRITES_DOC),                                    \
-        PICOQL_INT_AS("read_bytes", row, counts.bytes[READ], READ_BYTES_DOC),                                \
-        PICOQL_INT_AS("written_bytes", row, counts.bytes[WRITE], WRITTEN_BYTES_DOC)
+    PICOQL_INT_AS("reads", row, counts.accesses[READ], READS_DOC, MERGE_SUM),                                \
+        PICOQL_INT_AS("writes", row, counts.accesses[WRITE], WRITES_DOC, MERGE_SUM),                         \
+        PICOQL_INT_AS("read_bytes", row, counts.bytes[READ], READ_BYTES_DOC, MERGE_SUM),                     \
+        PICOQL_INT_AS("written_bytes", row, counts.bytes[WRITE], WRITTEN_BYTES_DOC, MERGE_SUM)
 
 // Defines a computed column's function from an expression of `row`, a pointer to `type`.
 #define COLUMN(name, type, value)                                                                            \
@@ -39,10 +40,11 @@
     COUNTS_FUNCTION_(source##_read_bytes, source, bytes[READ])                                               \
     COUNTS_FUNCTION_(source##_written_bytes, source, bytes[WRITE])
 #define COMPUTED_COUNTS_COLUMNS(source)                                                                      \
-    PICOQL_COMPUTED("reads", PICOQL_INTEGER, source##_reads, READS_DOC),                                     \
-        PICOQL_COMPUTED("writes", PICOQL_INTEGER, source##_writes, WRITES_DOC),                              \
-        PICOQL_COMPUTED("read_bytes", PICOQL_INTEGER, source##_read_bytes, READ_BYTES_DOC),                  \
-        PICOQL_COMPUTED("written_bytes", PICOQL_INTEGER, source##_written_bytes, WRITTEN_BYTES_DOC)
+    PICOQL_COMPUTED("reads", PICOQL_INTEGER, source##_reads, READS_DOC, MERGE_SUM),                          \
+        PICOQL_COMPUTED("writes", PICOQL_INTEGER, source##_writes, WRITES_DOC, MERGE_SUM),                   \
+        PICOQL_COMPUTED("read_bytes", PICOQL_INTEGER, source##_read_bytes, READ_BYTES_DOC, MERGE_SUM),       \
+        PICOQL_COMPUTED("written_bytes", PICOQL_INTEGER, source##_written_bytes, WRITTEN_BYTES_DOC,          \
+                        MERGE_SUM)
 
 // The same for the three states of bytes.
 #define STATES_FUNCTION_(source, member)                                                                     \
@@ -55,11 +57,11 @@
     STATES_FUNCTION_(source, unwritten) STATES_FUNCTION_(source, untouched) STATES_FUNCTION_(source, unread)
 #define COMPUTED_STATES_COLUMNS(source)                                                                      \
     PICOQL_COMPUTED("unwritten_bytes", PICOQL_INTEGER, source##_unwritten,                                   \
-                    "Bytes never written, nor zeroed by calloc. NULL outside heap and pool."),               \
+                    "Bytes never written, nor zeroed by calloc. NULL outside heap and pool.", MERGE_SUM),    \
         PICOQL_COMPUTED("untouched_bytes", PICOQL_INTEGER, source##_untouched,                               \
-                        "Bytes never read or written. NULL outside heap and pool."),                         \
+                        "Bytes never read or written. NULL outside heap and pool.", MERGE_SUM),              \
         PICOQL_COMPUTED("unread_bytes", PICOQL_INTEGER, source##_unread,                                     \
-                        "Bytes written and never read. NULL outside heap and pool.")
+                        "Bytes written and never read. NULL outside heap and pool.", MERGE_SUM)
 
 // Defines a table's `array` function for an ARRAY in derived data.
 #define DERIVED_ROWS(name, derived, type, member)                                                            \

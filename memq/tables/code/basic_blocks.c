@@ -93,9 +93,11 @@ const struct picoql_table basic_blocks_table = {
     .name = "_basic_blocks",
     .array = list_blocks,
     .skip = never_ran,
-    .columns = PICOQL_COLUMNS(PICOQL_INT(struct piece, function_id, "The machine function."),
-                              PICOQL_INT(struct piece, place_id, NULL),
-                              PICOQL_INT(struct piece, address, "Of its first instruction."),
-                              PICOQL_INT(struct piece, executions, "How often it ran."),
-                              PICOQL_INT(struct piece, instructions, "Instructions executed in it, in all.")),
+    .merge = ROWS_SUMMED,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct piece, function_id, "The machine function.", MERGE_KEY, .references = "functions"),
+        PICOQL_INT(struct piece, place_id, NULL, MERGE_KEY, .references = "_places"),
+        PICOQL_INT(struct piece, address, "Of its first instruction.", MERGE_KEY),
+        PICOQL_INT(struct piece, executions, "How often it ran.", MERGE_SUM),
+        PICOQL_INT(struct piece, instructions, "Instructions executed in it, in all.", MERGE_SUM)),
 };

@@ -71,13 +71,16 @@ COLUMN(work_site, struct work, integer_if(row->site_id &&is_real_site(row->site_
 const struct picoql_table inlined_work_table = {
     .name = "_inlined_work",
     .array = list_works,
+    .merge = ROWS_SUMMED,
     .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct work, function_id, "The machine function."),
-        PICOQL_INT(struct work, place_id, NULL),
+        PICOQL_INT(struct work, function_id, "The machine function.", MERGE_KEY, .references = "functions"),
+        PICOQL_INT(struct work, place_id, NULL, MERGE_KEY, .references = "_places"),
         PICOQL_COMPUTED("object_kind", PICOQL_TEXT, work_kind,
-                        "As in `accesses`; NULL in the row that has the line's instructions."),
-        PICOQL_COMPUTED("site_id", PICOQL_INTEGER, work_site, "The site of the objects, if they have one."),
-        PICOQL_INT(struct work, instructions, "Instructions executed."), COUNTS_COLUMNS(struct work)),
+                        "As in `accesses`; NULL in the row that has the line's instructions.", MERGE_KEY),
+        PICOQL_COMPUTED("site_id", PICOQL_INTEGER, work_site, "The site of the objects, if they have one.",
+                        MERGE_KEY, .references = "_sites"),
+        PICOQL_INT(struct work, instructions, "Instructions executed.", MERGE_SUM),
+        COUNTS_COLUMNS(struct work)),
 };
 
 static bool list_declarations(struct picoql_scan *scan, struct picoql_array *rows) {
@@ -89,6 +92,8 @@ static bool list_declarations(struct picoql_scan *scan, struct picoql_array *row
 const struct picoql_table inlined_functions_table = {
     .name = "_inlined_functions",
     .array = list_declarations,
-    .columns = PICOQL_COLUMNS(PICOQL_STRING_AS("name", struct place, function, NULL),
-                              PICOQL_STRING(struct place, file, NULL), PICOQL_INT(struct place, line, NULL)),
+    .merge = ROWS_SUMMED,
+    .columns = PICOQL_COLUMNS(PICOQL_STRING_AS("name", struct place, function, NULL, MERGE_KEY),
+                              PICOQL_STRING(struct place, file, NULL, MERGE_KEY),
+                              PICOQL_INT(struct place, line, NULL, MERGE_KEY)),
 };

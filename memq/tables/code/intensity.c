@@ -85,11 +85,12 @@ const struct picoql_table intensity_table = {
     .array = list_intensities,
     .skip = counted_nothing,
     .typical_rows = 2000,
-    .columns =
-        PICOQL_COLUMNS(PICOQL_INT(struct intensity, function_id, "The machine function.", .unique = true,
-                                  .pushdown = PICOQL_SORTED),
-                       PICOQL_INT(struct intensity, counted_instructions, NULL),
-                       PICOQL_INT(struct intensity, stack_bytes, NULL),
-                       PICOQL_INT_AS("memory_instructions", struct intensity, instructions.memory, NULL),
-                       PICOQL_INT_AS("nonlocal_instructions", struct intensity, instructions.nonlocal, NULL)),
+    .merge = ROWS_SUMMED,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct intensity, function_id, "The machine function.", .unique = true,
+                   .pushdown = PICOQL_SORTED, MERGE_KEY, .references = "functions"),
+        PICOQL_INT(struct intensity, counted_instructions, NULL, MERGE_SUM),
+        PICOQL_INT(struct intensity, stack_bytes, NULL, MERGE_SUM),
+        PICOQL_INT_AS("memory_instructions", struct intensity, instructions.memory, NULL, MERGE_SUM),
+        PICOQL_INT_AS("nonlocal_instructions", struct intensity, instructions.nonlocal, NULL, MERGE_SUM)),
 };

@@ -73,10 +73,12 @@ const struct picoql_table lines_table = {
     .name = "_lines",
     .array = list_lines,
     .skip = never_ran,
-    .columns = PICOQL_COLUMNS(PICOQL_INT(struct line, function_id, "The machine function."),
-                              PICOQL_INT(struct line, place_id, NULL),
-                              PICOQL_INT(struct line, instructions, "Instructions executed."),
-                              COUNTS_COLUMNS(struct line)),
+    .merge = ROWS_SUMMED,
+    .columns = PICOQL_COLUMNS(
+        PICOQL_INT(struct line, function_id, "The machine function.", MERGE_KEY, .references = "functions"),
+        PICOQL_INT(struct line, place_id, NULL, MERGE_KEY, .references = "_places"),
+        PICOQL_INT(struct line, instructions, "Instructions executed.", MERGE_SUM),
+        COUNTS_COLUMNS(struct line)),
 };
 
 struct access {
@@ -124,11 +126,15 @@ const struct picoql_table accesses_table = {
     .name = "_accesses",
     .array = list_accesses,
     .typical_rows = 50000,
-    .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct access, function_id, "The machine function that made the accesses."),
-        PICOQL_INT(struct access, place_id, NULL),
-        PICOQL_COMPUTED("object_kind", PICOQL_TEXT, access_kind, "pool, heap, stack, global, mmap or other."),
-        PICOQL_COMPUTED("site_id", PICOQL_INTEGER, access_site,
-                        "The site of the objects; NULL for stack, global and other."),
-        COUNTS_COLUMNS(struct access)),
+    .merge = ROWS_SUMMED,
+    .columns =
+        PICOQL_COLUMNS(PICOQL_INT(struct access, function_id, "The machine function that made the accesses.",
+                                  MERGE_KEY, .references = "functions"),
+                       PICOQL_INT(struct access, place_id, NULL, MERGE_KEY, .references = "_places"),
+                       PICOQL_COMPUTED("object_kind", PICOQL_TEXT, access_kind,
+                                       "pool, heap, stack, global, mmap or other.", MERGE_KEY),
+                       PICOQL_COMPUTED("site_id", PICOQL_INTEGER, access_site,
+                                       "The site of the objects; NULL for stack, global and other.",
+                                       MERGE_KEY, .references = "_sites"),
+                       COUNTS_COLUMNS(struct access)),
 };

@@ -86,6 +86,7 @@ const struct picoql_table objects_table = {
     .name = "_objects",
     .cursor = {.state_size = sizeof(struct object_search), .start = start_objects, .next = next_object},
     .typical_rows = 200000,
+    .merge = ROWS_OF_OBJECTS,
     .columns = PICOQL_COLUMNS(
         PICOQL_COMPUTED("id", PICOQL_INTEGER, id, "A serial number, never reused.", .unique = true,
                         .pushdown = PICOQL_KEY),

@@ -192,6 +192,7 @@ const struct picoql_table shadow_table = {
                .next = next_shadow},
     .typical_rows = 1000000,
     .rowid = shadow_rowid,
+    .merge = ROWS_OF_OBJECTS,
     .columns = PICOQL_COLUMNS(
         PICOQL_INT(struct run_row, object_id, "The object.", .pushdown = PICOQL_KEY, .indexed = true),
         PICOQL_INT(struct run_row, byte_offset, "Where in it the run starts."),

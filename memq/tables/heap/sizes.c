@@ -84,11 +84,15 @@ const struct picoql_table sizes_table = {
     .name = "sizes",
     .doc = "One row per site and size. Past 64 sizes, a site's new ones are grouped by power of two.",
     .array = list_sizes,
-    .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct size_row, site_id, "The site.", .pushdown = PICOQL_SORTED),
-        PICOQL_INT_AS("min_size", struct size_row, low, "The size, or the lower bound of a group."),
-        PICOQL_INT_AS("max_size", struct size_row, high, "The size, or the upper bound of a group."),
-        PICOQL_INT_AS("allocs", struct size_row, count, "Objects allocated.")),
+    .merge = ROWS_SUMMED,
+    .columns =
+        PICOQL_COLUMNS(PICOQL_INT(struct size_row, site_id, "The site.", .pushdown = PICOQL_SORTED, MERGE_KEY,
+                                  .references = "_sites"),
+                       PICOQL_INT_AS("min_size", struct size_row, low,
+                                     "The size, or the lower bound of a group.", MERGE_KEY),
+                       PICOQL_INT_AS("max_size", struct size_row, high,
+                                     "The size, or the upper bound of a group.", MERGE_KEY),
+                       PICOQL_INT_AS("allocs", struct size_row, count, "Objects allocated.", MERGE_SUM)),
 };
 
 const struct picoql_table realloc_sizes_table = {
@@ -96,11 +100,12 @@ const struct picoql_table realloc_sizes_table = {
     .doc = "One row per site, old size and new size. Past 64 pairs, a site's new ones are rounded down to "
            "powers of two.",
     .array = list_steps,
-    .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct size_row, site_id, "The site of the realloc.", .pushdown = PICOQL_SORTED),
-        PICOQL_INT_AS("old_size", struct size_row, low, "The size before."),
-        PICOQL_INT_AS("new_size", struct size_row, high, "The size after."),
-        PICOQL_INT(struct size_row, count, "How often.")),
+    .merge = ROWS_SUMMED,
+    .columns = PICOQL_COLUMNS(PICOQL_INT(struct size_row, site_id, "The site of the realloc.",
+                                         .pushdown = PICOQL_SORTED, MERGE_KEY, .references = "_sites"),
+                              PICOQL_INT_AS("old_size", struct size_row, low, "The size before.", MERGE_KEY),
+                              PICOQL_INT_AS("new_size", struct size_row, high, "The size after.", MERGE_KEY),
+                              PICOQL_INT(struct size_row, count, "How often.", MERGE_SUM)),
 };
 
 COLUMN(least_lifetime, struct size_row, picoql_integer(row->high == 1 ? 0 : row->high))
@@ -109,10 +114,14 @@ const struct picoql_table lifetimes_table = {
     .name = "lifetimes",
     .doc = "One row per site, magnitude of size and magnitude of lifetime. It counts every freed object.",
     .array = list_lifetimes,
+    .merge = ROWS_SUMMED,
     .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct size_row, site_id, "The site.", .pushdown = PICOQL_SORTED),
-        PICOQL_INT_AS("min_size", struct size_row, low, "0 or a power of two. The sizes are below the next."),
+        PICOQL_INT(struct size_row, site_id, "The site.", .pushdown = PICOQL_SORTED, MERGE_KEY,
+                   .references = "_sites"),
+        PICOQL_INT_AS("min_size", struct size_row, low, "0 or a power of two. The sizes are below the next.",
+                      MERGE_KEY),
         PICOQL_COMPUTED("min_lifetime", PICOQL_INTEGER, least_lifetime,
-                        "0, 10, 100 and so on, in instructions. The lifetimes are below the next."),
-        PICOQL_INT_AS("frees", struct size_row, count, "Objects freed.")),
+                        "0, 10, 100 and so on, in instructions. The lifetimes are below the next.",
+                        MERGE_KEY),
+        PICOQL_INT_AS("frees", struct size_row, count, "Objects freed.", MERGE_SUM)),
 };

@@ -56,22 +56,27 @@ const struct picoql_table leaks_table = {
     .name = "_leaks",
     .array = list_leaks,
     .typical_rows = 100000,
+    .merge = ROWS_KEPT,
     .columns = PICOQL_COLUMNS(
         PICOQL_INT_AS("object_id", struct keyed, key, "The live heap or pool block.", .unique = true,
-                      .pushdown = PICOQL_SORTED),
-        PICOQL_COMPUTED("site_id", PICOQL_INTEGER, leak_site, "Where it was allocated."),
-        PICOQL_COMPUTED("size", PICOQL_INTEGER, leak_size, "Its size."),
+                      .pushdown = PICOQL_SORTED, MERGE_ID),
+        PICOQL_COMPUTED("site_id", PICOQL_INTEGER, leak_site, "Where it was allocated.", MERGE_COPY,
+                        .references = "_sites"),
+        PICOQL_COMPUTED("size", PICOQL_INTEGER, leak_size, "Its size.", MERGE_COPY),
         PICOQL_COMPUTED("kind", PICOQL_TEXT, leak_kind,
                         "definite, indirect, possible or reachable, as in Memcheck; suppressed if it is lost "
-                        "and a Memcheck:Leak entry matches it; NULL after a kill or an exec."),
+                        "and a Memcheck:Leak entry matches it; NULL after a kill or an exec.",
+                        MERGE_COPY),
         PICOQL_COMPUTED("held_by", PICOQL_INTEGER, leak_holder,
                         "The next block on a shortest path to a global, else to another root, else to the "
-                        "definite leak that holds it."),
+                        "definite leak that holds it.",
+                        MERGE_COPY, .references = "_leaks"),
         PICOQL_COMPUTED("root", PICOQL_TEXT, leak_root,
                         "Where that path begins: a global's name, a thread's stack, variables or register, "
-                        "or a mapping."),
+                        "or a mapping.",
+                        MERGE_COPY),
         PICOQL_COMPUTED("retained_bytes", PICOQL_INTEGER, leak_retained,
-                        "Its size plus that of the blocks which only it keeps.")),
+                        "Its size plus that of the blocks which only it keeps.", MERGE_COPY)),
 };
 
 static bool list_pointers(struct picoql_scan *scan, struct picoql_array *rows) {
@@ -106,6 +111,7 @@ const struct picoql_table pointers_table = {
     .skip = is_nesting,
     .unavailable = pointers_unavailable,
     .typical_rows = 200000,
+    .merge = ROWS_OF_OBJECTS,
     .columns = PICOQL_COLUMNS(PICOQL_COMPUTED("from_id", PICOQL_INTEGER, pointer_from,
                                               "The block that holds the pointer.", .indexed = true),
                               PICOQL_INT(struct reach_pointer, byte_offset, "Where in that block."),

@@ -173,9 +173,10 @@ COLUMN(stack_frames, struct stack, frame_list(row))
 const struct picoql_table stacks_table = {
     .name = "_stacks",
     .array = list_stacks,
+    .merge = ROWS_INTERNED,
     .columns = PICOQL_COLUMNS(
-        PICOQL_COMPUTED("id", PICOQL_INTEGER, stack_id, NULL, .unique = true, .find = find_stacks),
-        PICOQL_COMPUTED("frame_ids", PICOQL_TEXT, stack_frames, NULL)),
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, stack_id, NULL, .unique = true, .find = find_stacks, MERGE_ID),
+        PICOQL_COMPUTED("frame_ids", PICOQL_TEXT, stack_frames, NULL, MERGE_KEY, .references = "_frames")),
 };
 
 ROWS_BY_ID(frames, names.frames.items, names.frames.count)
@@ -206,18 +207,21 @@ const struct picoql_table frames_table = {
     .name = "_frames",
     .array = list_frames,
     .skip = is_unused,
+    .merge = ROWS_INTERNED,
     .columns = PICOQL_COLUMNS(
-        PICOQL_COMPUTED("id", PICOQL_INTEGER, frame_id, NULL, .unique = true, .find = find_frames),
-        PICOQL_INT_AS("place_id", struct source_frame, place, NULL),
-        PICOQL_STRING(struct source_frame, module, "The path of the binary; NULL for generated code."),
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, frame_id, NULL, .unique = true, .find = find_frames, MERGE_ID),
+        PICOQL_INT_AS("place_id", struct source_frame, place, NULL, MERGE_KEY, .references = "_places"),
+        PICOQL_STRING(struct source_frame, module, "The path of the binary; NULL for generated code.",
+                      MERGE_KEY),
         PICOQL_INT(struct source_frame, address,
-                   "Of the call instruction; in an allocator's frame, of its entry."),
-        PICOQL_INT(struct source_frame, inlined, "1 if the function was inlined into the next frame's."),
+                   "Of the call instruction; in an allocator's frame, of its entry.", MERGE_KEY),
+        PICOQL_INT(struct source_frame, inlined, "1 if the function was inlined into the next frame's.",
+                   MERGE_KEY),
         PICOQL_INT_AS("in_runtime", struct source_frame, is_runtime,
-                      "1 in the C, C++ or Rust library, wherever it was inlined."),
-        PICOQL_INT(struct source_frame, is_forwarder, NULL),
+                      "1 in the C, C++ or Rust library, wherever it was inlined.", MERGE_KEY),
+        PICOQL_INT(struct source_frame, is_forwarder, NULL, MERGE_KEY),
         PICOQL_INT_AS("in_allocator", struct source_frame, is_allocator,
-                      "1 in the allocator, and in what the tool's --alloc-fn names.")),
+                      "1 in the allocator, and in what the tool's --alloc-fn names.", MERGE_KEY)),
 };
 
 ROWS_BY_ID(places, names.places.items, names.places.count)
@@ -226,12 +230,14 @@ COLUMN(place_id, struct place, picoql_integer(row - names.places.items))
 const struct picoql_table places_table = {
     .name = "_places",
     .array = list_places,
+    .merge = ROWS_INTERNED_ANEW,
     .columns = PICOQL_COLUMNS(
-        PICOQL_COMPUTED("id", PICOQL_INTEGER, place_id, NULL, .unique = true, .find = find_places),
-        PICOQL_STRING(struct place, function, "The innermost function, inlined or not."),
+        PICOQL_COMPUTED("id", PICOQL_INTEGER, place_id, NULL, .unique = true, .find = find_places, MERGE_ID),
+        PICOQL_STRING(struct place, function, "The innermost function, inlined or not.", MERGE_KEY),
         PICOQL_STRING(
             struct place, file,
             "The full path of the source file, unless its debug info has only a relative one, as in Debian's "
-            "libraries. NULL without debug info."),
-        PICOQL_INT(struct place, line, "The line in that file.", PICOQL_NULL_IF(0))),
+            "libraries. NULL without debug info.",
+            MERGE_KEY),
+        PICOQL_INT(struct place, line, "The line in that file.", PICOQL_NULL_IF(0), MERGE_KEY)),
 };

@@ -42,9 +42,12 @@ const struct picoql_table ancestry_table = {
     .name = "_ancestry",
     .array = list_generations,
     .typical_rows = 1,
-    .columns = PICOQL_COLUMNS(PICOQL_INT(struct generation, forks_back, NULL),
-                              PICOQL_INT_AS("run_id", struct generation, run.run_id, NULL),
-                              PICOQL_INT_AS("instructions", struct generation, run.instructions, NULL),
-                              PICOQL_INT_AS("last_object_id", struct generation, run.last_object_id, NULL),
-                              PICOQL_COMPUTED("tables", PICOQL_BLOB, generation_tables, NULL)),
+    .merge = ROWS_KEPT,
+    .columns =
+        PICOQL_COLUMNS(PICOQL_INT(struct generation, forks_back, NULL, MERGE_COPY),
+                       PICOQL_INT_AS("run_id", struct generation, run.run_id, NULL, MERGE_COPY),
+                       PICOQL_INT_AS("instructions", struct generation, run.instructions, NULL, MERGE_COPY),
+                       PICOQL_INT_AS("last_object_id", struct generation, run.last_object_id, NULL,
+                                     MERGE_COPY, .references = "_leaks"),
+                       PICOQL_COMPUTED("tables", PICOQL_BLOB, generation_tables, NULL, MERGE_NONE)),
 };

@@ -128,7 +128,9 @@ const struct picoql_table notices_table = {
     .doc = "One row per thing that limits this profile.",
     .array = list_notices,
     .typical_rows = 3,
-    .columns = PICOQL_COLUMNS(
-        PICOQL_STRING(struct notice, kind, "A fixed name, such as static_binary or no_debug_info."),
-        PICOQL_STRING(struct notice, message, "What is missing, and why.")),
+    .merge = ROWS_KEPT,
+    .columns =
+        PICOQL_COLUMNS(PICOQL_STRING(struct notice, kind,
+                                     "A fixed name, such as static_binary or no_debug_info.", MERGE_COPY),
+                       PICOQL_STRING(struct notice, message, "What is missing, and why.", MERGE_COPY)),
 };

@@ -1,5 +1,6 @@
 """`memq merge` counts once what a parent did before a fork, and the blocks that its children inherit."""
 
+import gzip
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -125,6 +126,20 @@ def test_damaged_tables_of_the_parent_are_an_error(memq, family, tables):
     done = subprocess.run(["memq", "merge", "-o", "all", family[0], child], capture_output=True, text=True)
     assert done.returncode and "parent's tables is damaged" in done.stderr
     assert not Path("all").exists()
+
+
+def test_a_column_that_older_profiles_lack_is_null(memq, family):
+    """In their copy of the parent's tables too."""
+    drop = "ALTER TABLE process DROP dropped_objects"
+    [(packed,)] = query(family[1], "SELECT tables FROM _ancestry WHERE tables NOTNULL")
+    Path("forked").write_bytes(gzip.decompress(packed))
+    tables = gzip.compress(Path(edited("forked", "old", drop)).read_bytes())
+    child = edited(family[1], "child", f"""{drop}; DELETE FROM _columns WHERE name = 'dropped_objects';
+                   UPDATE _ancestry SET tables = x'{tables.hex()}' WHERE tables NOTNULL""")
+    memq("merge", "-o", "mixed", family[0], child)
+    memq("merge", "-o", "new", *family[:2])
+    assert query("mixed", WORK) == query("new", WORK)
+    assert [value(name, "SELECT dropped_objects FROM process") for name in ("mixed", "new")] == [None, 0]
 
 
 def test_without_the_parent_its_work_up_to_the_last_fork_counts_once(memq, family):

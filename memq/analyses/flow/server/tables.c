@@ -34,12 +34,14 @@ static struct picoql_value storage_site(uint32_t storage) {
     COLUMN(prefix##_kind, type, storage_kind(storage))                                                       \
     COLUMN(prefix##_site, type, storage_site(storage))                                                       \
     COLUMN(prefix##_name, type, picoql_text(storage_symbol(storage)))
-#define STORAGE_COLUMNS(prefix, name)                                                                        \
-    PICOQL_COMPUTED("object_kind", PICOQL_TEXT, prefix##_kind, "pool, heap, stack, global, mmap or other."), \
+#define STORAGE_COLUMNS(prefix, name, rule)                                                                  \
+    PICOQL_COMPUTED("object_kind", PICOQL_TEXT, prefix##_kind, "pool, heap, stack, global, mmap or other.",  \
+                    rule),                                                                                   \
         PICOQL_COMPUTED("site_id", PICOQL_INTEGER, prefix##_site,                                            \
-                        "The site of the memory; NULL for stack, global and other."),                        \
+                        "The site of the memory; NULL for stack, global and other.", rule,                   \
+                        .references = "_sites"),                                                             \
         PICOQL_COMPUTED(name, PICOQL_TEXT, prefix##_name,                                                    \
-                        "The global variable; NULL where no symbol names the bytes.")
+                        "The global variable; NULL where no symbol names the bytes.", rule)
 
 ROWS_AFTER_FIRST(flows, FLOWS, FLOW_COUNT)
 STORAGE_FUNCTIONS(flow, struct flow, row->storage)
@@ -50,19 +52,21 @@ static const struct picoql_table flows_table = {
     .name = "_flows",
     .array = list_flows,
     .unavailable = flow_is_off,
+    .merge = ROWS_SUMMED,
     .columns = PICOQL_COLUMNS(
         PICOQL_INT_AS("producer_function_id", struct flow, producer,
                       "The function that last wrote the bytes; NULL if none has since they were allocated or "
                       "mapped.",
-                      PICOQL_NULL_IF(0)),
-        PICOQL_INT_AS("consumer_function_id", struct flow, consumer, "The function that read them."),
-        STORAGE_COLUMNS(flow, "variable"),
-        PICOQL_COMPUTED("address", PICOQL_INTEGER, flow_variable_address, "Of the variable."),
-        PICOQL_INT(struct flow, bytes, "All bytes read, re-reads included."),
+                      PICOQL_NULL_IF(0), MERGE_KEY, .references = "functions"),
+        PICOQL_INT_AS("consumer_function_id", struct flow, consumer, "The function that read them.",
+                      MERGE_KEY, .references = "functions"),
+        STORAGE_COLUMNS(flow, "variable", MERGE_KEY),
+        PICOQL_COMPUTED("address", PICOQL_INTEGER, flow_variable_address, "Of the variable.", MERGE_KEY),
+        PICOQL_INT(struct flow, bytes, "All bytes read, re-reads included.", MERGE_SUM),
         PICOQL_INT(struct flow, addresses,
-                   "Distinct addresses among them; when merged, the sum over processes."),
+                   "Distinct addresses among them; when merged, the sum over processes.", MERGE_SUM),
         PICOQL_INT(struct flow, fresh_bytes,
-                   "Bytes that this consumer read for the first time since their write.")),
+                   "Bytes that this consumer read for the first time since their write.", MERGE_SUM)),
 };
 
 ROWS_AFTER_FIRST(thread_flows, THREAD_FLOWS, THREAD_FLOW_COUNT)
@@ -73,11 +77,14 @@ static const struct picoql_table thread_flows_table = {
            "--collect=flow.",
     .array = list_thread_flows,
     .unavailable = flow_is_off,
+    .merge = ROWS_KEPT,
     .columns = PICOQL_COLUMNS(
         PICOQL_INT_AS("producer_thread_id", struct thread_flow, producer,
-                      "The thread that last wrote the bytes; NULL if none has.", PICOQL_NULL_IF(0)),
-        PICOQL_INT_AS("consumer_thread_id", struct thread_flow, consumer, "The thread that read them."),
-        PICOQL_INT(struct thread_flow, bytes, "All bytes read, re-reads included.")),
+                      "The thread that last wrote the bytes; NULL if none has.", PICOQL_NULL_IF(0), MERGE_KEY,
+                      .references = "threads"),
+        PICOQL_INT_AS("consumer_thread_id", struct thread_flow, consumer, "The thread that read them.",
+                      MERGE_KEY, .references = "threads"),
+        PICOQL_INT(struct thread_flow, bytes, "All bytes read, re-reads included.", MERGE_SUM)),
 };
 
 DERIVED_ROWS(list_lines, derived_line_usage, struct line_usage, lines)
@@ -103,18 +110,22 @@ static const struct picoql_table shared_lines_table = {
     .array = list_lines,
     .skip = is_unshared,
     .unavailable = flow_is_off,
+    .merge = ROWS_KEPT,
     .columns = PICOQL_COLUMNS(
-        PICOQL_COMPUTED("address", PICOQL_INTEGER, line_address, "Of its first byte."),
-        STORAGE_COLUMNS(line, "name"),
+        PICOQL_COMPUTED("address", PICOQL_INTEGER, line_address, "Of its first byte.", MERGE_KEY),
+        STORAGE_COLUMNS(line, "name", MERGE_COPY),
         PICOQL_INT_AS("threads", struct classified_line, sharing.whole.threads,
-                      "All threads that touched it."),
-        PICOQL_INT_AS("writes", struct classified_line, sharing.whole.writes, "All writes to it."),
+                      "All threads that touched it.", MERGE_COPY),
+        PICOQL_INT_AS("writes", struct classified_line, sharing.whole.writes, "All writes to it.",
+                      MERGE_SHARED_SUM),
         PICOQL_COMPUTED("false_sharing", PICOQL_INTEGER, line_is_false,
-                        "1 if no byte that one thread wrote was used by another."),
+                        "1 if no byte that one thread wrote was used by another.", MERGE_COPY),
         PICOQL_COMPUTED("contended", PICOQL_INTEGER, line_is_contended,
-                        "1 if threads keep busy on separate bytes of it, whoever set them up or sums them."),
+                        "1 if threads keep busy on separate bytes of it, whoever set them up or sums them.",
+                        MERGE_COPY),
         PICOQL_COMPUTED("users", PICOQL_TEXT, line_users,
-                        "Up to three threads that use it most, in words; `cache_line_users` has them all.")),
+                        "Up to three threads that use it most, in words; `cache_line_users` has them all.",
+                        MERGE_COPY)),
 };
 
 COLUMN(user_name_column, struct line_user, user_name(row))
@@ -124,19 +135,23 @@ static const struct picoql_table users_table = {
     .name = "_cache_line_users",
     .array = list_users,
     .unavailable = flow_is_off,
+    .merge = ROWS_KEPT,
     .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct line_user, address, "Of the line, as in `shared_cache_lines`."),
-        PICOQL_INT_AS("thread_id", struct line_user, thread, "The thread."),
+        PICOQL_INT(struct line_user, address, "Of the line, as in `shared_cache_lines`.", MERGE_KEY),
+        PICOQL_INT_AS("thread_id", struct line_user, thread, "The thread.", MERGE_KEY,
+                      .references = "threads"),
         PICOQL_COMPUTED("name", PICOQL_TEXT, user_name_column,
-                        "As `apples`, `stats.sent` or `struct pair.left`; NULL without one."),
+                        "As `apples`, `stats.sent` or `struct pair.left`; NULL without one.", MERGE_KEY),
         PICOQL_INT_AS("site_id", struct line_user, site,
-                      "The site of the memory; NULL for stack, global and other.", PICOQL_NULL_IF(0)),
+                      "The site of the memory; NULL for stack, global and other.", PICOQL_NULL_IF(0),
+                      MERGE_KEY, .references = "_sites"),
         PICOQL_INT_AS("byte_offset", struct line_user, offset,
-                      "Of the first byte that it used, within the line."),
+                      "Of the first byte that it used, within the line.", MERGE_COPY),
         PICOQL_COMPUTED("reads", PICOQL_INTEGER, user_reads,
-                        "Its reads while the line was watched; NULL if it came only before that."),
-        PICOQL_INT_AS("writes", struct line_user, accesses[WRITE], "All its writes."),
-        PICOQL_INT_AS("place_id", struct line_user, place, NULL, PICOQL_NULL_IF(0))),
+                        "Its reads while the line was watched; NULL if it came only before that.", MERGE_SUM),
+        PICOQL_INT_AS("writes", struct line_user, accesses[WRITE], "All its writes.", MERGE_SUM),
+        PICOQL_INT_AS("place_id", struct line_user, place, NULL, PICOQL_NULL_IF(0), MERGE_COPY,
+                      .references = "_places")),
 };
 
 static bool is_uncontended(void *context, const void *row) {
@@ -157,11 +172,14 @@ static const struct picoql_table contended_lines_table = {
     .name = "_contended_lines",
     .array = list_contended,
     .skip = is_uncontended,
-    .columns = PICOQL_COLUMNS(STORAGE_COLUMNS(contended, "name"),
-                              PICOQL_COMPUTED("place_id", PICOQL_INTEGER, contended_place, NULL),
-                              PICOQL_INT_AS("threads", struct classified_line, sharing.steady.threads, NULL),
-                              PICOQL_INT_AS("writes", struct classified_line, sharing.steady.writes, NULL),
-                              PICOQL_COMPUTED("users", PICOQL_TEXT, contended_users, NULL)),
+    .merge = ROWS_KEPT,
+    .columns = PICOQL_COLUMNS(
+        STORAGE_COLUMNS(contended, "name", MERGE_KEY),
+        PICOQL_COMPUTED("place_id", PICOQL_INTEGER, contended_place, NULL, MERGE_KEY,
+                        .references = "_places"),
+        PICOQL_INT_AS("threads", struct classified_line, sharing.steady.threads, NULL, MERGE_COPY),
+        PICOQL_INT_AS("writes", struct classified_line, sharing.steady.writes, NULL, MERGE_SHARED_SUM),
+        PICOQL_COMPUTED("users", PICOQL_TEXT, contended_users, NULL, MERGE_COPY)),
 };
 
 static void add_notices(struct notices *notices) {
