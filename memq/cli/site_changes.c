@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "memq/cli/short_names.h"
+#include "memq/cli/readable.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 #include "memq/client/script.h"
@@ -136,7 +136,7 @@ bool site_changes_print(const struct picoql_result *old, const struct picoql_res
 
     struct picoql_result table = {
         .column_count = (int)width, .names = (const char **)names, .row_count = count, .values = values};
-    bool printed = print_with_short_names(out, mode, &table, error);
+    bool printed = print_readable(out, mode, &table, NULL, error);
     for (size_t i = 0; i < width; i++) free(names[i]);
     free(values);
     free(pairs);

@@ -4,7 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "memq/cli/short_names.h"
+#include "memq/cli/readable.h"
 #include "memq/client/memory.h"
 
 static double monotonic_seconds(void) {
@@ -23,34 +23,6 @@ static bool remark(const struct printer *printer, const struct script *script, c
     return true;
 }
 
-static bool is_listed(const char *list, const char *name) {
-    for (size_t length; *(list += strspn(list, ", ")); list += length)
-        if ((length = strcspn(list, ", ")) == strlen(name) && strncmp(list, name, length) == 0) return true;
-    return false;
-}
-
-// The columns that the header lists under `shares` become percentages.
-static bool print_with_percentages(const struct printer *printer, const struct script *script,
-                                   const struct picoql_result *result, struct picoql_error *error) {
-    char *shares = script_setting(script, "shares");
-    size_t count = result->row_count * result->column_count;
-    struct picoql_result shown = *result;
-    shown.values = new_array(count, sizeof *shown.values);
-    char **texts = new_array(count, sizeof *texts);
-    for (size_t i = 0; i < count; i++) {
-        struct picoql_value value = result->values[i];
-        if (shares && value.type == PICOQL_REAL && is_listed(shares, result->names[i % result->column_count]))
-            texts[i] = new_text("%.1f%%", 100 * value.real);
-        shown.values[i] = texts[i] ? picoql_text(texts[i]) : value;
-    }
-    bool printed = print_with_short_names(printer->out, printer->mode, &shown, error);
-    for (size_t i = 0; i < count; i++) free(texts[i]);
-    free(texts);
-    free(shown.values);
-    free(shares);
-    return printed;
-}
-
 static bool is_for_people(enum picoql_mode mode) {
     return mode == PICOQL_MODE_BOX || mode == PICOQL_MODE_MARKDOWN || mode == PICOQL_MODE_LINE;
 }
@@ -60,7 +32,9 @@ static bool print_for_people(const struct printer *printer, const struct script 
                              const struct picoql_query *query, struct picoql_error *error) {
     struct picoql_result result;
     if (!target_query(printer->target, query, &result, error)) return false;
-    bool printed = print_with_percentages(printer, script, &result, error);
+    char *shares = script_setting(script, "shares");
+    bool printed = print_readable(printer->out, printer->mode, &result, shares, error);
+    free(shares);
     bool is_empty = result.column_count && !result.row_count;
     if (is_empty && !remark(printer, script, "empty") && isatty(fileno(printer->out))) say("no rows");
     if (printed && result.row_count && result.row_count == script_default_limit(script))

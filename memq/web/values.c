@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <wchar.h>
 
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 #include "picoql/json.h"
 

@@ -1,7 +1,7 @@
 -- Why a rule might find nothing although the program breaks it. Each kind is one that --allow takes, and a row
 -- without one is only a note. `memq check` makes this a subquery, where the profile's or the baseline's `processes`
 -- is `runs`, `process` is `totals` and `notices` is `said`. :reads is NULL for what concerns every rule. Otherwise it
--- and :no_total say what one rule reads: see memq/cli/check/outline.h.
+-- and :no_total say what one rule reads: see memq/cli/check/empty_schema.h.
 WITH
 -- An exec keeps the pid.
 followed AS MATERIALIZED (

@@ -3,7 +3,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "memq/cli/check/outline.h"
+#include "memq/cli/check/empty_schema.h"
 #include "memq/client/memory.h"
 
 // sql/rules/_gaps.sql finds those that are about a profile.
@@ -18,7 +18,7 @@ enum { KIND, MESSAGE };  // Its columns.
 struct judging {
     struct check *check;
     struct target *target;
-    struct outline *outline;
+    struct empty_schema *empty;
 };
 
 static bool is_among(const char *const *names, const char *name) {
@@ -56,7 +56,7 @@ static void add_note(struct check *check, const char *whose, const char *message
 
 // Runs one of the queries in sql/rules on the profile or on the baseline.
 static bool query_schema(const struct judging *judging, const char *name, const char *schema,
-                         const struct outline_reads *reads, struct picoql_result *found,
+                         const struct rule_reads *reads, struct picoql_result *found,
                          struct picoql_error *error) {
     char *sql =
         new_text("WITH runs AS (SELECT * FROM %1$s.processes), totals AS (SELECT * FROM %1$s.process),"
@@ -74,7 +74,7 @@ static bool query_schema(const struct judging *judging, const char *name, const 
     return ok;
 }
 
-static bool add_gaps(const struct judging *judging, const char *schema, const struct outline_reads *reads,
+static bool add_gaps(const struct judging *judging, const char *schema, const struct rule_reads *reads,
                      sqlite3_str *gaps, struct picoql_error *error) {
     bool is_baseline = strcmp(schema, "baseline") == 0;
     struct picoql_result found;
@@ -95,7 +95,7 @@ static bool add_gaps(const struct judging *judging, const char *schema, const st
 
 // Lines about what the profiles lack and the user has not allowed, or NULL. Given what a rule reads, it is
 // what they lack for that rule alone. The caller frees the text.
-static char *find_gaps(const struct judging *judging, const struct outline_reads *reads) {
+static char *find_gaps(const struct judging *judging, const struct rule_reads *reads) {
     sqlite3_str *gaps = sqlite3_str_new(NULL);
     struct picoql_error error;
     bool ok = add_gaps(judging, "main", reads, gaps, &error) &&
@@ -191,12 +191,12 @@ static bool run_statements(const struct judging *judging, struct rule *rule) {
 
 // Whatever the rule found, it is an error if it read a figure that the profiles lack.
 static void look_for_gaps(const struct judging *judging, const struct rule *setup, struct rule *rule) {
-    struct outline_reads reads;
+    struct rule_reads reads;
     struct picoql_error error;
-    char *gaps = outline_ask(judging->outline, setup->text, rule->text, &reads, &error)
+    char *gaps = empty_schema_find_reads(judging->empty, setup->text, rule->text, &reads, &error)
                      ? find_gaps(judging, &reads)
                      : new_text("what it reads cannot be told: %s", error.message);
-    outline_reads_deinit(&reads);
+    rule_reads_deinit(&reads);
     if (gaps) outcome_set(&rule->outcome, VERDICT_ERROR, NULL, rule->line, gaps);
 }
 
@@ -233,10 +233,10 @@ static bool judge_files(const struct judging *judging, struct picoql_error *erro
     return true;
 }
 
-static bool add_outline(const struct judging *judging, const char *schema, struct picoql_error *error) {
+static bool add_empty_schema(const struct judging *judging, const char *schema, struct picoql_error *error) {
     struct picoql_result tables;
-    if (!query_schema(judging, "_outline", schema, NULL, &tables, error)) return false;
-    bool ok = outline_add(judging->outline, &tables, error);
+    if (!query_schema(judging, "_empty_schema", schema, NULL, &tables, error)) return false;
+    bool ok = empty_schema_add(judging->empty, &tables, error);
     picoql_result_deinit(&tables);
     return ok;
 }
@@ -244,25 +244,26 @@ static bool add_outline(const struct judging *judging, const char *schema, struc
 static bool judge_all(void *context, struct picoql_error *error) {
     struct judging judging = *(const struct judging *)context;
     struct check *check = judging.check;
-    free(check->obstacle);
-    if ((check->obstacle = find_gaps(&judging, NULL))) return true;
-    judging.outline = outline_create();
-    bool ok = add_outline(&judging, "main", error) &&
-              (!judging.target->options.baseline || add_outline(&judging, "baseline", error)) &&
+    free(check->fatal_error);
+    if ((check->fatal_error = find_gaps(&judging, NULL))) return true;
+    judging.empty = empty_schema_create();
+    bool ok = add_empty_schema(&judging, "main", error) &&
+              (!judging.target->options.baseline || add_empty_schema(&judging, "baseline", error)) &&
               judge_files(&judging, error);
-    outline_destroy(judging.outline);
+    empty_schema_destroy(judging.empty);
     return ok;
 }
 
 void check_abandon(struct check *check, const char *reason) {
-    char *obstacle = new_text("%s", reason);
-    free(check->obstacle);
-    check->obstacle = obstacle;
+    char *fatal_error = new_text("%s", reason);
+    free(check->fatal_error);
+    check->fatal_error = fatal_error;
     for (size_t i = 0; i < check->rules.count; i++) {
         struct rule *rule = &check->rules.items[i];
         if (!is_at_fault(check, rule)) outcome_set(&rule->outcome, VERDICT_PASS, NULL, rule->line, NULL);
         if (rule->name && !rule->fault.message)
-            outcome_set(&rule->outcome, VERDICT_ERROR, NULL, rule->line, new_text("not run: %s", obstacle));
+            outcome_set(&rule->outcome, VERDICT_ERROR, NULL, rule->line,
+                        new_text("not run: %s", fatal_error));
     }
 }
 
@@ -275,18 +276,18 @@ void check_run(struct check *check, const char *target_name, const struct target
                                    &error);
         target_close(&target);
     }
-    if (!ok || check->obstacle) check_abandon(check, ok ? check->obstacle : error.message);
+    if (!ok || check->fatal_error) check_abandon(check, ok ? check->fatal_error : error.message);
 }
 
 void check_deinit(struct check *check) {
     rules_deinit(&check->rules);
-    free(check->obstacle);
+    free(check->fatal_error);
     free(check->notes);
 }
 
-struct tally check_tally(const struct check *check) {
-    struct tally tally = {0};
+struct verdict_counts check_count_verdicts(const struct check *check) {
+    struct verdict_counts counts = {0};
     for (size_t i = 0; i < check->rules.count; i++)
-        tally.of[check->rules.items[i].outcome.verdict] += check_is_result(&check->rules.items[i]);
-    return tally;
+        counts.of[check->rules.items[i].outcome.verdict] += check_is_result(&check->rules.items[i]);
+    return counts;
 }

@@ -11,7 +11,7 @@ struct check {
     struct rules rules;
     const char *const *allowed;  // Ends with NULL.
     size_t most_rows;            // To keep of a rule's violations.
-    char *obstacle;              // Lines that say why no rule was judged; NULL if they were.
+    char *fatal_error;           // Lines that say why no rule was judged; NULL if they were.
     char *notes;                 // Lines about the profiles that change no verdict, or NULL.
 };
 
@@ -26,11 +26,11 @@ void check_deinit(struct check *check);
 // A setup that went well is no result.
 static inline bool check_is_result(const struct rule *rule) { return rule->name || rule->outcome.message; }
 
-struct tally {
+struct verdict_counts {
     size_t of[VERDICT_COUNT];
 };
 
-struct tally check_tally(const struct check *check);
+struct verdict_counts check_count_verdicts(const struct check *check);
 
 // Results go to standard output, and errors to standard error.
 void check_print(const struct check *check);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "memq/cli/check/check.h"
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 
 // The caller frees the text.
@@ -15,7 +15,7 @@ static char *describe(const struct rule *rule) {
 }
 
 static void say_lines(const char *text) {
-    char *lines = legible_lines(text), *rest;
+    char *lines = printable_lines(text), *rest;
     for (const char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
         say("%s", line);
     free(lines);
@@ -26,28 +26,29 @@ static void print_rule(const struct check *check, const struct rule *rule) {
     static const char *const labels[VERDICT_COUNT] = {"ok", "FAIL", "ERROR", "skip"};
     const struct outcome *outcome = &rule->outcome;
     char *description = outcome->message ? describe(rule) : NULL;
-    bool is_told_here = description && outcome->verdict != VERDICT_ERROR;
+    bool is_printed_here = description && outcome->verdict != VERDICT_ERROR;
     printf("%-6s", labels[outcome->verdict]);
-    write_legible(stdout, is_told_here ? description : rule->name ? rule->name : rule->file, "");
+    write_printable(stdout, is_printed_here ? description : rule->name ? rule->name : rule->file, "");
     putchar('\n');
     if (outcome->rows) fputs(outcome->rows, stdout);
-    if (description && !is_told_here && (!check->obstacle || rule->fault.message)) say_lines(description);
+    if (description && !is_printed_here && (!check->fatal_error || rule->fault.message))
+        say_lines(description);
     free(description);
 }
 
 void check_print(const struct check *check) {
     if (check->notes) say_lines(check->notes);
-    if (check->obstacle) say_lines(check->obstacle);
+    if (check->fatal_error) say_lines(check->fatal_error);
     for (size_t i = 0; i < check->rules.count; i++)
         if (check_is_result(&check->rules.items[i])) print_rule(check, &check->rules.items[i]);
-    const struct tally tally = check_tally(check);
-    printf("%zu passed, %zu failed, %zu in error, %zu skipped\n", tally.of[VERDICT_PASS],
-           tally.of[VERDICT_FAIL], tally.of[VERDICT_ERROR], tally.of[VERDICT_SKIP]);
+    const struct verdict_counts counts = check_count_verdicts(check);
+    printf("%zu passed, %zu failed, %zu in error, %zu skipped\n", counts.of[VERDICT_PASS],
+           counts.of[VERDICT_FAIL], counts.of[VERDICT_ERROR], counts.of[VERDICT_SKIP]);
 }
 
 // Every printable character is one that XML 1.0 has.
 static void write_escaped(FILE *out, const char *before, const char *text, const char *after) {
-    char *lines = legible_lines(text);
+    char *lines = printable_lines(text);
     fputs(before, out);
     for (const char *each = lines; *each; each++) {
         if (strchr("<>&\"\n", *each))
@@ -73,19 +74,21 @@ static void write_case(FILE *out, const char *file, const char *name, const stru
 }
 
 void check_write_junit(const struct check *check, FILE *out) {
-    struct tally tally = check_tally(check);
+    struct verdict_counts counts = check_count_verdicts(check);
     // There may be no rule left to carry the error.
-    bool is_untold = check->obstacle && !tally.of[VERDICT_ERROR];
-    tally.of[VERDICT_ERROR] += is_untold;
+    bool needs_own_case = check->fatal_error && !counts.of[VERDICT_ERROR];
+    counts.of[VERDICT_ERROR] += needs_own_case;
     fprintf(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
         "  <testsuite name=\"memq check\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
-        tally.of[VERDICT_PASS] + tally.of[VERDICT_FAIL] + tally.of[VERDICT_ERROR] + tally.of[VERDICT_SKIP],
-        tally.of[VERDICT_FAIL], tally.of[VERDICT_ERROR], tally.of[VERDICT_SKIP]);
-    if (is_untold)
+        counts.of[VERDICT_PASS] + counts.of[VERDICT_FAIL] + counts.of[VERDICT_ERROR] +
+            counts.of[VERDICT_SKIP],
+        counts.of[VERDICT_FAIL], counts.of[VERDICT_ERROR], counts.of[VERDICT_SKIP]);
+    if (needs_own_case)
         write_case(out, "memq", "check",
-                   &(struct outcome){.verdict = VERDICT_ERROR, .message = check->obstacle}, check->obstacle);
+                   &(struct outcome){.verdict = VERDICT_ERROR, .message = check->fatal_error},
+                   check->fatal_error);
     for (size_t i = 0; i < check->rules.count; i++) {
         const struct rule *rule = &check->rules.items[i];
         char *description = rule->outcome.message ? describe(rule) : NULL;

@@ -21,7 +21,7 @@ int rule_line_at(const struct rule *rule, const char *at) {
 }
 
 // The first fault is kept, since later ones tend to follow from it.
-static void blame(struct rule *rule, const char *kind, int line, char *message) {
+static void set_fault(struct rule *rule, const char *kind, int line, char *message) {
     if (rule->fault.message)
         free(message);
     else
@@ -35,11 +35,11 @@ static struct rule *add_rule(struct rules *rules, struct rule rule) {
 }
 
 static void check_name(const struct rules *rules, struct rule *rule) {
-    if (!*rule->name) blame(rule, "bad_rule", rule->line, new_text("a rule needs a name"));
+    if (!*rule->name) set_fault(rule, "bad_rule", rule->line, new_text("a rule needs a name"));
     for (const struct rule *other = rules->items; other < rule; other++)
         if (other->name && strcmp(other->name, rule->name) == 0)
-            blame(rule, "bad_rule", rule->line,
-                  new_text("%s:%d has this name too", other->file, other->line));
+            set_fault(rule, "bad_rule", rule->line,
+                      new_text("%s:%d has this name too", other->file, other->line));
 }
 
 // What the comments before the first rule declare holds for every rule.
@@ -53,14 +53,15 @@ static void read_parameters(struct rule *rule, const char *declarations) {
     if (script_parse(&script, "it", text, &error))
         rule->script = memcpy(new_array(1, sizeof script), &script, sizeof script);
     else
-        blame(rule, "bad_rule", rule->line, new_text("%s", error.message));
+        set_fault(rule, "bad_rule", rule->line, new_text("%s", error.message));
     free(text);
 }
 
 static void check_rule(const struct rules *rules, struct rule *rule, const char *declarations) {
     struct syntax_fault fault = rule->name ? syntax_check_rule(rule->text) : syntax_check_setup(rule->text);
     if (rule->name) check_name(rules, rule);
-    if (fault.message) blame(rule, "bad_rule", rule_line_at(rule, fault.at), new_text("%s", fault.message));
+    if (fault.message)
+        set_fault(rule, "bad_rule", rule_line_at(rule, fault.at), new_text("%s", fault.message));
     read_parameters(rule, declarations);
 }
 
@@ -71,7 +72,7 @@ static void add_text(struct rules *rules, const char *file, const char *text) {
         add_rule(rules, (struct rule){.file = file, .line = 1, .text = allocated(strndup(text, end - text))});
     char *declarations = syntax_comments(rule->text);
     check_rule(rules, rule, declarations);
-    if (!name) blame(rule, "no_rules", 1, new_text("there is no line `-- rule: NAME` in this file"));
+    if (!name) set_fault(rule, "no_rules", 1, new_text("there is no line `-- rule: NAME` in this file"));
     while (name) {
         struct rule next = {.file = file, .name = name, .line = rule_line_at(rule, strchr(rule->text, '\0'))};
         text = end;
@@ -94,9 +95,9 @@ static void add_file(struct rules *rules, const char *name) {
     if (text)
         add_text(rules, name, skip_byte_order_mark(text));
     else
-        blame(add_rule(rules, (struct rule){.file = name}), NULL, 0,
-              access(name, F_OK) == 0 ? new_text("%s", error.message)
-                                      : new_text("no such file or ready rule; see `memq check --list`"));
+        set_fault(add_rule(rules, (struct rule){.file = name}), NULL, 0,
+                  access(name, F_OK) == 0 ? new_text("%s", error.message)
+                                          : new_text("no such file or ready rule; see `memq check --list`"));
     free(text);
 }
 
@@ -115,7 +116,7 @@ static int assigned_position(const struct script *script, const char *word) {
 }
 
 // In SQL any number is less than any text, so that a budget of "10MB" or of "" would never be exceeded.
-static bool refuse_spoilt_numbers(const struct script *script, struct picoql_error *error) {
+static bool refuse_malformed_numbers(const struct script *script, struct picoql_error *error) {
     for (size_t i = 0; i < script->param_count; i++) {
         struct picoql_value value = script->params[i].value;
         if (value.type != PICOQL_TEXT || *script->defaults[i]) continue;
@@ -132,8 +133,8 @@ static void bind(struct rule *rule, char *const *words, size_t word_count) {
     for (size_t count = 0; *words; words++)
         if (assigned_position(rule->script, *words) >= 0) own[count++] = *words;
     struct picoql_error error;
-    if (!script_bind(rule->script, own, &error) || !refuse_spoilt_numbers(rule->script, &error))
-        blame(rule, NULL, rule->line, new_text("%s", error.message));
+    if (!script_bind(rule->script, own, &error) || !refuse_malformed_numbers(rule->script, &error))
+        set_fault(rule, NULL, rule->line, new_text("%s", error.message));
     free(own);
 }
 

@@ -49,9 +49,9 @@ static int check_and_print(struct check *check, const struct invocation *invocat
     }
     check_run(check, invocation->operands[0], &invocation->target);
     check_print(check);
-    struct tally tally = check_tally(check);
-    if (check->obstacle || tally.of[VERDICT_ERROR]) return STATUS_ERROR;
-    return tally.of[VERDICT_FAIL] ? STATUS_CHECK_FAILED : STATUS_OK;
+    struct verdict_counts counts = check_count_verdicts(check);
+    if (check->fatal_error || counts.of[VERDICT_ERROR]) return STATUS_ERROR;
+    return counts.of[VERDICT_FAIL] ? STATUS_CHECK_FAILED : STATUS_OK;
 }
 
 static int run(const struct invocation *invocation) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "memq/cli/command.h"
+#include "memq/cli/readable.h"
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
@@ -31,12 +32,6 @@ static const struct format formats[] = {
     {"perfetto", export_perfetto, "alloc-fn", false},
     {"pprof", export_pprof, "alloc-fn", true},
 };
-
-static bool is_listed(const char *word, const char *list) {
-    for (size_t length; (length = strcspn(list, ",")); list += length + strspn(list + length, ", "))
-        if (strlen(word) == length && strncmp(word, list, length) == 0) return true;
-    return false;
-}
 
 static int read_limits(const struct invocation *invocation, struct export_job *job) {
     if (!option_count(invocation, "limit", &job->limit) || !job->limit)

@@ -11,12 +11,12 @@
 static const char *columns[] = {"pid",        "parent_pid", "state",   "instructions",
                                 "live_bytes", "command",    "profile", "socket"};
 
-static const struct picoql_session_options impatient = {.silence_seconds = 2};
+static const struct picoql_session_options short_timeout = {.silence_seconds = 2};
 
 // NULL when the analysis has ended since it was listed.
 static json_t *status_of(const struct runtime_entry *entry) {
     struct picoql_error error;
-    struct picoql_session *session = picoql_session_connect(entry->path, &impatient, &error);
+    struct picoql_session *session = picoql_session_connect(entry->path, &short_timeout, &error);
     json_t *status = session ? picoql_session_command(session, "status", NULL, &error) : NULL;
     if (session) picoql_session_close(session);
     if (!status && error.kind == PICOQL_ERROR_GONE) return NULL;

@@ -83,7 +83,7 @@ static int profile_program(const struct run_options *options) {
     return status;
 }
 
-static int obey(const struct run_options *options) {
+static int run_with_options(const struct run_options *options) {
     if (options->help) {
         command_print_help(&run_command);
         return STATUS_OK;
@@ -97,7 +97,7 @@ static int obey(const struct run_options *options) {
 
 static int run(const struct invocation *invocation) {
     struct run_options options = scan_options(invocation->operands, invocation->operand_count);
-    int status = obey(&options);
+    int status = run_with_options(&options);
     for (char **argument = options.arguments; *argument; argument++) free(*argument);
     free(options.arguments);
     return status;

@@ -10,8 +10,7 @@ static int run(const struct invocation *invocation) {
     if (!target_open(&target, invocation->operands[0], &invocation->target, &error)) return say_error(&error);
     struct shell shell;
     shell_init(&shell, &target, invocation->mode);
-    int status =
-        isatty(STDIN_FILENO) ? terminal_converse(&shell) : shell_read(&shell, stdin, "<stdin>", false);
+    int status = isatty(STDIN_FILENO) ? terminal_run(&shell) : shell_read(&shell, stdin, "<stdin>", false);
     if (!shell_deinit(&shell, &error)) status = say_error(&error);
     target_close(&target);
     return status;

@@ -21,7 +21,7 @@ static size_t add_function(struct call_graph *graph, struct graph_function funct
     return graph->function_count++;
 }
 
-static size_t add_stand_in(struct call_graph *graph, char *name) {
+static size_t add_placeholder(struct call_graph *graph, char *name) {
     return add_function(graph, (struct graph_function){.name = name, .module = "???", .file = "???"});
 }
 
@@ -76,14 +76,15 @@ static void forget_overlapping_costs(const struct builder *builder, size_t calle
 }
 
 // Gives `rest` to the calls of unknown cost. Returns the new count; there is room for one more.
-static size_t settle(struct call_graph *graph, struct graph_call *calls, size_t count, int64_t rest) {
+static size_t assign_unknown_costs(struct call_graph *graph, struct graph_call *calls, size_t count,
+                                   int64_t rest) {
     size_t unknown = 0;
     for (size_t i = 0; i < count; i++) unknown += calls[i].instructions == UNKNOWN;
     bool is_shared = unknown > 1 && rest > 0;
     struct graph_call sum = {.callee = calls->callee, .instructions = rest};
     if (is_shared)
         sum.caller =
-            add_stand_in(graph, new_text("(recursive calls of %s)", graph->functions[sum.callee].name));
+            add_placeholder(graph, new_text("(recursive calls of %s)", graph->functions[sum.callee].name));
     for (struct graph_call *call = calls; call < calls + count; call++) {
         if (call->instructions != UNKNOWN) continue;
         call->instructions = is_shared ? 0 : rest;
@@ -94,9 +95,10 @@ static size_t settle(struct call_graph *graph, struct graph_call *calls, size_t 
     return count;
 }
 
-// Recasts the calls to one function. Returns their new count; there is room for two more.
-static size_t recast(const struct builder *builder, size_t callee, const struct picoql_value *row,
-                     struct graph_call *calls, size_t count) {
+// Makes the costs of the calls to one function add up to its total. Returns their new count; there is room
+// for two more.
+static size_t balance_calls(const struct builder *builder, size_t callee, const struct picoql_value *row,
+                            struct graph_call *calls, size_t count) {
     int64_t total = integer_of(row[TOTAL]), uncalled = integer_of(row[CALLS]);
     for (size_t i = 0; i < count; i++) {
         uncalled -= calls[i].count;
@@ -107,7 +109,7 @@ static size_t recast(const struct builder *builder, size_t callee, const struct 
     if (uncalled > 0 || known < total)
         calls[count++] = (struct graph_call){builder->root, callee, uncalled > 0 ? uncalled : 1, UNKNOWN};
     int64_t rest = total - known_cost(calls, count);
-    return settle(builder->graph, calls, count, rest > 0 ? rest : 0);
+    return assign_unknown_costs(builder->graph, calls, count, rest > 0 ? rest : 0);
 }
 
 static void read_rows(struct call_graph *graph, const struct picoql_result *functions,
@@ -128,11 +130,11 @@ static void read_rows(struct call_graph *graph, const struct picoql_result *func
     }
 }
 
-// The searches follow the edges as they were, so the recast ones are gathered apart.
-static void recast_all(struct call_graph *graph, const struct picoql_result *functions) {
+// The searches follow the edges as they were, so the balanced ones are gathered apart.
+static void balance_all_calls(struct call_graph *graph, const struct picoql_result *functions) {
     struct builder builder = {
         .graph = graph,
-        .root = add_stand_in(graph, new_text("(no caller)")),
+        .root = add_placeholder(graph, new_text("(no caller)")),
         .reached_by = new_array(graph->function_count + 1, sizeof(size_t)),
         .pending = new_array(graph->function_count + 1, sizeof(size_t)),
     };
@@ -147,7 +149,7 @@ static void recast_all(struct call_graph *graph, const struct picoql_result *fun
         size_t count = 0;
         while (next < graph->call_count && incoming[next].callee == callee)
             calls[done + count++] = incoming[next++];
-        done += recast(&builder, callee, picoql_result_row(functions, callee), calls + done, count);
+        done += balance_calls(&builder, callee, picoql_result_row(functions, callee), calls + done, count);
     }
     free(graph->calls);
     graph->calls = calls;
@@ -164,7 +166,7 @@ void call_graph_init(struct call_graph *graph, const struct picoql_result *funct
         .calls = new_array(edges->row_count, sizeof *graph->calls),
     };
     read_rows(graph, functions, edges);
-    recast_all(graph, functions);
+    balance_all_calls(graph, functions);
     index_calls(graph);
     for (const struct graph_call *call = graph->calls; call < graph->calls + graph->call_count; call++) {
         struct graph_function *callee = &graph->functions[call->callee];

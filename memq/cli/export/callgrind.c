@@ -6,7 +6,7 @@
 #include "memq/cli/export/call_graph.h"
 #include "memq/cli/export/counters.h"
 #include "memq/cli/export/export.h"
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 
 enum { FUNCTIONS, EDGES, HEADER, COSTS, MISSES, CACHE_HEADER };
@@ -33,7 +33,7 @@ static void write_name(FILE *out, const char *key, json_t *numbers, const char *
     fprintf(out, "%s=(%" PRId64 ")", key, number_of(numbers, name, &is_new));
     if (is_new) {
         fputc(' ', out);
-        write_legible(out, name, "");
+        write_printable(out, name, "");
     }
     fputc('\n', out);
 }
@@ -93,7 +93,7 @@ static void add_events(struct writer *writer, const struct picoql_result *rows) 
 static void write_lines(FILE *out, const struct picoql_result *lines) {
     for (size_t i = 0; i < lines->row_count; i++) {
         if (!text_of(lines->values[i])) continue;
-        write_legible(out, lines->values[i].bytes, "");
+        write_printable(out, lines->values[i].bytes, "");
         fputc('\n', out);
     }
 }

@@ -5,7 +5,7 @@
 
 #include "memq/cli/export/counters.h"
 #include "memq/cli/export/stacks.h"
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, PROCESS, SITE_LIFETIMES, PROCESS_LIFETIMES };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "memq/cli/export/export.h"
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 #include "memq/common/abridge.h"
 #include "memq/common/array.h"
@@ -43,7 +43,7 @@ static void write_line(FILE *out, const char *whole) {
     int size = (int)strnlen(line, MAX_LINE_BYTES);
     while (size && (line[size] & 0xc0) == 0x80) size--;
     char *shortened = new_text("%.*s%s", size, line, line[size] ? "..." : "");
-    char *text = legible(shortened, "");
+    char *text = printable_name(shortened, "");
     fputc(' ', out);  // Keeps a label off its edge.
     for (const char *each = text; *each; each++) {
         if (*each == '"' || *each == '\\') fputc('\\', out);

@@ -5,7 +5,7 @@
 
 #include "memq/cli/export/counters.h"
 #include "memq/cli/export/stacks.h"
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 
@@ -31,7 +31,7 @@ static bool gather_heap(struct export_job *job, struct picoql_error *error) {
 // A number after a space at the end of a name would be read as a figure.
 static char *frame_name(const char *function) {
     const char *space = strrchr(function, ' ');
-    return legible(function, space && !space[1 + strspn(space + 1, "0123456789.")] ? "; " : ";");
+    return printable_name(function, space && !space[1 + strspn(space + 1, "0123456789.")] ? "; " : ";");
 }
 
 static char *fold(const struct call_stack *stack, char *const *names) {

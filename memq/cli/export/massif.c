@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "memq/cli/export/stacks.h"
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, PROCESS, SNAPSHOTS };
@@ -60,9 +60,9 @@ static size_t split(struct branch parent, size_t depth, struct branch *children)
 
 static void write_label(const struct tree *tree, struct branch branch, size_t depth) {
     char *label = depth ? frame_description(&tree->frames[branch.paths->frames[depth - 1]]) : NULL;
-    write_legible(tree->out,
-                  label ? label : "(heap allocation functions) malloc/new/new[], --alloc-fns, etc.",
-                  COMMENT_MARK);
+    write_printable(tree->out,
+                    label ? label : "(heap allocation functions) malloc/new/new[], --alloc-fns, etc.",
+                    COMMENT_MARK);
     fputc('\n', tree->out);
     free(label);
 }
@@ -122,7 +122,7 @@ bool export_massif(struct export_job *job, FILE *out, struct picoql_error *error
     struct call_stacks stacks;
     call_stacks_init(&stacks, job);
     fputs("desc: memq export\ncmd: ", out);
-    write_legible(out, text_of(*job->results[PROCESS].values), COMMENT_MARK);
+    write_printable(out, text_of(*job->results[PROCESS].values), COMMENT_MARK);
     fputs("\ntime_unit: i\n", out);
     const struct picoql_result *rows = &job->results[SNAPSHOTS];
     struct tree tree = {.out = out, .frames = stacks.frames, .min_percent = job->min_percent};

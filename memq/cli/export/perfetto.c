@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "memq/cli/export/export.h"
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 
 enum { PROCESS, EVENTS };
 enum { PID, COMMAND };

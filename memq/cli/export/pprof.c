@@ -6,7 +6,7 @@
 #include "memq/cli/export/protobuf.h"
 #include "memq/cli/export/stacks.h"
 #include "memq/cli/gzip.h"
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, MODULES };
@@ -33,7 +33,7 @@ struct writer {
 };
 
 static int64_t string_index(struct writer *writer, const char *name) {
-    char *text = legible(name ? name : "", "");
+    char *text = printable_name(name ? name : "", "");
     bool is_new;
     int64_t number = number_of(writer->strings, text, &is_new);
     if (is_new) message_add_bytes(&writer->profile, STRING, text, strlen(text));

@@ -4,18 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 
 // Each kind of white space in `blanks` becomes a plain blank.
 static wchar_t *cell_of(const char *text, const char *blanks) {
     char *blanked = allocated(strdup(text));
     for (char *each = blanked; (each = strpbrk(each, blanks));) *each = ' ';
-    char *printable = legible_lines(blanked);
-    size_t size = strlen(printable) + 1;
+    char *escaped = printable_lines(blanked);
+    size_t size = strlen(escaped) + 1;
     wchar_t *cell = new_array(size, sizeof *cell);
-    mbstowcs(cell, printable, size);
-    free(printable);
+    mbstowcs(cell, escaped, size);
+    free(escaped);
     free(blanked);
     return cell;
 }

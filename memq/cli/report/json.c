@@ -1,5 +1,5 @@
 // The shape is in docs/reference/reports.md. Rows are as `memq sql --json` prints them.
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/cli/report/report.h"
 
 enum { SHAPE_VERSION = 1 };

@@ -1,7 +1,7 @@
 // GitHub's dialect, which has tables.
 #include <wctype.h>
 
-#include "memq/cli/report/sheet.h"
+#include "memq/cli/report/formatted.h"
 
 // An underscore within a word makes no emphasis, so live_bytes stays as it is.
 static bool needs_escape(const wchar_t *text, const wchar_t *at) {
@@ -20,39 +20,40 @@ static void print_escaped(FILE *out, const char *before, const wchar_t *text, co
     fputs(after, out);
 }
 
-static void print_fields(const struct sheet *sheet, size_t row, FILE *out) {
+static void print_fields(const struct formatted_section *section, size_t row, FILE *out) {
     fputc('\n', out);
-    for (const struct sheet_column *each = sheet->columns; each < sheet->columns + sheet->width; each++) {
+    for (const struct formatted_column *each = section->columns; each < section->columns + section->width;
+         each++) {
         if (!*each->cells[row]) continue;
         print_escaped(out, "- **", each->heading, ":** ");
         print_escaped(out, "", each->cells[row], "\n");
     }
-    if (sheet->details[row]) print_escaped(out, "- **detail:** ", sheet->details[row], "\n");
+    if (section->details[row]) print_escaped(out, "- **detail:** ", section->details[row], "\n");
 }
 
-static void print_table(const struct sheet *sheet, FILE *out) {
+static void print_table(const struct formatted_section *section, FILE *out) {
     fputc('\n', out);
-    for (int i = 0; i < sheet->width; i++) print_escaped(out, "| ", sheet->columns[i].heading, " ");
+    for (int i = 0; i < section->width; i++) print_escaped(out, "| ", section->columns[i].heading, " ");
     fputs("|\n", out);
-    for (int i = 0; i < sheet->width; i++) fputs(sheet->columns[i].is_number ? "|--:" : "|---", out);
+    for (int i = 0; i < section->width; i++) fputs(section->columns[i].is_number ? "|--:" : "|---", out);
     fputs("|\n", out);
-    for (size_t row = 0; row < sheet->height; row++) {
-        for (int i = 0; i < sheet->width; i++)
-            print_escaped(out, i ? " | " : "| ", sheet->columns[i].cells[row], "");
-        if (sheet->details[row]) print_escaped(out, "<br>", sheet->details[row], "");
+    for (size_t row = 0; row < section->height; row++) {
+        for (int i = 0; i < section->width; i++)
+            print_escaped(out, i ? " | " : "| ", section->columns[i].cells[row], "");
+        if (section->details[row]) print_escaped(out, "<br>", section->details[row], "");
         fputs(" |\n", out);
     }
 }
 
-static void print_sheet(const struct sheet *sheet, FILE *out) {
-    print_escaped(out, "### ", sheet->title, "\n");
-    if (sheet->is_fields || !sheet->width)
-        for (size_t row = 0; row < sheet->height; row++) print_fields(sheet, row, out);
+static void print_section(const struct formatted_section *section, FILE *out) {
+    print_escaped(out, "### ", section->title, "\n");
+    if (section->is_fields || !section->width)
+        for (size_t row = 0; row < section->height; row++) print_fields(section, row, out);
     else
-        print_table(sheet, out);
-    if (sheet->remark) print_escaped(out, "\n", sheet->remark, "\n");
+        print_table(section, out);
+    if (section->remark) print_escaped(out, "\n", section->remark, "\n");
 }
 
 void report_render_markdown(const struct report *report, FILE *out) {
-    sheets_print(report, print_sheet, out);
+    print_formatted_sections(report, print_section, out);
 }

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "memq/cli/report/cells.h"
-#include "memq/cli/report/sheet.h"
+#include "memq/cli/report/formatted.h"
 #include "memq/client/memory.h"
 
 enum { PAGE_WIDTH = 100, GAP = 2, DETAIL_INDENT = 6, LABEL_WIDTH = 22, NARROWEST = 12 };
@@ -38,8 +38,8 @@ static void print_styled(const struct page *page, const char *style, int indent,
     fputs(page->plain, page->out);
 }
 
-static void print_detail(const struct page *page, const struct sheet *sheet, size_t row) {
-    if (sheet->details[row]) print_wrapped(page, 0, DETAIL_INDENT, GAP, sheet->details[row]);
+static void print_detail(const struct page *page, const struct formatted_section *section, size_t row) {
+    if (section->details[row]) print_wrapped(page, 0, DETAIL_INDENT, GAP, section->details[row]);
 }
 
 static void print_field(const struct page *page, const wchar_t *label, const wchar_t *value) {
@@ -51,29 +51,30 @@ static void print_field(const struct page *page, const wchar_t *label, const wch
     print_wrapped(page, position < LABEL_WIDTH ? position : 0, LABEL_WIDTH, 0, value);
 }
 
-static void print_fields(const struct page *page, const struct sheet *sheet) {
-    for (size_t row = 0; row < sheet->height; row++) {
+static void print_fields(const struct page *page, const struct formatted_section *section) {
+    for (size_t row = 0; row < section->height; row++) {
         if (row) fprintf(page->out, "%*s--\n", GAP, "");
-        for (const struct sheet_column *each = sheet->columns; each < sheet->columns + sheet->width; each++)
+        for (const struct formatted_column *each = section->columns; each < section->columns + section->width;
+             each++)
             if (*each->cells[row]) print_field(page, each->heading, each->cells[row]);
-        print_detail(page, sheet, row);
+        print_detail(page, section, row);
     }
 }
 
 // Narrows the widest column of text, whose cells then wrap, until the table fits. False if it cannot.
-static bool fit_to_page(const struct sheet *sheet, int *widths) {
-    for (int i = 0; i < sheet->width; i++) {
-        widths[i] = cell_width(sheet->columns[i].heading);
-        for (size_t row = 0; row < sheet->height; row++) {
-            int width = cell_width(sheet->columns[i].cells[row]);
+static bool fit_to_page(const struct formatted_section *section, int *widths) {
+    for (int i = 0; i < section->width; i++) {
+        widths[i] = cell_width(section->columns[i].heading);
+        for (size_t row = 0; row < section->height; row++) {
+            int width = cell_width(section->columns[i].cells[row]);
             if (width > widths[i]) widths[i] = width < PAGE_WIDTH ? width : PAGE_WIDTH;
         }
     }
     for (;;) {
         int total = 0, *widest = NULL;
-        for (int i = 0; i < sheet->width; i++) {
+        for (int i = 0; i < section->width; i++) {
             total += GAP + widths[i];
-            if (!sheet->columns[i].is_number && widths[i] > (widest ? *widest : NARROWEST))
+            if (!section->columns[i].is_number && widths[i] > (widest ? *widest : NARROWEST))
                 widest = &widths[i];
         }
         if (total <= PAGE_WIDTH || !widest) return total <= PAGE_WIDTH;
@@ -81,12 +82,12 @@ static bool fit_to_page(const struct sheet *sheet, int *widths) {
     }
 }
 
-static void print_row(const struct page *page, const struct sheet *sheet, const int *widths,
+static void print_row(const struct page *page, const struct formatted_section *section, const int *widths,
                       const wchar_t **rest) {
     for (bool more = true; more; fputc('\n', page->out)) {
         more = false;
-        for (int i = 0, blanks = 0; i < sheet->width; i++) {
-            bool is_number = sheet->columns[i].is_number;
+        for (int i = 0, blanks = 0; i < section->width; i++) {
+            bool is_number = section->columns[i].is_number;
             const wchar_t *line = rest[i];
             int used, count = cell_take_line(&rest[i], widths[i], &used);
             blanks += GAP + (is_number ? widths[i] - used : 0);
@@ -100,16 +101,16 @@ static void print_row(const struct page *page, const struct sheet *sheet, const 
     }
 }
 
-static void print_table(const struct page *page, const struct sheet *sheet, const int *widths) {
-    const wchar_t **cells = new_array(sheet->width, sizeof *cells);
-    for (int i = 0; i < sheet->width; i++) cells[i] = sheet->columns[i].heading;
+static void print_table(const struct page *page, const struct formatted_section *section, const int *widths) {
+    const wchar_t **cells = new_array(section->width, sizeof *cells);
+    for (int i = 0; i < section->width; i++) cells[i] = section->columns[i].heading;
     fputs(page->faint, page->out);
-    print_row(page, sheet, widths, cells);
+    print_row(page, section, widths, cells);
     fputs(page->plain, page->out);
-    for (size_t row = 0; row < sheet->height; row++) {
-        for (int i = 0; i < sheet->width; i++) cells[i] = sheet->columns[i].cells[row];
-        print_row(page, sheet, widths, cells);
-        print_detail(page, sheet, row);
+    for (size_t row = 0; row < section->height; row++) {
+        for (int i = 0; i < section->width; i++) cells[i] = section->columns[i].cells[row];
+        print_row(page, section, widths, cells);
+        print_detail(page, section, row);
     }
     free(cells);
 }
@@ -120,16 +121,18 @@ static struct page page_on(FILE *out) {
     return (struct page){out, "\033[1;36m", "\033[2m", "\033[0m"};
 }
 
-static void print_sheet(const struct sheet *sheet, FILE *out) {
+static void print_section(const struct formatted_section *section, FILE *out) {
     struct page page = page_on(out);
-    print_styled(&page, page.title, 0, sheet->title);
-    int *widths = new_array(sheet->width, sizeof *widths);
-    if (sheet->is_fields || !fit_to_page(sheet, widths))
-        print_fields(&page, sheet);
-    else if (sheet->height)
-        print_table(&page, sheet, widths);
+    print_styled(&page, page.title, 0, section->title);
+    int *widths = new_array(section->width, sizeof *widths);
+    if (section->is_fields || !fit_to_page(section, widths))
+        print_fields(&page, section);
+    else if (section->height)
+        print_table(&page, section, widths);
     free(widths);
-    if (sheet->remark) print_wrapped(&page, 0, GAP, 0, sheet->remark);
+    if (section->remark) print_wrapped(&page, 0, GAP, 0, section->remark);
 }
 
-void report_render_text(const struct report *report, FILE *out) { sheets_print(report, print_sheet, out); }
+void report_render_text(const struct report *report, FILE *out) {
+    print_formatted_sections(report, print_section, out);
+}

@@ -9,15 +9,16 @@
 
 static const struct dot_command *find_command(const struct dot_command *commands, const char *name,
                                               struct picoql_error *error) {
-    const struct dot_command *found = NULL, *rival = NULL;
+    const struct dot_command *found = NULL, *second_match = NULL;
     for (const struct dot_command *each = commands; each->name; each++) {
         if (strcmp(each->name, name) == 0) return each;
-        if (*name && strncmp(each->name, name, strlen(name)) == 0) *(found ? &rival : &found) = each;
+        if (*name && strncmp(each->name, name, strlen(name)) == 0) *(found ? &second_match : &found) = each;
     }
-    if (rival)
-        picoql_fail(error, PICOQL_ERROR_FAILED, ".%s could be .%s or .%s", name, found->name, rival->name);
+    if (second_match)
+        picoql_fail(error, PICOQL_ERROR_FAILED, ".%s could be .%s or .%s", name, found->name,
+                    second_match->name);
     if (!found) picoql_fail(error, PICOQL_ERROR_FAILED, "unknown command .%s; see .help", name);
-    return rival ? NULL : found;
+    return second_match ? NULL : found;
 }
 
 // Unquotes the word at `*cursor` in place, and moves on to the next. NULL when a quote stays open.

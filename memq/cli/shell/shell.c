@@ -91,7 +91,7 @@ static void add_pending(struct shell_input *input, const char *line) {
 }
 
 // Blanks and comments, none of them left open.
-static bool says_nothing(const char *sql) {
+static bool is_only_comments(const char *sql) {
     const char *rest = sql, *start;
     size_t length;
     if (picoql_next_statement(&rest, &start, &length)) return false;
@@ -113,7 +113,7 @@ int shell_take_line(struct shell *shell, struct shell_input *input, const char *
     if (!input->pending && is_command_without_dot(first)) return run_command(shell, input, first);
     bool may_be_empty = !input->pending || strstr(line, "*/");
     add_pending(input, line);
-    if (may_be_empty && says_nothing(input->pending))
+    if (may_be_empty && is_only_comments(input->pending))
         shell_input_discard(input);
     else if (strpbrk(line, ";/") && sqlite3_complete(input->pending))
         return run_pending(shell, input);

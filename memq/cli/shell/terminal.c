@@ -44,7 +44,7 @@ static void remember_entry(void) {
     terminal.entry = NULL;
 }
 
-static int start_afresh(void) {
+static int restart_after_interrupt(void) {
     if (!terminal.shell->interrupted) return 0;
     terminal.shell->interrupted = false;
     shell_input_discard(&terminal.input);
@@ -96,12 +96,12 @@ static void greet(const struct target *target) {
     puts(" Try .tables, .scripts, .report or .help; SQL ends with a semicolon.");
 }
 
-int terminal_converse(struct shell *shell) {
+int terminal_run(struct shell *shell) {
     terminal.shell = shell;
     rl_readline_name = "memq";
     rl_attempted_completion_function = complete;
     rl_completion_word_break_hook = word_breaks;
-    rl_signal_event_hook = start_afresh;
+    rl_signal_event_hook = restart_after_interrupt;
     load_history();
     struct sigaction before;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, &before);

@@ -4,4 +4,4 @@
 #include "memq/cli/shell/shell.h"
 
 // Returns an exit status when the user leaves.
-int terminal_converse(struct shell *shell);
+int terminal_run(struct shell *shell);

@@ -1,9 +1,11 @@
 """What a release saved opens whole in every later one, and its names stay. The samples never change."""
 
-import json
+import contextlib
+import csv
 import lzma
 import re
-import runpy
+import shlex
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -38,12 +40,29 @@ def test_queries_keep_their_answers(memq, folder):
 
 
 @each_format
+def test_commands_keep_their_answers(memq, folder):
+    for sample in folder.glob("*.xz"):
+        unpack(folder, sample.stem)
+    cases = re.findall(r"^\$ (.*)\n((?:.+\n)*)", (folder / "commands.txt").read_text(), re.M)
+    assert len(cases) > 10
+    for command, lines in cases:
+        done = memq(*shlex.split(command), status=None)
+        assert done.returncode in (0, 1), done
+        assert set(lines.splitlines()) <= set(done.stdout.splitlines()), done
+
+
+@each_format
 @each_sample
-def test_every_table_keeps_its_rows(memq, folder, name):
-    digest, sample = runpy.run_path(FORMATS / "freeze")["digest"], unpack(folder, name)
-    tables = json.loads((folder / f"{name}.json").read_text())
-    assert {table: digest(sample, table, frozen["columns"].split()) for table, frozen in tables.items()} == {
-        table: frozen["digest"] for table, frozen in tables.items()}
+def test_memq_hides_no_table_column_or_row_of_the_file(memq, folder, name):
+    memq("export", unpack(folder, name), "--format=csv", "-o", "tables")
+    with contextlib.closing(sqlite3.connect(name)) as db:
+        tables = db.execute("SELECT name FROM _tables WHERE name NOT GLOB '_*' AND unavailable IS NULL")
+        stored = {table: db.execute(f"SELECT * FROM {table}") for [table] in tables.fetchall()}
+        assert len(stored) > 20
+        for table, rows in stored.items():
+            header, *exported = csv.reader(Path(f"tables/{table}.csv").read_text().splitlines(keepends=True))
+            assert {column for column, *_ in rows.description} <= set(header), table
+            assert len(exported) == len(rows.fetchall()), table
 
 
 @each_format

@@ -1,12 +1,12 @@
 // A parent, two children and a grandchild, each of which treats the blocks that it inherits in its own way.
 #include <memq.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "apart.h"
+#include "false_sharing.h"
 
 struct ticket {
     long number, spare;
@@ -14,7 +14,6 @@ struct ticket {
 
 void *volatile kept, *volatile tidied, *volatile dropped, *volatile freed_by_child, *volatile lost;
 void *volatile mapping, *volatile of_child;
-volatile long counters[2];
 
 APART static void prepare(void) {
     kept = malloc(101);
@@ -35,18 +34,6 @@ APART static void work(int rounds) {
         free(ticket);
         free(opaque(malloc(5000 + rounds + i)));
     }
-}
-
-static void *count(void *counter) {
-    for (int i = 0; i < 1000; i++) ++*(volatile long *)counter;
-    return NULL;
-}
-
-APART static void share(void) {
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, count, (void *)&counters[1]) != 0) abort();
-    count((void *)&counters[0]);
-    pthread_join(thread, NULL);
 }
 
 APART static void beget(void (*live)(void)) {

@@ -1,11 +1,11 @@
 // tenant STEPS: takes the steps that the letters name. Another order gives the same code and sites other ids.
 #include <memq.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "apart.h"
+#include "false_sharing.h"
 
 struct link {
     char tag;
@@ -14,7 +14,6 @@ struct link {
 };
 
 struct link *volatile chain;
-volatile long counters[2];
 char *volatile lost;
 
 APART static void lengthen(int count) {
@@ -37,18 +36,6 @@ APART static void lose_and_overrun(size_t size) {
     lost = opaque(malloc(size));
     write_bytes(lost + size, 1);
     lost = NULL;
-}
-
-static void *count(void *counter) {
-    for (int i = 0; i < 1000; i++) ++*(volatile long *)counter;
-    return NULL;
-}
-
-APART static void share(void) {
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, count, (void *)&counters[1]) != 0) abort();
-    count((void *)&counters[0]);
-    pthread_join(thread, NULL);
 }
 
 // The child takes the remaining steps too, and its parent waits for that.

@@ -1,9 +1,9 @@
-#include "memq/cli/report/sheet.h"
+#include "memq/cli/report/formatted.h"
 
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 #include "memq/cli/report/cells.h"
 #include "memq/client/memory.h"
 #include "memq/common/abridge.h"
@@ -87,40 +87,40 @@ static bool has_any(const struct picoql_result *rows, int column, bool (*test)(s
 
 static bool is_known(struct picoql_value value) { return value.type != PICOQL_NULL; }
 
-static void add_column(struct sheet *sheet, const struct picoql_result *rows, int column) {
+static void add_column(struct formatted_section *section, const struct picoql_result *rows, int column) {
     bool is_place = starts_place(rows, column);
-    wchar_t **cells = new_array(sheet->height, sizeof *cells);
-    for (size_t row = 0; row < sheet->height; row++)
+    wchar_t **cells = new_array(section->height, sizeof *cells);
+    for (size_t row = 0; row < section->height; row++)
         cells[row] = shortened(cell_of_text, (is_place ? place_value_text : value_text)(rows, row, column));
-    sheet->columns[sheet->width++] = (struct sheet_column){
+    section->columns[section->width++] = (struct formatted_column){
         heading_of(is_place ? "place" : rows->names[column]), cells, has_any(rows, column, is_number)};
 }
 
-static void add_rows(struct sheet *sheet, const struct picoql_result *rows) {
-    sheet->columns = new_array(rows->column_count, sizeof *sheet->columns);
-    sheet->details = new_array(sheet->height, sizeof *sheet->details);
+static void add_rows(struct formatted_section *section, const struct picoql_result *rows) {
+    section->columns = new_array(rows->column_count, sizeof *section->columns);
+    section->details = new_array(section->height, sizeof *section->details);
     int last = rows->column_count - 1;
     bool has_detail = last > 0 && strcmp(rows->names[last], "detail") == 0;
     for (int i = 0; i <= last - has_detail; i += starts_place(rows, i) ? (int)COUNT_OF(place_columns) : 1)
-        if (has_any(rows, i, is_known) && strcmp(rows->names[i], "unit") != 0) add_column(sheet, rows, i);
-    for (size_t row = 0; has_detail && row < sheet->height; row++)
+        if (has_any(rows, i, is_known) && strcmp(rows->names[i], "unit") != 0) add_column(section, rows, i);
+    for (size_t row = 0; has_detail && row < section->height; row++)
         if (is_known(picoql_result_row(rows, row)[last]))
-            sheet->details[row] = shortened(cell_of_lines, value_text(rows, row, last));
+            section->details[row] = shortened(cell_of_lines, value_text(rows, row, last));
 }
 
-static struct sheet sheet_of(const struct report_section *section) {
-    char *remark = script_setting(&section->script, section->rows.row_count ? "caveat" : "empty");
-    char *layout = script_setting(&section->script, "layout");
-    struct sheet sheet = {
-        .title = cell_of_text(report_title(section)),
+static struct formatted_section format_section(const struct report_section *source) {
+    char *remark = script_setting(&source->script, source->rows.row_count ? "caveat" : "empty");
+    char *layout = script_setting(&source->script, "layout");
+    struct formatted_section section = {
+        .title = cell_of_text(report_title(source)),
         .remark = remark ? cell_of_text(remark) : NULL,
         .is_fields = layout && strcmp(layout, "fields") == 0,
-        .height = section->rows.row_count,
+        .height = source->rows.row_count,
     };
     free(remark);
     free(layout);
-    add_rows(&sheet, &section->rows);
-    return sheet;
+    add_rows(&section, &source->rows);
+    return section;
 }
 
 static void free_cells(wchar_t **cells, size_t count) {
@@ -128,29 +128,29 @@ static void free_cells(wchar_t **cells, size_t count) {
     free(cells);
 }
 
-static void deinit_sheet(struct sheet *sheet) {
-    for (int i = 0; i < sheet->width; i++) {
-        free(sheet->columns[i].heading);
-        free_cells(sheet->columns[i].cells, sheet->height);
+static void deinit_formatted(struct formatted_section *section) {
+    for (int i = 0; i < section->width; i++) {
+        free(section->columns[i].heading);
+        free_cells(section->columns[i].cells, section->height);
     }
-    free_cells(sheet->details, sheet->height);
-    free(sheet->columns);
-    free(sheet->remark);
-    free(sheet->title);
+    free_cells(section->details, section->height);
+    free(section->columns);
+    free(section->remark);
+    free(section->title);
 }
 
-void sheets_print(const struct report *report, void (*print)(const struct sheet *sheet, FILE *out),
-                  FILE *out) {
+void print_formatted_sections(const struct report *report,
+                              void (*print)(const struct formatted_section *section, FILE *out), FILE *out) {
     locale_t before = uselocale(utf8_locale());
     const char *gap = "";
     for (size_t i = 0; i < report->count; i++) {
-        struct sheet sheet = sheet_of(&report->sections[i]);
-        if (sheet.height || sheet.remark) {
+        struct formatted_section section = format_section(&report->sections[i]);
+        if (section.height || section.remark) {
             fputs(gap, out);
-            print(&sheet, out);
+            print(&section, out);
             gap = "\n";
         }
-        deinit_sheet(&sheet);
+        deinit_formatted(&section);
     }
     uselocale(before);
 }

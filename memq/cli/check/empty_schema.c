@@ -1,6 +1,6 @@
 // The authorizer reports each column behind a `*`, and none that a subquery's `*` passes on. So whether a
-// rule needs a column is put to a second outline, which lacks it.
-#include "memq/cli/check/outline.h"
+// rule needs a column is put to a second copy, which lacks it.
+#include "memq/cli/check/empty_schema.h"
 
 #include <jansson.h>
 #include <sqlite3.h>
@@ -10,22 +10,22 @@
 #include "memq/client/script.h"
 #include "memq/common/sql_functions.h"
 
-enum { WHOLE, TRIMMED, FORMS };  // As the columns of _outline.sql.
+enum { WHOLE, TRIMMED, FORMS };  // As the columns of _empty_schema.sql.
 
-struct outline {
+struct empty_schema {
     sqlite3 *db[FORMS];
 };
 
-// What one rule did on one form of the outline.
+// What one rule did on one form of the schema.
 struct trial {
     json_t *counts;  // How often it read each column.
     bool uses_setup;
     char *failure;  // SQLite's message, or NULL.
 };
 
-struct outline *outline_create(void) {
-    struct outline *outline = new_array(1, sizeof *outline);
-    for (sqlite3 **db = outline->db; db < outline->db + FORMS; db++) {
+struct empty_schema *empty_schema_create(void) {
+    struct empty_schema *empty = new_array(1, sizeof *empty);
+    for (sqlite3 **db = empty->db; db < empty->db + FORMS; db++) {
         if (sqlite3_open(":memory:", db) != SQLITE_OK || sql_functions_register(NULL, *db) != SQLITE_OK ||
             sqlite3_exec(*db, "PRAGMA temp_store = MEMORY; ATTACH ':memory:' AS baseline", NULL, NULL,
                          NULL) != SQLITE_OK)
@@ -33,20 +33,21 @@ struct outline *outline_create(void) {
         sqlite3_db_config(*db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
         sqlite3_db_config(*db, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
     }
-    return outline;
+    return empty;
 }
 
-void outline_destroy(struct outline *outline) {
-    for (int form = 0; form < FORMS; form++) sqlite3_close(outline->db[form]);
-    free(outline);
+void empty_schema_destroy(struct empty_schema *empty) {
+    for (int form = 0; form < FORMS; form++) sqlite3_close(empty->db[form]);
+    free(empty);
 }
 
-bool outline_add(struct outline *outline, const struct picoql_result *tables, struct picoql_error *error) {
+bool empty_schema_add(struct empty_schema *empty, const struct picoql_result *tables,
+                      struct picoql_error *error) {
     for (size_t i = 0; i < tables->row_count; i++)
         for (int form = 0; form < FORMS; form++)
-            if (sqlite3_exec(outline->db[form], picoql_result_row(tables, i)[form].bytes, NULL, NULL, NULL) !=
+            if (sqlite3_exec(empty->db[form], picoql_result_row(tables, i)[form].bytes, NULL, NULL, NULL) !=
                 SQLITE_OK)
-                return picoql_fail(error, PICOQL_ERROR_FAILED, "%s", sqlite3_errmsg(outline->db[form]));
+                return picoql_fail(error, PICOQL_ERROR_FAILED, "%s", sqlite3_errmsg(empty->db[form]));
     return true;
 }
 
@@ -113,42 +114,42 @@ static bool has_changed(const struct trial *whole, const struct trial *trimmed) 
     return trimmed->failure;
 }
 
-static bool is_trimmed(const struct outline *outline, const char *name) {
+static bool is_trimmed(const struct empty_schema *empty, const char *name) {
     char *schema = new_text("%s", name), *table = strchr(schema, '.'), *column = strrchr(schema, '.');
     *table++ = *column++ = '\0';
     bool has[FORMS];
     for (int form = 0; form < FORMS; form++)
-        has[form] = sqlite3_table_column_metadata(outline->db[form], schema, table, column, NULL, NULL, NULL,
+        has[form] = sqlite3_table_column_metadata(empty->db[form], schema, table, column, NULL, NULL, NULL,
                                                   NULL, NULL) == SQLITE_OK;
     free(schema);
     return has[WHOLE] && !has[TRIMMED];
 }
 
 // The one that SQLite misses, or else any that was read. The authorizer does not report those after USING.
-static char *name_lacking_column(const struct outline *outline, const struct trial *whole,
+static char *name_lacking_column(const struct empty_schema *empty, const struct trial *whole,
                                  const char *failure) {
     const char *column, *found = NULL;
     json_t *count;
     json_object_foreach(whole->counts, column, count) {
-        if (!is_trimmed(outline, column)) continue;
+        if (!is_trimmed(empty, column)) continue;
         found = column;
         if (failure && strcasestr(failure, strrchr(column, '.') + 1)) break;
     }
     if (found) return new_text("%s", found);
-    return new_text("%s.a column of its join", is_trimmed(outline, "main.process.pid") ? "main" : "baseline");
+    return new_text("%s.a column of its join", is_trimmed(empty, "main.process.pid") ? "main" : "baseline");
 }
 
-bool outline_ask(struct outline *outline, const char *setup, const char *rule, struct outline_reads *reads,
-                 struct picoql_error *error) {
-    struct trial whole = try_rule(outline->db[WHOLE], setup, rule),
-                 trimmed = try_rule(outline->db[TRIMMED], setup, rule);
+bool empty_schema_find_reads(struct empty_schema *empty, const char *setup, const char *rule,
+                             struct rule_reads *reads, struct picoql_error *error) {
+    struct trial whole = try_rule(empty->db[WHOLE], setup, rule),
+                 trimmed = try_rule(empty->db[TRIMMED], setup, rule);
     json_t *columns = json_array(), *count;
     const char *column;
     json_object_foreach(whole.counts, column, count) json_array_append_new(columns, json_string(column));
-    *reads = (struct outline_reads){
+    *reads = (struct rule_reads){
         .columns = allocated(json_dumps(columns, JSON_COMPACT)),
         .no_total =
-            has_changed(&whole, &trimmed) ? name_lacking_column(outline, &whole, trimmed.failure) : NULL,
+            has_changed(&whole, &trimmed) ? name_lacking_column(empty, &whole, trimmed.failure) : NULL,
     };
     bool ok = !whole.failure || picoql_fail(error, PICOQL_ERROR_SQL, "%s", whole.failure);
     json_decref(columns);
@@ -157,7 +158,7 @@ bool outline_ask(struct outline *outline, const char *setup, const char *rule, s
     return ok;
 }
 
-void outline_reads_deinit(struct outline_reads *reads) {
+void rule_reads_deinit(struct rule_reads *reads) {
     free(reads->columns);
     free(reads->no_total);
 }

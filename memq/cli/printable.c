@@ -1,4 +1,4 @@
-#include "memq/cli/legible.h"
+#include "memq/cli/printable.h"
 
 #include <jansson.h>
 #include <pthread.h>
@@ -39,18 +39,18 @@ static char *escape(const char *name, const char *reserved, bool keeps_lines) {
     return text;
 }
 
-char *legible(const char *name, const char *reserved) { return escape(name, reserved, false); }
+char *printable_name(const char *name, const char *reserved) { return escape(name, reserved, false); }
 
-char *legible_lines(const char *text) { return escape(text, "", true); }
+char *printable_lines(const char *text) { return escape(text, "", true); }
 
-void write_legible(FILE *out, const char *name, const char *reserved) {
-    char *text = legible(name, reserved);
+void write_printable(FILE *out, const char *name, const char *reserved) {
+    char *text = printable_name(name, reserved);
     fputs(text, out);
     free(text);
 }
 
 void write_json_name(FILE *out, const char *name) {
-    char *text = legible(name, "");
+    char *text = printable_name(name, "");
     json_t *string = allocated(json_string(text));
     json_dumpf(string, out, JSON_ENCODE_ANY);
     json_decref(string);

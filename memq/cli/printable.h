@@ -9,12 +9,12 @@ locale_t utf8_locale(void);
 
 // One line of UTF-8: what cannot be printed, and the ASCII characters in `reserved`, become \xNN.
 // NULL becomes "???". The caller frees the text.
-char *legible(const char *name, const char *reserved);
+char *printable_name(const char *name, const char *reserved);
 
 // The same, but it keeps line feeds.
-char *legible_lines(const char *text);
+char *printable_lines(const char *text);
 
-void write_legible(FILE *out, const char *name, const char *reserved);
+void write_printable(FILE *out, const char *name, const char *reserved);
 
-// The legible name as a JSON string.
+// The printable name as a JSON string.
 void write_json_name(FILE *out, const char *name);
