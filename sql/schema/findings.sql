@@ -2,6 +2,9 @@
 --
 -- Each site is judged by its own ratios, so that one wasteful caller of a wrapper is not lost among tidy ones.
 -- The sites that show a symptom are then added up by Place, and the sum must be worth the reader's time.
+--
+-- SQLite compiles a view or a WITH table anew at each mention, even a materialized one, and every run compiles these
+-- views when it starts. So those built on _symptoms mention the one before them only once.
 
 -- What libc sizes for itself, such as stdio's buffers, is left out. A pool's blocks cost no malloc. The shapes are
 -- those of memq/tables/heap/shapes.h. A merged profile may have sites from before they were recorded.
@@ -40,19 +43,18 @@ FROM (SELECT s.id, allocs, frees, allocated_bytes, unread_bytes, temporary_alloc
 
 -- `basis` is what the message sets the gain against, and `form` picks the remedy.
 CREATE VIEW _symptoms AS
-WITH h AS MATERIALIZED (SELECT * FROM _habits),
--- A small block that comes and goes wastes calls, not space.
-held AS MATERIALIZED (
+WITH h AS MATERIALIZED (
     SELECT *,
-           NOT is_fixed AND CASE
+           is_held AND NOT is_fixed AND CASE
            WHEN is_sparse THEN unused_bytes >= 64 * (allocs - reallocs)
            -- Growth by a factor leaves slack on purpose.
            WHEN grows OR has_grown THEN 4 * spare_bytes >= 3 * final_bytes
            -- A small block of malloc's may be a struct with a member or two unset.
            WHEN mean_size < 1024 AND shape = 'buffer' THEN 2 * spare_bytes >= final_bytes AND spare_bytes >= 32 * allocs
            ELSE 5 * spare_bytes >= final_bytes END AS is_oversized
-    FROM h
-    WHERE NOT has_hosts AND NOT is_private AND NOT (mean_size < 1024 AND (is_temporary OR is_short_lived)))
+    -- A small block that comes and goes wastes calls, not space.
+    FROM (SELECT *, NOT (has_hosts OR is_private OR mean_size < 1024 AND (is_temporary OR is_short_lived)) AS is_held
+          FROM _habits))
 SELECT 'leak' AS kind, iif(p.place_id = s.place_id, ifnull(s.caller_place_id, p.place_id), p.place_id) AS place_id,
        l.site_id, l.bytes, l.count, NULL AS basis,
        (s.kind = 'heap') * ifnull(1.0 * l.bytes * s.live_since_peak / s.live_bytes, s.live_since_peak) AS peak_bytes,
@@ -62,12 +64,12 @@ CROSS JOIN _sites s ON s.id = l.site_id CROSS JOIN _site_places p ON p.site_id =
 UNION ALL
 SELECT 'unwritten', place_id, id, iif(is_sparse, unused_bytes, spare_bytes), allocs, final_bytes,
        is_heap * iif(is_sparse, unused_at_peak, spare_at_peak), iif(is_sparse AND shape <> 'table', 'sparse', shape)
-FROM held WHERE is_oversized
+FROM h WHERE is_oversized
 UNION ALL
 SELECT 'oversized_type', place_id, id, unused_bytes + iif(2 * unread_bytes > final_bytes, unread_bytes, 0), allocs,
        final_bytes, is_heap * (unused_at_peak + iif(2 * unread_bytes > final_bytes, unread_at_peak, 0)), shape
-FROM held
-WHERE is_fixed AND max(unused_bytes, unread_bytes) > max(final_bytes / 2, 64 * allocs)
+FROM h
+WHERE is_held AND is_fixed AND max(unused_bytes, unread_bytes) > max(final_bytes / 2, 64 * allocs)
 UNION ALL
 SELECT 'unread', place_id, id, unread_bytes, allocs, final_bytes, is_heap * unread_at_peak, shape FROM h
 -- In a small block, half may be padding that was copied along.
@@ -99,7 +101,7 @@ UNION ALL
 -- The line that grows containers also gave spare room to those that never outgrew their first block.
 SELECT iif(grows_large, 'large_growth', 'growth'), growth_place_id, id,
        container_copied_bytes + pays * realloc_copied_bytes, container_growths + pays * reallocs, pays * reallocs,
-       outgrown_at_peak + iif(shape = 'table' OR id IN (SELECT id FROM held WHERE is_oversized), 0,
+       outgrown_at_peak + iif(shape = 'table' OR is_oversized, 0,
                               -- Under 16 bytes at a block's end pass for padding. But elements with padding leave
                               -- more than this, counting the blocks that they outgrew.
                               iif(unused_bytes - spare_bytes <= 8 * objects_at_peak, unused_at_peak, spare_at_peak)),
@@ -171,9 +173,10 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
      'Move the type''s large or rarely set members out of line; --collect=variables names them.'),
     ('oversized_type', 'node', 'Make the value type smaller, or use a vector where the entries are few.'),
     ('oversized_type', 'deque', 'A deque takes a whole chunk for few elements or none. Use a vector or a list.'),
-    ('unread', '*', 'Do not compute or store them, or make the block smaller.'),
+    ('unread', '*',
+     'Do not compute or store them, or make the block smaller. If they are fields, --collect=variables names them.'),
     ('unread', 'table', 'Reserve fewer buckets.'),
-    ('temporary', '*', 'Use the stack, or keep one buffer.'),
+    ('temporary', '*', 'Use the stack, or keep one buffer. If the block is returned, let the caller pass one in.'),
     ('short_lived', '*', 'Use the stack or an arena.'),
     ('recycled', '*', 'Keep and reuse the blocks.'),
     ('temporary short_lived recycled', 'object', 'Hold the object by value, or reuse one.'),
@@ -198,11 +201,21 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('container_growth realloc_growth', 'buffer', 'Start at the final size, where that is cheap to find.'),
     ('container_growth realloc_growth', 'steps',
      'Start at the final size. To save only the copying, grow by a larger factor.'),
+    ('container_growth realloc_growth', 'early',
+     'Reserve its size first. If that is unknown, shrink it to fit once it is complete, if the peak comes later.'),
     ('container_growth realloc_growth', 'many',
      'Reserve each one''s size first. If that is unknown, shrinking each to fit once it is complete saves the memory.');
 
 CREATE VIEW _advice AS
-WITH changes AS MATERIALIZED (SELECT * FROM _changes)
+WITH changes AS (
+    SELECT *, max(iif(kind IN ('temporary', 'short_lived'), all_bytes, 0)) OVER (PARTITION BY place_id) AS brief_bytes,
+           -- A container that had its full size before the peak did not make that peak, so trimming it may lower it.
+           iif(kind GLOB '*growth' AND form IN ('buffer', 'vector', 'string') AND all_peak_bytes
+               AND site_id IN (SELECT s.id FROM _moment_sites m CROSS JOIN _sites s ON s.id = m.site_id
+                               WHERE m.at < (SELECT peak_at FROM process) AND NOT s.outgrown_at_peak
+                                 AND s.bytes_at_peak BETWEEN 1 AND m.live_bytes),
+               'early', form) AS remedy_form
+    FROM _changes)
 SELECT kind, place_id, site_id, all_bytes AS bytes, all_count AS count,
        CASE kind
        WHEN 'leak' THEN printf(
@@ -229,14 +242,12 @@ SELECT kind, place_id, site_id, all_bytes AS bytes, all_count AS count,
                WHEN first_line < last_line THEN printf(
                    ' In all, %,d blocks come and go at lines %d to %d.', all_count, first_line, last_line)
                ELSE printf(' In all, %,d blocks come and go here.', all_count) END
-       || ifnull((SELECT ' ' || remedy FROM _remedies r WHERE instr(r.kinds, c.kind) AND r.form IN (c.form, '*')
+       || ifnull((SELECT ' ' || remedy FROM _remedies r WHERE instr(r.kinds, c.kind) AND r.form IN (remedy_form, '*')
                   ORDER BY r.form DESC LIMIT 1), '') AS message,
        all_peak_bytes AS peak_bytes, printf('[%s]', all_site_ids) AS site_ids,
        kind GLOB '*growth' AND form IS NOT 'many' AS is_reserved
 FROM changes c
-WHERE kind <> 'recycled'
-   OR place_id NOT IN (SELECT place_id FROM changes t
-                       WHERE t.kind IN ('temporary', 'short_lived') AND 2 * t.all_bytes >= c.all_bytes);
+WHERE kind <> 'recycled' OR 2 * brief_bytes < all_bytes;
 
 -- One row per piece of advice, in order of `bytes`. Reports rank each `goal` by itself.
 -- extends: _places
