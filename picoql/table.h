@@ -104,7 +104,7 @@ struct picoql_column {
     enum picoql_type type;
     enum picoql_storage storage;
     size_t offset, size;
-    struct picoql_value (*compute)(void *context, const void *row);  // gives `type` or NULL
+    struct picoql_value (*compute)(void *context, const void *row);  // `type`, NULL or picoql_failure
     int64_t sentinel;
     bool has_sentinel;
 

@@ -49,6 +49,11 @@ static inline struct picoql_value picoql_blob(const void *bytes, size_t size) {
     return (struct picoql_value){.type = PICOQL_BLOB, .size = (uint32_t)size, .bytes = (const char *)bytes};
 }
 
+// What a computed column returns to fail the statement. `message` is copied at once.
+static inline struct picoql_value picoql_failure(const char *message) {
+    return (struct picoql_value){.type = PICOQL_NULL, .size = 1, .bytes = message};
+}
+
 // Text for a computed column: up to 4,095 bytes, valid until this thread's next call.
 struct picoql_value picoql_textf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

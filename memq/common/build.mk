@@ -2,6 +2,7 @@ noinst_LIBRARIES += libcommon.a
 libcommon_a_SOURCES = \
 	memq/common/abridge.c \
 	memq/common/abridge.h \
+	memq/common/place.h \
 	memq/common/profile_format.h \
 	memq/common/profile_path.c \
 	memq/common/profile_path.h \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "memq/common/abridge.h"
+#include "memq/common/place.h"
 
 static bool is_number(sqlite3_value *value) {
     int type = sqlite3_value_numeric_type(value);
@@ -71,6 +72,22 @@ static void place(sqlite3_context *context, int count, sqlite3_value **arguments
     if (function) return_text(context, place_text(function, text_of(arguments[1]), text_of(arguments[2])));
 }
 
+// The aggregate _choose_place(place_id, is_allocator, is_runtime), over a stack's frames; see place.h.
+static void consider_frame(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    struct place_choice *choice = sqlite3_aggregate_context(context, sizeof *choice);
+    if (choice)
+        place_consider(choice, sqlite3_value_int64(arguments[0]), sqlite3_value_int(arguments[1]),
+                       sqlite3_value_int(arguments[2]));
+    else
+        sqlite3_result_error_nomem(context);
+}
+
+static void return_choice(sqlite3_context *context) {
+    const struct place_choice *choice = sqlite3_aggregate_context(context, 0);
+    if (choice && choice->place) sqlite3_result_int64(context, choice->place);
+}
+
 const struct sql_function sql_functions[] = {
     {"hex_address", "address", "An address as text: 0x4a3b040", 1, hex_address},
     {"human_size", "bytes", "A size in powers of 1024: 3.4 MiB", 1, human_size},
@@ -84,7 +101,8 @@ const struct sql_function sql_functions[] = {
 int sql_functions_register(void *context, sqlite3 *db) {
     (void)context;
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
-    int result = SQLITE_OK;
+    int result =
+        sqlite3_create_function(db, "_choose_place", 3, flags, NULL, NULL, consider_frame, return_choice);
     for (const struct sql_function *each = sql_functions; each->name && result == SQLITE_OK; each++)
         result = sqlite3_create_function(db, each->name, each->argument_count, flags, NULL, each->call, NULL,
                                          NULL);

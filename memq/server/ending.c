@@ -61,7 +61,7 @@ static void wait_for_rescue(void) {
 static void scan_for_leaks(void) {
     struct picoql_error ignored;
     if (!picoql_server_hold(service.server, &ignored)) return;
-    leak_scan_get(NULL);
+    leak_scan_get(hold_snapshot(), NULL);
     picoql_server_release(service.server);
 }
 

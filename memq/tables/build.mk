@@ -4,8 +4,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/base/analyses.c \
 	memq/tables/base/analyses.h \
 	memq/tables/base/columns.h \
-	memq/tables/base/instant.c \
-	memq/tables/base/instant.h \
+	memq/tables/base/snapshot.c \
+	memq/tables/base/snapshot.h \
 	memq/tables/base/keys.c \
 	memq/tables/base/keys.h \
 	memq/tables/base/merging.h \

@@ -3,6 +3,8 @@
 #include "memq/common/array.h"
 #include "memq/tables/base/analyses.h"
 #include "memq/tables/base/merging.h"
+#include "memq/tables/code/costs.h"
+#include "memq/tables/leaks/leak_scan.h"
 #include "sql/embedded.h"
 
 // To add a table, declare it in a file under this folder and name it here. They are saved in this order.
@@ -54,10 +56,10 @@ bool tables_is_inherited(const char *name) {
     return false;
 }
 
-void *tables_work_ahead(void *unused) {
-    const struct picoql_table *const slow[] = {&functions_table, &accesses_table, &basic_blocks_table,
-                                               &leaks_table};
-    struct picoql_array rows;
-    for (size_t i = 0; i < COUNT_OF(slow); i++) slow[i]->array(NULL, &rows);
-    return unused;
+void *tables_work_ahead(void *snapshot) {
+    struct derived *const slow[] = {&derived_accesses, &derived_basic_blocks};
+    costs_get(snapshot);
+    for (size_t i = 0; i < COUNT_OF(slow); i++) derived_get(slow[i], snapshot, NULL);
+    leak_scan_get(snapshot, NULL);
+    return NULL;
 }

@@ -17,4 +17,4 @@ bool tables_is_inherited(const char *name);
 
 // A thread's function for the time of a save: while the long table of objects is written, it works out the
 // tables that take longest.
-void *tables_work_ahead(void *unused);
+void *tables_work_ahead(void *snapshot);

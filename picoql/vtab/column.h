@@ -24,8 +24,9 @@ static inline struct picoql_value picoql_read_integer(const struct picoql_column
                                                                    : (int64_t)bits);
 }
 
-static inline struct picoql_value picoql_read_column(const struct picoql_column *column, void *context,
-                                                     const void *row) {
+// A column that fails reads as NULL, and leaves its message in the run's error.
+static inline struct picoql_value picoql_read_column(const struct picoql_column *column,
+                                                     struct picoql_scan *scan, const void *row) {
     const char *member = (const char *)row + column->offset;
     struct picoql_value value;
     switch (column->storage) {
@@ -37,7 +38,12 @@ static inline struct picoql_value picoql_read_column(const struct picoql_column 
         value = picoql_real(column->size == sizeof(float) ? PICOQL_LOAD(float, member)
                                                           : PICOQL_LOAD(double, member));
         break;
-    default: value = column->compute(context, row);
+    default:
+        value = column->compute(scan->context, row);
+        if (value.type == PICOQL_NULL && value.size) {
+            picoql_scan_fail(scan, "%s", value.bytes);
+            return picoql_null();
+        }
     }
     return value.type == PICOQL_REAL && isnan(value.real) ? picoql_null() : value;
 }

@@ -53,10 +53,10 @@ uint64_t picoql_hash_value(uint64_t hash, struct picoql_value value) {
     return mix(hash, value.size);
 }
 
-uint64_t picoql_hash_row(const struct picoql_key *key, void *context, const void *row) {
+uint64_t picoql_hash_row(const struct picoql_key *key, struct picoql_scan *scan, const void *row) {
     uint64_t hash = 0;
     for (int i = 0; i < key->count; i++)
-        hash = picoql_hash_value(hash, picoql_read_column(key->columns[i], context, row));
+        hash = picoql_hash_value(hash, picoql_read_column(key->columns[i], scan, row));
     return hash;
 }
 
@@ -72,7 +72,7 @@ static bool grow(struct picoql_index *index, size_t row_size) {
 
 static bool add_rows(struct picoql_index *index, const struct picoql_key *key, size_t row_size) {
     for (const void *row; (row = picoql_source_next(&index->source));) {
-        uint64_t hash = picoql_hash_row(key, index->source.scan.context, row);
+        uint64_t hash = picoql_hash_row(key, &index->source.scan, row);
         if (key->order && hash != key->hash) continue;
         if (index->count == index->capacity && !grow(index, row_size)) return false;
         memcpy(index->copies + index->count * row_size, row, row_size);
@@ -122,7 +122,7 @@ static bool link_in_order(struct picoql_index *index, const struct picoql_key *k
     bool ok = true;
     for (uint32_t place = 1; ok && place <= index->count; place++) {
         struct picoql_value value =
-            picoql_read_column(key->order, index->source.scan.context, index->entries[place - 1].row);
+            picoql_read_column(key->order, &index->source.scan, index->entries[place - 1].row);
         ok = add_to_group(index, groups, &count,
                           (struct group){.value = value, .first = place, .last = place});
     }

@@ -15,7 +15,7 @@ struct picoql_key {
 // Folds a value into a hash. Values that SQL calls equal, such as 2 and 2.0, fold alike.
 uint64_t picoql_hash_value(uint64_t hash, struct picoql_value value);
 
-uint64_t picoql_hash_row(const struct picoql_key *key, void *context, const void *row);
+uint64_t picoql_hash_row(const struct picoql_key *key, struct picoql_scan *scan, const void *row);
 
 struct picoql_index;
 

@@ -161,7 +161,7 @@ static int next_row(sqlite3_vtab_cursor *base) {
     }
     do cursor->row = picoql_source_next(&cursor->source);
     while (cursor->row && cursor->key.count &&
-           picoql_hash_row(&cursor->key, cursor->source.scan.context, cursor->row) != cursor->key.hash);
+           picoql_hash_row(&cursor->key, &cursor->source.scan, cursor->row) != cursor->key.hash);
     return cursor->row || cursor->source.rows->run->error.kind == PICOQL_OK ? SQLITE_OK : SQLITE_ERROR;
 }
 
@@ -220,11 +220,11 @@ static int filter_rows(sqlite3_vtab_cursor *base, int plan_number, const char *p
 static int at_end(sqlite3_vtab_cursor *base) { return !((struct cursor *)base)->row; }
 
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int position) {
-    const struct cursor *cursor = (struct cursor *)base;
+    struct cursor *cursor = (struct cursor *)base;
     struct picoql_value value =
-        picoql_read_column(&cursor->columns[position], cursor->source.scan.context, cursor->row);
+        picoql_read_column(&cursor->columns[position], &cursor->source.scan, cursor->row);
     switch (value.type) {
-    case PICOQL_NULL: break;
+    case PICOQL_NULL: return cursor->source.rows->run->error.kind == PICOQL_OK ? SQLITE_OK : SQLITE_ERROR;
     case PICOQL_INTEGER: sqlite3_result_int64(result, value.integer); break;
     case PICOQL_REAL: sqlite3_result_double(result, value.real); break;
     case PICOQL_TEXT: sqlite3_result_text(result, value.bytes, (int)value.size, SQLITE_TRANSIENT); break;
@@ -244,21 +244,21 @@ bool picoql_table_has_unique_rowids(const struct picoql_table *table) {
     return table->rowid || has_fixed_positions(table->columns);
 }
 
-static uint64_t hash_all_columns(const struct cursor *cursor) {
+static uint64_t hash_all_columns(struct cursor *cursor) {
     uint64_t hash = 0;
     for (const struct picoql_column *column = cursor->columns; column->name; column++)
-        hash = picoql_hash_value(hash, picoql_read_column(column, cursor->source.scan.context, cursor->row));
+        hash = picoql_hash_value(hash, picoql_read_column(column, &cursor->source.scan, cursor->row));
     return hash;
 }
 
 // SQLite tells rows apart by rowid in an OR of lookups and in a RIGHT JOIN, so a row's must be its own and
 // must not depend on the plan.
 static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
-    const struct cursor *cursor = (struct cursor *)base;
+    struct cursor *cursor = (struct cursor *)base;
     const struct picoql_table *table = cursor->source.rows->table;
     const struct picoql_column *key = picoql_table_primary_key(table);
     if (key)
-        *rowid = picoql_read_column(key, cursor->source.scan.context, cursor->row).integer;
+        *rowid = picoql_read_column(key, &cursor->source.scan, cursor->row).integer;
     else if (table->rowid)
         *rowid = table->rowid(cursor->row);
     else if (has_fixed_positions(cursor->columns))

@@ -51,14 +51,14 @@ static const void *element(const struct picoql_array *array, size_t position) {
 }
 
 // How many elements lie below `limit`, or at it too. A null pointer goes with the next row.
-static size_t bisect(const struct picoql_source *source, const struct picoql_column *column, int64_t limit,
+static size_t bisect(struct picoql_source *source, const struct picoql_column *column, int64_t limit,
                      bool inclusive) {
     size_t low = source->position, high = source->array.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2, probe = middle;
         const void *row = NULL;
         while (probe < high && !(row = element(&source->array, probe))) probe++;
-        int64_t value = row ? picoql_read_column(column, source->scan.context, row).integer : 0;
+        int64_t value = row ? picoql_read_column(column, &source->scan, row).integer : 0;
         if (row && (value < limit || (inclusive && value == limit)))
             low = probe + 1;
         else
@@ -110,12 +110,12 @@ bool picoql_source_open(struct picoql_source *source) {
            picoql_scan_fail(&source->scan, "%s could not be read", table->name);
 }
 
-static bool is_wanted(const struct picoql_source *source, const void *row) {
+static bool is_wanted(struct picoql_source *source, const void *row) {
     const struct picoql_table *table = source->rows->table;
     if (table->skip && table->skip(source->scan.context, row)) return false;
     for (int i = 0; i < source->filter.count; i++) {
         const struct picoql_bounded_column *bounded = &source->filter.columns[i];
-        struct picoql_value value = picoql_read_column(bounded->column, source->scan.context, row);
+        struct picoql_value value = picoql_read_column(bounded->column, &source->scan, row);
         if (value.type != PICOQL_INTEGER || value.integer < bounded->bounds.low ||
             value.integer > bounded->bounds.high)
             return false;

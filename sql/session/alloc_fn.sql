@@ -3,21 +3,17 @@
 CREATE TEMP VIEW _places_outside AS
 SELECT id FROM _places WHERE NOT EXISTS (SELECT 1 FROM _extra_allocator_patterns WHERE function GLOB pattern);
 
--- A stack's rows come innermost first.
-CREATE TEMP VIEW _frames_outside AS
-SELECT stack.id AS stack_id, f.place_id, f.in_runtime
-FROM _stacks stack
-CROSS JOIN json_each(stack.frame_ids) item
-CROSS JOIN _frames f ON f.id = item.value
-CROSS JOIN _places_outside p ON p.id = f.place_id
-WHERE NOT (f.in_allocator OR f.is_forwarder);
-
--- A site with no frame left keeps the Place that it had.
+-- memq/common/place.h defines the choice, and takes a stack's frames innermost first. A site keeps its Place if that is
+-- not passed over, or if no frame is left.
 CREATE TEMP VIEW _walked_places AS
 SELECT s.id AS site_id,
        coalesce((SELECT id FROM _places_outside WHERE id = s.place_id),
-                (SELECT place_id FROM _frames_outside WHERE stack_id = s.stack_id AND NOT in_runtime LIMIT 1),
-                (SELECT place_id FROM _frames_outside WHERE stack_id = s.stack_id LIMIT 1),
+                (SELECT _choose_place(f.place_id, f.in_allocator OR f.is_forwarder, f.in_runtime)
+                 FROM _stacks stack
+                 CROSS JOIN json_each(stack.frame_ids) item
+                 CROSS JOIN _frames f ON f.id = item.value
+                 CROSS JOIN _places_outside p ON p.id = f.place_id
+                 WHERE stack.id = s.stack_id),
                 s.place_id) AS place_id
 FROM _sites s;
 

@@ -126,8 +126,8 @@ static bool add_pair(struct misses *misses, const struct map_entry *pair) {
     return add_inlined(misses, access_site, pair->value, ll);
 }
 
-static bool build_misses(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_misses(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     for (uint32_t id = 1; id < CACHE_PROBE_COUNT; id++)
         if (!add_probe(data, &CACHE_PROBES[id])) return false;
     for (uint64_t i = 0; i < map_capacity(&CACHE->d1_misses); i++)

@@ -17,7 +17,7 @@ static bool list_errors(struct picoql_scan *scan, struct picoql_array *rows) {
 
 static struct picoql_value place_of(uint32_t stack) {
     const struct stack_summary *summary = stacks_summary(stack);
-    return summary ? picoql_integer(summary->place) : picoql_null();
+    return summary ? picoql_integer(summary->place) : out_of_memory();
 }
 
 COLUMN(error_id, struct error_row, picoql_integer(row - ERRORS->rows + 1))

@@ -270,7 +270,8 @@ static bool sum(struct summing *summing, struct picoql_scan *scan) {
     return mark_fields_that_stay(summing->usage);
 }
 
-static bool build_usage(void *data, struct picoql_scan *scan) {
+static bool build_usage(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot;
     if (!analysis_is_on(ANALYSIS_variables)) return true;
     struct summing summing = {.usage = data};
     binaries_lock();

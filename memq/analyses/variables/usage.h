@@ -2,8 +2,8 @@
 #pragma once
 
 #include "memq/analyses/variables/answers.h"
-#include "memq/tables/base/instant.h"
 #include "memq/tables/base/keys.h"
+#include "memq/tables/base/snapshot.h"
 
 // All the copies of one variable: inlined ones, and those in several units.
 struct variable_row {

@@ -1,12 +1,12 @@
 #include "memq/server/program/hold.h"
 
 #include <linux/futex.h>
+#include <semaphore.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "memq/server/program/arena_map.h"
-#include "memq/tables/base/instant.h"
 #include "memq/tables/names/names.h"
 
 enum { POLL_MS = 20, PATIENCE_SECONDS = 10 };
@@ -14,6 +14,20 @@ enum { POLL_MS = 20, PATIENCE_SECONDS = 10 };
 static bool has_ended, is_gone;
 static uint64_t ended_ns;
 static uint32_t moves;
+static struct snapshot snapshot;
+
+// Keeps the arena from moving during a hold, which may end on another thread than it began on.
+static sem_t arena_is_free;
+
+static __attribute__((constructor)) void create_semaphore(void) { sem_init(&arena_is_free, 0, 1); }
+
+static void pin_arena(void) {
+    while (sem_wait(&arena_is_free) != 0) continue;
+}
+
+struct snapshot *hold_snapshot(void) {
+    return &snapshot;
+}
 
 static uint64_t elapsed_ns(void) {
     struct timespec now;
@@ -54,55 +68,54 @@ enum run_state hold_state(void) {
     return state == RUN_RUNNING && !(RUN->notices & NOTICE_ARENA_FULL) ? RUN_KILLED : state;
 }
 
-// After the tool's last word, what was worked out is kept: the program's memory will not be there again.
-static void begin_instant(void) {
+// After the tool's last word, what was computed is kept: the program's memory will not be there again.
+static void begin_snapshot(void) {
     static uint64_t entries;
     static bool was_final;
     bool is_final = shared_load(has_ended);
-    struct instant next = {
-        .state = hold_state(),
-        .is_torn = was_final ? instant.is_torn
-                             : (shared_load(is_gone) && GATE->busy) || RUN->notices & NOTICE_ARENA_FULL,
-        .has_memory = !shared_load(is_gone),
-        .elapsed_ns = is_final ? ended_ns : elapsed_ns(),
-    };
-    instant_begin(&next, !was_final && (is_final || GATE->entries != entries));
+    snapshot.state = hold_state();
+    if (!was_final)
+        snapshot.is_torn = (shared_load(is_gone) && GATE->busy) || RUN->notices & NOTICE_ARENA_FULL;
+    snapshot.has_memory = !shared_load(is_gone);
+    snapshot.elapsed_ns = is_final ? ended_ns : elapsed_ns();
+    snapshot_begin(&snapshot, !was_final && (is_final || GATE->entries != entries));
     entries = GATE->entries;
     was_final = is_final;
 }
 
-// The lock keeps the arena from moving. If it has moved before that, the new gate knows of no hold yet.
-static bool hold_and_lock(struct picoql_error *error) {
-    for (;; names_unlock()) {
+// If the arena has moved before it is pinned, the new gate knows of no hold yet.
+static bool hold_and_pin(struct picoql_error *error) {
+    for (;; sem_post(&arena_is_free)) {
         uint32_t moves_before = shared_load(moves);
         shared_store(GATE->held, 1);
         if (!wait_until_idle(error)) {
             clear_and_wake(&GATE->held);
             return false;
         }
-        names_lock();
+        pin_arena();
         if (moves == moves_before) return true;
     }
 }
 
 void hold_follow_move(int fd) {
-    names_lock();
+    pin_arena();
     arena_map_move(fd);
     shared_store(moves, moves + 1);
-    names_unlock();
+    sem_post(&arena_is_free);
 }
 
 bool hold_take(void *context, struct picoql_error *error) {
-    if (!hold_and_lock(error)) return false;
+    if (!hold_and_pin(error)) return false;
+    names_lock();
     if (!arena_map_update(error)) {
         hold_release(context);
         return false;
     }
     if (!names_update(names_code_extent())) {
         hold_release(context);
-        return picoql_fail(error, PICOQL_ERROR_FAILED, "the server is out of memory");
+        return picoql_fail(error, PICOQL_ERROR_FAILED, OUT_OF_MEMORY);
     }
-    begin_instant();
+    begin_snapshot();
     return true;
 }
 
@@ -110,6 +123,7 @@ void hold_release(void *context) {
     (void)context;
     clear_and_wake(&GATE->held);
     names_unlock();
+    sem_post(&arena_is_free);
 }
 
 void hold_note_end(bool program_is_gone) {

@@ -1,8 +1,11 @@
 // The server's side of the gate in run.h: holds the program for an instant, or pauses it.
 #pragma once
 
-#include "memq/recording/run/run.h"
+#include "memq/tables/base/snapshot.h"
 #include "picoql/error.h"
+
+// The context of the tables. It describes the program while that is held.
+struct snapshot *hold_snapshot(void);
 
 // picoql's hooks. The first reads names, which is slow, while the program still runs.
 void hold_prepare(void *context);

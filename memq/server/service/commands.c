@@ -9,7 +9,7 @@
 #include "memq/server/program/hold.h"
 #include "memq/server/service/profile_file.h"
 #include "memq/server/service/service.h"
-#include "memq/tables/base/instant.h"
+#include "memq/tables/base/snapshot.h"
 #include "memq_config.h"
 #include "picoql/json.h"
 

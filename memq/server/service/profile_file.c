@@ -14,6 +14,7 @@
 #include "memq/recording/run/run.h"
 #include "memq/server/output/monitor.h"
 #include "memq/server/output/profile_name.h"
+#include "memq/server/program/hold.h"
 #include "memq/server/service/service.h"
 #include "memq/tables/tables.h"
 
@@ -28,7 +29,7 @@ static bool write_file(const char *file, const char *path, struct picoql_save_op
     options.format = (struct picoql_file_format)PROFILE_FILE_FORMAT;
     options.is_small = REGION_LENGTH(struct object, REGION_OBJECTS) < FEW_OBJECTS;
     pthread_t worker;
-    bool has_worker = pthread_create(&worker, NULL, tables_work_ahead, NULL) == 0;
+    bool has_worker = pthread_create(&worker, NULL, tables_work_ahead, hold_snapshot()) == 0;
     bool is_saved = picoql_save(service.schema, file, &options, error);
     if (has_worker) pthread_join(worker, NULL);
     picoql_server_release(service.server);

@@ -116,7 +116,7 @@ static bool serve(sqlite3_str *message, struct picoql_error *error) {
 bool service_start(sqlite3_str *message) {
     struct picoql_error error;
     bool is_started =
-        (service.schema = tables_create_schema(tables_at, NULL, &error)) && serve(message, &error);
+        (service.schema = tables_create_schema(tables_at, hold_snapshot(), &error)) && serve(message, &error);
     if (!is_started) sqlite3_str_appendf(message, "%s\n", error.message);
     return is_started;
 }

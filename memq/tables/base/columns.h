@@ -3,8 +3,8 @@
 
 #include "memq/recording/heap/objects.h"
 #include "memq/recording/heap/sites.h"
-#include "memq/tables/base/instant.h"
 #include "memq/tables/base/merging.h"
+#include "memq/tables/base/snapshot.h"
 
 #define READS_DOC "Machine reads."
 #define WRITES_DOC "Machine writes."
@@ -18,21 +18,20 @@
         PICOQL_INT_AS("read_bytes", row, counts.bytes[READ], READ_BYTES_DOC, MERGE_SUM),                     \
         PICOQL_INT_AS("written_bytes", row, counts.bytes[WRITE], WRITTEN_BYTES_DOC, MERGE_SUM)
 
-// Defines a computed column's function from an expression of `row`, a pointer to `type`.
+// Defines a computed column's function from an expression of `row`, a pointer to `type`, and of `snapshot`.
 #define COLUMN(name, type, value)                                                                            \
     static struct picoql_value name(void *context, const void *untyped_row) {                                \
-        (void)context;                                                                                       \
+        const struct snapshot *snapshot = context;                                                           \
         const type *row = untyped_row;                                                                       \
-        (void)row;                                                                                           \
+        (void)snapshot, (void)row;                                                                           \
         return value;                                                                                        \
     }
 
-// The same for all four Counts, from a function that fills them for a row or returns false.
+// The same for all four Counts, from a function that fills them for a row, or is false when memory runs out.
 #define COUNTS_FUNCTION_(name, source, member)                                                               \
     static struct picoql_value name(void *context, const void *row) {                                        \
-        (void)context;                                                                                       \
         struct counts counts;                                                                                \
-        return source(row, &counts) ? picoql_integer(counts.member) : picoql_null();                         \
+        return source(context, row, &counts) ? picoql_integer(counts.member) : out_of_memory();              \
     }
 #define COUNTS_FUNCTIONS(source)                                                                             \
     COUNTS_FUNCTION_(source##_reads, source, accesses[READ])                                                 \
@@ -46,15 +45,16 @@
         PICOQL_COMPUTED("written_bytes", PICOQL_INTEGER, source##_written_bytes, WRITTEN_BYTES_DOC,          \
                         MERGE_SUM)
 
-// The same for the three states of bytes.
-#define STATES_FUNCTION_(source, member)                                                                     \
+// The same for the three states of bytes, which are NULL in a row that fails `has_states`.
+#define STATES_FUNCTION_(source, has_states, member)                                                         \
     static struct picoql_value source##_##member(void *context, const void *row) {                           \
-        (void)context;                                                                                       \
         struct byte_states states;                                                                           \
-        return source(row, &states) ? picoql_integer(states.member) : picoql_null();                         \
+        if (!has_states(row)) return picoql_null();                                                          \
+        return source(context, row, &states) ? picoql_integer(states.member) : out_of_memory();              \
     }
-#define STATES_FUNCTIONS(source)                                                                             \
-    STATES_FUNCTION_(source, unwritten) STATES_FUNCTION_(source, untouched) STATES_FUNCTION_(source, unread)
+#define STATES_FUNCTIONS(source, has_states)                                                                 \
+    STATES_FUNCTION_(source, has_states, unwritten)                                                          \
+    STATES_FUNCTION_(source, has_states, untouched) STATES_FUNCTION_(source, has_states, unread)
 #define COMPUTED_STATES_COLUMNS(source)                                                                      \
     PICOQL_COMPUTED("unwritten_bytes", PICOQL_INTEGER, source##_unwritten,                                   \
                     "Bytes never written, nor zeroed by calloc. NULL outside heap and pool.", MERGE_SUM),    \
@@ -66,7 +66,7 @@
 // Defines a table's `array` function for an ARRAY in derived data.
 #define DERIVED_ROWS(name, derived, type, member)                                                            \
     static bool name(struct picoql_scan *scan, struct picoql_array *rows) {                                  \
-        const type *data = derived_get(&(derived), scan);                                                    \
+        const type *data = derived_get(&(derived), scan->context, scan);                                     \
         if (data) *rows = PICOQL_ARRAY(data->member.items, data->member.count);                              \
         return data;                                                                                         \
     }

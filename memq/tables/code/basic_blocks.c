@@ -64,8 +64,8 @@ static void join_pieces(struct piece *rows, size_t count) {
     }
 }
 
-static bool build_blocks(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_blocks(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct basic_blocks *blocks = data;
     struct key_index borders = {0};
     bool is_built = true;
@@ -81,8 +81,8 @@ static bool build_blocks(void *data, struct picoql_scan *scan) {
 
 static void release_blocks(void *data) { free(((struct basic_blocks *)data)->rows.items); }
 
-static struct derived derived_blocks = DERIVED(struct basic_blocks, build_blocks, release_blocks);
-DERIVED_ROWS(list_blocks, derived_blocks, struct basic_blocks, rows)
+struct derived derived_basic_blocks = DERIVED(struct basic_blocks, build_blocks, release_blocks);
+DERIVED_ROWS(list_blocks, derived_basic_blocks, struct basic_blocks, rows)
 
 static bool never_ran(void *context, const void *row) {
     (void)context;

@@ -86,8 +86,8 @@ static bool add_cost(void *context, const struct access_site_cost *cost) {
     return true;
 }
 
-static bool build_costs(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_costs(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct costs *costs = data;
     if (!ARRAY_EXTEND(&costs->functions, FUNCTION_COUNT)) return false;
     struct function_cost *functions = costs->functions.items;
@@ -111,17 +111,20 @@ static void release_costs(void *data) {
 
 static struct derived derived_costs = DERIVED(struct costs, build_costs, release_costs);
 
-const struct costs *costs_get(struct picoql_scan *scan) { return derived_get(&derived_costs, scan); }
+const struct costs *costs_get(const struct snapshot *snapshot) {
+    return derived_get(&derived_costs, snapshot, NULL);
+}
 
 static const struct counts *settled_counts(uint32_t thread, bool stack_relative) {
     return stack_relative ? &THREADS[thread].stack_counts : &THREADS[thread].counts;
 }
 
 // The running thread has whatever has not been charged to another.
-bool costs_of_thread(uint32_t id, bool stack_relative, struct counts *counts) {
+bool costs_of_thread(const struct snapshot *snapshot, uint32_t id, bool stack_relative,
+                     struct counts *counts) {
     *counts = *settled_counts(id, stack_relative);
     if (id != NOW->thread) return true;
-    const struct costs *costs = costs_get(NULL);
+    const struct costs *costs = costs_get(snapshot);
     if (!costs) return false;
     *counts = stack_relative ? costs->stack_relative : costs->total;
     for (uint32_t other = 1; other < THREAD_COUNT; other++)

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "memq/recording/accesses/basic_blocks.h"
-#include "memq/tables/base/instant.h"
 #include "memq/tables/base/keys.h"
+#include "memq/tables/base/snapshot.h"
 
 // Some of what an access site did to the objects of one site. One pair may come in two parts.
 struct access_site_cost {
@@ -48,7 +48,12 @@ struct costs {
     ARRAY(struct segment_cost) segments;
 };
 
-const struct costs *costs_get(struct picoql_scan *scan);
+// NULL when memory runs out.
+const struct costs *costs_get(const struct snapshot *snapshot);
 
 // A thread's Counts: all of them, or those relative to the stack pointer. False when memory runs out.
-bool costs_of_thread(uint32_t id, bool stack_relative, struct counts *counts);
+bool costs_of_thread(const struct snapshot *snapshot, uint32_t id, bool stack_relative,
+                     struct counts *counts);
+
+// The rows of `_accesses` and `_basic_blocks`, which a save computes ahead.
+extern struct derived derived_accesses, derived_basic_blocks;

@@ -7,9 +7,9 @@
 #include "memq/tables/names/names.h"
 
 static bool list_functions(struct picoql_scan *scan, struct picoql_array *rows) {
-    const struct costs *costs = costs_get(scan);
+    const struct costs *costs = costs_get(scan->context);
     if (costs) *rows = PICOQL_ARRAY(costs->functions.items, costs->functions.count);
-    return costs;
+    return costs || picoql_scan_fail(scan, OUT_OF_MEMORY);
 }
 
 static bool never_ran(void *context, const void *row) {
@@ -22,9 +22,9 @@ static bool never_ran(void *context, const void *row) {
 #define NAME(row) (names.functions.items[(row)->id])
 
 // Code that is entered with no call, such as a landing pad split off its function, has no time on the stack.
-static uint64_t total_instructions(const struct function_cost *cost) {
-    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, instant.now);
-    return min_u64(max_u64(total, cost->instructions), instant.now);
+static uint64_t total_instructions(const struct snapshot *snapshot, const struct function_cost *cost) {
+    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, snapshot->now);
+    return min_u64(max_u64(total, cost->instructions), snapshot->now);
 }
 
 COLUMN(function_name, struct function_cost, picoql_text(NAME(row).source.name))
@@ -33,7 +33,7 @@ COLUMN(function_module, struct function_cost, picoql_text(NAME(row).module))
 COLUMN(function_address, struct function_cost, picoql_integer(FUNCTIONS[row->id].address))
 COLUMN(function_file, struct function_cost, picoql_text(NAME(row).source.file))
 COLUMN(function_line, struct function_cost, integer_if(NAME(row).source.line, NAME(row).source.line))
-COLUMN(function_total, struct function_cost, picoql_integer(total_instructions(row)))
+COLUMN(function_total, struct function_cost, picoql_integer(total_instructions(snapshot, row)))
 
 const struct picoql_table functions_table = {
     .name = "functions",
@@ -76,7 +76,7 @@ static bool has_no_caller(void *context, const void *row) {
 
 COLUMN(edge_callee_id, struct edge, picoql_integer(row->callee - FUNCTIONS))
 COLUMN(edge_total, struct edge,
-       picoql_integer(min_u64(inclusive_total(&row->inclusive, instant.now), instant.now)))
+       picoql_integer(min_u64(inclusive_total(&row->inclusive, snapshot->now), snapshot->now)))
 
 const struct picoql_table call_edges_table = {
     .name = "_call_edges",

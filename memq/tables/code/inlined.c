@@ -48,8 +48,8 @@ static bool add_accesses(void *context, const struct access_site_cost *cost) {
     return work || !place;
 }
 
-static bool build_works(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_works(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct works *works = data;
     bool is_built = true;
     for (uint32_t id = 1; is_built && id < BASIC_BLOCK_COUNT; id++) is_built = add_instructions(works, id);

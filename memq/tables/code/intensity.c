@@ -57,8 +57,8 @@ static void add_bb(struct intensities *all, uint32_t id) {
     }
 }
 
-static bool build_intensities(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_intensities(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct intensities *all = data;
     if (!ARRAY_EXTEND(&all->functions, FUNCTION_COUNT)) return false;
     for (uint32_t id = 0; id < FUNCTION_COUNT; id++) all->functions.items[id].function_id = id;

@@ -44,8 +44,8 @@ static bool add_to_line(void *context, const struct access_site_cost *cost) {
     return true;
 }
 
-static bool build_lines(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_lines(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct lines *lines = data;
     struct key_index index = {0};
     bool is_built = ARRAY_EXTEND(&lines->of_instruction, ARENA->used[REGION_LENGTHS]);
@@ -106,9 +106,9 @@ static bool add_to_access(void *context, const struct access_site_cost *cost) {
     return true;
 }
 
-static bool build_accesses(void *data, struct picoql_scan *scan) {
+static bool build_accesses(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     struct accesses *accesses = data;
-    accesses->lines = derived_get(&derived_lines, scan);
+    accesses->lines = derived_get(&derived_lines, snapshot, scan);
     bool is_built = accesses->lines && costs_walk(add_to_access, accesses);
     key_index_deinit(&accesses->index);
     return is_built;
@@ -116,7 +116,7 @@ static bool build_accesses(void *data, struct picoql_scan *scan) {
 
 static void release_accesses(void *data) { free(((struct accesses *)data)->rows.items); }
 
-static struct derived derived_accesses = DERIVED(struct accesses, build_accesses, release_accesses);
+struct derived derived_accesses = DERIVED(struct accesses, build_accesses, release_accesses);
 DERIVED_ROWS(list_accesses, derived_accesses, struct accesses, rows)
 
 COLUMN(access_kind, struct access, picoql_text(object_kind_name(kind_of_site(row->site_id))))

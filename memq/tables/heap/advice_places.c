@@ -2,7 +2,6 @@
 
 #include <sqlite3.h>
 
-#include "memq/tables/base/instant.h"
 #include "memq/tables/names/stacks.h"
 
 static bool is_named_like_a_wrapper(uint32_t place) {
@@ -42,10 +41,9 @@ static bool find_callers(struct advice_place *advice) {
 }
 
 // One line may have been inlined into several callers, and a vector's first block may be from `reserve`.
-struct doublings growth_by_doubling(const struct site *site) {
+static struct doublings growth_by_doubling(const struct site *site) {
     const struct site *old = &SITES[site->doublings.from];
-    if (!site->doublings.from || !stacks_summary(old->stack) || !stacks_summary(site->stack))
-        return (struct doublings){0};
+    if (!site->doublings.from) return (struct doublings){0};
     struct shape shape = shape_of(site);
     uint32_t place = own_place(site - SITES);
     bool is_one_line = place == own_place(site->doublings.from) && names.places.items[place].line &&
@@ -141,11 +139,14 @@ static bool share_peaks(struct advice_place *advice) {
     return true;
 }
 
-static bool build(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct advice_place *advice = *(struct advice_place **)data = calloc(SITE_COUNT, sizeof *advice);
     if (!advice || !stacks_summary(0)) return false;
-    for (uint32_t id = 1; id < SITE_COUNT; id++) advice[id].shape = shape_of(&SITES[id]);
+    for (uint32_t id = 1; id < SITE_COUNT; id++) {
+        advice[id].shape = shape_of(&SITES[id]);
+        advice[id].doublings = growth_by_doubling(&SITES[id]);
+    }
     return find_callers(advice) && find_growth_places(advice) && join_deques(advice) && share_peaks(advice);
 }
 
@@ -153,7 +154,7 @@ static void release(void *data) { free(*(void **)data); }
 
 static struct derived advice_places = DERIVED(void *, build, release);
 
-const struct advice_place *advice_place_of(const struct site *site) {
-    struct advice_place *const *advice = derived_get(&advice_places, NULL);
+const struct advice_place *advice_place_of(const struct snapshot *snapshot, const struct site *site) {
+    struct advice_place *const *advice = derived_get(&advice_places, snapshot, NULL);
     return advice ? *advice + (site - SITES) : NULL;
 }

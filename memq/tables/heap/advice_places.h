@@ -1,12 +1,14 @@
 // Where a site's advice belongs, if its own Place is not the line to change.
 #pragma once
 
+#include "memq/tables/base/snapshot.h"
 #include "memq/tables/heap/shapes.h"
 
 enum { LARGE_CONTAINER_BYTES = 64 << 10 };
 
 struct advice_place {
     struct shape shape;
+    struct doublings doublings;  // the site's, if they are a container's growth; else none
     double
         peak_share;   // its part, by bytes allocated, of the peak that it has with its group of sites; else 0
     uint32_t caller;  // the Place that calls a wrapper such as xmalloc; else 0
@@ -14,8 +16,5 @@ struct advice_place {
     bool grows_large;  // one of those containers reached LARGE_CONTAINER_BYTES
 };
 
-// The site's `doublings` if they are a container's growth; else none.
-struct doublings growth_by_doubling(const struct site *site);
-
 // NULL when memory runs out.
-const struct advice_place *advice_place_of(const struct site *site);
+const struct advice_place *advice_place_of(const struct snapshot *snapshot, const struct site *site);

@@ -6,7 +6,7 @@
 #include "memq/recording/heap/address_map.h"
 #include "memq/recording/heap/heap.h"
 
-// The first few searches of an instant look through the arena. More suggest a join, which repays an index.
+// The first few searches of a snapshot look through the arena. More suggest a join, which repays an index.
 enum { SEARCHES_BEFORE_INDEX = 8 };
 
 static const struct object_record *largest_with_row(size_t index) {
@@ -51,26 +51,26 @@ static bool build_index(struct object_index *index, bool by_address) {
     return sort_keyed(index->sorted.items, count);
 }
 
-static bool build_id_index(void *data, struct picoql_scan *scan) {
-    return (void)scan, build_index(data, false);
+static bool build_id_index(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    return (void)snapshot, (void)scan, build_index(data, false);
 }
-static bool build_address_index(void *data, struct picoql_scan *scan) {
-    return (void)scan, build_index(data, true);
+static bool build_address_index(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    return (void)snapshot, (void)scan, build_index(data, true);
 }
 static void release_index(void *data) { free(((struct object_index *)data)->sorted.items); }
 
 static struct derived id_index = DERIVED(struct object_index, build_id_index, release_index);
 static struct derived address_index = DERIVED(struct object_index, build_address_index, release_index);
 
-static bool deserves_index(const struct derived *index) {
+static bool deserves_index(const struct snapshot *snapshot, const struct derived *index) {
     static _Thread_local uint64_t epoch, searches;
-    if (epoch != instant_epoch()) epoch = instant_epoch(), searches = 0;
-    return derived_is_ready(index) || ++searches > SEARCHES_BEFORE_INDEX;
+    if (epoch != snapshot->epoch) epoch = snapshot->epoch, searches = 0;
+    return derived_is_ready(index, snapshot) || ++searches > SEARCHES_BEFORE_INDEX;
 }
 
 static bool search_index(struct object_search *search, struct picoql_scan *scan, struct derived *derived,
                          uint64_t low, uint64_t high) {
-    const struct object_index *index = derived_get(derived, scan);
+    const struct object_index *index = derived_get(derived, scan->context, scan);
     if (!index) return false;
     const struct keyed *items = index->sorted.items;
     search->next = items + keyed_lower_bound(items, index->sorted.count, low);
@@ -93,7 +93,7 @@ static const void *find_by_id(uint64_t id) {
 }
 
 bool object_search_id(struct object_search *search, struct picoql_scan *scan, uint64_t id) {
-    if (deserves_index(&id_index)) return search_index(search, scan, &id_index, id, id);
+    if (deserves_index(scan->context, &id_index)) return search_index(search, scan, &id_index, id, id);
     search->found[0].value = find_by_id(id);
     search->next = search->found;
     search->end = search->found + (search->found[0].value != NULL);
@@ -114,13 +114,15 @@ static void find_live_at(struct object_search *search, uint64_t address) {
 
 bool object_search_addresses(struct object_search *search, struct picoql_scan *scan,
                              struct picoql_bounds bounds) {
+    const struct snapshot *snapshot = scan->context;
     bool is_bounded = bounds.low != INT64_MIN || bounds.high != INT64_MAX;
-    if (is_bounded && deserves_index(&address_index))
+    if (is_bounded && deserves_index(scan->context, &address_index))
         return search_index(search, scan, &address_index, bounds.low < 0 ? 0 : bounds.low,
                             bounds.high < 0 ? 0 : bounds.high);
     search->position = FIRST_SLOT;
     search->addresses = bounds;
-    if (bounds.low == bounds.high && !instant.is_torn && !HEAP->pools.count) find_live_at(search, bounds.low);
+    if (bounds.low == bounds.high && !snapshot->is_torn && !HEAP->pools.count)
+        find_live_at(search, bounds.low);
     return true;
 }
 

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "memq/recording/heap/objects.h"
-#include "memq/tables/base/instant.h"
 #include "memq/tables/base/keys.h"
+#include "memq/tables/base/snapshot.h"
 
 static inline __attribute__((nonnull)) const struct object *live_object(const void *source) {
     return (uintptr_t)source - REGION_ADDRESS(REGION_OBJECTS) < REGION_SPAN ? source : NULL;

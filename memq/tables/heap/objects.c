@@ -20,44 +20,46 @@ static const void *next_object(struct picoql_scan *scan, void *state) {
 }
 
 // Adds the accesses that the translations resolved by themselves.
-static bool add_resolved_counts(const void *source, struct counts *counts) {
+static bool add_resolved_counts(const struct snapshot *snapshot, const void *source, struct counts *counts) {
     if (SOURCE_MEMBER(source, kind) == OBJECT_STACK) {
         struct counts stack_relative;
-        if (!costs_of_thread(SOURCE_MEMBER(source, thread_id), true, &stack_relative)) return false;
+        if (!costs_of_thread(snapshot, SOURCE_MEMBER(source, thread_id), true, &stack_relative)) return false;
         counts_add(counts, &stack_relative);
         return true;
     }
-    const struct costs *costs = costs_get(NULL);
+    const struct costs *costs = costs_get(snapshot);
     for (size_t i = 0; costs && i < costs->segments.count; i++)
         if (costs->segments.items[i].object_id == SOURCE_MEMBER(source, id))
             counts_add(counts, &costs->segments.items[i].counts);
     return costs;
 }
 
-static bool source_counts(const void *source, struct counts *counts) {
+static bool source_counts(const struct snapshot *snapshot, const void *source, struct counts *counts) {
     if (live_object(source)) {
         object_counts(source, counts);
         accesses_add_pending(source, counts);
     } else {
         *counts = ((const struct object_record *)source)->counts;
     }
-    return is_real_site(SOURCE_MEMBER(source, site_id)) || add_resolved_counts(source, counts);
+    return is_real_site(SOURCE_MEMBER(source, site_id)) || add_resolved_counts(snapshot, source, counts);
+}
+
+static bool has_states(const void *source) {
+    return live_object(source) ? has_byte_states(live_object(source)->kind)
+                               : ((const struct object_record *)source)->has_states;
 }
 
 // Three columns ask in turn, and a large block takes a while.
-static bool source_states(const void *source, struct byte_states *states) {
+static bool source_states(const struct snapshot *snapshot, const void *source, struct byte_states *states) {
     static _Thread_local struct {
         const void *source;
         uint64_t epoch;
         struct byte_states states;
     } latest;
-    if (live_object(source) ? !has_byte_states(live_object(source)->kind)
-                            : !((const struct object_record *)source)->has_states)
-        return false;
-    if (live_object(source) && (latest.source != source || latest.epoch != instant_epoch())) {
+    if (live_object(source) && (latest.source != source || latest.epoch != snapshot->epoch)) {
         latest.states = object_byte_states(source);
         latest.source = source;
-        latest.epoch = instant_epoch();
+        latest.epoch = snapshot->epoch;
     }
     *states = live_object(source) ? latest.states : ((const struct object_record *)source)->bytes;
     return true;
@@ -70,7 +72,7 @@ static const char *source_name(const void *source) {
 }
 
 COUNTS_FUNCTIONS(source_counts)
-STATES_FUNCTIONS(source_states)
+STATES_FUNCTIONS(source_states, has_states)
 COLUMN(id, void, picoql_integer(SOURCE_MEMBER(row, id)))
 COLUMN(kind, void, picoql_text(object_kind_name(SOURCE_MEMBER(row, kind))))
 COLUMN(name, void, picoql_text(source_name(row)))

@@ -39,8 +39,8 @@ static bool keep_largest(struct selection *selection, uint64_t *size_to_beat) {
     return true;
 }
 
-static bool select_largest(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool select_largest(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct selection *selection = data;
     uint64_t size_to_beat = 0;
     for (size_t position = 0, count = source_count(); position < count; position++) {
@@ -133,7 +133,8 @@ static bool start_shadow(struct picoql_scan *scan, void *state) {
     struct shadow_cursor *cursor = state;
     struct picoql_bounds id = picoql_scan_bounds(scan, "object_id");
     if (id.low == id.high) return start_object(scan, cursor, id.low);
-    if (saves_only_largest(scan) && !(cursor->selection = derived_get(&derived_selection, scan)))
+    if (saves_only_largest(scan) &&
+        !(cursor->selection = derived_get(&derived_selection, scan->context, scan)))
         return false;
     cursor->end = cursor->selection ? cursor->selection->largest.count : source_count();
     return true;
@@ -161,7 +162,7 @@ bool shadow_find_gaps(struct picoql_scan *scan, struct shadow_gaps *gaps) {
     struct shadow_cursor cursor = {.position = SLOT_COUNT, .end = source_count()};
     *gaps = (struct shadow_gaps){0};
     if (saves_only_largest(scan)) {
-        const struct selection *selection = derived_get(&derived_selection, scan);
+        const struct selection *selection = derived_get(&derived_selection, scan->context, scan);
         if (!selection) return false;
         cursor = (struct shadow_cursor){.selection = selection, .end = selection->largest.count};
         gaps->omitted_objects = selection->omitted_objects;

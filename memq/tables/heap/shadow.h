@@ -1,7 +1,7 @@
 // What the `shadow` table leaves out, for `notices`.
 #pragma once
 
-#include "memq/tables/base/instant.h"
+#include "memq/tables/base/snapshot.h"
 
 struct shadow_gaps {
     uint64_t cut_objects;      // that lack some runs

@@ -20,8 +20,8 @@ struct live_counts {
     bool has_hosts;
 };
 
-static bool sum_counts(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool sum_counts(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct live_counts *sums = *(struct live_counts **)data = calloc(SITE_COUNT, sizeof *sums);
     for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; sums && object < end; object++) {
         if (!has_site(object)) continue;
@@ -41,8 +41,8 @@ struct live_states {
     struct waste waste_at_peak;
 };
 
-static bool sum_states(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool sum_states(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct live_states *sums = *(struct live_states **)data = calloc(SITE_COUNT, sizeof *sums);
     for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; sums && object < end; object++) {
         if (!has_site(object) || !has_byte_states(object->kind)) continue;
@@ -64,25 +64,28 @@ static void release_sums(void *data) { free(*(void **)data); }
 static struct derived live_counts = DERIVED(void *, sum_counts, release_sums);
 static struct derived live_states = DERIVED(void *, sum_states, release_sums);
 
-static const struct live_counts *live_counts_of(const struct site *site) {
-    struct live_counts *const *sums = derived_get(&live_counts, NULL);
+static const struct live_counts *live_counts_of(const struct snapshot *snapshot, const struct site *site) {
+    struct live_counts *const *sums = derived_get(&live_counts, snapshot, NULL);
     return sums ? *sums + (site - SITES) : NULL;
 }
 
-static bool site_counts(const struct site *site, struct counts *counts) {
-    const struct live_counts *live = live_counts_of(site);
+static bool site_counts(const struct snapshot *snapshot, const struct site *site, struct counts *counts) {
+    const struct live_counts *live = live_counts_of(snapshot, site);
     *counts = site->freed_counts;
     if (live) counts_add(counts, &live->counts);
     return live;
 }
 
-static const struct live_states *live_states_of(const struct site *site) {
-    struct live_states *const *sums = has_byte_states(site->kind) ? derived_get(&live_states, NULL) : NULL;
+static const struct live_states *live_states_of(const struct snapshot *snapshot, const struct site *site) {
+    struct live_states *const *sums = derived_get(&live_states, snapshot, NULL);
     return sums ? *sums + (site - SITES) : NULL;
 }
 
-static bool site_states(const struct site *site, struct byte_states *states) {
-    const struct live_states *live = live_states_of(site);
+static bool has_states(const struct site *site) { return has_byte_states(site->kind); }
+
+static bool site_states(const struct snapshot *snapshot, const struct site *site,
+                        struct byte_states *states) {
+    const struct live_states *live = live_states_of(snapshot, site);
     *states = site->freed_bytes;
     if (live) byte_states_add(states, &live->states);
     return live;
@@ -94,9 +97,9 @@ static uint64_t at_this_peak(const struct site *site, uint64_t bytes) {
     return site->peak_epoch == HEAP->peak_epoch ? bytes : 0;
 }
 
-static bool has_hosts(const struct site *site) {
-    const struct live_counts *live = live_counts_of(site);
-    return site->has_hosts || !live || live->has_hosts;
+static struct picoql_value has_hosts(const struct snapshot *snapshot, const struct site *site) {
+    const struct live_counts *live = live_counts_of(snapshot, site);
+    return live ? picoql_integer(site->has_hosts || live->has_hosts) : out_of_memory();
 }
 
 static const char *type_of(const struct site *site) {
@@ -110,13 +113,13 @@ static const char *type_of(const struct site *site) {
 #define FROM_SUMMARY(site, value)                                                                            \
     __extension__({                                                                                          \
         const struct stack_summary *summary = stacks_summary((site)->stack);                                 \
-        summary ? (value) : picoql_null();                                                                   \
+        summary ? (value) : out_of_memory();                                                                 \
     })
 
 #define FROM_LIVE(site, value)                                                                               \
     __extension__({                                                                                          \
-        const struct live_states *live = live_states_of(site);                                               \
-        live ? picoql_integer(value) : picoql_null();                                                        \
+        const struct live_states *live = has_states(site) ? live_states_of(snapshot, site) : NULL;           \
+        live ? picoql_integer(value) : has_states(site) ? out_of_memory() : picoql_null();                   \
     })
 
 #define WASTE_AT_PEAK(site, part)                                                                            \
@@ -124,13 +127,13 @@ static const char *type_of(const struct site *site) {
 
 #define FROM_ADVICE(site, value)                                                                             \
     __extension__({                                                                                          \
-        const struct advice_place *advice = advice_place_of(site);                                           \
-        advice ? (value) : picoql_null();                                                                    \
+        const struct advice_place *advice = advice_place_of(snapshot, site);                                 \
+        advice ? (value) : out_of_memory();                                                                  \
     })
 
 ROWS_BY_ID(sites, SITES, SITE_COUNT)
 COUNTS_FUNCTIONS(site_counts)
-STATES_FUNCTIONS(site_states)
+STATES_FUNCTIONS(site_states, has_states)
 COLUMN(site_id, struct site, picoql_integer(row - SITES))
 COLUMN(site_kind, struct site, picoql_text(object_kind_name(row->kind)))
 COLUMN(site_fingerprint, struct site,
@@ -138,7 +141,7 @@ COLUMN(site_fingerprint, struct site,
 COLUMN(site_place, struct site, FROM_SUMMARY(row, picoql_integer(summary->place)))
 COLUMN(site_allocator, struct site, FROM_SUMMARY(row, picoql_text(summary->allocator)))
 COLUMN(site_is_changeable, struct site, FROM_SUMMARY(row, picoql_integer(summary->is_changeable)))
-COLUMN(site_timeline, struct site, timeline_of_site(row))
+COLUMN(site_timeline, struct site, timeline_of_site(snapshot, row))
 COLUMN(site_type, struct site, picoql_text(type_of(row)))
 COLUMN(site_live_objects, struct site, picoql_integer(row->allocs - row->frees))
 COLUMN(site_bytes_at_peak, struct site, picoql_integer(site_at_peak(row).bytes))
@@ -147,15 +150,18 @@ COLUMN(site_min_lifetime, struct site, integer_if(row->frees, row->min_lifetime)
 COLUMN(site_max_lifetime, struct site, integer_if(row->frees, row->max_lifetime))
 COLUMN(site_mean_lifetime, struct site,
        row->frees ? picoql_real((double)row->total_lifetime / row->frees) : picoql_null())
-COLUMN(site_has_hosts, struct site, picoql_integer(has_hosts(row)))
+COLUMN(site_has_hosts, struct site, has_hosts(snapshot, row))
 COLUMN(site_spare, struct site, FROM_LIVE(row, row->freed_spare_bytes + live->spare_bytes))
 COLUMN(site_unused_at_peak, struct site, WASTE_AT_PEAK(row, unused))
 COLUMN(site_spare_at_peak, struct site, WASTE_AT_PEAK(row, spare))
 COLUMN(site_unread_at_peak, struct site, WASTE_AT_PEAK(row, unread))
 COLUMN(site_outgrown_at_peak, struct site,
-       picoql_integer(at_this_peak(row, row->outgrown_at_peak + growth_by_doubling(row).bytes_at_peak)))
-COLUMN(site_growths, struct site, picoql_integer(row->container_growths + growth_by_doubling(row).count))
-COLUMN(site_copied, struct site, picoql_integer(row->container_copied_bytes + growth_by_doubling(row).bytes))
+       FROM_ADVICE(row, picoql_integer(at_this_peak(row, row->outgrown_at_peak +
+                                                             advice->doublings.bytes_at_peak))))
+COLUMN(site_growths, struct site,
+       FROM_ADVICE(row, picoql_integer(row->container_growths + advice->doublings.count)))
+COLUMN(site_copied, struct site,
+       FROM_ADVICE(row, picoql_integer(row->container_copied_bytes + advice->doublings.bytes)))
 COLUMN(site_live_since_peak, struct site, FROM_LIVE(row, live->bytes_since_peak))
 COLUMN(site_is_shrinking, struct site, picoql_integer(site_shrinks(row)))
 COLUMN(site_shape, struct site, FROM_ADVICE(row, picoql_text(advice->shape.name)))

@@ -37,15 +37,15 @@ static bool add_sizes_of(struct size_rows *sizes, uint32_t id) {
     return add_size(sizes, id, repeated_key, repeats);
 }
 
-static bool build_sizes(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_sizes(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     for (uint32_t id = 1; id < SITE_COUNT; id++)
         if (!add_sizes_of(data, id)) return false;
     return true;
 }
 
-static bool build_steps(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_steps(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     for (uint32_t id = 1; id < SITE_COUNT; id++) {
         const struct map *steps = &SITES[id].realloc_sizes;
         for (uint64_t i = 0; i < map_capacity(steps); i++) {
@@ -57,8 +57,8 @@ static bool build_steps(void *data, struct picoql_scan *scan) {
     return true;
 }
 
-static bool build_lifetimes(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_lifetimes(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     for (uint32_t id = 1; id < SITE_COUNT; id++) {
         const struct map *cells = &SITES[id].lifetimes.cells;
         for (uint64_t i = 0; i < map_capacity(cells); i++) {

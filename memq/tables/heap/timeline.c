@@ -91,14 +91,14 @@ static bool add_interval(struct history *history, const struct timeline_row *mom
 }
 
 // The last row ends the open interval now, and takes the place of one that ended at the same time.
-static bool build_history(void *data, struct picoql_scan *scan) {
+static bool build_history(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     (void)scan;
     uint32_t count;
     const struct timeline_row *rows = timeline_rows(&count);
     struct timeline_row present;
     timeline_present(&present);
-    present.at = instant.now;
-    present.nanoseconds = instant.elapsed_ns;
+    present.at = snapshot->now;
+    present.nanoseconds = snapshot->elapsed_ns;
     if (count && rows[count - 1].at >= present.at) timeline_absorb(&present, &rows[--count]);
     for (uint32_t i = 0; i < count; i++)
         if (!add_interval(data, &rows[i], i ? &rows[i - 1] : NULL)) return false;
@@ -122,9 +122,10 @@ DERIVED_ROWS(list_samples, derived_history, struct history, samples)
 DERIVED_ROWS(list_peaks, derived_history, struct history, peaks)
 DERIVED_ROWS(list_peak_samples, derived_history, struct history, peak_samples)
 
-struct picoql_value timeline_of_site(const struct site *site) {
-    const struct history *history = site->kind == OBJECT_HEAP ? NULL : derived_get(&derived_history, NULL);
-    if (!history) return picoql_null();
+struct picoql_value timeline_of_site(const struct snapshot *snapshot, const struct site *site) {
+    if (site->kind == OBJECT_HEAP) return picoql_null();
+    const struct history *history = derived_get(&derived_history, snapshot, NULL);
+    if (!history) return out_of_memory();
     size_t id = site - SITES;
     const char *json = id < history->by_site.count ? history->by_site.items[id].text : NULL;
     return picoql_text(json ? json : "{}");
@@ -195,8 +196,8 @@ static bool is_last(const struct phase *phase) { return phase == &PHASES[PHASE_C
 
 #define DURING(phase, member, present) ((is_last(phase) ? (present) : (phase)[1].member) - (phase)->member)
 
-static bool phase_counts(const struct phase *phase, struct counts *counts) {
-    const struct costs *costs = is_last(phase) ? costs_get(NULL) : NULL;
+static bool phase_counts(const struct snapshot *snapshot, const struct phase *phase, struct counts *counts) {
+    const struct costs *costs = is_last(phase) ? costs_get(snapshot) : NULL;
     if (is_last(phase) && !costs) return false;
     *counts = costs ? costs->total : phase[1].counts;
     counts_subtract(counts, &phase->counts);
@@ -207,9 +208,9 @@ ROWS_BY_ID(phases, PHASES, PHASE_COUNT)
 COUNTS_FUNCTIONS(phase_counts)
 COLUMN(phase_id, struct phase, picoql_integer(row - PHASES))
 COLUMN(phase_end, struct phase,
-       is_last(row) ? integer_if(instant.state != RUN_RUNNING, instant.now)
+       is_last(row) ? integer_if(snapshot->state != RUN_RUNNING, snapshot->now)
                     : picoql_integer(row[1].started_at))
-COLUMN(phase_instructions, struct phase, picoql_integer(DURING(row, started_at, instant.now)))
+COLUMN(phase_instructions, struct phase, picoql_integer(DURING(row, started_at, snapshot->now)))
 COLUMN(phase_allocs, struct phase, picoql_integer(DURING(row, allocs, HEAP->allocs)))
 COLUMN(phase_bytes, struct phase, picoql_integer(DURING(row, allocated_bytes, HEAP->allocated_bytes)))
 COLUMN(phase_peak, struct phase,

@@ -5,4 +5,4 @@
 
 // For a site that maps memory or takes pool blocks, the JSON object from each `at` in the timeline to
 // its live bytes then. The same sites are left out as `site_timeline` would leave out. NULL for a heap site.
-struct picoql_value timeline_of_site(const struct site *site);
+struct picoql_value timeline_of_site(const struct snapshot *snapshot, const struct site *site);

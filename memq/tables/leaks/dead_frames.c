@@ -5,7 +5,7 @@
 #include "memq/recording/heap/address_map.h"
 #include "memq/recording/run/threads.h"
 #include "memq/recording/shadow/stack_writes.h"
-#include "memq/tables/base/instant.h"
+#include "memq/tables/base/snapshot.h"
 #include "memq/tables/names/names.h"
 
 enum { WORD = sizeof(uint64_t) };

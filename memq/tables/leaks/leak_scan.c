@@ -139,19 +139,19 @@ static bool name_roots(struct leak_scan *leaks, const struct roots *roots) {
     return is_named;
 }
 
-static bool can_read_program(void) {
-    return instant.has_memory && !instant.is_torn && program_memory_is_readable();
+static bool can_read_program(const struct snapshot *snapshot) {
+    return snapshot->has_memory && !snapshot->is_torn && program_memory_is_readable();
 }
 
-static bool build_scan(void *data, struct picoql_scan *scan) {
+static bool build_scan(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     struct leak_scan *leaks = data;
     if (!list_blocks(leaks)) return false;
-    if (!leaks->blocks.count || !can_read_program()) return true;
+    if (!leaks->blocks.count || !can_read_program(snapshot)) return true;
     struct roots roots = {0};
     bool is_built = roots_find(&roots) && trace(leaks, &roots, scan) && name_roots(leaks, &roots);
     roots_deinit(&roots);
     // A program that was killed meanwhile read as nothing, which would make every block look lost.
-    if (!can_read_program()) reach_result_deinit(&leaks->result);
+    if (!can_read_program(snapshot)) reach_result_deinit(&leaks->result);
     return is_built;
 }
 
@@ -167,9 +167,11 @@ static void release_scan(void *data) {
 
 static struct derived derived_scan = DERIVED(struct leak_scan, build_scan, release_scan);
 
-const struct leak_scan *leak_scan_get(struct picoql_scan *scan) { return derived_get(&derived_scan, scan); }
+const struct leak_scan *leak_scan_get(const struct snapshot *snapshot, struct picoql_scan *scan) {
+    return derived_get(&derived_scan, snapshot, scan);
+}
 
-bool leak_scan_is_possible(void) {
-    return derived_is_ready(&derived_scan) ? leak_scan_get(NULL)->result.verdicts != NULL
-                                           : can_read_program();
+bool leak_scan_is_possible(const struct snapshot *snapshot) {
+    return derived_is_ready(&derived_scan, snapshot) ? leak_scan_get(snapshot, NULL)->result.verdicts != NULL
+                                                     : can_read_program(snapshot);
 }

@@ -1,4 +1,4 @@
-// The leak scan of the present instant: the live heap and pool blocks, with what memq/reach says of them.
+// The leak scan of a snapshot: the live heap and pool blocks, with what memq/reach says of them.
 #pragma once
 
 #include "memq/tables/leaks/roots.h"
@@ -12,7 +12,7 @@ struct leak_scan {
 };
 
 // `scan` may be NULL.
-const struct leak_scan *leak_scan_get(struct picoql_scan *scan);
+const struct leak_scan *leak_scan_get(const struct snapshot *snapshot, struct picoql_scan *scan);
 
-// Whether this instant has a scan with kinds, or can have one.
-bool leak_scan_is_possible(void);
+// Whether this snapshot has a scan with kinds, or can have one.
+bool leak_scan_is_possible(const struct snapshot *snapshot);

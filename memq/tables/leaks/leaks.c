@@ -6,50 +6,53 @@
 #include "memq/tables/names/stacks.h"
 
 // Columns are read only once the rows have been listed, so the scan is there.
-#define SCAN (leak_scan_get(NULL))
+#define SCAN (leak_scan_get(snapshot, NULL))
 
 static bool list_leaks(struct picoql_scan *scan, struct picoql_array *rows) {
-    const struct leak_scan *leaks = leak_scan_get(scan);
+    const struct leak_scan *leaks = leak_scan_get(scan->context, scan);
     if (leaks) *rows = PICOQL_ARRAY(leaks->by_id.items, leaks->by_id.count);
     return leaks;
 }
 
-static size_t block_of(const struct keyed *row) {
+static size_t block_of(const struct snapshot *snapshot, const struct keyed *row) {
     return (const struct keyed *)row->value - SCAN->blocks.items;
 }
 
-static const struct object *object_at(size_t block) { return SCAN->blocks.items[block].value; }
+static const struct object *object_at(const struct snapshot *snapshot, size_t block) {
+    return SCAN->blocks.items[block].value;
+}
 
 #define FROM_VERDICT(row, value)                                                                             \
     __extension__({                                                                                          \
         const struct reach_verdict *verdict = SCAN->result.verdicts;                                         \
-        if (verdict) verdict += block_of(row);                                                               \
+        if (verdict) verdict += block_of(snapshot, row);                                                     \
         verdict ? (value) : picoql_null();                                                                   \
     })
 
-static bool is_suppressed(const struct site *site, enum reach_kind kind) {
-    const struct stack_summary *summary = stacks_summary(site->stack);
-    return site->suppressed_leaks & 1 << kind || (summary && summary->is_meant_to_leak);
-}
-
-static const char *kind_name(size_t block, enum reach_kind kind) {
+static struct picoql_value kind_name(const struct snapshot *snapshot, size_t block, enum reach_kind kind) {
     static const char *const kinds[] = {LEAK_KIND_NAMES};
-    return kind != REACH_REACHABLE && is_suppressed(&SITES[object_at(block)->site_id], kind) ? "suppressed"
-                                                                                             : kinds[kind];
+    if (kind == REACH_REACHABLE) return picoql_text(kinds[kind]);
+    const struct site *site = &SITES[object_at(snapshot, block)->site_id];
+    const struct stack_summary *summary = stacks_summary(site->stack);
+    if (!summary) return out_of_memory();
+    return picoql_text(site->suppressed_leaks & 1 << kind || summary->is_meant_to_leak ? "suppressed"
+                                                                                       : kinds[kind]);
 }
 
-static const char *root_name(size_t block) {
+static const char *root_name(const struct snapshot *snapshot, size_t block) {
     uint32_t number = SCAN->root_name_of.items[block];
     return number ? SCAN->root_names.items[number - 1] : NULL;
 }
 
-COLUMN(leak_site, struct keyed, picoql_integer(object_at(block_of(row))->site_id))
-COLUMN(leak_size, struct keyed, picoql_integer(object_at(block_of(row))->size))
-COLUMN(leak_kind, struct keyed, FROM_VERDICT(row, picoql_text(kind_name(block_of(row), verdict->kind))))
+COLUMN(leak_site, struct keyed, picoql_integer(object_at(snapshot, block_of(snapshot, row))->site_id))
+COLUMN(leak_size, struct keyed, picoql_integer(object_at(snapshot, block_of(snapshot, row))->size))
+COLUMN(leak_kind, struct keyed,
+       FROM_VERDICT(row, kind_name(snapshot, block_of(snapshot, row), verdict->kind)))
 COLUMN(leak_holder, struct keyed,
-       FROM_VERDICT(row, verdict->held_by == REACH_NONE ? picoql_null()
-                                                        : picoql_integer(object_at(verdict->held_by)->id)))
-COLUMN(leak_root, struct keyed, FROM_VERDICT(row, picoql_text(root_name(block_of(row)))))
+       FROM_VERDICT(row, verdict->held_by == REACH_NONE
+                             ? picoql_null()
+                             : picoql_integer(object_at(snapshot, verdict->held_by)->id)))
+COLUMN(leak_root, struct keyed, FROM_VERDICT(row, picoql_text(root_name(snapshot, block_of(snapshot, row)))))
 COLUMN(leak_retained, struct keyed, FROM_VERDICT(row, picoql_integer(verdict->retained_bytes)))
 
 const struct picoql_table leaks_table = {
@@ -80,17 +83,17 @@ const struct picoql_table leaks_table = {
 };
 
 static bool list_pointers(struct picoql_scan *scan, struct picoql_array *rows) {
-    const struct leak_scan *leaks = leak_scan_get(scan);
+    const struct leak_scan *leaks = leak_scan_get(scan->context, scan);
     if (leaks) *rows = PICOQL_ARRAY(leaks->result.pointers, leaks->result.pointer_count);
     return leaks;
 }
 
 static const char *pointers_unavailable(void *context, bool saving) {
-    (void)context;
+    const struct snapshot *snapshot = context;
     if (!saving) return NULL;
     if (!(RUN->settings.saved_extras & SAVE_POINTERS))
         return "a profile has `pointers` only with --save=pointers";
-    return instant.state == RUN_KILLED || instant.state == RUN_EXEC
+    return snapshot->state == RUN_KILLED || snapshot->state == RUN_EXEC
                ? "`pointers` cannot be read after a kill or an exec"
                : NULL;
 }
@@ -100,8 +103,8 @@ static bool is_nesting(void *context, const void *row) {
     return ((const struct reach_pointer *)row)->byte_offset == REACH_NESTED;
 }
 
-COLUMN(pointer_from, struct reach_pointer, picoql_integer(object_at(row->from)->id))
-COLUMN(pointer_to, struct reach_pointer, picoql_integer(object_at(row->to)->id))
+COLUMN(pointer_from, struct reach_pointer, picoql_integer(object_at(snapshot, row->from)->id))
+COLUMN(pointer_to, struct reach_pointer, picoql_integer(object_at(snapshot, row->to)->id))
 
 const struct picoql_table pointers_table = {
     .name = "pointers",

@@ -3,8 +3,8 @@
 
 #include "memq/reach/reach.h"
 #include "memq/recording/heap/objects.h"
-#include "memq/tables/base/instant.h"
 #include "memq/tables/base/keys.h"
+#include "memq/tables/base/snapshot.h"
 #include "memq/tables/leaks/dead_frames.h"
 
 // What a root is part of: an object, or else something of a thread's, or else the brk area.

@@ -1,7 +1,7 @@
 // Names, files and lines for the code in the arena.
 //
 // The arena's code only grows, so each address is looked up once, and most while the program still runs.
-// The arrays here are parallel to the arena's. They may be read while an instant is held.
+// The arrays here are parallel to the arena's. They may be read while the program is held.
 #pragma once
 
 #include "memq/symbols/binary.h"

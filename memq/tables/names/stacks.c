@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "memq/common/place.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/names/binaries.h"
 
@@ -77,7 +78,8 @@ static uint32_t count_inner_frames(const struct stack *stack) {
 // the program calls is part of the fingerprint.
 static struct stack_summary summarise(const struct stack *stack) {
     struct stack_summary summary = {0};
-    uint32_t own_place = 0, outside_place = 0, last_place = 0;
+    struct place_choice choice = {0};
+    uint32_t last_place = 0;
     bool is_from_libc = false, passes_program = false;
     const char *called = NULL;
     struct frame_walk walk = {.stack = stack};
@@ -89,8 +91,8 @@ static struct stack_summary summarise(const struct stack *stack) {
         bool is_system_call = walk.depth == 1 && frame->is_runtime;  // such as mmap
         bool is_allocator = frame->is_allocator || frame->is_forwarder || is_system_call;
         bool is_library = frame->is_runtime || frame->is_entry_point;
-        if (!outside_place && !is_allocator) outside_place = frame->place, is_from_libc = frame->is_in_libc;
-        if (!own_place && !is_allocator && !frame->is_runtime) own_place = frame->place;
+        if (!choice.place) is_from_libc = !is_allocator && frame->is_in_libc;
+        place_consider(&choice, frame->place, is_allocator, frame->is_runtime);
         if (!is_library)
             summary.fingerprint = hash_mix(hash_text(summary.fingerprint, called), hash_frame(frame));
         called = is_library ? function : NULL;
@@ -100,18 +102,16 @@ static struct stack_summary summarise(const struct stack *stack) {
         summary.is_meant_to_leak |= walk.depth <= 4 && !strcmp(function, "MallocExtension::Register");
         last_place = frame->place;
     }
-    summary.place = own_place ? own_place : outside_place ? outside_place : last_place;
+    summary.place = choice.place ? choice.place : last_place;
     summary.is_cut = stack->is_cut && !walk.is_in_main && walk.depth == stack->depth;
-    summary.is_changeable = (own_place || passes_program) && !is_from_libc;
-    if (!own_place)
+    summary.is_changeable = (choice.is_own || passes_program) && !is_from_libc;
+    if (!choice.is_own)
         summary.fingerprint = hash_text(summary.fingerprint, names.places.items[summary.place].function);
     summary.fingerprint = hash_text(summary.fingerprint, summary.allocator);
     return summary;
 }
 
-// Summaries outlast the instant: this only adds those of new stacks.
-static bool summarise_new_stacks(void *data, struct picoql_scan *scan) {
-    (void)data, (void)scan;
+static bool summarise_new_stacks(void) {
     if (!ARRAY_EXTEND(&place_hashes, names.places.count) ||
         !ARRAY_EXTEND(&call_ranks, names.locations.count) || !ARRAY_EXTEND(&summaries, 1))
         return false;
@@ -124,12 +124,16 @@ static bool summarise_new_stacks(void *data, struct picoql_scan *scan) {
     return true;
 }
 
-static void keep_summaries(void *data) { (void)data; }
-
-static struct derived derived_summaries = DERIVED(char, summarise_new_stacks, keep_summaries);
-
+// Stacks never change, so summaries outlast the snapshot. The array grows only on a snapshot's first call.
 const struct stack_summary *stacks_summary(uint32_t stack) {
-    return derived_get(&derived_summaries, NULL) ? &summaries.items[stack] : NULL;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static size_t known;
+    if (__atomic_load_n(&known, __ATOMIC_ACQUIRE) >= max_u64(STACK_COUNT, 1)) return &summaries.items[stack];
+    pthread_mutex_lock(&lock);
+    bool is_done = summarise_new_stacks();
+    if (is_done) __atomic_store_n(&known, summaries.count, __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&lock);
+    return is_done ? &summaries.items[stack] : NULL;
 }
 
 static char *append_number(char *end, uint32_t number) {
@@ -158,7 +162,7 @@ static struct picoql_value frame_list(const struct stack *stack) {
     size_t count = 0;
     for (uint32_t i = 0; i < stack->depth; i++) count += names.locations.items[stack->locations[i]].count;
     char *text = text_buffer(count * sizeof "4294967295" + 1), *end = text;
-    if (!text) return picoql_null();
+    if (!text) return out_of_memory();
     struct frame_walk walk = {.stack = stack};
     for (uint32_t id; (id = stacks_next_frame(&walk)); end = append_number(end + 1, id))
         *end = end == text ? '[' : ',';
@@ -183,8 +187,8 @@ ROWS_BY_ID(frames, names.frames.items, names.frames.count)
 COLUMN(frame_id, struct source_frame, picoql_integer(row - names.frames.items))
 
 // A frame is saved only if a stack has it, which most calls never come to.
-static bool mark_used_frames(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool mark_used_frames(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     bool *is_used = *(bool **)data = calloc(names.frames.count, sizeof *is_used);
     for (uint32_t stack = 1; is_used && stack < STACK_COUNT; stack++) {
         struct frame_walk walk = {.stack = &STACKS[stack]};
@@ -198,8 +202,7 @@ static void release_used_frames(void *data) { free(*(bool **)data); }
 static struct derived used_frames = DERIVED(bool *, mark_used_frames, release_used_frames);
 
 static bool is_unused(void *context, const void *row) {
-    (void)context;
-    bool *const *is_used = derived_get(&used_frames, NULL);
+    bool *const *is_used = derived_get(&used_frames, context, NULL);
     return is_used && !(*is_used)[(const struct source_frame *)row - names.frames.items];
 }
 

@@ -16,7 +16,7 @@ struct generations {
     ARRAY(struct generation) rows;
 };
 
-static bool build_generations(void *data, struct picoql_scan *scan) {
+static bool build_generations(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     (void)scan;
     struct generations *generations = data;
     uint32_t count = ANCESTRY->ancestor_count;
@@ -24,7 +24,7 @@ static bool build_generations(void *data, struct picoql_scan *scan) {
         if (!ARRAY_PUSH(&generations->rows, (struct generation){count - i, ANCESTRY->ancestors[i]}))
             return false;
     return ARRAY_PUSH(&generations->rows,
-                      (struct generation){0, {run_identity(), instant.now, HEAP->last_object_id}});
+                      (struct generation){0, {run_identity(), snapshot->now, HEAP->last_object_id}});
 }
 
 static void release_generations(void *data) { free(((struct generations *)data)->rows.items); }

@@ -90,19 +90,19 @@ static bool has_live_blocks(void) {
     return false;
 }
 
-static bool build_notices(void *data, struct picoql_scan *scan) {
+static bool build_notices(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     struct notices *notices = data;
     notices_add_about_heap(notices);
-    if (instant.state == RUN_KILLED)
+    if (snapshot->state == RUN_KILLED)
         notices_add(notices, "killed", "The program was killed; the profile ends there.");
-    if (instant.state == RUN_EXEC)
+    if (snapshot->state == RUN_EXEC)
         notices_add(
             notices, "exec",
             "The program replaced itself with another, which has a profile only with --trace-children=yes.");
-    if (!leak_scan_is_possible() && has_live_blocks())
+    if (!leak_scan_is_possible(snapshot) && has_live_blocks())
         notices_add(notices, "leaks_unknown",
                     "The program's memory could not be read, so `leaks` has no kinds.");
-    notices_add_about_run(notices);
+    notices_add_about_run(snapshot, notices);
     notices_add_about_debug_info(notices);
     for (enum analysis id = 0; listed_analyses[id].name; id++)
         if (analysis_is_on(id) && listed_analyses[id].part->add_notices)

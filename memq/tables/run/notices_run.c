@@ -3,7 +3,7 @@
 #include "memq/tables/base/columns.h"
 #include "memq/tables/run/notices.h"
 
-void notices_add_about_run(struct notices *notices) {
+void notices_add_about_run(const struct snapshot *snapshot, struct notices *notices) {
     static const struct {
         enum run_notice flag;
         const char *kind, *message;
@@ -36,7 +36,7 @@ void notices_add_about_run(struct notices *notices) {
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (RUN->notices & known[i].flag) notices_add(notices, known[i].kind, "%s", known[i].message);
-    if (RUN->notices & NOTICE_PAUSE_PENDING && instant.state != RUN_RUNNING)
+    if (RUN->notices & NOTICE_PAUSE_PENDING && snapshot->state != RUN_RUNNING)
         notices_add(notices, "pause_missed",
                     "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",
                     RUN->settings.pause_function);

@@ -15,9 +15,9 @@ static bool list_process(struct picoql_scan *scan, struct picoql_array *rows) {
     return true;
 }
 
-static bool process_counts(const void *row, struct counts *counts) {
+static bool process_counts(const struct snapshot *snapshot, const void *row, struct counts *counts) {
     (void)row;
-    const struct costs *costs = costs_get(NULL);
+    const struct costs *costs = costs_get(snapshot);
     if (costs) *counts = costs->total;
     return costs;
 }
@@ -37,16 +37,16 @@ static uint64_t overhead_bytes(void) {
 }
 
 // Only SIGKILL ends a program before the tool can say how.
-static struct picoql_value fatal_signal(const struct run *run) {
-    if (instant.state == RUN_KILLED && run->state == RUN_RUNNING) return picoql_integer(SIGKILL);
+static struct picoql_value fatal_signal(const struct snapshot *snapshot, const struct run *run) {
+    if (snapshot->state == RUN_KILLED && run->state == RUN_RUNNING) return picoql_integer(SIGKILL);
     return integer_if(run->signal, run->signal);
 }
 
 COUNTS_FUNCTIONS(process_counts)
-COLUMN(process_state, void, picoql_text(run_state_name(instant.state)))
-COLUMN(process_exit_code, struct run, integer_if(instant.state == RUN_EXITED, row->exit_code))
-COLUMN(process_signal, struct run, fatal_signal(row))
-COLUMN(process_instructions, void, picoql_integer(instant.now))
+COLUMN(process_state, void, picoql_text(run_state_name(snapshot->state)))
+COLUMN(process_exit_code, struct run, integer_if(snapshot->state == RUN_EXITED, row->exit_code))
+COLUMN(process_signal, struct run, fatal_signal(snapshot, row))
+COLUMN(process_instructions, void, picoql_integer(snapshot->now))
 COLUMN(process_allocs, void, picoql_integer(HEAP->allocs))
 COLUMN(process_frees, void, picoql_integer(HEAP->frees))
 COLUMN(process_allocated_bytes, void, picoql_integer(HEAP->allocated_bytes))

@@ -10,13 +10,14 @@
 #include "memq/tables/code/costs.h"
 #include "memq/tables/names/names.h"
 
-static bool thread_counts(const struct thread *thread, struct counts *counts) {
-    return costs_of_thread(thread - THREADS, false, counts);
+static bool thread_counts(const struct snapshot *snapshot, const struct thread *thread,
+                          struct counts *counts) {
+    return costs_of_thread(snapshot, thread - THREADS, false, counts);
 }
 
-static uint64_t instructions_of(const struct thread *thread) {
+static uint64_t instructions_of(const struct snapshot *snapshot, const struct thread *thread) {
     if (thread != &THREADS[NOW->thread]) return thread->instructions;
-    uint64_t rest = instant.now;
+    uint64_t rest = snapshot->now;
     for (const struct thread *other = THREADS + 1; other < THREADS + THREAD_COUNT; other++)
         if (other != thread) rest -= min_u64(rest, other->instructions);
     return rest;
@@ -26,7 +27,7 @@ ROWS_BY_ID(threads, THREADS, THREAD_COUNT)
 COUNTS_FUNCTIONS(thread_counts)
 COLUMN(thread_id, struct thread, picoql_integer(row - THREADS))
 COLUMN(thread_name, struct thread, picoql_text(*row->name ? row->name : NULL))
-COLUMN(thread_instructions, struct thread, picoql_integer(instructions_of(row)))
+COLUMN(thread_instructions, struct thread, picoql_integer(instructions_of(snapshot, row)))
 COLUMN(thread_ended_at, struct thread, integer_if(row->has_ended, row->ended_at))
 
 const struct picoql_table threads_table = {
@@ -63,8 +64,8 @@ struct use_rows {
     ARRAY(struct use_row) rows;
 };
 
-static bool build_uses(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_uses(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct use_rows *uses = data;
     for (uint32_t id = 1; id < THREAD_COUNT; id++) {
         for (const struct allocator_use *use = THREADS[id].allocators; use; use = use->next) {

@@ -29,7 +29,8 @@ static struct member global_at(const struct cache_line *line, uint64_t address) 
 
 static bool add_counter(parts *parts, const struct line_counter *counter, const struct line_use *use) {
     const struct stack_summary *summary = stacks_summary(counter->stack);
-    for (unsigned i = 0; summary && i < CACHE_LINE / counter->stride; i++) {
+    if (!summary) return false;
+    for (unsigned i = 0; i < CACHE_LINE / counter->stride; i++) {
         uint64_t address = counter->start + (uint64_t)i * counter->stride;
         if (!counter->counts[i]) continue;
         struct line_user part = {.site = is_real_site(counter->site_id) ? counter->site_id : 0,
@@ -184,13 +185,13 @@ static bool build(struct line_usage *usage, bool (*is_wanted)(const struct line_
 
 static bool is_ever_shared(const struct line_sharing *sharing) { return is_shared(&sharing->whole); }
 
-static bool build_shared(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_shared(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     return build(data, is_ever_shared);
 }
 
-static bool build_contended(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_contended(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     return build(data, is_contended);
 }
 

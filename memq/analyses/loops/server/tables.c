@@ -33,9 +33,9 @@ struct tree {
     struct verdicts verdicts;
 };
 
-static void end_scopes(struct tree *tree, const struct scope_stack *stack) {
+static void end_scopes(const struct snapshot *snapshot, struct tree *tree, const struct scope_stack *stack) {
     int64_t bytes = 0;
-    uint64_t clock = stack == LOOPS_STATE->stack ? instant.now : stack->suspended_at;
+    uint64_t clock = stack == LOOPS_STATE->stack ? snapshot->now : stack->suspended_at;
     for (const struct scope *scope = stack->scopes + stack->depth; scope > stack->scopes; scope--) {
         bytes += scope->new_bytes;
         if (scope->loop) {
@@ -57,11 +57,11 @@ static void add_pending_counts(struct tree *tree) {
             ref_add_pending(ref, &tree->contexts.items[ref->node - 1].node.counts);
 }
 
-static void add_up(struct tree *tree) {
+static void add_up(const struct snapshot *snapshot, struct tree *tree) {
     const struct scope_stack *running = LOOPS_STATE->stack;
     uint32_t top = running ? running->scopes[running->depth].node : 0;
-    if (top && instant.now > LOOPS_STATE->clock_charged)
-        tree->contexts.items[top - 1].node.instructions += instant.now - LOOPS_STATE->clock_charged;
+    if (top && snapshot->now > LOOPS_STATE->clock_charged)
+        tree->contexts.items[top - 1].node.instructions += snapshot->now - LOOPS_STATE->clock_charged;
     for (size_t i = tree->contexts.count; i--;) {
         struct context_row *row = &tree->contexts.items[i];
         row->total_instructions += row->node.instructions;
@@ -87,7 +87,7 @@ static void compare_versions(struct loop_row *rows, size_t count) {
     }
 }
 
-static bool build_tree(void *data, struct picoql_scan *scan) {
+static bool build_tree(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     (void)scan;
     struct tree *tree = data;
     for (uint32_t id = 1; id < NODE_COUNT; id++)
@@ -97,10 +97,10 @@ static bool build_tree(void *data, struct picoql_scan *scan) {
     for (uint64_t i = 0; i < map_capacity(&LOOPS_STATE->stacks); i++) {
         const struct scope_stack *stack =
             (const struct scope_stack *)map_entries(&LOOPS_STATE->stacks)[i].value;
-        if (stack) end_scopes(tree, stack);
+        if (stack) end_scopes(snapshot, tree, stack);
     }
     add_pending_counts(tree);
-    add_up(tree);
+    add_up(snapshot, tree);
     size_t entered = 0;
     for (size_t i = 0; i < tree->loops.count; i++)
         if (tree->loops.items[i].loop.trips.entries) tree->loops.items[entered++] = tree->loops.items[i];
@@ -139,7 +139,8 @@ static struct place context_place(const struct node *node) {
     return (struct place){source->name, source->file, source->line};
 }
 
-static bool context_counts(const void *row, struct counts *counts) {
+static bool context_counts(const struct snapshot *snapshot, const void *row, struct counts *counts) {
+    (void)snapshot;
     *counts = ((const struct context_row *)row)->node.counts;
     return true;
 }
@@ -196,7 +197,7 @@ static const struct picoql_table contexts_table = {
 
 COLUMN(loop_place_id, struct loop_row, picoql_integer(loop_place(row->id)))
 COLUMN(loop_address, struct loop_row, picoql_integer(LOCATIONS[row->loop.location].address))
-COLUMN(loop_total, struct loop_row, picoql_integer(inclusive_total(&row->loop.inclusive, instant.now)))
+COLUMN(loop_total, struct loop_row, picoql_integer(inclusive_total(&row->loop.inclusive, snapshot->now)))
 COLUMN(loop_carried, struct loop_row,
        integer_if(row->verdict.is_carried || !(LOOPS_STATE->notices & LOOPS_EXHAUSTED),
                   row->verdict.is_carried))
@@ -317,8 +318,8 @@ struct patterns {
     ARRAY(struct pattern) rows;
 };
 
-static bool build_patterns(void *data, struct picoql_scan *scan) {
-    (void)scan;
+static bool build_patterns(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    (void)snapshot, (void)scan;
     struct patterns *patterns = data;
     for (uint32_t id = 1; id < REF_COUNT; id++)
         for (enum direction direction = READ; direction < DIRECTIONS; direction++)
