@@ -14,6 +14,7 @@ struct picoql_save_options {
     bool sync;                        // reach the disk before the rename
     struct picoql_progress progress;  // optional; called a few times a second
     bool is_small;                    // a hint: use pages that waste less space, but take longer to fill
+    const char *name;                 // optional: what an error calls the file, in place of its path
 };
 
 // The caller keeps the structures still, with picoql_server_hold for instance. The file is written under a

@@ -39,6 +39,9 @@ bool picoql_session_attach(struct picoql_session *session, const char *path, con
                            struct picoql_error *error);
 
 // Runs one statement. Any call on a connection may fail with PICOQL_ERROR_GONE.
+//
+// A schema's views cannot see temporary tables and views. `PRAGMA copy_views_to_temp` gives each a temporary
+// copy that can, so that a client may replace one view and have the others follow.
 bool picoql_session_stream(struct picoql_session *session, const struct picoql_query *query,
                            const struct picoql_sink *sink, struct picoql_error *error);
 

@@ -9,37 +9,16 @@
 #include "memq/client/messages.h"
 #include "memq/client/script.h"
 
-static bool execute(struct picoql_session *session, const char *sql, struct picoql_value argument,
-                    struct picoql_error *error) {
-    struct picoql_query query = {
-        .sql = sql, .params = &(struct picoql_param){"argument", argument}, .param_count = 1};
-    return picoql_session_stream(session, &query, &(struct picoql_sink){0}, error);
-}
-
-static bool define_site_places(struct picoql_session *session, const char *const *patterns,
-                               struct picoql_error *error) {
-    bool ok = execute_each(session, "CREATE TEMP TABLE _extra_allocator_patterns(pattern TEXT)", error);
-    for (; ok && *patterns; patterns++)
-        ok = execute(session, "INSERT INTO _extra_allocator_patterns VALUES (:argument)",
-                     picoql_text(*patterns), error);
-    return ok && execute_each(session, sql_file_find(sql_session_files, "alloc_fn")->text, error);
-}
-
 bool allocators_apply(struct picoql_session *session, const char *const *patterns,
                       struct picoql_error *error) {
-    static const struct picoql_query other_views = {
-        .sql = "SELECT 'CREATE TEMP' || substr(sql, length('CREATE ')) FROM main.sqlite_schema"
-               " WHERE type = 'view' AND sql LIKE 'CREATE VIEW %'"
-               " AND name NOT IN (SELECT name FROM temp.sqlite_schema)"};
-    struct picoql_result views;
-    if (!define_site_places(session, patterns, error) ||
-        !picoql_session_query(session, &other_views, &views, error))
-        return false;
-    bool ok = true;
-    for (size_t i = 0; ok && i < views.row_count; i++)
-        ok = execute(session, views.values[i].bytes, picoql_null(), error);
-    picoql_result_deinit(&views);
-    return ok;
+    bool ok = execute_each(session, "CREATE TEMP TABLE _extra_allocator_patterns(pattern TEXT)", error);
+    for (; ok && *patterns; patterns++) {
+        struct picoql_query insert = {.sql = "INSERT INTO _extra_allocator_patterns VALUES (:pattern)",
+                                      .params = &(struct picoql_param){"pattern", picoql_text(*patterns)},
+                                      .param_count = 1};
+        ok = picoql_session_stream(session, &insert, &(struct picoql_sink){0}, error);
+    }
+    return ok && execute_each(session, sql_file_find(sql_session_files, "alloc_fn")->text, error);
 }
 
 static bool insert_places(sqlite3 *db, const struct picoql_result *places) {

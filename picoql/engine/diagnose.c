@@ -1,4 +1,8 @@
 // Explains a failed statement: its kind, its place, and the name that was probably meant.
+//
+// SQLite has one code for most mistakes, and its wording changes between versions. So each name in the
+// message is tried in a few probes, which are statements with one known mistake. The probe that fails with
+// the very same message tells what the mistake was.
 #include <ctype.h>
 #include <stdio.h>
 
@@ -12,15 +16,21 @@ enum { MAX_NAME = sizeof((struct picoql_error){0}.suggestion) - 1 };
     "(SELECT name FROM main.sqlite_master WHERE type IN ('table', 'view') UNION "                            \
     " SELECT name FROM temp.sqlite_master WHERE type IN ('table', 'view'))"
 
-// Each query lists the candidates for one message; ?1 is the failed statement.
-static const struct unknown_name {
-    const char *prefix, *candidates;
-} unknown_names[] = {
-    {"no such table: ", "SELECT name FROM " RELATIONS " UNION SELECT name FROM main._tables"},
-    {"no such column: ", "SELECT name FROM main._columns WHERE instr(lower(?1), lower(table_name)) UNION ALL "
-                         "SELECT c.name FROM temp.sqlite_master t, pragma_table_info(t.name) c WHERE "
-                         "instr(lower(?1), lower(t.name))"},
-    {"no such function: ", "SELECT DISTINCT name FROM pragma_function_list"},
+enum mistake { UNKNOWN_TABLE, UNKNOWN_COLUMN, UNKNOWN_FUNCTION, READ_ONLY_TABLE, MISTAKES };
+
+// `candidates` lists the names that may have been meant; ?1 is the failed statement.
+static const struct {
+    const char *probe, *candidates;
+} mistakes[MISTAKES] = {
+    [UNKNOWN_TABLE] = {"SELECT 1 FROM %s",
+                       "SELECT name FROM " RELATIONS " UNION SELECT name FROM main._tables"},
+    [UNKNOWN_COLUMN] = {"SELECT %s",
+                        "SELECT name FROM main._columns WHERE instr(lower(?1), lower(table_name)) UNION ALL "
+                        "SELECT c.name FROM temp.sqlite_master t, pragma_table_info(t.name) c WHERE "
+                        "instr(lower(?1), lower(t.name))"},
+    [UNKNOWN_FUNCTION] = {"SELECT %s()", "SELECT DISTINCT name FROM pragma_function_list"},
+    // SQLite refuses a write to a virtual table or a view before it asks the authorizer.
+    [READ_ONLY_TABLE] = {"DELETE FROM %s", NULL},
 };
 
 static int smaller(int a, int b) { return a < b ? a : b; }
@@ -90,27 +100,58 @@ static void explain_absence(sqlite3 *db, const char *qualified, const char *name
     sqlite3_free(sql);
 }
 
-// Newer versions of SQLite keep a name's double quotes in the message, and add advice after them.
-static void copy_name(char *name, size_t size, const char *text) {
-    bool is_quoted = *text == '"';
-    snprintf(name, size, "%.*s", (int)strcspn(text + is_quoted, is_quoted ? "\"" : ""), text + is_quoted);
+// Probes are compiled, and never run.
+static bool fails_alike(sqlite3 *db, const char *probe, const char *name, const char *message) {
+    char *sql = sqlite3_mprintf(probe, name);
+    sqlite3_stmt *statement = NULL;
+    bool is_alike = sql && sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_ERROR &&
+                    strcmp(sqlite3_errmsg(db), message) == 0;
+    sqlite3_finalize(statement);
+    sqlite3_free(sql);
+    return is_alike;
+}
+
+static enum mistake mistake_with(sqlite3 *db, const char *name, const char *message) {
+    // A bare keyword would make the probe a syntax error.
+    char *quoted = sqlite3_mprintf("\"%w\"", name);
+    const char *spelling = quoted && sqlite3_keyword_check(name, (int)strlen(name)) ? quoted : name;
+    enum mistake mistake = 0;
+    while (mistake < MISTAKES && !fails_alike(db, mistakes[mistake].probe, spelling, message)) mistake++;
+    sqlite3_free(quoted);
+    return mistake;
+}
+
+// Copies the next name in `*text`, such as a, a.b or "a".
+static bool next_name(const char **text, char *name, size_t size) {
+    struct picoql_token token = picoql_token_at(*text);
+    while (token.kind != PICOQL_TOKEN_END && token.kind != PICOQL_TOKEN_WORD && *token.start != '"')
+        token = picoql_token_at(token.end);
+    const char *start = token.start;
+    while (token.kind == PICOQL_TOKEN_WORD && *token.end == '.' &&
+           picoql_token_at(token.end + 1).kind == PICOQL_TOKEN_WORD)
+        token = picoql_token_at(token.end + 1);
+    snprintf(name, size, "%.*s", (int)(token.end - start), start);
+    *text = token.end;
+    return *name;
 }
 
 static void explain_sql(sqlite3 *db, const char *sql, struct picoql_error *error) {
 #if SQLITE_VERSION_NUMBER >= 3038000
     if (sqlite3_error_offset(db) < (int)strlen(sql)) error->offset = sqlite3_error_offset(db);
 #endif
-    for (size_t i = 0; i < PICOQL_COUNT(unknown_names); i++) {
-        const struct unknown_name *unknown = &unknown_names[i];
-        if (strncmp(error->message, unknown->prefix, strlen(unknown->prefix)) != 0) continue;
-        char qualified[sizeof error->message];
-        copy_name(qualified, sizeof qualified, error->message + strlen(unknown->prefix));
-        const char *dot = strrchr(qualified, '.'), *name = dot ? dot + 1 : qualified;
-        if (error->offset < 0) error->offset = find_name(sql, qualified);
-        suggest(db, unknown->candidates, sql, name, error);
-        if (unknown == unknown_names) explain_absence(db, qualified, name, error);
-        return;
-    }
+    char spelling[sizeof error->message];
+    enum mistake mistake = MISTAKES;
+    for (const char *rest = error->message;
+         mistake == MISTAKES && next_name(&rest, spelling, sizeof spelling);)
+        mistake = mistake_with(db, spelling, error->message);
+    if (mistake == READ_ONLY_TABLE) picoql_fail(error, PICOQL_ERROR_DENIED, PICOQL_READ_ONLY_MESSAGE);
+    if (mistake >= READ_ONLY_TABLE) return;
+    char *qualified = spelling + (*spelling == '"');
+    *strchrnul(qualified, '"') = '\0';
+    const char *dot = strrchr(qualified, '.'), *name = dot ? dot + 1 : qualified;
+    if (error->offset < 0) error->offset = find_name(sql, qualified);
+    suggest(db, mistakes[mistake].candidates, sql, name, error);
+    if (mistake == UNKNOWN_TABLE) explain_absence(db, qualified, name, error);
 }
 
 bool picoql_engine_diagnose(struct picoql_engine *engine, const char *sql, struct picoql_error *error) {
@@ -131,10 +172,6 @@ bool picoql_engine_diagnose(struct picoql_engine *engine, const char *sql, struc
     case SQLITE_IOERR: return picoql_fail(error, PICOQL_ERROR_BAD_FILE, "the file is damaged: %s", message);
     default: break;
     }
-    // SQLite refuses a write to a virtual table or a view before it asks the authorizer.
-    if (sqlite3_strglob("table * may not be modified", message) == 0 ||
-        sqlite3_strglob("cannot modify * because it is a view", message) == 0)
-        return picoql_fail(error, PICOQL_ERROR_DENIED, PICOQL_READ_ONLY_MESSAGE);
     picoql_fail(error, PICOQL_ERROR_SQL, "%s", message);
     explain_sql(engine->db, sql, error);
     picoql_module_end_statement(&engine->module);

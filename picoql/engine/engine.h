@@ -14,7 +14,8 @@ struct picoql_engine {
     struct picoql_engine_options options;
     struct picoql_run run;
     struct picoql_module module;
-    bool guarded;  // the SQL being compiled or run is the user's
+    bool guarded;       // the SQL being compiled or run is the user's
+    bool copies_views;  // it is PRAGMA copy_views_to_temp
 };
 
 void picoql_limits_fill_defaults(struct picoql_limits *limits);
@@ -35,6 +36,9 @@ bool picoql_engine_run(struct picoql_engine *engine, const struct picoql_query *
 
 // The authorizer and the other settings that confine the user's SQL. Returns a SQLite result code.
 int picoql_engine_guard(struct picoql_engine *engine);
+
+// Does the work of PRAGMA copy_views_to_temp; see session.h. Returns a SQLite result code.
+int picoql_engine_copy_views(struct picoql_engine *engine);
 
 // Turns SQLite's last error, in `sql`, into one with a kind, a place and a suggestion. Returns false.
 bool picoql_engine_diagnose(struct picoql_engine *engine, const char *sql, struct picoql_error *error);

@@ -57,6 +57,10 @@ static int authorize(void *context, int action, const char *first, const char *s
                      const char *view) {
     (void)view;
     struct picoql_engine *engine = context;
+    if (action == SQLITE_PRAGMA && IS_ONE_OF(first, "copy_views_to_temp")) {
+        engine->copies_views = true;
+        return SQLITE_OK;
+    }
     return !engine->guarded || permits(action, first, second, schema, &engine->run.error) ? SQLITE_OK
                                                                                           : SQLITE_DENY;
 }

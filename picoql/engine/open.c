@@ -106,3 +106,17 @@ bool picoql_engine_attach(struct picoql_engine *engine, const char *path, const 
            picoql_fail(error, status == SQLITE_ERROR ? PICOQL_ERROR_FAILED : PICOQL_ERROR_BAD_FILE,
                        "cannot attach %s: %s", path, sqlite3_errmsg(engine->db));
 }
+
+// A view's row means the same in either schema's table, so SQLite need only read the table again.
+int picoql_engine_copy_views(struct picoql_engine *engine) {
+    sqlite3_db_config(engine->db, SQLITE_DBCONFIG_DEFENSIVE, 0, NULL);
+    int status = picoql_execute(
+        engine->db,
+        "PRAGMA writable_schema = ON;"
+        "INSERT INTO sqlite_temp_master SELECT * FROM main.sqlite_master"
+        " WHERE type = 'view' AND name COLLATE NOCASE NOT IN (SELECT name FROM sqlite_temp_master);"
+        "PRAGMA writable_schema = RESET");
+    sqlite3_db_config(engine->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 0, NULL);
+    sqlite3_db_config(engine->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    return status;
+}

@@ -153,7 +153,8 @@ static bool save(const struct picoql_schema *schema, const char *path,
 bool picoql_save(const struct picoql_schema *schema, const char *path,
                  const struct picoql_save_options *options, struct picoql_error *error) {
     return save(schema, path, options, error) ||
-           picoql_fail(error, error->kind, "cannot save %s: %s", path, error->message);
+           picoql_fail(error, error->kind, "cannot save %s: %s", options->name ? options->name : path,
+                       error->message);
 }
 
 void *picoql_serialize(const struct picoql_schema *schema, bool (*is_wanted)(const char *table), size_t *size,

@@ -80,12 +80,14 @@ bool picoql_engine_run(struct picoql_engine *engine, const struct picoql_query *
     sqlite3_stmt *statement;
     const char *tail;
     engine->guarded = true;
+    engine->copies_views = false;
     bool ok = sqlite3_prepare_v2(engine->db, query->sql, -1, &statement, &tail) == SQLITE_OK &&
               is_alone(run, query->sql, tail) && bind_params(statement, query) &&
               send_rows(run, statement, query->max_rows, sink);
     sqlite3_finalize(statement);  // which keeps a failed step's error
     picoql_module_end_statement(&engine->module);
     engine->guarded = false;
+    if (ok && engine->copies_views) ok = picoql_engine_copy_views(engine) == SQLITE_OK;
     if (run->error.kind == PICOQL_OK) return ok || picoql_engine_diagnose(engine, query->sql, error);
     *error = run->error;
     return false;

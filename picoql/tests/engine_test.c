@@ -133,6 +133,19 @@ START_TEST(an_error_has_a_place_and_a_suggestion) {
 }
 END_TEST
 
+START_TEST(copied_views_read_temporary_ones) {
+    struct picoql_session *session = start(_i, (struct picoql_limits){0});
+    expect_answer(session, "CREATE TEMP VIEW labelled AS SELECT 7 AS id, 'mine' AS label, 2 AS weight", "");
+    expect_answer(session, "SELECT count(*) FROM heavy WHERE label = 'mine'", "0\n");
+    for (int i = 0; i < 2; i++) {
+        expect_answer(session, "PRAGMA copy_views_to_temp", "");
+        expect_answer(session, "SELECT * FROM heavy", "7|mine\n");
+    }
+    expect_answer(session, "SELECT count(*) FROM items", "100\n");
+    ck_assert_str_ne(answer(session, "DELETE FROM sqlite_temp_master"), "");
+}
+END_TEST
+
 START_TEST(every_value_survives_as_a_parameter_and_a_result) {
     const struct picoql_value values[] = {picoql_null(),
                                           picoql_integer(INT64_MIN),
@@ -187,6 +200,7 @@ TCase *engine_tests(void) {
     tcase_add_loop_test(tests, limits_refuse_and_the_session_goes_on, 0, 2);
     tcase_add_loop_test(tests, a_signal_handler_or_a_sink_can_cancel, 0, 2);
     tcase_add_loop_test(tests, an_error_has_a_place_and_a_suggestion, 0, 2);
+    tcase_add_loop_test(tests, copied_views_read_temporary_ones, 0, 2);
     tcase_add_loop_test(tests, every_value_survives_as_a_parameter_and_a_result, 0, 2);
     tcase_add_test(tests, scripts_split_as_people_save_them);
     return tests;

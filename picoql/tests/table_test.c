@@ -247,6 +247,38 @@ START_TEST(a_source_can_stop_fail_and_report_progress) {
 }
 END_TEST
 
+static bool list_three(struct picoql_scan *scan, struct picoql_array *rows) {
+    (void)scan;
+    static const int numbers[] = {1, 2, 3};
+    *rows = PICOQL_ARRAY(numbers, 3);
+    return true;
+}
+
+static struct picoql_value fail_on_two(void *context, const void *row) {
+    (void)context;
+    return *(const int *)row == 2 ? picoql_failure("two is broken") : picoql_integer(*(const int *)row);
+}
+
+static const struct picoql_table failing_table = {
+    .name = "_failing",
+    .array = list_three,
+    .columns = PICOQL_COLUMNS(PICOQL_COMPUTED("n", PICOQL_INTEGER, fail_on_two, NULL)),
+};
+
+START_TEST(a_column_can_fail_wherever_it_is_read) {
+    static const char *const statements[] = {
+        "SELECT sum(n) FROM _failing", "SELECT count(*) FROM _failing WHERE n = 3",
+        "SELECT n FROM _failing GROUP BY n",
+        "SELECT count(*) FROM (SELECT 1 AS m UNION SELECT 3) CROSS JOIN _failing ON n = m"};
+    serve_alone(&failing_table);
+    for (size_t i = 0; i < sizeof statements / sizeof *statements; i++)
+        expect_error(host.session, statements[i], PICOQL_ERROR_FAILED, "two is broken");
+    expect_answer(host.session, "SELECT count(*) FROM _failing", "3\n");
+    ck_assert(!picoql_save(host.schema, "saved", &(struct picoql_save_options){.name = "it"}, &host.error));
+    ck_assert_str_eq(host.error.message, "cannot save it: two is broken");
+}
+END_TEST
+
 TCase *table_tests(void) {
     TCase *tests = hosted_case("table");
     tcase_add_test(tests, every_kind_of_pushdown_agrees_with_a_plain_table);
@@ -258,5 +290,6 @@ TCase *table_tests(void) {
     tcase_add_test(tests, members_of_every_type_are_read_exactly);
     tcase_add_test(tests, rows_that_are_alike_have_rowids_of_their_own);
     tcase_add_test(tests, a_source_can_stop_fail_and_report_progress);
+    tcase_add_test(tests, a_column_can_fail_wherever_it_is_read);
     return tests;
 }

@@ -26,3 +26,6 @@ SELECT s.id AS site_id,
        ifnull((SELECT place_id FROM _kept_places WHERE site_id = s.id),
               (SELECT place_id FROM _walked_places WHERE site_id = s.id)) AS place_id
 FROM _sites s;
+
+-- So that the profile's views read the one above.
+PRAGMA copy_views_to_temp;

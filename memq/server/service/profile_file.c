@@ -27,14 +27,13 @@ static bool write_file(const char *file, const char *path, struct picoql_save_op
                        struct picoql_error *error) {
     if (!picoql_server_hold(service.server, error)) return false;
     options.format = (struct picoql_file_format)PROFILE_FILE_FORMAT;
+    options.name = path;
     options.is_small = REGION_LENGTH(struct object, REGION_OBJECTS) < FEW_OBJECTS;
     pthread_t worker;
     bool has_worker = pthread_create(&worker, NULL, tables_work_ahead, hold_snapshot()) == 0;
     bool is_saved = picoql_save(service.schema, file, &options, error);
     if (has_worker) pthread_join(worker, NULL);
     picoql_server_release(service.server);
-    const char *named = is_saved ? NULL : strstr(error->message, file);
-    if (named) picoql_fail(error, error->kind, "cannot save %s%s", path, named + strlen(file));
     return is_saved;
 }
 

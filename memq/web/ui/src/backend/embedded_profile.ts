@@ -145,21 +145,43 @@ export class Profile {
     return { columns, rows, truncated: false };
   }
 
+  private messageOf(error: Error) {
+    // The library puts the code's name and number before SQLite's own message.
+    return error.message.replace(/^.*?result code \d+: /, '');
+  }
+
+  // Compiles a statement with one known mistake, to learn whether a message is SQLite's for that mistake.
+  private failsWith(probe: string, message: string) {
+    try {
+      this.db.prepare(probe).finalize();
+      return false;
+    } catch (error) {
+      return error instanceof this.sqlite.SQLite3Error && this.messageOf(error) === message;
+    }
+  }
+
   private explain(error: unknown): Failure {
     const { capi, SQLite3Error } = this.sqlite;
     if (!(error instanceof SQLite3Error)) return { kind: 'failed', message: String(error) };
     if (error.resultCode === capi.SQLITE_AUTH)
       return { kind: 'denied', message: 'transactions, ATTACH and VACUUM are not allowed here' };
-    const message = error.message.replace(/^.*?result code \d+: /, '');
-    if (error.resultCode === capi.SQLITE_READONLY || /^cannot modify .* view$/.test(message))
-      return { kind: 'denied', message: 'the data is read-only; temporary tables can be changed' };
+    const denied: Failure = {
+      kind: 'denied',
+      message: 'the data is read-only; temporary tables can be changed',
+    };
+    if (error.resultCode === capi.SQLITE_READONLY) return denied;
 
-    // A profile has no table for an analysis that was off; its catalog says why.
-    const [, schema = 'main', table] = /^no such table: (?:(main|baseline)\.)?(.*)/.exec(message) ?? [];
-    const sql = `SELECT unavailable FROM ${schema}._tables WHERE name = ? COLLATE NOCASE`;
-    const reason = table && (schema === 'main' || this.hasBaseline) && this.db.selectValue(sql, [table]);
-    return typeof reason === 'string' && reason
-      ? { kind: 'unavailable', message: reason }
-      : { kind: 'sql', message };
+    const message = this.messageOf(error);
+    for (const [, schema, table] of message.matchAll(/(?:(main|baseline)\.)?(\w+)/g)) {
+      const name = schema ? `${schema}."${table}"` : `"${table}"`;
+      if (!this.failsWith(`DELETE FROM ${name}`, message)) continue;
+      if (!this.failsWith(`SELECT 1 FROM ${name}`, message)) return denied;
+
+      // A profile has no table for an analysis that was off; its catalog says why.
+      const sql = `SELECT unavailable FROM ${schema ?? 'main'}._tables WHERE name = ? COLLATE NOCASE`;
+      const reason = (schema !== 'baseline' || this.hasBaseline) && this.db.selectValue(sql, [table!]);
+      if (typeof reason === 'string' && reason) return { kind: 'unavailable', message: reason };
+    }
+    return { kind: 'sql', message };
   }
 }
