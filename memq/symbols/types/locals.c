@@ -42,23 +42,37 @@ static bool is_constant(const Dwarf_Op *ops, size_t count) {
                       : count == 2 && ops->atom >= DW_OP_const1u && ops->atom <= DW_OP_lit31;
 }
 
-// Such a variable goes through a few constants, or starts in an unchanging register and then has no location.
+// Such a variable goes through a few constants. Or it starts in an unchanging register and then has no
+// location, or none until it is back in that register for the latch.
 static bool cancels_out(const struct search *search, Dwarf_Attribute *location) {
     Dwarf_Addr base, start, end;
     Dwarf_Op *ops;
-    size_t count, entries = 0, constant_bytes = 0;
-    bool is_lost = false;
+    size_t count, entries = 0, constant_bytes = 0, located_bytes = 0;
+    unsigned first = 0;  // the operation that names its register at the head
+    bool stays = true;
     for (ptrdiff_t next = 0;
          (next = dwarf_getlocations(location, next, &base, &start, &end, &ops, &count)) > 0;) {
         if (start < search->head) start = search->head;
         if (end > search->address) end = search->address + 1;
         if (start >= end) continue;
-        entries++;
         if (is_constant(ops, count)) constant_bytes += end - start;
-        is_lost = start == search->head && end <= search->address && count == 1 && ops->atom >= DW_OP_reg0 &&
-                  ops->atom <= DW_OP_reg31 && !(search->changing >> (ops->atom - DW_OP_reg0) & 1);
+        if (!entries++ && start == search->head && count == 1) first = ops->atom;
+        stays &= count == 1 && ops->atom == first && (entries == 1 || end > search->address);
+        located_bytes += end - start;
     }
-    return entries == 1 ? is_lost : constant_bytes > search->address - search->head;
+    uint64_t length = search->address - search->head;
+    if (stays && first >= DW_OP_reg0 && first <= DW_OP_reg31)
+        return located_bytes <= length && !(search->changing >> (first - DW_OP_reg0) & 1);
+    return entries > 1 && constant_bytes > length;
+}
+
+// LLVM turns `odd = !odd` into the counter's lowest bit, and rustc then gives the flag no location at all.
+static bool is_lost_flag(const struct search *search, Dwarf_Die *scope, Dwarf_Die *variable) {
+    Dwarf_Die type = *variable;
+    return dwarf_tag(variable) == DW_TAG_variable && !dwarf_hasattr(variable, DW_AT_location) &&
+           !dwarf_hasattr_integrate(variable, DW_AT_const_value) &&
+           dwarf_haspc(scope, search->head - 1) == 1 && die_to_type(&type) &&
+           die_number(&type, DW_AT_encoding) == DW_ATE_boolean;
 }
 
 // 1 when it is unknown. libdw cannot size an array that dwz moved to a unit with no language.
@@ -95,6 +109,7 @@ static void search_scope(struct search *search, Dwarf_Die *scope, bool is_inner,
     do {
         if (dwarf_tag(&die) == DW_TAG_variable || dwarf_tag(&die) == DW_TAG_formal_parameter)
             consider(search, &die, is_inner);
+        if (search->head) search->cancels_out |= is_lost_flag(search, scope, &die);
     } while (dwarf_siblingof(&die, &die) == 0);
     if (search->found.name && !search->found.is_inner) return;
     die = first;
