@@ -15,6 +15,6 @@ struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at
 // Whether `memq merge` needs this table as it was at a fork, to take the parent's part out of the child's.
 bool tables_is_inherited(const char *name);
 
-// A thread's function for the time of a save: while the long table of objects is written, it works out the
+// A thread's function for the time of a save: while the long table of objects is written, it computes the
 // tables that take longest.
 void *tables_work_ahead(void *snapshot);

@@ -16,12 +16,7 @@ DEFINE_IS_OFF(cache)
 static const char *const level_names[] = {"I1", "D1", "LL"};
 static const char *const source_names[] = {"default", "machine", "adjusted", "option"};
 
-static bool list_caches(struct picoql_scan *scan, struct picoql_array *rows) {
-    (void)scan;
-    *rows = PICOQL_ARRAY(CACHE->geometries, CACHE_LEVELS);
-    return true;
-}
-
+ROWS(caches, CACHE->geometries, CACHE_LEVELS)
 COLUMN(cache_name, struct cache_geometry, picoql_text(level_names[row - CACHE->geometries]))
 COLUMN(cache_source, struct cache_geometry, picoql_text(source_names[row->source]))
 

@@ -152,11 +152,7 @@ static const struct picoql_table inlined_field_table = {
 
 // `findings` reads the next two, which are therefore there, and empty, when the analysis is off. They have
 // the heap's types that the program can change.
-static bool is_beyond_advice(void *context, const void *row) {
-    (void)context;
-    const struct type_row *type = row;
-    return !type->site_id || type->source->is_runtime;
-}
+ROW_TEST(is_beyond_advice, struct type_row, !row->site_id || row->source->is_runtime)
 
 static bool is_field_beyond_advice(void *context, const void *row) {
     const struct usage *usage = derived_usage.data;

@@ -11,12 +11,7 @@ MEMQ_ANALYSES(DECLARE)
 
 const struct listed_analysis listed_analyses[ANALYSIS_COUNT + 1] = {MEMQ_ANALYSES(LISTED){0}};
 
-static bool list_analyses(struct picoql_scan *scan, struct picoql_array *rows) {
-    (void)scan;
-    *rows = PICOQL_ARRAY(listed_analyses, ANALYSIS_COUNT);
-    return true;
-}
-
+ROWS(analyses, listed_analyses, ANALYSIS_COUNT)
 COLUMN(is_enabled, struct listed_analysis, picoql_integer(analysis_is_on(row - listed_analyses)))
 
 const struct picoql_table analyses_table = {

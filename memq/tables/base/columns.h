@@ -71,13 +71,21 @@
         return data;                                                                                         \
     }
 
-// Defines an `array` function for an array whose element 0 is unused.
-#define ROWS_AFTER_FIRST(name, base, length)                                                                 \
-    static bool list_##name(struct picoql_scan *scan, struct picoql_array *rows) {                           \
-        (void)scan;                                                                                          \
-        *rows = (length) ? PICOQL_ARRAY((base) + 1, (length)-1) : (struct picoql_array){0};                  \
-        return true;                                                                                         \
+// Defines a table's `skip` function from a condition on `row`.
+#define ROW_TEST(name, type, condition)                                                                      \
+    static bool name(void *context, const void *untyped_row) {                                               \
+        const type *row = untyped_row;                                                                       \
+        return (void)context, (condition);                                                                   \
     }
+
+// Defines the `array` function list_NAME for a C array, or for one whose element 0 is unused.
+#define ROWS(name, base, length)                                                                             \
+    static bool list_##name(struct picoql_scan *scan, struct picoql_array *rows) {                           \
+        *rows = PICOQL_ARRAY(base, length);                                                                  \
+        return (void)scan, true;                                                                             \
+    }
+#define ROWS_AFTER_FIRST(name, base, length)                                                                 \
+    ROWS(name, (length) ? (base) + 1 : NULL, (length) ? (length)-1 : 0)
 
 // The same and a `find` function, where the index is the id.
 #define ROWS_BY_ID(name, base, length)                                                                       \

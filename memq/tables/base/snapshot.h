@@ -5,6 +5,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "memq/recording/run/run.h"
 #include "picoql/table.h"
@@ -44,6 +45,9 @@ struct derived {
         .data = (uint64_t[sizeof(type) / sizeof(uint64_t) + 1]){0}, .size = sizeof(type),                    \
         .lock = PTHREAD_MUTEX_INITIALIZER,                                                                   \
     }
+
+// A `release` for data that is one pointer from malloc, or whose only allocation is an ARRAY at its start.
+static inline void free_first_member(void *data) { free(*(void **)data); }
 
 // Its data, or NULL after failing `scan`. A column has no scan: it passes NULL, and returns out_of_memory().
 const void *derived_get(struct derived *derived, const struct snapshot *snapshot, struct picoql_scan *scan);

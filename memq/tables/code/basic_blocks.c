@@ -4,8 +4,6 @@
 //
 // The tool's blocks overlap where a jump enters one, so each is cut wherever another begins or ends. Where
 // only Valgrind ended one, the pieces are joined again.
-#include <stdlib.h>
-
 #include "memq/tables/base/columns.h"
 #include "memq/tables/code/costs.h"
 
@@ -79,15 +77,10 @@ static bool build_blocks(void *data, const struct snapshot *snapshot, struct pic
     return is_built;
 }
 
-static void release_blocks(void *data) { free(((struct basic_blocks *)data)->rows.items); }
-
-struct derived derived_basic_blocks = DERIVED(struct basic_blocks, build_blocks, release_blocks);
+struct derived derived_basic_blocks = DERIVED(struct basic_blocks, build_blocks, free_first_member);
 DERIVED_ROWS(list_blocks, derived_basic_blocks, struct basic_blocks, rows)
 
-static bool never_ran(void *context, const void *row) {
-    (void)context;
-    return !((const struct piece *)row)->executions;
-}
+ROW_TEST(never_ran, struct piece, !row->executions)
 
 const struct picoql_table basic_blocks_table = {
     .name = "_basic_blocks",

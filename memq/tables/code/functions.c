@@ -12,12 +12,8 @@ static bool list_functions(struct picoql_scan *scan, struct picoql_array *rows) 
     return costs || picoql_scan_fail(scan, OUT_OF_MEMORY);
 }
 
-static bool never_ran(void *context, const void *row) {
-    (void)context;
-    const struct function_cost *cost = row;
-    return !cost->instructions && !cost->calls && !cost->counts.accesses[READ] &&
-           !cost->counts.accesses[WRITE];
-}
+ROW_TEST(never_ran, struct function_cost,
+         !row->instructions && !row->calls && !row->counts.accesses[READ] && !row->counts.accesses[WRITE])
 
 #define NAME(row) (names.functions.items[(row)->id])
 
@@ -62,18 +58,8 @@ const struct picoql_table functions_table = {
                         "Instructions with those of its callees; recursion counts once.", MERGE_SUM)),
 };
 
-static bool list_edges(struct picoql_scan *scan, struct picoql_array *rows) {
-    (void)scan;
-    *rows = PICOQL_ARRAY(EDGES, EDGE_COUNT);
-    return true;
-}
-
-static bool has_no_caller(void *context, const void *row) {
-    (void)context;
-    const struct edge *edge = row;
-    return !edge->caller || !edge->calls;
-}
-
+ROWS(edges, EDGES, EDGE_COUNT)
+ROW_TEST(has_no_caller, struct edge, !row->caller || !row->calls)
 COLUMN(edge_callee_id, struct edge, picoql_integer(row->callee - FUNCTIONS))
 COLUMN(edge_total, struct edge,
        picoql_integer(min_u64(inclusive_total(&row->inclusive, snapshot->now), snapshot->now)))

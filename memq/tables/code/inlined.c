@@ -1,8 +1,6 @@
 // What the pages need to know of inlining: `inlined_work`, and where each inlined function is declared.
 //
 //     SELECT file, line, sum(writes) FROM inlined_work GROUP BY 1, 2;
-#include <stdlib.h>
-
 #include "memq/tables/base/columns.h"
 #include "memq/tables/code/costs.h"
 #include "memq/tables/names/names.h"
@@ -59,9 +57,7 @@ static bool build_works(void *data, const struct snapshot *snapshot, struct pico
     return is_built;
 }
 
-static void release_works(void *data) { free(((struct works *)data)->rows.items); }
-
-static struct derived derived_works = DERIVED(struct works, build_works, release_works);
+static struct derived derived_works = DERIVED(struct works, build_works, free_first_member);
 DERIVED_ROWS(list_works, derived_works, struct works, rows)
 
 COLUMN(work_kind, struct work,
@@ -83,11 +79,7 @@ const struct picoql_table inlined_work_table = {
         COUNTS_COLUMNS(struct work)),
 };
 
-static bool list_declarations(struct picoql_scan *scan, struct picoql_array *rows) {
-    (void)scan;
-    *rows = PICOQL_ARRAY(names.inlined_functions.items, names.inlined_functions.count);
-    return true;
-}
+ROWS(declarations, names.inlined_functions.items, names.inlined_functions.count)
 
 const struct picoql_table inlined_functions_table = {
     .name = "_inlined_functions",

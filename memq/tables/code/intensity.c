@@ -69,16 +69,10 @@ static bool build_intensities(void *data, const struct snapshot *snapshot, struc
     return is_built;
 }
 
-static void release_intensities(void *data) { free(((struct intensities *)data)->functions.items); }
-
-static struct derived derived_intensities =
-    DERIVED(struct intensities, build_intensities, release_intensities);
+static struct derived derived_intensities = DERIVED(struct intensities, build_intensities, free_first_member);
 DERIVED_ROWS(list_intensities, derived_intensities, struct intensities, functions)
 
-static bool counted_nothing(void *context, const void *row) {
-    (void)context;
-    return !((const struct intensity *)row)->counted_instructions;
-}
+ROW_TEST(counted_nothing, struct intensity, !row->counted_instructions)
 
 const struct picoql_table intensity_table = {
     .name = "_intensity",

@@ -63,11 +63,8 @@ static void release_lines(void *data) {
 static struct derived derived_lines = DERIVED(struct lines, build_lines, release_lines);
 DERIVED_ROWS(list_lines, derived_lines, struct lines, rows)
 
-static bool never_ran(void *context, const void *row) {
-    (void)context;
-    const struct line *line = row;
-    return !line->instructions && !line->counts.accesses[READ] && !line->counts.accesses[WRITE];
-}
+ROW_TEST(never_ran, struct line,
+         !row->instructions && !row->counts.accesses[READ] && !row->counts.accesses[WRITE])
 
 const struct picoql_table lines_table = {
     .name = "_lines",
@@ -114,9 +111,7 @@ static bool build_accesses(void *data, const struct snapshot *snapshot, struct p
     return is_built;
 }
 
-static void release_accesses(void *data) { free(((struct accesses *)data)->rows.items); }
-
-struct derived derived_accesses = DERIVED(struct accesses, build_accesses, release_accesses);
+struct derived derived_accesses = DERIVED(struct accesses, build_accesses, free_first_member);
 DERIVED_ROWS(list_accesses, derived_accesses, struct accesses, rows)
 
 COLUMN(access_kind, struct access, picoql_text(object_kind_name(kind_of_site(row->site_id))))

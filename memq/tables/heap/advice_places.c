@@ -150,9 +150,7 @@ static bool build(void *data, const struct snapshot *snapshot, struct picoql_sca
     return find_callers(advice) && find_growth_places(advice) && join_deques(advice) && share_peaks(advice);
 }
 
-static void release(void *data) { free(*(void **)data); }
-
-static struct derived advice_places = DERIVED(void *, build, release);
+static struct derived advice_places = DERIVED(void *, build, free_first_member);
 
 const struct advice_place *advice_place_of(const struct snapshot *snapshot, const struct site *site) {
     struct advice_place *const *advice = derived_get(&advice_places, snapshot, NULL);

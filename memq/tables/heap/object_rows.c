@@ -1,6 +1,5 @@
 #include "memq/tables/heap/object_rows.h"
 
-#include <stdlib.h>
 #include <wchar.h>
 
 #include "memq/recording/heap/address_map.h"
@@ -57,10 +56,8 @@ static bool build_id_index(void *data, const struct snapshot *snapshot, struct p
 static bool build_address_index(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     return (void)snapshot, (void)scan, build_index(data, true);
 }
-static void release_index(void *data) { free(((struct object_index *)data)->sorted.items); }
-
-static struct derived id_index = DERIVED(struct object_index, build_id_index, release_index);
-static struct derived address_index = DERIVED(struct object_index, build_address_index, release_index);
+static struct derived id_index = DERIVED(struct object_index, build_id_index, free_first_member);
+static struct derived address_index = DERIVED(struct object_index, build_address_index, free_first_member);
 
 static bool deserves_index(const struct snapshot *snapshot, const struct derived *index) {
     static _Thread_local uint64_t epoch, searches;

@@ -3,8 +3,6 @@
 //     SELECT byte_offset, size FROM shadow WHERE object_id = 42 AND NOT written;
 #include "memq/tables/heap/shadow.h"
 
-#include <stdlib.h>
-
 #include "memq/recording/heap/heap.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/heap/object_rows.h"
@@ -58,9 +56,7 @@ static bool select_largest(void *data, const struct snapshot *snapshot, struct p
     return true;
 }
 
-static void release_selection(void *data) { free(((struct selection *)data)->largest.items); }
-
-static struct derived derived_selection = DERIVED(struct selection, select_largest, release_selection);
+static struct derived derived_selection = DERIVED(struct selection, select_largest, free_first_member);
 
 struct run_row {
     uint64_t object_id, byte_offset, size;

@@ -59,10 +59,8 @@ static bool sum_states(void *data, const struct snapshot *snapshot, struct picoq
     return sums;
 }
 
-static void release_sums(void *data) { free(*(void **)data); }
-
-static struct derived live_counts = DERIVED(void *, sum_counts, release_sums);
-static struct derived live_states = DERIVED(void *, sum_states, release_sums);
+static struct derived live_counts = DERIVED(void *, sum_counts, free_first_member);
+static struct derived live_states = DERIVED(void *, sum_states, free_first_member);
 
 static const struct live_counts *live_counts_of(const struct snapshot *snapshot, const struct site *site) {
     struct live_counts *const *sums = derived_get(&live_counts, snapshot, NULL);
@@ -171,10 +169,7 @@ COLUMN(site_grows_large, struct site, FROM_ADVICE(row, picoql_integer(advice->gr
 COLUMN(site_caller_place, struct site, FROM_ADVICE(row, integer_if(advice->caller, advice->caller)))
 COLUMN(site_growth_place, struct site, FROM_ADVICE(row, integer_if(advice->growth, advice->growth)))
 
-static bool is_unused(void *context, const void *row) {
-    (void)context;
-    return !((const struct site *)row)->allocs;
-}
+ROW_TEST(is_unused, struct site, !row->allocs)
 
 const struct picoql_table sites_table = {
     .name = "_sites",

@@ -1,8 +1,6 @@
 // `sizes`, `realloc_sizes` and `lifetimes`: each site's histograms.
 //
 //     SELECT min_size, sum(allocs) FROM sizes GROUP BY 1 ORDER BY 2 DESC LIMIT 10;
-#include <stdlib.h>
-
 #include "memq/common/array.h"
 #include "memq/tables/base/columns.h"
 
@@ -71,11 +69,9 @@ static bool build_lifetimes(void *data, const struct snapshot *snapshot, struct 
     return true;
 }
 
-static void release_rows(void *data) { free(((struct size_rows *)data)->rows.items); }
-
-static struct derived derived_sizes = DERIVED(struct size_rows, build_sizes, release_rows);
-static struct derived derived_steps = DERIVED(struct size_rows, build_steps, release_rows);
-static struct derived derived_lifetimes = DERIVED(struct size_rows, build_lifetimes, release_rows);
+static struct derived derived_sizes = DERIVED(struct size_rows, build_sizes, free_first_member);
+static struct derived derived_steps = DERIVED(struct size_rows, build_steps, free_first_member);
+static struct derived derived_lifetimes = DERIVED(struct size_rows, build_lifetimes, free_first_member);
 DERIVED_ROWS(list_lifetimes, derived_lifetimes, struct size_rows, rows)
 DERIVED_ROWS(list_sizes, derived_sizes, struct size_rows, rows)
 DERIVED_ROWS(list_steps, derived_steps, struct size_rows, rows)

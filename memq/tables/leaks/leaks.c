@@ -98,11 +98,7 @@ static const char *pointers_unavailable(void *context, bool saving) {
                : NULL;
 }
 
-static bool is_nesting(void *context, const void *row) {
-    (void)context;
-    return ((const struct reach_pointer *)row)->byte_offset == REACH_NESTED;
-}
-
+ROW_TEST(is_nesting, struct reach_pointer, row->byte_offset == REACH_NESTED)
 COLUMN(pointer_from, struct reach_pointer, picoql_integer(object_at(snapshot, row->from)->id))
 COLUMN(pointer_to, struct reach_pointer, picoql_integer(object_at(snapshot, row->to)->id))
 

@@ -16,8 +16,8 @@ struct root_owner {
 
 struct roots {
     ARRAY(struct reach_root) roots;  // those with the most telling names first
-    size_t
-        global_count;  // at their start; a stale word on a stack must not hide the global that holds a block
+    // The first so many are globals. A stale word on a stack must not hide the global that holds a block.
+    size_t global_count;
     ARRAY(struct root_owner) owners;
     ARRAY(struct reach_mapping) files;
     uint64_t *dtvs;  // by thread: the words of the roots that stand for libc's pointers into them

@@ -43,8 +43,8 @@ struct names {
     ARRAY(struct source_frame) frames;
     ARRAY(struct function_name) functions;  // as FUNCTIONS
     ARRAY(uint32_t) instruction_places;     // as LENGTHS
-    ARRAY(uint32_t)
-    instruction_callers;  // likewise: for inlined library code, the program's own line; else 0
+    // Likewise: for inlined library code, the line of the program's own that called it; else 0.
+    ARRAY(uint32_t) instruction_callers;
     ARRAY(struct place) inlined_functions;  // the declarations of the program's own
     ARRAY(struct frame_span) locations;     // as LOCATIONS
 };

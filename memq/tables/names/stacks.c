@@ -197,9 +197,7 @@ static bool mark_used_frames(void *data, const struct snapshot *snapshot, struct
     return is_used;
 }
 
-static void release_used_frames(void *data) { free(*(bool **)data); }
-
-static struct derived used_frames = DERIVED(bool *, mark_used_frames, release_used_frames);
+static struct derived used_frames = DERIVED(bool *, mark_used_frames, free_first_member);
 
 static bool is_unused(void *context, const void *row) {
     bool *const *is_used = derived_get(&used_frames, context, NULL);

@@ -24,5 +24,5 @@ struct stack_summary {
     bool is_changeable;     // the program's own source chose the size
 };
 
-// A stack's summary, which is worked out once. NULL when memory runs out.
+// A stack's summary, which is computed once. NULL when memory runs out.
 const struct stack_summary *stacks_summary(uint32_t stack);

@@ -1,6 +1,4 @@
 // `_ancestry`: a row for this run and for each that it was forked from, for `memq merge`.
-#include <stdlib.h>
-
 #include "memq/common/array.h"
 #include "memq/recording/heap/heap.h"
 #include "memq/tables/base/columns.h"
@@ -27,10 +25,7 @@ static bool build_generations(void *data, const struct snapshot *snapshot, struc
                       (struct generation){0, {run_identity(), snapshot->now, HEAP->last_object_id}});
 }
 
-static void release_generations(void *data) { free(((struct generations *)data)->rows.items); }
-
-static struct derived derived_generations =
-    DERIVED(struct generations, build_generations, release_generations);
+static struct derived derived_generations = DERIVED(struct generations, build_generations, free_first_member);
 DERIVED_ROWS(list_generations, derived_generations, struct generations, rows)
 
 COLUMN(generation_tables, struct generation,

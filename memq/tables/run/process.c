@@ -9,11 +9,7 @@
 #include "memq/tables/heap/object_rows.h"
 #include "memq/tables/names/binaries.h"
 
-static bool list_process(struct picoql_scan *scan, struct picoql_array *rows) {
-    (void)scan;
-    *rows = PICOQL_ARRAY(RUN, 1);
-    return true;
-}
+ROWS(process, RUN, 1)
 
 static bool process_counts(const struct snapshot *snapshot, const void *row, struct counts *counts) {
     (void)row;

@@ -1,11 +1,9 @@
 // `threads` and `thread_allocators`.
 //
 //     SELECT id, name, instructions, peak_stack_bytes FROM threads;
-#include <stdlib.h>
-
+#include "memq/recording/run/threads.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/code/code.h"
-#include "memq/recording/run/threads.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/code/costs.h"
 #include "memq/tables/names/names.h"
@@ -77,9 +75,7 @@ static bool build_uses(void *data, const struct snapshot *snapshot, struct picoq
     return true;
 }
 
-static void release_uses(void *data) { free(((struct use_rows *)data)->rows.items); }
-
-static struct derived derived_uses = DERIVED(struct use_rows, build_uses, release_uses);
+static struct derived derived_uses = DERIVED(struct use_rows, build_uses, free_first_member);
 DERIVED_ROWS(list_uses, derived_uses, struct use_rows, rows)
 
 const struct picoql_table thread_allocators_table = {
