@@ -128,7 +128,7 @@ class Memq:
 
     def profile(self, *command, options=(), **keywords):
         """Run a program to its end under memq, with tool options; return the profile's path."""
-        profile, arguments = self._run_arguments(command, options)
+        profile, arguments = self._run_arguments(command, ["-q", *options])
         self(*arguments, **keywords)
         return profile
 

@@ -108,11 +108,23 @@ static char *find_gaps(const struct judging *judging, const struct rule_reads *r
     return text;
 }
 
+// SQLite has no code for a missing table, so this asks for the table that the message names, and compares.
+static bool misses_baseline(struct target *target, const struct picoql_error *error) {
+    const char *table = strcasestr(error->message, "baseline.");
+    if (!table) table = strcasestr(error->message, "site_matches");
+    if (!table || target->options.baseline) return false;
+    char *sql = new_text("SELECT 1 FROM %s", table);
+    struct picoql_error of_probe;
+    struct picoql_result rows;
+    bool exists = target_query(target, &(struct picoql_query){.sql = sql}, &rows, &of_probe);
+    if (exists) picoql_result_deinit(&rows);
+    free(sql);
+    return !exists && strcmp(of_probe.message, error->message) == 0;
+}
+
 // A limit or a lost server says nothing about the rule, so nothing allows those.
-static const char *kind_of(const struct target *target, const struct picoql_error *error) {
-    if (!target->options.baseline && (strcasestr(error->message, "no such table: baseline.") ||
-                                      strcasestr(error->message, "no such table: site_matches")))
-        return "no_baseline";
+static const char *kind_of(struct target *target, const struct picoql_error *error) {
+    if (misses_baseline(target, error)) return "no_baseline";
     if (error->kind == PICOQL_ERROR_UNAVAILABLE) return "unavailable";
     return error->kind == PICOQL_ERROR_SQL || error->kind == PICOQL_ERROR_DENIED ? "bad_rule" : NULL;
 }

@@ -75,6 +75,8 @@ def test_setup_lasts_for_its_file(memq, habits):
     ("CREATE TEMP TABLE t(a);\n-- rule: a\nWITH u AS (SELECT 1) DELETE FROM t", "no query", "bad_rule"),
     ("-- rule: a\nSELECT * FROM errors", "--collect=errors", "unavailable"),
     ("-- rule: a\nSELECT * FROM baseline.notices", "r.sql:2: rule a: it needs --baseline", "no_baseline"),
+    ("-- rule: a\nSELECT * FROM site_matches", "it needs --baseline", "no_baseline"),
+    ("-- rule: a\nSELECT baseline.size FROM sites", "baseline.size", "bad_rule"),
 ])
 def test_faulty_rules_are_errors_unless_allowed(memq, habits, text, message, kind):
     done = check(memq, habits, text, status=3)

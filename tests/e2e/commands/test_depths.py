@@ -8,6 +8,7 @@ import pytest
 from conftest import edited
 
 WHOLE = 0
+DEPTHS = [4, 12, WHOLE, 20, 200]
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +37,10 @@ def assert_unchanged(memq, old, new):
     memq("check", new, "no_site_growth", "max_percent=0", "min_bytes=1", f"--baseline={old}")
 
 
-@pytest.mark.parametrize("old, new", itertools.permutations([4, 12, 20, 200, WHOLE], 2))
+# Each depth with its neighbours, both ways. The soak has the other pairs.
+@pytest.mark.parametrize("old, new", [
+    pytest.param(old, new, marks=[] if abs(i - j) == 1 else pytest.mark.soak)
+    for (i, old), (j, new) in itertools.permutations(enumerate(DEPTHS), 2)])
 def test_one_program_shows_no_change(memq, run, old, new):
     assert_unchanged(memq, run(old), run(new))
 

@@ -85,8 +85,8 @@ def test_the_peak_is_promised_only_what_another_moment_leaves(memq, program):
     ("stream_used_at_two_lines.cpp", "count", "allocs"),
 ])
 def test_taking_the_advice_gains_what_it_promised(memq, program, case, promise, figure):
-    memq("run", "-o", "before", "--", program(f"../cases/advice/{case}", "-O0"))
-    memq("run", "-o", "after", "--", program(f"../cases/advice/{case}", "-O0", "-DADVISED"))
+    memq("run", "-q", "-o", "before", "--", program(f"../cases/advice/{case}", "-O0"))
+    memq("run", "-q", "-o", "after", "--", program(f"../cases/advice/{case}", "-O0", "-DADVISED"))
     before, after = (memq.value(name, f"SELECT {figure} FROM process") for name in ("before", "after"))
     promised = memq.value("before", f"SELECT {promise} FROM findings LIMIT 1")
     assert before - after == pytest.approx(promised, rel=0.01)
