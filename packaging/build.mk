@@ -31,4 +31,4 @@ uninstall-folders:
 uninstall-hook: uninstall-folders uninstall-tool-links
 .PHONY: uninstall-folders
 
-EXTRA_DIST += packaging/debian packaging/man-commands packaging/memq.1.in packaging/memq.bash
+EXTRA_DIST += CHANGELOG.md packaging/debian packaging/man-commands packaging/memq.1.in packaging/memq.bash
