@@ -2,7 +2,7 @@ ARCH_FOLDER = %D%/amd64
 # Counting the states of bytes leans on popcnt, which every amd64 processor since 2008 has.
 ARCH_CFLAGS = -mpopcnt
 ARCH_VALGRIND_FLAGS = -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1
-ARCH_TOOL_SOURCES = %D%/arch.h %D%/guest.h %D%/amd64/guest.c %D%/amd64/guest_state.h %D%/amd64/processor.h
+ARCH_TOOL_SOURCES = %D%/arch.h %D%/guest.h %D%/amd64/flags.c %D%/amd64/guest.c %D%/amd64/guest_state.h %D%/amd64/processor.h
 
 # What the server knows of the processor.
 noinst_LIBRARIES += libarch.a

@@ -3,9 +3,10 @@
 //   GUEST_STATE_SIZE                 of the registers as Valgrind keeps them; their first shadow follows
 //   GUEST_REGISTERS                  the offset of the general ones, which lie in the order of REGISTER_NAMES
 //   GUEST_SP, GUEST_IP and the like  the offsets of those with a role
-//   JUMP_IF(test, target)            the body of a naked function: if `test` holds for its first argument,
-//   which is
-//                                    its only one in a register, it goes on to `target`; else it returns
+//   GUEST_CONTROL                    the offset of six words in a row that hold no data, and so need no
+//   shadow JUMP_IF(test, target)            the body of a naked function with one argument in a register: it
+//   goes on
+//                                    to `target` if `test` holds for that argument, and else returns
 #pragma once
 
 #include <stdbool.h>
@@ -16,6 +17,23 @@
 
 // The offset of the register with a call's integer argument, of which there are six at least.
 int guest_argument_offset(unsigned index);
+
+// The registers that hold data, and so can hold undefined bits, in at most 64 parts. Returns the number of
+// the part at `offset`, or -1.
+int guest_data_part_at(int offset);
+
+// The bytes of the guest state that such a part takes, which are none past the last.
+struct guest_part {
+    int offset, size;
+};
+struct guest_part guest_data_part(int number);
+
+// For the pure helpers of VEX whose results can be defined though their arguments are not: which bits of the
+// result are undefined, from the arguments and their undefined bits. Ends with a NULL name.
+extern const struct helper_rule {
+    const char *name;
+    uint64_t (*undefined_bits)(const uint64_t *values, const uint64_t *bits);
+} arch_helper_rules[];
 
 // Returns the call's result, or minus the error number.
 long arch_syscall(long number, long a, long b, long c, long d, long e, long f);

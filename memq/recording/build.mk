@@ -6,7 +6,8 @@ RECORDING_READERS = %D%/accesses/accesses.c %D%/accesses/accesses.h %D%/accesses
 	%D%/heap/address_map.c %D%/heap/address_map.h %D%/heap/freed.h %D%/heap/heap.h %D%/heap/objects.c \
 	%D%/heap/objects.h %D%/heap/sites.c %D%/heap/sites.h %D%/heap/timeline.c %D%/heap/timeline.h %D%/link.h \
 	%D%/run/ancestry.h %D%/run/run.h %D%/run/threads.h %D%/shadow/byte_states.c %D%/shadow/byte_states.h \
-	%D%/shadow/shadow.c %D%/shadow/shadow.h %D%/shadow/stack_writes.h
+	%D%/shadow/shadow.c %D%/shadow/shadow.h %D%/shadow/stack_writes.h %D%/validity/validity.c \
+	%D%/validity/validity.h
 RECORDING_WRITERS = %D%/accesses/write/accounting.c %D%/accesses/write/accounting.h \
 	%D%/accesses/write/basic_blocks.c %D%/accesses/write/basic_blocks.h %D%/accesses/write/pairs.c \
 	%D%/accesses/write/pairs.h %D%/accesses/write/record.c %D%/accesses/write/record.h \
@@ -21,7 +22,7 @@ RECORDING_WRITERS = %D%/accesses/write/accounting.c %D%/accesses/write/accountin
 	%D%/heap/write/objects.h %D%/heap/write/pools.c %D%/heap/write/pools.h %D%/heap/write/sites.c \
 	%D%/heap/write/sites.h %D%/heap/write/timeline.c %D%/heap/write/timeline.h %D%/run/write/run.c \
 	%D%/run/write/run.h %D%/shadow/write/contents.c %D%/shadow/write/contents.h %D%/shadow/write/shadow.c \
-	%D%/shadow/write/shadow.h
+	%D%/shadow/write/shadow.h %D%/validity/write/validity.c %D%/validity/write/validity.h
 
 RECORDING_CFLAGS = -fno-strict-aliasing $(ARCH_CFLAGS)
 

@@ -12,7 +12,8 @@ TOOL_SOURCES = %D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c
 	%D%/heap/quarantine.h %D%/heap/slabs.c %D%/heap/slabs.h %D%/hooks/exit_hooks.c %D%/hooks/exit_hooks.h \
 	%D%/hooks/memory_hooks.c %D%/hooks/memory_hooks.h %D%/hooks/requests.c %D%/hooks/requests.h \
 	%D%/hooks/syscall_hooks.c %D%/hooks/syscall_hooks.h %D%/hooks/thread_hooks.c %D%/hooks/thread_hooks.h \
-	%D%/instrument/allocators.c %D%/instrument/allocators.h %D%/instrument/instrument.c \
+	%D%/instrument/allocators.c %D%/instrument/allocators.h %D%/instrument/fallback.c \
+	%D%/instrument/fallback.h %D%/instrument/instrument.c \
 	%D%/instrument/instrument.h %D%/instrument/stamps.c %D%/instrument/stamps.h %D%/instrument/survey.c \
 	%D%/instrument/survey.h %D%/instrument/transfers.c %D%/instrument/transfers.h \
 	%D%/instrument/translation.h %D%/main.c %D%/process/ancestry.c %D%/process/ancestry.h \
@@ -40,7 +41,8 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,--wrap=vgModuleLocal_new_dwarf3_reader,--wrap=vgPlain_load_suppressions \
 	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_getenv \
 	-Wl,--wrap=vgPlain_redir_do_lookup,--wrap=vgPlain_am_mmap_client_heap,--wrap=vgPlain_show_all_errors \
-	-Wl,--wrap=vgPlain_am_extend_map_client,--wrap=vgPlain_read \
+	-Wl,--wrap=vgPlain_am_extend_map_client,--wrap=vgPlain_read,--wrap=vgPlain_record_ExeContext \
+	-Wl,--wrap=LibVEX_Translate,--wrap=vexSetAllocModeTEMP_and_clear \
 	-Wl,--wrap=vgPlain_am_get_advisory_client_simple,--wrap=vgPlain_am_is_valid_for_client_or_free_or_resvn
 tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgrind_archive,vex) -lgcc \
 	$(call valgrind_archive,gcc-sup)

@@ -41,7 +41,7 @@ SELECT o.id, o.kind, o.name, o.address, o.size, o.site_id,
        (SELECT line FROM _site_lines WHERE site_id = o.site_id) AS line,
        (SELECT allocator FROM _sites WHERE id = o.site_id) AS allocator,
        o.thread_id, o.allocated_at, o.freed_at, o.previous_id, o.reads, o.writes, o.read_bytes, o.written_bytes,
-       o.unwritten_bytes, o.untouched_bytes, o.unread_bytes
+       o.unwritten_bytes, o.untouched_bytes, o.unread_bytes, o.undefined_bytes, o.partly_defined_bytes
 FROM _objects o;
 
 -- One row per live heap or pool block, with whether and how the program can still reach it. Its Place is its site's.

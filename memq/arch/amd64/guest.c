@@ -1,4 +1,3 @@
-
 #include <asm/unistd.h>
 
 #include "memq/arch/guest.h"
@@ -7,6 +6,31 @@ int guest_argument_offset(unsigned index) {
     static const int offsets[] = {GUEST_OFFSET(RDI), GUEST_OFFSET(RSI), GUEST_OFFSET(RDX),
                                   GUEST_OFFSET(RCX), GUEST_OFFSET(R8),  GUEST_OFFSET(R9)};
     return offsets[index];
+}
+
+// A vector register is two parts, since SSE leaves the upper half as it is.
+static const struct bank {
+    int offset, part_size, part_count;
+} banks[] = {
+    {GUEST_REGISTERS, 8, 16},
+    {GUEST_OFFSET(CC_DEP1), 8, 3},
+    {GUEST_OFFSET(YMM0), 16, 2 * 17},
+    {GUEST_OFFSET(FPREG), 64, 1},
+    {0},
+};
+
+int guest_data_part_at(int offset) {
+    int number = 0;
+    for (const struct bank *bank = banks; bank->part_count; number += bank++->part_count)
+        if (offset >= bank->offset && offset < bank->offset + bank->part_count * bank->part_size)
+            return number + (offset - bank->offset) / bank->part_size;
+    return -1;
+}
+
+struct guest_part guest_data_part(int number) {
+    const struct bank *bank = banks;
+    while (bank->part_count && number >= bank->part_count) number -= bank++->part_count;
+    return (struct guest_part){bank->offset + number * bank->part_size, bank->part_size};
 }
 
 long arch_syscall(long number, long a, long b, long c, long d, long e, long f) {

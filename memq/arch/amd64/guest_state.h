@@ -14,6 +14,10 @@ enum {
     GUEST_IP = GUEST_OFFSET(RIP),
     GUEST_THREAD_POINTER = GUEST_OFFSET(FS_CONST),
     GUEST_RESULT = GUEST_OFFSET(RAX),
+    GUEST_REQUEST = GUEST_OFFSET(RAX),
+    GUEST_CONTROL = GUEST_OFFSET(DFLAG),
 };
+
+_Static_assert(GUEST_OFFSET(YMM0) == GUEST_CONTROL + 48, "six words of flags and modes");
 
 #define JUMP_IF(test, target) "push %rdi; call " #test "; pop %rdi; test %al, %al; jnz " #target "; ret"

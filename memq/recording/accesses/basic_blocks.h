@@ -29,6 +29,19 @@ static inline unsigned basic_block_length_count(const struct basic_block *bb) {
     return max_u64(bb->instruction_count, 1);
 }
 
+// An instruction, by its basic block.
+struct instruction_id {
+    uint32_t bb;
+    uint8_t index;
+};
+
+static inline uint64_t instruction_address(struct instruction_id instruction) {
+    const struct basic_block *bb = &BASIC_BLOCKS[instruction.bb];
+    uint64_t address = bb->address;
+    for (unsigned i = 0; i < instruction.index; i++) address += LENGTHS[bb->first_length + i];
+    return address;
+}
+
 enum access_kind {
     ACCESS_STACK,    // relative to the stack pointer: runs as often as its block
     ACCESS_GLOBAL,   // a constant address in a data segment: likewise
@@ -53,10 +66,7 @@ struct access_site {
 };
 
 static inline uint64_t access_site_address(const struct access_site *access_site) {
-    const struct basic_block *bb = &BASIC_BLOCKS[access_site->bb];
-    uint64_t address = bb->address;
-    for (unsigned i = 0; i < access_site->instruction; i++) address += LENGTHS[bb->first_length + i];
-    return address;
+    return instruction_address((struct instruction_id){access_site->bb, access_site->instruction});
 }
 
 static inline void counts_record(struct counts *counts, enum access_mode mode, uint64_t accesses,

@@ -26,6 +26,12 @@ struct freed {
     struct large_record largest[LARGEST_KEPT];
 };
 
+// Numbers the places for records, for what is kept beside them.
+static inline uint32_t freed_position(const struct freed *freed, const struct object_record *record) {
+    uint64_t index = ((uintptr_t)record - (uintptr_t)freed->largest) / sizeof *freed->largest;
+    return index < LARGEST_KEPT ? index : LARGEST_KEPT + (uint64_t)(record - RECENT);
+}
+
 // Whether the ring has a record of this object too.
 static inline bool freed_is_recent(const struct freed *freed, const struct large_record *large) {
     return large->number + freed->capacity >= freed->count;

@@ -2,6 +2,8 @@
 //
 //     SELECT size, unwritten_bytes FROM objects WHERE kind = 'heap' ORDER BY size DESC LIMIT 10;
 #include "memq/recording/accesses/accesses.h"
+#include "memq/recording/heap/heap.h"
+#include "memq/recording/validity/validity.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/code/costs.h"
 #include "memq/tables/heap/object_rows.h"
@@ -65,6 +67,15 @@ static bool source_states(const struct snapshot *snapshot, const void *source, s
     return true;
 }
 
+static struct picoql_value count_invalid(const void *source, bool is_partly_defined) {
+    const struct object *live = live_object(source);
+    bool is_known = live ? has_byte_states(live->kind) : ((const struct object_record *)source)->has_states;
+    if (!is_known || !validity_is_recorded()) return picoql_null();
+    struct validity_counts counts = live ? validity_count(object_address(live), live->end)
+                                         : FREED_VALIDITY[freed_position(FREED, source)];
+    return picoql_integer(is_partly_defined ? counts.partly_defined : counts.undefined);
+}
+
 static const char *source_name(const void *source) {
     if (!live_object(source)) return ((const struct object_record *)source)->name;
     const struct extras *extras = object_find_extras(source);
@@ -83,6 +94,8 @@ COLUMN(thread_id, void, picoql_integer(SOURCE_MEMBER(row, thread_id)))
 COLUMN(allocated_at, void, picoql_integer(SOURCE_MEMBER(row, allocated_at)))
 COLUMN(freed_at, struct object_record, live_object(row) ? picoql_null() : picoql_integer(row->freed_at))
 COLUMN(previous_id, void, integer_if(SOURCE_MEMBER(row, previous_id), SOURCE_MEMBER(row, previous_id)))
+COLUMN(undefined_bytes, void, count_invalid(row, false))
+COLUMN(partly_defined_bytes, void, count_invalid(row, true))
 
 const struct picoql_table objects_table = {
     .name = "_objects",
@@ -105,5 +118,9 @@ const struct picoql_table objects_table = {
         PICOQL_COMPUTED("freed_at", PICOQL_INTEGER, freed_at, "When it was freed; NULL while it lives."),
         PICOQL_COMPUTED("previous_id", PICOQL_INTEGER, previous_id,
                         "The object that a realloc or mremap made it from."),
-        COMPUTED_COUNTS_COLUMNS(source_counts), COMPUTED_STATES_COLUMNS(source_states)),
+        COMPUTED_COUNTS_COLUMNS(source_counts), COMPUTED_STATES_COLUMNS(source_states),
+        PICOQL_COMPUTED("undefined_bytes", PICOQL_INTEGER, undefined_bytes,
+                        "Bytes with no defined bit; of a freed object, at its free. Needs --collect=errors."),
+        PICOQL_COMPUTED("partly_defined_bytes", PICOQL_INTEGER, partly_defined_bytes,
+                        "Bytes with both defined and undefined bits; likewise.")),
 };

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "memq/options/recorder.h"
-#include "memq/recording/accesses/write/record.h"
+#include "memq/recording/arena/arena.h"
 #include "memq/tool/valgrind/valgrind.h"
 
 struct translation;
@@ -22,10 +22,14 @@ struct analysis_hooks {
 
     // Each adds code to the translation. The first comes before the instruction at `index` of `bb`.
     void (*instrument_instruction)(struct translation *translation, uint32_t bb, unsigned index);
-    // Before the default mode records a dynamic or guarded access. For a dynamic one it may return a handler
-    // to call instead, which only one analysis can do.
-    access_handler *(*check_access)(struct translation *translation, uint32_t access_site,
-                                    const struct effect *effect);
+    // At a function's entry, once its frame is open, and before an allocator function's work is done.
+    void (*instrument_entry)(struct translation *translation);
+    // Before its first statement, for each superblock.
+    void (*begin_superblock)(struct translation *translation);
+    // Around the statement at `index`, but for a conditional exit. The first returns true if it has taken
+    // over the recording of `access_site`, which is 0 where the statement has none.
+    bool (*before_statement)(struct translation *translation, int index, uint32_t access_site);
+    void (*after_statement)(struct translation *translation, int index);
     // After an access, of any kind of access site, and after the default mode has recorded it.
     void (*instrument_access)(struct translation *translation, uint32_t access_site,
                               const struct effect *effect);
@@ -36,9 +40,21 @@ struct analysis_hooks {
     // name.
     void (*check_kernel_buffer)(const HChar *parameter, uint64_t address, uint64_t size,
                                 enum direction direction, uint32_t location);
+    // Before the code at an address is translated, if there is any.
+    void (*check_jump_target)(uint64_t address);
     // Before the default mode records the kernel's access to a buffer.
     void (*on_kernel_access)(uint64_t address, uint64_t size, uint32_t access_site);
 
+    // Valgrind or the kernel has written to memory, or to a thread's registers.
+    void (*on_memory_written)(uint64_t address, uint64_t size);
+    void (*on_registers_written)(ThreadId tid, int offset, int size);
+    // For each mapping that the program starts with.
+    void (*on_startup_mapping)(uint64_t address, uint64_t size, bool is_accessible);
+    // Before the default mode handles a client request. Returns whether it knows the request.
+    bool (*on_request)(const UWord *words, UWord *result);
+
+    // Before a new thread's first instruction.
+    void (*on_thread_start)(void);
     // Before a thread goes on with the program's code, which it leaves for each system call and request.
     void (*on_resume)(void);
     // When it has left it, or pauses in the middle of it.

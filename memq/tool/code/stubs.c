@@ -5,6 +5,7 @@
 #include "memq/recording/code/allocator_functions.h"
 
 #define STUB(symbol, operation, arguments, traits)                                                           \
-    ".type " #symbol ", @function\n" #symbol ": " RETURN_INSTRUCTION "\n.size " #symbol ", . - " #symbol "\n"
+    ".type " #symbol ", @function\n" #symbol ": .cfi_startproc\n" RETURN_INSTRUCTION                         \
+    "\n.cfi_endproc\n.size " #symbol ", . - " #symbol "\n"
 
 __asm__(".text\n" ALLOCATOR_FUNCTIONS(STUB));

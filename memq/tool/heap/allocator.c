@@ -1,7 +1,6 @@
 #include "memq/tool/heap/allocator.h"
 
 #include "memq/recording/accesses/accesses.h"
-#include "memq/recording/shadow/write/shadow.h"
 #include "memq/tool/code/interception.h"
 #include "memq/tool/heap/allocator_stats.h"
 #include "memq/tool/heap/backing.h"
@@ -67,7 +66,7 @@ static uint64_t allocate(const struct allocator_call *call) {
     if (copies_text) {
         backing_copy(block, call->text, call->size - 1);
         ((char *)block)[call->size - 1] = '\0';
-        shadow_touch(block, block + call->size, WRITE);
+        guest_note_written(block, call->size);
     }
     return !call->result ? block : guest_store(call->result, &block, sizeof block) ? 0 : VKI_EINVAL;
 }
@@ -76,7 +75,7 @@ static void zero_what_it_gained(const struct allocator_call *call, uint64_t bloc
                                 uint64_t size) {
     if (!call->is_zeroed || size <= old_size) return;
     arch_zero((void *)(block + old_size), size - old_size);
-    shadow_touch(block + old_size, block + size, WRITE);
+    guest_note_written(block + old_size, size - old_size);
 }
 
 #if VALGRIND_AT_LEAST(3, 21)

@@ -48,7 +48,7 @@ static uint8_t suppressed_leaks(uint32_t id) {
         kinds |= matched_kinds((struct memcheck_stack){.id = id, .skipped = depth});
     uint64_t stand_in = interception_stub(stand_in_for(allocator_at(stack, 0)));
     for (uint32_t skipped = 0; stand_in && skipped <= 1; skipped++)
-        kinds |= matched_kinds((struct memcheck_stack){id, skipped, stand_in});
+        kinds |= matched_kinds((struct memcheck_stack){.id = id, .skipped = skipped, .innermost = stand_in});
     return kinds;
 }
 

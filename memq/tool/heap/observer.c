@@ -9,7 +9,6 @@
 #include "memq/recording/heap/write/objects.h"
 #include "memq/recording/heap/write/pools.h"
 #include "memq/recording/run/run.h"
-#include "memq/recording/shadow/write/shadow.h"
 #include "memq/tool/heap/heap.h"
 #include "memq/tool/valgrind/guest.h"
 
@@ -134,7 +133,7 @@ static void record(const struct allocator_call *call, struct object *old, uint64
         HEAP->own_allocator.observed_function = function;
         pools_observe(event_at(call->location), POOL_OBSERVED | heap_of(call), old, result, call->size,
                       call->is_zeroed);
-        if (call->text) shadow_touch(result, result + call->size, WRITE);
+        if (call->text) guest_note_written(result, call->size);
     }
 }
 

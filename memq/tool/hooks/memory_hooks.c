@@ -7,6 +7,7 @@
 #include "memq/recording/heap/write/objects.h"
 #include "memq/recording/run/run.h"
 #include "memq/recording/shadow/write/contents.h"
+#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/code/modules.h"
 #include "memq/tool/process/gate.h"
 #include "memq/tool/valgrind/guest.h"
@@ -25,7 +26,10 @@ static bool is_in_tool(uint64_t address) {
 // Valgrind lends the program a page of the tool's own file, for its trampolines.
 static void on_startup_mapping(Addr start, SizeT size, Bool readable, Bool writable, Bool executable,
                                ULong debug) {
-    (void)size, (void)readable, (void)writable, (void)debug;
+    (void)debug;
+    gate_enter();
+    ANALYSES_CALL(on_startup_mapping, start, size, readable || writable || executable);
+    gate_leave();
     const HChar *path = executable ? file_at(start) : NULL;
     if (!path || is_in_tool(start)) return;
     int fd = VG_(fd_open)(path, VKI_O_RDONLY, 0);

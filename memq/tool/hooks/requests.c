@@ -61,6 +61,7 @@ static bool query(uint64_t sql, uint64_t value) {
     struct link_reply reply = link_ask_aloud(request, (const char *)sql);
     VG_(free)(reply.body);
     if (reply.succeeded) *(int64_t *)value = reply.value;
+    if (reply.succeeded) ANALYSES_CALL(on_memory_written, value, sizeof reply.value);
     return reply.succeeded;
 }
 
@@ -120,7 +121,10 @@ static bool handle_pool(const UWord *words, uint32_t location, UWord *result) {
 Bool requests_handle(ThreadId tid, UWord *words, UWord *result) {
     thread_hooks_enter(tid);
     *result = 0;
-    bool is_handled = handle_own(words, result) || handle_pool(words, guest_slot(tid, SLOT_REQUEST), result);
+    bool is_handled = false;
+    for (const struct analysis_hooks **each = analyses_on; *each; each++)
+        if ((*each)->on_request) is_handled |= (*each)->on_request(words, result);
+    is_handled |= handle_own(words, result) || handle_pool(words, guest_slot(tid, SLOT_REQUEST), result);
     instrument_revise();
     gate_leave();
     return is_handled;

@@ -1,5 +1,6 @@
 #include "memq/tool/hooks/syscall_hooks.h"
 
+#include "memq/recording/accesses/write/record.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/hooks/exit_hooks.h"
 #include "memq/tool/hooks/memory_hooks.h"
@@ -79,6 +80,11 @@ static void before_kernel_write(CorePart part, ThreadId tid, const HChar *what, 
 }
 
 static void on_kernel_read(CorePart part, ThreadId tid, const HChar *what, Addr address, SizeT size) {
+    if (part == Vg_CoreTranslate && *analyses_on) {
+        thread_hooks_enter(tid);
+        ANALYSES_CALL(check_jump_target, address);
+        gate_leave();
+    }
     if (part != Vg_CoreSysCall) return;
     check(tid, what, address, size, READ);
     if (transfers[tid].is_send && is_data(what))
@@ -92,6 +98,11 @@ static void on_kernel_read_text(CorePart part, ThreadId tid, const HChar *what, 
 }
 
 static void on_kernel_write(CorePart part, ThreadId tid, Addr address, SizeT size) {
+    if (*analyses_on) {
+        gate_enter();
+        ANALYSES_CALL(on_memory_written, address, size);
+        gate_leave();
+    }
     if (part != Vg_CoreSysCall || !guest_can_access(address, size, VKI_PROT_NONE)) return;
     if (address == transfers[tid].destination || transfers[tid].destination == EVERY_BUFFER)
         VG_(addToXA)(transfers[tid].buffers, &(struct buffer){address, size, WRITE});

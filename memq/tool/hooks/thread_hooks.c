@@ -11,9 +11,11 @@
 #include "memq/recording/shadow/shadow.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/code/modules.h"
+#include "memq/tool/instrument/fallback.h"
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/gate.h"
 #include "memq/tool/process/options.h"
+#include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/guest.h"
 
 // By Valgrind's ThreadId, which it reuses.
@@ -86,6 +88,7 @@ static void on_first_instruction(ThreadId tid) {
     uint64_t start = end - VG_(thread_get_stack_size)(tid);
     if (hooked[tid].id == MAIN_THREAD) {
         threads_start(sp, start, end, false);
+        ANALYSES_CALL(on_thread_start);
         if (options.pauses_at_start) gate_pause("at the start");
     } else {
         struct span block = recorded_stack_block(tid, sp);
@@ -93,6 +96,7 @@ static void on_first_instruction(ThreadId tid) {
         // Above the first stack pointer lie the thread's descriptor and its thread-local variables.
         threads_start(sp, block.start ? block.start : start, round_up(sp + 1, 2 * GRANULE), block.start);
         THREADS[hooked[tid].id].block_end = block.end;
+        ANALYSES_CALL(on_thread_start);
         guest_publish_registers(tid);
         calls_begin_inside(&FUNCTIONS[modules_code_at(VG_(get_IP)(tid), false).function]);
     }
@@ -142,6 +146,11 @@ static void on_stop_running(ThreadId tid, ULong blocks_run) {
 static void on_signal(ThreadId tid, Int number, Bool on_alternate_stack) {
     (void)number, (void)on_alternate_stack;
     if (is_in_program) NOW->clock = guest_slot(tid, SLOT_CLOCK);
+    if (VG_(get_IP)(tid) & CORE_ALIAS) {
+        thread_hooks_enter(tid);
+        fallback_cancel(tid);
+        gate_leave();
+    }
     hooked[tid].awaits_handler = true;
     hooked[tid].interruption =
         (struct interruption){.sp = VG_(get_SP)(tid), .pending = guest_slot(tid, SLOT_PENDING_CALL)};
@@ -163,7 +172,7 @@ static uint32_t interrupted_location(const struct hooked_thread *thread) {
 
 // The handler's stack is known only once Valgrind has built its frame.
 static void on_register_write(CorePart part, ThreadId tid, PtrdiffT offset, SizeT size) {
-    (void)size;
+    ANALYSES_CALL(on_registers_written, tid, offset, size);
     if (part != Vg_CoreSignal || offset != GUEST_SP || !hooked[tid].awaits_handler) return;
     hooked[tid].awaits_handler = false;
     thread_hooks_enter(tid);

@@ -13,7 +13,7 @@ static void emit_replacement(struct translation *translation, uint32_t location)
            *second = ir_register(out, guest_argument_offset(1));
     IRDirty *call = IR_CALL(out, NULL, allocator_handler_for(entry.role), first, second,
                             ir_constant(entry.word), translation_clock(translation));
-    IRExpr *result = IRExpr_RdTmp(call->tmp = newIRTemp(out->tyenv, Ity_I64));
+    IRExpr *result = ir_result(out, call);
     IRExpr *is_declined = ir_binary(out, Iop_CmpEQ64, result, ir_constant(ALLOCATOR_DECLINED));
     ir_set_slot(out, SLOT_PENDING_CALL,
                 ir_constant(code_location(translation->address, translation->range.function, true)));

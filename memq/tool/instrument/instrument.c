@@ -3,8 +3,10 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/accesses/write/accounting.h"
 #include "memq/recording/accesses/write/basic_blocks.h"
+#include "memq/recording/accesses/write/record.h"
 #include "memq/recording/heap/address_map.h"
 #include "memq/tool/analysis/hooks.h"
+#include "memq/tool/instrument/fallback.h"
 #include "memq/tool/instrument/stamps.h"
 #include "memq/tool/instrument/transfers.h"
 #include "memq/tool/process/gate.h"
@@ -72,17 +74,17 @@ static bool add_instruction(const struct translation *translation, struct bb_dra
 
 static void find_end(const struct translation *translation, struct bb_draft *draft) {
     const IRSB *in = translation->in;
-    uint64_t instruction_address = 0, next_address = 0;
+    uint64_t mark_address = 0, next_address = 0;
     draft->shape =
         (struct basic_block){.address = translation->address, .function = translation->range.function};
     for (draft->end = draft->start; draft->end < in->stmts_used; draft->end++) {
         const IRStmt *statement = in->stmts[draft->end];
         const struct effect *effect = &translation->survey.effects[draft->end];
         if (is_real_exit(statement)) {
-            draft->shape.runs_on = !is_branch(statement, instruction_address);
+            draft->shape.runs_on = !is_branch(statement, mark_address);
             return;
         }
-        if (statement->tag == Ist_IMark) instruction_address = statement->Ist.IMark.addr;
+        if (statement->tag == Ist_IMark) mark_address = statement->Ist.IMark.addr;
         if (statement->tag == Ist_IMark && !add_instruction(translation, draft, statement, &next_address))
             return;
         if (effect->address) add_access_site(draft, access_site_of(effect));
@@ -99,7 +101,7 @@ static void copy_statement(struct translation *translation, Int index) {
     if (statement->tag == Ist_IMark) translation->address = statement->Ist.IMark.addr;
     if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_SP)
         transfers_set_stack_pointer(translation, statement, &translation->survey.effects[index]);
-    else if (!core_is_load_anchor(statement) && statement->tag != Ist_AbiHint && statement->tag != Ist_NoOp)
+    else if (!core_is_needless(statement) && statement->tag != Ist_AbiHint && statement->tag != Ist_NoOp)
         addStmtToIRSB(translation->out, statement);
 }
 
@@ -114,19 +116,23 @@ static void emit_count(struct translation *translation, uint32_t bb) {
     ir_set_slot(out, SLOT_CLOCK, translation->clock);
 }
 
-// Returns the handler for the access site, if it is dynamic.
-static access_handler *emit_checks(struct translation *translation, uint32_t access_site,
-                                   const struct effect *effect) {
-    access_handler *chosen = NULL;
-    for (const struct analysis_hooks **each = analyses_on; *each && !chosen; each++)
-        if ((*each)->check_access) chosen = (*each)->check_access(translation, access_site, effect);
-    return chosen ? chosen : access_handler_for(&ACCESS_SITES[access_site]);
+// Returns whether an analysis records the statement's access itself.
+static bool emit_statement(struct translation *translation, Int index, uint32_t access_site) {
+    bool is_recorded = false;
+    for (const struct analysis_hooks **each = analyses_on; *each; each++)
+        if ((*each)->before_statement)
+            is_recorded |= (*each)->before_statement(translation, index, access_site);
+    copy_statement(translation, index);
+    ANALYSES_CALL(after_statement, translation, index);
+    return is_recorded;
 }
 
 // VEX may put a load off until after a call that declares no writes. That saves a register, but a load that
 // faults and is tried again would be recorded twice.
-static void emit_record(struct translation *translation, access_handler *handler, IRExpr *address,
-                        struct window *window) {
+static void emit_record(struct translation *translation, const struct access_site *access_site,
+                        IRExpr *address) {
+    access_handler *handler = access_handler_for(access_site);
+    struct window *window = &WINDOWS[access_site->window];
     IRDirty *call = IR_CALL(translation->out, NULL, handler, address, ir_pointer(window));
     if (!core_faults_are_precise()) return;
     call->mFx = Ifx_Modify;
@@ -141,8 +147,9 @@ static uint32_t emit_basic_block(struct translation *translation, const struct b
     uint32_t access_site = BASIC_BLOCKS[bb].first_access_site, instruction = 0;
     for (Int i = draft->start; i < draft->end; i++) {
         struct effect *effect = &translation->survey.effects[i];
-        copy_statement(translation, i);
+        bool is_recorded = emit_statement(translation, i, effect->address ? access_site : 0);
         if (translation->in->stmts[i]->tag == Ist_IMark) {
+            translation->instruction = (struct instruction_id){bb, instruction};
             ANALYSES_CALL(instrument_instruction, translation, bb, instruction);
             instruction++;
         }
@@ -151,10 +158,8 @@ static uint32_t emit_basic_block(struct translation *translation, const struct b
             effect->address =
                 ir_binary(translation->out, Iop_And64, effect->address, ir_constant(-effect->size));
         if (ACCESS_SITES[access_site].kind == ACCESS_DYNAMIC) {
-            access_handler *handler = emit_checks(translation, access_site, effect);
-            emit_record(translation, handler, effect->address, &WINDOWS[ACCESS_SITES[access_site].window]);
+            if (!is_recorded) emit_record(translation, &ACCESS_SITES[access_site], effect->address);
         } else if (ACCESS_SITES[access_site].kind == ACCESS_GUARDED) {
-            emit_checks(translation, access_site, effect);
             IR_CALL(translation->out, effect->guard, access_record_guarded, effect->address,
                     ir_constant(access_site));
         } else {
@@ -177,9 +182,13 @@ static void instrument_from(struct translation *translation, Int first) {
         .access_sites = LibVEX_Alloc((in->stmts_used + KERNEL_ACCESS_SITES) * sizeof(struct access_site)),
         .start = first,
     };
-    unsigned instruction_count = 0;
+    unsigned instruction_count = translation->fallback_of.index;
     uint32_t bb = 0;
+    if (translation->fallback_of.bb)
+        addStmtToIRSB(translation->out, IRStmt_Put(GUEST_IP, ir_constant(in->stmts[first]->Ist.IMark.addr)));
+    if (instruction_count) emit_count(translation, basic_blocks_prefix(translation->fallback_of));
     transfers_begin(translation, in->stmts[first]->Ist.IMark.addr);
+    ANALYSES_CALL(begin_superblock, translation);
     for (;;) {
         find_end(translation, &draft);
         uint32_t counted = emit_basic_block(translation, &draft);
@@ -205,7 +214,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     struct translation translation = {
         .in = in, .out = deepCopyIRSBExceptStmts(in), .tid = closure->tid, .survey = survey_superblock(in)};
-    if (closure->nraddr != closure->readdr) translation.replaced = closure->nraddr;
+    if (closure->nraddr & CORE_ALIAS)
+        translation.fallback_of = fallback_instruction(closure->nraddr);
+    else if (closure->nraddr != closure->readdr)
+        translation.replaced = closure->nraddr;
 
     // Before the first instruction comes Valgrind's check for self-modifying code.
     Int first = 0;

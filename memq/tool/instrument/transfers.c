@@ -5,6 +5,7 @@
 #include "memq/recording/calls/write/switches.h"
 #include "memq/recording/code/write/code.h"
 #include "memq/recording/run/run.h"
+#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/allocators.h"
 #include "memq/tool/process/gate.h"
 
@@ -74,6 +75,11 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     struct code_range *range = &translation->range;
     translation->address = address;
     *range = modules_code_at(address, pending && !LOCATIONS[pending].is_jump);
+    if (translation->fallback_of.bb) {  // The first translation has seen to the entry.
+        range->function = BASIC_BLOCKS[translation->fallback_of.bb].function;
+        translation->has_deepened = true;
+        return;
+    }
     if (range->is_stub) range->function = stub_function(translation);
     if (!range->is_entry) return;
 
@@ -91,6 +97,7 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
     if (VG_STREQ(name, "exit"))
         ir_call(translation->out, NULL, "exit", guest_note_exit_call, mkIRExprVec_0());
+    ANALYSES_CALL(instrument_entry, translation);
     if (is_allocator) allocators_instrument_entry(translation);
 }
 

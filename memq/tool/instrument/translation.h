@@ -1,6 +1,7 @@
 // The state of one superblock's instrumentation, shared by the files that write it.
 #pragma once
 
+#include "memq/recording/accesses/basic_blocks.h"
 #include "memq/tool/code/modules.h"
 #include "memq/tool/instrument/survey.h"
 #include "memq/tool/valgrind/ir.h"
@@ -12,7 +13,10 @@ struct translation {
     struct survey survey;
     uint64_t replaced;  // where the program meant to go, if Valgrind sent it to a replacement
 
+    struct instruction_id fallback_of;  // its first instruction, if this is a fallback; else all zeros
+
     // The instruction that is being copied.
+    struct instruction_id instruction;
     uint64_t address;
     struct code_range range;
     bool has_entry;     // the superblock begins a function

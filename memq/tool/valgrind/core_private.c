@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include "memq/arch/guest.h"
 #include "memq/recording/arena/arena.h"
 #include "memq/tool/valgrind/kernel.h"
 
@@ -22,7 +23,7 @@ IRSB *__real_do_iropt_BB(IRSB *, specialiser *, precision_test *, VexRegisterUpd
 // The optimiser keeps offsets in 16 bits.
 enum { FIRST_ANCHOR = 0x4000, ANCHOR_SIZE = 32, ANCHOR_LIMIT = 0x10000 - ANCHOR_SIZE };
 
-static bool faults_are_precise, is_outdated;
+static bool faults_are_precise, loads_are_precise, has_needless_ip, is_outdated;
 static int last_signal;
 
 // VG_(safe_fd) would abort when Valgrind's own range of descriptors is full.
@@ -62,8 +63,11 @@ void core_keep_faults_precise(void) {
 
 bool core_faults_are_precise(void) { return faults_are_precise; }
 
-bool core_is_load_anchor(const IRStmt *statement) {
-    return statement->tag == Ist_Put && statement->Ist.Put.offset >= FIRST_ANCHOR;
+void core_keep_loads_precise(void) { loads_are_precise = true; }
+
+bool core_is_needless(const IRStmt *statement) {
+    return statement->tag == Ist_Put && (statement->Ist.Put.offset >= FIRST_ANCHOR ||
+                                         (statement->Ist.Put.offset == GUEST_IP && has_needless_ip));
 }
 
 // VEX drops a load whose value is unused, though the machine makes it. So each value gets a use.
@@ -80,6 +84,8 @@ IRSB *__wrap_do_iropt_BB(IRSB *block, specialiser *specialise, precision_test *i
     }
     // With no unwinding to do, only a fault's handler needs the instruction pointer at each access.
     if (updates == VexRegUpdUnwindregsAtMemAccess && !faults_are_precise) updates = VexRegUpdSpAtMemAccess;
+    has_needless_ip = loads_are_precise && updates == VexRegUpdSpAtMemAccess;
+    if (loads_are_precise && updates < VexRegUpdAllregsAtMemAccess) updates = VexRegUpdAllregsAtMemAccess;
     return __real_do_iropt_BB(anchored, specialise, is_precise, updates, address, architecture);
 }
 
@@ -134,12 +140,70 @@ void core_take_over_heap(uint64_t (*redirect)(uint64_t address),
     map_for_heap = map;
 }
 
+static uint64_t (*resolve_alias)(uint64_t alias);
+
+void core_allow_aliases(uint64_t (*resolve)(uint64_t alias)) { resolve_alias = resolve; }
+
 Addr __real_vgPlain_redir_do_lookup(Addr address, Bool *is_wrapper);
 
 // Valgrind redirects by names, from symbols that it does not read for a library's second copy.
 Addr __wrap_vgPlain_redir_do_lookup(Addr address, Bool *is_wrapper) {
+    if (is_wrapper) *is_wrapper = False;
+    uint64_t aliased = address & CORE_ALIAS && resolve_alias ? resolve_alias(address) : 0;
+    if (aliased) return aliased;
     Addr target = __real_vgPlain_redir_do_lookup(address, is_wrapper);
     return target == address ? redirect_call(address) : target;
+}
+
+static VexTranslateArgs *translating;
+static bool is_looking_ahead;
+
+VexTranslateResult __real_LibVEX_Translate(VexTranslateArgs *arguments);
+void __real_vexSetAllocModeTEMP_and_clear(void);
+
+// Valgrind takes an alias for a replaced function, whose preamble would clear what a wrapper is about to
+// read.
+VexTranslateResult __wrap_LibVEX_Translate(VexTranslateArgs *arguments) {
+    if (((VgCallbackClosure *)arguments->callback_opaque)->nraddr & CORE_ALIAS)
+        arguments->preamble_function = NULL;
+    return __real_LibVEX_Translate(translating = arguments);
+}
+
+void __wrap_vexSetAllocModeTEMP_and_clear(void) {
+    if (!is_looking_ahead) __real_vexSetAllocModeTEMP_and_clear();
+}
+
+static UInt needs_no_self_check(void *closure, VexRegisterUpdates *updates, const VexGuestExtents *extents) {
+    return (void)closure, (void)updates, (void)extents, 0;
+}
+
+const IRSB *core_look_ahead(uint64_t address) {
+    enum { LONGEST_SUPERBLOCK = 1024 };
+    if (!VG_(am_is_valid_for_client)(address, LONGEST_SUPERBLOCK, VKI_PROT_READ)) return NULL;
+    VexTranslateArgs arguments = *translating;
+    VexTranslateResult result;
+    VexRegisterUpdates updates;
+    arguments.guest_bytes = (const UChar *)address;
+    arguments.guest_bytes_addr = address;
+    arguments.guest_extents = &(VexGuestExtents){0};
+    arguments.instrument1 = arguments.instrument2 = NULL;
+    arguments.preamble_function = NULL;
+    arguments.needs_self_check = needs_no_self_check;
+    arguments.sigill_diag = False;
+    is_looking_ahead = true;
+    const IRSB *superblock = LibVEX_FrontEnd(&arguments, &result, &updates);
+    is_looking_ahead = false;
+    return superblock;
+}
+
+static ExeContext *forced_context;
+
+void core_force_context(ExeContext *context) { forced_context = context; }
+
+ExeContext *__real_vgPlain_record_ExeContext(ThreadId tid, Word ip_delta);
+
+ExeContext *__wrap_vgPlain_record_ExeContext(ThreadId tid, Word ip_delta) {
+    return forced_context ? forced_context : __real_vgPlain_record_ExeContext(tid, ip_delta);
 }
 
 bool core_map_heap(uint64_t address, uint64_t size, int protection) {

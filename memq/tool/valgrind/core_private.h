@@ -25,6 +25,20 @@ void core_discard_outdated_translations(void);
 void core_keep_faults_precise(void);
 bool core_faults_are_precise(void);
 
+// From now on, all registers but the instruction pointer are up to date at each access.
+void core_keep_loads_precise(void);
+
+// An alias is an address with this bit, which stands for some code, and so gives that a second translation.
+// `resolve` returns the code's address, or 0 if the program itself has jumped astray.
+#define CORE_ALIAS (1ULL << 63)
+void core_allow_aliases(uint64_t (*resolve)(uint64_t alias));
+
+// While a superblock is instrumented: the one at `address`, optimised; or NULL.
+const IRSB *core_look_ahead(uint64_t address);
+
+// Until this is called with NULL, an error that Valgrind records has this stack.
+void core_force_context(ExeContext *context);
+
 // Has Valgrind read line tables and inlined calls for itself, from the files that it has yet to see.
 void core_read_source_places(void);
 
@@ -45,6 +59,6 @@ void core_take_over_heap(uint64_t (*redirect)(uint64_t address),
 // Maps memory for the heap at `address`, if that is free.
 bool core_map_heap(uint64_t address, uint64_t size, int protection);
 
-// Whether `statement` is one of the stores that keep loads alive through VEX's optimiser. The
-// instrumentation must drop them: they lie outside the guest state.
-bool core_is_load_anchor(const IRStmt *statement);
+// Whether the instrumentation must drop `statement`: it only kept a load alive through VEX's optimiser, or it
+// updates the instruction pointer where nothing looks at that.
+bool core_is_needless(const IRStmt *statement);

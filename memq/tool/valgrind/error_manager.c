@@ -63,11 +63,11 @@ static void print(const Error *error) {
     submission->class->print(submission->error, VG_(get_error_where)(error));
 }
 
-// Valgrind neither compares nor copies the errors that it is given one at a time.
 static Bool are_equal(VgRes resolution, const Error *first, const Error *second) {
-    return (void)resolution, first == second;
+    const struct submission *one = VG_(get_error_extra)(first), *other = VG_(get_error_extra)(second);
+    return (void)resolution, one->class == other->class && one->class->is_alike(one->error, other->error);
 }
-static UInt extra_size(const Error *error) { return (void)error, 0; }
+static UInt extra_size(const Error *error) { return (void)error, sizeof(struct submission); }
 static void before_printing(const Error *error) { (void)error; }
 static SizeT describe_use(const Supp *entry, HChar *text, Int size) {
     return (void)entry, VG_(snprintf)(text, size, "%s", "");
@@ -98,8 +98,16 @@ ExeContext *error_manager_context(struct memcheck_stack stack) {
         const struct location *location = &LOCATIONS[own->locations[i]];
         if (!count || !location->is_jump) addresses[count++] = location->address;
     }
-    VG_(clo_backtrace_size) = max_u64(VG_(clo_backtrace_size), count);  // Valgrind takes no longer stack.
-    return VG_(make_ExeContext_from_StackTrace)(addresses, count);
+    return error_manager_context_at(addresses,
+                                    stack.is_for_log ? min_u64(count, VG_(clo_backtrace_size)) : count);
+}
+
+ExeContext *error_manager_context_at(const Addr *addresses, UInt count) {
+    Int limit = VG_(clo_backtrace_size);
+    VG_(clo_backtrace_size) = max_u64(limit, count);  // Valgrind takes no longer stack.
+    ExeContext *context = VG_(make_ExeContext_from_StackTrace)(addresses, count);
+    VG_(clo_backtrace_size) = limit;
+    return context;
 }
 
 static bool submit(struct submission submission, ExeContext *where, bool is_printed, bool is_counted) {
@@ -115,5 +123,13 @@ void error_manager_report(const struct error_class *class, const void *error, Ex
                           bool is_printed) {
     core_pose_as_memcheck(true);
     submit((struct submission){class, error}, where, is_printed, true);
+    core_pose_as_memcheck(false);
+}
+
+void error_manager_count(const struct error_class *class, const void *error, ExeContext *where) {
+    core_pose_as_memcheck(true);
+    core_force_context(where);
+    VG_(maybe_record_error)(VG_(get_running_tid)(), 0, 0, NULL, &(struct submission){class, error});
+    core_force_context(NULL);
     core_pose_as_memcheck(false);
 }

@@ -12,11 +12,12 @@ struct suppression {
     unsigned leak_kinds;  // a bit for each of LEAK_KIND_NAMES that it matches
 };
 
-// The last two are only for errors that are printed.
+// The second and third are only for errors that are printed, and the last for those that are counted.
 struct error_class {
     bool (*is_matched)(const void *error, const struct suppression *suppression);
     struct suppression (*suppression_for)(const void *error);
     void (*print)(const void *error, ExeContext *where);
+    bool (*is_alike)(const void *error, const void *other);  // given that their stacks begin alike
 };
 
 // For an analysis that reports errors. Must come while Valgrind still reads its options.
@@ -31,12 +32,19 @@ struct memcheck_stack {
     uint32_t id;
     uint32_t skipped;    // of its innermost calls
     uint64_t innermost;  // an address to put before the rest, or 0
+    bool is_for_log;     // and so only as long as --num-callers says
 };
 
 ExeContext *error_manager_context(struct memcheck_stack stack);
 
+// Of any length.
+ExeContext *error_manager_context_at(const Addr *addresses, UInt count);
+
 bool error_manager_suppresses(const struct error_class *class, const void *error, ExeContext *where);
 
-// Counts an error for --error-exitcode.
+// Counts an error for the summary and --error-exitcode, and prints it unless it is suppressed.
 void error_manager_report(const struct error_class *class, const void *error, ExeContext *where,
                           bool is_printed);
+
+// The same for an error that can recur, which is printed only if it is unlike all before it. It must last.
+void error_manager_count(const struct error_class *class, const void *error, ExeContext *where);

@@ -7,6 +7,7 @@
 #include "memq/recording/heap/write/address_map.h"
 #include "memq/recording/run/threads.h"
 #include "memq/recording/shadow/write/shadow.h"
+#include "memq/recording/validity/write/validity.h"
 #include "memq/tool/valgrind/core_private.h"
 
 enum { REAL_REGISTERS, FIRST_SHADOW };
@@ -16,12 +17,15 @@ static uint64_t registers_at_exit[REGISTER_COUNT];
 
 uint64_t guest_slot(ThreadId tid, enum guest_slot slot) {
     uint64_t value;
-    VG_(get_shadow_regs_area)(tid, (UChar *)&value, FIRST_SHADOW, slot, sizeof value);
+    VG_(get_shadow_regs_area)
+    (tid, (UChar *)&value, FIRST_SHADOW + slot / GUEST_STATE_SIZE, slot % GUEST_STATE_SIZE, sizeof value);
     return value;
 }
 
 void guest_set_slot(ThreadId tid, enum guest_slot slot, uint64_t value) {
-    VG_(set_shadow_regs_area)(tid, FIRST_SHADOW, slot, sizeof value, (const UChar *)&value);
+    VG_(set_shadow_regs_area)
+    (tid, FIRST_SHADOW + slot / GUEST_STATE_SIZE, slot % GUEST_STATE_SIZE, sizeof value,
+     (const UChar *)&value);
 }
 
 static void read_registers(ThreadId tid, uint64_t registers[REGISTER_COUNT]) {
@@ -29,24 +33,25 @@ static void read_registers(ThreadId tid, uint64_t registers[REGISTER_COUNT]) {
     (tid, (UChar *)registers, REAL_REGISTERS, GUEST_REGISTERS, REGISTER_COUNT * sizeof *registers);
 }
 
-uint64_t guest_argument(unsigned index) {
+uint64_t guest_register(ThreadId tid, int offset) {
     uint64_t value;
-    VG_(get_shadow_regs_area)
-    (VG_(get_running_tid)(), (UChar *)&value, REAL_REGISTERS, guest_argument_offset(index), sizeof value);
+    VG_(get_shadow_regs_area)(tid, (UChar *)&value, REAL_REGISTERS, offset, sizeof value);
     return value;
 }
 
-void guest_set_argument(unsigned index, uint64_t value) {
-    VG_(set_shadow_regs_area)
-    (VG_(get_running_tid)(), REAL_REGISTERS, guest_argument_offset(index), sizeof value,
-     (const UChar *)&value);
+void guest_set_register(ThreadId tid, int offset, uint64_t value) {
+    VG_(set_shadow_regs_area)(tid, REAL_REGISTERS, offset, sizeof value, (const UChar *)&value);
 }
 
-uint64_t guest_thread_pointer(ThreadId tid) {
-    uint64_t pointer;
-    VG_(get_shadow_regs_area)(tid, (UChar *)&pointer, REAL_REGISTERS, GUEST_THREAD_POINTER, sizeof pointer);
-    return pointer;
+uint64_t guest_argument(unsigned index) {
+    return guest_register(VG_(get_running_tid)(), guest_argument_offset(index));
 }
+
+void guest_set_argument(unsigned index, uint64_t value) {
+    guest_set_register(VG_(get_running_tid)(), guest_argument_offset(index), value);
+}
+
+uint64_t guest_thread_pointer(ThreadId tid) { return guest_register(tid, GUEST_THREAD_POINTER); }
 
 void guest_publish_registers(ThreadId tid) {
     struct thread *thread = &THREADS[NOW->thread];
@@ -75,10 +80,16 @@ bool guest_can_access(uint64_t address, uint64_t size, UInt protection) {
     return address + size >= address && VG_(am_is_valid_for_client)(address, size, protection);
 }
 
+void guest_note_written(uint64_t address, uint64_t size) {
+    shadow_touch(address, address + size, WRITE);
+    validity_note_write(address, size);
+}
+
 bool guest_store(uint64_t address, const void *bytes, size_t size) {
     if (!guest_can_access(address, size, VKI_PROT_WRITE)) return false;
     VG_(memcpy)((void *)address, bytes, size);
     if (has_byte_states(address_map_resolve(address)->kind)) shadow_touch(address, address + size, WRITE);
+    validity_note_write(address, size);
     stack_writes_stamp(address, size);
     return true;
 }

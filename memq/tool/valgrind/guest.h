@@ -5,18 +5,22 @@
 #include "memq/recording/arena/basics.h"
 #include "memq/tool/valgrind/valgrind.h"
 
-// Words in the first shadow of a thread's registers, which translated code reaches in one instruction.
+// Words in the shadows of a thread's control registers, which translated code reaches in one instruction.
 enum guest_slot {
-    SLOT_CLOCK = GUEST_REGISTERS,          // NOW->clock, while the thread runs
-    SLOT_PENDING_CALL = SLOT_CLOCK + 8,    // see calls.h
-    SLOT_REQUEST = SLOT_PENDING_CALL + 8,  // the location of the system call or client request being made
-    SLOT_KERNEL_ACCESS_SITE =
-        SLOT_REQUEST + 8,  // that system call's access site for reads; the one for writes follows
+    SLOT_CLOCK = GUEST_CONTROL,                      // NOW->clock, while the thread runs
+    SLOT_PENDING_CALL = SLOT_CLOCK + 8,              // see calls.h
+    SLOT_REQUEST = SLOT_PENDING_CALL + 8,            // the location of the system call or client request
+    SLOT_KERNEL_ACCESS_SITE = SLOT_REQUEST + 8,      // that system call's for reads; the next is for writes
     SLOT_OBSERVED_SP = SLOT_KERNEL_ACCESS_SITE + 8,  // see observer.h
+    SLOT_FIRST_SPARE = GUEST_STATE_SIZE + GUEST_CONTROL,  // six, for the analysis that shadows registers
 };
 
 uint64_t guest_slot(ThreadId tid, enum guest_slot slot);
 void guest_set_slot(ThreadId tid, enum guest_slot slot, uint64_t value);
+
+// A word of the registers themselves.
+uint64_t guest_register(ThreadId tid, int offset);
+void guest_set_register(ThreadId tid, int offset, uint64_t value);
 
 // Of the running thread, at a function's entry.
 uint64_t guest_argument(unsigned index);
@@ -35,6 +39,9 @@ void guest_note_exit_call(void);
 void guest_note_syscall(ThreadId tid, UInt number);
 
 bool guest_can_access(uint64_t address, uint64_t size, UInt protection);
+
+// A function that is replaced or observed has written these bytes of a block.
+void guest_note_written(uint64_t address, uint64_t size);
 
 // Stores a result on behalf of a function that is replaced. False if the memory cannot be written.
 bool guest_store(uint64_t address, const void *bytes, size_t size);

@@ -12,6 +12,10 @@ static inline IRExpr *ir_assign(IRSB *out, IRExpr *value) {
     return IRExpr_RdTmp(temporary);
 }
 
+static inline IRExpr *ir_unary(IRSB *out, IROp operation, IRExpr *operand) {
+    return ir_assign(out, IRExpr_Unop(operation, operand));
+}
+
 static inline IRExpr *ir_binary(IRSB *out, IROp operation, IRExpr *left, IRExpr *right) {
     return ir_assign(out, IRExpr_Binop(operation, left, right));
 }
@@ -43,6 +47,11 @@ static inline IRDirty *ir_call(IRSB *out, IRExpr *guard, const HChar *name, void
     if (guard) call->guard = guard;
     addStmtToIRSB(out, IRStmt_Dirty(call));
     return call;
+}
+
+// The word that a helper returns.
+static inline IRExpr *ir_result(IRSB *out, IRDirty *call) {
+    return IRExpr_RdTmp(call->tmp = newIRTemp(out->tyenv, Ity_I64));
 }
 
 #define IR_CALL(out, guard, helper, ...)                                                                     \

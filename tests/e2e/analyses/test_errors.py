@@ -33,8 +33,8 @@ FAULTS = {
     "wide_unterminated": ("invalid_read", 1, 4, 44, 44),
     "send_short": ("invalid_read", 1, 1, 45, 45),
     "receive_short": ("invalid_write", 1, 1, 46, 46),
-    "send_unwritten": ("unwritten_syscall", 1, 7, 47, 40),
-    "branch_on_unwritten": ("unwritten_read", 1, 4, 48, 8),
+    "send_unwritten": ("undefined_syscall", 1, 7, 47, 40),
+    "branch_on_unwritten": ("undefined_branch", 1, None, None, None),
     "free_twice": ("double_free", 1, None, 50, 0),
     "free_large_twice": ("double_free", 1, None, 50002, 0),
     "free_inside": ("invalid_free", 1, None, 51, 16),
@@ -54,8 +54,8 @@ MEMCHECK_KINDS = {
     "InvalidWrite": {"invalid_write", "use_after_free"},
     "InvalidFree": {"invalid_free", "double_free"},
     "MismatchedFree": {"mismatched_free"},
-    "UninitCondition": {"unwritten_read"},
-    "SyscallParam": {"unwritten_syscall", "invalid_read", "invalid_write"},
+    "UninitCondition": {"undefined_branch"},
+    "SyscallParam": {"undefined_syscall", "invalid_read", "invalid_write"},
 }
 ROWS = "SELECT function, kind, count, size, object_size, byte_offset FROM errors ORDER BY id"
 
@@ -138,10 +138,11 @@ def test_generated_suppressions_apply(memq, misuse):
 def test_repeats_threads_and_the_cap(memq, misuse):
     names = "reread_unwritten", "increment_unwritten", "flood", "in_thread"
     profile = memq.profile(misuse, *names, options=["--collect=all"])
-    rows = memq.rows(profile, "SELECT function, kind, count, thread_id FROM errors ORDER BY id")
-    assert rows == [("reread_unwritten", "unwritten_read", 5000, 1),
-                    ("increment_unwritten", "unwritten_read", 1, 1),
-                    *[("descend", "unwritten_read", 1, 1)] * 998,
+    rows = memq.rows(profile, """SELECT f.function, kind, count, thread_id FROM errors JOIN frames f USING (stack_id)
+                                 WHERE depth = (errors.function = 'decide') ORDER BY id""")
+    assert rows == [("reread_unwritten", "undefined_branch", 5000, 1),
+                    ("increment_unwritten", "undefined_branch", 1, 1),
+                    *[("descend", "undefined_branch", 1, 1)] * 998,
                     ("read_after", "invalid_read", 1, 2)]
     assert memq.value(profile, "SELECT message FROM notices WHERE kind = 'errors_capped'").endswith(": 26.")
 
@@ -180,7 +181,7 @@ def test_pause_at_the_first_error(memq, misuse):
 
 def test_summary_and_report_tell_of_errors(memq, misuse, habits):
     log = memq("run", *ERRORS, "--memq-out-file=out", "--", misuse, "read_freed").stderr
-    assert "use_after_free of 0x" in log and "memory errors: 1," in log
+    assert "Invalid read of size 2" in log and "memory errors: 1," in log
     for text in log, memq("report", "out").stdout:
         assert re.search(r"read_freed \(misuse.cpp:\d+\):?\s+2 bytes at offset 28 of a block of 30 from "
                          r"fresh:\d+, freed in stale:\d+", text)
@@ -215,4 +216,4 @@ def test_a_libc_without_symbols(memq, misuse, tmp_path, monkeypatch):
     ["sqlite3", ":memory:", "SELECT group_concat(value) FROM generate_series(1, 999)"]])
 def test_real_programs_are_clean(memq, command):
     profile = memq.profile(*command, options=ERRORS)
-    assert memq.rows(profile, "SELECT kind, function FROM errors WHERE kind <> 'unwritten_read'") == []
+    assert memq.rows(profile, "SELECT kind, function FROM errors") == []

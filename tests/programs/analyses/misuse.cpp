@@ -99,11 +99,14 @@ MISUSE(delete_array) { operator delete(hide(operator new[](54))); }
 MISUSE(realloc_new) { hide(realloc(hide(operator new(55)), 100)); }
 
 // One line reads the same unwritten byte, which makes its loop hot.
+__attribute__((always_inline)) inline void decide(int value) {
+    if (value == 123) puts("");
+}
 MISUSE(reread_unwritten) {
     char *block = fresh(60);
-    for (int i = 0; i < hide(5000); i++) sink = at<char>(block, 7);
+    for (int i = 0; i < hide(5000); i++) decide(at<char>(block, 7));
 }
-MISUSE(increment_unwritten) { __atomic_fetch_add(&at<int>(fresh(61), 4), 1, __ATOMIC_RELAXED); }
+MISUSE(increment_unwritten) { decide(__atomic_fetch_add(&at<int>(fresh(61), 4), 1, __ATOMIC_RELAXED)); }
 MISUSE(in_thread) {
     pthread_t thread;
     pthread_create(
@@ -113,7 +116,7 @@ MISUSE(in_thread) {
 
 // 1,024 call stacks.
 __attribute__((noipa)) static void descend(int depth) {
-    if (!depth) return (void)(sink = at<char>(fresh(62), 0));
+    if (!depth) return decide(at<char>(fresh(62), 0));
     descend(depth - 1);
     descend(depth - 1);
     sink = 0;
@@ -131,7 +134,7 @@ MISUSE(behave) {
            strnlen(filled(5), hide(5));
     sink = read(open("/dev/zero", O_RDONLY), partly + 8, 8);
     sink = at<int>(partly, 12);
-    sink = !malloc(hide(SIZE_MAX - 10)) + !realloc(fresh(1), hide(SIZE_MAX - 10));
+    sink = !malloc(hide(SIZE_MAX / 2 - 10)) + !realloc(fresh(1), hide(SIZE_MAX / 2 - 10));
     struct alignas(64) line {
         char bytes[64];
     };

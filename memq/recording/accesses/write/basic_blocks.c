@@ -59,3 +59,19 @@ uint32_t basic_blocks_intern(const struct basic_block *shape, const uint8_t *len
     if (!*id) *id = add_bb(shape, lengths, access_sites);
     return *id;
 }
+
+uint32_t basic_blocks_prefix(struct instruction_id instruction) {
+    const struct basic_block *whole = &BASIC_BLOCKS[instruction.bb];
+    struct basic_block shape = {.address = whole->address,
+                                .function = whole->function,
+                                .instruction_count = instruction.index,
+                                .runs_on = true};
+    struct access_site access_sites[whole->access_site_count + 1];
+    for (unsigned i = 0; i < whole->access_site_count; i++) {
+        struct access_site access_site = ACCESS_SITES[whole->first_access_site + i];
+        if (access_site.kind == ACCESS_DYNAMIC) access_site.window = 0;
+        if (access_site.instruction < instruction.index)
+            access_sites[shape.access_site_count++] = access_site;
+    }
+    return basic_blocks_intern(&shape, &LENGTHS[whole->first_length], access_sites);
+}

@@ -12,8 +12,6 @@ enum {
     MIN_CELLS = 8,
 };
 
-bool (*windows_may_open)(const struct object *object, enum access_mode *settled);
-
 uint32_t windows_add(uint32_t access_site) {
     arena_append(REGION_WINDOW_LINKS, &(struct window_link){0}, sizeof(struct window_link));
     struct window window = {
@@ -133,7 +131,6 @@ void windows_move(struct window *window, uint64_t address) {
     struct object *object = address_map_extent(address, &span);
     bool is_on_it = WINDOW_LINKS[id].slot == object_slot(object);
     enum access_mode mode = ACCESS_SITES[window->access_site].mode;
-    if (windows_may_open && !windows_may_open(object, &mode)) return;
     if (has_byte_states(object->kind)) span = settled_span(window, is_on_it, address, span, mode);
     if (span.end - span.start < size) return;
     if (is_on_it) {

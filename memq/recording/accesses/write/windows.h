@@ -15,11 +15,6 @@ hot_inline bool window_count_hit(struct window *window, uint64_t address, uint64
     return true;
 }
 
-// An analysis that must see some accesses can keep windows off them. This says whether one may open on
-// `object`. It may add to `settled`, the ways in which each byte in the window must have been touched
-// already.
-extern bool (*windows_may_open)(const struct object *object, enum access_mode *settled);
-
 uint32_t windows_add(uint32_t access_site);
 
 // Moves a window that has run out of patience to around `address`, where its access site has just been

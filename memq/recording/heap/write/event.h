@@ -11,6 +11,15 @@ struct heap_event {
     uint32_t stack;  // of the call that makes an object; 0 will do for an event that only ends some
 };
 
+// A block of one of the program's own allocators began, ended or moved. An absent side is all zeros.
+struct pool_change {
+    uint64_t pool;
+    struct span from, to;
+    uint64_t old_id;
+    uint32_t old_site;
+    bool is_zeroed, is_observed;
+};
+
 // What else the heap asks of its recorder. All but the first may be NULL.
 struct heap_hooks {
     // The real time since the run began.
@@ -21,6 +30,9 @@ struct heap_hooks {
     bool (*is_call_open)(uint32_t location);
     // For a new site: a bit for each of LEAK_KIND_NAMES that a suppression matches.
     uint8_t (*suppressed_leaks)(uint32_t stack);
+    // An object that has just ended keeps a record, at this freed_position.
+    void (*keep_with_record)(const struct object_record *record, uint32_t position);
+    void (*on_pool_change)(const struct pool_change *change);
 };
 
 extern struct heap_hooks heap_hooks;

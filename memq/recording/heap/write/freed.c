@@ -2,11 +2,13 @@
 
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/heap/heap.h"
+#include "memq/recording/heap/write/event.h"
 
 hot_inline void write_record(struct object_record *to, const struct object_record *record) {
     to->id = 0;
     publish_fence();
     __builtin_memcpy(&to->address, &record->address, sizeof *to - offsetof(struct object_record, address));
+    if (unlikely(heap_hooks.keep_with_record)) heap_hooks.keep_with_record(record, freed_position(FREED, to));
     publish_fence();
     to->id = record->id;
 }

@@ -11,6 +11,7 @@
 
 struct pool {
     struct ranges blocks;  // by address, with the slot as value
+    uint64_t name;
     unsigned flags;
 };
 
@@ -21,12 +22,13 @@ static struct pool *find_pool(uint64_t pool) { return (struct pool *)map_get(&HE
 static struct pool *ensure_pool(uint64_t pool) {
     uint64_t *entry = map_at(&HEAP->pools, key_of(pool));
     if (!*entry) *entry = (uint64_t)arena_allocate(sizeof(struct pool));
+    ((struct pool *)*entry)->name = pool;
     return (struct pool *)*entry;
 }
 
 static struct pool *pool_of(struct object *block) { return (struct pool *)object_extras(block)->pool; }
 
-static struct object *find_block(uint64_t pool, uint64_t address) {
+struct object *pools_find_block(uint64_t pool, uint64_t address) {
     const struct pool *found = find_pool(pool);
     const struct range *block = found ? ranges_floor(&found->blocks, address) : NULL;
     return block && block->start == address ? &OBJECTS[block->value] : NULL;
@@ -59,12 +61,34 @@ static void note_freed(uint64_t start, uint64_t end) {
     if (!address_map_find(OBJECT_STACK, start)) ranges_paint(&HEAP->freed_pool_memory, start, end, 0);
 }
 
+// The change that would end `block`.
+static struct pool_change ending_of(struct object *block) {
+    return (struct pool_change){.pool = pool_of(block)->name,
+                                .from = {object_address(block), block->end},
+                                .old_id = block->id,
+                                .old_site = block->site_id,
+                                .is_observed = block->flags & OBJECT_IS_OBSERVED};
+}
+
+static void announce(struct pool_change change, struct object *new_block) {
+    if (!heap_hooks.on_pool_change) return;
+    if (new_block) {
+        change.pool = pool_of(new_block)->name;
+        change.to = (struct span){object_address(new_block), new_block->end};
+        change.is_zeroed = new_block->flags & OBJECT_ZEROED;
+        change.is_observed = new_block->flags & OBJECT_IS_OBSERVED;
+    }
+    heap_hooks.on_pool_change(&change);
+}
+
 void pools_end(struct heap_event event, struct object *block) {
+    struct pool_change change = ending_of(block);
     bool is_host = block->flags & OBJECT_IS_HOST,
          spares = is_host && pool_of(block)->flags & POOL_SPARES_NESTED;
     if (is_host && !spares) end_blocks_within(event, object_address(block), block->end, block);
     if (!spares) note_freed(object_address(block), block->end);
     end_block(event, block, ENDING_FREED);
+    announce(change, NULL);
 }
 
 // Frees the observed heap blocks that overlap [start, end).
@@ -79,7 +103,7 @@ static void end_observed_within(struct heap_event event, uint64_t start, uint64_
 static struct object *begin_block(struct heap_event event, uint64_t name, struct object_birth *birth) {
     struct pool *pool = ensure_pool(name);
     bool is_observed = name != POOL_NONE && name & POOL_OBSERVED;
-    struct object *old = find_block(name, birth->address);
+    struct object *old = pools_find_block(name, birth->address);
     if (old) pools_end(event, old);  // The program reused it without saying so.
     if (is_observed) end_observed_within(event, birth->address, birth->address + birth->size);
     struct object *host = address_map_innermost(birth->address);
@@ -115,6 +139,7 @@ void pools_rename(struct heap_event event, uint64_t pool, uint64_t new_pool) {
     pools_destroy(event, new_pool);
     map_remove(&HEAP->pools, key_of(pool));
     *map_at(&HEAP->pools, key_of(new_pool)) = (uint64_t)found;
+    found->name = new_pool;
 }
 
 bool pools_exists(uint64_t pool) { return find_pool(pool); }
@@ -131,13 +156,13 @@ void pools_merge(struct heap_event event, uint64_t pool, uint64_t into) {
 
 void pools_allocate(struct heap_event event, uint64_t pool, uint64_t address, uint64_t size, bool is_zeroed) {
     struct object_birth birth = {.address = address, .size = size, .flags = is_zeroed ? OBJECT_ZEROED : 0};
-    begin_block(event, pool, &birth);
+    announce((struct pool_change){0}, begin_block(event, pool, &birth));
     shadow_forget(address, address + size);
     contents_renewed(address, address + size);
 }
 
 void pools_free(struct heap_event event, uint64_t pool, uint64_t address) {
-    struct object *block = find_block(pool, address);
+    struct object *block = pools_find_block(pool, address);
     if (block) pools_end(event, block);
 }
 
@@ -148,6 +173,7 @@ static void move(struct heap_event event, uint64_t pool, struct object *block, u
     uint64_t zeroed = min_u64(object_zeroed_bytes(block), size), kept = min_u64(old.size, size);
     bool is_moved = address != old.address;
     if (is_moved && !(block->flags & OBJECT_IS_HOST)) note_freed(old.address, block->end);
+    struct pool_change change = ending_of(block);
     end_block(event, block, ENDING_REALLOCATED);
     struct object_birth birth = {.address = address, .size = size, .previous_id = old.id};
     block = begin_block(event, pool, &birth);
@@ -158,11 +184,12 @@ static void move(struct heap_event event, uint64_t pool, struct object *block, u
     shadow_forget(address + kept, address + size);
     contents_resized(address, size, address, old.size);
     sites_note_realloc(block->site_id, old.size, size);
+    announce(change, block);
 }
 
 void pools_move(struct heap_event event, uint64_t pool, uint64_t address, uint64_t new_address,
                 uint64_t size) {
-    struct object *block = find_block(pool, address);
+    struct object *block = pools_find_block(pool, address);
     if (block) move(event, pool, block, new_address, size);
 }
 

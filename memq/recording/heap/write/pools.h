@@ -20,6 +20,9 @@ void pools_destroy(struct heap_event event, uint64_t pool);
 void pools_rename(struct heap_event event, uint64_t pool, uint64_t new_pool);
 bool pools_exists(uint64_t pool);
 
+// The live block of `pool` that starts at `address`, or NULL.
+struct object *pools_find_block(uint64_t pool, uint64_t address);
+
 // Ends a pool, and gives its blocks to another.
 void pools_merge(struct heap_event event, uint64_t pool, uint64_t into);
 

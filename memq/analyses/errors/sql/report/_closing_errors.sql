@@ -7,6 +7,6 @@ SELECT * FROM (
     FROM errors
     -- Callers differ, but only the Place is shown. min() picks the row that the message comes from.
     GROUP BY kind, function, file, line
-    ORDER BY kind = 'unwritten_read', min(id)
+    ORDER BY min(id)
     LIMIT 5
 );

@@ -2,5 +2,5 @@
 -- empty: None.
 SELECT id, kind, count, function, file, line, message AS detail
 FROM errors
-ORDER BY kind = 'unwritten_read', id
+ORDER BY id
 LIMIT 20;

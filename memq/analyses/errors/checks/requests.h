@@ -1,0 +1,10 @@
+// The client requests of memcheck.h, and what those for pools mean for the validity of their blocks.
+#pragma once
+
+#include "memq/recording/arena/basics.h"
+#include "memq/tool/valgrind/valgrind.h"
+
+void requests_follow_pools(void);
+
+// The hook `on_request`.
+bool requests_check(const UWord *words, UWord *result);

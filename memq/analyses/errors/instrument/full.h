@@ -1,0 +1,13 @@
+// The full translation of a superblock, which follows each undefined bit and its origin, and reports where
+// they decide a branch or form an address.
+#pragma once
+
+#include "memq/tool/instrument/translation.h"
+
+// `serves_fast_code` says that fast translations may run next, whose slots must then be up to date.
+void full_begin(struct translation *translation, bool serves_fast_code);
+
+// As the hooks of these names.
+void full_before_statement(struct translation *translation, int index);
+void full_after_statement(struct translation *translation, int index);
+void full_instrument_exit(struct translation *translation, const IRStmt *exit);

@@ -1,0 +1,23 @@
+// Errors as Valgrind's error manager sees them. It reads the suppression files, decides which errors are new
+// enough to print, and acts on --error-exitcode, --exit-on-first-error and --gen-suppressions.
+#pragma once
+
+#include "memq/analyses/errors/report/fault.h"
+#include "memq/tool/valgrind/valgrind.h"
+
+// A fault, with all that its message needs at any later time.
+struct log_entry {
+    struct fault fault;
+    ExeContext *where;
+    AddrInfo address;
+    struct error_origin origin;
+    bool is_suppressed;
+};
+
+// Must come before Valgrind reads the program's debug info.
+void log_init(void);
+
+// For a fault that is happening now. The entry lasts, and serves for its repeats.
+const struct log_entry *log_prepare(const struct fault *fault);
+
+void log_count(const struct log_entry *entry);
