@@ -83,13 +83,7 @@ hot_inline bool try_define(uint64_t address, uint64_t size, uint64_t sp) {
 
 #define FOR_EACH_SIZE(X) X(1) X(2) X(4) X(8) X(16) X(32)
 
-uint64_t accesses_is_unusual(uint64_t address, uint64_t size) {
-#define CASE(size)                                                                                           \
-    case size:                                                                                               \
-        if (likely(is_plainly_defined(address, size))) return false;                                         \
-        break;
-    switch (size) { FOR_EACH_SIZE(CASE) default : break; }
-#undef CASE
+static __attribute__((noinline)) uint64_t is_unusual(uint64_t address, uint64_t size) {
     return address + size < address || validity_skip(address, address + size, BYTE_DEFINED) < address + size;
 }
 
@@ -115,7 +109,7 @@ static void load_bytes(uint64_t address, uint64_t size, uint8_t if_inaccessible)
 
 uint64_t accesses_load(uint64_t address, union access_info info) {
     __builtin_memset(access_shadow.bits, 0, WIDEST);
-    if (!accesses_is_unusual(address, info.size)) return false;
+    if (!accesses_handlers(info.size)->test(address, info.size)) return false;
     uint64_t end = address + info.size;
     bool is_valid = end > address && bounds_accessible_end(address, end) == end;
     if (!is_valid && !info.may_stray && !is_partial_load(address, info.size)) {
@@ -143,23 +137,13 @@ static bool check_store(uint64_t address, union access_info info) {
 }
 
 static __attribute__((noinline)) void define_carefully(uint64_t address, union access_info info) {
-    if (accesses_is_unusual(address, info.size) && check_store(address, info))
+    if (is_unusual(address, info.size) && check_store(address, info))
         validity_set(address, address + info.size, BYTE_DEFINED);
-}
-
-void accesses_store_defined(uint64_t address, union access_info info, uint64_t sp) {
-#define CASE(size)                                                                                           \
-    case size:                                                                                               \
-        if (likely(try_define(address, size, sp))) return;                                                   \
-        break;
-    switch (info.size) { FOR_EACH_SIZE(CASE) default : break; }
-#undef CASE
-    define_carefully(address, info);
 }
 
 void accesses_store(uint64_t address, union access_info info, uint64_t sp, uint64_t is_undefined) {
     if (!is_undefined)
-        accesses_store_defined(address, info, sp);
+        accesses_handlers(info.size)->define(address, info, sp);
     else if (check_store(address, info))
         validity_set_bits(address, access_shadow.bits, info.size, access_shadow.origin);
 }
@@ -175,7 +159,7 @@ static access_handler *handlers_after[DIRECTIONS][WIDEST + 1];
 
 static __attribute__((noinline)) uint64_t test_and_record(uint64_t address, struct window *window,
                                                           uint64_t size) {
-    if (accesses_is_unusual(address, size)) return true;
+    if (is_unusual(address, size)) return true;
     handlers_after[READ][size](address, window);
     return false;
 }
@@ -187,26 +171,40 @@ static __attribute__((noinline)) void define_and_record(uint64_t address, struct
     handlers_after[WRITE][access_site->size](address, window);
 }
 
-#define JOINED(size)                                                                                         \
+#define HANDLERS(size)                                                                                       \
+    static uint64_t test_##size(uint64_t address, uint64_t unused) {                                         \
+        return (void)unused, likely(is_plainly_defined(address, size)) ? false : is_unusual(address, size);  \
+    }                                                                                                        \
+    static void define_##size(uint64_t address, union access_info info, uint64_t sp) {                       \
+        if (unlikely(!try_define(address, size, sp))) define_carefully(address, info);                       \
+    }                                                                                                        \
     static uint64_t load_##size(uint64_t address, struct window *window) {                                   \
         if (unlikely(!is_plainly_defined(address, size))) return test_and_record(address, window, size);     \
-        if (!window_count_hit(window, address, size, MODE_READ))                                             \
-            handlers_after[READ][size](address, window);                                                     \
+        if (!window_count_hit(window, address, size, MODE_READ)) handlers_after[READ][size](address, window); \
         return false;                                                                                        \
     }                                                                                                        \
     static void store_##size(uint64_t address, struct window *window, uint64_t sp) {                         \
-        if (likely(try_define(address, size, sp)))                                                           \
-            handlers_after[WRITE][size](address, window);                                                    \
-        else                                                                                                 \
+        if (unlikely(!try_define(address, size, sp)))                                                        \
             define_and_record(address, window);                                                              \
+        else if (!window_count_hit(window, address, size, MODE_WRITE))                                       \
+            handlers_after[WRITE][size](address, window);                                                    \
     }
-FOR_EACH_SIZE(JOINED)
+FOR_EACH_SIZE(HANDLERS)
+
+static void define_any(uint64_t address, union access_info info, uint64_t sp) {
+    (void)sp, define_carefully(address, info);
+}
+
+const struct access_handlers *accesses_handlers(uint64_t size) {
+#define LISTED(size) [size] = {test_##size, define_##size, {load_##size, store_##size}},
+    static const struct access_handlers by_size[WIDEST + 1] = {FOR_EACH_SIZE(LISTED)};
+    static const struct access_handlers any_size = {is_unusual, define_any, {NULL, NULL}};
+    return size <= WIDEST && by_size[size].test ? &by_size[size] : &any_size;
+}
 
 void *accesses_joined_handler(const struct access_site *access_site) {
-#define LISTED(size) [size] = {load_##size, store_##size},
-    static void *const joined[WIDEST + 1][DIRECTIONS] = {FOR_EACH_SIZE(LISTED)};
-    if (access_site->size > WIDEST || access_site->mode == MODE_MODIFY) return NULL;
     enum direction direction = access_site->mode == MODE_READ ? READ : WRITE;
-    handlers_after[direction][access_site->size] = access_handler_for(access_site);
-    return joined[access_site->size][direction];
+    void *joined = access_site->mode == MODE_MODIFY ? NULL : accesses_handlers(access_site->size)->joined[direction];
+    if (joined) handlers_after[direction][access_site->size] = access_handler_for(access_site);
+    return joined;
 }

@@ -29,15 +29,20 @@ void accesses_check_init(void);
 struct fault accesses_fault(enum fault_type type, union access_info info);
 
 // Each reports the access if it is invalid. The first fills `access_shadow`, and returns whether any bit is
-// undefined. The second stores from there, and the third one origin for all bits or for none.
+// undefined. The second stores from there, and the third makes all bits undefined or none.
 uint64_t accesses_load(uint64_t address, union access_info info);
 void accesses_store(uint64_t address, union access_info info, uint64_t sp, uint64_t is_undefined);
 void accesses_store_whole(uint64_t address, union access_info info, uint64_t is_undefined, uint64_t origin);
-void accesses_store_defined(uint64_t address, union access_info info, uint64_t sp);
 
-// For fast translations: whether a load would be anything but valid and wholly defined.
-uint64_t accesses_is_unusual(uint64_t address, uint64_t size);
+// For accesses of one size whose values are defined.
+struct access_handlers {
+    uint64_t (*test)(uint64_t address, uint64_t size);  // whether a load is invalid or finds an undefined bit
+    void (*define)(uint64_t address, union access_info info, uint64_t sp);  // for a store
+    void *joined[DIRECTIONS];
+};
 
-// The same test, or accesses_store_defined, joined with the default mode's recording of an access site. The
-// test records nothing if it returns true. NULL if there is none for such an access.
+const struct access_handlers *accesses_handlers(uint64_t size);
+
+// One of those two, joined with the default mode's recording of an access site: it takes the window after the
+// address. A test that returns true has recorded nothing. NULL if there is none for such an access.
 void *accesses_joined_handler(const struct access_site *access_site);

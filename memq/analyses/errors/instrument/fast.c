@@ -114,13 +114,13 @@ static bool emit_access(struct translation *translation, int index, uint32_t acc
         if (joined)
             IR_CALL(bits_out, NULL, joined, step->address, window, sp);
         else
-            IR_CALL(bits_out, NULL, accesses_store_defined, step->address,
+            IR_CALL(bits_out, NULL, accesses_handlers(step->size)->define, step->address,
                     access_info_for(translation, step->size), sp);
         return joined;
     }
     IRDirty *test =
         joined ? IR_CALL(bits_out, NULL, joined, step->address, window)
-               : IR_CALL(bits_out, NULL, accesses_is_unusual, step->address, ir_constant(step->size));
+               : IR_CALL(bits_out, NULL, accesses_handlers(step->size)->test, step->address, ir_constant(step->size));
     fallback_emit_exit(translation, bits_any(ir_result(bits_out, test)));
     return joined;
 }

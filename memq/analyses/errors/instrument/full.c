@@ -73,9 +73,10 @@ static struct shadowed load(IRExpr *address, IRType type, IRExpr *guard) {
 }
 
 static void store(IRExpr *address, struct shadowed data, IRExpr *guard) {
-    IRExpr *info = info_of(sizeofIRType(type_of(data.value))), *sp = translation_sp(full.translation);
+    int size = sizeofIRType(type_of(data.value));
+    IRExpr *info = info_of(size), *sp = translation_sp(full.translation);
     if (!data.bits) {
-        IR_CALL(bits_out, guard, accesses_store_defined, address, info, sp);
+        IR_CALL(bits_out, guard, accesses_handlers(size)->define, address, info, sp);
         return;
     }
     ir_store(bits_out, access_shadow.bits, data.bits);
