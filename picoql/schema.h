@@ -35,6 +35,14 @@ struct picoql_schema *picoql_schema_create(const struct picoql_table *const *tab
                                            void *context, struct picoql_error *error);
 void picoql_schema_destroy(struct picoql_schema *schema);
 
+// Most of the time to create a schema goes into compiling its views, to learn their columns and the tables
+// that they read. A program that starts often can learn that once, when it is built: the first returns it as
+// text, to be freed with sqlite3_free, and the second takes that text for the same tables and views, or NULL.
+char *picoql_schema_outline(const struct picoql_schema *schema);
+struct picoql_schema *picoql_schema_create_outlined(const struct picoql_table *const *tables,
+                                                    const char *const *views, const char *outline,
+                                                    void *context, struct picoql_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -19,3 +19,6 @@ extern const struct sql_file sql_rules_files[];    // `memq check`
 // declarations. memq/tables/print_catalog.c makes it.
 extern const unsigned char sql_catalog[];
 extern const unsigned sql_catalog_size;
+
+// The picoql_schema_outline of this version, from the same program.
+extern const char sql_outline[];

@@ -37,3 +37,4 @@ tooldir_memq_server_SOURCES = \
 	memq/server/service/profile_file.h \
 	memq/server/service/service.c \
 	memq/server/service/service.h
+nodist_tooldir_memq_server_SOURCES = sql/catalog.c

@@ -1,5 +1,6 @@
 // Runs during the build. It prints, as C, a database with the catalog of this version's schema. From that,
-// `memq merge` knows every table and column without linking the server's code.
+// `memq merge` knows every table and column without linking the server's code. It also prints the schema's
+// outline, which spares each server a tenth of a second.
 #include <sqlite3.h>
 #include <stdio.h>
 
@@ -32,6 +33,12 @@ static char *declarations_as_sql(void) {
     return sqlite3_str_finish(sql);
 }
 
+static void print_array(const char *declaration, const unsigned char *bytes, sqlite3_int64 size) {
+    printf("%s[] = {", declaration);
+    for (sqlite3_int64 i = 0; i < size; i++) printf("%s%d,", i % 32 ? "" : "\n", bytes[i]);
+    puts("};");
+}
+
 // Takes `catalog` over.
 static bool print_with_declarations(unsigned char *catalog, sqlite3_int64 size) {
     sqlite3 *db;
@@ -44,9 +51,7 @@ static bool print_with_declarations(unsigned char *catalog, sqlite3_int64 size) 
     const unsigned char *image = ok ? sqlite3_serialize(db, "main", &size, SQLITE_SERIALIZE_NOCOPY) : NULL;
     if (image) {
         printf("#include \"sql/embedded.h\"\nconst unsigned sql_catalog_size = %lld;\n", size);
-        printf("const unsigned char sql_catalog[] = {");
-        for (sqlite3_int64 i = 0; i < size; i++) printf("%s%d,", i % 32 ? "" : "\n", image[i]);
-        puts("};");
+        print_array("const unsigned char sql_catalog", image, size);
     } else {
         fprintf(stderr, "cannot make the catalog: %s\n", sqlite3_errmsg(db));
     }
@@ -58,9 +63,13 @@ static bool print_with_declarations(unsigned char *catalog, sqlite3_int64 size) 
 int main(void) {
     struct picoql_error error;
     size_t size = 0;
-    struct picoql_schema *schema = tables_create_schema(available_table_at, NULL, &error);
+    struct picoql_schema *schema = tables_create_schema(available_table_at, NULL, NULL, &error);
     unsigned char *catalog = schema ? picoql_serialize(schema, is_catalog, &size, &error) : NULL;
+    char *outline = catalog ? picoql_schema_outline(schema) : NULL;
     picoql_schema_destroy(schema);
     if (!catalog) fprintf(stderr, "memq's schema is wrong: %s\n", error.message);
-    return !catalog || !print_with_declarations(catalog, (sqlite3_int64)size);
+    if (!outline) return 1;
+    print_array("const char sql_outline", (const unsigned char *)outline, (sqlite3_int64)strlen(outline) + 1);
+    sqlite3_free(outline);
+    return !print_with_declarations(catalog, (sqlite3_int64)size);
 }

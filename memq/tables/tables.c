@@ -31,8 +31,8 @@ const struct picoql_table *tables_at(size_t position) {
     return NULL;
 }
 
-struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at)(size_t), void *context,
-                                           struct picoql_error *error) {
+struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at)(size_t),
+                                           const char *outline, void *context, struct picoql_error *error) {
     size_t table_count = 0, file_count = 0;
     while (table_at(table_count)) table_count++;
     while (sql_schema_files[file_count].name) file_count++;
@@ -40,7 +40,7 @@ struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at
     const char *views[file_count + 1];
     for (size_t i = 0; i <= table_count; i++) tables[i] = table_at(i);
     for (size_t i = 0; i <= file_count; i++) views[i] = sql_schema_files[i].text;
-    return picoql_schema_create(tables, views, context, error);
+    return picoql_schema_create_outlined(tables, views, outline, context, error);
 }
 
 bool tables_is_inherited(const char *name) {

@@ -8,9 +8,9 @@
 // The tables of the core and of every analysis, in the order in which they are saved; NULL past the last.
 const struct picoql_table *tables_at(size_t position);
 
-// `table_at` is tables_at, or gives tables with the same columns.
-struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at)(size_t), void *context,
-                                           struct picoql_error *error);
+// `table_at` is tables_at, or gives tables with the same columns. `outline` is sql_outline, or NULL.
+struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at)(size_t),
+                                           const char *outline, void *context, struct picoql_error *error);
 
 // Whether `memq merge` needs this table as it was at a fork, to take the parent's part out of the child's.
 bool tables_is_inherited(const char *name);

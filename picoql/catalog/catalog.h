@@ -55,6 +55,7 @@ bool picoql_view_parse(struct picoql_schema *schema, const char *lead, const cha
                        struct picoql_relation *view, struct picoql_error *error);
 
 // Has SQLite compile every table and view, which gives the image, and each view's fields and `reads`.
-bool picoql_schema_compile(struct picoql_schema *schema, struct picoql_error *error);
+// An outline, unless it is NULL, gives the last two instead.
+bool picoql_schema_compile(struct picoql_schema *schema, const char *outline, struct picoql_error *error);
 
 #endif

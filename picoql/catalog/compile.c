@@ -46,6 +46,41 @@ static bool describe(struct picoql_schema *schema, sqlite3 *db, struct picoql_mo
     return ok;
 }
 
+// A line for each view: a digit for each table that says whether it is read, then a tab before each column.
+char *picoql_schema_outline(const struct picoql_schema *schema) {
+    sqlite3_str *outline = sqlite3_str_new(NULL);
+    for (size_t i = schema->table_count; i < schema->count; i++) {
+        const struct picoql_relation *view = &schema->relations[i];
+        for (size_t table = 0; table < schema->table_count; table++)
+            sqlite3_str_appendf(outline, "%d", view->reads[table]);
+        for (int field = 0; field < view->field_count; field++)
+            sqlite3_str_appendf(outline, "\t%s", view->fields[field].name);
+        sqlite3_str_appendall(outline, "\n");
+    }
+    return sqlite3_str_finish(outline);
+}
+
+static bool take_outline(struct picoql_schema *schema, const char **outline, struct picoql_relation *view,
+                         struct picoql_error *error) {
+    const char *next = *outline, *end = strchr(next, '\n');
+    if (!end || strspn(next, "01") != schema->table_count)
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "%s: the outline is of another schema", view->name);
+    view->reads = picoql_schema_allocate(schema, schema->table_count * sizeof *view->reads);
+    for (const char *letter = next; letter < end; letter++) view->field_count += *letter == '\t';
+    view->fields = picoql_schema_allocate(schema, view->field_count * sizeof *view->fields);
+    if (!view->reads || !view->fields) return picoql_out_of_memory(error);
+    for (size_t table = 0; table < schema->table_count; table++) view->reads[table] = *next++ == '1';
+    for (int i = 0; i < view->field_count; i++) {
+        size_t length = strcspn(++next, "\t\n");
+        view->fields[i] =
+            (struct picoql_field){view->name, i, .name = picoql_schema_copy(schema, next, length)};
+        if (!view->fields[i].name) return picoql_out_of_memory(error);
+        next += length;
+    }
+    *outline = end + 1;
+    return true;
+}
+
 static struct picoql_field *find_field(struct picoql_field *fields, int count, const char *name) {
     for (int i = 0; i < count; i++)
         if (sqlite3_stricmp(fields[i].name, name) == 0) return &fields[i];
@@ -93,20 +128,23 @@ static bool inherit(const struct picoql_schema *schema, const struct picoql_rela
 }
 
 static bool compile(struct picoql_schema *schema, sqlite3 *db, struct picoql_module *module,
-                    struct picoql_error *error) {
+                    const char *outline, struct picoql_error *error) {
     struct picoql_relation *relations = schema->relations;
     for (size_t i = 0; i < schema->count; i++)
         if (!create(db, &relations[i], error)) return false;
-    for (size_t i = schema->table_count; i < schema->count; i++)
-        if (!describe(schema, db, module, &relations[i], error) || !apply_notes(&relations[i], error))
-            return false;
+    for (struct picoql_relation *view = relations + schema->table_count; view < relations + schema->count;
+         view++) {
+        bool is_described =
+            outline ? take_outline(schema, &outline, view, error) : describe(schema, db, module, view, error);
+        if (!is_described || !apply_notes(view, error)) return false;
+    }
     for (size_t i = schema->table_count; i < schema->count; i++)
         if (!inherit(schema, &relations[i], 0, error)) return false;
     schema->image = sqlite3_serialize(db, "main", &schema->image_size, 0);
     return schema->image || picoql_out_of_memory(error);
 }
 
-bool picoql_schema_compile(struct picoql_schema *schema, struct picoql_error *error) {
+bool picoql_schema_compile(struct picoql_schema *schema, const char *outline, struct picoql_error *error) {
     struct picoql_run run = {0};
     struct picoql_module module = {.bindings = schema->bindings, .run = &run};
     sqlite3 *db;
@@ -114,7 +152,7 @@ bool picoql_schema_compile(struct picoql_schema *schema, struct picoql_error *er
     bool opened = sqlite3_open(":memory:", &db) == SQLITE_OK &&
                   sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL) == SQLITE_OK &&
                   picoql_module_register(&module, db) == SQLITE_OK;
-    bool ok = opened ? compile(schema, db, &module, error) : picoql_out_of_memory(error);
+    bool ok = opened ? compile(schema, db, &module, outline, error) : picoql_out_of_memory(error);
     sqlite3_close(db);
     return ok;
 }

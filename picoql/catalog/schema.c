@@ -128,13 +128,19 @@ static bool check_docs(const struct picoql_schema *schema, struct picoql_error *
 
 struct picoql_schema *picoql_schema_create(const struct picoql_table *const *tables, const char *const *views,
                                            void *context, struct picoql_error *error) {
+    return picoql_schema_create_outlined(tables, views, NULL, context, error);
+}
+
+struct picoql_schema *picoql_schema_create_outlined(const struct picoql_table *const *tables,
+                                                    const char *const *views, const char *outline,
+                                                    void *context, struct picoql_error *error) {
     struct picoql_schema *schema = calloc(1, sizeof *schema);
     if (!schema) {
         picoql_out_of_memory(error);
         return NULL;
     }
-    if (add_relations(schema, tables, views, context, error) && picoql_schema_compile(schema, error) &&
-        check_docs(schema, error))
+    if (add_relations(schema, tables, views, context, error) &&
+        picoql_schema_compile(schema, outline, error) && check_docs(schema, error))
         return schema;
     picoql_schema_destroy(schema);
     return NULL;

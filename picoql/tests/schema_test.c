@@ -45,6 +45,23 @@ START_TEST(a_faulty_view_fails_the_schema) {
 }
 END_TEST
 
+START_TEST(an_outline_stands_for_compiling_the_views) {
+    const char *views[] = {
+        "CREATE VIEW _v AS SELECT id, 2 AS \"two words\" FROM items; CREATE VIEW _w AS SELECT 1 AS n", NULL};
+    struct picoql_schema *compiled = picoql_schema_create(test_tables, views, &host, &host.error);
+    char *outline = picoql_schema_outline(compiled);
+    ck_assert_ptr_nonnull(strstr(outline, "0\tid\ttwo words\n"));
+    struct picoql_schema *outlined =
+        picoql_schema_create_outlined(test_tables, views, outline, &host, &host.error);
+    char *again = picoql_schema_outline(outlined);
+    ck_assert_str_eq(again, outline);
+    ck_assert(!picoql_schema_create_outlined(test_tables, views, outline + 1, &host, &host.error));
+    ck_assert_str_eq(host.error.message, "_v: the outline is of another schema");
+    sqlite3_free(again), sqlite3_free(outline);
+    picoql_schema_destroy(outlined), picoql_schema_destroy(compiled);
+}
+END_TEST
+
 static int keep_first(void *text, int count, char **values, char **names) {
     (void)count, (void)names;
     snprintf(text, 200, "%s\n", values[0]);
@@ -146,6 +163,7 @@ TCase *schema_tests(void) {
     TCase *tests = hosted_case("schema");
     tcase_add_test(tests, the_catalog_is_the_same_live_and_saved);
     tcase_add_loop_test(tests, a_faulty_view_fails_the_schema, 0, sizeof faulty_views / sizeof *faulty_views);
+    tcase_add_test(tests, an_outline_stands_for_compiling_the_views);
     tcase_add_test(tests, a_saved_file_is_plain_sqlite);
     tcase_add_test(tests, a_failed_save_leaves_the_old_file_and_nothing_else);
     tcase_add_test(tests, a_bad_file_is_named_for_what_it_is);

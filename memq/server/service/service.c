@@ -14,6 +14,7 @@
 #include "memq/server/service/commands.h"
 #include "memq/server/service/profile_file.h"
 #include "memq/tables/tables.h"
+#include "sql/embedded.h"
 
 enum { NO_GROUP = 65534 };
 
@@ -116,7 +117,8 @@ static bool serve(sqlite3_str *message, struct picoql_error *error) {
 bool service_start(sqlite3_str *message) {
     struct picoql_error error;
     bool is_started =
-        (service.schema = tables_create_schema(tables_at, hold_snapshot(), &error)) && serve(message, &error);
+        (service.schema = tables_create_schema(tables_at, sql_outline, hold_snapshot(), &error)) &&
+        serve(message, &error);
     if (!is_started) sqlite3_str_appendf(message, "%s\n", error.message);
     return is_started;
 }
