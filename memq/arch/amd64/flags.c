@@ -90,6 +90,7 @@ static struct thunk thunk_of(const uint64_t *values, const uint64_t *bits) {
 
 static uint64_t all_flags(const uint64_t *values, const uint64_t *bits) {
     struct thunk thunk = thunk_of(values, bits);
+    if (bits[0]) return ALL_FLAGS;
     return values[0] ? flags_of(&thunk) : bits[1] & ALL_FLAGS;
 }
 
@@ -100,6 +101,7 @@ static uint64_t carry(const uint64_t *values, const uint64_t *bits) {
 static uint64_t condition(const uint64_t *values, const uint64_t *bits) {
     static const uint64_t needs[] = {
         OVERFLOW, CARRY, ZERO, CARRY | ZERO, SIGN, PARITY, SIGN | OVERFLOW, SIGN | OVERFLOW | ZERO};
+    if (bits[1]) return 1;
     unsigned test = values[0] / 2 % 8;
     struct thunk thunk = thunk_of(values + 1, bits + 1);
     struct operand left = biased(thunk.left, thunk.sign), right = biased(thunk.right, thunk.sign);

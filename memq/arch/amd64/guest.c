@@ -13,7 +13,7 @@ static const struct bank {
     int offset, part_size, part_count;
 } banks[] = {
     {GUEST_REGISTERS, 8, 16},
-    {GUEST_OFFSET(CC_DEP1), 8, 3},
+    {GUEST_OFFSET(CC_OP), 8, 4},
     {GUEST_OFFSET(YMM0), 16, 2 * 17},
     {GUEST_OFFSET(FPREG), 64, 1},
     {0},
