@@ -6,7 +6,7 @@
 #include "memq/options/option.h"
 
 struct option_group {
-    const char *summary;                // of the analysis, for --help
+    const char *summary;                // of the analysis, for --help; at most 75 characters
     const struct option_spec *options;  // optional
 };
 

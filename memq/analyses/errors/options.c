@@ -1,8 +1,7 @@
 #include "memq/options/recorder.h"
 
 const struct option_group errors_options = {
-    .summary =
-        "memory errors and undefined values, with options that have the names and meanings of Memcheck's",
+    .summary = "memory errors and undefined values, with Memcheck's options",
     .options = OPTIONS(
         OPTION_YES_NO("undef-value-errors", "Report uses of undefined values", .default_value = "yes"),
         OPTION_YES_NO("track-origins", "Print where undefined values come from; `errors` always says",
