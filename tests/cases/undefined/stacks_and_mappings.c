@@ -20,18 +20,18 @@ NOIPA static char *hide(char *bytes) { return bytes; }
 NOIPA static void dirty(void) { char bytes[3000]; fill(bytes, sizeof bytes); }
 NOIPA static void dirty_much(int size) { fill(alloca(size), size); sink = 0; }
 NOIPA static void dirty_and_jump(int unused) { char bytes[3000]; fill(bytes, sizeof bytes); siglongjmp(landing, 1 + !unused); }
-NOIPA static char *dangling(void) { char bytes[1000]; fill(bytes, sizeof bytes); return hide(bytes); }
+NOIPA static char *dangling(void) { char bytes[1000]; fill(bytes, sizeof bytes); return hide(bytes); }  // NOLINT(*StackAddressEscape)
 
 #define FRESH(name, size) NOIPA static void name(void) { char bytes[size]; if (*hide(bytes) == 9) sink = 1; }
-FRESH(after_return, 2000)
-FRESH(after_alloca, 90000)
-FRESH(after_longjmp, 2000)
-FRESH(after_handler, 5000)
-FRESH(in_coroutine, 2000)
+FRESH(after_return, 2000)  // NOLINT(*UndefinedBinaryOperatorResult)
+FRESH(after_alloca, 90000)  // NOLINT(*UndefinedBinaryOperatorResult)
+FRESH(after_longjmp, 2000)  // NOLINT(*UndefinedBinaryOperatorResult)
+FRESH(after_handler, 5000)  // NOLINT(*UndefinedBinaryOperatorResult)
+FRESH(in_coroutine, 2000)  // NOLINT(*UndefinedBinaryOperatorResult)
 
-NOIPA static void read_dead(const volatile char *byte) { sink = *byte; }
+NOIPA static void read_dead(const volatile char *byte) { sink = (unsigned char)*byte; }
 NOIPA static void write_dead(volatile char *byte) { *byte = 1; }
-NOIPA static void read_unmapped(const volatile char *byte) { sink = *byte; }
+NOIPA static void read_unmapped(const volatile char *byte) { sink = (unsigned char)*byte; }
 
 static void run_coroutine(void) {
     char kept[100];

@@ -23,7 +23,7 @@ BOTH(memory, memcmp(text, "abx-----", 8), memcmp(text, "abcd----", 8))
 BOTH(cases, strcasecmp(text, "ABX--"), strcasecmp(text, "ABCD-"))
 BOTH(span, strspn(text, "abc"), strcspn(text, "xyz"))
 BOTH(part, strstr(text, "bcd"), strstr(text, "cde"))
-BOTH(copy, strncpy(copy, text, 4), strcpy(copy, text))
+BOTH(copy, strncpy(copy, text, 4), strcpy(copy, text))  // NOLINT(*.strcpy)
 BOTH(wide, wcsnlen((wchar_t *)text, 1), wcsnlen((wchar_t *)text, 2))
 
 int main(void) {

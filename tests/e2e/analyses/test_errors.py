@@ -138,7 +138,8 @@ def test_generated_suppressions_apply(memq, misuse):
 def test_repeats_threads_and_the_cap(memq, misuse):
     names = "reread_unwritten", "increment_unwritten", "flood", "in_thread"
     profile = memq.profile(misuse, *names, options=["--collect=all"])
-    rows = memq.rows(profile, """SELECT f.function, kind, count, thread_id FROM errors JOIN frames f USING (stack_id)
+    rows = memq.rows(profile, """SELECT f.function, kind, count, thread_id
+                                 FROM errors JOIN frames f USING (stack_id)
                                  WHERE depth = (errors.function = 'decide') ORDER BY id""")
     assert rows == [("reread_unwritten", "undefined_branch", 5000, 1),
                     ("increment_unwritten", "undefined_branch", 1, 1),

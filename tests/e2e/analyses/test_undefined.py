@@ -22,6 +22,6 @@ def test_falling_back_in_the_middle_of_a_block_changes_no_count(memq, program):
     for query in [
         """SELECT function, line, sum(instructions), sum(reads), sum(writes) FROM lines
            WHERE file LIKE '%clean_copies%' OR file LIKE '%/bits/%' GROUP BY 1, 2""",
-        "SELECT name, calls, instructions, reads, writes FROM functions WHERE module LIKE '%clean%' ORDER BY 1",
+        "SELECT name, calls, instructions, reads, writes FROM functions WHERE module LIKE '%clean%'",
     ]:
         assert memq.rows(checked, query) == memq.rows(plain, query) != []

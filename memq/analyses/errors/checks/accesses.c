@@ -180,7 +180,8 @@ static __attribute__((noinline)) void define_and_record(uint64_t address, struct
     }                                                                                                        \
     static uint64_t load_##size(uint64_t address, struct window *window) {                                   \
         if (unlikely(!is_plainly_defined(address, size))) return test_and_record(address, window, size);     \
-        if (!window_count_hit(window, address, size, MODE_READ)) handlers_after[READ][size](address, window); \
+        if (!window_count_hit(window, address, size, MODE_READ))                                             \
+            handlers_after[READ][size](address, window);                                                     \
         return false;                                                                                        \
     }                                                                                                        \
     static void store_##size(uint64_t address, struct window *window, uint64_t sp) {                         \
@@ -204,7 +205,8 @@ const struct access_handlers *accesses_handlers(uint64_t size) {
 
 void *accesses_joined_handler(const struct access_site *access_site) {
     enum direction direction = access_site->mode == MODE_READ ? READ : WRITE;
-    void *joined = access_site->mode == MODE_MODIFY ? NULL : accesses_handlers(access_site->size)->joined[direction];
+    void *joined =
+        access_site->mode == MODE_MODIFY ? NULL : accesses_handlers(access_site->size)->joined[direction];
     if (joined) handlers_after[direction][access_site->size] = access_handler_for(access_site);
     return joined;
 }

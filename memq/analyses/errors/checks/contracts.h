@@ -3,6 +3,9 @@
 
 #include "memq/analyses/errors/report/fault.h"
 
+// What in the scanned text stops a function, by its other text.
+enum stop { STOPS_NOWHERE, STOPS_IN_SET, STOPS_OUTSIDE_SET, STOPS_AFTER_MATCH };
+
 // Arguments are numbered from 1, and 0 is none.
 struct contract {
     const char *name;
@@ -11,8 +14,8 @@ struct contract {
     uint8_t sought;    // this character
     uint8_t limit;     // this many characters
     bool is_text;      // a terminator
-    enum { STOPS_NOWHERE, STOPS_IN_SET, STOPS_OUTSIDE_SET, STOPS_AFTER_MATCH } stop;  // with `text`
-    uint8_t text;  // is read up to its terminator as well
+    uint8_t stop;      // enum stop
+    uint8_t text;      // is read up to its terminator as well
     bool is_wide;
     bool ignores_case;
     bool goes_backwards;

@@ -65,7 +65,7 @@ static int gather(const struct shadowed *temporaries, IRExpr *const *atoms, stru
 }
 
 static struct shadowed apply(const struct shadowed *temporaries, IROp op, IRExpr *const *atoms) {
-    struct shadowed in[MAX_OPERANDS];
+    struct shadowed in[MAX_OPERANDS] = {0};
     int count = gather(temporaries, atoms, in);
     struct shadowed result = {
         .value = emit(count == 1   ? IRExpr_Unop(op, in[0].value)
@@ -77,7 +77,7 @@ static struct shadowed apply(const struct shadowed *temporaries, IROp op, IRExpr
 }
 
 static struct shadowed apply_choice(const struct shadowed *temporaries, const IRExpr *choice) {
-    struct shadowed in[MAX_OPERANDS];
+    struct shadowed in[MAX_OPERANDS] = {0};
     gather(temporaries,
            (IRExpr *[]){choice->Iex.ITE.cond, choice->Iex.ITE.iftrue, choice->Iex.ITE.iffalse, NULL}, in);
     struct shadowed result = {.value = choose(in[0].value, in[1].value, in[2].value)};
@@ -86,7 +86,7 @@ static struct shadowed apply_choice(const struct shadowed *temporaries, const IR
 }
 
 static struct shadowed apply_helper(const struct shadowed *temporaries, const IRExpr *call) {
-    struct shadowed in[MAX_OPERANDS];
+    struct shadowed in[MAX_OPERANDS] = {0};
     int count = gather(temporaries, call->Iex.CCall.args, in);
     IRExpr **values = shallowCopyIRExprVec(call->Iex.CCall.args);
     for (int i = 0; i < count; i++) values[i] = in[i].value;

@@ -118,9 +118,9 @@ static bool emit_access(struct translation *translation, int index, uint32_t acc
                     access_info_for(translation, step->size), sp);
         return joined;
     }
-    IRDirty *test =
-        joined ? IR_CALL(bits_out, NULL, joined, step->address, window)
-               : IR_CALL(bits_out, NULL, accesses_handlers(step->size)->test, step->address, ir_constant(step->size));
+    IRDirty *test = joined ? IR_CALL(bits_out, NULL, joined, step->address, window)
+                           : IR_CALL(bits_out, NULL, accesses_handlers(step->size)->test, step->address,
+                                     ir_constant(step->size));
     fallback_emit_exit(translation, bits_any(ir_result(bits_out, test)));
     return joined;
 }

@@ -4,10 +4,22 @@
 #include "memq/analyses/errors/checks/strings.h"
 #include "memq/analyses/errors/memory/registers.h"
 
+int footprint_of_helper(const IRDirty *call, struct helper_word words[MAX_HELPER_WORDS]) {
+    int count = 0;
+    for (int i = 0; i < call->nFxState; i++) {
+        for (int repeat = 0; repeat <= call->fxState[i].nRepeats; repeat++) {
+            int start = call->fxState[i].offset + repeat * call->fxState[i].repeatLen;
+            for (int offset = start / 8 * 8; offset < start + call->fxState[i].size; offset += 8)
+                words[count++] = (struct helper_word){offset, call->fxState[i].fx};
+        }
+    }
+    return count;
+}
+
 static uint64_t parts_of_helper(const IRDirty *call) {
+    struct helper_word words[MAX_HELPER_WORDS];
     uint64_t parts = 0;
-    FOR_EACH_WORD_OF_HELPER(call, offset, effect)
-    parts |= effect == Ifx_None ? 0 : registers_parts(offset, 1);
+    for (int i = footprint_of_helper(call, words); i-- > 0;) parts |= registers_parts(words[i].offset, 1);
     return parts;
 }
 

@@ -9,11 +9,13 @@ uint64_t footprint_parts(const IRSB *superblock, const IRStmt *statement);
 // The `union access_info` for an access by the present instruction.
 IRExpr *access_info_for(const struct translation *translation, unsigned size);
 
-// Runs over the words of the registers that a helper declares, with the IREffect on each.
-#define FOR_EACH_WORD_OF_HELPER(call, offset_, effect_)                                                      \
-    for (int n = 0; n < (call)->nFxState; n++)                                                               \
-        for (int repeat = 0, effect_ = (call)->fxState[n].fx; repeat <= (call)->fxState[n].nRepeats;         \
-             repeat++)                                                                                       \
-            for (int start = (call)->fxState[n].offset + repeat * (call)->fxState[n].repeatLen,              \
-                     offset_ = start / 8 * 8;                                                                \
-                 offset_ < start + (call)->fxState[n].size; offset_ += 8)
+// A word of the registers that a helper declares.
+struct helper_word {
+    int offset;
+    IREffect effect;
+};
+
+enum { MAX_HELPER_WORDS = GUEST_STATE_SIZE / sizeof(uint64_t) };
+
+// Returns how many there are.
+int footprint_of_helper(const IRDirty *call, struct helper_word words[MAX_HELPER_WORDS]);

@@ -124,8 +124,9 @@ static struct shadowed inputs_of(const IRDirty *call, IRExpr *guard) {
     struct shadowed any = {0};
     for (IRExpr **argument = call->args; *argument; argument++)
         if (!is_IRExpr_VECRET_or_GSPTR(*argument)) any = either(any, atom(*argument));
-    FOR_EACH_WORD_OF_HELPER(call, offset, effect)
-    if (effect != Ifx_Write) any = either(any, expressions_get(offset, Ity_I64));
+    struct helper_word words[MAX_HELPER_WORDS];
+    for (int i = 0, count = footprint_of_helper(call, words); i < count; i++)
+        if (words[i].effect != Ifx_Write) any = either(any, expressions_get(words[i].offset, Ity_I64));
     if (call->mFx == Ifx_Read || call->mFx == Ifx_Modify)
         any = either(any, (struct shadowed){.bits = call_load(call->mAddr, call->mSize, guard),
                                             .origin = ir_load(bits_out, &access_shadow.origin)});
@@ -144,8 +145,10 @@ static void before_helper(const IRDirty *call) {
         define(call->tmp, (struct shadowed){.bits = bits_spread(any.bits, type), .origin = any.origin});
     }
     struct shadowed word = {ir_constant(0), bits_spread(any.bits, Ity_I64), any.origin};
-    FOR_EACH_WORD_OF_HELPER(call, offset, effect) {
-        if (effect == Ifx_Read) continue;
+    struct helper_word words[MAX_HELPER_WORDS];
+    for (int i = 0, count = footprint_of_helper(call, words); i < count; i++) {
+        int offset = words[i].offset;
+        if (words[i].effect == Ifx_Read) continue;
         struct shadowed written = word;
         if (guard)
             rules_apply_choice((struct shadowed){.value = guard}, word, expressions_get(offset, Ity_I64),

@@ -9,11 +9,11 @@ static struct ranges ignored;
 
 static void ignore_listed(const HChar *list) {
     do {
-        Addr start, last;
+        Addr start = 0, last = 0;
         if (!VG_(parse_Addr)(&list, &start) || *list++ != '-' || !VG_(parse_Addr)(&list, &last) ||
             last < start || (*list && *list != ','))
             VG_(fmsg_bad_option)
-            ("--ignore-ranges", "Give ranges such as 0x1000-0x1fff, with commas between.\n");
+        ("--ignore-ranges", "Give ranges such as 0x1000-0x1fff, with commas between.\n");
         bounds_set_ignored(start, bounds_end(last, 1), true);
     } while (*list++);
 }

@@ -25,9 +25,8 @@ void stack_init(void) {
     if (!range.is_given) return;
     HChar *rest;
     Long far = VG_(strtoll10)(range.text, &rest), near = *rest == '-' ? VG_(strtoll10)(rest + 1, &rest) : -1;
-    if (*rest || near < 0 || far <= near)
-        VG_(fmsg_bad_option)
-        ("--ignore-range-below-sp", "Give two numbers, the larger first, as in 8192-1.\n");
+    if (*rest || near < 0 || far <= near) VG_(fmsg_bad_option)
+    ("--ignore-range-below-sp", "Give two numbers, the larger first, as in 8192-1.\n");
     ignored_depths = (struct span){near, far + 1};
 }
 

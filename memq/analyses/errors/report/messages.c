@@ -6,20 +6,23 @@ enum { MAX_TEXT = 512 };
 static const struct message {
     const HChar *xml_kind, *before, *after;
 } messages[FAULT_TYPES] = {
-    [FAULT_READ] = {"InvalidRead", "Invalid read of size "},
-    [FAULT_WRITE] = {"InvalidWrite", "Invalid write of size "},
-    [FAULT_JUMP] = {"InvalidJump", "Jump to the invalid address stated on the next line"},
+    [FAULT_READ] = {"InvalidRead", .before = "Invalid read of size "},
+    [FAULT_WRITE] = {"InvalidWrite", .before = "Invalid write of size "},
+    [FAULT_JUMP] = {"InvalidJump", .before = "Jump to the invalid address stated on the next line"},
     [FAULT_KERNEL_READ] = {"SyscallParam", "Syscall param ", " points to unaddressable byte(s)"},
     [FAULT_KERNEL_WRITE] = {"SyscallParam", "Syscall param ", " points to unaddressable byte(s)"},
-    [FAULT_FREE] = {"InvalidFree", "Invalid free() / delete / delete[] / realloc()"},
-    [FAULT_MISMATCH] = {"MismatchedFree", "Mismatched free() / delete / delete []"},
-    [FAULT_POOL] = {"InvalidMemPool", "Illegal memory pool address"},
-    [FAULT_OVERLAP] = {"Overlap", "Source and destination overlap in "},
-    [FAULT_FISHY_SIZE] = {"FishyValue"},
-    [FAULT_CHECKED_INACCESSIBLE] = {"ClientCheck", "Unaddressable byte(s) found during client check request"},
-    [FAULT_CHECKED_UNDEFINED] = {"ClientCheck", "Uninitialised byte(s) found during client check request"},
-    [FAULT_BRANCH] = {"UninitCondition", "Conditional jump or move depends on uninitialised value(s)"},
-    [FAULT_ADDRESS] = {"UninitValue", "Use of uninitialised value of size "},
+    [FAULT_FREE] = {"InvalidFree", .before = "Invalid free() / delete / delete[] / realloc()"},
+    [FAULT_MISMATCH] = {"MismatchedFree", .before = "Mismatched free() / delete / delete []"},
+    [FAULT_POOL] = {"InvalidMemPool", .before = "Illegal memory pool address"},
+    [FAULT_OVERLAP] = {"Overlap", .before = "Source and destination overlap in "},
+    [FAULT_FISHY_SIZE] = {.xml_kind = "FishyValue"},
+    [FAULT_CHECKED_INACCESSIBLE] = {"ClientCheck",
+                                    .before = "Unaddressable byte(s) found during client check request"},
+    [FAULT_CHECKED_UNDEFINED] = {"ClientCheck",
+                                 .before = "Uninitialised byte(s) found during client check request"},
+    [FAULT_BRANCH] = {"UninitCondition",
+                      .before = "Conditional jump or move depends on uninitialised value(s)"},
+    [FAULT_ADDRESS] = {"UninitValue", .before = "Use of uninitialised value of size "},
     [FAULT_KERNEL_ARGUMENT] = {"SyscallParam", "Syscall param ", " contains uninitialised byte(s)"},
     [FAULT_KERNEL_BUFFER] = {"SyscallParam", "Syscall param ", " points to uninitialised byte(s)"},
 };
@@ -40,14 +43,13 @@ static void format(const struct fault *fault, HChar *text) {
         format_fishy(fault, text);
     else if (fault->type == FAULT_OVERLAP)
         VG_(snprintf)
-        (text, MAX_TEXT, fault->size ? "%s%s(%#lx, %#lx, %lu)" : "%s%s(%#lx, %#lx)", message->before,
-         fault->parameter, fault->address, fault->source, fault->size);
+    (text, MAX_TEXT, fault->size ? "%s%s(%#lx, %#lx, %lu)" : "%s%s(%#lx, %#lx)", message->before,
+     fault->parameter, fault->address, fault->source, fault->size);
     else if (message->after)
         VG_(snprintf)(text, MAX_TEXT, "%s%s%s", message->before, fault->parameter, message->after);
     else if (fault_is_access(fault) || fault->type == FAULT_ADDRESS)
         VG_(snprintf)(text, MAX_TEXT, "%s%lu", message->before, fault->size);
-    else
-        VG_(snprintf)(text, MAX_TEXT, "%s", message->before);
+    else VG_(snprintf)(text, MAX_TEXT, "%s", message->before);
 }
 
 void messages_print_fault(const struct fault *fault, ExeContext *where) {

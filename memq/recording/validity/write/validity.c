@@ -25,10 +25,9 @@ hot_inline void blend(uint8_t *states, uint8_t mask, uint8_t pattern) {
 hot_inline void fill(uint32_t page, uint64_t start, uint64_t size, enum validity_state state) {
     uint64_t pattern = validity_pattern(state);
     uint8_t *states = validity_states_in(page, start);
-    if (unlikely(start % STATES_PER_BYTE)) {
-        uint64_t head = min_u64(size, STATES_PER_BYTE - start % STATES_PER_BYTE);
-        blend(states++, ((1U << 2 * head) - 1) << validity_shift(start), pattern);
-        size -= head;
+    for (; unlikely(start % STATES_PER_BYTE) && size; size--) {
+        blend(states, 3 << validity_shift(start), pattern);
+        states += ++start % STATES_PER_BYTE == 0;
     }
     for (; size >= 32; size -= 32, states += sizeof(uint64_t)) *(uint64_t *)states = pattern;
     if (size & 16) *(uint32_t *)states = pattern, states += sizeof(uint32_t);
