@@ -3,6 +3,7 @@
 #include "memq/analyses/errors/checks/strings.h"
 #include "memq/analyses/errors/memory/bounds.h"
 #include "memq/analyses/errors/memory/origins.h"
+#include "memq/analyses/errors/memory/stack.h"
 #include "memq/analyses/errors/report/report.h"
 #include "memq/arch/arch.h"
 #include "memq/options/recorder.h"
@@ -112,11 +113,12 @@ uint64_t accesses_load(uint64_t address, union access_info info) {
     if (!accesses_handlers(info.size)->test(address, info.size)) return false;
     uint64_t end = address + info.size;
     bool is_valid = end > address && bounds_accessible_end(address, end) == end;
-    if (!is_valid && !info.may_stray && !is_partial_load(address, info.size)) {
+    bool is_partial = !is_valid && !info.may_stray && is_partial_load(address, info.size);
+    if (!is_valid && !info.may_stray && !is_partial) {
         report_access(FAULT_READ, address, info);
-        return false;
+        if (end < address || stack_is_dead(address)) return false;
     }
-    load_bytes(address, info.size, info.may_stray ? 0 : UINT8_MAX);
+    load_bytes(address, info.size, is_partial ? UINT8_MAX : 0);
     for (uint64_t i = 0; i < info.size; i++) {
         if (!access_shadow.bits[i]) continue;
         bool is_beyond = validity_state_at(address + i) == BYTE_INACCESSIBLE;

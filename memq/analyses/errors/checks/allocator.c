@@ -95,8 +95,10 @@ static void check_arguments(const struct allocator_function *function, uint32_t 
             registers_define(tid, guest_argument_offset(i), size);
             report_fault(&fault);
         }
-        if (is_size(function, i) && (int64_t)guest_argument(i) < 0) report_fishy(function, i, location);
     }
+    unsigned i = 0;
+    while (function->arguments[i] && !(is_size(function, i) && (int64_t)guest_argument(i) < 0)) i++;
+    if (function->arguments[i]) report_fishy(function, i, location);
 }
 
 void allocator_instrument_check(struct translation *translation) {

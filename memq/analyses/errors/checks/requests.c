@@ -12,6 +12,7 @@
 #include "memq/recording/heap/write/objects.h"
 #include "memq/recording/heap/write/pools.h"
 #include "memq/recording/validity/write/validity.h"
+#include "memq/tool/heap/heap.h"
 #include "memq/tool/valgrind/guest.h"
 
 #include <memcheck.h>
@@ -69,8 +70,9 @@ static bool check_pool(uint64_t pool) {
 }
 
 static void check_block(uint64_t pool, uint64_t address) {
-    if (!pools_find_block(pool, address))
-        report_fault(&(struct fault){FAULT_FREE, here(), address, .size = 0});
+    if (pools_find_block(pool, address)) return;
+    bool is_mismatch = pool == POOL_NONE && heap_block_at(address);
+    report_fault(&(struct fault){is_mismatch ? FAULT_MISMATCH : FAULT_FREE, here(), address, .size = 0});
 }
 
 static void check_resize(uint64_t address, uint64_t old_size) {

@@ -40,4 +40,6 @@ void bounds_set_ignored(uint64_t start, uint64_t end, bool is_ignored) {
         ranges_erase(&ignored, start, end);
 }
 
-bool bounds_is_ignored(uint64_t address) { return ranges_find(&ignored, address); }
+bool bounds_is_ignored(uint64_t address) {
+    return ranges_find(&ignored, address) || stack_is_ignored(address);
+}

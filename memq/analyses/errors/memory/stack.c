@@ -67,9 +67,12 @@ bool stack_is_dead(uint64_t address) {
     bool is_running = stack->thread_id == NOW->thread;
     const struct shadow_stack *frames = is_running ? CALLS->running : thread->shadow_stack;
     uint64_t sp = is_running ? VG_(get_SP)(VG_(get_running_tid)()) : thread->registers[REGISTER_SP];
-    if (!frames || !frames->is_native || sp > thread->stack_end || address + STACK_RED_ZONE >= sp)
-        return false;
-    return sp - address < ignored_depths.start || sp - address >= ignored_depths.end;
+    return frames && frames->is_native && sp <= thread->stack_end && address + STACK_RED_ZONE < sp;
+}
+
+bool stack_is_ignored(uint64_t address) {
+    uint64_t depth = VG_(get_SP)(VG_(get_running_tid)()) - address;
+    return depth >= ignored_depths.start && depth < ignored_depths.end;
 }
 
 void stack_fence(uint64_t start, uint64_t end) {

@@ -24,6 +24,9 @@ void stack_begin_thread(void);
 // Whether `address` lies too far below its thread's stack pointer.
 bool stack_is_dead(uint64_t address);
 
+// Whether --ignore-range-below-sp covers it.
+bool stack_is_ignored(uint64_t address);
+
 // Makes bytes inaccessible at the program's request. They may be on a stack.
 void stack_fence(uint64_t start, uint64_t end);
 
