@@ -58,7 +58,9 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/errors/state.h
 ANALYSIS_TABLE_SOURCES += memq/analyses/errors/server/tables.c
 ANALYSIS_VIEWS += memq/analyses/errors/sql/views.sql
-ANALYSIS_SCRIPT_FILES += memq/analyses/errors/sql/scripts/error.sql
+ANALYSIS_SCRIPT_FILES += \
+	memq/analyses/errors/sql/scripts/error.sql \
+	memq/analyses/errors/sql/scripts/undefined.sql
 ANALYSIS_REPORT_FIRST += \
 	memq/analyses/errors/sql/report/errors.sql \
 	memq/analyses/errors/sql/report/_closing_errors.sql

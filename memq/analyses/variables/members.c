@@ -1,6 +1,7 @@
 #include "memq/analyses/variables/members.h"
 
 #include "memq/analyses/variables/answers.h"
+#include "memq/recording/code/stacks.h"
 #include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
 #include "memq/tables/names/binaries.h"
@@ -48,6 +49,52 @@ static struct member in_module(uint32_t module, uint64_t address) {
 struct member variables_member_at(uint32_t site, uint32_t module, uint64_t offset) {
     binaries_lock();
     struct member member = site ? in_block(site, offset) : in_module(module, offset);
+    binaries_unlock();
+    return member;
+}
+
+// Where in its binary the innermost call of a function on a stack has got to, or 0.
+static uint64_t code_on_stack(uint32_t function, const struct stack *stack) {
+    for (uint32_t depth = 0; depth < stack->depth; depth++) {
+        const struct location *location = &LOCATIONS[stack->locations[depth]];
+        if (location->function == function)
+            return location->address - MODULES[FUNCTIONS[function].module].bias;
+    }
+    return 0;
+}
+
+// The slot at an offset from the canonical frame address. A variable that is in scope at `code` goes before
+// others, and a tie between two names gives NULL. Slots that hold a value only for a time were stored to, so
+// nothing is born there.
+static const struct data_slot *slot_at(const struct data_slot *slots, size_t count, int64_t offset,
+                                       uint64_t code) {
+    const struct data_slot *found[2] = {0};  // by whether it is in scope, as is the next
+    bool is_tied[2] = {0};
+    for (const struct data_slot *slot = slots; slot < slots + count; slot++) {
+        if (!slot->is_fixed || slot->anchor != ANCHOR_FRAME || slot->rounding.alignment ||
+            (uint64_t)(offset - slot->offset) >= slot->size)
+            continue;
+        bool is_in_scope = code >= slot->code_start && code < slot->code_end;
+        if (found[is_in_scope] && strcmp(found[is_in_scope]->variable.name, slot->variable.name) != 0)
+            is_tied[is_in_scope] = true;
+        found[is_in_scope] = slot;
+    }
+    bool has_one_in_scope = found[true];
+    return is_tied[has_one_in_scope] ? NULL : found[has_one_in_scope];
+}
+
+struct member variables_local_at(uint32_t function, int64_t offset, uint32_t stack) {
+    struct binary *binary = binaries_of(FUNCTIONS[function].module);
+    if (!binary || FUNCTIONS[function].kind != FUNCTION_NAMED) return (struct member){0};
+    binaries_lock();
+    const struct data_slot *slots = NULL;
+    size_t count = data_slots(binary, FUNCTIONS[function].index, &slots);
+    offset -= RETURN_ADDRESS_SIZE;
+    const struct data_slot *slot = slot_at(slots, count, offset, code_on_stack(function, &STACKS[stack]));
+    struct member member = {0};
+    if (slot)
+        member = member_of(slot->variable.name,
+                           field_at(slot->variable.element, offset - slot->offset + slot->skipped));
     binaries_unlock();
     return member;
 }

@@ -10,7 +10,7 @@
 #include "memq/recording/shadow/shadow.h"
 #include "memq/tool/valgrind/valgrind.h"
 
-enum { RETURN_ADDRESS_SIZE = 8, LARGE_BLOCK = 4096 };
+enum { LARGE_BLOCK = 4096 };
 
 static struct map probes;       // by access site
 static struct map touch_index;  // by a hash of all but the count

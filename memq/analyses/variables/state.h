@@ -18,6 +18,9 @@ enum { REGION_HOMES = FIRST_REGION_OF(variables), REGION_TOUCHES };
 // The period of a type that ends in a flexible array, and so never repeats.
 #define ENDLESS (1ULL << 62)
 
+// What lies between a function's stack pointer at its entry and its canonical frame address.
+enum { RETURN_ADDRESS_SIZE = 8 };
+
 // Each says what a home's `start` counts from, and what its `owner` is.
 enum home_kind {
     HOME_GLOBAL,     // address 0; a module

@@ -252,4 +252,5 @@ const struct analysis_tables variables_tables = {
     .answer = answers_give,
     .site_type = site_type,
     .member_at = variables_member_at,
+    .local_at = variables_local_at,
 };

@@ -15,7 +15,8 @@ static inline void byte_states_add(struct byte_states *sum, const struct byte_st
 
 // Bytes in one state.
 struct byte_run {
-    uint64_t size : 62;
+    uint64_t size : 54;
+    uint64_t undefined_bits : 8;  // 0 but in the runs of validity.h
     uint64_t read : 1;
     uint64_t written : 1;
 };

@@ -47,3 +47,21 @@ struct validity_counts validity_count(uint64_t start, uint64_t end) {
     }
     return counts;
 }
+
+struct byte_run validity_byte_run(uint64_t start, uint64_t end, uint64_t *same_bits_end) {
+    if (!validity_is_recorded()) return byte_states_run(start, end);
+    if (start >= *same_bits_end) *same_bits_end = validity_run_end(start, end);
+    struct byte_run run = byte_states_run(start, *same_bits_end);
+    run.undefined_bits = validity_undefined_bits(start);
+    return run;
+}
+
+struct byte_run validity_last_byte_run(uint64_t start, uint64_t end) {
+    struct byte_run run = byte_states_last_run(start, end);
+    if (!validity_is_recorded()) return run;
+    start = end - run.size;
+    for (uint64_t next; (next = validity_run_end(start, end)) < end;) start = next;
+    run.size = end - start;
+    run.undefined_bits = validity_undefined_bits(start);
+    return run;
+}

@@ -8,6 +8,7 @@
 
 #include "memq/recording/arena/arena.h"
 #include "memq/recording/arena/map.h"
+#include "memq/recording/shadow/byte_states.h"
 
 #define VALIDITY ROOT(struct validity, REGION_VALIDITY)
 #define VALIDITY_DIRECTORY REGION(struct validity_entry, REGION_VALIDITY_DIRECTORY)
@@ -96,3 +97,9 @@ uint64_t validity_skip(uint64_t start, uint64_t end, enum validity_state state);
 uint64_t validity_run_end(uint64_t start, uint64_t end);
 
 struct validity_counts validity_count(uint64_t start, uint64_t end);
+
+// As byte_states_run and byte_states_last_run. Where validity is recorded, a run also ends where the
+// undefined bits change. `same_bits_end` starts at 0, and spares a walk over an object from scanning its bits
+// again.
+struct byte_run validity_byte_run(uint64_t start, uint64_t end, uint64_t *same_bits_end);
+struct byte_run validity_last_byte_run(uint64_t start, uint64_t end);

@@ -11,6 +11,22 @@ MEMQ_ANALYSES(DECLARE)
 
 const struct listed_analysis listed_analyses[ANALYSIS_COUNT + 1] = {MEMQ_ANALYSES(LISTED){0}};
 
+struct member analyses_member_at(uint32_t site, uint32_t module, uint64_t offset) {
+    struct member member = {0};
+    for (enum analysis id = 0; !member.owner && listed_analyses[id].name; id++)
+        if (analysis_is_on(id) && listed_analyses[id].part->member_at)
+            member = listed_analyses[id].part->member_at(site, module, offset);
+    return member;
+}
+
+struct member analyses_local_at(uint32_t function, int64_t offset, uint32_t stack) {
+    struct member member = {0};
+    for (enum analysis id = 0; !member.owner && listed_analyses[id].name; id++)
+        if (analysis_is_on(id) && listed_analyses[id].part->local_at)
+            member = listed_analyses[id].part->local_at(function, offset, stack);
+    return member;
+}
+
 ROWS(analyses, listed_analyses, ANALYSIS_COUNT)
 COLUMN(is_enabled, struct listed_analysis, picoql_integer(analysis_is_on(row - listed_analyses)))
 

@@ -30,6 +30,9 @@ struct analysis_tables {
     const char *(*site_type)(uint32_t site);
     // Optional: what lies at an offset in a site's objects or, with no site, in a module's file. Likewise.
     struct member (*member_at)(uint32_t site, uint32_t module, uint64_t offset);
+    // Optional: what lies in a function's frame, at an offset from the stack pointer at its entry. Where
+    // variables share a slot, a call of the function on `stack` tells them apart. Likewise.
+    struct member (*local_at)(uint32_t function, int64_t offset, uint32_t stack);
     // Optional: the body, from malloc, of the answer to its hooks' LINK_ANALYSIS. Runs under names_lock.
     void *(*answer)(const struct link_request *request, size_t *size);
 };
@@ -39,6 +42,10 @@ extern const struct listed_analysis {
     const char *name;
     const struct analysis_tables *part;
 } listed_analyses[ANALYSIS_COUNT + 1];
+
+// Each gives the first answer of an analysis that is on, or else all zeros.
+struct member analyses_member_at(uint32_t site, uint32_t module, uint64_t offset);
+struct member analyses_local_at(uint32_t function, int64_t offset, uint32_t stack);
 
 // Defines the function NAME_is_off, for the `unavailable` of an analysis's tables.
 #define DEFINE_IS_OFF(name)                                                                                  \

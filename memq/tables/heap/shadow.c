@@ -81,18 +81,6 @@ static void begin_runs(struct run_walk *walk, const void *source, bool is_capped
     if (!live_object(source)) walk->max_runs = ((const struct large_record *)source)->run_count;
 }
 
-static struct byte_run live_run(struct run_walk *walk, uint64_t start, uint64_t end) {
-    if (!validity_is_recorded()) return byte_states_run(start, end);
-    if (start >= walk->same_bits_end) walk->same_bits_end = validity_run_end(start, end);
-    return byte_states_run(start, walk->same_bits_end);
-}
-
-static struct byte_run last_live_run(uint64_t start, uint64_t end) {
-    start = end - byte_states_last_run(start, end).size;
-    for (uint64_t next; validity_is_recorded() && (next = validity_run_end(start, end)) < end;) start = next;
-    return byte_states_last_run(start, end);
-}
-
 static bool next_run(struct run_walk *walk) {
     uint64_t offset = walk->row.byte_offset + walk->row.size;
     if (!walk->source || offset >= SOURCE_MEMBER(walk->source, size)) return false;
@@ -100,18 +88,17 @@ static bool next_run(struct run_walk *walk) {
     const struct large_record *large = walk->source;
     struct byte_run run;
     if (walk->run_count < walk->max_runs) {
-        run = object ? live_run(walk, object_address(object) + offset, object->end)
+        run = object ? validity_byte_run(object_address(object) + offset, object->end, &walk->same_bits_end)
                      : large->runs[walk->run_count];
     } else {
-        run = object ? last_live_run(object_address(object), object->end) : large->last_run;
+        run = object ? validity_last_byte_run(object_address(object), object->end) : large->last_run;
         uint64_t last_offset = SOURCE_MEMBER(walk->source, size) - run.size;
         walk->has_skipped = last_offset > offset;
         offset = last_offset;
     }
     walk->run_count++;
     walk->row = (struct run_row){walk->row.object_id, offset, run.size, run.written, run.read, -1};
-    if (object && validity_is_recorded())
-        walk->row.defined_bits = UINT8_MAX - validity_undefined_bits(object_address(object) + offset);
+    if (validity_is_recorded()) walk->row.defined_bits = UINT8_MAX - run.undefined_bits;
     return true;
 }
 
@@ -214,7 +201,7 @@ const struct picoql_table shadow_table = {
         PICOQL_INT(struct run_row, written, "1 if they were written; calloc's zeroing is no write."),
         PICOQL_INT(struct run_row, read, "1 if they were read."),
         PICOQL_INT(struct run_row, defined_bits,
-                   "0 to 255: a 1 for each bit that is defined in each of them. Needs --collect=errors and a "
-                   "live object.",
+                   "0 to 255: a 1 for each bit that is defined in each of them. Of a freed object, at its "
+                   "free. Needs --collect=errors.",
                    PICOQL_NULL_IF(-1))),
 };

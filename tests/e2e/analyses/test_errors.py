@@ -184,15 +184,15 @@ def test_summary_and_report_tell_of_errors(memq, misuse, habits):
     log = memq("run", *ERRORS, "--memq-out-file=out", "--", misuse, "read_freed").stderr
     assert "Invalid read of size 2" in log and "memory errors: 1," in log
     for text in log, memq("report", "out").stdout:
-        assert re.search(r"read_freed \(misuse.cpp:\d+\):?\s+2 bytes at offset 28 of a block of 30 from "
-                         r"fresh:\d+, freed in stale:\d+", text)
+        assert re.search(r"read_freed \(misuse.cpp:\d+\):?\s+uses 2 bytes at offset 28 of a 30-byte block "
+                         r"from fresh:\d+, freed in stale:\d+", text)
     assert "Memory errors" not in memq("report", habits).stdout
     assert "--collect=errors" in memq("sql", habits, "SELECT * FROM errors", status=3).stderr
 
 
 def test_a_mismatch_names_both_sides(memq, misuse):
     message = memq.value(memq.profile(misuse, "delete_array", options=ERRORS), "SELECT message FROM errors")
-    assert message.endswith(", allocated by operator new[] and freed by operator delete")
+    assert re.fullmatch(r"calls operator delete on a 54-byte block .*, made by operator new\[\]", message)
 
 
 def test_bad_frees_are_survived_without_the_analysis(memq, misuse):

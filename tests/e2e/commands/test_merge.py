@@ -66,7 +66,8 @@ SUMS = [
 ]
 
 # The scripts that need one process's timeline or objects.
-NEED_ONE_RUN = {"growth", "largest_objects", "object_at", "peak", "timeline", "unwritten_tails"}
+NEED_ONE_RUN = {"growth", "largest_objects", "object_at", "peak", "timeline", "undefined",
+                "unwritten_tails"}
 
 
 def query(profile, sql, *parameters):

@@ -31,8 +31,38 @@ COLUMN(error_address, struct error_row, integer_if(row->has_address, row->addres
 
 static const char *const origin_kinds[] = {NULL, "heap", "pool", "stack", "client"};
 
+static bool is_in_block(const struct error_origin *origin) {
+    return origin->kind == ORIGIN_HEAP || origin->kind == ORIGIN_POOL;
+}
+
+static struct member origin_member(const struct error_row *row) {
+    const struct error_origin *origin = &row->origin;
+    if (origin->has_offset && origin->kind == ORIGIN_STACK)
+        return analyses_local_at(origin->owner, origin->offset, row->stack);
+    if (origin->has_offset && is_in_block(origin) && origin->offset >= 0)
+        return analyses_member_at(origin->owner, 0, origin->offset);
+    return (struct member){0};
+}
+
+// A function may begin with code that was inlined into it, but the frame is its own.
+static struct picoql_value place_of_origin(const struct error_origin *origin) {
+    if (!origin->stack) return picoql_null();
+    if (origin->kind != ORIGIN_STACK) return place_of(origin->stack);
+    struct frame_span entry = names.locations.items[STACKS[origin->stack].locations[0]];
+    return picoql_integer(names.frames.items[entry.first + entry.count - 1].place);
+}
+
+static struct picoql_value field_of(struct member member) {
+    return member.field_length ? picoql_text_n(member.field, member.field_length) : picoql_null();
+}
+
+COLUMN(origin_site, struct error_row, integer_if(is_in_block(&row->origin), row->origin.owner))
+COLUMN(origin_offset, struct error_row,
+       integer_if(is_in_block(&row->origin) && row->origin.has_offset, row->origin.offset))
+COLUMN(origin_owner, struct error_row, picoql_text(origin_member(row).owner))
+COLUMN(origin_field, struct error_row, field_of(origin_member(row)))
 COLUMN(origin_kind, struct error_row, picoql_text(origin_kinds[row->origin.kind]))
-COLUMN(origin_place, struct error_row, row->origin.stack ? place_of(row->origin.stack) : picoql_null())
+COLUMN(origin_place, struct error_row, place_of_origin(&row->origin))
 
 static const struct picoql_table errors_table = {
     .name = "_errors",
@@ -81,12 +111,20 @@ static const struct picoql_table errors_table = {
                       "Where it had been freed; NULL if it was live.", PICOQL_NULL_IF(0), MERGE_LABEL,
                       .references = "_stacks"),
         PICOQL_COMPUTED("origin_kind", PICOQL_TEXT, origin_kind,
-                        "Where the undefined bits were born: heap, pool, stack or client.", MERGE_FIRST),
+                        "Where the undefined bits were born: heap, pool, stack or client; else NULL.",
+                        MERGE_FIRST),
         PICOQL_COMPUTED("origin_place_id", PICOQL_INTEGER, origin_place, NULL, MERGE_FIRST,
                         .references = "_places"),
         PICOQL_INT_AS("origin_stack_id", struct error_row, origin.stack,
                       "Of that allocation or request; for stack, only the function whose frame it was.",
-                      PICOQL_NULL_IF(0), MERGE_FIRST, .references = "_stacks")),
+                      PICOQL_NULL_IF(0), MERGE_FIRST, .references = "_stacks"),
+        PICOQL_COMPUTED("origin_site_id", PICOQL_INTEGER, origin_site,
+                        "For heap and pool, the site of the block that they were born in.", MERGE_FIRST,
+                        .references = "_sites"),
+        PICOQL_COMPUTED("origin_offset", PICOQL_INTEGER, origin_offset,
+                        "Where in that block the first undefined byte was born.", MERGE_FIRST),
+        PICOQL_COMPUTED("origin_owner", PICOQL_TEXT, origin_owner, NULL, MERGE_FIRST),
+        PICOQL_COMPUTED("origin_field", PICOQL_TEXT, origin_field, NULL, MERGE_FIRST)),
 };
 
 static void add_notices(struct notices *notices) {

@@ -9,20 +9,12 @@
 // What one thread did at one offset from one Place. Rows are sums of these.
 typedef ARRAY(struct line_user) parts;
 
-static struct member find_member(uint32_t site, uint32_t module, uint64_t offset) {
-    struct member member = {0};
-    for (enum analysis id = 0; !member.owner && listed_analyses[id].name; id++)
-        if (analysis_is_on(id) && listed_analyses[id].part->member_at)
-            member = listed_analyses[id].part->member_at(site, module, offset);
-    return member;
-}
-
 static struct member global_at(const struct cache_line *line, uint64_t address) {
     if (!line->global) return (struct member){0};
     uint32_t storage = FIRST_GLOBAL_STORAGE + global_in_line(line, address);
     const struct flow_global *variable = storage_variable(storage);
     if (!variable) return (struct member){0};
-    struct member member = find_member(0, variable->module, address - MODULES[variable->module].bias);
+    struct member member = analyses_member_at(0, variable->module, address - MODULES[variable->module].bias);
     member.owner = storage_symbol(storage);
     return member;
 }
@@ -38,7 +30,7 @@ static bool add_counter(parts *parts, const struct line_counter *counter, const 
                                  .offset = address % CACHE_LINE,
                                  .is_counted = true,
                                  .thread = use->thread};
-        part.member = part.site ? find_member(part.site, 0, address - counter->object_start)
+        part.member = part.site ? analyses_member_at(part.site, 0, address - counter->object_start)
                                 : global_at(counter->line, address);
         part.accesses[counter->key.direction] = counter->counts[i];
         if (!ARRAY_PUSH(parts, part)) return false;

@@ -3,6 +3,7 @@
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/heap/heap.h"
 #include "memq/recording/heap/write/event.h"
+#include "memq/recording/validity/validity.h"
 
 hot_inline void write_record(struct object_record *to, const struct object_record *record) {
     to->id = 0;
@@ -28,10 +29,10 @@ static void sift_down(uint32_t position) {
 static void keep_runs(struct large_record *large, const struct object_record *record) {
     static struct byte_run runs[MAX_KEPT_RUNS];
     uint32_t count = 0;
-    uint64_t end = record->has_states ? record->address + record->size : 0;
+    uint64_t end = record->has_states ? record->address + record->size : 0, same_bits_end = 0;
     for (uint64_t start = record->address; start < end && count < MAX_KEPT_RUNS; start += runs[count++].size)
-        runs[count] = byte_states_run(start, end);
-    if (count == MAX_KEPT_RUNS) large->last_run = byte_states_last_run(record->address, end);
+        runs[count] = validity_byte_run(start, end, &same_bits_end);
+    if (count == MAX_KEPT_RUNS) large->last_run = validity_last_byte_run(record->address, end);
     arena_release(large->runs, large->run_count * sizeof *runs);
     large->runs = __builtin_memcpy(arena_allocate(count * sizeof *runs), runs, count * sizeof *runs);
     large->run_count = count;

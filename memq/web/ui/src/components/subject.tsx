@@ -10,7 +10,7 @@ import { Panel } from './panel';
 interface SubjectProps {
   noun: string;
   summary: string; // A query for the one row with the URL's :id.
-  facts: ColumnSpec[][];
+  facts: ColumnSpec[][] | ((row: Row) => ColumnSpec[][]);
   missing?: string;
   children: (id: number, row: Row) => ComponentChildren;
 }
@@ -26,7 +26,11 @@ export function Subject({ noun, summary, facts, missing, children }: SubjectProp
         query={query(summary, { id })}
         empty={missing ?? `There is no such ${noun.toLowerCase()}.`}
       >
-        {([row]) => facts.map((columns, index) => <Facts key={index} row={row} columns={columns} />)}
+        {([row]) =>
+          (typeof facts === 'function' ? facts(row) : facts).map((columns, index) => (
+            <Facts key={index} row={row} columns={columns} />
+          ))
+        }
       </Panel>
       {id !== null && found && children(id, found)}
     </>

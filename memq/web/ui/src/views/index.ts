@@ -94,7 +94,10 @@ export const MENU = [
         key: 'm',
         needs: 'cache',
       }),
-      view('errors', 'Errors', Errors, 'Bad accesses and bad frees', { key: 'e', needs: 'errors' }),
+      view('errors', 'Errors', Errors, 'Bad accesses, bad frees and undefined values', {
+        key: 'e',
+        needs: 'errors',
+      }),
     ],
   },
   { group: 'Query', views: [view('sql', 'SQL console', Console, 'Ask the tables anything', { key: 'q' })] },

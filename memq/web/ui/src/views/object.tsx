@@ -1,5 +1,5 @@
-import { STATE_OF_RUN } from '../charts/byte_cells';
-import { ByteMap, STATE_NAMES } from '../charts/byte_map';
+import { COLOURINGS, stateName } from '../charts/byte_cells';
+import { ByteMap, useColouring } from '../charts/byte_map';
 import { column, labelled, text } from '../components/columns';
 import { Holders } from '../components/holders';
 import { idColumn, siteColumn } from '../components/links';
@@ -9,10 +9,13 @@ import { Table } from '../components/table';
 import { here } from '../core/route';
 import { sql } from '../core/sql';
 
+// The join supplies the columns that a profile of format 1 lacks.
 const SUMMARY = sql`
   SELECT site_id, function, file, line, kind, name, hex_address(address) AS address, thread_id, previous_id,
-         size, unwritten_bytes, unread_bytes, untouched_bytes, reads, writes, allocated_at, freed_at
-  FROM objects WHERE id = :id`;
+         size, unwritten_bytes, unread_bytes, untouched_bytes, reads, writes, allocated_at, freed_at,
+         undefined_bytes, partly_defined_bytes
+  FROM objects NATURAL LEFT JOIN (SELECT NULL AS undefined_bytes, NULL AS partly_defined_bytes)
+  WHERE id = :id`;
 
 const NAMES = [
   siteColumn(),
@@ -33,42 +36,57 @@ const FIGURES = [
   'freed_at',
 ];
 
-const RUN = column({
-  key: 'state',
-  layout: 'wide',
-  cell: ({ state, byte_offset, stop }) => (
-    <a href={here({ from: byte_offset, to: stop })}>
-      <i class="swatch" data-state={String(state)} /> {STATE_NAMES[String(state)]}
-    </a>
-  ),
+const UNDEFINED = ['undefined_bytes', 'partly_defined_bytes'];
+
+const BITS = column({
+  key: 'defined_bits',
+  layout: 'text',
+  cell: (row) => <code>{Number(row.defined_bits).toString(2).padStart(8, '0')}</code>,
 });
+
+function Runs({ id, hasBits }: { id: number; hasBits: boolean }) {
+  const colouring = useColouring(hasBits);
+  const showsBits = colouring === COLOURINGS.definedness;
+  const run = column({
+    key: 'state',
+    layout: 'wide',
+    cell: ({ state, byte_offset, stop }) => (
+      <a href={here({ from: byte_offset, to: stop })}>
+        <i class="swatch" data-state={String(state)} /> {stateName(colouring, String(state))}
+      </a>
+    ),
+  });
+  return (
+    <Table
+      id="runs"
+      title="Runs of bytes"
+      half
+      params={{ id }}
+      sort="size"
+      empty="They were not kept."
+      columns={[run, ...(showsBits ? [BITS] : []), labelled('byte_offset', 'Offset', 'count'), 'size']}
+      from={sql`
+        SELECT *, byte_offset + size AS stop,
+               ${colouring.stateOfRun} AS state
+        FROM shadow WHERE object_id = :id`}
+    />
+  );
+}
 
 export function ObjectPage() {
   return (
     <Subject
       noun="Object"
       summary={SUMMARY}
-      facts={[NAMES, FIGURES]}
+      facts={(object) => [NAMES, object.undefined_bytes === null ? FIGURES : [...FIGURES, ...UNDEFINED]]}
       missing="There is no such object, or it has no row (see --keep-freed)."
     >
       {(id, object) => (
         <>
           {object.untouched_bytes !== null && object.size !== 0 && (
             <>
-              <ByteMap id={id} size={Number(object.size)} />
-              <Table
-                id="runs"
-                title="Runs of bytes"
-                half
-                params={{ id }}
-                sort="size"
-                empty="They were not kept."
-                columns={[RUN, labelled('byte_offset', 'Offset', 'count'), 'size']}
-                from={sql`
-              SELECT byte_offset, size, byte_offset + size AS stop,
-                     ${STATE_OF_RUN} AS state
-              FROM shadow WHERE object_id = :id`}
-              />
+              <ByteMap id={id} size={Number(object.size)} hasBits={object.undefined_bytes !== null} />
+              <Runs id={id} hasBits={object.undefined_bytes !== null} />
             </>
           )}
           {object.site_id !== null && (

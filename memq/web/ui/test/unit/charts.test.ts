@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { CELLS, cellSize, statePath } from '../../src/charts/byte_cells';
+import { cellSize, cellsSql, COLOURINGS, statePath } from '../../src/charts/byte_cells';
 import type { Cells } from '../../src/charts/byte_cells';
 import { cacheLines } from '../../src/charts/cache_lines';
 import { FINEST, flameSql, layOut, neighbour } from '../../src/charts/flame_tree';
@@ -61,7 +61,7 @@ for (const zoom of ['', '\x01a\x1f']) {
 test('runs of bytes are cut into cells, and a gap stays empty', () => {
   const shadow =
     'CREATE TABLE shadow(object_id, byte_offset, size, written, read); INSERT INTO shadow VALUES (1, 0, 7, 1, 1), (1, 7, 6, 1, 0), (1, 20, 9, 0, 0), (2, 0, 99, 0, 1);';
-  const cells = rowsOf<Cells>(shadow + CELLS, { id: 1, from: 2, to: 23, cell: 4 });
+  const cells = rowsOf<Cells>(shadow + cellsSql(COLOURINGS.use), { id: 1, from: 2, to: 23, cell: 4 });
   assert.deepEqual(
     cells.map(({ cell, both, written, untouched }) => [cell, both, written, untouched]),
     [
@@ -72,7 +72,7 @@ test('runs of bytes are cut into cells, and a gap stays empty', () => {
       [5, 0, 0, 1],
     ],
   );
-  assert.equal(statePath(cells, 'both', 4), 'M0 0h1v1H0zM1.75 0h0.25v1H1.75z');
+  assert.equal(statePath(cells, COLOURINGS.use, 'both', 4), 'M0 0h1v1H0zM1.75 0h0.25v1H1.75z');
   assert.deepEqual([1, 4096, 4097].map(cellSize), [1, 1, 2]);
 });
 
