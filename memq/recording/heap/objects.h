@@ -39,8 +39,9 @@ enum object_flag {
     OBJECT_IS_WRAPPED = 1 << 7,   // The program's own allocator function gave out a part of it.
 };
 
-// One addition counts an access and its bytes. When the accesses, in the upper bits, overflow, both move to
-// the extras; the bytes cannot overflow first, as long as no access added this way is above the maximum.
+// A word of `packed` has 28 bits of accesses above 36 bits of bytes, so that one addition counts both. When
+// the accesses overflow, or one is larger than PACKED_MAX_ACCESS, the counts move to the extras. An object's
+// total is the sum of `packed`, its extras and the hits of its open windows.
 enum { PACKED_BYTE_BITS = 36, PACKED_MAX_ACCESS = 128 };
 
 struct object {
@@ -106,10 +107,11 @@ static inline uint32_t object_slot(const struct object *object) { return object 
 // Or NULL.
 const struct extras *object_find_extras(const struct object *object);
 
-// The record of a live object but for its byte states, which take longer. Neither has the hits of open
-// windows.
-void object_describe(const struct object *object, struct object_record *record);
+// The sum of `packed` and the extras.
 void object_counts(const struct object *object, struct counts *counts);
+
+// Fills a record with those counts and all else but the byte states, which take longer.
+void object_describe(const struct object *object, struct object_record *record);
 
 // Of a live heap or pool block.
 struct byte_states object_byte_states(const struct object *object);

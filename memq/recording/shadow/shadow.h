@@ -23,8 +23,9 @@ enum {
 };
 
 struct cell {
-    uint32_t slot;  // holds the granule from its first byte up to the object's end
-    uint16_t touched[DIRECTIONS];
+    uint32_t slot;  // in OBJECTS, of the object that holds the first of the 16 bytes
+    uint16_t
+        touched[DIRECTIONS];  // a bit for each byte that has been read, and for each that has been written
 };
 
 struct shadow {

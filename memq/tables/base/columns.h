@@ -8,8 +8,8 @@
 
 #define READS_DOC "Machine reads."
 #define WRITES_DOC "Machine writes."
-#define READ_BYTES_DOC "Bytes read."
-#define WRITTEN_BYTES_DOC "Bytes written."
+#define READ_BYTES_DOC "Bytes read, repeats included."
+#define WRITTEN_BYTES_DOC "Bytes written, repeats included."
 
 // The four Counts, from the `counts` member of a row.
 #define COUNTS_COLUMNS(row)                                                                                  \

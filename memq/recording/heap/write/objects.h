@@ -37,7 +37,8 @@ struct extras *object_extras(struct object *object);
 // Counts accesses of any size.
 void object_count(struct object *object, enum direction direction, uint64_t accesses, uint64_t bytes);
 
-// Must come before its counts are read, and before any of its bytes change owner or state.
+// Closes its windows. Must come before the recorder reads its counts, and before its bytes change owner or
+// state.
 hot_inline void object_flush_accesses(struct object *object) {
     if (unlikely(object->flags & OBJECT_HAS_WINDOWS)) heap_hooks.flush_accesses(object);
 }
