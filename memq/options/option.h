@@ -20,9 +20,10 @@ struct option_spec {
     int64_t min, max;  // of a number
     // Optional: returns what is wrong with a text, as a sentence, or NULL. Without it, only "" is wrong.
     const char *(*check)(const char *text);
-    char letter;       // a short form, for the `memq` command; optional
-    bool repeats;      // every use counts, and not only the last
-    bool is_internal;  // memq passes it to itself, and --help leaves it out
+    char letter;          // a short form, for the `memq` command; optional
+    bool repeats;         // every use counts, and not only the last
+    bool needs_analysis;  // is refused while its analysis is off, since ignoring it would pass a check
+    bool is_internal;     // memq passes it to itself, and --help leaves it out
 };
 
 // Each takes the name, the value and the doc, and then any other members by name.

@@ -78,8 +78,10 @@ static bool is_string_text(const uint64_t *head, uint64_t offset, uint64_t size)
 }
 
 // What follows the element count of new[], or a length in bytes such as SQLite keeps.
-static bool is_counted_array(const uint64_t *head, uint64_t offset, uint64_t size) {
-    return offset == WORD_SIZE && head[0] > 0 && (size - WORD_SIZE) % head[0] == 0;
+static bool is_counted_array(const uint64_t *head, uint64_t offset, uint64_t size, unsigned used) {
+    if (offset != WORD_SIZE || head[0] == 0) return false;
+    return used & REACH_NEWARRAY ? (size - WORD_SIZE) % head[0] == 0
+                                 : used & REACH_LENGTH64 && size - WORD_SIZE == head[0];
 }
 
 // A second base class, under multiple inheritance.
@@ -95,9 +97,11 @@ bool heuristics_explain(struct heuristics *heuristics, uint32_t block, uint64_t 
     struct reach_block part = given_part(input, block);
     uint64_t header = part.address - input->blocks[block].address, offset = pointer - part.address;
     if (offset == 0 || header + offset == input->header_size) return true;
-    bool fits =
-        (is_string_text(head, offset, part.size) && word_is_written(input, block, header + WORD_SIZE)) ||
-        is_counted_array(head, offset, part.size) ||
-        (is_base_object(heuristics, head, pointer) && word_is_written(input, block, header + offset));
+    unsigned used = ~input->ignored_heuristics;
+    bool fits = (used & REACH_STDSTRING && is_string_text(head, offset, part.size) &&
+                 word_is_written(input, block, header + WORD_SIZE)) ||
+                is_counted_array(head, offset, part.size, used) ||
+                (used & REACH_MULTIPLE_INHERITANCE && is_base_object(heuristics, head, pointer) &&
+                 word_is_written(input, block, header + offset));
     return fits && word_is_written(input, block, header);
 }

@@ -50,6 +50,14 @@ struct reach_callbacks {
     bool (*is_cancelled)(void *context, uint64_t bytes_read);
 };
 
+// The pointers into a block that are as good as one to its start, by Memcheck's names.
+enum reach_heuristic {
+    REACH_STDSTRING = 1 << 0,
+    REACH_LENGTH64 = 1 << 1,
+    REACH_NEWARRAY = 1 << 2,
+    REACH_MULTIPLE_INHERITANCE = 1 << 3,
+};
+
 struct reach_input {
     // Sorted by address, and a host before the blocks nested in it. A block is known by its index.
     const struct reach_block *blocks;
@@ -61,6 +69,7 @@ struct reach_input {
     const struct reach_mapping *mappings;  // sorted; without them, no multiple-inheritance heuristic
     size_t mapping_count;
     struct reach_callbacks callbacks;
+    unsigned ignored_heuristics;
 };
 
 enum reach_kind { REACH_DEFINITE, REACH_INDIRECT, REACH_POSSIBLE, REACH_REACHABLE };

@@ -26,6 +26,8 @@ enum link_verb {
     LINK_MOVED,     // the arena is now in the file whose descriptor comes along; not answered
     LINK_SAVE,      // to the path in the text, under the root directory whose descriptor comes along
     LINK_QUERY,     // the SQL in the text, whose first value is the answer's
+    LINK_ROWS,      // the same for `value` rows of int64_t, with -1 for NULL; or else the error's text
+    LINK_FRAMES,    // the source frames at `address` in the file of module `subject`; see below
     LINK_ANALYSIS,  // a question that analysis `subject` defines
     LINK_FORKED,    // the tables at this fork, for the child: a database of `value` bytes
     LINK_LAUNCHER,  // starts a launcher on the socket that comes along; the text is the profiles' pattern
@@ -48,6 +50,9 @@ struct link_answer {
     uint64_t size;
     int64_t value;
 };
+
+// The answer to LINK_FRAMES has three texts for each frame, innermost first, and each ends with a NUL: the
+// line, the function and the file's path. The last two may be empty.
 
 enum link_range_kind { RANGE_ENTRY, RANGE_PART, RANGE_ORPHAN_PART, RANGE_STUB };
 

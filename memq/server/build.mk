@@ -27,6 +27,8 @@ tooldir_memq_server_SOURCES = \
 	memq/server/program/hold.h \
 	memq/server/program/link.c \
 	memq/server/program/link.h \
+	memq/server/program/log_answers.c \
+	memq/server/program/log_answers.h \
 	memq/server/program/modules.c \
 	memq/server/program/modules.h \
 	memq/server/service/background.c \

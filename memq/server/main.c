@@ -14,6 +14,7 @@
 #include "memq/server/program/arena_map.h"
 #include "memq/server/program/hold.h"
 #include "memq/server/program/link.h"
+#include "memq/server/program/log_answers.h"
 #include "memq/server/program/modules.h"
 #include "memq/server/service/background.h"
 #include "memq/server/service/profile_file.h"
@@ -126,6 +127,8 @@ static void answer(const struct received *received) {
         link_answer_text(&received->request, true, NULL);
         break;
     case LINK_ANALYSIS: answer_analysis(&received->request); break;
+    case LINK_FRAMES: log_answer_frames(&received->request); break;
+    case LINK_ROWS: log_answer_rows(service.server, received); break;
     case LINK_FORKED: fork_figures_answer(&received->request); break;
     case LINK_CODE: background_read_names(); break;
     case LINK_MOVED: hold_follow_move(received->fd); break;

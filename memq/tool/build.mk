@@ -24,7 +24,8 @@ TOOL_SOURCES = %D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c
 	%D%/process/privileges.h %D%/process/server_environment.c %D%/process/server_environment.h \
 	%D%/process/spawn.c %D%/process/spawn.h %D%/valgrind/core_private.c %D%/valgrind/core_private.h \
 	%D%/valgrind/error_manager.c %D%/valgrind/error_manager.h %D%/valgrind/guest.c %D%/valgrind/guest.h \
-	%D%/valgrind/ir.h %D%/valgrind/kernel.c %D%/valgrind/kernel.h %D%/valgrind/valgrind.h
+	%D%/valgrind/ir.h %D%/valgrind/kernel.c %D%/valgrind/kernel.h %D%/valgrind/stack_traces.c \
+	%D%/valgrind/stack_traces.h %D%/valgrind/valgrind.h
 
 tooldir_memq_amd64_linux_SOURCES = $(TOOL_SOURCES) $(RECORDING_READERS) $(RECORDING_WRITERS) $(ARCH_TOOL_SOURCES) \
 	$(OPTION_SOURCES) $(ANALYSIS_TOOL_SOURCES)
@@ -42,6 +43,8 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_getenv \
 	-Wl,--wrap=vgPlain_redir_do_lookup,--wrap=vgPlain_am_mmap_client_heap,--wrap=vgPlain_show_all_errors \
 	-Wl,--wrap=vgPlain_am_extend_map_client,--wrap=vgPlain_read,--wrap=vgPlain_record_ExeContext \
+	-Wl,--wrap=vgPlain_pp_StackTrace,--wrap=vgPlain_print_preamble,--wrap=vgPlain_logging_atfork_child \
+	-Wl,--wrap=vgModuleLocal_symerr,--wrap=vgPlain_add_suppression_file \
 	-Wl,--wrap=LibVEX_Translate,--wrap=vexSetAllocModeTEMP_and_clear \
 	-Wl,--wrap=vgPlain_am_get_advisory_client_simple,--wrap=vgPlain_am_is_valid_for_client_or_free_or_resvn
 tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgrind_archive,vex) -lgcc \

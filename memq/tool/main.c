@@ -32,6 +32,7 @@ static void before_options(void) {
 
     VG_(basic_tool_funcs)(after_options, instrument, lifecycle_finish);
     VG_(needs_command_line_options)(options_parse, options_print_usage, options_print_debug_usage);
+    VG_(needs_xml_output)();
     VG_(needs_client_requests)(requests_handle);
     allocator_register();
     memory_hooks_register();

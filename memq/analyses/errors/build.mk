@@ -31,6 +31,12 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/errors/instrument/rule_table.h \
 	memq/analyses/errors/instrument/rules.c \
 	memq/analyses/errors/instrument/rules.h \
+	memq/analyses/errors/leaks/check.c \
+	memq/analyses/errors/leaks/check.h \
+	memq/analyses/errors/leaks/leaks.c \
+	memq/analyses/errors/leaks/leaks.h \
+	memq/analyses/errors/leaks/records.c \
+	memq/analyses/errors/leaks/records.h \
 	memq/analyses/errors/memory/address_space.c \
 	memq/analyses/errors/memory/address_space.h \
 	memq/analyses/errors/memory/blocks.c \
@@ -50,6 +56,8 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/errors/report/log.h \
 	memq/analyses/errors/report/messages.c \
 	memq/analyses/errors/report/messages.h \
+	memq/analyses/errors/report/monitor.c \
+	memq/analyses/errors/report/monitor.h \
 	memq/analyses/errors/report/report.c \
 	memq/analyses/errors/report/report.h \
 	memq/analyses/errors/report/suppressions.c \

@@ -1,8 +1,25 @@
 #include "memq/options/recorder.h"
 
+#define LEAK_KINDS "definite, indirect, possible, reachable"
+
 const struct option_group errors_options = {
     .summary = "memory errors and undefined values, with Memcheck's options",
     .options = OPTIONS(
+        OPTION_WORD("leak-check", "no, summary, yes, full", "What the log says of leaks at the program's end",
+                    .default_value = "summary", .needs_analysis = true),
+        OPTION_SET("show-leak-kinds", LEAK_KINDS, "The leaks that a full check prints",
+                   .default_value = "definite,possible"),
+        OPTION_SET("errors-for-leak-kinds", LEAK_KINDS, "The leaks that a full check counts as errors",
+                   .default_value = "definite,possible", .needs_analysis = true),
+        OPTION_YES_NO("show-reachable", "Print leaks of all kinds, or else no reachable ones",
+                      .default_value = "no"),
+        OPTION_YES_NO("show-possibly-lost", "Print blocks that are possibly lost", .default_value = "yes"),
+        OPTION_WORD("leak-resolution", "low, med, high",
+                    "Tell loss records apart by 2 calls, by 4, or by all that the log shows",
+                    .default_value = "high"),
+        OPTION_SET("leak-check-heuristics", "stdstring, length64, newarray, multipleinheritance",
+                   "The pointers into a block that keep it reachable, in `leaks` too",
+                   .default_value = "all"),
         OPTION_YES_NO("undef-value-errors", "Report uses of undefined values", .default_value = "yes"),
         OPTION_YES_NO("track-origins", "Print where undefined values come from; `errors` always says",
                       .default_value = "yes"),

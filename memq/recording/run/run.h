@@ -40,6 +40,9 @@ enum run_notice {
 
 enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };
 
+// A bit for each word of --leak-check-heuristics, in the order of enum reach_heuristic.
+enum { ALL_LEAK_HEURISTICS = 0xf };
+
 struct run_settings {
     const char *profile_path;          // absolute; the server adds a suffix if the name is taken
     const char *socket_path;           // or NULL
@@ -51,8 +54,9 @@ struct run_settings {
     uint32_t stack_limit;  // calls kept of a stack, or 0 for all
     uint32_t saved_extras;
     uint32_t save_every_seconds;
-    uint64_t tree_started_ns;  // when the first process of this tree began, by the wall clock
-    bool is_first;             // this is that process
+    uint64_t tree_started_ns;    // when the first process of this tree began, by the wall clock
+    uint8_t ignored_heuristics;  // by the leak scan
+    bool is_first;               // this is that process
 };
 
 struct run {

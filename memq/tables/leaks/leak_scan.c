@@ -5,6 +5,7 @@
 
 #include "memq/recording/heap/heap.h"
 #include "memq/recording/shadow/shadow.h"
+#include "memq/recording/validity/validity.h"
 #include "memq/tables/leaks/program_memory.h"
 
 // Asking the kernel which pages are in use pays only for stretches as long as this.
@@ -16,10 +17,19 @@ struct scanning {
     struct picoql_scan *scan;
 };
 
+// Zeros would make a pointer of a word whose lower half is defined.
+static void spoil_undefined(char *copy, uint64_t start, uint64_t end) {
+    for (uint64_t at = start, run_end; (at = validity_skip(at, end, BYTE_DEFINED)) < end; at = run_end) {
+        run_end = validity_run_end(at, end);
+        if (validity_undefined_bits(at)) memset(copy + (at - start), UINT8_MAX, run_end - at);
+    }
+}
+
 // What a freed pool block held is blanked, since its memory is still part of a root or of a live block.
 static size_t read_memory(void *context, uint64_t address, void *buffer, size_t size) {
     const struct scanning *scanning = context;
     uint64_t end = address + program_memory_read(address, buffer, size), start = address;
+    if (validity_is_recorded()) spoil_undefined(buffer, address, end);
     dead_frames_blank(&scanning->roots->dead_frames, buffer, address, end);
     for (const struct range *freed; (freed = ranges_first_overlap(&HEAP->freed_pool_memory, start, end));
          start = freed->end) {
@@ -40,6 +50,7 @@ static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
     const struct object *object = entry->value;
     const uint64_t *dead = ARRAY_FLOOR(&scanning->roots->dead_blocks, entry->key);
     if (dead && *dead == entry->key) return false;
+    if (validity_is_recorded()) return true;
     uint64_t address = entry->key + byte_offset;
     bool may_lack_states =
         object->flags & OBJECT_IS_HOST || (object->kind == OBJECT_POOL && object->previous_id);
@@ -106,6 +117,7 @@ static bool trace(struct leak_scan *leaks, const struct roots *roots, struct pic
         .preferred_root_count = roots->global_count,
         .mappings = roots->files.items,
         .mapping_count = roots->files.count,
+        .ignored_heuristics = RUN->settings.ignored_heuristics,
         .callbacks = {&(struct scanning){leaks, roots, scan}, read_memory, next_touched, is_written,
                       HEAP->usual_wrapping.header ? given_part : NULL, is_cancelled},
     };

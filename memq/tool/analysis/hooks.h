@@ -52,6 +52,10 @@ struct analysis_hooks {
     void (*on_startup_mapping)(uint64_t address, uint64_t size, bool is_accessible);
     // Before the default mode handles a client request. Returns whether it knows the request.
     bool (*on_request)(const UWord *words, UWord *result);
+    // The same for a command from GDB, vgdb or VALGRIND_MONITOR_COMMAND. No thread need be running.
+    bool (*on_monitor_command)(const char *command);
+    // When the program has ended, and its memory can still be read. This one runs outside the gate.
+    void (*on_finish)(void);
 
     // Before a new thread's first instruction.
     void (*on_thread_start)(void);

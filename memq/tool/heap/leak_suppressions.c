@@ -13,13 +13,10 @@ static bool is_matched(const void *kind, const struct suppression *suppression) 
     return suppression->leak_kinds & 1 << *(const int *)kind;
 }
 
-static uint8_t matched_kinds(struct memcheck_stack stack) {
+static ExeContext *if_matched(int kind, struct memcheck_stack stack) {
     static const struct error_class leak = {.is_matched = is_matched};
     ExeContext *where = error_manager_context(stack);
-    uint8_t kinds = 0;
-    for (int kind = 0; kind < LOST_KINDS; kind++)
-        kinds |= error_manager_suppresses(&leak, &kind, where) << kind;
-    return kinds;
+    return error_manager_suppresses(&leak, &kind, where) ? where : NULL;
 }
 
 static enum allocator_id allocator_at(const struct stack *stack, uint32_t depth) {
@@ -41,14 +38,22 @@ static enum allocator_id stand_in_for(enum allocator_id id) {
 
 // Memcheck replaces the program's own operator new too, so its entries may begin at any allocator on the
 // stack.
-static uint8_t suppressed_leaks(uint32_t id) {
+ExeContext *leak_suppressions_match(uint32_t id, int kind) {
     const struct stack *stack = &STACKS[id];
-    uint8_t kinds = matched_kinds((struct memcheck_stack){.id = id});
-    for (uint32_t depth = 1; allocator_at(stack, depth); depth++)
-        kinds |= matched_kinds((struct memcheck_stack){.id = id, .skipped = depth});
+    ExeContext *where = if_matched(kind, (struct memcheck_stack){.id = id});
+    for (uint32_t depth = 1; !where && allocator_at(stack, depth); depth++)
+        where = if_matched(kind, (struct memcheck_stack){.id = id, .skipped = depth});
     uint64_t stand_in = interception_stub(stand_in_for(allocator_at(stack, 0)));
-    for (uint32_t skipped = 0; stand_in && skipped <= 1; skipped++)
-        kinds |= matched_kinds((struct memcheck_stack){.id = id, .skipped = skipped, .innermost = stand_in});
+    for (uint32_t skipped = 0; !where && stand_in && skipped <= 1; skipped++)
+        where =
+            if_matched(kind, (struct memcheck_stack){.id = id, .skipped = skipped, .innermost = stand_in});
+    return where;
+}
+
+static uint8_t suppressed_leaks(uint32_t stack) {
+    uint8_t kinds = 0;
+    for (int kind = 0; kind < LOST_KINDS; kind++)
+        if (leak_suppressions_match(stack, kind)) kinds |= 1 << kind;
     return kinds;
 }
 

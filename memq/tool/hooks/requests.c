@@ -118,7 +118,18 @@ static bool handle_pool(const UWord *words, uint32_t location, UWord *result) {
     return true;
 }
 
+static bool run_monitor_command(const char *command) {
+    bool is_handled = false;
+    gate_enter();
+    for (const struct analysis_hooks **each = analyses_on; *each; each++)
+        if ((*each)->on_monitor_command) is_handled |= (*each)->on_monitor_command(command);
+    gate_leave();
+    return is_handled;
+}
+
 Bool requests_handle(ThreadId tid, UWord *words, UWord *result) {
+    if (words[0] == VG_USERREQ__GDB_MONITOR_COMMAND)
+        return *result = run_monitor_command((const char *)words[1]);
     thread_hooks_enter(tid);
     *result = 0;
     bool is_handled = false;

@@ -16,6 +16,7 @@
 #include "memq/tool/process/gate.h"
 #include "memq/tool/process/options.h"
 #include "memq/tool/valgrind/core_private.h"
+#include "memq/tool/valgrind/error_manager.h"
 #include "memq/tool/valgrind/guest.h"
 
 // By Valgrind's ThreadId, which it reuses.
@@ -24,7 +25,7 @@ static struct hooked_thread {
     int kernel_tid;  // 0 if its creation failed
     ThreadId newest_child;
     bool is_exiting;
-    bool awaits_handler;
+    bool awaits_handler, enters_handler;
     struct interruption interruption;
     uint64_t interrupted_ip;
     int name_fd, named_tid;  // while it has another thread's /proc/self/task/N/comm open
@@ -129,6 +130,10 @@ static void on_start_running(ThreadId tid, ULong blocks_run) {
     thread_hooks_enter(tid);
     guest_set_slot(tid, SLOT_CLOCK, NOW->clock);
     is_in_program = true;
+    if (hooked[tid].enters_handler)
+        error_manager_note_signal(hooked[tid].interruption.location, VG_(get_IP)(tid),
+                                  *(const uint64_t *)VG_(get_SP)(tid));
+    hooked[tid].enters_handler = false;
     ANALYSES_CALL(on_resume);
 }
 
@@ -175,6 +180,7 @@ static void on_register_write(CorePart part, ThreadId tid, PtrdiffT offset, Size
     ANALYSES_CALL(on_registers_written, tid, offset, size);
     if (part != Vg_CoreSignal || offset != GUEST_SP || !hooked[tid].awaits_handler) return;
     hooked[tid].awaits_handler = false;
+    hooked[tid].enters_handler = guest_can_access(VG_(get_SP)(tid), sizeof(uint64_t), VKI_PROT_READ);
     thread_hooks_enter(tid);
     hooked[tid].interruption.location = interrupted_location(&hooked[tid]);
     switches_signal_delivered(hooked[tid].interruption, VG_(get_SP)(tid));

@@ -7,6 +7,7 @@
 #include "memq/recording/heap/write/blocks.h"
 #include "memq/recording/run/write/run.h"
 #include "memq/recording/shadow/write/shadow.h"
+#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/process/arena_file.h"
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/gate.h"
@@ -80,6 +81,7 @@ void lifecycle_finish(Int exit_code) {
     RUN->signal = signal;
     RUN->state = ending;
     gate_leave();
+    ANALYSES_CALL(on_finish);
     if (link_is_up()) spawn_leave_launcher();
     save_and_part();
 }

@@ -135,6 +135,19 @@ static void join_tree(struct run_settings *settings) {
     options.pauses_at_start = false;
 }
 
+static void refuse_idle_options(void) {
+    for (enum analysis analysis = 0; analysis < ANALYSIS_COUNT; analysis++) {
+        const struct named_option_group *each = &recorder_option_groups[analysis + 1];
+        FOR_EACH_OPTION (option, each->group->options) {
+            if (!option->needs_analysis || analysis_is_on(analysis) ||
+                !recorder_option(option->name).is_given)
+                continue;
+            VG_(fmsg)("--%s needs --collect=%s\n", option->name, each->analysis);
+            VG_(exit)(1);
+        }
+    }
+}
+
 void options_publish(void) {
     struct run_settings *settings = &RUN->settings;
     settings->saved_extras = recorder_option("save").number;
@@ -144,6 +157,7 @@ void options_publish(void) {
     publish_allocator_patterns(settings);
     publish_debuginfo_path(settings);
     analyses_init();
+    refuse_idle_options();
     profile_pattern = recorder_option("memq-out-file").text;
     if (recorder_option("memq-tree-started").is_given)
         join_tree(settings);

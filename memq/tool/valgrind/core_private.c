@@ -10,7 +10,8 @@ extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_read_inline_info);
 extern Bool VG_(clo_trace_children);
 extern enum { Vg_VgdbNo } VG_(clo_vgdb);
-extern const HChar *VG_(clo_soname_synonyms);
+extern const HChar *VG_(clo_soname_synonyms), *VG_(clo_toolname);
+extern XArray *VG_(clo_fullpath_after);
 extern SysRes VG_(am_mmap_anon_fixed_client)(Addr start, SizeT size, UInt protection);
 extern SysRes VG_(mk_SysRes_Success)(UWord result);
 extern Bool VG_(is_exiting)(ThreadId tid);
@@ -311,6 +312,15 @@ void __wrap_vgPlain_load_suppressions(void) {
     core_pose_as_memcheck(is_loading_suppressions = false);
 }
 
+void __real_vgPlain_add_suppression_file(const HChar *path);
+
+// It reads the file at once if the program or GDB adds it.
+void __wrap_vgPlain_add_suppression_file(const HChar *path) {
+    core_pose_as_memcheck(is_loading_suppressions = true);
+    __real_vgPlain_add_suppression_file(path);
+    core_pose_as_memcheck(is_loading_suppressions = false);
+}
+
 // Its parser knows neither a byte order mark nor a line that ends in CR, but passes over blanks.
 Int __wrap_vgPlain_read(Int fd, void *buffer, Int size) {
     Int count = __real_vgPlain_read(fd, buffer, size);
@@ -320,4 +330,59 @@ Int __wrap_vgPlain_read(Int fd, void *buffer, Int size) {
     for (Int i = 0; i < count; i++)
         if (text[i] == '\r' && (i + 1 == count || text[i + 1] != '\n')) text[i] = '\n';
     return count;
+}
+
+static bool reports_errors;
+
+void core_report_errors(void) { reports_errors = true; }
+
+void __real_vgPlain_print_preamble(Bool logs_to_fd);
+void __real_vgPlain_logging_atfork_child(ThreadId tid);
+
+void __wrap_vgPlain_print_preamble(Bool logs_to_fd) {
+    if (VG_(clo_xml) && !reports_errors) {
+        VG_(clo_xml) = False;
+        VG_(fmsg_bad_option)("--xml=yes", "The XML lists errors, so it needs --collect=errors.\n");
+        VG_(exit)(1);
+    }
+    const HChar *name = VG_(clo_toolname);
+    if (VG_(clo_xml)) VG_(clo_toolname) = "memcheck";
+    __real_vgPlain_print_preamble(logs_to_fd);
+    VG_(clo_toolname) = name;
+}
+
+// A child with a file of its own prints the preamble again.
+void __wrap_vgPlain_logging_atfork_child(ThreadId tid) {
+    const HChar *name = VG_(clo_toolname);
+    if (VG_(clo_xml)) VG_(clo_toolname) = "memcheck";
+    __real_vgPlain_logging_atfork_child(tid);
+    VG_(clo_toolname) = name;
+}
+
+const HChar *core_shown_directory(const HChar *directory) {
+    Word count = VG_(sizeXA)(VG_(clo_fullpath_after));
+    for (Word i = 0; i < count; i++) {
+        const HChar *marker = *(const HChar **)VG_(indexXA)(VG_(clo_fullpath_after), i);
+        const HChar *found = VG_(strstr)(directory, marker);
+        if (found) return found + VG_(strlen)(marker);
+    }
+    return count ? directory : "";
+}
+
+void core_discount_use(const Supp *entry) {
+    struct {
+        Supp *next;
+        Int uses;
+    } *head = (void *)entry;
+    head->uses--;
+}
+
+void __real_vgModuleLocal_symerr(const DebugInfo *info, Bool is_serious, const HChar *message);
+
+// An older Valgrind gives up on a file that is compressed with zstd, which the server can read. That matters
+// only where Valgrind has to unwind or match stacks.
+void __wrap_vgModuleLocal_symerr(const DebugInfo *info, Bool is_serious, const HChar *message) {
+    bool is_harmless =
+        !reports_errors && !reads_source_places && VG_(strstr)(message, "Compression type is unsupported");
+    __real_vgModuleLocal_symerr(info, is_serious && !is_harmless, message);
 }

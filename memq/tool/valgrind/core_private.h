@@ -62,3 +62,13 @@ bool core_map_heap(uint64_t address, uint64_t size, int protection);
 // Whether the instrumentation must drop `statement`: it only kept a load alive through VEX's optimiser, or it
 // updates the instruction pointer where nothing looks at that.
 bool core_is_needless(const IRStmt *statement);
+
+// For an analysis that reports errors, and so allows --xml=yes. The XML says that it is Memcheck's, since its
+// readers accept no other.
+void core_report_errors(void);
+
+// What --fullpath-after leaves of a source file's directory; "" without that option.
+const HChar *core_shown_directory(const HChar *directory);
+
+// Takes back the use that Valgrind is about to count for a suppression.
+void core_discount_use(const Supp *entry);

@@ -1,5 +1,6 @@
 #include "memq/tool/valgrind/error_manager.h"
 
+#include "memq/recording/arena/write/map.h"
 #include "memq/recording/code/code.h"
 #include "memq/recording/code/stacks.h"
 #include "memq/tool/valgrind/core_private.h"
@@ -10,9 +11,11 @@ enum { MAX_DEPTH = 500 };  // of Valgrind's stacks
 struct submission {
     const struct error_class *class;
     const void *error;
+    bool is_trial;  // It only asks whether a suppression matches.
 };
 
 static bool is_registered;
+static struct map signal_returns;  // by the interrupted location and the handler
 
 static Bool recognise(const HChar *kind, Supp *entry) {
     struct suppression *suppression = VG_(malloc)("memq.suppressions", sizeof *suppression);
@@ -72,13 +75,20 @@ static void before_printing(const Error *error) { (void)error; }
 static SizeT describe_use(const Supp *entry, HChar *text, Int size) {
     return (void)entry, VG_(snprintf)(text, size, "%s", "");
 }
-static void note_use(const Error *error, const Supp *entry) { (void)error, (void)entry; }
+static void note_use(const Error *error, const Supp *entry) {
+    if (((const struct submission *)VG_(get_error_extra)(error))->is_trial) core_discount_use(entry);
+}
 
-void error_manager_register(void) {
+static void register_callbacks(void) {
     is_registered = true;
     VG_(needs_tool_errors)
     (are_equal, before_printing, print, True, extra_size, recognise, read_extra, matches, kind_for, extra_for,
      describe_use, note_use);
+}
+
+void error_manager_register(void) {
+    core_report_errors();
+    register_callbacks();
 }
 
 // Suppressions may name inlined functions and source lines, which Valgrind then has to know.
@@ -86,18 +96,33 @@ void error_manager_read_suppressions(void) {
     core_read_source_places();
     if (is_registered) return;
     core_omit_error_summary();
-    error_manager_register();
+    register_callbacks();
+}
+
+static uint64_t signal_key(uint32_t location, uint64_t handler) { return hash_mix(location, handler) | 1; }
+
+void error_manager_note_signal(uint32_t location, uint64_t handler, uint64_t return_address) {
+    if (is_registered) *map_at(&signal_returns, signal_key(location, handler)) = return_address;
+}
+
+// Where the function of the frame before `depth` returns to, if it is a signal's handler; else 0.
+static uint64_t signal_return_before(const struct stack *stack, uint32_t depth) {
+    uint64_t function = FUNCTIONS[LOCATIONS[stack->locations[depth - 1]].function].address;
+    return map_get(&signal_returns, signal_key(stack->locations[depth], function));
 }
 
 ExeContext *error_manager_context(struct memcheck_stack stack) {
-    static Addr addresses[MAX_DEPTH];
+    static Addr addresses[MAX_DEPTH + 1];
     const struct stack *own = &STACKS[stack.id];
     UInt count = 0;
     if (stack.innermost) addresses[count++] = stack.innermost;
     for (uint32_t i = stack.skipped; i < own->depth && count < MAX_DEPTH; i++) {
         const struct location *location = &LOCATIONS[own->locations[i]];
+        uint64_t signal_return = i ? signal_return_before(own, i) : 0;
+        if (signal_return) addresses[count++] = signal_return - 1;
         if (!count || !location->is_jump) addresses[count++] = location->address;
     }
+    count = min_u64(count, stack.limit ? stack.limit : MAX_DEPTH);
     return error_manager_context_at(addresses,
                                     stack.is_for_log ? min_u64(count, VG_(clo_backtrace_size)) : count);
 }
@@ -116,20 +141,21 @@ static bool submit(struct submission submission, ExeContext *where, bool is_prin
 }
 
 bool error_manager_suppresses(const struct error_class *class, const void *error, ExeContext *where) {
-    return submit((struct submission){class, error}, where, false, false);
+    return submit((struct submission){class, error, .is_trial = true}, where, false, false);
 }
 
-void error_manager_report(const struct error_class *class, const void *error, ExeContext *where,
-                          bool is_printed) {
+void error_manager_submit(const struct error_class *class, const void *error, ExeContext *where,
+                          bool is_printed, bool is_counted) {
     core_pose_as_memcheck(true);
-    submit((struct submission){class, error}, where, is_printed, true);
+    submit((struct submission){class, error, .is_trial = false}, where, is_printed, is_counted);
     core_pose_as_memcheck(false);
 }
 
 void error_manager_count(const struct error_class *class, const void *error, ExeContext *where) {
     core_pose_as_memcheck(true);
     core_force_context(where);
-    VG_(maybe_record_error)(VG_(get_running_tid)(), 0, 0, NULL, &(struct submission){class, error});
+    VG_(maybe_record_error)
+    (VG_(get_running_tid)(), 0, 0, NULL, &(struct submission){class, error, .is_trial = false});
     core_force_context(NULL);
     core_pose_as_memcheck(false);
 }

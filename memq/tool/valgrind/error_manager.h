@@ -33,7 +33,12 @@ struct memcheck_stack {
     uint32_t skipped;    // of its innermost calls
     uint64_t innermost;  // an address to put before the rest, or 0
     bool is_for_log;     // and so only as long as --num-callers says
+    uint32_t limit;      // on its frames, or 0
 };
+
+// A signal has interrupted the code at `location`. Memcheck's stacks have a frame for where its handler
+// returns.
+void error_manager_note_signal(uint32_t location, uint64_t handler, uint64_t return_address);
 
 ExeContext *error_manager_context(struct memcheck_stack stack);
 
@@ -42,9 +47,9 @@ ExeContext *error_manager_context_at(const Addr *addresses, UInt count);
 
 bool error_manager_suppresses(const struct error_class *class, const void *error, ExeContext *where);
 
-// Counts an error for the summary and --error-exitcode, and prints it unless it is suppressed.
-void error_manager_report(const struct error_class *class, const void *error, ExeContext *where,
-                          bool is_printed);
+// Can print an error, unless it is suppressed, and count it for the summary and --error-exitcode.
+void error_manager_submit(const struct error_class *class, const void *error, ExeContext *where,
+                          bool is_printed, bool is_counted);
 
-// The same for an error that can recur, which is printed only if it is unlike all before it. It must last.
+// Does both for an error that can recur, which is printed only if it is unlike all before it. It must last.
 void error_manager_count(const struct error_class *class, const void *error, ExeContext *where);

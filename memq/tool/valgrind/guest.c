@@ -13,6 +13,7 @@
 enum { REAL_REGISTERS, FIRST_SHADOW };
 
 static ThreadId exiting_tid;
+static bool has_exited;
 static uint64_t registers_at_exit[REGISTER_COUNT];
 
 uint64_t guest_slot(ThreadId tid, enum guest_slot slot) {
@@ -54,6 +55,7 @@ void guest_set_argument(unsigned index, uint64_t value) {
 uint64_t guest_thread_pointer(ThreadId tid) { return guest_register(tid, GUEST_THREAD_POINTER); }
 
 void guest_publish_registers(ThreadId tid) {
+    if (has_exited) return;  // What runs now is the libraries' clean-up, which Valgrind called.
     struct thread *thread = &THREADS[NOW->thread];
     read_registers(tid, thread->registers);
     thread->thread_pointer = guest_thread_pointer(tid);
@@ -72,8 +74,9 @@ void guest_note_exit_call(void) {
 void guest_note_syscall(ThreadId tid, UInt number) {
     struct thread *thread = &THREADS[NOW->thread];
     thread->syscall_function = LOCATIONS[guest_slot(tid, SLOT_REQUEST)].function;
-    if (number == __NR_exit_group && tid == exiting_tid)
-        VG_(memcpy)(thread->registers, registers_at_exit, sizeof thread->registers);
+    if (number != __NR_exit_group || tid != exiting_tid) return;
+    VG_(memcpy)(thread->registers, registers_at_exit, sizeof thread->registers);
+    has_exited = true;
 }
 
 bool guest_can_access(uint64_t address, uint64_t size, UInt protection) {

@@ -10,6 +10,7 @@
 #include "memq/tool/process/options.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/guest.h"
+#include "memq/tool/valgrind/stack_traces.h"
 
 // Suppressions are matched this deep at least, since they may have been made with a larger --num-callers.
 enum { MATCHED_DEPTH = 64, MAX_DEPTH = 500 };
@@ -30,8 +31,10 @@ static void print(const void *error, ExeContext *where) {
 }
 
 static bool is_alike(const void *error, const void *other_error) {
-    const struct fault *fault = error, *other = other_error;
-    return fault->type == other->type && (!fault_is_access(fault) || fault->size == other->size) &&
+    const struct log_entry *entry = error, *other_entry = other_error;
+    const struct fault *fault = &entry->fault, *other = &other_entry->fault;
+    return entry->is_suppressed == other_entry->is_suppressed && fault->type == other->type &&
+           (!fault_is_access(fault) || fault->size == other->size) &&
            (!fault->parameter || VG_STREQ(fault->parameter, other->parameter));
 }
 
@@ -40,6 +43,7 @@ static const struct error_class class = {suppressions_match, suppressions_for, p
 
 // The suppressions that it writes name inlined functions, which Valgrind then has to know.
 void log_init(void) {
+    stack_traces_init();
     prints_origins = recorder_option("track-origins").number;
     if (options_were_given("--gen-suppressions=???")) core_read_source_places();  // "yes" or "all"
 }
@@ -92,9 +96,9 @@ const struct log_entry *log_prepare(const struct fault *fault) {
         VG_(get_StackTrace)(tid, addresses, max_u64(VG_(clo_backtrace_size), MATCHED_DEPTH), NULL, NULL, 0);
     ExeContext *suppressed = suppressed_context(fault, addresses, count);
     entry->is_suppressed = suppressed;
-    if (suppressed) error_manager_report(&class, entry, suppressed, false);
     if (fault->names) addresses[0] = *fault->names;
-    entry->where = error_manager_context_at(addresses, min_u64(count, VG_(clo_backtrace_size)));
+    entry->where = suppressed ? suppressed
+                              : error_manager_context_at(addresses, min_u64(count, VG_(clo_backtrace_size)));
     if (!suppressed && fault_has_address(fault) && fault->type != FAULT_OVERLAP)
         describe(fault->address, &entry->address);
     // If the access now kills the program, Valgrind will say where.
@@ -103,3 +107,17 @@ const struct log_entry *log_prepare(const struct fault *fault) {
 }
 
 void log_count(const struct log_entry *entry) { error_manager_count(&class, entry, entry->where); }
+
+void log_print_address(uint64_t address) {
+    AddrInfo info = {.tag = Addr_Undescribed};
+    describe(address, &info);
+    VG_(pp_addrinfo_mc)(address, &info, False);
+    if (info.tag != Addr_Block) VG_(clear_addrinfo)(&info);
+}
+
+void log_print_origin(uint64_t encoded) {
+    struct error_origin origin = origins_decode(encoded);
+    VG_(printf)
+    ("%s%s\n", origin.kind ? " was created by " : "", origin.kind ? messages_origin_name(origin.kind) : "");
+    if (origin.stack) VG_(pp_ExeContext)(context_of(origin.stack));
+}

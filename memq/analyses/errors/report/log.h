@@ -21,3 +21,7 @@ void log_init(void);
 const struct log_entry *log_prepare(const struct fault *fault);
 
 void log_count(const struct log_entry *entry);
+
+// For monitor commands: what lies at an address, and the end of a line that says where a value was born.
+void log_print_address(uint64_t address);
+void log_print_origin(uint64_t encoded);

@@ -62,10 +62,14 @@ void messages_print_fault(const struct fault *fault, ExeContext *where) {
     VG_(pp_ExeContext)(where);
 }
 
+const HChar *messages_origin_name(enum origin_kind kind) {
+    return kind == ORIGIN_STACK    ? "a stack allocation"
+           : kind == ORIGIN_CLIENT ? "a client request"
+                                   : "a heap allocation";
+}
+
 void messages_print_origin(enum origin_kind kind, ExeContext *where) {
-    const HChar *source = kind == ORIGIN_STACK    ? "a stack allocation"
-                          : kind == ORIGIN_CLIENT ? "a client request"
-                                                  : "a heap allocation";
+    const HChar *source = messages_origin_name(kind);
     if (VG_(clo_xml))
         VG_(printf_xml)("  <auxwhat>Uninitialised value was created by %s</auxwhat>\n", source);
     else

@@ -6,3 +6,6 @@
 
 void messages_print_fault(const struct fault *fault, ExeContext *where);
 void messages_print_origin(enum origin_kind kind, ExeContext *where);
+
+// As "a heap allocation".
+const HChar *messages_origin_name(enum origin_kind kind);

@@ -118,6 +118,7 @@ void report_fault(const struct fault *fault) {
     const struct log_entry *entry = entry_for(fault, stack, has_row);
     if (entry->is_suppressed) {
         ERRORS->suppressed++;
+        log_count(entry);
         return;
     }
     if (row)

@@ -12,11 +12,13 @@
 #include "memq/analyses/errors/instrument/bits.h"
 #include "memq/analyses/errors/instrument/fast.h"
 #include "memq/analyses/errors/instrument/full.h"
+#include "memq/analyses/errors/leaks/leaks.h"
 #include "memq/analyses/errors/memory/address_space.h"
 #include "memq/analyses/errors/memory/bounds.h"
 #include "memq/analyses/errors/memory/guarded_heap.h"
 #include "memq/analyses/errors/memory/registers.h"
 #include "memq/analyses/errors/memory/stack.h"
+#include "memq/analyses/errors/report/monitor.h"
 #include "memq/analyses/errors/report/report.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/heap/heap.h"
@@ -42,6 +44,7 @@ static void *init(void) {
     bounds_init();
     stack_init();
     report_init();
+    leaks_init();
     has_fast_code = RUN->settings.analyses == 1U << ANALYSIS_errors;
     core_keep_loads_precise();
     if (has_fast_code) fallback_init();
@@ -86,6 +89,10 @@ static void instrument_exit(struct translation *translation, uint32_t bb, const 
         IR_CALL(translation->out, NULL, report_note_request, ir_register(translation->out, GUEST_REQUEST));
 }
 
+static bool on_request(const UWord *words, UWord *result) {
+    return requests_check(words, result) || leaks_handle_request(words);
+}
+
 const struct analysis_hooks errors_hooks = {
     .pause_event = "error",
     .on_chosen = error_manager_register,
@@ -101,7 +108,9 @@ const struct analysis_hooks errors_hooks = {
     .on_memory_written = validity_note_write,
     .on_registers_written = registers_define,
     .on_startup_mapping = address_space_set,
-    .on_request = requests_check,
+    .on_request = on_request,
+    .on_monitor_command = monitor_run,
+    .on_finish = leaks_finish,
     .on_thread_start = stack_begin_thread,
     .on_resume = registers_resume,
 };

@@ -1,0 +1,6 @@
+// Prints the call stacks in Valgrind's log and XML, with the files, lines and inlined calls that the server
+// finds. Valgrind's own reading of them would take a third of the start-up time.
+#pragma once
+
+// Until this is called, Valgrind prints its stacks itself.
+void stack_traces_init(void);
