@@ -14,6 +14,7 @@ include %D%/cache/build.mk
 include %D%/errors/build.mk
 include %D%/flow/build.mk
 include %D%/loops/build.mk
+include %D%/contexts/build.mk
 
 BUILT_SOURCES += memq_analyses.h
 CLEANFILES += memq_analyses.h

@@ -26,6 +26,9 @@ static const struct option_group core_options = {
             "Keep the latest N freed objects as rows of `objects`, beside the 1,000 largest. `sites` "
             "counts them all",
             .default_value = "100000", .max = 1000000000),
+        OPTION_NUMBER("max-contexts", "N",
+                      "The most rows in `contexts`, beside the first function of each stack",
+                      .default_value = "100000", .min = 1, .max = 10000000),
         OPTION_SET(
             "save", "pointers, shadow",
             "Save these tables in full. Otherwise a profile has no `pointers`, and `shadow` only for the "

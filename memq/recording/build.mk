@@ -1,7 +1,7 @@
 # The server links only the readers. A recorder has the writers too.
 RECORDING_READERS = %D%/accesses/accesses.c %D%/accesses/accesses.h %D%/accesses/basic_blocks.h \
 	%D%/accesses/pairs.h %D%/accesses/windows.h %D%/arena/arena.h %D%/arena/basics.h %D%/arena/map.h \
-	%D%/arena/ranges.c %D%/arena/ranges.h %D%/arena/regions.h %D%/calls/calls.h \
+	%D%/arena/ranges.c %D%/arena/ranges.h %D%/arena/regions.h %D%/calls/calls.h %D%/calls/contexts.h \
 	%D%/code/allocator_functions.c %D%/code/allocator_functions.h %D%/code/code.h %D%/code/stacks.h \
 	%D%/heap/address_map.c %D%/heap/address_map.h %D%/heap/freed.h %D%/heap/heap.h %D%/heap/objects.c \
 	%D%/heap/objects.h %D%/heap/sites.c %D%/heap/sites.h %D%/heap/timeline.c %D%/heap/timeline.h %D%/link.h \
@@ -14,7 +14,8 @@ RECORDING_WRITERS = %D%/accesses/write/accounting.c %D%/accesses/write/accountin
 	%D%/accesses/write/windows.c %D%/accesses/write/windows.h %D%/arena/write/arena.c %D%/arena/write/arena.h \
 	%D%/arena/write/map.c %D%/arena/write/map.h %D%/arena/write/private_region.h %D%/arena/write/ranges.c \
 	%D%/arena/write/ranges.h %D%/calls/write/backtrace.c %D%/calls/write/backtrace.h %D%/calls/write/calls.c \
-	%D%/calls/write/calls.h %D%/calls/write/switches.c %D%/calls/write/switches.h %D%/calls/write/threads.c \
+	%D%/calls/write/calls.h %D%/calls/write/contexts.c %D%/calls/write/contexts.h \
+	%D%/calls/write/switches.c %D%/calls/write/switches.h %D%/calls/write/threads.c \
 	%D%/calls/write/threads.h %D%/code/write/code.c %D%/code/write/code.h %D%/code/write/stacks.c \
 	%D%/heap/write/address_map.c %D%/heap/write/address_map.h %D%/heap/write/blocks.c %D%/heap/write/blocks.h \
 	%D%/heap/write/event.h %D%/heap/write/freed.c %D%/heap/write/freed.h %D%/heap/write/growth.c \

@@ -10,6 +10,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/base/keys.h \
 	memq/tables/base/merging.h \
 	memq/tables/code/basic_blocks.c \
+	memq/tables/code/contexts.c \
+	memq/tables/code/contexts.h \
 	memq/tables/code/costs.c \
 	memq/tables/code/costs.h \
 	memq/tables/code/functions.c \

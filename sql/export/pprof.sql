@@ -5,6 +5,3 @@ SELECT k.frame_ids, s.allocs AS alloc_objects, s.allocated_bytes AS alloc_space,
 FROM sites s JOIN _stacks k ON k.id = s.stack_id
 WHERE s.kind = 'heap'
 ORDER BY s.id;
-
--- The program comes first.
-SELECT ifnull(path, ''), build_id, address, address + size FROM modules ORDER BY id;

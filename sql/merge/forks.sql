@@ -82,7 +82,12 @@ WHERE process_timeline.rowid = row_id;
 DELETE FROM process_timeline
 WHERE process_id IN heirs AND at <= (SELECT inherited_instructions FROM processes WHERE id = process_id);
 
--- A child's rows for phases and threads that were over at the fork.
+-- A child's rows for phases, contexts and threads that were over at the fork.
+WITH RECURSIVE used(id) AS (
+    SELECT id FROM contexts WHERE process_id IN heirs AND (total_instructions OR entries)
+    UNION SELECT producer_context_id FROM context_flows WHERE producer_context_id NOTNULL
+    UNION SELECT parent_id FROM used JOIN contexts USING (id) WHERE parent_id NOTNULL)
+DELETE FROM contexts WHERE process_id IN heirs AND id NOT IN used;
 DELETE FROM phases WHERE process_id IN heirs AND NOT instructions;
 DELETE FROM threads
 WHERE process_id IN heirs AND NOT instructions

@@ -53,7 +53,7 @@ void recorder_begin(uint32_t keep_freed, uint64_t seed) {
     shadow_init();
     heap_init(keep_freed);
     accesses_init();
-    calls_init();
+    calls_init(UINT32_MAX);
     heap_hooks.nanoseconds = elapsed_ns;
     threads_start(MAIN_STACK_END, MAIN_STACK_END - (8 << 20), MAIN_STACK_END, true);
     NOW->clock = 1;

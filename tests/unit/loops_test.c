@@ -171,7 +171,8 @@ static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
 static void begin(uint64_t seed, uint32_t max_nodes) {
     static const uint16_t sizes[] = {1, 2, 4, 8, 10, 32};
     recorder_begin(0, seed);
-    scopes_init(max_nodes);
+    CALLS->context_limit = max_nodes;
+    scopes_init();
     refs_init();
     model.base = seed % 4 ? BASE : FAR_BASE;
     for (uint32_t function = 1; function <= FUNCTIONS_USED; function++) {
@@ -220,10 +221,10 @@ static void check_dependences(void) {
 }
 
 START_TEST(matches_a_model_of_each_byte) {
-    begin(_i, MAX_NODES - 1);
+    begin(_i, MAX_NODES - 2);
     run_call(0, 1, MAIN_STACK_END - 64);
     check_dependences();
-    for (uint32_t node = 2; node < NODE_COUNT; node++)  // The first has not ended.
+    for (uint32_t node = 3; node < NODE_COUNT; node++)  // The root and the first call have not ended.
         ck_assert_uint_eq(NODES[node].working_set, model.working_sets[node]);
     for (const struct node_flow *flow = NODE_FLOWS + 1; flow < NODE_FLOWS + NODE_FLOW_COUNT; flow++)
         model.flows[flow->producer][flow->consumer] -= flow->bytes;
@@ -235,8 +236,9 @@ START_TEST(a_full_tree_loses_no_dependence) {
     begin(_i, 3);
     run_call(0, 1, MAIN_STACK_END - 64);
     check_dependences();
-    ck_assert_uint_eq(NODE_COUNT - 1, 3);
-    ck_assert(LOOPS_STATE->notices & LOOPS_TREE_FULL);
+    uint32_t count = 0;
+    for (uint32_t id = 1; id < CONTEXT_COUNT; id++) count += CONTEXTS[id].function != 0;
+    ck_assert_uint_eq(count, 3);
 }
 
 START_TEST(distances_are_exact_up_to_the_limit) {

@@ -96,16 +96,11 @@ struct loop {
     bool has_dependence[DEPENDENCE_KINDS];
 };
 
-// A function or a loop in a thread's tree of calls and loops: a row of `contexts`. A recursive call reuses
-// the node of the call that is still open.
+// What this analysis adds to the context with the same id.
 struct node {
     struct counts counts;
-    uint64_t instructions;
-    uint64_t entries;
     uint64_t iterations, working_set;  // of the entries that have ended
-    uint32_t parent, thread;
-    uint32_t function, loop;
-    bool is_interleaved;  // Another thread or stack ran in it, so its working set may be off.
+    bool is_interleaved;               // Another thread or stack ran in it, so its working set may be off.
 };
 
 enum regularity { STRIDE_UNKNOWN, STRIDE_CONSTANT, STRIDE_VARIES };
@@ -182,6 +177,7 @@ struct scope {
     uint64_t frame;  // the `sp` of its function's frame
     uint32_t function, loop;
     uint32_t node;
+    uint32_t context;            // of its frame: its node, or one for calls that have none
     uint32_t loop_depth;         // how many scopes up to and including this one are loops
     bool owns_node;              // or else the tree was full, and the node is its parent's
     bool is_in_test;             // the present iteration has not reached the body
@@ -193,7 +189,7 @@ struct scope {
     uint64_t stack_floor;        // Below this address, the stack carries nothing across any open loop.
     uint64_t *iteration_starts;  // a ring of the latest ticks; later scopes at this depth reuse it
     uint64_t ring_size;
-    uint64_t unused[3];  // A size that is a power of two makes indexing faster.
+    uint64_t unused[2];  // A size that is a power of two makes indexing faster.
 };
 
 // The open scopes of one thread, coroutine or signal handler. The first is a sentinel that is older than
@@ -202,7 +198,7 @@ struct scope_stack {
     struct scope *scopes;
     uint32_t depth, capacity;  // The top scope is at `depth`.
     uint32_t thread;
-    uint64_t serial, base;  // of its context
+    uint64_t serial, base;  // of its shadow stack
     // The latest time at which an access from another stack may have hidden one from this, or been taken for
     // one.
     uint64_t interleaved_at;
@@ -214,10 +210,9 @@ struct scope_stack {
 };
 
 enum loops_notice {
-    LOOPS_TREE_FULL = 1 << 0,
-    LOOPS_FLOWS_FULL = 1 << 1,
-    LOOPS_DEPENDENCES_FULL = 1 << 2,
-    LOOPS_EXHAUSTED = 1 << 3,  // Ticks or accessors ran out, so the shadow is no longer updated.
+    LOOPS_FLOWS_FULL = 1 << 0,
+    LOOPS_DEPENDENCES_FULL = 1 << 1,
+    LOOPS_EXHAUSTED = 1 << 2,  // Ticks or accessors ran out, so the shadow is no longer updated.
 };
 
 struct loops_state {
@@ -226,12 +221,11 @@ struct loops_state {
     uint64_t tick;
     uint64_t thread_resumed;  // the tick at which the running thread took over from another
     uint64_t fast_since;      // Bytes last written before this tick take the general path.
-    uint64_t clock_charged;   // how many instructions have been added to nodes
-    uint32_t max_nodes;
+    uint64_t clock;           // the latest that the code has reported
     uint32_t notices;
     uint32_t unread_functions;  // whose loops are not known
-    struct map stacks;          // by the address of their struct context
-    struct map children, accessors, flows, dependences;
+    struct map stacks;          // by the address of their struct shadow_stack
+    struct map accessors, flows, dependences;
 };
 
 static inline void loops_review_fast_path(void) {

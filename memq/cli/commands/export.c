@@ -14,6 +14,7 @@
     "allocated_bytes, allocs, frees, live_bytes, live_objects, bytes_at_peak, leaked_bytes, reads, writes, " \
     "read_bytes, written_bytes, unwritten_bytes, untouched_bytes, unread_bytes, temporary_allocs, "          \
     "reallocs, realloc_copied_bytes, instructions"
+#define METRICS_OF_CALLS "instructions, allocated_bytes, allocs, reads, writes, read_bytes, written_bytes"
 
 struct format {
     const char *name;
@@ -27,10 +28,10 @@ static const struct format formats[] = {
     {"csv", export_csv, "table, alloc-fn", false},
     {"dhat", export_dhat, "", false},
     {"dot", export_dot, "graph, limit, min-percent, alloc-fn", false},
-    {"folded", export_folded, "metric, alloc-fn", false},
+    {"folded", export_folded, "metric, stacks, alloc-fn", false},
     {"massif", export_massif, "min-percent, alloc-fn", false},
     {"perfetto", export_perfetto, "alloc-fn", false},
-    {"pprof", export_pprof, "alloc-fn", true},
+    {"pprof", export_pprof, "stacks, alloc-fn", true},
 };
 
 static int read_limits(const struct invocation *invocation, struct export_job *job) {
@@ -45,6 +46,21 @@ static int read_limits(const struct invocation *invocation, struct export_job *j
     return STATUS_OK;
 }
 
+// Instructions have no site, and are what to count in calls unless another metric is named.
+static int read_stacks(const struct invocation *invocation, struct export_job *job) {
+    bool counts_instructions = !strcmp(job->metric, "instructions");
+    job->follows_calls = option_is_given(invocation, "stacks")
+                             ? !strcmp(option_value(invocation, "stacks"), "calls")
+                             : counts_instructions;
+    if (job->follows_calls && !option_is_given(invocation, "metric")) job->metric = "instructions";
+    if (job->follows_calls && !is_listed(job->metric, METRICS_OF_CALLS))
+        return usage_error(&export_command, "--stacks=calls has no %s; there are " METRICS_OF_CALLS,
+                           job->metric);
+    if (counts_instructions && !job->follows_calls)
+        return usage_error(&export_command, "--metric=instructions needs --stacks=calls");
+    return STATUS_OK;
+}
+
 static int read_options(const struct invocation *invocation, const struct format *format,
                         struct export_job *job) {
     FOR_EACH_OPTION (option, export_command.options)
@@ -55,7 +71,8 @@ static int read_options(const struct invocation *invocation, const struct format
     job->table = option_value(invocation, "table");
     job->metric = option_value(invocation, "metric");
     job->graph = option_value(invocation, "graph");
-    return read_limits(invocation, job);
+    int status = read_stacks(invocation, job);
+    return status == STATUS_OK ? read_limits(invocation, job) : status;
 }
 
 static bool wants_folder(const struct invocation *invocation, const struct format *format, const char *path) {
@@ -105,12 +122,16 @@ const struct command export_command = {
         OPTION("output", "FILE", "Write there, whole or not at all; for csv, a folder gets every table",
                .letter = 'o'),
         OPTION_WORD("metric", METRICS, "folded: what to count", .default_value = "allocated_bytes"),
+        OPTION_WORD("stacks", "sites, calls",
+                    "folded, pprof: count where blocks were allocated, or where code ran",
+                    .default_value = "sites"),
         OPTION_WORD("graph", "calls, flow, loops", "dot: what to draw", .default_value = "calls"),
         OPTION("limit", "N", "dot: the most nodes to draw", .default_value = "40"),
         OPTION("min-percent", "P", "dot, massif: prune what has a smaller share", .default_value = "0.1"),
         OPTION("table", "NAME", "csv: the table to write", .default_value = "sites"), ALLOC_FN_OPTION),
     .examples = "  memq export memq.out.4242 --format=callgrind -o callgrind.out.4242\n"
                 "  memq export 4242 --format=folded --metric=live_bytes | flamegraph.pl > live.svg\n"
+                "  memq export memq.out.4242 --format=pprof --stacks=calls -o calls.pb.gz\n"
                 "  memq export memq.out.4242 --format=dot --graph=flow | dot -Tsvg > flow.svg\n"
                 "  memq export memq.out.4242 --format=csv -o tables\n",
     .min_operands = 1,

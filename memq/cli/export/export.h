@@ -11,6 +11,7 @@ enum { EXPORT_MAX_RESULTS = 8 };
 struct export_job {
     struct target target;
     const char *metric, *graph, *table;
+    bool follows_calls;  // Stacks are those of `contexts`, not of `sites`.
     size_t limit;
     double min_percent;
     struct picoql_result results[EXPORT_MAX_RESULTS];  // Of the statements gathered, in their order.

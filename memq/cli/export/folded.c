@@ -9,12 +9,14 @@
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 
-static bool gather_instructions(struct export_job *job, struct picoql_error *error) {
-    bool has_tree;
-    if (!export_has_table(job, "contexts", &has_tree, error)) return false;
-    if (!has_tree) say("each stack is one function, since call stacks need one run with --collect=loops");
-    const char *script = export_sql(has_tree ? "folded_contexts" : "folded_functions");
-    return export_gather(job, (const char *[]){script, NULL}, error);
+// A profile of format 1 has contexts only with its loops.
+static bool gather_calls(struct export_job *job, struct picoql_error *error) {
+    bool has_tree = true;
+    if (!strcmp(job->metric, "instructions") && !export_has_table(job, "contexts", &has_tree, error))
+        return false;
+    if (!has_tree) say("each stack is one function, since this profile has no `contexts`");
+    return export_gather(job, (const char *[]){export_sql(has_tree ? "contexts" : "folded_functions"), NULL},
+                         error);
 }
 
 static bool gather_heap(struct export_job *job, struct picoql_error *error) {
@@ -47,15 +49,15 @@ static char *fold(const struct call_stack *stack, char *const *names) {
 }
 
 // Stacks that differ only in their lines become one.
-static json_t *add_up(const struct call_stacks *stacks) {
+static json_t *add_up(const struct call_stacks *stacks, int figure) {
     char **names = new_array(stacks->frame_count, sizeof *names);
     for (size_t i = 0; i < stacks->frame_count; i++) names[i] = frame_name(stacks->frames[i].function);
     json_t *sums = allocated(json_object());
     for (const struct call_stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
-        if (!integer_of(*stack->figures)) continue;
+        if (!integer_of(stack->figures[figure])) continue;
         char *line = fold(stack, names);
         json_t *sum = counter_of(sums, line);
-        json_integer_set(sum, json_integer_value(sum) + integer_of(*stack->figures));
+        json_integer_set(sum, json_integer_value(sum) + integer_of(stack->figures[figure]));
         free(line);
     }
     for (size_t i = 0; i < stacks->frame_count; i++) free(names[i]);
@@ -64,13 +66,16 @@ static json_t *add_up(const struct call_stacks *stacks) {
 }
 
 bool export_folded(struct export_job *job, FILE *out, struct picoql_error *error) {
-    if (!(strcmp(job->metric, "instructions") == 0 ? gather_instructions : gather_heap)(job, error))
-        return false;
-    if (column_has_null(&job->results[1], 1))
-        return picoql_fail(error, PICOQL_ERROR_UNAVAILABLE, "%s is not known in this profile", job->metric);
+    if (!(job->follows_calls ? gather_calls : gather_heap)(job, error)) return false;
+    const struct picoql_result *rows = &job->results[1];
+    int column = rows->column_count - 1;
+    while (column > 1 && strcmp(rows->names[column], job->metric) != 0) column--;
+    if (column_has_null(rows, column))
+        return picoql_fail(error, PICOQL_ERROR_UNAVAILABLE, "%s is not known in this profile%s", job->metric,
+                           job->follows_calls ? "; run with --collect=contexts" : "");
     struct call_stacks stacks;
     call_stacks_init(&stacks, job);
-    json_t *sums = add_up(&stacks), *sum;
+    json_t *sums = add_up(&stacks, column - 1), *sum;
     const char *line;
     json_object_foreach(sums, line, sum) fprintf(out, "%s %lld\n", line, json_integer_value(sum));
     if (!json_object_size(sums)) say("there are no stacks, since %s is 0 everywhere", job->metric);

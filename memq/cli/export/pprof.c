@@ -1,5 +1,5 @@
-// pprof's profile.proto, gzipped: a sample for each heap site. Repeated fields may come in any order, so
-// strings, functions and locations are added when they are first used.
+// pprof's profile.proto, gzipped: a sample for each heap site, or each context. Repeated fields may come in
+// any order, so strings, functions and locations are added when they are first used.
 #include <stdlib.h>
 
 #include "memq/cli/export/counters.h"
@@ -9,7 +9,7 @@
 #include "memq/cli/printable.h"
 #include "memq/client/memory.h"
 
-enum { FRAMES, SITES, MODULES };
+enum { FRAMES, SAMPLES, MODULES };
 enum { MODULE_PATH, MODULE_BUILD_ID, MODULE_START, MODULE_END };
 
 // The field numbers of each message.
@@ -101,18 +101,19 @@ static void add_sample(struct writer *writer, const struct call_stack *stack) {
     message_add_part(&writer->profile, SAMPLE, &sample);
 }
 
-static void add_sample_types(struct writer *writer, const struct picoql_result *sites) {
+static void add_sample_types(struct writer *writer, const struct picoql_result *samples,
+                             const char *preferred) {
     for (int i = 0; i < writer->figure_count; i++) {
-        writer->known_figures[i] = !column_has_null(sites, i + 1);
+        writer->known_figures[i] = !column_has_null(samples, i + 1);
         if (!writer->known_figures[i]) continue;
-        const char *name = sites->names[i + 1];
+        const char *name = samples->names[i + 1];
         bool in_bytes = strstr(name, "_space") || strstr(name, "_bytes");
         struct message type = {0};
         message_add_number(&type, TYPE_NAME, string_index(writer, name));
         message_add_number(&type, TYPE_UNIT, string_index(writer, in_bytes ? "bytes" : "count"));
         message_add_part(&writer->profile, SAMPLE_TYPE, &type);
     }
-    message_add_number(&writer->profile, DEFAULT_SAMPLE_TYPE, string_index(writer, "alloc_space"));
+    message_add_number(&writer->profile, DEFAULT_SAMPLE_TYPE, string_index(writer, preferred));
 }
 
 // A mapping that has its symbols keeps pprof from looking for the binary.
@@ -136,20 +137,21 @@ static void write_gzipped(FILE *out, const struct message *message) {
 }
 
 bool export_pprof(struct export_job *job, FILE *out, struct picoql_error *error) {
-    if (!export_gather(job, (const char *[]){export_sql("frames"), export_sql("pprof"), NULL}, error))
-        return false;
+    const char *of_sites[] = {export_sql("frames"), export_sql("pprof"), export_sql("pprof_modules"), NULL};
+    const char *of_calls[] = {export_sql("contexts"), export_sql("pprof_modules"), NULL};
+    if (!export_gather(job, job->follows_calls ? of_calls : of_sites, error)) return false;
     struct writer writer = {
         .modules = &job->results[MODULES],
         .strings = allocated(json_object()),
         .functions = allocated(json_object()),
-        .figure_count = job->results[SITES].column_count - 1,
+        .figure_count = job->results[SAMPLES].column_count - 1,
     };
     call_stacks_init(&writer.stacks, job);
     writer.has_location = new_array(writer.stacks.frame_count, sizeof(bool));
     writer.known_figures = new_array(writer.figure_count, sizeof(bool));
 
     string_index(&writer, "");  // Must be the first.
-    add_sample_types(&writer, &job->results[SITES]);
+    add_sample_types(&writer, &job->results[SAMPLES], job->follows_calls ? "instructions" : "alloc_space");
     for (size_t i = 0; i < writer.modules->row_count; i++)
         add_mapping(&writer, i + 1, picoql_result_row(writer.modules, i));
     for (size_t i = 0; i < writer.stacks.count; i++) add_sample(&writer, &writer.stacks.items[i]);

@@ -1,9 +1,10 @@
-// The calls module: the calls that are open, and the call graph with inclusive costs. This is the header for
-// readers. Each stack (of a thread, a coroutine or a signal handler) has a shadow stack of its own, and only
-// the frames of the running shadow stack accrue time.
+// The calls module: the calls that are open, their contexts, and the call graph with inclusive costs. This is
+// the header for readers. Each stack (of a thread, a coroutine or a signal handler) has a shadow stack of its
+// own, and only the frames of the running shadow stack accrue time.
 #pragma once
 
 #include "memq/recording/arena/ranges.h"
+#include "memq/recording/calls/contexts.h"
 #include "memq/recording/code/code.h"
 
 #define CALLS ROOT(struct calls, REGION_CALLS)
@@ -14,15 +15,18 @@ struct edge {
     struct inclusive_time inclusive;
     uint64_t calls;
     struct function *callee;
-    uint64_t tail_sp;  // where its innermost frame was opened by a jump
-    uint32_t caller;   // 0 for the first function on a stack
-};
+    uint64_t tail_sp;                  // where its innermost frame was opened by a jump
+    uint32_t caller;                   // 0 for the first function on a stack
+    uint32_t caller_context, context;  // of a recent call, which the next one is likely to share
+} __attribute__((aligned(64)));
 
 enum frame_kind {
     FRAME_CALL,
     FRAME_TAIL,
     FRAME_BINDER,  // the dynamic linker, resolving a stub before it jumps to the real callee
     FRAME_RAISED,  // its function moved the stack pointer above its return address, so any return is its own
+    FRAME_INTERPRETED,  // has the `sp` and `edge` of the machine's frame under it, and its own line as
+                        // `location`
 };
 
 struct frame {
@@ -36,8 +40,9 @@ struct frame {
         } stub;  // the one being resolved, for FRAME_BINDER
     };
     uint32_t location;   // of the call
-    uint32_t kind : 2;   // enum frame_kind
-    uint32_t path : 30;  // of this call and those outside it, once a backtrace has needed it
+    uint32_t kind : 3;   // enum frame_kind
+    uint32_t path : 29;  // of this call and those outside it, once a backtrace has needed it
+    uint32_t context;    // in which its code now runs
 };
 
 // Where a signal found the program.
@@ -60,6 +65,7 @@ struct shadow_stack {
     uint64_t suspended_sp;
     uint64_t left_in;                  // the generation in which it last stopped running
     uint64_t host_id;                  // of the object that held its stack when it began
+    const struct edge *begun_in;       // the call that was innermost on the stack that was left for this one
     struct shadow_stack *interrupted;  // by the signal whose handler this shadow stack runs
     struct interruption interruption;
 };
@@ -69,6 +75,11 @@ struct calls {
     struct frame *top;
     struct frame *last;
     uint64_t lowest;
+
+    uint64_t charged_at;  // the clock up to which instructions have been given to contexts
+    uint32_t context_limit;
+    uint32_t left_context;  // whose code runs on from `left_at` although its frame is gone, or 0
+    uint64_t left_at;
 
     struct shadow_stack *running;
     uint64_t stub;            // the function id of the stub that ran last

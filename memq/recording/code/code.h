@@ -45,9 +45,10 @@ static inline uint64_t inclusive_total(const struct inclusive_time *inclusive, u
 }
 
 enum function_kind {
-    FUNCTION_NAMED,      // one of a module's functions
-    FUNCTION_STUB,       // a PLT entry, whose work is its target's
-    FUNCTION_ANONYMOUS,  // a call target in code that no module describes
+    FUNCTION_NAMED,        // one of a module's functions
+    FUNCTION_STUB,         // a PLT entry, whose work is its target's
+    FUNCTION_ANONYMOUS,    // a call target in code that no module describes
+    FUNCTION_INTERPRETED,  // a function of the language that the program interprets
 };
 
 struct function {
@@ -60,6 +61,8 @@ struct function {
     uint32_t target;  // of a stub, once known; it may be one more stub
     uint8_t kind;     // enum function_kind
     struct allocator_role allocator;
+    bool
+        leaves_its_frame;  // it has run on after a switch of stacks closed or left its frame, as longjmp does
 };
 
 // An instruction that can appear in a call stack: a call, a jump, or the innermost frame's position.

@@ -36,6 +36,7 @@ enum run_notice {
     NOTICE_CHILDREN = 1 << 10,  // this and the next: with and without --trace-children=yes
     NOTICE_CHILDREN_UNTRACED = 1 << 11,
     NOTICE_STACK_GUESSED = 1 << 12,
+    NOTICE_STACK_MOVED = 1 << 13,
 };
 
 enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };

@@ -17,6 +17,8 @@ struct member {
 };
 
 struct binary;
+struct context_row;
+struct snapshot;
 
 struct analysis_tables {
     // Ends with NULL. While the analysis is off, asking for one is an error that names the option.
@@ -26,6 +28,8 @@ struct analysis_tables {
     void (*on_binary)(struct binary *binary);
     // Optional: says what the tables lack. Called only while the analysis is on.
     void (*add_notices)(struct notices *notices);
+    // Optional: adds its figures to the rows of `contexts`, which are by id. Likewise.
+    void (*add_to_contexts)(const struct snapshot *snapshot, struct context_row *rows);
     // Optional: the type of a site's objects where MEMQ_TYPE gave none, or NULL. Likewise.
     const char *(*site_type)(uint32_t site);
     // Optional: what lies at an offset in a site's objects or, with no site, in a module's file. Likewise.

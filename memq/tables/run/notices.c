@@ -7,6 +7,7 @@
 
 #include "memq/recording/heap/freed.h"
 #include "memq/tables/base/columns.h"
+#include "memq/tables/code/contexts.h"
 #include "memq/tables/heap/object_rows.h"
 #include "memq/tables/heap/shadow.h"
 #include "memq/tables/leaks/leak_scan.h"
@@ -49,20 +50,12 @@ static void add_about_stacks(struct notices *notices) {
         notices_add(notices, "stacks_capped",
                     "Stacks that lack their outer callers, because of --num-callers=%u: %u.",
                     RUN->settings.stack_limit, cut_count);
-}
-
-// To the tool, a stack that goes on elsewhere looks like another coroutine's. Only these names tell.
-static void add_about_moved_stacks(struct notices *notices) {
-    for (size_t id = 1; id < names.functions.count; id++) {
-        const char *name = names.functions.items[id].source.name;
-        if (strcmp(name, "__morestack") != 0 && strcmp(name, "runtime.copystack") != 0) continue;
+    if (RUN->notices & NOTICE_STACK_MOVED)
         notices_add(
             notices, "stack_moved",
-            "%s continued a stack elsewhere. `total_instructions` and allocation stacks lack what ran "
-            "on another part; self figures are whole.",
-            name);
-        return;
-    }
+            "A stack moved or went on in another segment, as with Go and -fsplit-stack. `total_instructions` "
+            "and allocation stacks lack what ran on another part, and `contexts` has that under the wrong "
+            "callers or none. The self figures of `functions` and `lines` are whole.");
 }
 
 static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
@@ -107,8 +100,8 @@ static bool build_notices(void *data, const struct snapshot *snapshot, struct pi
     for (enum analysis id = 0; listed_analyses[id].name; id++)
         if (analysis_is_on(id) && listed_analyses[id].part->add_notices)
             listed_analyses[id].part->add_notices(notices);
+    contexts_add_notices(notices);
     add_about_stacks(notices);
-    add_about_moved_stacks(notices);
     add_about_caps(notices, scan);
     return !notices->has_failed;
 }

@@ -4,6 +4,7 @@
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/arena/write/ranges.h"
+#include "memq/recording/calls/calls.h"
 #include "memq/recording/calls/write/backtrace.h"
 #include "memq/recording/code/write/code.h"
 #include "memq/recording/heap/address_map.h"
@@ -186,7 +187,9 @@ static struct code_range anonymous_at(uint64_t address) {
 }
 
 struct code_range modules_code_at(uint64_t address, bool is_called) {
-    struct code_range range = described_at(address, 0);
+    // A part that is reached through a table, or by an exception, belongs to the function that is open.
+    const struct edge *open = is_called ? NULL : CALLS->top->edge;
+    struct code_range range = described_at(address, open ? open->callee - FUNCTIONS : 0);
     // Code with neither symbols nor unwind tables is one range, which calls enter in many places.
     range.is_entry |= is_called && range.function;
     if (range.is_described) return range;

@@ -1,6 +1,7 @@
 #include "memq/tool/heap/heap.h"
 
 #include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/calls/write/contexts.h"
 #include "memq/recording/heap/address_map.h"
 #include "memq/recording/run/run.h"
 #include "memq/recording/shadow/write/shadow.h"
@@ -58,12 +59,17 @@ hot_inline void release_memory(struct block_memory memory, uint64_t size) {
         release_large(memory.address, size, due);
 }
 
+hot_inline struct heap_event allocation_at(uint32_t location, uint64_t size) {
+    contexts_note_allocation(size);
+    return event_at(location);
+}
+
 hot_inline uint64_t allocate(uint64_t size, uint64_t padded_size, uint64_t alignment, bool zeroed,
                              uint32_t location) {
     struct block_memory memory = take_memory(padded_size, alignment, 0);
     if (unlikely(!memory.address)) return 0;
     if (zeroed) backing_zero(memory.address, size);
-    heap_record_allocation(event_at(location), memory, size, zeroed);
+    heap_record_allocation(allocation_at(location, size), memory, size, zeroed);
     return memory.address;
 }
 
@@ -115,7 +121,7 @@ static bool fits_in_place(const struct object *object, uint64_t size) {
 }
 
 void heap_resize(struct object *block, uint64_t size, uint32_t location) {
-    heap_record_realloc(event_at(location), block, block_memory_of(block), size);
+    heap_record_realloc(allocation_at(location, size), block, block_memory_of(block), size);
 }
 
 // Returns the memory that the block leaves.
@@ -123,7 +129,7 @@ static struct block_memory move(struct object *block, struct block_memory to, ui
                                 uint32_t location) {
     struct block_memory left = block_memory_of(block);
     backing_copy(to.address, left.address, min_u64(block->size, size));
-    heap_record_realloc(event_at(location), block, to, size);
+    heap_record_realloc(allocation_at(location, size), block, to, size);
     return left;
 }
 

@@ -2,6 +2,7 @@
 
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/calls/write/calls.h"
+#include "memq/recording/calls/write/contexts.h"
 #include "memq/recording/calls/write/switches.h"
 #include "memq/recording/calls/write/threads.h"
 #include "memq/recording/code/write/code.h"
@@ -141,6 +142,7 @@ static void on_stop_running(ThreadId tid, ULong blocks_run) {
     (void)blocks_run;
     NOW->clock = guest_slot(tid, SLOT_CLOCK);
     is_in_program = false;
+    contexts_sample(NOW->clock);
     guest_publish_registers(tid);
     ANALYSES_CALL(on_suspend);
     gate_leave();

@@ -182,6 +182,10 @@ static void end_stub(struct translation *translation, unsigned instruction_count
 void transfers_end(struct translation *translation, unsigned instruction_count) {
     IRJumpKind kind = translation->in->jumpkind;
     IRExpr *next = translation->in->next;
+    bool may_have_left =
+        translation->has_switched_stack || FUNCTIONS[translation->range.function].leaves_its_frame;
+    if (may_have_left && next->tag != Iex_Const)
+        IR_CALL(translation->out, NULL, calls_land, translation_clock(translation));
     if (translation->has_switched_stack && kind == Ijk_Boring && next->tag != Iex_Const)
         IR_CALL(translation->out, NULL, after_switch_and_jump, next, translation_sp(translation),
                 translation_clock(translation));

@@ -45,7 +45,7 @@ void lifecycle_begin(void) {
     shadow_init();
     heap_init(recorder_option("keep-freed").number);
     accesses_init();
-    calls_init();
+    calls_init(recorder_option("max-contexts").number);
     heap_hooks.nanoseconds = elapsed_ns;
     RUN->settings.stack_limit = options_were_given("--num-callers=*") ? VG_(clo_backtrace_size) : 0;
     RUN->started_ns = kernel_clock_ns(VKI_CLOCK_MONOTONIC);

@@ -177,7 +177,7 @@ def test_merging_gives_the_worst_verdict(memq, program, shared_profile):
 def test_report_and_stock_sqlite(memq, cycles, habits):
     assert "Costliest loops" in memq("report", cycles).stdout
     assert "Costliest loops" not in memq("report", habits).stdout
-    for table in "contexts", "loops", "dependences", "context_flows", "patterns":
+    for table in "loops", "dependences", "context_flows", "patterns":
         assert "--collect=loops" in memq("sql", habits, f"SELECT * FROM {table}", status=3).stderr
         with contextlib.closing(sqlite3.connect(cycles)) as database:
             assert database.execute(f"SELECT * FROM {table}").fetchall()

@@ -241,9 +241,28 @@ def test_folded_instructions(memq, hostile, habits):
     total = memq.value(hostile, "SELECT total_instructions FROM functions WHERE name = 'consume'")
     assert sum(in_consume.values()) == total
 
-    assert "--collect=loops" in memq("export", habits, "--format=folded", "--metric=instructions").stderr
-    by_name = "SELECT name, sum(instructions) FROM functions WHERE instructions GROUP BY name"
-    assert folded(memq, habits, "--metric=instructions") == dict(memq.rows(habits, by_name))
+    by_name = collections.Counter()
+    for stack, count in folded(memq, habits, "--stacks=calls").items():
+        by_name[stack.split(";")[-1]] += count
+    assert by_name == dict(memq.rows(habits, "SELECT name, sum(instructions) FROM functions GROUP BY name"))
+
+
+def test_folded_traffic_and_allocations_by_call(memq, hostile, habits):
+    for metric in "reads", "written_bytes", "allocs", "allocated_bytes":
+        stacks = folded(memq, hostile, "--stacks=calls", f"--metric={metric}")
+        assert sum(stacks.values()) == memq.value(hostile, f"SELECT {metric} FROM process")
+    options = "export", habits, "--format=folded", "--stacks=calls"
+    assert "--collect=contexts" in memq(*options, "--metric=reads", status=3).stderr
+    assert "has no live_bytes" in memq(*options, "--metric=live_bytes", status=2).stderr
+
+
+def test_pprof_of_calls(memq, habits):
+    path = export(memq, habits, "pprof", "--stacks=calls")
+    raw, top = pprof(path, "-raw"), pprof(path, "-top", "-nodefraction=0")
+    assert "instructions/count[dflt] entries/count allocs/count allocated_bytes/bytes\n" in raw
+    own, total = re.search(r"^ *(\d+) .*% +(\d+) .*% +main$", top, re.M).groups()
+    assert [(int(own), int(total))] == memq.rows(
+        habits, "SELECT instructions, total_instructions FROM functions WHERE name = 'main'")
 
 
 def test_perfetto(memq, hostile):

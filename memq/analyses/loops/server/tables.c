@@ -1,4 +1,4 @@
-// The tables behind `contexts`, `loops`, `dependences`, `patterns` and `context_flows`.
+// The tables behind `loops`, `dependences`, `patterns` and `context_flows`, and the loops in `contexts`.
 //
 //     SELECT function, line, iterations FROM loops WHERE verdict = 'parallel';
 #include "memq/symbols/types/locals.h"
@@ -9,16 +9,11 @@
 #include "memq/analyses/loops/forest.h"
 #include "memq/analyses/loops/server/verdicts.h"
 #include "memq/tables/base/columns.h"
+#include "memq/tables/code/contexts.h"
 #include "memq/tables/code/costs.h"
 #include "memq/tables/names/names.h"
 
 DEFINE_IS_OFF(loops)
-
-struct context_row {
-    uint32_t id;
-    struct node node;
-    uint64_t total_instructions;
-};
 
 struct loop_row {
     uint32_t id;
@@ -26,47 +21,23 @@ struct loop_row {
     struct verdict verdict;
 };
 
-// The arena's nodes and loops, as if every open entry ended now.
+// The arena's loops, as if every open entry ended now.
 struct tree {
-    ARRAY(struct context_row) contexts;  // by id, less one
     ARRAY(struct loop_row) loops;
     struct verdicts verdicts;
 };
 
-static void end_scopes(const struct snapshot *snapshot, struct tree *tree, const struct scope_stack *stack) {
-    int64_t bytes = 0;
+static const struct scope_stack *stack_at(uint64_t index) {
+    return (const struct scope_stack *)map_entries(&LOOPS_STATE->stacks)[index].value;
+}
+
+static void end_loops(const struct snapshot *snapshot, struct tree *tree, const struct scope_stack *stack) {
     uint64_t clock = stack == LOOPS_STATE->stack ? snapshot->now : stack->suspended_at;
     for (const struct scope *scope = stack->scopes + stack->depth; scope > stack->scopes; scope--) {
-        bytes += scope->new_bytes;
-        if (scope->loop) {
-            struct loop *loop = &tree->loops.items[scope->loop - 1].loop;
-            loop_end_entry(loop, scope, clock);
-            loop->is_interleaved |= scope_is_interleaved(scope, stack);
-        }
-        if (!scope->owns_node) continue;
-        struct node *node = &tree->contexts.items[scope->node - 1].node;
-        node->iterations += scope_trips(scope);
-        node->is_interleaved |= scope_is_interleaved(scope, stack);
-        if (bytes > 0) node->working_set = max_u64(node->working_set, bytes);
-    }
-}
-
-static void add_pending_counts(struct tree *tree) {
-    for (const struct data_ref *ref = REFS + 1; ref < REFS + REF_COUNT; ref++)
-        if (ref->node && ref->node != NO_NODE)
-            ref_add_pending(ref, &tree->contexts.items[ref->node - 1].node.counts);
-}
-
-static void add_up(const struct snapshot *snapshot, struct tree *tree) {
-    const struct scope_stack *running = LOOPS_STATE->stack;
-    uint32_t top = running ? running->scopes[running->depth].node : 0;
-    if (top && snapshot->now > LOOPS_STATE->clock_charged)
-        tree->contexts.items[top - 1].node.instructions += snapshot->now - LOOPS_STATE->clock_charged;
-    for (size_t i = tree->contexts.count; i--;) {
-        struct context_row *row = &tree->contexts.items[i];
-        row->total_instructions += row->node.instructions;
-        if (row->node.parent)
-            tree->contexts.items[row->node.parent - 1].total_instructions += row->total_instructions;
+        if (!scope->loop) continue;
+        struct loop *loop = &tree->loops.items[scope->loop - 1].loop;
+        loop_end_entry(loop, scope, clock);
+        loop->is_interleaved |= scope_is_interleaved(scope, stack);
     }
 }
 
@@ -90,17 +61,10 @@ static void compare_versions(struct loop_row *rows, size_t count) {
 static bool build_tree(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     (void)scan;
     struct tree *tree = data;
-    for (uint32_t id = 1; id < NODE_COUNT; id++)
-        if (!ARRAY_PUSH(&tree->contexts, (struct context_row){.id = id, .node = NODES[id]})) return false;
     for (uint32_t id = 1; id < LOOP_COUNT; id++)
         if (!ARRAY_PUSH(&tree->loops, (struct loop_row){.id = id, .loop = LOOPS[id]})) return false;
-    for (uint64_t i = 0; i < map_capacity(&LOOPS_STATE->stacks); i++) {
-        const struct scope_stack *stack =
-            (const struct scope_stack *)map_entries(&LOOPS_STATE->stacks)[i].value;
-        if (stack) end_scopes(snapshot, tree, stack);
-    }
-    add_pending_counts(tree);
-    add_up(snapshot, tree);
+    for (uint64_t i = 0; i < map_capacity(&LOOPS_STATE->stacks); i++)
+        if (stack_at(i)) end_loops(snapshot, tree, stack_at(i));
     size_t entered = 0;
     for (size_t i = 0; i < tree->loops.count; i++)
         if (tree->loops.items[i].loop.trips.entries) tree->loops.items[entered++] = tree->loops.items[i];
@@ -114,14 +78,12 @@ static bool build_tree(void *data, const struct snapshot *snapshot, struct picoq
 
 static void release_tree(void *data) {
     struct tree *tree = data;
-    free(tree->contexts.items);
     for (size_t i = 0; i < tree->loops.count; i++) sqlite3_free(tree->loops.items[i].verdict.clause);
     free(tree->loops.items);
     verdicts_free(&tree->verdicts);
 }
 
 static struct derived derived_tree = DERIVED(struct tree, build_tree, release_tree);
-DERIVED_ROWS(list_contexts, derived_tree, struct tree, contexts)
 DERIVED_ROWS(list_loops, derived_tree, struct tree, loops)
 
 DERIVED_ROWS(list_dependences, derived_tree, struct tree, verdicts.dependences)
@@ -133,67 +95,35 @@ static uint32_t ref_place(uint32_t ref) {
     return costs_place_of(&BASIC_BLOCKS[access_site->bb], access_site->instruction);
 }
 
-static struct place context_place(const struct node *node) {
-    if (node->loop) return names.places.items[loop_place(node->loop)];
-    const struct binary_function *source = &names.functions.items[node->function].source;
-    return (struct place){source->name, source->file, source->line};
+static void end_contexts(struct context_row *rows, const struct scope_stack *stack) {
+    int64_t bytes = 0;
+    for (const struct scope *scope = stack->scopes + stack->depth; scope > stack->scopes; scope--) {
+        bytes += scope->new_bytes;
+        if (!scope->owns_node) continue;
+        struct context_row *row = &rows[scope->node];
+        row->iterations += scope_trips(scope);
+        row->is_interleaved |= scope_is_interleaved(scope, stack);
+        if (bytes > 0) row->working_set = max_u64(row->working_set, bytes);
+    }
 }
 
-static bool context_counts(const struct snapshot *snapshot, const void *row, struct counts *counts) {
+// As if every open entry ended now.
+static void add_to_contexts(const struct snapshot *snapshot, struct context_row *rows) {
     (void)snapshot;
-    *counts = ((const struct context_row *)row)->node.counts;
-    return true;
+    for (struct context_row *row = rows; row < rows + CONTEXT_COUNT; row++) {
+        struct node node = row->id < NODE_COUNT ? NODES[row->id] : (struct node){0};
+        row->place = row->context.loop ? loop_place(row->context.loop) : 0;
+        row->counts = node.counts;
+        row->iterations = node.iterations;
+        row->working_set = node.working_set;
+        row->is_interleaved = node.is_interleaved;
+        row->has_counts = row->has_working_set = true;
+    }
+    for (uint64_t i = 0; i < map_capacity(&LOOPS_STATE->stacks); i++)
+        if (stack_at(i)) end_contexts(rows, stack_at(i));
+    for (const struct data_ref *ref = REFS + 1; ref < REFS + REF_COUNT; ref++)
+        if (ref->node != NO_NODE) ref_add_pending(ref, &rows[ref->node].counts);
 }
-
-COUNTS_FUNCTIONS(context_counts)
-COLUMN(context_kind, struct context_row, picoql_text(row->node.loop ? "loop" : "function"))
-COLUMN(context_function, struct context_row, picoql_text(context_place(&row->node).function))
-COLUMN(context_file, struct context_row, picoql_text(context_place(&row->node).file))
-COLUMN(context_line, struct context_row,
-       integer_if(context_place(&row->node).line, context_place(&row->node).line))
-COLUMN(context_iterations, struct context_row, integer_if(row->node.loop, row->node.iterations))
-COLUMN(context_is_exact, struct context_row, picoql_integer(!row->node.is_interleaved))
-
-static const struct picoql_table contexts_table = {
-    .name = "contexts",
-    .doc = "One row per node of each thread's tree of calls and loops. A recursive call is counted at the "
-           "node of the call that is still open. Needs --collect=loops.",
-    .array = list_contexts,
-    .unavailable = loops_is_off,
-    .merge = ROWS_KEPT,
-    .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct context_row, id, "Greater than its parent's.", .unique = true, MERGE_ID),
-        PICOQL_INT_AS("parent_id", struct context_row, node.parent,
-                      "NULL for the first function of a thread, coroutine or signal handler.",
-                      PICOQL_NULL_IF(0), MERGE_COPY, .references = "contexts"),
-        PICOQL_INT_AS("thread_id", struct context_row, node.thread, "The thread.", MERGE_COPY,
-                      .references = "threads"),
-        PICOQL_COMPUTED("kind", PICOQL_TEXT, context_kind, "function or loop.", MERGE_COPY),
-        PICOQL_INT_AS("function_id", struct context_row, node.function, "The machine function.", MERGE_COPY,
-                      .references = "functions"),
-        PICOQL_COMPUTED("function", PICOQL_TEXT, context_function,
-                        "Its name; for a loop, the innermost inlined function's.", MERGE_COPY),
-        PICOQL_COMPUTED("file", PICOQL_TEXT, context_file, "The source file.", MERGE_COPY),
-        PICOQL_COMPUTED("line", PICOQL_INTEGER, context_line,
-                        "Of the function's declaration, or as in `loops`.", MERGE_COPY),
-        PICOQL_INT_AS("loop_id", struct context_row, node.loop, "NULL for a function.", PICOQL_NULL_IF(0),
-                      MERGE_COPY, .references = "_loops"),
-        PICOQL_INT_AS("entries", struct context_row, node.entries, "Calls, or entries of the loop.",
-                      MERGE_SUM),
-        PICOQL_COMPUTED("iterations", PICOQL_INTEGER, context_iterations,
-                        "Runs of the loop's body; NULL for a function.", MERGE_SUM),
-        PICOQL_INT_AS("instructions", struct context_row, node.instructions,
-                      "Its own, as the Counts are: without those of its descendants.", MERGE_SUM),
-        PICOQL_INT(struct context_row, total_instructions, "With its descendants'.", MERGE_SUM),
-        COMPUTED_COUNTS_COLUMNS(context_counts),
-        PICOQL_INT_AS("working_set_bytes", struct context_row, node.working_set,
-                      "The most distinct bytes that one entry touched, descendants included.", MERGE_COPY),
-        PICOQL_COMPUTED(
-            "working_set_exact", PICOQL_INTEGER, context_is_exact,
-            "0 if it may be too high, as another thread used the same bytes meanwhile, or too low, "
-            "as a coroutine or signal handler ran.",
-            MERGE_COPY)),
-};
 
 COLUMN(loop_place_id, struct loop_row, picoql_integer(loop_place(row->id)))
 COLUMN(loop_address, struct loop_row, picoql_integer(LOCATIONS[row->loop.location].address))
@@ -380,11 +310,6 @@ static const struct picoql_table patterns_table = {
 
 static void add_notices(struct notices *notices) {
     const struct loops_state *state = LOOPS_STATE;
-    if (state->notices & LOOPS_TREE_FULL)
-        notices_add(notices, "contexts_capped",
-                    "`contexts` is full at --max-contexts=%u; calls and loops that have no row count as "
-                    "their nearest ancestor's own work. `loops` and `dependences` are complete.",
-                    state->max_nodes);
     if (state->notices & LOOPS_FLOWS_FULL)
         notices_add(notices, "context_flows_capped",
                     "`context_flows` is full: it lacks some flows, or has them at the root of their tree. A "
@@ -406,8 +331,9 @@ static void add_notices(struct notices *notices) {
 
 const struct analysis_tables loops_tables = {
     .on_binary = locals_enable,
-    .tables = (const struct picoql_table *const[]){&contexts_table, &loops_table, &dependences_table,
-                                                   &flows_table, &patterns_table, NULL},
+    .tables = (const struct picoql_table *const[]){&loops_table, &dependences_table, &flows_table,
+                                                   &patterns_table, NULL},
     .add_notices = add_notices,
+    .add_to_contexts = add_to_contexts,
     .answer = forest_of_function,
 };

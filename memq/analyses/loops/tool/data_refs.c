@@ -9,6 +9,7 @@
 #include "memq/analyses/loops/tool/scopes.h"
 #include "memq/analyses/loops/tool/shadow.h"
 #include "memq/recording/arena/write/arena.h"
+#include "memq/recording/calls/contexts.h"
 
 #define STATE LOOPS_STATE
 
@@ -77,7 +78,7 @@ hot_inline void move_to(struct data_ref *ref, uint32_t node, const struct access
 // another thread's access.
 hot_inline struct scope *common_scope(uint64_t time, enum direction direction, struct access access) {
     if (access.may_meet_other_threads && time < STATE->thread_resumed &&
-        NODES[ACCESSORS[accessor_at(time)].node].thread != STATE->stack->thread) {
+        CONTEXTS[ACCESSORS[accessor_at(time)].node].thread != STATE->stack->thread) {
         STATE->stack->interleaved_at = max_u64(STATE->stack->interleaved_at, time);
         return STATE->stack->scopes;
     }

@@ -28,7 +28,7 @@ static struct {
 } progress;
 
 static void *init(void) {
-    scopes_init(recorder_option("max-contexts").number);
+    scopes_init();
     refs_init();
     return LOOPS_STATE;
 }

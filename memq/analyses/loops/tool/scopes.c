@@ -3,19 +3,20 @@
 #include "memq/analyses/loops/tool/dependences.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
+#include "memq/recording/calls/write/contexts.h"
 
 #define STATE LOOPS_STATE
 
 enum { INITIAL_SCOPES = 16, INITIAL_RING = 16 };
 
 struct last_position last_position;
-static uint64_t running_serial;  // of the context whose scopes are on top
+static uint64_t running_serial;  // of the shadow stack whose scopes are on top
 
-void scopes_init(uint32_t max_nodes) {
+void scopes_init(void) {
     arena_extend(REGION_LOOPS_STATE, sizeof *STATE);
     arena_extend(REGION_LOOPS, sizeof *LOOPS);
     arena_extend(REGION_LOOP_NODES, sizeof *NODES);
-    STATE->max_nodes = max_nodes;
+    contexts_pin();
 }
 
 static uint64_t next_tick(void) {
@@ -24,52 +25,33 @@ static uint64_t next_tick(void) {
 }
 
 // A fault can set the clock back by part of a block.
-static void charge(uint64_t clock) {
-    if (clock <= STATE->clock_charged) return;
-    if (STATE->top) NODES[STATE->top->node].instructions += clock - STATE->clock_charged;
-    STATE->clock_charged = clock;
-}
+static void advance(uint64_t clock) { STATE->clock = max_u64(STATE->clock, clock); }
 
 static void activate(uint32_t loop) {
     struct inclusive_time *inclusive = &LOOPS[loop].inclusive;
-    if (loop && !inclusive->depth++) inclusive->since = STATE->clock_charged;
+    if (loop && !inclusive->depth++) inclusive->since = STATE->clock;
 }
 
 static void deactivate(uint32_t loop) {
     struct inclusive_time *inclusive = &LOOPS[loop].inclusive;
-    if (loop && !--inclusive->depth) inclusive->total += STATE->clock_charged - inclusive->since;
+    if (loop && !--inclusive->depth) inclusive->total += STATE->clock - inclusive->since;
 }
 
-static uint32_t add_child(uint64_t key, uint32_t parent, uint32_t function, uint32_t loop) {
-    uint32_t node = loop ? 0 : parent;
-    while (node && (NODES[node].function != function || NODES[node].loop)) node = NODES[node].parent;
-    if (!node) {
-        struct node child = {
-            .parent = parent, .thread = STATE->stack->thread, .function = function, .loop = loop};
-        node = arena_append(REGION_LOOP_NODES, &child, sizeof child);
+// A call's context is its frame's.
+hot_inline void find_node(struct scope *scope, uint32_t loop) {
+    const struct scope *parent = scope - 1;
+    uint32_t node = CALLS->top->context;
+    if (loop) {
+        node = parent->owns_node ? contexts_for_loop(parent->node, loop) : 0;
+        scope->context = node ? node : parent->context;
+        CONTEXTS[node].entries++;
+    } else {
+        while (unlikely(CONTEXTS[node].loop)) node = CONTEXTS[node].parent;
+        scope->context = node;
     }
-    return *map_at(&STATE->children, key) = node;
-}
-
-// Returns 0 when the tree is full. There is always room for a root.
-static __attribute__((noinline)) uint32_t find_child(uint32_t parent, uint32_t function, uint32_t loop) {
-    uint64_t key = (uint64_t)(parent ? parent : ~STATE->stack->thread) << 32 | (loop ? ~loop : function);
-    uint32_t node = map_get(&STATE->children, key);
-    if (node) return node;
-    if (!parent || NODE_COUNT <= STATE->max_nodes) return add_child(key, parent, function, loop);
-    STATE->notices |= LOOPS_TREE_FULL;
-    return 0;
-}
-
-// A root is never cached, as it depends on the thread. Nor is a recursive call, whose node has another
-// parent.
-hot_inline uint32_t child_of(uint32_t parent, uint32_t function, uint32_t loop) {
-    static uint32_t cache[ID_CACHE_SIZE / 4];
-    uint32_t *slot = &cache[id_cache_slot(loop ? loop : function, parent) % (ID_CACHE_SIZE / 4)];
-    const struct node *cached = &NODES[*slot];
-    if (likely(parent && cached->parent == parent && cached->function == function && cached->loop == loop))
-        return *slot;
-    return *slot = find_child(parent, function, loop);
+    scope->owns_node = CONTEXTS[node].function;
+    scope->node = scope->owns_node ? node : parent->node;
+    if (unlikely(node >= NODE_COUNT)) arena_reserve(REGION_LOOP_NODES, (node + 1) * sizeof *NODES);
 }
 
 static void *doubled(void *items, size_t size) {
@@ -90,7 +72,7 @@ hot_inline struct scope *push(uint32_t function, uint32_t loop, uint64_t frame) 
     struct scope_stack *stack = STATE->stack;
     if (unlikely(stack->depth + 2 == stack->capacity)) grow_stack(stack);
     struct scope *parent = STATE->top, *scope = parent + 1;
-    uint32_t node = parent->owns_node ? child_of(parent->node, function, loop) : 0;
+    find_node(scope, loop);
     scope->start = scope->iteration_start = next_tick();
     scope[1].start = UINT64_MAX;
     scope->new_bytes = 0;
@@ -99,14 +81,11 @@ hot_inline struct scope *push(uint32_t function, uint32_t loop, uint64_t frame) 
     scope->function = function;
     scope->loop = loop;
     scope->loop_depth = parent->loop_depth + (loop != 0);
-    scope->node = node ? node : parent->node;
-    scope->owns_node = node;
     scope->is_in_test = scope->needs_cleanup = false;
     scope->is_recursive = LOOPS[loop].inclusive.depth;
     scope->iterations = loop != 0;
-    scope->iteration_clock = STATE->clock_charged;
+    scope->iteration_clock = STATE->clock;
     scope->longest_iteration = 0;
-    NODES[node].entries++;
     activate(loop);
     publish_fence();
     stack->depth++;
@@ -128,7 +107,7 @@ hot_inline void pop(void) {
     scope->start = UINT64_MAX;
     STATE->top->new_bytes += scope->new_bytes;
     if (scope->loop) {
-        loop_end_entry(&LOOPS[scope->loop], scope, STATE->clock_charged);
+        loop_end_entry(&LOOPS[scope->loop], scope, STATE->clock);
         LOOPS[scope->loop].was_aborted |= STATE->stack->is_aborting;
     }
     deactivate(scope->loop);
@@ -138,8 +117,8 @@ hot_inline void pop(void) {
     node->working_set = max_u64(node->working_set, scope->new_bytes);
 }
 
-static struct scope_stack *stack_of(const struct shadow_stack *context) {
-    uint64_t *known = map_at(&STATE->stacks, (uint64_t)context);
+static struct scope_stack *stack_of(const struct shadow_stack *shadow_stack) {
+    uint64_t *known = map_at(&STATE->stacks, (uint64_t)shadow_stack);
     if (*known) return (struct scope_stack *)*known;
     struct scope_stack *stack = arena_allocate(sizeof *stack);
     stack->capacity = INITIAL_SCOPES;
@@ -157,7 +136,7 @@ static void suspend(struct scope_stack *stack, uint32_t next_thread) {
         deactivate(scope->loop);
         scope->needs_cleanup = true;
     }
-    stack->suspended_at = STATE->clock_charged;
+    stack->suspended_at = STATE->clock;
     if (stack->thread == next_thread)
         stack->interleaved_at = STATE->tick;
     else
@@ -167,7 +146,7 @@ static void suspend(struct scope_stack *stack, uint32_t next_thread) {
 static void wake(struct scope_stack *stack) {
     for (struct scope *scope = stack->scopes + stack->depth; scope > stack->scopes; scope--) {
         activate(scope->loop);
-        scope->iteration_clock += STATE->clock_charged - stack->suspended_at;
+        scope->iteration_clock += STATE->clock - stack->suspended_at;
     }
 }
 
@@ -179,7 +158,8 @@ static __attribute__((noinline)) void switch_stack(void) {
     struct scope_stack *stack = STATE->stack = stack_of(CALLS->running);
     STATE->top = &stack->scopes[stack->depth];
     wake(stack);
-    // The context may be a new one in the memory of one that has ended, or a coroutine from another thread.
+    // The shadow stack may be a new one in the memory of one that has ended, or a coroutine from another
+    // thread.
     while (stack->depth && (stack->thread != thread || stack->serial != running_serial)) pop();
     stack->thread = thread;
     stack->serial = running_serial;
@@ -189,7 +169,7 @@ static __attribute__((noinline)) void switch_stack(void) {
 }
 
 hot_inline void catch_up(uint64_t clock) {
-    charge(clock);
+    advance(clock);
     if (unlikely(running_serial != CALLS->running->serial)) switch_stack();
 }
 
@@ -269,6 +249,8 @@ static bool move(uint64_t position, uint64_t sp, uint64_t clock) {
     }
     uint32_t loop = (uint32_t)position >> 1;
     bool enters = STATE->top->loop != loop && reach_loop(loop, sp);
+    if (CALLS->top->context != STATE->top->context && CALLS->top->kind != FRAME_INTERPRETED)
+        contexts_move(STATE->top->context, clock);
     STATE->top->is_in_test = position & 1;
     STATE->stack->is_aborting = false;
     return !enters;

@@ -1,4 +1,4 @@
-// Keeps the stack of open calls and loops, and grows the tree of them.
+// Keeps the stack of open calls and loops, and adds the loops to the tree of contexts.
 //
 // Instrumented code reports only where it is, not its calls. The scopes are then matched to the frames of
 // calls.h, so returns, longjmp, exceptions and switches of stack all end the loops that they leave.
@@ -17,7 +17,7 @@ extern struct last_position {
     uint64_t frame;  // calls.top
 } last_position;
 
-void scopes_init(uint32_t max_nodes);
+void scopes_init(void);
 
 // The program runs code at `position`, with the stack pointer at `sp`.
 void scopes_move(uint64_t position, uint64_t sp, uint64_t clock);

@@ -3,6 +3,7 @@
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/calls/write/contexts.h"
 #include "memq/recording/calls/write/switches.h"
 #include "memq/recording/calls/write/threads.h"
 #include "memq/recording/code/stacks.h"
@@ -13,9 +14,10 @@ enum { INITIAL_FRAMES = 32 };
 
 static struct map edge_ids;  // by caller and callee
 
-void calls_init(void) {
+void calls_init(uint32_t max_contexts) {
     ARENA_ADD_ROOT(struct calls, REGION_CALLS);
     arena_extend(REGION_EDGES, sizeof(struct edge));
+    contexts_init(max_contexts);
     heap_hooks.is_call_open = calls_is_open;
 }
 
@@ -33,9 +35,18 @@ hot_inline void deactivate(struct edge *edge, uint64_t clock) {
     if (likely(!--callee->depth)) callee->total += clock - callee->since;
 }
 
-hot_inline struct frame *push(struct edge *edge, struct function *callee, uint32_t location, uint64_t sp,
-                              uint64_t clock) {
-    struct frame *frame = ++CALLS->top;
+hot_inline bool knows_context(const struct edge *edge) { return edge->caller_context == CALLS->top->context; }
+
+hot_inline uint32_t context_of(struct edge *edge, uint64_t clock) {
+    return likely(knows_context(edge)) ? edge->context : contexts_for_edge(edge, clock);
+}
+
+hot_inline struct frame *push_in(uint32_t context, struct edge *edge, struct function *callee,
+                                 uint32_t location, uint64_t sp, uint64_t clock) {
+    contexts_charge(clock);
+    CONTEXTS[context].entries++;
+    struct frame *frame = CALLS->top + 1;
+    frame->context = context;
     frame->sp = sp;
     frame->opened_in = ++STACK_WRITES->generation;
     frame->edge = edge;
@@ -43,10 +54,15 @@ hot_inline struct frame *push(struct edge *edge, struct function *callee, uint32
     frame->kind = FRAME_CALL;
     frame->path = PATH_UNKNOWN;
     activate(edge, callee, clock);
-    return frame;
+    return CALLS->top = frame;
+}
+
+hot_inline struct frame *push(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
+    return push_in(context_of(edge, clock), edge, edge->callee, location, sp, clock);
 }
 
 hot_inline void pop(uint64_t clock) {
+    contexts_charge(clock);
     struct frame *frame = CALLS->top--;
     if (unlikely(frame->kind == FRAME_TAIL)) frame->edge->tail_sp = frame->outer_tail_sp;
     deactivate(frame->edge, clock);
@@ -89,15 +105,19 @@ static struct edge *edge_from(struct location *from, struct function *callee, ui
 
 // A chain of tail calls can be endless, so it keeps one frame per edge.
 hot_inline void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
-    if (edge->tail_sp == sp && edge->inclusive.depth) return;
-    struct frame *frame = push(edge, edge->callee, location, sp, clock);
+    if (edge->tail_sp == sp && edge->inclusive.depth) {
+        contexts_move(context_of(edge, clock), clock);
+        CONTEXTS[CALLS->top->context].entries++;
+        return;
+    }
+    struct frame *frame = push(edge, location, sp, clock);
     frame->kind = FRAME_TAIL;
     frame->outer_tail_sp = edge->tail_sp;
     edge->tail_sp = sp;
 }
 
 static void push_binder(struct edge *edge, uint32_t location, uint64_t sp, uint64_t pending, uint64_t clock) {
-    struct frame *frame = push(edge, edge->callee, location, sp, clock);
+    struct frame *frame = push(edge, location, sp, clock);
     frame->kind = FRAME_BINDER;
     frame->stub.function = CALLS->stub;
     frame->stub.instructions =
@@ -120,6 +140,7 @@ static bool starts_program(const struct location *from, const struct function *c
 static __attribute__((noinline)) void enter_unusually(struct function *callee, uint64_t sp, uint64_t pending,
                                                       uint64_t clock) {
     uint32_t location = pending;
+    calls_land(start_of_call(pending, clock));
     bool is_bound = CALLS->top->kind == FRAME_BINDER && sp > CALLS->top->sp;
     if (is_bound) location = CALLS->top->location;
     if (starts_program(&LOCATIONS[location], callee, sp)) {
@@ -138,6 +159,8 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
     if (is_from_top && !from->is_jump && return_address >= CALLS->top->sp)
         calls_raise(return_address + RETURN_ADDRESS_BYTES);
     calls_unwind(return_address + !from->is_jump, clock);
+    if (CALLS->top == CALLS->running->frames && !from->is_jump)
+        switches_note_first_call(from->function, callee);
     if (CALLS->top == CALLS->last) grow_frames();
     struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, pending);
     edge->calls++;
@@ -146,7 +169,7 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
     else if (from->is_jump)
         push_tail(edge, location, sp, clock);
     else
-        push(edge, callee, location, sp, clock);
+        push(edge, location, sp, clock);
     if (sp - callee->prologue_bytes < CALLS->lowest) calls_deepen(sp - callee->prologue_bytes);
 }
 
@@ -165,6 +188,11 @@ static __attribute__((noinline)) void enter_otherwise(struct function *callee, u
     push_tail(from->edge, pending, sp, start_of_call(pending, clock));
 }
 
+static __attribute__((noinline)) void enter_in_other_context(struct edge *edge, uint64_t sp,
+                                                             uint32_t location, uint64_t clock) {
+    push(edge, location, sp, clock);
+}
+
 void calls_enter(struct function *callee, uint64_t sp, uint64_t pending, uint64_t clock) {
     const struct location *from = &LOCATIONS[(uint32_t)pending];
     if (unlikely(from->callee != callee || sp >= CALLS->top->sp || !has_room(callee, sp))) {
@@ -173,13 +201,19 @@ void calls_enter(struct function *callee, uint64_t sp, uint64_t pending, uint64_
     }
     struct edge *edge = from->edge;
     edge->calls++;
-    push(edge, callee, pending, sp, start_of_call(pending, clock));
+    clock = start_of_call(pending, clock);
+    if (likely(knows_context(edge)))
+        push_in(edge->context, edge, callee, pending, sp, clock);
+    else
+        enter_in_other_context(edge, sp, pending, clock);
 }
 
-// The frame of the last call. Those that tail jumps opened lie on top of it, at the same stack pointer.
+// The frame of the last call. Those that tail jumps or an interpreter opened lie on top of it, at the same
+// stack pointer.
 static struct frame *innermost_call(void) {
     struct frame *frame = CALLS->top;
-    while (frame->kind == FRAME_TAIL && frame[-1].sp == frame->sp) frame--;
+    while ((frame->kind == FRAME_TAIL || frame->kind == FRAME_INTERPRETED) && frame[-1].sp == frame->sp)
+        frame--;
     return frame;
 }
 
@@ -192,12 +226,15 @@ bool calls_raise(uint64_t sp) {
 }
 
 static __attribute__((noinline)) void return_unusually(uint64_t sp, uint64_t clock) {
-    if (innermost_call()->kind == FRAME_RAISED && sp <= innermost_call()[-1].sp)
+    if (CALLS->top == CALLS->running->frames)
+        switches_note_return_without_call();
+    else if (innermost_call()->kind == FRAME_RAISED && sp <= innermost_call()[-1].sp)
         calls_unwind(CALLS->top->sp + 1, clock);
     else if (CALLS->top->sp == sp - RETURN_ADDRESS_BYTES)
         calls_unwind(sp, clock);
     else if (CALLS->top->sp < sp - RETURN_ADDRESS_BYTES)
         switches_stack_pointer_set(CALLS->top->sp, sp, clock);
+    calls_land(clock);
 }
 
 void calls_return(uint64_t sp, uint64_t clock) {
@@ -206,8 +243,24 @@ void calls_return(uint64_t sp, uint64_t clock) {
         return_unusually(sp, clock);
         return;
     }
+    contexts_charge(clock);
     CALLS->top = frame - 1;
     deactivate(frame->edge, clock);
+}
+
+// The caller is charged later, for that much less.
+hot_inline void count_leaf(struct edge *edge, uint32_t context, uint64_t elapsed) {
+    edge->calls++;
+    edge->inclusive.total += elapsed;
+    edge->callee->inclusive.total += elapsed;
+    CONTEXTS[context].entries++;
+    CONTEXTS[context].instructions += elapsed;
+    CALLS->charged_at += elapsed;
+}
+
+static __attribute__((noinline)) void count_leaf_in_other_context(struct edge *edge, uint64_t elapsed,
+                                                                  uint64_t clock) {
+    count_leaf(edge, contexts_for_edge(edge, clock - elapsed), elapsed);
 }
 
 void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t pending, uint64_t clock,
@@ -220,9 +273,10 @@ void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t pendi
         return;
     }
     elapsed = clock - start_of_call(pending, clock - elapsed);
-    from->edge->calls++;
-    from->edge->inclusive.total += elapsed;
-    callee->inclusive.total += elapsed;
+    if (likely(knows_context(from->edge)))
+        count_leaf(from->edge, from->edge->context, elapsed);
+    else
+        count_leaf_in_other_context(from->edge, elapsed, clock);
 }
 
 void calls_deepen(uint64_t sp) {
@@ -231,10 +285,43 @@ void calls_deepen(uint64_t sp) {
 }
 
 void calls_begin_inside(struct function *function) {
-    push(edge_between(0, function), function, 0, UINT64_MAX, NOW->clock);  // It never returns.
+    push(edge_between(0, function), 0, UINT64_MAX, NOW->clock);  // It never returns.
+    CONTEXTS[CALLS->top->context].entries--;
 }
 
-void calls_close_innermost(uint64_t clock) { pop(clock); }
+void calls_depart(uint64_t clock) {
+    contexts_charge(clock);
+    CALLS->left_context = CALLS->top->context;
+    CALLS->left_at = clock;
+}
+
+void calls_land(uint64_t clock) {
+    if (contexts_is_between_frames()) {
+        CONTEXTS[CALLS->left_context].instructions += clock - CALLS->charged_at;
+        CALLS->charged_at = clock;
+    }
+    CALLS->left_context = 0;
+}
+
+void calls_open_interpreted(uint32_t location, uint64_t clock) {
+    if (!CALLS->top->edge) return;
+    if (CALLS->top == CALLS->last) grow_frames();
+    const struct frame *host = CALLS->top;
+    uint32_t context = contexts_for_call(LOCATIONS[location].function, clock);
+    struct frame *frame = push_in(context, host->edge, host->edge->callee, location, host->sp, clock);
+    frame->kind = FRAME_INTERPRETED;
+    frame->opened_in = host->opened_in;
+}
+
+void calls_close_interpreted(uint64_t clock) {
+    if (CALLS->top->kind == FRAME_INTERPRETED) pop(clock);
+}
+
+void calls_move_interpreted(struct frame *frame, uint32_t location) {
+    if (frame->location == location) return;
+    frame->location = location;
+    for (; frame <= CALLS->top && frame->path != PATH_UNKNOWN; frame++) frame->path = PATH_UNKNOWN;
+}
 
 void calls_unwind(uint64_t sp, uint64_t clock) {
     while (CALLS->top->sp < sp) pop(clock);
@@ -244,6 +331,7 @@ void calls_switch(struct shadow_stack *shadow_stack, uint64_t clock) {
     struct shadow_stack *old = CALLS->running;
     if (old == shadow_stack) return;
     if (old) {
+        contexts_charge(clock);
         old->top = CALLS->top;
         old->lowest = CALLS->lowest;
         old->left_in = ++STACK_WRITES->generation;
@@ -256,6 +344,7 @@ void calls_switch(struct shadow_stack *shadow_stack, uint64_t clock) {
     CALLS->top = shadow_stack->top;
     CALLS->last = shadow_stack->frames + shadow_stack->capacity - 1;
     CALLS->lowest = shadow_stack->lowest;
+    if (CONTEXTS[shadow_stack->frames->context].thread != NOW->thread) contexts_adopt_stack(clock);
 }
 
 void shadow_stack_renew(struct shadow_stack *shadow_stack) {

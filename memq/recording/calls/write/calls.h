@@ -12,7 +12,7 @@
 #define PENDING_STUB_INSTRUCTION (1ULL << 32)
 #define PENDING_BINDING_INSTRUCTION (1ULL << 56)
 
-void calls_init(void);
+void calls_init(uint32_t max_contexts);
 
 // The program reached the entry of `callee` with `pending`.
 void calls_enter(struct function *callee, uint64_t sp, uint64_t pending, uint64_t clock);
@@ -34,7 +34,20 @@ bool calls_raise(uint64_t sp);
 // Opens an uncounted frame for the function in whose middle a new thread starts.
 void calls_begin_inside(struct function *function);
 
-void calls_close_innermost(uint64_t clock);
+// The innermost function may be about to lose its frame to a switch of stacks. Its instructions still count
+// for it until it jumps or returns to other code, which calls_land tells.
+void calls_depart(uint64_t clock);
+void calls_land(uint64_t clock);
+
+// An interpreter begins a call of one of its own functions, at `location`. That frame closes at the latest
+// with the machine's frame under it.
+void calls_open_interpreted(uint32_t location, uint64_t clock);
+
+// Does nothing unless the innermost frame is such a one.
+void calls_close_interpreted(uint64_t clock);
+
+// Such a frame of the running shadow stack has moved on to another line of its function.
+void calls_move_interpreted(struct frame *frame, uint32_t location);
 
 // Closes the running shadow stack's frames that lie below `sp`.
 void calls_unwind(uint64_t sp, uint64_t clock);

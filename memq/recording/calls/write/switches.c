@@ -6,6 +6,7 @@
 #include "memq/recording/calls/write/calls.h"
 #include "memq/recording/heap/address_map.h"
 #include "memq/recording/heap/write/address_map.h"
+#include "memq/recording/run/run.h"
 #include "memq/recording/shadow/write/shadow.h"
 
 enum {
@@ -81,6 +82,7 @@ static bool leave_handlers_for(uint64_t sp, uint64_t clock) {
 static struct shadow_stack *begin_stack(uint64_t sp) {
     struct shadow_stack *shadow_stack = shadow_stack_create(sp);
     shadow_stack->host_id = address_map_note_stack(sp);
+    shadow_stack->begun_in = CALLS->top->edge;
     return shadow_stack;
 }
 
@@ -88,6 +90,8 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
     uint64_t frame_end = min_u64(CALLS->top->sp, CALLS->running->base + SWITCH_SLACK);
     if (sp <= frame_end && sp + SWITCH_SLACK >= old_sp) return;
 
+    calls_depart(clock);
+    const struct edge *left = CALLS->top->edge;
     bool is_above = CALLS->top->sp < sp && sp <= CALLS->running->base + SWITCH_SLACK;
     uint64_t distance = is_above ? distance_from_a_call(CALLS->top, sp) : UINT64_MAX;
     if (distance && !leave_handlers_for(sp, clock)) {
@@ -105,6 +109,7 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
                 retire_stack(next);
                 CALLS->lowest = next->base;
                 shadow_stack_renew(next);
+                next->frames[1].edge = NULL;
                 next->host_id = address_map_note_stack(sp);
             }
         } else if (sp < old_sp) {
@@ -112,6 +117,7 @@ void switches_stack_pointer_set(uint64_t old_sp, uint64_t sp, uint64_t clock) {
         }
     }
     calls_unwind(sp, clock);
+    if (left && left != CALLS->top->edge) left->callee->leaves_its_frame = true;
 }
 
 void switches_stack_pointer_moved(uint64_t old_sp, uint64_t sp, uint64_t clock) {
@@ -138,6 +144,18 @@ void switches_landed_in(const struct function *function, uint64_t sp, uint64_t c
     calls_unwind(sp, clock);
 }
 
+// The function that switched calls its own caller: that is how __morestack runs the rest of it.
+void switches_note_first_call(uint32_t caller, const struct function *callee) {
+    const struct edge *switcher = CALLS->running->begun_in;
+    if (switcher && switcher->callee == &FUNCTIONS[caller] && &FUNCTIONS[switcher->caller] == callee)
+        RUN->notices |= NOTICE_STACK_MOVED;
+}
+
+// A coroutine may start with a return, but not after it has made calls.
+void switches_note_return_without_call(void) {
+    if (switches_stack_is_unused() && CALLS->top[1].edge) RUN->notices |= NOTICE_STACK_MOVED;
+}
+
 void switches_signal_delivered(struct interruption interruption, uint64_t sp) {
     struct shadow_stack *handler = begin_stack(sp);
     handler->interrupted = CALLS->running;
@@ -154,6 +172,7 @@ uint64_t switches_signal_returned(uint64_t sp) {
     leave_handler(NOW->clock);
     if (sp == interruption.sp) return interruption.pending;
     switches_stack_pointer_set(interruption.sp, sp, NOW->clock);  // The handler changed its ucontext.
+    calls_land(NOW->clock);
     return 0;
 }
 

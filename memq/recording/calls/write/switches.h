@@ -17,6 +17,11 @@ bool switches_stack_is_unused(void);
 // coroutine's start, but a longjmp back past an alloca.
 void switches_landed_in(const struct function *function, uint64_t sp, uint64_t clock);
 
+// No frame is open, and the program calls or returns. Either may show that this stack goes on from another,
+// as a split or a moved one does, whose frames then lack the time that is spent here.
+void switches_note_first_call(uint32_t caller, const struct function *callee);
+void switches_note_return_without_call(void);
+
 // A signal's handler starts at `sp`.
 void switches_signal_delivered(struct interruption interruption, uint64_t sp);
 

@@ -52,8 +52,8 @@ void threads_switch(uint32_t id) {
     if (id == NOW->thread) return;
     accounting_charge();
     RUNNING->shadow_stack = CALLS->running;
-    calls_switch(THREADS[id].shadow_stack, NOW->clock);
     NOW->thread = id;
+    calls_switch(THREADS[id].shadow_stack, NOW->clock);
 }
 
 void threads_end(uint32_t id) {

@@ -1,0 +1,125 @@
+#include "memq/recording/calls/write/contexts.h"
+
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+
+// While the clock doubles, the tree can take about a quarter of the room that it has left.
+enum { RATIONS_OF_ROOM = 3 };
+
+#define LOOP_LABEL (1U << 31)
+
+static struct {
+    struct map children;  // by parent, and function or loop; the roots by thread
+    uint64_t next_due;    // the clock from which there may be another context
+    uint32_t count;       // of those with a function
+    bool is_pinned;
+} tree;
+
+void contexts_init(uint32_t limit) {
+    arena_extend(REGION_CONTEXTS, sizeof *CONTEXTS);
+    CALLS->context_limit = limit;
+}
+
+void contexts_pin(void) { tree.is_pinned = true; }
+
+static uint64_t key_of(uint32_t parent, uint32_t label) { return (uint64_t)parent << 32 | label; }
+
+static bool has_room(void) { return tree.count < CALLS->context_limit; }
+static bool is_due(uint64_t clock) { return has_room() && clock >= tree.next_due; }
+
+static uint32_t append(uint32_t parent, uint32_t function, uint32_t loop) {
+    struct context context = {.parent = parent, .thread = NOW->thread, .function = function, .loop = loop};
+    tree.count += function != 0;
+    return arena_append(REGION_CONTEXTS, &context, sizeof context);
+}
+
+static uint32_t omitted_under(uint32_t parent) {
+    if (context_is_omitted(&CONTEXTS[parent])) return parent;
+    if (!CONTEXTS[parent].omitted) CONTEXTS[parent].omitted = append(parent, 0, 0);
+    return CONTEXTS[parent].omitted;
+}
+
+// Each new context puts the next one off, by more as the run gets longer and the room less.
+static void ration(uint64_t clock) {
+    if (tree.is_pinned || !has_room()) return;
+    uint32_t room = CALLS->context_limit - tree.count;
+    if (room >= tree.count)
+        tree.next_due = clock - min_u64(clock, UINT8_MAX);  // A stub can set the clock back this far.
+    else
+        tree.next_due += clock / room * RATIONS_OF_ROOM;
+}
+
+// An interpreter's own functions call each other again for each function that it runs. That is no recursion.
+static uint32_t open_context_of(uint32_t function, uint32_t id) {
+    bool is_native = FUNCTIONS[function].kind != FUNCTION_INTERPRETED;
+    for (; id; id = CONTEXTS[id].parent) {
+        if (CONTEXTS[id].function == function && !CONTEXTS[id].loop) return id;
+        if (is_native && FUNCTIONS[CONTEXTS[id].function].kind == FUNCTION_INTERPRETED) break;
+    }
+    return 0;
+}
+
+// The first function on a stack always gets a context.
+static uint32_t child_of(uint32_t parent, uint32_t function, bool may_add, uint64_t clock) {
+    if (context_is_omitted(&CONTEXTS[parent])) return parent;
+    uint32_t id = map_get(&tree.children, key_of(parent, function));
+    if (likely(id)) return id;
+    if (!may_add && CONTEXTS[parent].parent) return omitted_under(parent);
+    if (!(id = open_context_of(function, parent))) {
+        id = append(parent, function, 0);
+        ration(clock);
+    }
+    return *map_at(&tree.children, key_of(parent, function)) = id;
+}
+
+static uint32_t function_of(const struct frame *frame) {
+    return frame->kind == FRAME_INTERPRETED ? LOCATIONS[frame->location].function
+                                            : frame->edge->callee - FUNCTIONS;
+}
+
+void contexts_sample(uint64_t clock) {
+    if (tree.is_pinned || !context_is_omitted(&CONTEXTS[CALLS->top->context]) || !is_due(clock)) return;
+    contexts_charge(clock);
+    struct frame *frame = CALLS->top;
+    while (context_is_omitted(&CONTEXTS[frame->context])) frame--;
+    while (frame++ < CALLS->top) {
+        frame->context = child_of(frame[-1].context, function_of(frame), has_room(), clock);
+        CONTEXTS[frame->context].entries++;
+    }
+}
+
+uint32_t contexts_for_call(uint32_t function, uint64_t clock) {
+    bool may_add = is_due(clock);
+    if (may_add) contexts_sample(clock);
+    return child_of(CALLS->top->context, function, may_add && has_room(), clock);
+}
+
+uint32_t contexts_for_edge(struct edge *edge, uint64_t clock) {
+    uint32_t function = edge->callee - FUNCTIONS;
+    uint32_t id = map_get(&tree.children, key_of(CALLS->top->context, function));
+    if (unlikely(!id)) {
+        id = contexts_for_call(function, clock);
+        if (context_is_omitted(&CONTEXTS[id]) && has_room()) return id;  // It may get its own next time.
+    }
+    edge->caller_context = CALLS->top->context;
+    return edge->context = id;
+}
+
+uint32_t contexts_for_loop(uint32_t parent, uint32_t loop) {
+    uint64_t key = key_of(parent, LOOP_LABEL | loop);
+    uint32_t id = map_get(&tree.children, key);
+    if (likely(id)) return id;
+    if (has_room()) return *map_at(&tree.children, key) = append(parent, CONTEXTS[parent].function, loop);
+    omitted_under(parent);  // It shows that the tree lacks something.
+    return 0;
+}
+
+void contexts_adopt_stack(uint64_t clock) {
+    uint64_t *root = map_at(&tree.children, key_of(0, NOW->thread));
+    if (!*root) *root = append(0, 0, 0);
+    struct frame *frame = CALLS->running->frames;
+    frame->context = *root;
+    while (frame++ < CALLS->top)
+        frame->context = child_of(frame[-1].context, function_of(frame), is_due(clock), clock);
+}

@@ -1,0 +1,57 @@
+// Grows the calling-context tree, and keeps it within its limit.
+//
+// Until it is half full, every call gets a context. After that, new contexts are rationed over time, and each
+// time one is due the whole open stack gets its own. As in a sampling profiler, the stacks that run the most
+// are then the likeliest to be found, and code that first runs late still finds room.
+#pragma once
+
+#include "memq/recording/calls/calls.h"
+
+void contexts_init(uint32_t limit);
+
+// For an analysis that keeps contexts' ids of its own: no open frame will be given another, so the tree fills
+// in the order of first calls.
+void contexts_pin(void);
+
+// Gives the instructions since the last charge to the innermost frame's context. The difference may be
+// negative, where a stub's instructions go to the function that it led to.
+hot_inline void contexts_charge(uint64_t clock) {
+    CONTEXTS[CALLS->top->context].instructions += clock - CALLS->charged_at;
+    CALLS->charged_at = clock;
+}
+
+// Whether the running code has lost its frame, and has made no call since: see calls_depart.
+hot_inline bool contexts_is_between_frames(void) {
+    return CALLS->left_context && CALLS->left_at == CALLS->charged_at;
+}
+
+hot_inline uint32_t contexts_running(void) {
+    return unlikely(contexts_is_between_frames()) ? CALLS->left_context : CALLS->top->context;
+}
+
+// The context for a call from the innermost frame.
+uint32_t contexts_for_call(uint32_t function, uint64_t clock);
+
+// The same, which it also remembers in the edge.
+uint32_t contexts_for_edge(struct edge *edge, uint64_t clock);
+
+// The context of a loop within `parent`, or 0 if there is no room.
+uint32_t contexts_for_loop(uint32_t parent, uint32_t loop);
+
+// From now on, the innermost frame's code and its calls count for `context`.
+hot_inline void contexts_move(uint32_t context, uint64_t clock) {
+    contexts_charge(clock);
+    CALLS->top->context = context;
+}
+
+// Gives the open frames the contexts that they lack, if any are due. Code that makes no calls needs this.
+void contexts_sample(uint64_t clock);
+
+// The running shadow stack is new, or last ran in another thread. Gives its frames contexts in this one.
+void contexts_adopt_stack(uint64_t clock);
+
+hot_inline void contexts_note_allocation(uint64_t size) {
+    struct context *context = &CONTEXTS[CALLS->top->context];
+    context->allocs++;
+    context->allocated_bytes += size;
+}

@@ -1,0 +1,19 @@
+// The rows of `contexts`, to which analyses add.
+#pragma once
+
+#include "memq/recording/calls/contexts.h"
+#include "memq/recording/heap/objects.h"
+
+struct context_row {
+    uint32_t id;
+    uint32_t place;  // of a loop
+    struct context context;
+    uint64_t total_instructions, omitted_instructions;
+    struct counts counts;
+    uint64_t iterations, working_set;
+    bool has_counts, has_working_set;
+    bool is_interleaved;  // Another thread or stack ran in it, so its working set may be off.
+};
+
+struct notices;
+void contexts_add_notices(struct notices *notices);
