@@ -31,7 +31,7 @@ for symbol in "D vgPlain_fd_hard_limit" "T vgPlain_discard_translations" "B vgPl
     "T vgPlain_is_exiting" "U vgPlain_getenv" "U vgPlain_redir_do_lookup" "U vgPlain_am_mmap_client_heap" \
     "T vgPlain_am_mmap_anon_fixed_client" "B vgPlain_clo_soname_synonyms" "U vgPlain_show_all_errors" \
     "U vgPlain_add_suppression_file" "U vgPlain_pp_StackTrace" "U vgPlain_print_preamble" \
-    "U vgPlain_logging_atfork_child" "U vgPlain_clo_toolname" "U vgPlain_clo_fullpath_after" "U vgModuleLocal_symerr" \
+    "U vgPlain_logging_atfork_child" "U vgPlain_clo_toolname" "U vgPlain_clo_fullpath_after" "U vgModuleLocal_img_strcmp_c" \
     "U vgPlain_am_extend_map_client" "U vgPlain_read" "U vgPlain_record_ExeContext" "U LibVEX_Translate" \
     "U vexSetAllocModeTEMP_and_clear"; do
     grep -q " $symbol\$" conftest.symbols ||

@@ -44,7 +44,7 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,--wrap=vgPlain_redir_do_lookup,--wrap=vgPlain_am_mmap_client_heap,--wrap=vgPlain_show_all_errors \
 	-Wl,--wrap=vgPlain_am_extend_map_client,--wrap=vgPlain_read,--wrap=vgPlain_record_ExeContext \
 	-Wl,--wrap=vgPlain_pp_StackTrace,--wrap=vgPlain_print_preamble,--wrap=vgPlain_logging_atfork_child \
-	-Wl,--wrap=vgModuleLocal_symerr,--wrap=vgPlain_add_suppression_file \
+	-Wl,--wrap=vgModuleLocal_img_strcmp_c,--wrap=vgPlain_add_suppression_file \
 	-Wl,--wrap=LibVEX_Translate,--wrap=vexSetAllocModeTEMP_and_clear \
 	-Wl,--wrap=vgPlain_am_get_advisory_client_simple,--wrap=vgPlain_am_is_valid_for_client_or_free_or_resvn
 tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgrind_archive,vex) -lgcc \

@@ -121,6 +121,7 @@ static bool handle_pool(const UWord *words, uint32_t location, UWord *result) {
 static bool run_monitor_command(const char *command) {
     bool is_handled = false;
     gate_enter();
+    thread_hooks_publish_registers();
     for (const struct analysis_hooks **each = analyses_on; *each; each++)
         if ((*each)->on_monitor_command) is_handled |= (*each)->on_monitor_command(command);
     gate_leave();

@@ -40,6 +40,10 @@ void thread_hooks_enter(ThreadId tid) {
     threads_switch(hooked[tid].id);
 }
 
+void thread_hooks_publish_registers(void) {
+    if (is_in_program) guest_publish_registers(VG_(get_running_tid)());
+}
+
 static void set_name(uint32_t id, uint64_t text, size_t limit) {
     char name[THREAD_NAME_SIZE] = "";
     VG_(memcpy)(name, (const void *)text, guest_text_length(text, min_u64(limit, sizeof name - 1)));

@@ -19,3 +19,6 @@ bool thread_hooks_exit_is_last(ThreadId tid);
 uint32_t thread_hooks_find(int kernel_tid);
 
 void thread_hooks_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result);
+
+// For when GDB may have stopped a thread in the middle of its code.
+void thread_hooks_publish_registers(void);

@@ -298,6 +298,16 @@ static __attribute__((used)) bool should_read_dwarf(const DebugInfo *info) {
 WRAP_DWARF_READER(vgModuleLocal_read_debuginfo_dwarf3)
 WRAP_DWARF_READER(vgModuleLocal_new_dwarf3_reader)
 
+Int __real_vgModuleLocal_img_strcmp_c(void *image, ULong offset, const HChar *name);
+
+// Valgrind looks for sections with this. Version 3.19 gives up on the whole file, symbols and unwinding too,
+// if it finds one that is compressed with zstd. So it finds none that it would not read.
+Int __wrap_vgModuleLocal_img_strcmp_c(void *image, ULong offset, const HChar *name) {
+    bool is_unread =
+        !reads_source_places && VG_(string_match)(".debug_*", name) && !VG_STREQ(name, ".debug_frame");
+    return is_unread ? 1 : __real_vgModuleLocal_img_strcmp_c(image, offset, name);
+}
+
 void core_pose_as_memcheck(bool poses) { VG_(details_name)(poses ? "Memcheck" : "memq"); }
 
 void __real_vgPlain_load_suppressions(void);
@@ -375,14 +385,4 @@ void core_discount_use(const Supp *entry) {
         Int uses;
     } *head = (void *)entry;
     head->uses--;
-}
-
-void __real_vgModuleLocal_symerr(const DebugInfo *info, Bool is_serious, const HChar *message);
-
-// An older Valgrind gives up on a file that is compressed with zstd, which the server can read. That matters
-// only where Valgrind has to unwind or match stacks.
-void __wrap_vgModuleLocal_symerr(const DebugInfo *info, Bool is_serious, const HChar *message) {
-    bool is_harmless =
-        !reports_errors && !reads_source_places && VG_(strstr)(message, "Compression type is unsupported");
-    __real_vgModuleLocal_symerr(info, is_serious && !is_harmless, message);
 }

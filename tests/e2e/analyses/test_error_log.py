@@ -103,3 +103,10 @@ def test_only_a_leak_option_has_libc_free_its_blocks(memq, app):
     frees = [memq.value(memq.profile(app, options=options), "SELECT frees FROM process")
              for options in ([], ["--collect=errors"], ["--collect=errors", FULL])]
     assert frees == [1, 1, 2]
+
+
+@pytest.mark.parametrize("flags, compiler",
+                         [("-Wl,--compress-debug-sections=zstd", "gcc"), ("-gdwarf-5", "clang")])
+def test_debug_info_that_an_older_valgrind_cannot_read(memq, program, flags, compiler):
+    _, log = run("memq", [program("loss_records.c", flags, compiler=compiler)], "-q")
+    assert re.match(r".*Invalid read.*\n.* overrun \(loss_records.c:\d+\)\n.* main \(loss_records", log)
