@@ -1,5 +1,6 @@
 #include "memq/options/recorder.h"
 
+#include "memq/options/pool_declaration.h"
 #include "memq_analyses.h"
 
 static const char *check_pause(const char *where) {
@@ -21,6 +22,11 @@ static const struct option_group core_options = {
             "pauses at its first call, and must not be inlined. `error` is the first memory error",
             .check = check_pause, .repeats = true),
         OPTION("alloc-fn", "GLOB", "Treat matching functions as part of the allocator", .repeats = true),
+        OPTION("pool-fn", "NAME(ARGS)",
+               "Record the blocks of this allocator function as pool objects. Each argument is size, count, "
+               "ptr, "
+               "pool or _",
+               .check = pool_declaration_check, .repeats = true),
         OPTION_NUMBER(
             "keep-freed", "N",
             "Keep the latest N freed objects as rows of `objects`, beside the 1,000 largest. `sites` "

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "memq/recording/code/allocator_functions.h"
+#include "memq/recording/run/named_functions.h"
 
 // The descriptors with which the server starts. Those after the first two may be /dev/null.
 enum server_fd {
@@ -61,8 +62,9 @@ struct link_range {
     uint64_t start, end;
     uint64_t entry;  // of its function
     uint32_t function;
-    uint8_t kind;  // enum link_range_kind
-    bool pauses;   // --pause-at names the function
+    uint8_t kind;     // enum link_range_kind
+    bool pauses : 1;  // --pause-at names the function
+    uint8_t pool_role;
     struct allocator_role allocator;
 };
 
@@ -78,6 +80,8 @@ struct link_module {
     int server_pid, server_fd;
     bool is_runtime, is_loader;
     uint32_t segment_count, range_count, function_count;
+    uint64_t pool_variables[MAX_POOL_FUNCTIONS];  // for each --pool-fn, where the file has its variable; or 0
+    uint64_t cloned_pool_functions;               // a bit for each
     struct link_segment segments[LINK_MAX_SEGMENTS];
     struct link_range ranges[];
 };

@@ -31,6 +31,8 @@ tooldir_memq_server_SOURCES = \
 	memq/server/program/log_answers.h \
 	memq/server/program/modules.c \
 	memq/server/program/modules.h \
+	memq/server/program/named_functions.c \
+	memq/server/program/named_functions.h \
 	memq/server/service/background.c \
 	memq/server/service/background.h \
 	memq/server/service/commands.c \

@@ -55,6 +55,7 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/run/notices.h \
 	memq/tables/run/notices_debug_info.c \
 	memq/tables/run/notices_heap.c \
+	memq/tables/run/notices_pools.c \
 	memq/tables/run/notices_run.c \
 	memq/tables/run/process.c \
 	memq/tables/run/threads.c \

@@ -12,6 +12,9 @@ TOOL_SOURCES = %D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c
 	%D%/heap/quarantine.h %D%/heap/slabs.c %D%/heap/slabs.h %D%/hooks/exit_hooks.c %D%/hooks/exit_hooks.h \
 	%D%/hooks/memory_hooks.c %D%/hooks/memory_hooks.h %D%/hooks/requests.c %D%/hooks/requests.h \
 	%D%/hooks/syscall_hooks.c %D%/hooks/syscall_hooks.h %D%/hooks/thread_hooks.c %D%/hooks/thread_hooks.h \
+	%D%/instrument/pool_functions.c %D%/instrument/pool_functions.h %D%/pools/carving.c %D%/pools/carving.h \
+	%D%/pools/declared_blocks.c %D%/pools/declared_blocks.h %D%/pools/pool_calls.c %D%/pools/pool_calls.h \
+	%D%/pools/stores.c %D%/pools/stores.h \
 	%D%/instrument/allocators.c %D%/instrument/allocators.h %D%/instrument/fallback.c \
 	%D%/instrument/fallback.h %D%/instrument/instrument.c \
 	%D%/instrument/instrument.h %D%/instrument/stamps.c %D%/instrument/stamps.h %D%/instrument/survey.c \

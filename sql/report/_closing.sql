@@ -21,7 +21,8 @@ SELECT * FROM (
           WHERE iif(goal = 'churn',
                     NOT (kind = 'small'
                          OR kind GLOB '*growth' AND count < 100 AND 10 * bytes < (SELECT instructions FROM process)),
-                    kind = 'leak' OR 100 * peak_fall_bytes > (SELECT peak_bytes FROM process))
+                    kind = 'leak' OR 100 * peak_fall_bytes > (SELECT peak_bytes FROM process)
+                    OR kind = 'pool' AND 10 * bytes > (SELECT peak_bytes FROM process))
           ORDER BY rank, goal DESC
           LIMIT iif((SELECT count(*) FROM sites) <= :most_sites
                     AND (SELECT live_objects FROM process) <= :most_objects, 3, 0))

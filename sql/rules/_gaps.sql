@@ -30,6 +30,8 @@ of_every_rule(kind, message) AS (
                        AS is_early FROM totals)
     WHERE exit_code <> 0
     UNION ALL
+    SELECT DISTINCT NULL, message FROM said WHERE kind IN ('pool_fn_missed', 'pool_fn_mismatch')
+    UNION ALL
     SELECT NULL, 'no allocation was seen' FROM totals WHERE allocs = 0 AND exit_code = 0
     UNION ALL
     SELECT 'unfinished', printf('`%s` was still running when it was saved', command)

@@ -249,21 +249,31 @@ SELECT kind, place_id, site_id, all_bytes AS bytes, all_count AS count,
 FROM changes c
 WHERE kind <> 'recycled' OR 2 * brief_bytes < all_bytes;
 
+-- One row for each function that hands out pieces of larger blocks. max() picks the site.
+CREATE VIEW _pool_advice AS
+SELECT 'pool' AS kind, place_id, id AS site_id, max(allocated_bytes) AS bytes, allocs AS count,
+       printf('%s() hands out pieces of these blocks, and memq sees only the whole. To record each piece, declare the '
+              || 'function with its arguments in their order, as in --pool-fn=''%s(pool, size)''.', carver, carver)
+           AS message,
+       0 AS peak_bytes
+FROM _sites WHERE carver NOTNULL AND NOT has_hosts
+GROUP BY carver;
+
 -- One row per piece of advice, in order of `bytes`. Reports rank each `goal` by itself.
 -- extends: _places
 CREATE VIEW findings AS
 SELECT a.kind,  -- TEXT: leak, unwritten, oversized_type, unread, temporary, short_lived, small, recycled,
-                -- realloc_growth or container_growth; with --collect=variables also unread_field, spread_fields and
-                -- padding; with --collect=flow, false_sharing.
+                -- realloc_growth, container_growth or pool; with --collect=variables also unread_field, spread_fields
+                -- and padding; with --collect=flow, false_sharing.
        p.function, p.file, p.line,
        a.site_id,  -- INTEGER: The worst of the sites that the advice covers.
        a.bytes,  -- INTEGER: The gain over the whole run: bytes that need not be kept, allocated or copied; for false
-                 -- sharing, 64 a write.
+                 -- sharing, 64 a write; for a pool, the bytes that are carved up.
        a.count,  -- INTEGER: The blocks or calls concerned.
        a.message,  -- TEXT: The evidence, and what to try.
        a.peak_bytes,  -- INTEGER: How many of the bytes live at the heap's peak the change would remove; 0 for advice
                       -- on churn alone. Merged processes have no common peak, so there it is otherwise NULL.
-       iif(a.kind IN ('leak', 'unwritten', 'oversized_type', 'unread', 'unread_field', 'padding')
+       iif(a.kind IN ('leak', 'unwritten', 'oversized_type', 'unread', 'unread_field', 'padding', 'pool')
            OR 100 * a.peak_bytes > (SELECT peak_bytes FROM process),
            'footprint', 'churn') AS goal,  -- TEXT: footprint if the change saves memory; churn if it saves time.
        a.peak_fall_bytes  -- INTEGER: How much lower the peak would be. That is less than `peak_bytes` if another

@@ -1,4 +1,5 @@
 // How values are read, and that every declared default is a value of its option.
+#include "memq/options/pool_declaration.h"
 #include "memq/options/recorder.h"
 #include "tests/unit/run_tests.h"
 
@@ -77,11 +78,48 @@ START_TEST(the_last_value_counts_and_all_are_kept) {
     ck_assert_str_eq(recorder_option_next("alloc-fn", first)->text, "g");
 }
 
+START_TEST(a_pool_declaration_is_read) {
+    struct pool_declaration read;
+    ck_assert_ptr_null(
+        pool_declaration_parse(" (anonymous namespace)::take ( _,size , count ) pool=now zeroed\r", &read));
+    ck_assert_uint_eq(read.name.length, sizeof "(anonymous namespace)::take" - 1);
+    ck_assert_mem_eq(read.positions, ((uint8_t[]){2, 3, 0, 0}), POOL_ARGUMENTS);
+    ck_assert(read.is_zeroed && read.variable.length == 3 && !read.fixed_size);
+    ck_assert_ptr_null(pool_declaration_parse("get() size=48", &read));
+    ck_assert_uint_eq(read.fixed_size, 48);
+}
+
+START_TEST(a_bad_pool_declaration_is_refused) {
+    static const char *const texts[] = {"",
+                                        "f",
+                                        "(size)",
+                                        "f(size",
+                                        "f)size(",
+                                        "f()",
+                                        "f(_)",
+                                        "f(sizes)",
+                                        "f(size,)",
+                                        "f(size, size)",
+                                        "f(count)",
+                                        "f(ptr) zeroed",
+                                        "f(_, _, _, _, _, _, size)",
+                                        "f(size) size=8",
+                                        "f() size=0",
+                                        "f() size=8k",
+                                        "f(size) pool=",
+                                        "f(pool) pool=p",
+                                        "f(size) clear"};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        ck_assert_msg(pool_declaration_check(texts[i]), "%s", texts[i]);
+}
+
 int main(void) {
     TCase *tests = tcase_create("options");
     tcase_add_loop_test(tests, a_value_is_read_or_refused, 0, sizeof values / sizeof *values);
     tcase_add_test(tests, a_refusal_says_what_is_taken);
     tcase_add_test(tests, every_name_is_declared_once_with_a_good_default);
     tcase_add_test(tests, the_last_value_counts_and_all_are_kept);
+    tcase_add_test(tests, a_pool_declaration_is_read);
+    tcase_add_test(tests, a_bad_pool_declaration_is_refused);
     return run_tests("options", tests);
 }

@@ -82,6 +82,7 @@ struct site {
     uint32_t family_parent;  // an earlier site that one of its containers grew from or into; see sites_family
     uint32_t first_of_call;  // the first site with the same call of the allocator, which may be itself
     uint32_t latest_slot;    // in that first one: of that call's latest object, until one is freed
+    uint32_t carver;         // a function that hands out pieces of its blocks, or 0
     const char *type;        // from MEMQ_TYPE
     uint8_t kind;            // enum object_kind
     bool has_hosts;

@@ -4,6 +4,7 @@
 
 #include "memq/recording/arena/arena.h"
 #include "memq/recording/run/ancestry.h"
+#include "memq/recording/run/named_functions.h"
 
 #define RUN ROOT(struct run, REGION_RUN)
 #define GATE (&RUN->gate)
@@ -50,7 +51,8 @@ struct run_settings {
     const char *extra_debuginfo_path;  // absolute, or NULL
     const char *pause_function;
     const char **allocator_patterns;
-    uint32_t allocator_pattern_count;
+    struct pool_function *pool_functions;
+    uint32_t allocator_pattern_count, pool_function_count;
     uint32_t analyses;     // a bit for each that is on
     uint32_t stack_limit;  // calls kept of a stack, or 0 for all
     uint32_t saved_extras;

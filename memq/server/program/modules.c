@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "memq/recording/run/run.h"
+#include "memq/server/program/named_functions.h"
 #include "memq/tables/names/allocator_roles.h"
 #include "memq/tables/names/binaries.h"
 #include "memq/tables/names/names.h"
@@ -45,18 +46,6 @@ static struct link_range describe_range(const struct binary *binary, const struc
                      : described.entry == range->start ? RANGE_ORPHAN_PART
                                                        : RANGE_PART;
     return described;
-}
-
-static void mark_pauses(struct binary *binary, struct link_module *layout) {
-    const char *name = RUN->settings.pause_function;
-    if (!name) return;
-    names_lock();
-    for (uint32_t function = 0;
-         (function = binary_find_function(binary, name, function)) != BINARY_NO_FUNCTION; function++) {
-        const struct binary_range *range = binary_range_at(binary, binary_function_entry(binary, function));
-        if (range) layout->ranges[range - binary_info(binary)->ranges].pauses = true;
-    }
-    names_unlock();
 }
 
 // A program may start thousands of processes, and each would wait for a dead debuginfod server again. So a
@@ -112,7 +101,7 @@ struct link_module *modules_load(const struct link_request *request, const char 
     describe_segments(info, layout);
     for (size_t i = 0; i < info->range_count; i++)
         layout->ranges[i] = describe_range(binary, &info->ranges[i]);
-    mark_pauses(binary, layout);
+    named_functions_mark(binary, layout);
     mark_allocators(binary, layout);
     return layout;
 }

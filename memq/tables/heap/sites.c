@@ -149,6 +149,8 @@ COLUMN(site_max_lifetime, struct site, integer_if(row->frees, row->max_lifetime)
 COLUMN(site_mean_lifetime, struct site,
        row->frees ? picoql_real((double)row->total_lifetime / row->frees) : picoql_null())
 COLUMN(site_has_hosts, struct site, has_hosts(snapshot, row))
+COLUMN(site_carver, struct site,
+       picoql_text(row->carver ? names.functions.items[row->carver].source.name : NULL))
 COLUMN(site_spare, struct site, FROM_LIVE(row, row->freed_spare_bytes + live->spare_bytes))
 COLUMN(site_unused_at_peak, struct site, WASTE_AT_PEAK(row, unused))
 COLUMN(site_spare_at_peak, struct site, WASTE_AT_PEAK(row, spare))
@@ -234,6 +236,7 @@ const struct picoql_table sites_table = {
         PICOQL_INT(struct site, continued_bytes, NULL, MERGE_SUM),
         PICOQL_COMPUTED("is_changeable", PICOQL_INTEGER, site_is_changeable, NULL, MERGE_LABEL),
         PICOQL_COMPUTED("has_hosts", PICOQL_INTEGER, site_has_hosts, NULL, MERGE_MAX),
+        PICOQL_COMPUTED("carver", PICOQL_TEXT, site_carver, NULL, MERGE_ANY),
         PICOQL_COMPUTED("spare_bytes", PICOQL_INTEGER, site_spare, NULL, MERGE_SUM),
         PICOQL_COMPUTED("unused_at_peak", PICOQL_INTEGER, site_unused_at_peak, NULL, MERGE_NONE),
         PICOQL_COMPUTED("spare_at_peak", PICOQL_INTEGER, site_spare_at_peak, NULL, MERGE_NONE),

@@ -114,6 +114,8 @@ static bool is_named_allocator(const char *function) {
     return false;
 }
 
+static bool is_pool_function(uint32_t function) { return FUNCTIONS[function].pool_role; }
+
 // The program's own may be inlined, and then has only its name to show what it is.
 static bool is_global_new(const char *function) {
     return !strcmp(function, "operator new") || !strcmp(function, "operator new[]");
@@ -162,8 +164,8 @@ static bool describe_location(const struct location *location, struct frame_span
             .is_forwarder = location->is_jump && strstr(frames[i].function, "+0x"),
             .is_entry_point = (is_in_allocator && !frames[i].inlined) || is_global_new(frames[i].function),
         };
-        frame->is_allocator =
-            is_in_allocator || frame->is_entry_point || is_named_allocator(frames[i].function);
+        frame->is_allocator = is_in_allocator || frame->is_entry_point ||
+                              is_pool_function(location->function) || is_named_allocator(frames[i].function);
         if (!frame->place) return false;
     }
     return true;

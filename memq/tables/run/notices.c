@@ -86,6 +86,7 @@ static bool has_live_blocks(void) {
 static bool build_notices(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     struct notices *notices = data;
     notices_add_about_heap(notices);
+    notices_add_about_pools(notices);
     if (snapshot->state == RUN_KILLED)
         notices_add(notices, "killed", "The program was killed; the profile ends there.");
     if (snapshot->state == RUN_EXEC)

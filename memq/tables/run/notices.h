@@ -8,5 +8,6 @@
 void notices_fail_unless(struct notices *notices, bool has_succeeded);
 
 void notices_add_about_heap(struct notices *notices);
+void notices_add_about_pools(struct notices *notices);
 void notices_add_about_run(const struct snapshot *snapshot, struct notices *notices);
 void notices_add_about_debug_info(struct notices *notices);

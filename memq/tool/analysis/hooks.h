@@ -56,6 +56,8 @@ struct analysis_hooks {
     bool (*on_monitor_command)(const char *command);
     // When the program has ended, and its memory can still be read. This one runs outside the gate.
     void (*on_finish)(void);
+    // A function of --pool-fn is to free or reallocate something that is no live block.
+    void (*on_unknown_pool_block)(uint64_t address, uint32_t location);
 
     // Before a new thread's first instruction.
     void (*on_thread_start)(void);

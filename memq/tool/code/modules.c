@@ -100,6 +100,13 @@ static void add_allocators(struct loaded *loaded) {
          range++) {
         if (range->allocator.id) interception_add(range->allocator, range->start + layout->bias);
         loaded->has_allocator |= range->allocator.id;
+        if (range->pool_role && range->pool_role != POOL_ROLE_HELPER)
+            RUN->settings.pool_functions[range->pool_role - 1].is_found = true;
+    }
+    for (uint32_t i = 0; i < RUN->settings.pool_function_count; i++) {
+        struct pool_function *function = &RUN->settings.pool_functions[i];
+        if (layout->pool_variables[i]) function->variable_address = layout->pool_variables[i] + layout->bias;
+        function->has_clone |= layout->cloned_pool_functions >> i & 1;
     }
 }
 
@@ -171,6 +178,7 @@ static struct code_range described_at(uint64_t address, uint32_t adopter) {
                                                    .index = part->function,
                                                    .allocator = modules_role_at(part->entry + bias)});
     range.function = *id;
+    if (part->pool_role) FUNCTIONS[*id].pool_role = part->pool_role;
     range.is_entry = part->kind == RANGE_ENTRY && address == part->start + bias;
     range.is_orphan = part->kind == RANGE_ORPHAN_PART && FUNCTIONS[*id].index == part->function;
     range.pauses = part->pauses && range.is_entry;

@@ -13,6 +13,7 @@
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/code/modules.h"
 #include "memq/tool/instrument/fallback.h"
+#include "memq/tool/pools/pool_calls.h"
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/gate.h"
 #include "memq/tool/process/options.h"
@@ -139,6 +140,7 @@ static void on_start_running(ThreadId tid, ULong blocks_run) {
         error_manager_note_signal(hooked[tid].interruption.location, VG_(get_IP)(tid),
                                   *(const uint64_t *)VG_(get_SP)(tid));
     hooked[tid].enters_handler = false;
+    pool_calls_resume();
     ANALYSES_CALL(on_resume);
 }
 

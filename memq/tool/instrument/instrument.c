@@ -7,6 +7,7 @@
 #include "memq/recording/heap/address_map.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/fallback.h"
+#include "memq/tool/instrument/pool_functions.h"
 #include "memq/tool/instrument/stamps.h"
 #include "memq/tool/instrument/transfers.h"
 #include "memq/tool/process/gate.h"
@@ -165,6 +166,7 @@ static uint32_t emit_basic_block(struct translation *translation, const struct b
         } else {
             stamps_instrument(translation, translation->in->stmts[i], effect);
         }
+        if (effect->mode & MODE_WRITE) pool_functions_instrument_store(translation, effect);
         ANALYSES_CALL(instrument_access, translation, access_site, effect);
         access_site++;
     }

@@ -7,6 +7,7 @@
 #include "memq/recording/run/run.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/allocators.h"
+#include "memq/tool/instrument/pool_functions.h"
 #include "memq/tool/process/gate.h"
 
 static uint32_t here(const struct translation *translation, bool is_jump) {
@@ -86,7 +87,7 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     bool is_allocator = FUNCTIONS[range->function].allocator.id;
     translation->has_entry = true;
     FUNCTIONS[range->function].prologue_bytes = translation->survey.stack_drop;
-    if (is_leaf(translation) && !is_allocator) {
+    if (is_leaf(translation) && !is_allocator && !FUNCTIONS[range->function].pool_role) {
         translation->leaf_sp = translation_sp(translation);
         return;
     }
@@ -99,6 +100,7 @@ void transfers_begin(struct translation *translation, uint64_t address) {
         ir_call(translation->out, NULL, "exit", guest_note_exit_call, mkIRExprVec_0());
     ANALYSES_CALL(instrument_entry, translation);
     if (is_allocator) allocators_instrument_entry(translation);
+    if (FUNCTIONS[range->function].pool_role) pool_functions_instrument_entry(translation);
 }
 
 void transfers_fall_through(struct translation *translation, uint64_t address) {
@@ -190,6 +192,7 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
         IR_CALL(translation->out, NULL, after_switch_and_jump, next, translation_sp(translation),
                 translation_clock(translation));
     if (kind == Ijk_Ret) allocators_instrument_return(translation);
+    if (kind == Ijk_Ret) pool_functions_instrument_return(translation);
     if (translation->range.is_stub) {
         end_stub(translation, instruction_count);
     } else if (translation->leaf_sp) {

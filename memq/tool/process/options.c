@@ -3,6 +3,7 @@
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/run/run.h"
 #include "memq/tool/analysis/hooks.h"
+#include "memq/tool/pools/pool_calls.h"
 #include "memq/tool/process/file_names.h"
 #include "memq/tool/process/server_environment.h"
 #include "memq/tool/valgrind/kernel.h"
@@ -155,6 +156,7 @@ void options_publish(void) {
     settings->save_every_seconds = interval.is_given ? interval.number : 0;
     settings->pause_function = keep(pause_function);
     publish_allocator_patterns(settings);
+    pool_calls_init();
     publish_debuginfo_path(settings);
     analyses_init();
     refuse_idle_options();

@@ -9,6 +9,7 @@
 #include "memq/arch/arch.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/write/backtrace.h"
+#include "memq/recording/heap/address_map.h"
 #include "memq/recording/heap/write/objects.h"
 #include "memq/recording/heap/write/pools.h"
 #include "memq/recording/validity/write/validity.h"
@@ -41,10 +42,33 @@ static void follow_observed(const struct pool_change *change) {
         validity_replace(change->from.start, change->from.end, ACCESSIBLE_STATES, BYTE_DEFINED);
 }
 
+// A new block of a declared allocator has its validity already. A stack is put to other uses without a word.
+static void follow_declared(const struct pool_change *change) {
+    struct span from = change->from, to = change->to;
+    if (from.start && from.start != to.start && !address_map_find(OBJECT_STACK, from.start)) {
+        struct pool_change ending = *change;
+        ending.to = (struct span){0};
+        blocks_note_pool_change(&ending, here());
+        if (to.start > from.start) stack_fence(from.start, min_u64(from.end, to.start));
+        if (to.end < from.end) stack_fence(max_u64(from.start, to.end), from.end);
+    }
+    if (to.start) blocks_note_pool_change(change, here());
+}
+
+// Any other address may come from a function that is not declared.
+void requests_check_declared_free(uint64_t address, uint32_t location) {
+    if (blocks_freed_at(address).address == address && validity_state_at(address) == BYTE_INACCESSIBLE)
+        report_fault(&(struct fault){FAULT_FREE, location, address, .size = 0});
+}
+
 static void follow_pool(const struct pool_change *change) {
     struct span from = change->from, to = change->to;
     if (change->is_observed) {
         follow_observed(change);
+        return;
+    }
+    if (pools_is_declared(change->pool)) {
+        follow_declared(change);
         return;
     }
     blocks_note_pool_change(change, here());

@@ -6,5 +6,8 @@
 
 void requests_follow_pools(void);
 
+// A function of --pool-fn is given an address that is no live block.
+void requests_check_declared_free(uint64_t address, uint32_t location);
+
 // The hook `on_request`.
 bool requests_check(const UWord *words, UWord *result);

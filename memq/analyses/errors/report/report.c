@@ -8,6 +8,7 @@
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/write/backtrace.h"
 #include "memq/recording/code/stacks.h"
+#include "memq/tool/pools/pool_calls.h"
 #include "memq/tool/process/gate.h"
 #include "memq/tool/process/options.h"
 #include "memq/tool/valgrind/guest.h"
@@ -111,6 +112,7 @@ void report_fault(const struct fault *fault) {
     if (map_get(&muting_levels, NOW->thread) ||
         (fault->type >= FAULT_CHECKED_UNDEFINED && !reports_undefined))
         return;
+    if (fault->type <= FAULT_KERNEL_WRITE && pool_calls_may_access(fault->address, fault->size)) return;
     enum error_kind kind = kind_of(fault);
     uint32_t stack = calls_backtrace(fault->location);
     struct error_row *row = (struct error_row *)map_get(&rows, row_key(fault, kind, stack));

@@ -111,6 +111,7 @@ const struct analysis_hooks errors_hooks = {
     .on_request = on_request,
     .on_monitor_command = monitor_run,
     .on_finish = leaks_finish,
+    .on_unknown_pool_block = requests_check_declared_free,
     .on_thread_start = stack_begin_thread,
     .on_resume = registers_resume,
 };

@@ -28,6 +28,8 @@ static struct pool *ensure_pool(uint64_t pool) {
 
 static struct pool *pool_of(struct object *block) { return (struct pool *)object_extras(block)->pool; }
 
+uint64_t pools_name_of(struct object *block) { return pool_of(block)->name; }
+
 struct object *pools_find_block(uint64_t pool, uint64_t address) {
     const struct pool *found = find_pool(pool);
     const struct range *block = found ? ranges_floor(&found->blocks, address) : NULL;

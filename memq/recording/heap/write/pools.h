@@ -10,6 +10,11 @@
 #define POOL_NONE UINT64_MAX
 #define POOL_OBSERVED (1ULL << 63)  // This bit is in the name of each observed heap.
 
+// The name of a pool of an allocator that --pool-fn declares, which the program knows by `value`.
+#define POOL_DECLARED (1ULL << 62)
+static inline uint64_t pools_declared(uint64_t value) { return POOL_DECLARED | value % POOL_DECLARED; }
+static inline bool pools_is_declared(uint64_t pool) { return pool / POOL_DECLARED == 1; }
+
 enum pool_flag {
     POOL_IS_ZEROED = 1 << 0,
     POOL_SPARES_NESTED = 1 << 1,  // The blocks in one of its blocks outlive that.
@@ -22,6 +27,8 @@ bool pools_exists(uint64_t pool);
 
 // The live block of `pool` that starts at `address`, or NULL.
 struct object *pools_find_block(uint64_t pool, uint64_t address);
+
+uint64_t pools_name_of(struct object *block);
 
 // Ends a pool, and gives its blocks to another.
 void pools_merge(struct heap_event event, uint64_t pool, uint64_t into);
