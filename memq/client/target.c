@@ -176,6 +176,10 @@ bool target_resume(struct target *target, struct picoql_error *error) {
     return call(target, "resume", NULL, error);
 }
 
+bool target_collect(struct target *target, bool is_on, struct picoql_error *error) {
+    return call(target, "collect", json_pack("{sb}", "on", is_on), error);
+}
+
 // It may have given up root since the target was opened.
 static bool is_another_users(struct target *target) {
     struct picoql_error ignored;

@@ -42,6 +42,9 @@ bool target_at_one_instant(struct target *target, bool (*work)(void *context, st
 bool target_pause(struct target *target, bool keep, struct picoql_error *error);
 bool target_resume(struct target *target, struct picoql_error *error);
 
+// Turns the counting of reads and writes on or off, in a running program.
+bool target_collect(struct target *target, bool is_on, struct picoql_error *error);
+
 // Saves a snapshot of a running program, or copies a profile.
 bool target_save(struct target *target, const char *path, struct picoql_error *error);
 

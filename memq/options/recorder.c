@@ -44,6 +44,14 @@ static const struct option_group core_options = {
                       .max = 1000000),
         OPTION_SET("collect", &(MEMQ_ANALYSES(LISTED))[2], "Add these analyses, or `all`",
                    .default_value = "none", .repeats = true),
+        OPTION_YES_NO(
+            "collect-atstart",
+            "Whether reads and writes count from the start. While they do not, the analyses cache, flow, "
+            "loops and variables cost next to nothing",
+            .default_value = "yes"),
+        OPTION("toggle-collect", "GLOB",
+               "Count only inside matching functions; or with --collect-atstart=yes, only outside them",
+               .repeats = true),
 
         OPTION_NUMBER("memq-status-fd", "FD", "Where to report on the profile to `memq run`",
                       .max = INT32_MAX, .is_internal = true),

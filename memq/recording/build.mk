@@ -5,7 +5,8 @@ RECORDING_READERS = %D%/accesses/accesses.c %D%/accesses/accesses.h %D%/accesses
 	%D%/code/allocator_functions.c %D%/code/allocator_functions.h %D%/code/code.h %D%/code/stacks.h \
 	%D%/heap/address_map.c %D%/heap/address_map.h %D%/heap/freed.h %D%/heap/heap.h %D%/heap/objects.c \
 	%D%/heap/objects.h %D%/heap/sites.c %D%/heap/sites.h %D%/heap/timeline.c %D%/heap/timeline.h %D%/link.h \
-	%D%/run/ancestry.h %D%/run/named_functions.h %D%/run/run.h %D%/run/threads.h %D%/shadow/byte_states.c %D%/shadow/byte_states.h \
+	%D%/run/ancestry.h %D%/run/mailbox.h %D%/run/named_functions.h \
+	%D%/run/run.h %D%/run/threads.h %D%/shadow/byte_states.c %D%/shadow/byte_states.h \
 	%D%/shadow/shadow.c %D%/shadow/shadow.h %D%/shadow/stack_writes.h %D%/validity/validity.c \
 	%D%/validity/validity.h
 RECORDING_WRITERS = %D%/accesses/write/accounting.c %D%/accesses/write/accounting.h \

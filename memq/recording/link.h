@@ -62,8 +62,9 @@ struct link_range {
     uint64_t start, end;
     uint64_t entry;  // of its function
     uint32_t function;
-    uint8_t kind;     // enum link_range_kind
-    bool pauses : 1;  // --pause-at names the function
+    uint8_t kind;      // enum link_range_kind
+    bool pauses : 1;   // --pause-at names the function
+    bool toggles : 1;  // --toggle-collect does
     uint8_t pool_role;
     struct allocator_role allocator;
 };

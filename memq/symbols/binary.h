@@ -112,6 +112,7 @@ enum binary_import binary_import_at(struct binary *binary, uint64_t slot);
 // memory runs out.
 uint64_t binary_function_entry(const struct binary *binary, uint32_t function);
 const char *binary_function_name(struct binary *binary, uint32_t function);
+const char *binary_function_signature(struct binary *binary, uint32_t function);
 
 // Describes a function below `function_count`. False only when memory runs out.
 bool binary_function(struct binary *binary, uint32_t function, struct binary_function *out);

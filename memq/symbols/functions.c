@@ -23,7 +23,7 @@ const char *binary_function_name(struct binary *binary, uint32_t function) {
                string_pool_adopt(binary->strings, function_name(code->symbol->name, code->symbol->length));
 }
 
-static const char *signature_of(struct binary *binary, uint32_t function) {
+const char *binary_function_signature(struct binary *binary, uint32_t function) {
     struct function_details *details = &binary->details[function];
     const struct symbol *symbol = binary->code.functions.items[function].symbol;
     if (!symbol) return binary_function_name(binary, function);
@@ -105,7 +105,7 @@ bool binary_function(struct binary *binary, uint32_t function, struct binary_fun
     if (!details) return false;
     *out = (struct binary_function){.entry = binary_function_entry(binary, function),
                                     .name = details->name,
-                                    .signature = signature_of(binary, function),
+                                    .signature = binary_function_signature(binary, function),
                                     .file = details->file,
                                     .line = details->line,
                                     .is_runtime = details->is_runtime};
@@ -128,7 +128,7 @@ uint32_t binary_find_function(struct binary *binary, const char *name, uint32_t 
     bool may_be_signature = strchr(name, '(') != NULL;
     for (uint32_t function = from; function < binary->info.function_count; function++)
         if (has_symbol(binary, function, name) || is_text(binary_function_name(binary, function), name) ||
-            (may_be_signature && is_text(signature_of(binary, function), name)) ||
+            (may_be_signature && is_text(binary_function_signature(binary, function), name)) ||
             has_fortran_name(binary, function, name))
             return function;
     return BINARY_NO_FUNCTION;

@@ -4,7 +4,8 @@ valgrind_archive = $(VALGRIND_LIBDIR)/valgrind/lib$(1)-amd64-linux.a
 
 tool_PROGRAMS += tooldir/memq-amd64-linux tooldir/vgpreload_memq-amd64-linux.so
 
-TOOL_SOURCES = %D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c %D%/code/interception.h \
+TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
+	%D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c %D%/code/interception.h \
 	%D%/code/modules.c %D%/code/modules.h %D%/heap/allocator.c %D%/heap/allocator.h %D%/heap/allocator_call.c \
 	%D%/heap/allocator_call.h %D%/heap/allocator_stats.c %D%/heap/allocator_stats.h %D%/heap/backing.c \
 	%D%/heap/backing.h %D%/heap/heap.c %D%/heap/heap.h %D%/heap/leak_suppressions.c \

@@ -1,11 +1,13 @@
 // memq's Valgrind tool. It only records, in the arena; the server that it starts gives the records names
 // and answers SQL about them.
+#include "memq/tool/analysis/counting.h"
 #include "memq/tool/heap/allocator.h"
 #include "memq/tool/heap/leak_suppressions.h"
 #include "memq/tool/hooks/memory_hooks.h"
 #include "memq/tool/hooks/requests.h"
 #include "memq/tool/hooks/syscall_hooks.h"
 #include "memq/tool/hooks/thread_hooks.h"
+#include "memq/tool/instrument/fallback.h"
 #include "memq/tool/instrument/instrument.h"
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/lifecycle.h"
@@ -20,6 +22,8 @@ static void after_options(void) {
     fork_init(thread_hooks_keep_only);
     lifecycle_begin();
     leak_suppressions_init();
+    fallback_init();
+    counting_init();
 }
 
 static void before_options(void) {

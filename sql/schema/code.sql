@@ -49,7 +49,7 @@ CROSS JOIN _frames f ON f.id = item.value
 CROSS JOIN _places p ON p.id = f.place_id;
 
 -- One row per machine function that ran: how much of its own work is memory traffic. Calls and returns access
--- the stack. What ran while MEMQ_COUNTING was off is left out of the ratios.
+-- the stack. What ran while counting was off is left out of the ratios.
 -- extends: _intensity
 CREATE VIEW intensity AS
 SELECT i.function_id,

@@ -103,6 +103,7 @@ static void instrument_exit(struct translation *translation, uint32_t bb, const 
 }
 
 const struct analysis_hooks cache_hooks = {
+    .sleeps = SLEEPS_IF_CONFINED,
     .init = init,
     .instrument_instruction = instrument_instruction,
     .instrument_access = instrument_access,

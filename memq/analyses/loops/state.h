@@ -90,6 +90,7 @@ struct loop {
     bool makes_system_calls;
     bool was_aborted;           // by an exception, longjmp or exit
     bool has_read_accumulator;  // Other code used an accumulator in memory between two updates.
+    bool was_partly_seen;       // Counting was turned off inside it.
     bool is_interleaved, has_lost_reads, has_lost_dependences;
     bool has_calls;
     bool is_in_loader;
@@ -220,6 +221,7 @@ struct loops_state {
     struct scope_stack *stack;
     uint64_t tick;
     uint64_t thread_resumed;  // the tick at which the running thread took over from another
+    uint64_t slept_at;        // the tick at which counting was last off, after some had been done
     uint64_t fast_since;      // Bytes last written before this tick take the general path.
     uint64_t clock;           // the latest that the code has reported
     uint32_t notices;
@@ -230,7 +232,8 @@ struct loops_state {
 
 static inline void loops_review_fast_path(void) {
     bool is_off = ACCOUNTING->is_counting_off || LOOPS_STATE->notices & LOOPS_EXHAUSTED;
-    LOOPS_STATE->fast_since = is_off ? UINT64_MAX : LOOPS_STATE->thread_resumed;
+    LOOPS_STATE->fast_since =
+        is_off ? UINT64_MAX : max_u64(LOOPS_STATE->thread_resumed, LOOPS_STATE->slept_at);
 }
 
 static inline void loops_exhaust(void) {

@@ -42,6 +42,7 @@ static void on_kernel_access(uint64_t address, uint64_t size, uint32_t access_si
 }
 
 const struct analysis_hooks variables_hooks = {
+    .sleeps = SLEEPS_ALWAYS,
     .init = init,
     .instrument_access = instrument_access,
     .on_kernel_access = on_kernel_access,

@@ -50,12 +50,20 @@ static bool mode(struct shell *shell, char **words, struct picoql_error *error) 
            picoql_fail(error, PICOQL_ERROR_FAILED, "unknown mode '%s'; see .help mode", words[0]);
 }
 
-static bool timer(struct shell *shell, char **words, struct picoql_error *error) {
-    bool on = strcasecmp(words[0], "on") == 0;
-    if (!on && strcasecmp(words[0], "off") != 0)
-        return picoql_fail(error, PICOQL_ERROR_FAILED, "usage: .timer on|off");
-    shell->printer.timer = on;
+static bool read_switch(const char *command, const char *word, bool *on, struct picoql_error *error) {
+    if (strcasecmp(word, "on") != 0 && strcasecmp(word, "off") != 0)
+        return picoql_fail(error, PICOQL_ERROR_FAILED, "usage: .%s on|off", command);
+    *on = strcasecmp(word, "on") == 0;
     return true;
+}
+
+static bool timer(struct shell *shell, char **words, struct picoql_error *error) {
+    return read_switch("timer", words[0], &shell->printer.timer, error);
+}
+
+static bool collect(struct shell *shell, char **words, struct picoql_error *error) {
+    bool on = false;
+    return read_switch("collect", words[0], &on, error) && target_collect(shell->printer.target, on, error);
 }
 
 static bool output(struct shell *shell, char **words, struct picoql_error *error) {
@@ -185,6 +193,7 @@ const struct dot_command shell_commands[] = {
     {"watch", "SECONDS SQL", "Repeat a query until Ctrl-C or the program's end", 2, 2, true, watch},
     {"pause", "", "Hold the program, until .resume or the shell's end", .run = pause_program},
     {"resume", "", "Let the program go on", .run = resume_program},
+    {"collect", "on|off", "Turn the counting of reads and writes on or off", 1, 1, .run = collect},
     {"save", "FILE", "Save a snapshot as a profile", 1, 1, .run = save},
     {"mode", "[MODE]", "Print rows as box, csv, json, markdown, line or list", 0, 1, .run = mode},
     {"output", "[FILE]", "Send results to a file, or back to the terminal", 0, 1, .run = output},

@@ -10,7 +10,7 @@ uint64_t accesses_counted_executions(uint32_t id) {
 
 // The walk is bounded, since a kill may have torn the list.
 void accesses_add_pending(const struct object *object, struct counts *counts) {
-    if (!(object->flags & OBJECT_HAS_WINDOWS)) return;
+    if (!(object->flags & OBJECT_HAS_WINDOWS) || ACCOUNTING->is_counting_off) return;
     uint32_t slot = object_slot(object), id = FIRST_WINDOWS[slot];
     for (uint32_t left = WINDOW_COUNT; left && WINDOW_LINKS[id].slot == slot;
          left--, id = WINDOW_LINKS[id].next) {

@@ -63,7 +63,8 @@ struct function {
     struct allocator_role allocator;
     bool
         leaves_its_frame;  // it has run on after a switch of stacks closed or left its frame, as longjmp does
-    uint8_t pool_role;  // see run/named_functions.h
+    bool toggles;          // --toggle-collect names it
+    uint8_t pool_role;     // see run/named_functions.h
 };
 
 // An instruction that can appear in a call stack: a call, a jump, or the innermost frame's position.

@@ -4,6 +4,7 @@
 
 #include "memq/recording/arena/arena.h"
 #include "memq/recording/run/ancestry.h"
+#include "memq/recording/run/mailbox.h"
 #include "memq/recording/run/named_functions.h"
 
 #define RUN ROOT(struct run, REGION_RUN)
@@ -30,7 +31,8 @@ enum run_notice {
     NOTICE_FORKED = 1 << 3,
     NOTICE_BAD_FREE = 1 << 4,
     NOTICE_COUNTING_WAS_OFF = 1 << 5,
-    NOTICE_PAUSE_PENDING = 1 << 6,  // --pause-at names a function that has not run
+    NOTICE_TOGGLE_PENDING = 1 << 20,  // No function of --toggle-collect has run.
+    NOTICE_PAUSE_PENDING = 1 << 6,    // --pause-at names a function that has not run
     NOTICE_MODULE_MISSED = 1 << 7,
     NOTICE_REALLOC_SIZES_BUCKETED = 1 << 8,
     NOTICE_STATES_CAPPED = 1 << 9,
@@ -50,9 +52,9 @@ struct run_settings {
     const char *socket_path;           // or NULL
     const char *extra_debuginfo_path;  // absolute, or NULL
     const char *pause_function;
-    const char **allocator_patterns;
+    const char **allocator_patterns, **toggle_patterns;
     struct pool_function *pool_functions;
-    uint32_t allocator_pattern_count, pool_function_count;
+    uint32_t allocator_pattern_count, toggle_pattern_count, pool_function_count;
     uint32_t analyses;     // a bit for each that is on
     uint32_t stack_limit;  // calls kept of a stack, or 0 for all
     uint32_t saved_extras;
@@ -64,6 +66,7 @@ struct run_settings {
 
 struct run {
     struct gate gate;
+    struct mailbox mailbox;
     struct run_settings settings;
     const char *command;
     int pid, parent_pid;

@@ -26,10 +26,10 @@ static void mark_pauses(struct binary *binary, struct link_module *layout) {
 // The compiler drops and reorders the arguments of such a copy. One that is named by its own symbol is taken
 // as declared.
 static bool has_other_arguments(struct binary *binary, uint32_t function, const char *name) {
-    struct binary_function described;
-    if (strchr(name, '.') || !binary_function(binary, function, &described)) return false;
-    return strstr(described.signature, ".isra") || strstr(described.signature, ".constprop") ||
-           strstr(described.signature, ".part") || strstr(described.signature, ".specialized");
+    const char *signature = binary_function_signature(binary, function);
+    if (strchr(name, '.') || !signature) return false;
+    return strstr(signature, ".isra") || strstr(signature, ".constprop") || strstr(signature, ".part") ||
+           strstr(signature, ".specialized");
 }
 
 static uint64_t find_global(struct binary *binary, const char *name) {
@@ -63,23 +63,42 @@ static bool matches_any(const char *const *patterns, uint32_t count, const char 
     return false;
 }
 
-static void mark_pool_helpers(struct binary *binary, struct link_module *layout) {
+// Callgrind matches a C++ function with its parameters, so a pattern that has some is held against those. In
+// the runtime libraries only a whole name counts, or `handle_*` would match the dynamic linker's
+// handle_intel.
+static bool is_toggle(struct binary *binary, uint32_t function) {
     const struct run_settings *settings = &RUN->settings;
-    for (uint32_t function = 0; settings->allocator_pattern_count && function < layout->function_count;
-         function++) {
+    for (uint32_t i = 0; i < settings->toggle_pattern_count; i++) {
+        const char *const *pattern = &settings->toggle_patterns[i];
+        if (binary_info(binary)->is_runtime && strpbrk(*pattern, "*?[")) continue;
+        if (matches_any(pattern, 1, binary_function_name(binary, function)) ||
+            (strchr(*pattern, '(') && matches_any(pattern, 1, binary_function_signature(binary, function))))
+            return true;
+    }
+    return false;
+}
+
+static void mark_by_patterns(struct binary *binary, struct link_module *layout) {
+    const struct run_settings *settings = &RUN->settings;
+    bool has_helpers = settings->pool_function_count && settings->allocator_pattern_count;
+    if (!has_helpers && !settings->toggle_pattern_count) return;
+    for (uint32_t function = 0; function < layout->function_count; function++) {
         struct link_range *entry = entry_of(binary, function, layout);
-        if (entry && matches_any(settings->allocator_patterns, settings->allocator_pattern_count,
-                                 binary_function_name(binary, function)))
+        if (!entry) continue;
+        entry->toggles = is_toggle(binary, function);
+        if (has_helpers && matches_any(settings->allocator_patterns, settings->allocator_pattern_count,
+                                       binary_function_name(binary, function)))
             entry->pool_role = POOL_ROLE_HELPER;
     }
 }
 
 void named_functions_mark(struct binary *binary, struct link_module *layout) {
     const struct run_settings *settings = &RUN->settings;
-    if (!settings->pause_function && !settings->pool_function_count) return;
+    if (!settings->pause_function && !settings->pool_function_count && !settings->toggle_pattern_count)
+        return;
     names_lock();
     if (settings->pause_function) mark_pauses(binary, layout);
-    if (settings->pool_function_count) mark_pool_helpers(binary, layout);
+    mark_by_patterns(binary, layout);
     for (uint32_t i = 0; i < settings->pool_function_count; i++) mark_pool_function(binary, i, layout);
     names_unlock();
 }

@@ -52,6 +52,19 @@ static json_t *run_resume(const struct picoql_call *call, struct picoql_error *e
     return json_pack("{sb}", "was_paused", hold_set_paused(false));
 }
 
+// The tool reads its mail before the program goes on from the hold.
+static json_t *run_collect(const struct picoql_call *call, struct picoql_error *error) {
+    const json_t *is_on = json_object_get(call->arguments, "on");
+    if (!json_is_boolean(is_on)) {
+        picoql_fail(error, PICOQL_ERROR_PROTOCOL, "collect needs \"on\", which is true or false");
+        return NULL;
+    }
+    if (!picoql_server_hold(call->server, error)) return NULL;
+    mailbox_post(&RUN->mailbox, MAIL_COLLECT, json_is_true(is_on));
+    picoql_server_release(call->server);
+    return json_object();
+}
+
 static void drop_snapshot(const struct client *client) {
     if (client->snapshot) close(client->snapshot);
 }
@@ -101,9 +114,13 @@ static json_t *run_fetch(const struct picoql_call *call, struct picoql_error *er
 }
 
 void commands_add_to(struct picoql_server_options *options) {
-    static const struct picoql_command commands[] = {{"status", run_status}, {"pause", run_pause},
-                                                     {"resume", run_resume}, {"save", run_save},
-                                                     {"fetch", run_fetch},   {0}};
+    static const struct picoql_command commands[] = {{"status", run_status},
+                                                     {"pause", run_pause},
+                                                     {"resume", run_resume},
+                                                     {"save", run_save},
+                                                     {"fetch", run_fetch},
+                                                     {"collect", run_collect},
+                                                     {0}};
     options->commands = commands;
     options->client_size = sizeof(struct client);
     options->disconnect = on_disconnect;

@@ -42,7 +42,7 @@ bool costs_walk(cost_visitor *visit, void *context) {
                          entry->value))
             return false;
     }
-    for (uint32_t id = 1; id < WINDOW_COUNT; id++)
+    for (uint32_t id = 1; id < WINDOW_COUNT && !ACCOUNTING->is_counting_off; id++)
         if (!visit_count(visit, context, WINDOWS[id].access_site, OBJECTS[WINDOW_LINKS[id].slot].site_id,
                          WINDOWS[id].hits))
             return false;

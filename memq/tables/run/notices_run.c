@@ -24,7 +24,8 @@ void notices_add_about_run(const struct snapshot *snapshot, struct notices *noti
          "Where a thread's stack begins is not known, as after a bare clone. Other data below it in the same "
          "mapping counts as stack."},
         {NOTICE_COUNTING_WAS_OFF, "counting_off",
-         "Reads and writes were not counted while MEMQ_COUNTING was off."},
+         "Counting was off for part of the run. Reads, writes and the analyses that need them cover only the "
+         "rest."},
         {NOTICE_PHASES_CAPPED, "phases_capped", "Phases after the first million are part of the last row."},
         {NOTICE_NAMES_CAPPED, "names_capped",
          "The program gave over a million different names; later ones are NULL."},
@@ -36,6 +37,9 @@ void notices_add_about_run(const struct snapshot *snapshot, struct notices *noti
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (RUN->notices & known[i].flag) notices_add(notices, known[i].kind, "%s", known[i].message);
+    if (RUN->notices & NOTICE_TOGGLE_PENDING)
+        notices_add(notices, "toggle_missed",
+                    "No function that --toggle-collect names has run. An inlined one has no entry.");
     if (RUN->notices & NOTICE_PAUSE_PENDING && snapshot->state != RUN_RUNNING)
         notices_add(notices, "pause_missed",
                     "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",

@@ -14,6 +14,14 @@ struct analysis_hooks {
     // A word for --pause-at that turns it on, at whose event it then pauses; or NULL.
     const HChar *pause_event;
 
+    // Whether its code is left out while counting is off.
+    enum {
+        SLEEPS_NEVER,
+        SLEEPS_ALWAYS,
+        SLEEPS_IF_CONFINED,  // It goes on learning during MEMQ_COUNTING(0), unless an option or command
+                             // confines it.
+    } sleeps;
+
     // When --collect names it, while Valgrind still reads its options.
     void (*on_chosen)(void);
 
@@ -65,6 +73,9 @@ struct analysis_hooks {
     void (*on_resume)(void);
     // When it has left it, or pauses in the middle of it.
     void (*on_suspend)(void);
+    // It has fallen asleep, and misses what the program does until it wakes.
+    void (*on_sleep)(void);
+    void (*on_wake)(void);
     // After a module has been mapped or unmapped.
     void (*on_module)(uint32_t module, bool is_loaded);
     // After MEMQ_TYPE has changed a site's type.
@@ -74,9 +85,23 @@ struct analysis_hooks {
 // Those that are on. Ends with NULL.
 extern const struct analysis_hooks *analyses_on[ANALYSIS_COUNT + 1];
 
-#define ANALYSES_CALL(hook, ...)                                                                             \
-    for (const struct analysis_hooks **each_ = analyses_on; *each_; each_++)                                 \
+// Those of them that go on while counting is off. It is the same until that has happened.
+extern const struct analysis_hooks *analyses_sleepless[ANALYSIS_COUNT + 1];
+
+#define ANALYSES_CALL_EACH(list, hook, ...)                                                                  \
+    for (const struct analysis_hooks **each_ = (list); *each_; each_++)                                      \
         if ((*each_)->hook) (*each_)->hook(__VA_ARGS__)
+#define ANALYSES_CALL(hook, ...) ANALYSES_CALL_EACH(analyses_on, hook, __VA_ARGS__)
+
+// Those that record just now.
+const struct analysis_hooks **analyses_awake(void);
+
+// Shortens `analyses_sleepless`. Returns whether that has changed it.
+bool analyses_let_sleep(bool is_confined);
+bool analyses_may_sleep(void);
+
+// Tells the others that they fall asleep or wake.
+void analyses_note_counting(bool is_on);
 
 // Turns on the analyses that have a bit in `bits`.
 void analyses_choose(uint32_t bits);

@@ -178,6 +178,7 @@ static struct code_range described_at(uint64_t address, uint32_t adopter) {
                                                    .index = part->function,
                                                    .allocator = modules_role_at(part->entry + bias)});
     range.function = *id;
+    if (part->toggles) FUNCTIONS[*id].toggles = true;
     if (part->pool_role) FUNCTIONS[*id].pool_role = part->pool_role;
     range.is_entry = part->kind == RANGE_ENTRY && address == part->start + bias;
     range.is_orphan = part->kind == RANGE_ORPHAN_PART && FUNCTIONS[*id].index == part->function;

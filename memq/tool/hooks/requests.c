@@ -8,6 +8,7 @@
 #include "memq/recording/heap/write/pools.h"
 #include "memq/recording/heap/write/timeline.h"
 #include "memq/recording/run/threads.h"
+#include "memq/tool/analysis/counting.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/hooks/thread_hooks.h"
 #include "memq/tool/instrument/instrument.h"
@@ -74,7 +75,7 @@ static bool handle_own(const UWord *words, UWord *result) {
     case MEMQ_REQUEST_PHASE_: begin_phase(words[1]); break;
     case MEMQ_REQUEST_SAVE_: save(words[1]); break;
     case MEMQ_REQUEST_PAUSE_: gate_pause("by MEMQ_PAUSE"); break;
-    case MEMQ_REQUEST_COUNTING_: accounting_set_counting(words[1]); break;
+    case MEMQ_REQUEST_COUNTING_: counting_request(words[1]); break;
     case MEMQ_REQUEST_QUERY_: *result = !query(words[1], words[2]); break;
     default: return false;
     }

@@ -63,7 +63,7 @@ static void record(ThreadId tid, uint64_t address, uint64_t size, enum direction
     uint32_t access_site = guest_slot(tid, SLOT_KERNEL_ACCESS_SITE);
     if (!size || !access_site) return;
     thread_hooks_enter(tid);
-    ANALYSES_CALL(on_kernel_access, address, size, access_site + direction);
+    ANALYSES_CALL_EACH(analyses_awake(), on_kernel_access, address, size, access_site + direction);
     access_record_kernel(address, size, access_site + direction);
     gate_leave();
 }

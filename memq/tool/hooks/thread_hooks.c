@@ -10,9 +10,11 @@
 #include "memq/recording/run/threads.h"
 #include "memq/recording/run/write/run.h"
 #include "memq/recording/shadow/shadow.h"
+#include "memq/tool/analysis/counting.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/code/modules.h"
 #include "memq/tool/instrument/fallback.h"
+#include "memq/tool/instrument/instrument.h"
 #include "memq/tool/pools/pool_calls.h"
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/gate.h"
@@ -39,6 +41,7 @@ static bool is_in_program;  // The clock is in the running thread's slot.
 void thread_hooks_enter(ThreadId tid) {
     gate_enter();
     threads_switch(hooked[tid].id);
+    if (!is_in_program) counting_review();
 }
 
 void thread_hooks_publish_registers(void) {
@@ -151,6 +154,7 @@ static void on_stop_running(ThreadId tid, ULong blocks_run) {
     contexts_sample(NOW->clock);
     guest_publish_registers(tid);
     ANALYSES_CALL(on_suspend);
+    if (RUN->notices & NOTICE_COUNTING_WAS_OFF) instrument_revise();  // It may make no system call for long.
     gate_leave();
     fork_after_running();
 }

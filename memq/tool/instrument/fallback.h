@@ -7,12 +7,12 @@
 
 #include "memq/tool/instrument/translation.h"
 
-// Before any code is translated, and with core_keep_loads_precise. No other analysis may be on, since none
-// expects to be left in mid-block.
+// Before any code is translated.
 void fallback_init(void);
 
 // If `guard` holds, leaves for the fallback of the present instruction. That must have had no effect yet, and
-// be the first of its superblock or about to load, for only there are all registers up to date.
+// be the first of its superblock. With core_keep_loads_precise it may also be about to load, but then no
+// other analysis may be on, since none expects to be left in mid-block.
 void fallback_emit_exit(struct translation *translation, IRExpr *guard);
 
 // The instruction that an alias stands for.

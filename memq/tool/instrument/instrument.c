@@ -120,11 +120,11 @@ static void emit_count(struct translation *translation, uint32_t bb) {
 // Returns whether an analysis records the statement's access itself.
 static bool emit_statement(struct translation *translation, Int index, uint32_t access_site) {
     bool is_recorded = false;
-    for (const struct analysis_hooks **each = analyses_on; *each; each++)
+    for (const struct analysis_hooks **each = translation->analyses; *each; each++)
         if ((*each)->before_statement)
             is_recorded |= (*each)->before_statement(translation, index, access_site);
     copy_statement(translation, index);
-    ANALYSES_CALL(after_statement, translation, index);
+    ANALYSES_CALL_EACH(translation->analyses, after_statement, translation, index);
     return is_recorded;
 }
 
@@ -150,8 +150,10 @@ static uint32_t emit_basic_block(struct translation *translation, const struct b
         struct effect *effect = &translation->survey.effects[i];
         bool is_recorded = emit_statement(translation, i, effect->address ? access_site : 0);
         if (translation->in->stmts[i]->tag == Ist_IMark) {
+            bool is_first = !translation->instruction.bb;
             translation->instruction = (struct instruction_id){bb, instruction};
-            ANALYSES_CALL(instrument_instruction, translation, bb, instruction);
+            if (translation->lacks_sleepers && is_first) transfers_leave_if_counting(translation);
+            ANALYSES_CALL_EACH(translation->analyses, instrument_instruction, translation, bb, instruction);
             instruction++;
         }
         if (!effect->address) continue;
@@ -167,7 +169,7 @@ static uint32_t emit_basic_block(struct translation *translation, const struct b
             stamps_instrument(translation, translation->in->stmts[i], effect);
         }
         if (effect->mode & MODE_WRITE) pool_functions_instrument_store(translation, effect);
-        ANALYSES_CALL(instrument_access, translation, access_site, effect);
+        ANALYSES_CALL_EACH(translation->analyses, instrument_access, translation, access_site, effect);
         access_site++;
     }
     if (is_empty) return 0;
@@ -190,7 +192,7 @@ static void instrument_from(struct translation *translation, Int first) {
         addStmtToIRSB(translation->out, IRStmt_Put(GUEST_IP, ir_constant(in->stmts[first]->Ist.IMark.addr)));
     if (instruction_count) emit_count(translation, basic_blocks_prefix(translation->fallback_of));
     transfers_begin(translation, in->stmts[first]->Ist.IMark.addr);
-    ANALYSES_CALL(begin_superblock, translation);
+    ANALYSES_CALL_EACH(translation->analyses, begin_superblock, translation);
     for (;;) {
         find_end(translation, &draft);
         uint32_t counted = emit_basic_block(translation, &draft);
@@ -200,13 +202,13 @@ static void instrument_from(struct translation *translation, Int first) {
         IRStmt *last = in->stmts[draft.end];
         draft.start = draft.end + (last->tag == Ist_Exit);
         if (last->tag == Ist_Exit) {
-            ANALYSES_CALL(instrument_exit, translation, bb, last);
+            ANALYSES_CALL_EACH(translation->analyses, instrument_exit, translation, bb, last);
             transfers_side_exit(translation, last);
         } else if (last->Ist.IMark.addr >= translation->range.end) {
             transfers_fall_through(translation, last->Ist.IMark.addr);
         }
     }
-    ANALYSES_CALL(instrument_exit, translation, bb, NULL);
+    ANALYSES_CALL_EACH(translation->analyses, instrument_exit, translation, bb, NULL);
     transfers_end(translation, instruction_count);
 }
 
@@ -220,6 +222,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         translation.fallback_of = fallback_instruction(closure->nraddr);
     else if (closure->nraddr != closure->readdr)
         translation.replaced = closure->nraddr;
+    translation.lacks_sleepers = analyses_may_sleep() && !translation.fallback_of.bb;
+    translation.analyses = translation.lacks_sleepers ? analyses_sleepless : analyses_on;
 
     // Before the first instruction comes Valgrind's check for self-modifying code.
     Int first = 0;

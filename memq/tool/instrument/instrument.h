@@ -12,5 +12,5 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                  IRType host_word);
 
 // Has all code translated again if it ought to be instrumented differently by now. For a system call's
-// hooks and client requests, where that is safe.
+// hooks, client requests and the end of a time slice, where that is safe.
 void instrument_revise(void);

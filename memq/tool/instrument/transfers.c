@@ -5,8 +5,10 @@
 #include "memq/recording/calls/write/switches.h"
 #include "memq/recording/code/write/code.h"
 #include "memq/recording/run/run.h"
+#include "memq/tool/analysis/counting.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/allocators.h"
+#include "memq/tool/instrument/fallback.h"
 #include "memq/tool/instrument/pool_functions.h"
 #include "memq/tool/process/gate.h"
 
@@ -32,6 +34,7 @@ static void pause_once(uint64_t clock) {
     HChar where[256];
     VG_(snprintf)(where, sizeof where, "at %s", RUN->settings.pause_function);
     gate_pause(where);
+    counting_review();
 }
 
 // Where the jump through the stub's slot leads just now, or 0.
@@ -68,7 +71,8 @@ static uint32_t stub_function(const struct translation *translation) {
 static bool is_leaf(const struct translation *translation) {
     const struct code_range *range = &translation->range;
     return translation->survey.is_whole_call && !translation->survey.has_variable_drop &&
-           translation->survey.end <= range->end && !range->pauses && !RUN->settings.analyses;
+           translation->survey.end <= range->end && !range->pauses && !FUNCTIONS[range->function].toggles &&
+           !*translation->analyses;
 }
 
 void transfers_begin(struct translation *translation, uint64_t address) {
@@ -93,14 +97,26 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     }
     emit_enter(translation, NULL, range->function, ir_slot(translation->out, SLOT_PENDING_CALL));
     set_pending_call(translation, 0);
+    if (FUNCTIONS[range->function].toggles)
+        IR_CALL(translation->out, NULL, counting_enter, ir_pointer(&FUNCTIONS[range->function]),
+                translation_clock(translation));
     if (range->pauses) IR_CALL(translation->out, NULL, pause_once, translation_clock(translation));
     const HChar *name = "";
     VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
     if (VG_STREQ(name, "exit"))
         ir_call(translation->out, NULL, "exit", guest_note_exit_call, mkIRExprVec_0());
-    ANALYSES_CALL(instrument_entry, translation);
+    ANALYSES_CALL_EACH(translation->analyses, instrument_entry, translation);
     if (is_allocator) allocators_instrument_entry(translation);
     if (FUNCTIONS[range->function].pool_role) pool_functions_instrument_entry(translation);
+}
+
+// The fallback expects an open frame, which a leaf has put off.
+void transfers_leave_if_counting(struct translation *translation) {
+    IRExpr *is_on = ir_unary(translation->out, Iop_CmpNEZ64, ir_load(translation->out, &counting_is_on));
+    if (translation->leaf_sp)
+        emit_enter(translation, is_on, translation->range.function,
+                   ir_slot(translation->out, SLOT_PENDING_CALL));
+    fallback_emit_exit(translation, is_on);
 }
 
 void transfers_fall_through(struct translation *translation, uint64_t address) {
@@ -181,6 +197,18 @@ static void end_stub(struct translation *translation, unsigned instruction_count
     ir_set_slot(out, SLOT_PENDING_CALL, ir_binary(out, Iop_Add64, ir_slot(out, SLOT_PENDING_CALL), added));
 }
 
+// A function of --toggle-collect ends by a return, or with a switch of stacks, which may also resume one.
+static void follow_toggles(struct translation *translation) {
+    IRSB *out = translation->out;
+    IRExpr *has_ended = NULL;
+    if (!translation->has_switched_stack) {
+        if (translation->in->jumpkind != Ijk_Ret) return;
+        IRExpr *depth = IRExpr_Load(Iend_LE, Ity_I64, ir_load(out, (const uint64_t *)&counting_toggle_depth));
+        has_ended = ir_binary(out, Iop_CmpEQ64, ir_assign(out, depth), ir_constant(0));
+    }
+    IR_CALL(out, has_ended, counting_follow_frames, translation_clock(translation));
+}
+
 void transfers_end(struct translation *translation, unsigned instruction_count) {
     IRJumpKind kind = translation->in->jumpkind;
     IRExpr *next = translation->in->next;
@@ -216,4 +244,5 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
         emit_depth_check(translation);
         ir_set_slot(translation->out, SLOT_REQUEST, ir_constant(here(translation, false)));
     }
+    if (RUN->settings.toggle_pattern_count) follow_toggles(translation);
 }

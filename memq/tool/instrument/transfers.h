@@ -3,6 +3,9 @@
 
 #include "memq/tool/instrument/translation.h"
 
+// At the first instruction of a translation that `lacks_sleepers`.
+void transfers_leave_if_counting(struct translation *translation);
+
 // Finds the function of the superblock's first instruction, and opens its frame if that is its entry.
 void transfers_begin(struct translation *translation, uint64_t address);
 

@@ -13,7 +13,9 @@ struct translation {
     struct survey survey;
     uint64_t replaced;  // where the program meant to go, if Valgrind sent it to a replacement
 
-    struct instruction_id fallback_of;  // its first instruction, if this is a fallback; else all zeros
+    struct instruction_id fallback_of;       // its first instruction, if this is a fallback; else all zeros
+    const struct analysis_hooks **analyses;  // that add code to it
+    bool lacks_sleepers;                     // so it is for the time when counting is off
 
     // The instruction that is being copied.
     struct instruction_id instruction;

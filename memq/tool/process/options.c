@@ -79,13 +79,13 @@ void options_pass_on(const HChar *option, const HChar *value) {
     VG_(addToXA)(VG_(args_for_valgrind), &argument);
 }
 
-static void publish_allocator_patterns(struct run_settings *settings) {
+// All the values of an option that repeats.
+static const char **keep_all(const char *name, uint32_t *count) {
     const struct option_value *each = NULL;
-    while ((each = recorder_option_next("alloc-fn", each))) settings->allocator_pattern_count++;
-    if (!settings->allocator_pattern_count) return;
-    settings->allocator_patterns = arena_allocate(settings->allocator_pattern_count * sizeof(const char *));
-    for (uint32_t i = 0; (each = recorder_option_next("alloc-fn", each)); i++)
-        settings->allocator_patterns[i] = keep(each->text);
+    while ((each = recorder_option_next(name, each))) ++*count;
+    const char **values = *count ? arena_allocate(*count * sizeof *values) : NULL;
+    for (uint32_t i = 0; i < *count; i++) values[i] = keep((each = recorder_option_next(name, each))->text);
+    return values;
 }
 
 // The option is Valgrind's own, and the last one counts. It is passed on as an absolute path, since a child
@@ -155,7 +155,8 @@ void options_publish(void) {
     struct option_value interval = recorder_option("save-every");
     settings->save_every_seconds = interval.is_given ? interval.number : 0;
     settings->pause_function = keep(pause_function);
-    publish_allocator_patterns(settings);
+    settings->allocator_patterns = keep_all("alloc-fn", &settings->allocator_pattern_count);
+    settings->toggle_patterns = keep_all("toggle-collect", &settings->toggle_pattern_count);
     pool_calls_init();
     publish_debuginfo_path(settings);
     analyses_init();

@@ -17,7 +17,7 @@ int core_last_signal(void);
 void core_turn_gdbserver_off(void);
 
 // The first asks for all code to be translated again. The second does that if it was asked for, and is safe
-// only in a system call's hooks and in a client request.
+// only in a system call's hooks, in a client request and at the end of a time slice.
 void core_outdate_translations(void);
 void core_discard_outdated_translations(void);
 

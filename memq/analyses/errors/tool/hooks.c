@@ -23,7 +23,6 @@
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/heap/heap.h"
 #include "memq/recording/validity/write/validity.h"
-#include "memq/tool/instrument/fallback.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/error_manager.h"
 
@@ -47,7 +46,6 @@ static void *init(void) {
     leaks_init();
     has_fast_code = RUN->settings.analyses == 1U << ANALYSIS_errors;
     core_keep_loads_precise();
-    if (has_fast_code) fallback_init();
     VG_(clo_vex_control).guest_max_insns = min_u64(VG_(clo_vex_control).guest_max_insns, MAX_INSTRUCTIONS);
     HEAP->own_allocator.may_hide_bugs = true;
     return arena_allocate(sizeof(struct errors_state));

@@ -3,6 +3,7 @@
 
 #include "memq/tool/analysis/hooks.h"
 #include "memq/analyses/flow/tool/accesses.h"
+#include "memq/analyses/flow/tool/shadow.h"
 #include "memq/analyses/flow/tool/storage.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/calls.h"
@@ -82,6 +83,13 @@ static void on_kernel_access(uint64_t address, uint64_t size, uint32_t access_si
         handler(address, accessor, site_and_size(access_site, part = min_u64(size, 1U << 31)));
 }
 
+// The functions that ran meanwhile may still have frames, and may have overwritten any byte.
+static void on_wake(void) {
+    accessor_of(0);
+    flow_shadow_forget_writers();
+    flow_resume();
+}
+
 // The answer is the spans of the module's variables, and an empty one to end them.
 static void on_module(uint32_t module, bool is_loaded) {
     if (!is_loaded) return;
@@ -95,10 +103,13 @@ static void on_module(uint32_t module, bool is_loaded) {
 }
 
 const struct analysis_hooks flow_hooks = {
+    .sleeps = SLEEPS_IF_CONFINED,
     .init = init,
     .instrument_access = instrument_access,
     .instrument_exit = instrument_exit,
     .on_kernel_access = on_kernel_access,
     .on_resume = flow_resume,
+    .on_sleep = flow_resume,
+    .on_wake = on_wake,
     .on_module = on_module,
 };

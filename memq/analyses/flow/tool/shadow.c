@@ -5,12 +5,31 @@
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/shadow/write/contents.h"
+#include "memq/tool/valgrind/valgrind.h"
 
-static struct map far_chunks;
+// A chunk is in use once a byte of it may have a state, and only then does the directory have it. So
+// forgetting all states takes no longer than it took to set them.
+static struct map chunks, far_in_use;  // by chunk_key
+static XArray *in_use;                 // an address of each
+static bool has_forgotten;
+
+static uint64_t chunk_key(uint64_t address) { return address / CHUNK_SPAN + 1; }
+
+static uint32_t chunk_in_use(uint64_t address) {
+    return likely(address < DIRECTORY_LIMIT) ? FLOW_DIRECTORY[address / CHUNK_SPAN]
+                                             : map_get(&far_in_use, chunk_key(address));
+}
 
 static uint32_t chunk_of(uint64_t address) {
-    return likely(address < DIRECTORY_LIMIT) ? FLOW_DIRECTORY[address / CHUNK_SPAN]
-                                             : map_get(&far_chunks, address / CHUNK_SPAN);
+    uint32_t chunk = chunk_in_use(address);
+    return chunk || !has_forgotten ? chunk : map_get(&chunks, chunk_key(address));
+}
+
+static void set_in_use(uint64_t address, uint32_t chunk) {
+    if (address < DIRECTORY_LIMIT)
+        FLOW_DIRECTORY[address / CHUNK_SPAN] = chunk;
+    else
+        *map_at(&far_in_use, chunk_key(address)) = chunk;
 }
 
 static uint32_t new_chunk(void) {
@@ -21,16 +40,28 @@ static uint32_t new_chunk(void) {
 }
 
 static uint32_t add_chunk(uint64_t address) {
-    uint32_t chunk = new_chunk();
-    if (address < DIRECTORY_LIMIT)
-        FLOW_DIRECTORY[address / CHUNK_SPAN] = chunk;
-    else
-        *map_at(&far_chunks, address / CHUNK_SPAN) = chunk;
-    return chunk;
+    uint64_t *chunk = map_at(&chunks, chunk_key(address));
+    if (!*chunk) *chunk = new_chunk();
+    set_in_use(address, *chunk);
+    VG_(addToXA)(in_use, &address);
+    return *chunk;
+}
+
+void flow_shadow_forget_writers(void) {
+    for (Word count; (count = VG_(sizeXA)(in_use)); VG_(dropTailXA)(in_use, 1)) {
+        uint64_t address = *(uint64_t *)VG_(indexXA)(in_use, count - 1);
+        struct flow_shadow shadow = flow_shadow_in(chunk_in_use(address), 0);
+        for (size_t line = 0; line < CHUNK_SPAN / CACHE_LINE; line++)
+            if (shadow.line[line].use.thread)
+                __builtin_memset(shadow.states + line * CACHE_LINE, NO_STATE,
+                                 CACHE_LINE * sizeof *shadow.states);
+        set_in_use(address, 0);
+        has_forgotten = true;
+    }
 }
 
 struct flow_shadow flow_shadow_own(uint64_t address) {
-    uint32_t chunk = chunk_of(address);
+    uint32_t chunk = chunk_in_use(address);
     struct flow_shadow shadow = flow_shadow_in(chunk ? chunk : add_chunk(address), address);
     if (!shadow.line->use.thread) shadow.line->use.thread = NOW->thread;
     return shadow;
@@ -87,6 +118,7 @@ static void move(uint64_t to, uint64_t from, uint64_t total) {
 void flow_shadow_init(void) {
     static struct contents_observer observer = {.on_renewed = renew, .on_moved = move};
     arena_extend(REGION_FLOW_DIRECTORY, DIRECTORY_LIMIT / CHUNK_SPAN * sizeof *FLOW_DIRECTORY);
+    in_use = VG_(newXA)(VG_(malloc), "memq.flow", VG_(free), sizeof(uint64_t));
     new_chunk();  // Chunk 0 stands for all memory that has no shadow, and is never written.
     contents_observe(&observer);
 }

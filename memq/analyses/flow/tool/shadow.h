@@ -34,5 +34,8 @@ hot_inline uint64_t line_mask(uint64_t address, unsigned size) {
 // From now on, the shadow follows the program's blocks and mappings.
 void flow_shadow_init(void);
 
+// No byte has a producer any longer. What is known of the lines stays.
+void flow_shadow_forget_writers(void);
+
 // The shadow of an address, made if need be. A line that had no thread gets the running one.
 struct flow_shadow flow_shadow_own(uint64_t address);

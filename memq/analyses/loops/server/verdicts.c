@@ -339,6 +339,7 @@ static void judge_circumstances(struct judge *judge) {
     if (!judge->code->does_work) worsen(judge, GRADE_IDLE);
     if (judge->loop->was_aborted) worsen(judge, GRADE_EARLY_EXIT);
     if (judge->loop->makes_system_calls) worsen(judge, GRADE_SYSTEM_CALL);
+    if (judge->loop->was_partly_seen) worsen(judge, GRADE_PARTLY_SEEN);
     if (judge->loop->is_interleaved) worsen(judge, GRADE_INTERLEAVED);
     if (judge->loop->has_lost_reads || judge->loop->has_lost_dependences ||
         LOOPS_STATE->notices & LOOPS_EXHAUSTED)

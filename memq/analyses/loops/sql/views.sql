@@ -16,6 +16,7 @@ SELECT l.id, l.parent_id, l.function_id, p.function, p.file, p.line, l.address, 
            WHEN 13 THEN 'another thread or stack ran in it'
            WHEN 14 THEN 'some dependences were not kept'
            WHEN 15 THEN 'the compiler may have hidden a dependence'
+           WHEN 16 THEN 'counting was turned off inside it'
            WHEN 20 THEN 'its data decide when it ends'
            WHEN 21 THEN 'the last write wins'
            WHEN 22 THEN 'it reads what a later iteration writes'

@@ -140,7 +140,7 @@ hot_inline void account_generally(struct history old, struct access access) {
     if (dependences_is_full()) dependences_drain();
     if (access.direction == READ && !ACCOUNTING->is_counting_off) {
         if (node_flows_is_full()) node_flows_drain();
-        node_flows_queue(old.written, STATE->top->node, access.size);
+        node_flows_queue(old.written < STATE->slept_at ? 0 : old.written, STATE->top->node, access.size);
     }
     uint64_t tag = account(old, STATE->top, access);
     if (access.direction == READ && tag) tag_runs(access.address, access.address + access.size, tag);

@@ -171,6 +171,7 @@ static void on_kernel_access(uint64_t address, uint64_t size, uint32_t access_si
 }
 
 const struct analysis_hooks loops_hooks = {
+    .sleeps = SLEEPS_ALWAYS,
     .init = init,
     .instrument_instruction = instrument_instruction,
     .instrument_access = instrument_access,
@@ -178,4 +179,6 @@ const struct analysis_hooks loops_hooks = {
     .on_kernel_access = on_kernel_access,
     .on_resume = on_resume,
     .on_suspend = refs_drain,
+    .on_sleep = on_resume,
+    .on_wake = on_resume,
 };

@@ -173,8 +173,19 @@ hot_inline void catch_up(uint64_t clock) {
     if (unlikely(running_serial != CALLS->running->serial)) switch_stack();
 }
 
+// The stack goes on unseen, so its open loops cannot be judged, and any byte may get a new writer.
+static void abandon(void) {
+    if (STATE->tick != STATE->slept_at) STATE->slept_at = next_tick();
+    while (STATE->stack->depth) {
+        LOOPS[STATE->top->loop].was_partly_seen = true;
+        pop();
+    }
+    last_position.frame = 0;
+}
+
 void scopes_resume(uint64_t clock) {
     catch_up(clock);
+    if (unlikely(ACCOUNTING->is_counting_off)) abandon();
     loops_review_fast_path();
 }
 

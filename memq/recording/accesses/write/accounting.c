@@ -2,6 +2,7 @@
 
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/accesses/write/record.h"
+#include "memq/recording/accesses/write/windows.h"
 #include "memq/recording/run/run.h"
 #include "memq/recording/run/threads.h"
 
@@ -74,6 +75,7 @@ void accounting_add(enum access_mode mode, uint64_t size) {
 
 void accounting_set_counting(bool is_on) {
     accounting_charge();
+    windows_close_all();
     ACCOUNTING->is_counting_off = !is_on;
     if (!is_on) RUN->notices |= NOTICE_COUNTING_WAS_OFF;
     access_counting_changed();

@@ -6,13 +6,10 @@
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/heap/write/address_map.h"
 
-// Accesses at or above this take the general path. It is 0 while counting is off.
+// Narrow accesses at or above this take the path of wide ones. It is 0 while counting is off.
 static uint64_t fast_limit = DIRECTORY_LIMIT;
 
-void access_counting_changed(void) {
-    fast_limit = ACCOUNTING->is_counting_off ? 0 : DIRECTORY_LIMIT;
-    if (ACCOUNTING->is_counting_off) windows_close_all();
-}
+void access_counting_changed(void) { fast_limit = ACCOUNTING->is_counting_off ? 0 : DIRECTORY_LIMIT; }
 
 hot_inline void stamp(const struct object *object, uint64_t address, uint64_t size, enum access_mode mode) {
     if (mode & MODE_WRITE && unlikely(object->flags & OBJECT_HOLDS_STACK)) stack_writes_stamp(address, size);
@@ -67,14 +64,14 @@ hot_inline void mark(struct cell *cell, enum access_mode mode, uint16_t bits) {
 
 // For accesses that may span granules and run past the object's end, as those of string functions do.
 hot_inline void record_wide(uint64_t address, uint32_t access_site, uint64_t size, enum access_mode mode) {
-    if (unlikely(address >= fast_limit || address % CHUNK_SPAN > CHUNK_SPAN - 3 * GRANULE)) {
+    if (unlikely(address >= DIRECTORY_LIMIT || address % CHUNK_SPAN > CHUNK_SPAN - 3 * GRANULE)) {
         record_generally(address, access_site);
         return;
     }
     struct cell *cell = chunk_cell(DIRECTORY[address / CHUNK_SPAN], address);
     struct object *object = &OBJECTS[cell->slot];
     uint64_t clipped = min_u64(size, object->end - address);
-    if (unlikely(address >= object->end || !count_packed(object, mode, clipped))) {
+    if (unlikely(address >= object->end || (fast_limit && !count_packed(object, mode, clipped)))) {
         record_generally(address, access_site);
         return;
     }
@@ -85,7 +82,7 @@ hot_inline void record_wide(uint64_t address, uint32_t access_site, uint64_t siz
         if (size > GRANULE) mark(cell + 2, mode, bits >> 2 * GRANULE);
     }
     stamp(object, address, size, mode);
-    pairs_add(access_site, object->site_id, 1);
+    if (fast_limit) pairs_add(access_site, object->site_id, 1);
 }
 
 hot_inline void record_narrow(uint64_t address, uint32_t access_site, uint64_t size, enum access_mode mode,

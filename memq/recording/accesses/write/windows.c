@@ -10,7 +10,13 @@ enum {
     HITS_WORTH_A_MOVE = 48,
     CELLS_PER_MISS = 1,  // how far a move looks for settled bytes, so that looking stays a share of missing
     MIN_CELLS = 8,
+    MAX_LISTED = 1 << 14,
 };
+
+// The windows that were opened since all were closed, unless there are too many. Counting may be switched at
+// every request of a server.
+static uint32_t opened[MAX_LISTED];
+static uint64_t opened_count;
 
 uint32_t windows_add(uint32_t access_site) {
     arena_append(REGION_WINDOW_LINKS, &(struct window_link){0}, sizeof(struct window_link));
@@ -23,6 +29,7 @@ static void hand_over_hits(struct window *window, struct object *object) {
     uint64_t hits = window->hits;
     if (!hits) return;
     window->hits = 0;
+    if (ACCOUNTING->is_counting_off) return;
     publish_fence();
     const struct access_site *access_site = &ACCESS_SITES[window->access_site];
     for (int direction = READ; direction < DIRECTIONS; direction++)
@@ -52,6 +59,7 @@ static void close_window(uint32_t id) {
 
 static void open_window(uint32_t id, struct object *object) {
     uint32_t slot = object_slot(object), next = object->flags & OBJECT_HAS_WINDOWS ? FIRST_WINDOWS[slot] : 0;
+    if (opened_count++ < MAX_LISTED) opened[opened_count - 1] = id;
     WINDOW_LINKS[id] = (struct window_link){.slot = slot, .next = next};
     if (next) WINDOW_LINKS[next].previous = id;
     arena_reserve(REGION_FIRST_WINDOWS, (slot + 1ULL) * sizeof *FIRST_WINDOWS);
@@ -126,7 +134,6 @@ void windows_move(struct window *window, uint64_t address) {
     uint32_t id = window - WINDOWS;
     uint64_t size = ACCESS_SITES[window->access_site].size;
     judge(window);
-    if (ACCOUNTING->is_counting_off) return;
     struct span span;
     struct object *object = address_map_extent(address, &span);
     bool is_on_it = WINDOW_LINKS[id].slot == object_slot(object);
@@ -153,5 +160,7 @@ void windows_close_on(struct object *object) {
 }
 
 void windows_close_all(void) {
-    for (uint32_t id = 1; id < WINDOW_COUNT; id++) close_window(id);
+    for (uint32_t id = 1; opened_count > MAX_LISTED && id < WINDOW_COUNT; id++) close_window(id);
+    for (uint32_t i = 0; opened_count <= MAX_LISTED && i < opened_count; i++) close_window(opened[i]);
+    opened_count = 0;
 }
