@@ -379,10 +379,12 @@ const HChar *core_shown_directory(const HChar *directory) {
     return count ? directory : "";
 }
 
-void core_discount_use(const Supp *entry) {
-    struct {
-        Supp *next;
-        Int uses;
-    } *head = (void *)entry;
-    head->uses--;
+// A suppression begins with its link in a list. Where among the next words its count lies varies by version.
+static UWord *saved_from, saved_words[3];
+
+void core_save_use_count(const Supp *entry) {
+    saved_from = (UWord *)entry + 1;
+    VG_(memcpy)(saved_words, saved_from, sizeof saved_words);
 }
+
+void core_restore_use_count(void) { VG_(memcpy)(saved_from, saved_words, sizeof saved_words); }

@@ -70,5 +70,6 @@ void core_report_errors(void);
 // What --fullpath-after leaves of a source file's directory; "" without that option.
 const HChar *core_shown_directory(const HChar *directory);
 
-// Takes back the use that Valgrind is about to count for a suppression.
-void core_discount_use(const Supp *entry);
+// Around Valgrind's counting of a suppression's use, these take it back.
+void core_save_use_count(const Supp *entry);
+void core_restore_use_count(void);

@@ -76,7 +76,7 @@ static SizeT describe_use(const Supp *entry, HChar *text, Int size) {
     return (void)entry, VG_(snprintf)(text, size, "%s", "");
 }
 static void note_use(const Error *error, const Supp *entry) {
-    if (((const struct submission *)VG_(get_error_extra)(error))->is_trial) core_discount_use(entry);
+    if (((const struct submission *)VG_(get_error_extra)(error))->is_trial) core_save_use_count(entry);
 }
 
 static void register_callbacks(void) {
@@ -141,7 +141,9 @@ static bool submit(struct submission submission, ExeContext *where, bool is_prin
 }
 
 bool error_manager_suppresses(const struct error_class *class, const void *error, ExeContext *where) {
-    return submit((struct submission){class, error, .is_trial = true}, where, false, false);
+    bool is_suppressed = submit((struct submission){class, error, .is_trial = true}, where, false, false);
+    if (is_suppressed) core_restore_use_count();
+    return is_suppressed;
 }
 
 void error_manager_submit(const struct error_class *class, const void *error, ExeContext *where,

@@ -89,7 +89,7 @@ def test_each_tool_accepts_the_others_suppressions(memq, app, author, reader):
     status, log = run(reader, [app], *options, "--suppressions=all.supp", "-s")
     assert status == 0 and "suppressed: 2,582 bytes in 10 blocks" in log
     assert "0 errors from 0 contexts (suppressed: 13 from 11)" in log
-    assert sum(map(int, re.findall(r"used_suppression: +(\d+)", log))) == 13
+    assert sum(map(int, re.findall(r"used_suppression: +(\d+) <insert", log))) == 13
 
 
 @pytest.mark.parametrize("mode, state", [("abort", "signalled"), ("kill", "killed"), ("exec", "exec")])
