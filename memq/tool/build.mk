@@ -28,8 +28,8 @@ TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
 	%D%/process/privileges.h %D%/process/server_environment.c %D%/process/server_environment.h \
 	%D%/process/spawn.c %D%/process/spawn.h %D%/valgrind/core_private.c %D%/valgrind/core_private.h \
 	%D%/valgrind/error_manager.c %D%/valgrind/error_manager.h %D%/valgrind/guest.c %D%/valgrind/guest.h \
-	%D%/valgrind/ir.h %D%/valgrind/kernel.c %D%/valgrind/kernel.h %D%/valgrind/stack_traces.c \
-	%D%/valgrind/stack_traces.h %D%/valgrind/valgrind.h
+	%D%/valgrind/ir.h %D%/valgrind/kernel.c %D%/valgrind/kernel.h %D%/process/stack_traces.c \
+	%D%/process/stack_traces.h %D%/valgrind/valgrind.h
 
 tooldir_memq_amd64_linux_SOURCES = $(TOOL_SOURCES) $(RECORDING_READERS) $(RECORDING_WRITERS) $(ARCH_TOOL_SOURCES) \
 	$(OPTION_SOURCES) $(ANALYSIS_TOOL_SOURCES)

@@ -251,7 +251,12 @@ void __wrap_vgPlain_show_all_errors(Int verbosity, Bool is_xml, Int shows_list) 
 
 static bool reads_source_places;
 
-void core_read_source_places(void) { VG_(clo_read_inline_info) = reads_source_places = true; }
+void core_read_source_places(void) {
+    VG_(clo_read_inline_info) = reads_source_places = true;
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++)
+        if (VG_STREQ(*(const HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), "--read-inline-info=no"))
+            VG_(clo_read_inline_info) = False;
+}
 
 HChar *__real_vgPlain_getenv(const HChar *name);
 

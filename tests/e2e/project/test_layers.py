@@ -35,7 +35,7 @@ MAY_INCLUDE = {
     "memq/symbols": "memq/arch memq/common",
     "memq/reach": "memq/arch memq/common",
     "memq/tables": "memq/arch memq/common memq/reach memq/recording memq/symbols picoql sql",
-    "memq/server": "memq/common memq/recording memq/tables picoql",
+    "memq/server": "memq/common memq/recording memq/tables picoql sql",
     "memq/analyses": "memq/arch memq/common memq/options memq/recording memq/symbols memq/tables memq/tool "
                      "picoql",
     "memq/client": CLIENT,

@@ -13,6 +13,7 @@
 uint64_t check_accessible(struct fault fault, uint64_t start, uint64_t end) {
     fault.address = bounds_accessible_end(start, end);
     fault.size = end - fault.address;
+    if (start == UINT64_MAX) fault.size = 1;
     if (fault.size && !bounds_is_ignored(fault.address)) report_fault(&fault);
     return fault.address;
 }

@@ -12,7 +12,7 @@ uint64_t bounds_accessible_end(uint64_t start, uint64_t end);
 void bounds_set_ignored(uint64_t start, uint64_t end, bool is_ignored);
 bool bounds_is_ignored(uint64_t address);
 
-// Where `size` bytes from `start` end, or else where addresses do.
+// Where `size` bytes from `start` end, or else where addresses do. The last address is thus in no range.
 static inline uint64_t bounds_end(uint64_t start, uint64_t size) {
     return start + min_u64(size, UINT64_MAX - start);
 }

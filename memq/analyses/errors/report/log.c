@@ -7,10 +7,12 @@
 #include "memq/options/recorder.h"
 #include "memq/recording/code/code.h"
 #include "memq/recording/heap/sites.h"
+#include "memq/tool/process/fork.h"
+#include "memq/tool/process/link.h"
 #include "memq/tool/process/options.h"
+#include "memq/tool/process/stack_traces.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/guest.h"
-#include "memq/tool/valgrind/stack_traces.h"
 
 // Suppressions are matched this deep at least, since they may have been made with a larger --num-callers.
 enum { MATCHED_DEPTH = 64, MAX_DEPTH = 500 };
@@ -23,6 +25,7 @@ static ExeContext *context_of(uint32_t stack) {
 
 static void print(const void *error, ExeContext *where) {
     const struct log_entry *entry = error;
+    if (entry->fault.names) stack_traces_hide_inlined_at(*entry->fault.names);
     messages_print_fault(&entry->fault, where);
     if (entry->address.tag != Addr_Undescribed)
         VG_(pp_addrinfo_mc)(entry->fault.address, &entry->address, False);
@@ -87,6 +90,8 @@ static ExeContext *suppressed_context(const struct fault *fault, Addr *addresses
 const struct log_entry *log_prepare(const struct fault *fault) {
     struct log_entry *entry = VG_(malloc)("memq.errors", sizeof *entry);
     *entry = (struct log_entry){.fault = *fault, .origin = origins_decode(fault->origin)};
+    // A forked child would otherwise start its server, and say so, in the middle of the message.
+    if (!fork_is_spawning()) link_is_up();
     if (fault->parameter) entry->fault.parameter = VG_(strdup)("memq.errors", fault->parameter);
     ThreadId tid = VG_(get_running_tid)();
     uint64_t ip = VG_(get_IP)(tid);

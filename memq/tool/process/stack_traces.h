@@ -4,3 +4,6 @@
 
 // Until this is called, Valgrind prints its stacks itself.
 void stack_traces_init(void);
+
+// For an address that stands only for the name of its function. It holds until the next call.
+void stack_traces_hide_inlined_at(Addr address);

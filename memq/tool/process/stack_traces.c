@@ -1,4 +1,4 @@
-#include "memq/tool/valgrind/stack_traces.h"
+#include "memq/tool/process/stack_traces.h"
 
 #include "memq/arch/arch.h"
 #include "memq/recording/code/code.h"
@@ -21,6 +21,9 @@ struct printed_frame {
 };
 
 static VgHashTable *known_addresses;
+static Addr name_only;
+
+void stack_traces_hide_inlined_at(Addr address) { name_only = address; }
 
 void stack_traces_init(void) { known_addresses = VG_(HT_construct)("memq.stack_traces"); }
 
@@ -109,7 +112,7 @@ static void print_address(UInt depth, DiEpoch epoch, Addr address, void *unused)
     }
     bool has_symbols = *frame.object;
     if (!has_symbols) frame.object = MODULES[module].path;
-    for (; *next; depth++) {
+    while (*next) {
         frame.line = next;
         frame.function = after(frame.line);
         const HChar *path = after(frame.function), *symbol;
@@ -118,7 +121,7 @@ static void print_address(UInt depth, DiEpoch epoch, Addr address, void *unused)
             frame.function = symbol;
         else if (!*next && has_symbols && !*path)
             frame.function = "";
-        print_frame(frame, path, !depth);
+        if (!*next || address != name_only) print_frame(frame, path, !depth++);
     }
 }
 
