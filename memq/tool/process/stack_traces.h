@@ -2,6 +2,8 @@
 // finds. Valgrind's own reading of them would take a third of the start-up time.
 #pragma once
 
+#include "memq/tool/valgrind/valgrind.h"
+
 // Until this is called, Valgrind prints its stacks itself.
 void stack_traces_init(void);
 
