@@ -17,6 +17,7 @@ libcli_a_SOURCES = $(OPTION_SOURCES) \
 	memq/cli/shell/catalog.h memq/cli/shell/completion.c memq/cli/shell/completion.h \
 	memq/cli/shell/dot_commands.c memq/cli/shell/dot_line.c memq/cli/shell/dot_line.h \
 	memq/cli/shell/shell.c memq/cli/shell/shell.h memq/cli/shell/terminal.c memq/cli/shell/terminal.h \
+	memq/cli/merge/period.c memq/cli/merge/period.h memq/cli/shell/marks.c memq/cli/shell/marks.h \
 	memq/cli/readable.c memq/cli/readable.h \
 	memq/cli/site_changes.c memq/cli/site_changes.h memq/cli/statements.c memq/cli/statements.h \
 	memq/cli/tool_dir.c memq/cli/tool_dir.h memq/cli/web_program.c memq/cli/web_program.h

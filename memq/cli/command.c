@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "memq/cli/merge/period.h"
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
@@ -146,7 +147,7 @@ static bool is_output(const struct invocation *invocation, const char *path) {
 
 // A profile can take hours to make.
 static const char *overwritten_input(const struct invocation *invocation) {
-    static const char *const input_options[] = {"baseline", "section", "from"};
+    static const char *const input_options[] = {"baseline", "since", "section", "from"};
     for (char **operand = invocation->operands; *operand; operand++)
         if (is_output(invocation, *operand)) return *operand;
     for (const struct given_option *each = invocation->given;
@@ -155,6 +156,33 @@ static const char *overwritten_input(const struct invocation *invocation) {
             if (strcmp(each->name, input_options[i]) == 0 && is_output(invocation, each->value))
                 return each->value;
     return NULL;
+}
+
+// These two become memq-web, which has copies of their declarations, and reads the arguments again.
+static bool is_handed_over(const struct invocation *invocation) {
+    return invocation->command == &web_command || (invocation->command == &report_command &&
+                                                   strcmp(option_value(invocation, "format"), "html") == 0);
+}
+
+// An export compares nothing, so its baseline can only be where it starts.
+static int run_on_period(struct invocation *invocation) {
+    const struct command *command = invocation->command;
+    const char *start = option_value(invocation, "since");
+    if (!command->queries && invocation->target.baseline) {
+        if (start) return usage_error(command, "give either --baseline or --since");
+        start = invocation->target.baseline;
+        invocation->target.baseline = NULL;
+    }
+    if (!start || is_handed_over(invocation)) return command->run(invocation);
+    if (!invocation->operand_count) return usage_error(command, "--since needs a TARGET");
+    struct picoql_error error;
+    char *name = invocation->operands[0], *period = period_make_of(name, start, &error);
+    if (!period) return say_error(&error);
+    invocation->operands[0] = period;
+    int status = command->run(invocation);
+    invocation->operands[0] = name;
+    temporary_file_remove(period);
+    return status;
 }
 
 static int run_parsed(struct invocation *invocation) {
@@ -177,7 +205,7 @@ static int run_parsed(struct invocation *invocation) {
     const char **allocators = option_values(invocation, "alloc-fn");
     invocation->target =
         (struct target_options){.baseline = option_value(invocation, "baseline"), .allocators = allocators};
-    int status = command->run(invocation);
+    int status = run_on_period(invocation);
     free(allocators);
     return status;
 }

@@ -8,6 +8,9 @@
 #define ALLOC_FN_OPTION                                                                                      \
     OPTION("alloc-fn", "GLOB", "Treat matching functions as part of the allocator", .repeats = true)
 
+// The command's first operand then stands for the profile of that period.
+#define SINCE_OPTION OPTION("since", "FILE", "Cover only the time since that snapshot of the same run")
+
 struct invocation {
     const struct command *command;
     char **arguments;  // All of them, from the command's name. Ends with NULL.

@@ -62,8 +62,9 @@ bool is_same_file(const char *path, const char *other_path) {
            one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-// The draft of an output and the temporary file that were made last, while they exist.
-static char *volatile unfinished, *volatile last_temporary;
+// The draft of an output that was made last, and the temporary files, while they exist.
+enum { MAX_TRACKED_FILES = 256 };
+static char *volatile unfinished, *volatile temporaries[MAX_TRACKED_FILES];
 
 // Cuts the path short.
 static void remove_with_folder(char *path) {
@@ -76,7 +77,8 @@ static void remove_with_folder(char *path) {
 static void on_fatal_signal(int number) {
     if (number == SIGXFSZ) return;
     if (unfinished) unlink(unfinished);
-    if (last_temporary) remove_with_folder(last_temporary);
+    for (size_t i = 0; i < MAX_TRACKED_FILES; i++)
+        if (temporaries[i]) remove_with_folder(temporaries[i]);
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -91,13 +93,20 @@ static void remove_on_signal(char *volatile *slot, char *path) {
     }
 }
 
+// The last slot if no other has `path`.
+static char *volatile *slot_with(const char *path) {
+    size_t i = 0;
+    while (i < MAX_TRACKED_FILES - 1 && temporaries[i] != path) i++;
+    return &temporaries[i];
+}
+
 // A save puts a new file at the path, with the usual mode, so it takes a folder to keep others out.
 char *temporary_file(const char *purpose, struct picoql_error *error) {
     const char *parent = getenv("TMPDIR");
     char *folder = new_text("%s/memq-%s-XXXXXX", parent && *parent ? parent : P_tmpdir, purpose);
     char *path = mkdtemp(folder) ? new_text("%s/profile", folder) : NULL;
     if (path)
-        remove_on_signal(&last_temporary, path);
+        remove_on_signal(slot_with(NULL), path);
     else
         fail_on_file(error, "create", folder);
     free(folder);
@@ -105,7 +114,7 @@ char *temporary_file(const char *purpose, struct picoql_error *error) {
 }
 
 void temporary_file_remove(char *path) {
-    if (last_temporary == path) last_temporary = NULL;
+    *slot_with(path) = NULL;
     remove_with_folder(path);
     free(path);
 }

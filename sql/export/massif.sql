@@ -21,7 +21,12 @@ FROM moments m LEFT JOIN parts p ON p.at = m.at
 UNION ALL
 SELECT ifnull(p.peak_at, 0), 2, p.peak_bytes, 'peak', h.position, h.bytes_at_peak
 FROM process p LEFT JOIN heap h ON h.bytes_at_peak > 0
+WHERE p.peak_at NOTNULL OR NOT p.peak_bytes  -- A period may not know when its peak was.
 UNION ALL
-SELECT p.instructions, 3, p.live_bytes, 'detailed', h.position, h.live_bytes
+-- A period's own live bytes lack the older blocks.
+SELECT p.instructions, 3,
+       iif(EXISTS (SELECT 1 FROM notices WHERE kind = 'period'),
+           ifnull((SELECT live_bytes FROM timeline ORDER BY at DESC LIMIT 1), p.live_bytes), p.live_bytes),
+       'detailed', h.position, h.live_bytes
 FROM process p LEFT JOIN heap h ON h.live_bytes > 0
 ORDER BY at, turn;

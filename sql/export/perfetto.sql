@@ -17,7 +17,7 @@ largest AS MATERIALIZED (
 counter(name, at, unit, value) AS (
     SELECT 'heap: live', at, 'bytes', live_bytes FROM interval
     UNION ALL SELECT 'heap: live', peak_at, 'bytes', peak_bytes FROM process
-              WHERE peak_at NOT IN (SELECT at FROM interval)
+              WHERE peak_at NOTNULL AND peak_at NOT IN (SELECT at FROM interval)
     UNION ALL SELECT 'heap: most live', started_at, 'bytes', max_live_bytes FROM interval
     UNION ALL SELECT 'heap: blocks', at, 'live', live_objects FROM interval
     UNION ALL SELECT 'heap: allocs', at, 'total', allocs_so_far FROM interval
@@ -34,5 +34,6 @@ SELECT 'X', name, started_at, instructions,
                    'reads', reads, 'writes', writes, 'read_bytes', read_bytes, 'written_bytes', written_bytes)
 FROM phases
 UNION ALL
-SELECT 'i', 'heap peak', peak_at, NULL, json_object('bytes', peak_bytes) FROM process WHERE peak_bytes > 0
+SELECT 'i', 'heap peak', peak_at, NULL, json_object('bytes', peak_bytes) FROM process
+WHERE peak_bytes > 0 AND peak_at NOTNULL
 ORDER BY at, type DESC, name;

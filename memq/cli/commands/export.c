@@ -64,7 +64,8 @@ static int read_stacks(const struct invocation *invocation, struct export_job *j
 static int read_options(const struct invocation *invocation, const struct format *format,
                         struct export_job *job) {
     FOR_EACH_OPTION (option, export_command.options)
-        if (option_is_given(invocation, option->name) && !is_listed(option->name, "format, output") &&
+        if (option_is_given(invocation, option->name) &&
+            !is_listed(option->name, "format, output, since, baseline") &&
             !is_listed(option->name, format->options))
             return usage_error(&export_command, "--%s does not apply to --format=%s", option->name,
                                format->name);
@@ -128,7 +129,8 @@ const struct command export_command = {
         OPTION_WORD("graph", "calls, flow, loops", "dot: what to draw", .default_value = "calls"),
         OPTION("limit", "N", "dot: the most nodes to draw", .default_value = "40"),
         OPTION("min-percent", "P", "dot, massif: prune what has a smaller share", .default_value = "0.1"),
-        OPTION("table", "NAME", "csv: the table to write", .default_value = "sites"), ALLOC_FN_OPTION),
+        OPTION("table", "NAME", "csv: the table to write", .default_value = "sites"), ALLOC_FN_OPTION,
+        SINCE_OPTION, OPTION("baseline", "FILE", "The same")),
     .examples = "  memq export memq.out.4242 --format=callgrind -o callgrind.out.4242\n"
                 "  memq export 4242 --format=folded --metric=live_bytes | flamegraph.pl > live.svg\n"
                 "  memq export memq.out.4242 --format=pprof --stacks=calls -o calls.pb.gz\n"

@@ -44,7 +44,8 @@ const struct command report_command = {
         OPTION_WORD("format", "text, markdown, json, html", "The page's format", .default_value = "text"),
         OPTION("output", "FILE", "Write there, whole or not at all", .letter = 'o'),
         OPTION("section", "FILE", "Add a script of your own as a section", .repeats = true),
-        OPTION("no-source", NULL, "Leave source files out of an HTML report"), SOURCE_MAP_OPTION),
+        OPTION("no-source", NULL, "Leave source files out of an HTML report"), SOURCE_MAP_OPTION,
+        SINCE_OPTION),
     .examples = "  memq report memq.out.4242\n"
                 "  memq report new.memq --baseline=main.memq --format=markdown\n"
                 "  memq report 4242 --section mine.sql -o now.txt\n",

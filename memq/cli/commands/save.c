@@ -13,10 +13,12 @@ static int run(const struct invocation *invocation) {
 const struct command save_command = {
     .name = "save",
     .summary = "Save a snapshot of a running analysis",
-    .usage = "TARGET FILE",
+    .usage = "[OPTION...] TARGET FILE",
     .description =
         "Saves one instant of a running program as a profile; the program then goes on. A profile is copied.",
-    .examples = "  memq save 4242 before.memq\n",
+    .options = OPTIONS(SINCE_OPTION),
+    .examples = "  memq save 4242 before.memq\n"
+                "  memq save --since=before.memq 4242 request.memq\n",
     .min_operands = 2,
     .max_operands = 2,
     .run = run,

@@ -47,7 +47,7 @@ const struct command script_command = {
     .usage = "[FORMAT] [OPTION...] TARGET NAME [PARAMETER=VALUE...]",
     .description =
         "Runs the canned script NAME, or else the file NAME. `memq script --list` lists the canned ones.",
-    .options = OPTIONS(OPTION("show", "NAME", "Print a script, with its parameters' meanings")),
+    .options = OPTIONS(OPTION("show", "NAME", "Print a script, with its parameters' meanings"), SINCE_OPTION),
     .examples = "  memq script 4242 top_allocators limit=5\n"
                 "  memq script memq.out.4242 holders site=17\n"
                 "  memq script --json 4242 ./mine.sql function='parse_*'\n",

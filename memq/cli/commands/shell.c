@@ -23,6 +23,7 @@ const struct command shell_command = {
     .description =
         "Reads SQL and dot commands, as sqlite3 does; `.help` lists them. Without a target, it attaches to\n"
         "the only running analysis. When the program ends, the shell carries on with its profile.",
+    .options = OPTIONS(SINCE_OPTION),
     .examples = "  memq shell\n"
                 "  memq shell --alloc-fn='zmalloc*' 4242\n"
                 "  echo .resume | memq shell 4242\n",

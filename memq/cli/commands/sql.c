@@ -34,6 +34,7 @@ const struct command sql_command = {
     .summary = "Run SQL and print the rows",
     .usage = "[FORMAT] [OPTION...] TARGET [SQL]",
     .description = "Runs the statements in SQL, or on standard input, and stops at the first error.",
+    .options = OPTIONS(SINCE_OPTION),
     .examples = "  memq sql 4242 'SELECT function, live_bytes FROM sites ORDER BY 2 DESC LIMIT 5'\n"
                 "  memq sql --csv memq.out.4242 < query.sql\n"
                 "  memq sql --baseline old.memq new.memq 'SELECT peak_bytes FROM baseline.process'\n",

@@ -144,7 +144,7 @@ static void distrust_profiles(sqlite3 *db) {
     sqlite3_drop_modules(db, (const char *[]){"json_each", NULL});
 }
 
-bool merger_open(struct merger *merger, const char *path, struct picoql_error *error) {
+static bool open_database(struct merger *merger, const char *path, struct picoql_error *error) {
     *merger = (struct merger){0};
     char *absolute = absolute_path(path);  // So that it is not taken for a URI.
     int status = sqlite3_open_v2(absolute, &merger->db,
@@ -156,9 +156,21 @@ bool merger_open(struct merger *merger, const char *path, struct picoql_error *e
     if (status != SQLITE_OK) return fail(merger, error);
     distrust_profiles(merger->db);
     sqlite3_set_authorizer(merger->db, note_read, merger);
-    return run(merger, settings, error) && attach_declarations(merger, error) &&
-           run_script(merger, "rules", error) && run_script(merger, "plan", error) &&
-           run_script(merger, "plan_forks", error);
+    return run(merger, settings, error) && attach_declarations(merger, error);
+}
+
+bool merger_subtract(const char *path, const char *earlier, struct picoql_error *error) {
+    struct merger merger;
+    bool ok = open_database(&merger, path, error);
+    merger.path = earlier;
+    ok = ok && run_script(&merger, "period", error);
+    merger_close(&merger);
+    return ok;
+}
+
+bool merger_open(struct merger *merger, const char *path, struct picoql_error *error) {
+    return open_database(merger, path, error) && run_script(merger, "rules", error) &&
+           run_script(merger, "plan", error) && run_script(merger, "plan_forks", error);
 }
 
 bool merger_add(struct merger *merger, const char *path, const char *name, struct picoql_error *error) {

@@ -23,3 +23,7 @@ bool merger_add(struct merger *merger, const char *path, const char *name, struc
 bool merger_finish(struct merger *merger, struct picoql_error *error);
 
 void merger_close(struct merger *merger);
+
+// The reverse: takes an earlier snapshot of the same run out of the profile at `path`, which a failure leaves
+// damaged. `earlier` is absolute.
+bool merger_subtract(const char *path, const char *earlier, struct picoql_error *error);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "memq/cli/merge/period.h"
 #include "memq/client/memory.h"
 #include "memq/common/abridge.h"
 
@@ -13,7 +14,8 @@ const struct report_format report_formats[] = {
 struct gathering {
     struct report *report;
     struct target *target;
-    size_t canned_count;  // they come first
+    struct period period;  // since the baseline, if that is a snapshot of the same run
+    size_t canned_count;   // they come first
 };
 
 static bool fill_section(struct report_section *section, struct target *target, struct picoql_error *error) {
@@ -31,20 +33,31 @@ static bool fill_section(struct report_section *section, struct target *target, 
     return picoql_fail(error, cause.kind, "in the section %s: %s", script->source.name, cause.message);
 }
 
-static bool lacks_baseline(const struct report_section *section, const struct target *target) {
+static bool needs_baseline(const struct report_section *section) {
     char *needs = script_setting(&section->script, "needs");
-    bool lacks = needs && strcmp(needs, "baseline") == 0 && !target->options.baseline;
+    bool is_needed = needs && strcmp(needs, "baseline") == 0;
     free(needs);
-    return lacks;
+    return is_needed;
+}
+
+// The user's sections and those that compare read the two whole profiles, and the rest the period between
+// them. A prelude is for both.
+static bool fill_from_either(struct gathering *gathering, size_t index, struct picoql_error *error) {
+    struct report_section *section = &gathering->report->sections[index];
+    if (needs_baseline(section))
+        return !gathering->target->options.baseline || fill_section(section, gathering->target, error);
+    if (!gathering->period.path || index >= gathering->canned_count)
+        return fill_section(section, gathering->target, error);
+    bool is_prelude = strncmp(section->script.source.name, "prelude", strlen("prelude")) == 0;
+    return (!is_prelude || fill_section(section, gathering->target, error)) &&
+           fill_section(section, &gathering->period.target, error);
 }
 
 // A canned section is left out when its analysis is off. For one that the user asked for, that is an error.
 static bool fill_sections(void *context, struct picoql_error *error) {
-    const struct gathering *gathering = context;
+    struct gathering *gathering = context;
     for (size_t i = 0; i < gathering->report->count; i++) {
-        struct report_section *section = &gathering->report->sections[i];
-        if (lacks_baseline(section, gathering->target) || fill_section(section, gathering->target, error))
-            continue;
+        if (fill_from_either(gathering, i, error)) continue;
         if (error->kind != PICOQL_ERROR_UNAVAILABLE || i >= gathering->canned_count) return false;
     }
     return true;
@@ -80,12 +93,16 @@ bool report_gather(struct report *report, struct target *target, const char *con
     *report = (struct report){0};
     for (const struct sql_file *file = sql_report_files; file->name; file++)
         if (*file->name != '_' && !add_section(report, file->name, error)) return false;
-    struct gathering gathering = {report, target, report->count};
+    struct gathering gathering = {report, target, .canned_count = report->count};
     for (; *extra_files; extra_files++)
         if (!add_section(report, *extra_files, error)) return false;
-    if (!target_at_one_instant(target, fill_sections, &gathering, error)) return false;
-    keep_answered_sections(report);
-    return true;
+    if (period_follows_baseline(target) &&
+        !period_open(&gathering.period, target, target->options.baseline, NULL, error))
+        return false;
+    bool is_filled = target_at_one_instant(target, fill_sections, &gathering, error);
+    period_close(&gathering.period);
+    if (is_filled) keep_answered_sections(report);
+    return is_filled;
 }
 
 void report_deinit(struct report *report) {

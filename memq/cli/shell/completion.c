@@ -77,7 +77,7 @@ static bool offer_for_command(struct shell *shell, int start) {
         offer_sql(shell, NULL, start);
     } else if (is_command(".mode")) {
         for (enum picoql_mode mode = 0; mode < PICOQL_MODE_COUNT; mode++) offer(picoql_mode_name(mode));
-    } else if (is_command(".since")) {
+    } else if (is_command(".since") || is_command(".between")) {
         for (const struct mark *each = shell->marks; each; each = each->next) offer(each->name);
     } else if (is_command(".run") || is_command(".scripts")) {
         for (const struct sql_file *each = sql_scripts_files; each->name; each++) offer(each->name);

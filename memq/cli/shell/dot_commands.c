@@ -3,10 +3,8 @@
 #include <unistd.h>
 
 #include "memq/cli/interval.h"
-#include "memq/cli/report/report.h"
 #include "memq/cli/shell/catalog.h"
-#include "memq/cli/shell/shell.h"
-#include "memq/cli/site_changes.h"
+#include "memq/cli/shell/marks.h"
 #include "memq/client/memory.h"
 #include "memq/common/sql_functions.h"
 
@@ -63,7 +61,7 @@ static bool timer(struct shell *shell, char **words, struct picoql_error *error)
 
 static bool collect(struct shell *shell, char **words, struct picoql_error *error) {
     bool on = false;
-    return read_switch("collect", words[0], &on, error) && target_collect(shell->printer.target, on, error);
+    return read_switch("collect", words[0], &on, error) && target_collect(shell->whole, on, error);
 }
 
 static bool output(struct shell *shell, char **words, struct picoql_error *error) {
@@ -88,12 +86,12 @@ static bool read_file(struct shell *shell, char **words, struct picoql_error *er
 
 static bool pause_program(struct shell *shell, char **words, struct picoql_error *error) {
     (void)words;
-    return target_pause(shell->printer.target, false, error);
+    return target_pause(shell->whole, false, error);
 }
 
 static bool resume_program(struct shell *shell, char **words, struct picoql_error *error) {
     (void)words;
-    return target_resume(shell->printer.target, error);
+    return target_resume(shell->whole, error);
 }
 
 static bool save(struct shell *shell, char **words, struct picoql_error *error) {
@@ -117,14 +115,6 @@ static bool run_script(struct shell *shell, char **words, struct picoql_error *e
     return ok;
 }
 
-static bool report(struct shell *shell, char **words, struct picoql_error *error) {
-    struct report gathered;
-    bool ok = report_gather(&gathered, shell->printer.target, (const char *const *)words, error);
-    if (ok) report_render_text(&gathered, shell->printer.out);
-    report_deinit(&gathered);
-    return ok;
-}
-
 static void print_time(FILE *out) {
     char text[16];
     struct tm local;
@@ -144,52 +134,20 @@ static bool watch(struct shell *shell, char **words, struct picoql_error *error)
     return true;
 }
 
-// Without a name, the latest.
-static struct mark **find_mark(struct shell *shell, const char *name) {
-    struct mark **link = &shell->marks;
-    while (*link && name && strcmp((*link)->name, name) != 0) link = &(*link)->next;
-    return link;
-}
-
-static bool mark(struct shell *shell, char **words, struct picoql_error *error) {
-    struct picoql_result figures;
-    if (!site_figures_take(shell->printer.target, MATCH_BY_ID, &figures, error)) return false;
-    const char *name = words[0] ? words[0] : "";
-    struct mark **link = find_mark(shell, name), *kept = *link;
-    if (kept) {
-        *link = kept->next;
-        picoql_result_deinit(&kept->figures);
-    } else {
-        kept = new_array(1, sizeof *kept);
-        kept->name = allocated(strdup(name));
-    }
-    kept->figures = figures;
-    kept->next = shell->marks;
-    shell->marks = kept;
-    return true;
-}
-
-static bool since(struct shell *shell, char **words, struct picoql_error *error) {
-    const struct mark *then = *find_mark(shell, words[0]);
-    if (!then)
-        return picoql_fail(error, PICOQL_ERROR_FAILED, "no such mark; set it with .mark %s",
-                           words[0] ? words[0] : "");
-    struct picoql_result now;
-    if (!site_figures_take(shell->printer.target, MATCH_BY_ID, &now, error)) return false;
-    bool printed =
-        site_changes_print(&then->figures, &now, SITES_GROWN, shell->printer.out, shell->printer.mode, error);
-    picoql_result_deinit(&now);
-    return printed;
-}
-
 const struct dot_command shell_commands[] = {
     {"tables", "[PATTERN]", "List the tables", 0, 1, .run = tables},
     {"schema", "[PATTERN]", "Show tables' columns, each with its meaning", 0, 1, .run = schema},
     {"scripts", "[NAME]", "List the canned scripts, or show one", 0, 1, .run = scripts},
     {"run", "NAME [PARAM=VALUE...]", "Run a canned script or a file", 1, SIZE_MAX, .run = run_script},
-    {"report", "[FILE...]", "Print the report, with any sections of your own", 0, SIZE_MAX, .run = report},
-    {"mark", "[NAME]", "Keep each site's present figures", 0, 1, .run = mark},
-    {"since", "[NAME]", "Show the sites that grew since that mark, or the latest", 0, 1, .run = since},
+    {"report", "[FILE...]", "Print the report, with any sections of your own", 0, SIZE_MAX,
+     .run = marks_report},
+    {"export", "FORMAT FILE [ARG...]", "Write a file, with any options of `memq export`", 2, SIZE_MAX,
+     .run = marks_export},
+    {"mark", "[NAME]", "Keep this moment; .report and .export then start at it", 0, 1, .run = marks_set},
+    {"since", "[NAME]", "Show the sites that grew since that mark, or the latest", 0, 1,
+     .run = marks_print_growth},
+    {"between", "[MARK [MARK]]|off", "Query only the time from a mark to another, or to now", 0, 2,
+     .run = marks_choose_period},
     {"watch", "SECONDS SQL", "Repeat a query until Ctrl-C or the program's end", 2, 2, true, watch},
     {"pause", "", "Hold the program, until .resume or the shell's end", .run = pause_program},
     {"resume", "", "Let the program go on", .run = resume_program},

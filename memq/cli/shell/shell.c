@@ -4,21 +4,16 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#include "memq/cli/shell/marks.h"
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
 
 void shell_init(struct shell *shell, struct target *target, enum picoql_mode mode) {
-    *shell = (struct shell){.printer = {.target = target, .out = stdout, .mode = mode}};
+    *shell = (struct shell){.printer = {.target = target, .out = stdout, .mode = mode}, .whole = target};
 }
 
 bool shell_deinit(struct shell *shell, struct picoql_error *error) {
-    while (shell->marks) {
-        struct mark *mark = shell->marks;
-        shell->marks = mark->next;
-        picoql_result_deinit(&mark->figures);
-        free(mark->name);
-        free(mark);
-    }
+    marks_deinit(shell);
     return shell_redirect(shell, NULL, error);
 }
 

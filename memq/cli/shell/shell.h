@@ -4,21 +4,25 @@
 
 #include <signal.h>
 
+#include "memq/cli/merge/period.h"
 #include "memq/cli/shell/dot_line.h"
 #include "memq/cli/statements.h"
 
-// Figures kept in this process, so that they outlast the server.
+// The shell keeps its marks itself, so that they outlast the server.
 struct mark {
     char *name;
-    struct picoql_result figures;
+    char *snapshot;  // A temporary file.
     struct mark *next;
 };
 
 struct shell {
-    struct printer printer;
-    char *output_path;  // NULL for standard output.
+    struct printer printer;  // Its target is one of the next two.
+    struct target *whole;
+    struct period period;  // That .between has chosen.
+    char *output_path;     // NULL for standard output.
     bool output_once;
     struct mark *marks;  // The latest first.
+    bool follows_mark;   // Reports and exports start at that one.
     int read_depth;
     bool done;
     volatile sig_atomic_t interrupted;

@@ -62,3 +62,10 @@ def test_ci_catches_a_regression(memq):
     assert phase == [["serve", "allocated", "1000", "64000"]]
     assert sites[0][0] == "total_of"
     assert re.search(r"(\| \+62.5 KiB ){3}\| \+1,000 \| new \| \d+ \| total_of \(orders.c:", text)
+
+
+def test_a_request_is_seen_without_the_start(memq):
+    text, (functions, loops) = walk_through("request")
+    assert [row[:2] for row in functions[:2]] == [["checksum", "1000"], ["find", "1000"]]
+    assert loops[0] == ["checksum", "1000", "500500", "reduction"]
+    assert sorted(re.findall(r";handle_request;loop .*?;(\w+);loop", text)) == ["checksum", "find"]

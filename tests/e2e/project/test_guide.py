@@ -57,8 +57,8 @@ class Reader:
 
     def type(self, line):
         """Return what the line prints."""
-        if server := re.fullmatch(r"\$ memq run -q -o (\S+) -- (\./sessions)", line):
-            self.server = self.memq.start(server[2], options=["-q", "-o", server[1]])
+        if server := re.fullmatch(r"\$ memq run -q (-o .+) -- (\./sessions|\./search)", line):
+            self.server = self.memq.start(server[2], options=["-q", *server[1].split()])
         elif line == "$ memq shell":
             self.shell = subprocess.Popen(
                 ["memq", "shell"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)

@@ -138,7 +138,7 @@ static __attribute__((noinline)) void tag_runs(uint64_t address, uint64_t end, u
 
 hot_inline void account_generally(struct history old, struct access access) {
     if (dependences_is_full()) dependences_drain();
-    if (access.direction == READ && !ACCOUNTING->is_counting_off) {
+    if (access.direction == READ) {
         if (node_flows_is_full()) node_flows_drain();
         node_flows_queue(old.written < STATE->slept_at ? 0 : old.written, STATE->top->node, access.size);
     }
@@ -171,6 +171,7 @@ hot_inline void touch_runs(uint64_t address, uint64_t end, struct data_ref *ref,
 }
 
 void refs_record(uint64_t address, uint64_t size, struct data_ref *ref) {
+    if (ACCOUNTING->is_counting_off) return;
     const struct scope *top = STATE->top;
     if (ref->node != top->node) {
         const struct accessor *accessor = accessors_cached(ref - REFS, top->node);
@@ -178,7 +179,7 @@ void refs_record(uint64_t address, uint64_t size, struct data_ref *ref) {
     }
     count(address, ref, top);
     ref->flushed++;
-    if (!ACCOUNTING->is_counting_off) counts_record(&NODES[top->node].counts, ref->mode, 1, size);
+    counts_record(&NODES[top->node].counts, ref->mode, 1, size);
     if (STATE->notices & LOOPS_EXHAUSTED) return;
     if (ref->mode & MODE_READ) touch_runs(address, address + size, ref, READ);
     if (ref->mode & MODE_WRITE) touch_runs(address, address + size, ref, WRITE);

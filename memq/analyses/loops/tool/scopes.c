@@ -252,6 +252,7 @@ hot_inline bool reach_loop(uint32_t loop, uint64_t sp) {
 
 // Returns whether the program was in the position's loop already.
 static bool move(uint64_t position, uint64_t sp, uint64_t clock) {
+    if (unlikely(ACCOUNTING->is_counting_off)) return false;  // The code is yet to be translated again.
     catch_up(clock);
     last_position = (struct last_position){position, (uint64_t)CALLS->top};
     if (!reach_function(position >> 32)) {
