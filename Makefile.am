@@ -25,6 +25,7 @@ include picoql/build.mk
 include sql/build.mk
 include memq/common/build.mk
 include memq/arch/build.mk
+include memq/interpreters/build.mk
 include memq/recording/build.mk
 include memq/analyses/build.mk
 include memq/options/build.mk

@@ -72,13 +72,14 @@ static void place(sqlite3_context *context, int count, sqlite3_value **arguments
     if (function) return_text(context, place_text(function, text_of(arguments[1]), text_of(arguments[2])));
 }
 
-// The aggregate _choose_place(place_id, is_allocator, is_runtime), over a stack's frames; see place.h.
+// The aggregate _choose_place(place_id, is_allocator, is_runtime, is_interpreted), over a stack's frames; see
+// place.h.
 static void consider_frame(sqlite3_context *context, int count, sqlite3_value **arguments) {
     (void)count;
     struct place_choice *choice = sqlite3_aggregate_context(context, sizeof *choice);
     if (choice)
         place_consider(choice, sqlite3_value_int64(arguments[0]), sqlite3_value_int(arguments[1]),
-                       sqlite3_value_int(arguments[2]));
+                       sqlite3_value_int(arguments[2]), sqlite3_value_int(arguments[3]));
     else
         sqlite3_result_error_nomem(context);
 }
@@ -102,7 +103,7 @@ int sql_functions_register(void *context, sqlite3 *db) {
     (void)context;
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
     int result =
-        sqlite3_create_function(db, "_choose_place", 3, flags, NULL, NULL, consider_frame, return_choice);
+        sqlite3_create_function(db, "_choose_place", 4, flags, NULL, NULL, consider_frame, return_choice);
     for (const struct sql_function *each = sql_functions; each->name && result == SQLITE_OK; each++)
         result = sqlite3_create_function(db, each->name, each->argument_count, flags, NULL, each->call, NULL,
                                          NULL);

@@ -94,6 +94,10 @@ static bool is_base_object(struct heuristics *heuristics, const uint64_t *head, 
 bool heuristics_explain(struct heuristics *heuristics, uint32_t block, uint64_t pointer) {
     const struct reach_input *input = heuristics->input;
     const uint64_t *head = heuristics->heads[block];
+    const struct reach_callbacks *callbacks = &input->callbacks;
+    if (callbacks->is_start &&
+        callbacks->is_start(callbacks->context, block, pointer - input->blocks[block].address))
+        return true;
     struct reach_block part = given_part(input, block);
     uint64_t header = part.address - input->blocks[block].address, offset = pointer - part.address;
     if (offset == 0 || header + offset == input->header_size) return true;

@@ -48,6 +48,8 @@ struct reach_callbacks {
     struct reach_block (*given_part)(void *context, uint32_t block);
     // Polled before each read and between stages, with the bytes read so far; true stops the scan.
     bool (*is_cancelled)(void *context, uint64_t bytes_read);
+    // Whether a pointer so far into the block is as good as one to its start.
+    bool (*is_start)(void *context, uint32_t block, uint64_t byte_offset);
 };
 
 // The pointers into a block that are as good as one to its start, by Memcheck's names.

@@ -1,5 +1,6 @@
 # The server links only the readers. A recorder has the writers too.
-RECORDING_READERS = %D%/accesses/accesses.c %D%/accesses/accesses.h %D%/accesses/basic_blocks.h \
+RECORDING_READERS = $(INTERPRETER_SOURCES) %D%/code/interpreted.h \
+	%D%/accesses/accesses.c %D%/accesses/accesses.h %D%/accesses/basic_blocks.h \
 	%D%/accesses/pairs.h %D%/accesses/windows.h %D%/arena/arena.h %D%/arena/basics.h %D%/arena/map.h \
 	%D%/arena/ranges.c %D%/arena/ranges.h %D%/arena/regions.h %D%/calls/calls.h %D%/calls/contexts.h \
 	%D%/code/allocator_functions.c %D%/code/allocator_functions.h %D%/code/code.h %D%/code/stacks.h \
@@ -25,6 +26,10 @@ RECORDING_WRITERS = %D%/accesses/write/accounting.c %D%/accesses/write/accountin
 	%D%/heap/write/sites.h %D%/heap/write/timeline.c %D%/heap/write/timeline.h %D%/run/write/run.c \
 	%D%/run/write/run.h %D%/shadow/write/contents.c %D%/shadow/write/contents.h %D%/shadow/write/shadow.c \
 	%D%/shadow/write/shadow.h %D%/validity/write/validity.c %D%/validity/write/validity.h
+
+RECORDING_WRITERS += %D%/calls/write/activations.h %D%/calls/write/imports.c %D%/calls/write/imports.h \
+	%D%/calls/write/interpreted.c %D%/calls/write/interpreted.h %D%/code/write/interpreted.c \
+	%D%/code/write/interpreted.h
 
 RECORDING_CFLAGS = -fno-strict-aliasing $(ARCH_CFLAGS)
 

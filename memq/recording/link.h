@@ -2,6 +2,7 @@
 // answers in order. End of file tells the server that the program is gone: by exit, exec or SIGKILL.
 #pragma once
 
+#include "memq/interpreters/interpreter.h"
 #include "memq/recording/code/allocator_functions.h"
 #include "memq/recording/run/named_functions.h"
 
@@ -80,6 +81,8 @@ struct link_module {
     uint64_t bias;
     int server_pid, server_fd;
     bool is_runtime, is_loader;
+    struct interpreter_build interpreter;
+    uint64_t pool_stubs[INTERPRETER_COUNT];  // in the preloaded library
     uint32_t segment_count, range_count, function_count;
     uint64_t pool_variables[MAX_POOL_FUNCTIONS];  // for each --pool-fn, where the file has its variable; or 0
     uint64_t cloned_pool_functions;               // a bit for each

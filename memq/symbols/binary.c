@@ -198,6 +198,21 @@ bool binary_function_symbol(const struct binary *binary, size_t index, struct fu
     return true;
 }
 
+static const struct symbol *find_named(const struct symbol *symbols, size_t count, const char *name) {
+    size_t length = strlen(name);
+    for (size_t i = 0; i < count; i++)
+        if (symbols[i].length == length && symbol_is_named(&symbols[i], name)) return &symbols[i];
+    return NULL;
+}
+
+uint64_t binary_find_symbol(const struct binary *binary, const char *name, uint64_t *size) {
+    const struct symbol_table *table = &binary->symbols;
+    const struct symbol *symbol = find_named(table->code.items, table->code.count, name);
+    if (!symbol) symbol = find_named(table->data.items, table->data.count, name);
+    *size = symbol ? symbol->size : 0;
+    return symbol ? symbol->address : 0;
+}
+
 bool binary_has_text(const struct binary *binary, const char *text) {
     char buffer[1 << 16];
     size_t length = strlen(text);

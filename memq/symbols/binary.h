@@ -133,6 +133,13 @@ bool binary_call_rank(struct binary *binary, uint64_t address, uint32_t *rank);
 // The raw symbols of functions, aliases included, are numbered from 0, by address. False past the last.
 bool binary_function_symbol(const struct binary *binary, size_t index, struct function_symbol *symbol);
 
+// The address of the function or variable whose raw symbol is `name`, or 0. For a binary that is not yet in
+// use.
+uint64_t binary_find_symbol(const struct binary *binary, const char *name, uint64_t *size);
+
+// Reads what the file loads at `address`, and returns how many bytes there were.
+size_t binary_read(const struct binary *binary, uint64_t address, void *buffer, size_t size);
+
 // Whether a read-only segment of the file has this text.
 bool binary_has_text(const struct binary *binary, const char *text);
 

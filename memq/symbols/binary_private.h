@@ -70,8 +70,5 @@ struct binary {
     struct data data;
 };
 
-// Reads what the file loads at `address`, and returns how many bytes there were.
-size_t binary_read(const struct binary *binary, uint64_t address, void *buffer, size_t size);
-
 // The name of the function that a DWARF entry describes or inlines; "" when memory runs out.
 const char *binary_source_name(struct binary *binary, Dwarf_Die function);

@@ -33,6 +33,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/heap/timeline.h \
 	memq/tables/leaks/dead_frames.c \
 	memq/tables/leaks/dead_frames.h \
+	memq/tables/leaks/interpreted_objects.c \
+	memq/tables/leaks/interpreted_objects.h \
 	memq/tables/leaks/leak_scan.c \
 	memq/tables/leaks/leak_scan.h \
 	memq/tables/leaks/leaks.c \
@@ -46,6 +48,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/names/allocator_roles.h \
 	memq/tables/names/binaries.c \
 	memq/tables/names/binaries.h \
+	memq/tables/names/interpreter_builds.c \
+	memq/tables/names/interpreter_builds.h \
 	memq/tables/names/names.c \
 	memq/tables/names/names.h \
 	memq/tables/names/stacks.c \

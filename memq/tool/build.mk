@@ -5,6 +5,8 @@ valgrind_archive = $(VALGRIND_LIBDIR)/valgrind/lib$(1)-amd64-linux.a
 tool_PROGRAMS += tooldir/memq-amd64-linux tooldir/vgpreload_memq-amd64-linux.so
 
 TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
+	%D%/code/interpreter.c %D%/code/interpreter.h %D%/instrument/interpreter_loop.c \
+	%D%/instrument/interpreter_loop.h \
 	%D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c %D%/code/interception.h \
 	%D%/code/modules.c %D%/code/modules.h %D%/heap/allocator.c %D%/heap/allocator.h %D%/heap/allocator_call.c \
 	%D%/heap/allocator_call.h %D%/heap/allocator_stats.c %D%/heap/allocator_stats.h %D%/heap/backing.c \
@@ -55,9 +57,10 @@ tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgr
 	$(call valgrind_archive,gcc-sup)
 tooldir_memq_amd64_linux_DEPENDENCIES =
 
-tooldir_vgpreload_memq_amd64_linux_so_SOURCES = %D%/code/stubs.c
+tooldir_vgpreload_memq_amd64_linux_so_SOURCES = %D%/code/stubs.c $(INTERPRETER_STUBS)
 tooldir_vgpreload_memq_amd64_linux_so_CFLAGS = $(WARNINGS)
-%D%/code/tooldir_vgpreload%: override CFLAGS += -g0 -fno-lto -fno-sanitize=all
+%D%/code/tooldir_vgpreload% memq/interpreters/python/tooldir_vgpreload%: \
+	override CFLAGS += -g0 -fno-lto -fno-sanitize=all -fno-stack-protector
 tooldir_vgpreload_memq_amd64_linux_so_LINK = $(CC) -shared -nostdlib -o $@
 
 # Valgrind looks for everything in VALGRIND_LIB, so the tool directory links to the stock files.

@@ -18,7 +18,7 @@ enum { MAX_SOURCE_MIB = 16 };
 static const char *const source_patterns[] = {
     "*[!/"
     "].@(adb|ads|asm|c|c++|cc|cpp|cppm|cu|cuh|cxx|d|def|f|f03|f08|f77|f90|f95|for|go|h|h++|hh|hpp|hxx|inc|"
-    "inl|ipp|ixx|l|m|mm|nim|pas|pyx|rs|s|swift|tcc|tpp|txx|y|zig)",
+    "inl|ipp|ixx|l|m|mm|nim|pas|py|pyw|pyx|rs|s|swift|tcc|tpp|txx|y|zig)",
     "*/include/c++/*/+([a-z_])",
 };
 

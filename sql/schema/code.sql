@@ -42,7 +42,8 @@ FROM _inlined_work w JOIN _places p ON p.id = w.place_id;
 CREATE VIEW frames AS
 SELECT s.id AS stack_id,  -- INTEGER: The stack.
        item.key AS depth,  -- INTEGER: 0 for the innermost frame.
-       p.function, p.file, p.line, f.module, f.address, f.inlined, f.in_runtime, f.in_allocator
+       p.function, p.file, p.line, f.module, f.address, f.inlined, f.in_runtime, f.in_allocator,
+       ifnull(f.language, 'native') AS language  -- TEXT: native or python.
 FROM _stacks s
 CROSS JOIN json_each(s.frame_ids) item
 CROSS JOIN _frames f ON f.id = item.value

@@ -53,7 +53,8 @@ WITH h AS MATERIALIZED (
            WHEN mean_size < 1024 AND shape = 'buffer' THEN 2 * spare_bytes >= final_bytes AND spare_bytes >= 32 * allocs
            ELSE 5 * spare_bytes >= final_bytes END AS is_oversized
     -- A small block that comes and goes wastes calls, not space.
-    FROM (SELECT *, NOT (has_hosts OR is_private OR mean_size < 1024 AND (is_temporary OR is_short_lived)) AS is_held
+    FROM (SELECT *, NOT (has_hosts OR is_private OR shape = 'managed'
+                         OR mean_size < 1024 AND (is_temporary OR is_short_lived)) AS is_held
           FROM _habits))
 SELECT 'leak' AS kind, iif(p.place_id = s.place_id, ifnull(s.caller_place_id, p.place_id), p.place_id) AS place_id,
        l.site_id, l.bytes, l.count, NULL AS basis,
@@ -61,6 +62,7 @@ SELECT 'leak' AS kind, iif(p.place_id = s.place_id, ifnull(s.caller_place_id, p.
        NULL AS form
 FROM (SELECT site_id, sum(retained_bytes) AS bytes, count(*) AS count FROM _leaks WHERE kind = 'definite' GROUP BY 1) l
 CROSS JOIN _sites s ON s.id = l.site_id CROSS JOIN _site_places p ON p.site_id = l.site_id
+WHERE s.shape IS NOT 'managed' OR s.is_changeable
 UNION ALL
 SELECT 'unwritten', place_id, id, iif(is_sparse, unused_bytes, spare_bytes), allocs, final_bytes,
        is_heap * iif(is_sparse, unused_at_peak, spare_at_peak), iif(is_sparse AND shape <> 'table', 'sparse', shape)
@@ -110,7 +112,7 @@ SELECT iif(grows_large, 'large_growth', 'growth'), growth_place_id, id,
             THEN 'steps'
             ELSE shape END
 FROM (SELECT *, NOT is_shrinking AND 2 * realloc_copied_bytes >= final_bytes AS pays FROM h)
-WHERE is_heap AND NOT is_fixed AND shape <> 'internal'
+WHERE is_heap AND NOT is_fixed AND shape NOT IN ('internal', 'managed')
   AND (has_grown OR pays OR (place_id, shape) IN (SELECT growth_place_id, shape FROM h WHERE has_grown OR reallocs));
 
 -- The symptoms added up by line. `kin` is the same for the rows that may take one change, and NULL if none does.
@@ -133,6 +135,8 @@ FROM (SELECT kind, place_id, p.function, p.file, p.line,
              sum(count) AS count, CAST(round(sum(basis)) AS INTEGER) AS basis,
              CAST(round(sum(peak_bytes)) AS INTEGER) AS peak_bytes
       FROM _symptoms s CROSS JOIN _places p ON p.id = s.place_id
+      -- An interpreter decides how it allocates. Its program decides only what it computes and keeps.
+      WHERE form IS NOT 'managed' OR kind = 'unread'
       GROUP BY kind, source_line);
 
 -- One row per change that is worth making. Its largest symptom leads: it gives the kind, the Place and the evidence.
@@ -175,6 +179,7 @@ CREATE VIEW _remedies(kinds, form, remedy) AS VALUES
     ('oversized_type', 'deque', 'A deque takes a whole chunk for few elements or none. Use a vector or a list.'),
     ('unread', '*',
      'Do not compute or store them, or make the block smaller. If they are fields, --collect=variables names them.'),
+    ('unread', 'managed', 'Do not compute or keep these values.'),
     ('unread', 'table', 'Reserve fewer buckets.'),
     ('temporary', '*', 'Use the stack, or keep one buffer. If the block is returned, let the caller pass one in.'),
     ('short_lived', '*', 'Use the stack or an arena.'),
@@ -256,7 +261,7 @@ SELECT 'pool' AS kind, place_id, id AS site_id, max(allocated_bytes) AS bytes, a
               || 'function with its arguments in their order, as in --pool-fn=''%s(pool, size)''.', carver, carver)
            AS message,
        0 AS peak_bytes
-FROM _sites WHERE carver NOTNULL AND NOT has_hosts
+FROM _sites WHERE carver NOTNULL AND NOT has_hosts AND shape IS NOT 'managed'
 GROUP BY carver;
 
 -- One row per piece of advice, in order of `bytes`. Reports rank each `goal` by itself.

@@ -4,11 +4,11 @@ CREATE TEMP VIEW _places_outside AS
 SELECT id FROM _places WHERE NOT EXISTS (SELECT 1 FROM _extra_allocator_patterns WHERE function GLOB pattern);
 
 -- memq/common/place.h defines the choice, and takes a stack's frames innermost first. A site keeps its Place if that is
--- not passed over, or if no frame is left.
+-- not passed over, or if no frame is left. Only interpreted frames have no address.
 CREATE TEMP VIEW _walked_places AS
 SELECT s.id AS site_id,
        coalesce((SELECT id FROM _places_outside WHERE id = s.place_id),
-                (SELECT _choose_place(f.place_id, f.in_allocator OR f.is_forwarder, f.in_runtime)
+                (SELECT _choose_place(f.place_id, f.in_allocator OR f.is_forwarder, f.in_runtime, f.address ISNULL)
                  FROM _stacks stack
                  CROSS JOIN json_each(stack.frame_ids) item
                  CROSS JOIN _frames f ON f.id = item.value

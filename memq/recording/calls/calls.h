@@ -68,6 +68,8 @@ struct shadow_stack {
     const struct edge *begun_in;       // the call that was innermost on the stack that was left for this one
     struct shadow_stack *interrupted;  // by the signal whose handler this shadow stack runs
     struct interruption interruption;
+    struct activation *activations;  // see write/interpreted.c
+    uint32_t activation_capacity;
 };
 
 struct calls {

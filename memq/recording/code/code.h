@@ -14,6 +14,7 @@
 #define LOCATION_COUNT REGION_LENGTH(struct location, REGION_LOCATIONS)
 
 struct edge;
+struct interpreted_function;
 
 // Tells one version of a file from another.
 struct file_identity {
@@ -55,7 +56,10 @@ struct function {
     struct inclusive_time inclusive;
     uint64_t prologue_bytes;  // how far its first block lowers the stack pointer
     uint64_t address;
-    uint64_t mapping;  // for an anonymous one, the start of the memory that holds it
+    union {
+        uint64_t mapping;  // for an anonymous one, the start of the memory that holds it
+        struct interpreted_function *source;
+    };
     uint32_t module;
     uint32_t index;   // among its module's functions
     uint32_t target;  // of a stub, once known; it may be one more stub

@@ -17,6 +17,7 @@ struct stack {
     uint32_t site;   // the last one made with this stack
     uint32_t outer;  // the path that its outer calls came from
     bool is_cut;     // a limit left calls out
+    bool is_import;  // abridged, as calls/write/imports.h says
 };
 
 // The outer calls of a stack, without repeats. Frames cache theirs, so a deep stack takes no longer to find.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "memq/recording/arena/arena.h"
+#include "memq/recording/code/interpreted.h"
 #include "memq/recording/run/ancestry.h"
 #include "memq/recording/run/mailbox.h"
 #include "memq/recording/run/named_functions.h"
@@ -80,6 +81,7 @@ struct run {
     } inherited;  // from the parent, at the fork
     struct ancestry ancestry;
     uint64_t brk_start, brk_end;
+    struct running_interpreter interpreter;
     void *analysis_states[ANALYSIS_COUNT];  // of each that is on
 };
 

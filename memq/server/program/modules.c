@@ -14,6 +14,7 @@
 #include "memq/server/program/named_functions.h"
 #include "memq/tables/names/allocator_roles.h"
 #include "memq/tables/names/binaries.h"
+#include "memq/tables/names/interpreter_builds.h"
 #include "memq/tables/names/names.h"
 
 static bool find_bias(const struct binary_info *info, const struct link_request *request, uint64_t *bias) {
@@ -103,6 +104,7 @@ struct link_module *modules_load(const struct link_request *request, const char 
         layout->ranges[i] = describe_range(binary, &info->ranges[i]);
     named_functions_mark(binary, layout);
     mark_allocators(binary, layout);
+    interpreter_builds_find(binary, layout);
     return layout;
 }
 

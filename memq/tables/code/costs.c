@@ -5,6 +5,8 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/accesses/windows.h"
 #include "memq/recording/calls/calls.h"
+#include "memq/recording/calls/contexts.h"
+#include "memq/recording/run/run.h"
 #include "memq/recording/run/threads.h"
 #include "memq/tables/names/names.h"
 
@@ -86,8 +88,31 @@ static bool add_cost(void *context, const struct access_site_cost *cost) {
     return true;
 }
 
+// The tree of contexts tells for which of its program's functions an interpreter's loop was running.
+static bool add_interpreted(const struct snapshot *snapshot, struct function_cost *functions) {
+    uint32_t count = CONTEXT_COUNT, running = CALLS->running && CALLS->top ? CALLS->top->context : 0;
+    uint64_t *totals = calloc(count, sizeof *totals);
+    if (!totals) return false;
+    for (uint32_t id = count; --id;) {
+        const struct context *context = &CONTEXTS[id], *loop = context;
+        uint64_t own = context->instructions + (id == running ? snapshot->now - CALLS->charged_at : 0);
+        totals[context->parent] += totals[id] += own;
+        if (FUNCTIONS[context->function].kind != FUNCTION_INTERPRETED) continue;
+        while (FUNCTIONS[loop->function].kind == FUNCTION_INTERPRETED) loop = &CONTEXTS[loop->parent];
+        own = min_u64(own, functions[loop->function].instructions);
+        functions[loop->function].instructions -= own;
+        struct function_cost *function = &functions[context->function];
+        function->instructions += own;
+        if (!context->loop) function->interpreted_total += totals[id];
+    }
+    for (uint32_t id = 1; id < FUNCTION_COUNT; id++)
+        if (FUNCTIONS[id].kind == FUNCTION_INTERPRETED) functions[id].calls = FUNCTIONS[id].source->calls;
+    free(totals);
+    return true;
+}
+
 static bool build_costs(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
-    (void)snapshot, (void)scan;
+    (void)scan;
     struct costs *costs = data;
     if (!ARRAY_EXTEND(&costs->functions, FUNCTION_COUNT)) return false;
     struct function_cost *functions = costs->functions.items;
@@ -97,6 +122,7 @@ static bool build_costs(void *data, const struct snapshot *snapshot, struct pico
     for (uint32_t id = 1; id < BASIC_BLOCK_COUNT; id++)
         functions[costs_function_of(&BASIC_BLOCKS[id])].instructions +=
             EXECUTIONS[id] * BASIC_BLOCKS[id].instruction_count;
+    if (RUN->interpreter.has_run && !add_interpreted(snapshot, functions)) return false;
     struct summing summing = {.costs = costs};
     bool is_summed = costs_walk(add_cost, &summing);
     key_index_deinit(&summing.segments);

@@ -32,6 +32,7 @@ struct function_cost {
     uint32_t id;
     uint64_t calls;
     uint64_t instructions;
+    uint64_t interpreted_total;  // with its callees', for a function that an interpreter runs
     struct counts counts;
 };
 

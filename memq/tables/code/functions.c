@@ -16,24 +16,31 @@ ROW_TEST(never_ran, struct function_cost,
          !row->instructions && !row->calls && !row->counts.accesses[READ] && !row->counts.accesses[WRITE])
 
 #define NAME(row) (names.functions.items[(row)->id])
+#define IF_NATIVE(row, value) integer_if(FUNCTIONS[(row)->id].kind != FUNCTION_INTERPRETED, value)
 
 // Code that is entered with no call, such as a landing pad split off its function, has no time on the stack.
 static uint64_t total_instructions(const struct snapshot *snapshot, const struct function_cost *cost) {
-    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, snapshot->now);
+    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, snapshot->now) + cost->interpreted_total;
     return min_u64(max_u64(total, cost->instructions), snapshot->now);
 }
 
 COLUMN(function_name, struct function_cost, picoql_text(NAME(row).source.name))
 COLUMN(function_signature, struct function_cost, picoql_text(NAME(row).source.signature))
 COLUMN(function_module, struct function_cost, picoql_text(NAME(row).module))
-COLUMN(function_address, struct function_cost, picoql_integer(FUNCTIONS[row->id].address))
+COLUMN(function_address, struct function_cost, IF_NATIVE(row, FUNCTIONS[row->id].address))
+COLUMN(function_reads, struct function_cost, IF_NATIVE(row, row->counts.accesses[READ]))
+COLUMN(function_writes, struct function_cost, IF_NATIVE(row, row->counts.accesses[WRITE]))
+COLUMN(function_read_bytes, struct function_cost, IF_NATIVE(row, row->counts.bytes[READ]))
+COLUMN(function_written_bytes, struct function_cost, IF_NATIVE(row, row->counts.bytes[WRITE]))
 COLUMN(function_file, struct function_cost, picoql_text(NAME(row).source.file))
 COLUMN(function_line, struct function_cost, integer_if(NAME(row).source.line, NAME(row).source.line))
 COLUMN(function_total, struct function_cost, picoql_integer(total_instructions(snapshot, row)))
 
 const struct picoql_table functions_table = {
     .name = "functions",
-    .doc = "One row per machine function that ran. Instructions and Counts are its own.",
+    .doc =
+        "One row per machine function that ran. Instructions and Counts are its own. Python's functions have "
+        "rows too, with the instructions that the interpreter's loop ran for them, and with no Counts.",
     .array = list_functions,
     .skip = never_ran,
     .typical_rows = 2000,
@@ -53,7 +60,7 @@ const struct picoql_table functions_table = {
         PICOQL_INT(struct function_cost, calls, "Calls to it, tail jumps and open calls included.",
                    MERGE_SUM),
         PICOQL_INT(struct function_cost, instructions, "Instructions executed.", MERGE_SUM),
-        COUNTS_COLUMNS(struct function_cost),
+        COMPUTED_COUNTS_COLUMNS(function),
         PICOQL_COMPUTED("total_instructions", PICOQL_INTEGER, function_total,
                         "Instructions with those of its callees; recursion counts once.", MERGE_SUM)),
 };

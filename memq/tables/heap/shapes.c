@@ -5,12 +5,12 @@
 
 #include "memq/tables/names/stacks.h"
 
-enum kind { UNKNOWN, BUFFER, OBJECT, NODE, VECTOR, STRING, TABLE, DEQUE, STREAM, INTERNAL };
+enum kind { UNKNOWN, BUFFER, OBJECT, NODE, VECTOR, STRING, TABLE, DEQUE, STREAM, INTERNAL, MANAGED };
 
 static const char *const kind_names[] = {
-    [BUFFER] = "buffer", [OBJECT] = "object", [NODE] = "node",
-    [VECTOR] = "vector", [STRING] = "string", [TABLE] = "table",
-    [DEQUE] = "deque",   [STREAM] = "stream", [INTERNAL] = "internal",
+    [BUFFER] = "buffer",     [OBJECT] = "object",   [NODE] = "node",   [VECTOR] = "vector",
+    [STRING] = "string",     [TABLE] = "table",     [DEQUE] = "deque", [STREAM] = "stream",
+    [INTERNAL] = "internal", [MANAGED] = "managed",
 };
 
 // For libstdc++, libc++ and Rust, without template arguments. The first that matches counts.
@@ -101,6 +101,7 @@ static enum kind refine(enum kind inner, enum kind outer) {
 
 struct shape shape_of(const struct site *site) {
     enum { LARGE_OBJECT = 4096 };
+    if (stacks_summary(site->stack)->is_interpreters) return (struct shape){.name = kind_names[MANAGED]};
     enum kind kind = UNKNOWN;
     bool is_new = false, is_plain_new = false, is_growing = false;
     const char *owner = NULL;

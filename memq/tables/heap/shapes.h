@@ -18,4 +18,5 @@ struct shape {
 //             The storage of such a container.
 //   stream    What a C++ stream formats or parses in.
 //   internal  The working memory of a library's file, regular expression or sort.
+//   managed   An interpreter's object. The program chose neither its size nor when it is freed.
 struct shape shape_of(const struct site *site);

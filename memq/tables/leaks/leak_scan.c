@@ -6,6 +6,7 @@
 #include "memq/recording/heap/heap.h"
 #include "memq/recording/shadow/shadow.h"
 #include "memq/recording/validity/validity.h"
+#include "memq/tables/leaks/interpreted_objects.h"
 #include "memq/tables/leaks/program_memory.h"
 
 // Asking the kernel which pages are in use pays only for stretches as long as this.
@@ -15,6 +16,7 @@ struct scanning {
     const struct leak_scan *leaks;
     const struct roots *roots;
     struct picoql_scan *scan;
+    const struct interpreter_object *interpreted;  // by block, or NULL
 };
 
 // Zeros would make a pointer of a word whose lower half is defined.
@@ -50,6 +52,8 @@ static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
     const struct object *object = entry->value;
     const uint64_t *dead = ARRAY_FLOOR(&scanning->roots->dead_blocks, entry->key);
     if (dead && *dead == entry->key) return false;
+    const struct interpreter_object *inner = scanning->interpreted ? &scanning->interpreted[block] : NULL;
+    if (inner && byte_offset >= inner->links_offset && byte_offset < inner->offset) return false;
     if (validity_is_recorded()) return true;
     uint64_t address = entry->key + byte_offset;
     bool may_lack_states =
@@ -64,6 +68,11 @@ static struct reach_block given_part(void *context, uint32_t block) {
     struct wrapping wrapping = object_wrapping(object);
     return (struct reach_block){entry->key + wrapping.header,
                                 object->size - wrapping.header - wrapping.trailer};
+}
+
+static bool is_start(void *context, uint32_t block, uint64_t byte_offset) {
+    const struct interpreter_object *inner = &((const struct scanning *)context)->interpreted[block];
+    return byte_offset == inner->offset || (int64_t)byte_offset == inner->offset + inner->displacement;
 }
 
 static bool is_cancelled(void *context, uint64_t bytes_read) {
@@ -104,7 +113,8 @@ static bool list_blocks(struct leak_scan *leaks) {
 
 static bool trace(struct leak_scan *leaks, const struct roots *roots, struct picoql_scan *scan) {
     struct reach_block *blocks = calloc(leaks->blocks.count, sizeof *blocks);
-    if (!blocks) return false;
+    struct interpreter_object *interpreted;
+    if (!blocks || !interpreted_objects_find(leaks, &interpreted)) return free(blocks), false;
     for (size_t i = 0; i < leaks->blocks.count; i++)
         blocks[i] = (struct reach_block){leaks->blocks.items[i].key,
                                          ((const struct object *)leaks->blocks.items[i].value)->size};
@@ -118,10 +128,13 @@ static bool trace(struct leak_scan *leaks, const struct roots *roots, struct pic
         .mappings = roots->files.items,
         .mapping_count = roots->files.count,
         .ignored_heuristics = RUN->settings.ignored_heuristics,
-        .callbacks = {&(struct scanning){leaks, roots, scan}, read_memory, next_touched, is_written,
-                      HEAP->usual_wrapping.header ? given_part : NULL, is_cancelled},
+        .callbacks = {&(struct scanning){leaks, roots, scan, interpreted}, read_memory, next_touched,
+                      is_written, HEAP->usual_wrapping.header ? given_part : NULL, is_cancelled,
+                      interpreted ? is_start : NULL},
     };
-    bool is_traced = reach_scan(&input, &leaks->result) == REACH_OK;
+    bool is_traced = reach_scan(&input, &leaks->result) == REACH_OK &&
+                     (!interpreted || interpreted_objects_keep(leaks, interpreted, roots->interpreter_root));
+    free(interpreted);
     free(blocks);
     return is_traced;
 }

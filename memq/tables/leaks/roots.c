@@ -143,6 +143,8 @@ bool roots_find(struct roots *roots) {
         struct reach_root registers = {.words = THREADS[id].registers, .size = sizeof THREADS[id].registers};
         if (!THREADS[id].has_ended) add_root(&finder, registers, (struct root_owner){.thread = id});
     }
+    roots->interpreter_root = roots->roots.count;
+    add_root(&finder, (struct reach_root){0}, (struct root_owner){0});
     add_files(&finder);
     ARRAY_SORT(&roots->dead_blocks, compare_addresses);
     free(finder.map.areas.items);
@@ -186,6 +188,8 @@ static bool is_main_thread_local(uint64_t address) {
 char *roots_describe(const struct roots *roots, uint32_t root, uint64_t position) {
     static const char *const registers[] = REGISTER_NAMES;
     const struct root_owner *owner = &roots->owners.items[root];
+    if (root == roots->interpreter_root)
+        return sqlite3_mprintf("%s's collector", interpreters[RUN->interpreter.build.id]->name);
     if (owner->is_thread_local) return sqlite3_mprintf("thread-local storage of thread %u", owner->thread);
     if (roots->roots.items[root].words)
         return sqlite3_mprintf("register %s of thread %u", registers[position], owner->thread);

@@ -18,6 +18,7 @@ struct roots {
     ARRAY(struct reach_root) roots;  // those with the most telling names first
     // The first so many are globals. A stale word on a stack must not hide the global that holds a block.
     size_t global_count;
+    uint32_t interpreter_root;  // is empty, and stands for what an interpreter keeps with no pointer
     ARRAY(struct root_owner) owners;
     ARRAY(struct reach_mapping) files;
     uint64_t *dtvs;  // by thread: the words of the roots that stand for libc's pointers into them

@@ -8,6 +8,7 @@
 #include "memq/recording/accesses/basic_blocks.h"
 #include "memq/recording/run/run.h"
 #include "memq/tables/names/binaries.h"
+#include "memq/tables/names/interpreter_builds.h"
 
 struct names names;
 
@@ -47,7 +48,15 @@ static uint32_t intern_place(const char *function, const char *file, uint32_t li
 static bool describe_function(const struct function *function, struct function_name *name) {
     const char *module = name->module = MODULES[function->module].path;
     struct binary *binary = binaries_of(function->module);
-    if (binary && function->kind == FUNCTION_NAMED) {
+    if (function->kind == FUNCTION_INTERPRETED) {
+        const struct interpreted_function *source = function->source;
+        name->source = (struct binary_function){0,
+                                                source->name,
+                                                source->name,
+                                                source->file,
+                                                source->line,
+                                                interpreter_owns_source(source->file, source->name)};
+    } else if (binary && function->kind == FUNCTION_NAMED) {
         if (!binary_function(binary, function->index, &name->source)) return false;
         name->source.is_runtime |= !strcmp(name->source.name, "_start");
     } else {
@@ -138,7 +147,19 @@ static bool sizes_for_itself(const struct binary_info *info, const char *functio
     return !strstr(basename(info->path), "c++") && !strstr(basename(info->path), "fortran");
 }
 
+static bool describe_interpreted(const struct location *location, struct frame_span *span) {
+    const struct binary_function *function = &names.functions.items[location->function].source;
+    struct source_frame frame = {.place =
+                                     intern_place(function->name, function->file, interpreted_line(location)),
+                                 .language = interpreters[RUN->interpreter.build.id]->language,
+                                 .is_runtime = function->is_runtime,
+                                 .is_allocator = is_named_allocator(function->name)};
+    *span = (struct frame_span){.first = names.frames.count, .count = 1};
+    return frame.place && ARRAY_PUSH(&names.frames, frame);
+}
+
 static bool describe_location(const struct location *location, struct frame_span *span) {
+    if (is_interpreted(location)) return describe_interpreted(location, span);
     const struct function_name *name = &names.functions.items[location->function];
     const struct binary_info *info = binaries_info(FUNCTIONS[location->function].module);
     struct binary_frame bare;
@@ -152,18 +173,23 @@ static bool describe_location(const struct location *location, struct frame_span
     if (!span->count || !ARRAY_EXTEND(&names.frames, span->first + span->count)) return false;
     bool is_in_allocator = FUNCTIONS[location->function].allocator.id || (info && info->is_vgpreload);
     bool is_in_libc = sizes_for_itself(info, name->source.name);
+    bool is_in_interpreter = interpreter_owns_module(FUNCTIONS[location->function].module);
     for (uint32_t i = 0; i < span->count; i++) {
         struct source_frame *frame = &names.frames.items[span->first + i];
         *frame = (struct source_frame){
             .place = intern_place(frames[i].function, frames[i].file, frames[i].line),
             .module = name->module,
             .address = location->address,
+            .language = "native",
             .inlined = frames[i].inlined,
+            .is_interpreter =
+                is_in_interpreter || interpreter_owns_source(frames[i].file, frames[i].function),
             .is_runtime = frames[i].is_runtime || (name->source.is_runtime && !frames[i].inlined),
             .is_in_libc = is_in_libc,
             .is_forwarder = location->is_jump && strstr(frames[i].function, "+0x"),
             .is_entry_point = (is_in_allocator && !frames[i].inlined) || is_global_new(frames[i].function),
         };
+        frame->is_runtime |= frame->is_interpreter;
         frame->is_allocator = is_in_allocator || frame->is_entry_point ||
                               is_pool_function(location->function) || is_named_allocator(frames[i].function);
         if (!frame->place) return false;

@@ -23,10 +23,12 @@ struct function_name {
 struct source_frame {
     uint32_t place;
     const char *module;
-    uint64_t address;
+    uint64_t address;  // 0 for an interpreted frame
+    const char *language;
     bool inlined;
     bool is_runtime;      // of the C, C++ or Rust library, inlined or not
     bool is_in_libc;      // a runtime library's own code, which no change to the program's source alters
+    bool is_interpreter;  // native code of an interpreter or its library, which is a runtime library too
     bool is_forwarder;    // has no symbol, and left by a jump: as a Place it would tell nothing
     bool is_entry_point;  // of an allocator, such as malloc or operator new
     bool is_allocator;    // one of those, or a function that --alloc-fn names

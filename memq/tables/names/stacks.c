@@ -6,8 +6,10 @@
 #include <stdlib.h>
 
 #include "memq/common/place.h"
+#include "memq/recording/code/interpreted.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/names/binaries.h"
+#include "memq/tables/names/interpreter_builds.h"
 
 uint32_t stacks_next_frame(struct frame_walk *walk) {
     if (walk->next == walk->end) {
@@ -40,7 +42,7 @@ static uint64_t hash_frame(const struct source_frame *frame) {
 
 static bool rank_call(uint32_t id) {
     uint32_t module = FUNCTIONS[LOCATIONS[id].function].module, rank = 0;
-    struct binary *binary = binaries_of(module);
+    struct binary *binary = interpreter_owns_module(module) ? NULL : binaries_of(module);
     binaries_lock();
     bool succeeded = !binary || binary_info(binary)->is_runtime ||
                      binary_call_rank(binary, LOCATIONS[id].address - MODULES[module].bias, &rank);
@@ -75,7 +77,8 @@ static uint32_t count_inner_frames(const struct stack *stack) {
 }
 
 // Which frames the runtime has depends on whether its debug info is installed, so of those only the name that
-// the program calls is part of the fingerprint.
+// the program calls is part of the fingerprint. An interpreter's native frames depend on how often the code
+// has run, and are none of it.
 static struct stack_summary summarise(const struct stack *stack) {
     struct stack_summary summary = {0};
     struct place_choice choice = {0};
@@ -92,10 +95,13 @@ static struct stack_summary summarise(const struct stack *stack) {
         bool is_allocator = frame->is_allocator || frame->is_forwarder || is_system_call;
         bool is_library = frame->is_runtime || frame->is_entry_point;
         if (!choice.place) is_from_libc = !is_allocator && frame->is_in_libc;
-        place_consider(&choice, frame->place, is_allocator, frame->is_runtime);
+        if (!choice.is_own && !is_allocator && !frame->address && !frame->is_runtime)
+            summary.fingerprint += interpreted_rank(&LOCATIONS[stack->locations[walk.depth - 1]]);
+        summary.is_interpreters |= !choice.is_own && frame->is_interpreter;
+        place_consider(&choice, frame->place, is_allocator, frame->is_runtime, !frame->address);
         if (!is_library)
             summary.fingerprint = hash_mix(hash_text(summary.fingerprint, called), hash_frame(frame));
-        called = is_library ? function : NULL;
+        called = is_library && !frame->is_interpreter ? function : NULL;
         if (!is_library && !frame->inlined)
             summary.fingerprint += call_ranks.items[stack->locations[walk.depth - 1]] - 1;
         passes_program |= !is_allocator && is_in_program(stack, walk.depth - 1);
@@ -104,7 +110,8 @@ static struct stack_summary summarise(const struct stack *stack) {
     }
     summary.place = choice.place ? choice.place : last_place;
     summary.is_cut = stack->is_cut && !walk.is_in_main && walk.depth == stack->depth;
-    summary.is_changeable = (choice.is_own || passes_program) && !is_from_libc;
+    summary.is_changeable = (choice.is_own || (passes_program && !summary.is_interpreters)) && !is_from_libc;
+    summary.is_changeable &= !(stack->is_import && summary.is_interpreters);
     if (!choice.is_own)
         summary.fingerprint = hash_text(summary.fingerprint, names.places.items[summary.place].function);
     summary.fingerprint = hash_text(summary.fingerprint, summary.allocator);
@@ -212,17 +219,21 @@ const struct picoql_table frames_table = {
     .columns = PICOQL_COLUMNS(
         PICOQL_COMPUTED("id", PICOQL_INTEGER, frame_id, NULL, .unique = true, .find = find_frames, MERGE_ID),
         PICOQL_INT_AS("place_id", struct source_frame, place, NULL, MERGE_KEY, .references = "_places"),
-        PICOQL_STRING(struct source_frame, module, "The path of the binary; NULL for generated code.",
-                      MERGE_KEY),
+        PICOQL_STRING(struct source_frame, module,
+                      "The path of the binary; NULL for generated and for Python code.", MERGE_KEY),
         PICOQL_INT(struct source_frame, address,
-                   "Of the call instruction; in an allocator's frame, of its entry.", MERGE_KEY),
+                   "Of the call instruction; in an allocator's frame, of its entry. NULL for Python code.",
+                   PICOQL_NULL_IF(0), MERGE_KEY),
         PICOQL_INT(struct source_frame, inlined, "1 if the function was inlined into the next frame's.",
                    MERGE_KEY),
         PICOQL_INT_AS("in_runtime", struct source_frame, is_runtime,
-                      "1 in the C, C++ or Rust library, wherever it was inlined.", MERGE_KEY),
+                      "1 in the C, C++ or Rust library, wherever it was inlined, and in Python and its "
+                      "standard library.",
+                      MERGE_KEY),
         PICOQL_INT(struct source_frame, is_forwarder, NULL, MERGE_KEY),
         PICOQL_INT_AS("in_allocator", struct source_frame, is_allocator,
-                      "1 in the allocator, and in what the tool's --alloc-fn names.", MERGE_KEY)),
+                      "1 in the allocator, and in what the tool's --alloc-fn names.", MERGE_KEY),
+        PICOQL_STRING(struct source_frame, language, NULL, MERGE_LABEL)),
 };
 
 ROWS_BY_ID(places, names.places.items, names.places.count)

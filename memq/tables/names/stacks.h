@@ -21,6 +21,7 @@ struct stack_summary {
     uint64_t fingerprint;   // of its functions' names and files, so not of addresses or lines
     bool is_cut;            // --num-callers ended it before `main`
     bool is_meant_to_leak;  // as tcmalloc's stand-in for its own interface is
+    bool is_interpreters;   // an interpreter allocated, on the program's behalf or its own
     bool is_changeable;     // the program's own source chose the size
 };
 

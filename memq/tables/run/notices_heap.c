@@ -67,6 +67,7 @@ static uint32_t mapper_of(const struct site *site) {
     for (uint32_t i = 0; site->kind == OBJECT_MMAP && site->max_size >= SMALLEST_ARENA && i < stack->depth;
          i++) {
         uint32_t module = FUNCTIONS[LOCATIONS[stack->locations[i]].function].module;
+        if (module && module == RUN->interpreter.module) break;  // It has a notice of its own.
         if (binaries_info(module) && !binaries_info(module)->is_runtime) return module;
     }
     return 0;

@@ -3,6 +3,26 @@
 #include "memq/tables/base/columns.h"
 #include "memq/tables/run/notices.h"
 
+static void add_about_interpreter(struct notices *notices) {
+    const struct running_interpreter *running = &RUN->interpreter;
+    const struct interpreter *interpreter = interpreters[running->build.id];
+    if (!running->has_run) return;
+    const char *binary = basename(MODULES[running->module].path);
+    if (!running->build.has_known_layout)
+        notices_add(notices, "interpreter_unknown",
+                    "%s is a version or build of %s that memq cannot read, so stacks have no %s frames, and "
+                    "`leaks` may be wrong about its objects. memq reads %s.",
+                    binary, interpreter->name, interpreter->name, interpreter->known_builds);
+    else if (running->has_compiled_code)
+        notices_add(
+            notices, "interpreter_compiles",
+            "%s began to run code from its just-in-time compiler. Later stacks lack their inner %s frames.",
+            binary, interpreter->name);
+    if (running->has_unseen_objects)
+        notices_add(notices, "heap_unseen", "%s kept objects in a pool of its own. They were not recorded.",
+                    binary);
+}
+
 void notices_add_about_run(const struct snapshot *snapshot, struct notices *notices) {
     static const struct {
         enum run_notice flag;
@@ -37,6 +57,7 @@ void notices_add_about_run(const struct snapshot *snapshot, struct notices *noti
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (RUN->notices & known[i].flag) notices_add(notices, known[i].kind, "%s", known[i].message);
+    add_about_interpreter(notices);
     if (RUN->notices & NOTICE_TOGGLE_PENDING)
         notices_add(notices, "toggle_missed",
                     "No function that --toggle-collect names has run. An inlined one has no entry.");

@@ -13,6 +13,7 @@
 #include "memq/recording/run/run.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/code/interception.h"
+#include "memq/tool/code/interpreter.h"
 #include "memq/tool/process/link.h"
 #include "memq/tool/valgrind/core_private.h"
 
@@ -123,6 +124,7 @@ void modules_load(int fd, const HChar *path, uint64_t address, uint64_t offset, 
     if (!id) return;
     add_segments(id, has_data);
     add_allocators(loaded_module(id));
+    interpreter_add_module(id, loaded_module(id)->layout);
 }
 
 void modules_unload(uint64_t start, uint64_t end) {

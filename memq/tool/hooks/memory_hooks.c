@@ -8,6 +8,7 @@
 #include "memq/recording/run/run.h"
 #include "memq/recording/shadow/write/contents.h"
 #include "memq/tool/analysis/hooks.h"
+#include "memq/tool/code/interpreter.h"
 #include "memq/tool/code/modules.h"
 #include "memq/tool/process/gate.h"
 #include "memq/tool/valgrind/guest.h"
@@ -76,7 +77,10 @@ static void after_mremap(uint64_t start, const UWord *arguments, uint32_t locati
 void memory_hooks_after_syscall(ThreadId tid, UInt number, const UWord *arguments, UWord result) {
     const struct object *attached;
     switch (number) {
-    case __NR_mmap: after_mmap(result, arguments, guest_slot(tid, SLOT_REQUEST)); break;
+    case __NR_mmap:
+        after_mmap(result, arguments, guest_slot(tid, SLOT_REQUEST));
+        interpreter_after_mmap(tid, result, arguments[1]);
+        break;
     case __NR_mremap: after_mremap(result, arguments, guest_slot(tid, SLOT_REQUEST)); break;
     case __NR_munmap: remove_mapping(arguments[0], arguments[1]); break;
     case __NR_shmat:

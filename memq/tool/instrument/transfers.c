@@ -9,6 +9,7 @@
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/allocators.h"
 #include "memq/tool/instrument/fallback.h"
+#include "memq/tool/instrument/interpreter_loop.h"
 #include "memq/tool/instrument/pool_functions.h"
 #include "memq/tool/process/gate.h"
 
@@ -105,6 +106,7 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
     if (VG_STREQ(name, "exit"))
         ir_call(translation->out, NULL, "exit", guest_note_exit_call, mkIRExprVec_0());
+    interpreter_loop_instrument_entry(translation);
     ANALYSES_CALL_EACH(translation->analyses, instrument_entry, translation);
     if (is_allocator) allocators_instrument_entry(translation);
     if (FUNCTIONS[range->function].pool_role) pool_functions_instrument_entry(translation);
@@ -219,6 +221,7 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
     if (translation->has_switched_stack && kind == Ijk_Boring && next->tag != Iex_Const)
         IR_CALL(translation->out, NULL, after_switch_and_jump, next, translation_sp(translation),
                 translation_clock(translation));
+    interpreter_loop_instrument_end(translation);
     if (kind == Ijk_Ret) allocators_instrument_return(translation);
     if (kind == Ijk_Ret) pool_functions_instrument_return(translation);
     if (translation->range.is_stub) {

@@ -1,7 +1,7 @@
 #include "memq/tool/valgrind/error_manager.h"
 
 #include "memq/recording/arena/write/map.h"
-#include "memq/recording/code/code.h"
+#include "memq/recording/code/interpreted.h"
 #include "memq/recording/code/stacks.h"
 #include "memq/tool/valgrind/core_private.h"
 
@@ -120,7 +120,8 @@ ExeContext *error_manager_context(struct memcheck_stack stack) {
         const struct location *location = &LOCATIONS[own->locations[i]];
         uint64_t signal_return = i ? signal_return_before(own, i) : 0;
         if (signal_return) addresses[count++] = signal_return - 1;
-        if (!count || !location->is_jump) addresses[count++] = location->address;
+        if (!is_interpreted(location) && (!count || !location->is_jump))
+            addresses[count++] = location->address;
     }
     count = min_u64(count, stack.limit ? stack.limit : MAX_DEPTH);
     return error_manager_context_at(addresses,

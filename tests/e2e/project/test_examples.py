@@ -69,3 +69,10 @@ def test_a_request_is_seen_without_the_start(memq):
     assert [row[:2] for row in functions[:2]] == [["checksum", "1000"], ["find", "1000"]]
     assert loops[0] == ["checksum", "1000", "500500", "reduction"]
     assert sorted(re.findall(r";handle_request;loop .*?;(\w+);loop", text)) == ["checksum", "find"]
+
+
+def test_python_cache_and_its_dict(memq):
+    _, (lines, path, [container]) = walk_through("python_cache")
+    assert lines[0][:2] == path[0][3:5] == ["Site.render", "(pages.py:11)"]
+    assert path[1][3:5] == container[1:3] == ["Site.get", "(pages.py:15)"]
+    assert int(container[-1]) > int(lines[0][2]) > 2000 * 500

@@ -57,8 +57,8 @@ class Reader:
 
     def type(self, line):
         """Return what the line prints."""
-        if server := re.fullmatch(r"\$ memq run -q (-o .+) -- (\./sessions|\./search)", line):
-            self.server = self.memq.start(server[2], options=["-q", *server[1].split()])
+        if server := re.fullmatch(r"\$ memq run -q (-o .+) -- (\./sessions|\./search|\S+ pages\.py)", line):
+            self.server = self.memq.start(*server[2].split(), options=["-q", *server[1].split()])
         elif line == "$ memq shell":
             self.shell = subprocess.Popen(
                 ["memq", "shell"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
@@ -91,7 +91,7 @@ def apply_diff(diff):
 def test_a_page_shows_what_happens(memq, prefix, monkeypatch, page):
     monkeypatch.setenv("CPATH", str(prefix / "include"))
     for path, _ in links(page):
-        if path.suffix in (".c", ".sql"):
+        if path.suffix in (".c", ".py", ".sql"):
             shutil.copy(path, ".")
     reader = Reader(memq)
     blocks = BLOCK.findall(PAGES[page])

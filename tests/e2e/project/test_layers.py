@@ -30,11 +30,12 @@ MAY_INCLUDE = {
     "memq/common": "",
     "memq/arch": "",
     "memq/options": "",
-    "memq/recording": "memq/arch",
+    "memq/interpreters": "",
+    "memq/recording": "memq/arch memq/interpreters",
     "memq/tool": "memq/arch memq/memq.h memq/options memq/recording",
     "memq/symbols": "memq/arch memq/common",
     "memq/reach": "memq/arch memq/common",
-    "memq/tables": "memq/arch memq/common memq/reach memq/recording memq/symbols picoql sql",
+    "memq/tables": "memq/arch memq/common memq/interpreters memq/reach memq/recording memq/symbols picoql sql",
     "memq/server": "memq/common memq/recording memq/tables picoql sql",
     "memq/analyses": "memq/arch memq/common memq/options memq/recording memq/symbols memq/tables memq/tool "
                      "picoql",
@@ -93,7 +94,7 @@ def test_no_code_of_the_server_sees_a_writer():
 def test_what_is_linked_into_valgrind_needs_no_libc():
     headers = {
         header for path, text in SOURCES.items()
-        if part_of(path) in ("memq/options", "memq/recording", "memq/tool")
+        if part_of(path) in ("memq/interpreters", "memq/options", "memq/recording", "memq/tool")
         for header in re.findall(r"^#include <(?!pub_tool_|libvex|memcheck)(.*)>", text, re.MULTILINE)
     }
     assert headers == {"elf.h", "stdbool.h", "stddef.h", "stdint.h"}

@@ -1,6 +1,8 @@
 #include "memq/recording/calls/write/backtrace.h"
 
 #include "memq/recording/calls/calls.h"
+#include "memq/recording/calls/write/imports.h"
+#include "memq/recording/calls/write/interpreted.h"
 #include "memq/recording/code/write/code.h"
 #include "memq/recording/run/run.h"
 
@@ -37,6 +39,11 @@ static uint32_t path_from(struct cursor cursor) {  // NOLINT(misc-no-recursion)
 }
 
 uint32_t calls_backtrace(uint32_t innermost) {
+    if (unlikely(RUN->interpreter.has_run)) {
+        interpreted_update_line();
+        uint32_t abridged = RUN->settings.stack_limit ? 0 : imports_backtrace(innermost);
+        if (abridged) return abridged;
+    }
     uint32_t limit = RUN->settings.stack_limit, exact = limit ? min_u64(limit, MAX_LIMIT) : STACK_EXACT_DEPTH;
     uint32_t locations[MAX_LIMIT], depth = 1;
     struct cursor cursor = {CALLS->running, CALLS->top};

@@ -4,6 +4,7 @@
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/write/backtrace.h"
 #include "memq/recording/calls/write/contexts.h"
+#include "memq/recording/calls/write/interpreted.h"
 #include "memq/recording/calls/write/switches.h"
 #include "memq/recording/calls/write/threads.h"
 #include "memq/recording/code/stacks.h"
@@ -313,6 +314,8 @@ void calls_open_interpreted(uint32_t location, uint64_t clock) {
     frame->opened_in = host->opened_in;
 }
 
+void calls_close_innermost(uint64_t clock) { pop(clock); }
+
 void calls_close_interpreted(uint64_t clock) {
     if (CALLS->top->kind == FRAME_INTERPRETED) pop(clock);
 }
@@ -363,6 +366,7 @@ struct shadow_stack *shadow_stack_create(uint64_t sp) {
 }
 
 void shadow_stack_destroy(struct shadow_stack *shadow_stack) {
+    interpreted_release(shadow_stack);
     arena_release(shadow_stack->frames, shadow_stack->capacity * sizeof(struct frame));
     arena_release(shadow_stack, sizeof *shadow_stack);
 }

@@ -46,6 +46,8 @@ void calls_open_interpreted(uint32_t location, uint64_t clock);
 // Does nothing unless the innermost frame is such a one.
 void calls_close_interpreted(uint64_t clock);
 
+void calls_close_innermost(uint64_t clock);
+
 // Such a frame of the running shadow stack has moved on to another line of its function.
 void calls_move_interpreted(struct frame *frame, uint32_t location);
 

@@ -78,8 +78,8 @@ static uint32_t function_of(const struct frame *frame) {
                                             : frame->edge->callee - FUNCTIONS;
 }
 
-void contexts_sample(uint64_t clock) {
-    if (tree.is_pinned || !context_is_omitted(&CONTEXTS[CALLS->top->context]) || !is_due(clock)) return;
+void contexts_complete(uint64_t clock) {
+    if (tree.is_pinned || !context_is_omitted(&CONTEXTS[CALLS->top->context]) || !has_room()) return;
     contexts_charge(clock);
     struct frame *frame = CALLS->top;
     while (context_is_omitted(&CONTEXTS[frame->context])) frame--;
@@ -87,6 +87,10 @@ void contexts_sample(uint64_t clock) {
         frame->context = child_of(frame[-1].context, function_of(frame), has_room(), clock);
         CONTEXTS[frame->context].entries++;
     }
+}
+
+void contexts_sample(uint64_t clock) {
+    if (is_due(clock)) contexts_complete(clock);
 }
 
 uint32_t contexts_for_call(uint32_t function, uint64_t clock) {

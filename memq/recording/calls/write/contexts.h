@@ -47,6 +47,9 @@ hot_inline void contexts_move(uint32_t context, uint64_t clock) {
 // Gives the open frames the contexts that they lack, if any are due. Code that makes no calls needs this.
 void contexts_sample(uint64_t clock);
 
+// The same whether due or not, while there is room.
+void contexts_complete(uint64_t clock);
+
 // The running shadow stack is new, or last ran in another thread. Gives its frames contexts in this one.
 void contexts_adopt_stack(uint64_t clock);
 

@@ -78,7 +78,7 @@ export function SourceText({ file, text, margins, line }: SourceTextProps) {
   const { holder, editor } = useEditor(text, 'Source', () => [
     gutters.of([]),
     lineNumbers({ domEventHandlers: selectOnClick }),
-    file.endsWith('.rs') ? rust() : cpp(),
+    file.endsWith('.rs') ? rust() : /\.pyw?$/.test(file) ? [] : cpp(),
     EditorState.readOnly.of(true),
     keymap.of(standardKeymap),
     highlightActiveLine(),

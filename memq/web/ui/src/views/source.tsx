@@ -81,7 +81,10 @@ function Files() {
                sum(instructions) AS instructions,
                ${SUMMED_ACCESSES}
         FROM lines WHERE file IS NOT NULL GROUP BY file
-        HAVING ${libc.condition}`}
+        HAVING ${libc.condition}
+        UNION ALL
+        SELECT file, NULL, sum(instructions), NULL, NULL, NULL, NULL
+        FROM functions WHERE file GLOB '*.py' GROUP BY file`}
       empty="None of the program’s code that ran has debug info. Build with -g."
     />
   );
@@ -89,7 +92,7 @@ function Files() {
 
 // A query that fails, as that for misses does without its analysis, has no columns in the margin.
 function margins(lines: Line[] | undefined, metrics: string[]): Margin[] {
-  if (!lines) return [];
+  if (!lines?.length) return [];
   return metrics.map((metric) => ({
     metric,
     values: new Map(lines.map((row) => [row.line, row[metric] ?? 0])),

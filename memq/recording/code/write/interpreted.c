@@ -1,0 +1,54 @@
+#include "memq/recording/code/write/interpreted.h"
+
+#include "memq/recording/arena/write/arena.h"
+#include "memq/recording/arena/write/map.h"
+#include "memq/recording/code/write/code.h"
+#include "memq/recording/run/run.h"
+
+enum { CACHE_SIZE = 1 << 15 };
+
+static struct cached_location {
+    uint64_t instruction, serial;
+    uint32_t location;
+} cache[CACHE_SIZE];
+
+static struct map functions;  // by a hash of name, file and line
+
+static size_t hash_text(uint64_t *hash, const char *text) {
+    size_t length = 0;
+    do *hash = hash_mix(*hash, (unsigned char)text[length]);
+    while (text[length++]);
+    return length - 1;
+}
+
+// Code that is compiled again and again from one text is one function.
+static uint32_t function_of(const struct interpreter_build *build, uint64_t frame) {
+    struct interpreter_function found;
+    interpreters[build->id]->describe(build, frame, &found);
+    uint64_t hash = found.line;
+    size_t name_length = hash_text(&hash, found.name), file_length = hash_text(&hash, found.file);
+    uint64_t *id = map_at(&functions, hash | 1);
+    if (*id) return *id;
+    struct interpreted_function *source = arena_allocate(sizeof *source);
+    *source =
+        (struct interpreted_function){arena_text(found.name, name_length),
+                                      arena_text(found.file, file_length), found.line, found.is_importer, 0};
+    return *id = code_add_function(&(struct function){.kind = FUNCTION_INTERPRETED, .source = source});
+}
+
+static __attribute__((noinline)) uint32_t find_location(struct interpreter_frame frame,
+                                                        struct interpreted_cursor *cursor) {
+    const struct interpreter_build *build = &RUN->interpreter.build;
+    if (!cursor->function) cursor->function = function_of(build, frame.address);
+    interpreters[build->id]->find_line(build, frame, &cursor->line);
+    return code_location((uint64_t)cursor->line.rank << 32 | cursor->line.number, cursor->function, false);
+}
+
+uint32_t interpreted_location(struct interpreter_frame frame, struct interpreted_cursor *cursor) {
+    struct cached_location *cached = &cache[frame.instruction / 2 % CACHE_SIZE];
+    if (unlikely(cached->instruction != frame.instruction || cached->serial != cursor->serial ||
+                 !cursor->serial))
+        *cached = (struct cached_location){frame.instruction, cursor->serial, find_location(frame, cursor)};
+    cursor->function = LOCATIONS[cached->location].function;
+    return cached->location;
+}

@@ -1,0 +1,11 @@
+// The tool's part in following an interpreter; memq/interpreters has what is particular to each.
+#pragma once
+
+#include "memq/recording/link.h"
+#include "memq/tool/valgrind/valgrind.h"
+
+// A module has been mapped, which may hold an interpreter, or the stubs for one.
+void interpreter_add_module(uint32_t id, const struct link_module *layout);
+
+// A call of mmap has just succeeded. If it was for the interpreter's pool, it is made to fail.
+void interpreter_after_mmap(ThreadId tid, uint64_t start, uint64_t size);

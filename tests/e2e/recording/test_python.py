@@ -1,0 +1,164 @@
+"""Python's frames and objects. tracemalloc is the oracle."""
+
+import ast
+import collections
+import functools
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import PATIENCE, PROGRAMS
+
+DEBIAN = "/usr/bin/python3"
+KEEPER = PROGRAMS / "python/keeper.py"
+VERSIONS = ["debian", "python=3.14", *(pytest.param(f"python=3.{n}", marks=pytest.mark.soak) for n in (12, 13))]
+
+
+@functools.cache
+def python(packages):
+    if packages == "debian":
+        return DEBIAN
+    folder = Path.home() / ".cache/memq-dev" / packages.replace("=", "-").replace(" ", "-")
+    if not (folder / "bin/python3").exists():
+        command = ["micromamba", "create", "--quiet", "--yes", "--prefix", folder, "--override-channels",
+                   "--channel", "conda-forge", *packages.split()]
+        if not shutil.which("micromamba") or subprocess.run(command).returncode:
+            pytest.skip(f"micromamba could not install {packages}")
+    return folder / "bin/python3"
+
+
+@pytest.fixture
+def keeper(shared_profile):
+    return lambda version: shared_profile(python(version), "-S", KEEPER)
+
+
+def python_frames(memq, profile, stack):
+    return memq.rows(profile, f"""SELECT function, line FROM frames
+                                  WHERE stack_id = {stack} AND language = 'python' ORDER BY depth""")
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_every_block_has_the_lines_that_tracemalloc_gives(memq, keeper, version):
+    printed = subprocess.check_output([python(version), "-S", KEEPER, "traced"], text=True, timeout=PATIENCE)
+    expected = collections.Counter((size, tuple(stack)) for size, stack in ast.literal_eval(printed))
+    stacks = collections.defaultdict(list)
+    for block, size, file, line in memq.rows(keeper(version), """
+            SELECT l.object_id, l.size, f.file, f.line
+            FROM leaks l JOIN sites s ON s.id = l.site_id JOIN frames f USING (stack_id)
+            WHERE s.function = 'keep' AND NOT s.reallocs AND l.size > 100 AND f.language = 'python'
+            ORDER BY l.object_id, f.depth"""):
+        stacks[block, size].append((file, line))
+    assert len(expected) > 140
+    assert collections.Counter((size, tuple(stack)) for (_, size), stack in stacks.items()) == expected
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_functions_have_qualified_names_and_contexts(memq, keeper, version):
+    profile = keeper(version)
+    callers = dict(memq.rows(profile, """
+        SELECT p.function, sum(c.entries) FROM contexts c JOIN contexts p ON p.id = c.parent_id
+        WHERE c.function = 'keep' GROUP BY 1"""))
+    assert callers == {"Store.__init__": 102, "Store.__del__": 101, "größe": 101, "<module>": 30, "sizes": 3,
+                       "main": 3, "fail": 2, "Pause.__await__": 1, "wait": 1, "in_thread": 1}
+    assert memq.rows(profile, "SELECT calls, file, line, reads FROM functions WHERE name = 'keep'") == [
+        (sum(callers.values()), str(KEEPER), 13, None)]
+    assert memq.rows(profile, """
+        SELECT name FROM functions f WHERE address ISNULL
+        AND instructions <> (SELECT sum(instructions - omitted_instructions) FROM contexts WHERE function_id = f.id)
+        """) == []
+    assert memq.value(profile, "SELECT sum(instructions) = (SELECT instructions FROM process) FROM functions")
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_objects_are_reachable_through_what_holds_them(memq, keeper, version):
+    profile = keeper(version)
+    assert memq.rows(profile, "SELECT DISTINCT kind FROM leaks") == [("reachable",)]
+    assert memq.value(profile, "SELECT count(*) FROM leaks WHERE root = 'Python''s collector'") > 0
+    path = memq.records("script", profile, "holders")
+    assert path[0]["place"] == path[1]["place"] == "Store.fill (keeper.py:24)"
+    assert path[1]["size"] > 100000 and path[-1]["step"] < 12
+    top = memq.records("script", profile, "retainers")[0]
+    assert top["object"] == path[1]["object"] and top["retained_bytes"] > 3000 * 400
+    assert memq.rows(profile, "SELECT kind, function FROM findings") == [("unread", "Store.fill")]
+    assert not {"heap_unseen", "interpreter_unknown"} & {kind for kind, in memq.rows(profile, "SELECT kind FROM notices")}
+
+
+@pytest.mark.parametrize("version", [VERSIONS[0], *(pytest.param(f"python=3.{n}", marks=pytest.mark.soak)
+                                                    for n in (12, 13, 14))])
+def test_a_healthy_interpreter_has_no_error_and_sees_no_change(memq, version):
+    command = [python(version), "-S", KEEPER]
+    blocks, variables = ast.literal_eval(memq("run", "-q", "--collect=errors", "-o", "p", "--", *command).stdout
+                                         .replace("set()", "None"))
+    assert memq.rows("p", "SELECT kind, function FROM errors") == []
+    native = ast.literal_eval(subprocess.check_output(command, text=True).replace("set()", "None"))
+    assert (blocks, variables) == (pytest.approx(native[0], rel=0.01), native[1])
+
+
+def test_native_and_python_frames_take_turns(memq, program):
+    library = program("python/calls_back.c", "-shared", "-fPIC")
+    Path("user.py").write_text(f"""import ctypes
+library = ctypes.CDLL({str(library)!r})
+def inner():
+    global kept
+    kept = bytes(8888)
+    library.read_past_end(10)
+def outer():
+    library.call_back(ctypes.CFUNCTYPE(None)(inner))
+outer()
+""")
+    profile = memq.profile(DEBIAN, "-S", "user.py", options=["--collect=errors"])
+    own = "SELECT function, line, language FROM frames WHERE NOT in_runtime AND line NOTNULL AND stack_id = "
+    stack = [("inner", 6, "python"), ("call_back", 8, "native"), ("outer", 8, "python"), ("<module>", 9, "python")]
+    assert memq.rows(profile, "SELECT kind, function FROM errors") == [("invalid_read", "read_past_end")]
+    assert memq.rows(profile, own + "(SELECT stack_id FROM errors)") == [("read_past_end", 15, "native"), *stack]
+    places = "SELECT function, line FROM sites WHERE max_size IN (7777, 8888 + 33) ORDER BY max_size"
+    assert memq.rows(profile, places) == [("call_back", 9), ("inner", 5)]
+    assert memq.rows(profile, places, "--alloc-fn=call_back") == [("outer", 8), ("inner", 5)]
+
+
+def test_an_import_has_short_stacks_that_keep_their_lines(memq):
+    Path("table.py").write_text("def build():\n    return bytes(9999)\nTABLE = build()\n")
+    Path("user.py").write_text("\nimport table\n")
+    profile = memq.profile(DEBIAN, "-S", "user.py")
+    stack = memq.value(profile, "SELECT stack_id FROM sites WHERE max_size = 9999 + 33")
+    assert python_frames(memq, profile, stack) == [("build", 2), ("<module>", 3), ("<module>", 2)]
+
+
+def test_runs_compare_and_merge_by_line_though_comments_move_it(memq):
+    text = "def fill(n):\n    a = [bytes(500) for _ in range(n)]\n    b = bytes(7000)\n    c = bytes(n * 100)\nfill({})\n"
+    profiles = []
+    for comment, count in ("", 10), ("# New.\n\n", 1000):
+        Path("app.py").write_text(comment + text.format(count))
+        profiles.append(memq.profile(DEBIAN, "-S", "app.py"))
+    query = """SELECT DISTINCT fingerprint FROM sites WHERE function GLOB 'fill*' AND max_size > 500 AND NOT reallocs
+               ORDER BY line"""
+    old, new = (memq.rows(profile, query) for profile in profiles)
+    assert old == new and len(old) == 3
+    assert "(app.py:4)" in memq("diff", *profiles).stdout
+    memq("merge", "-o", "merged", profiles[1], memq.profile(DEBIAN, "-S", "app.py"))
+    assert memq.rows("merged", "SELECT sum(allocs), line FROM sites WHERE max_size = 7033") == [(2, 5)]
+    assert memq.value("merged", "SELECT calls FROM functions WHERE name = 'fill'") == 2
+    for stacks in [], ["--stacks=calls"]:
+        assert ";fill" in memq("export", "--format=folded", *stacks, profiles[1]).stdout
+
+
+def test_an_unknown_version_gets_a_notice_and_no_frames(memq, program):
+    profile = memq.profile(program("python/later_version.c"))
+    assert memq.value(profile, "SELECT count(*) FROM notices WHERE kind = 'interpreter_unknown'") == 1
+    assert memq.rows(profile, "SELECT DISTINCT language FROM frames") == [("native",)]
+
+
+@pytest.mark.soak
+def test_a_free_threaded_build_gets_notices_and_no_frames(memq):
+    profile = memq.profile(python("python-freethreading=3.13"), "-S", KEEPER)
+    assert {("interpreter_unknown",), ("heap_unseen",)} <= set(memq.rows(profile, "SELECT kind FROM notices"))
+    assert memq.rows(profile, "SELECT DISTINCT language FROM frames") == [("native",)]
+
+
+@pytest.mark.soak
+def test_numpy_s_arrays_have_their_python_callers(memq):
+    Path("user.py").write_text("import numpy\ndef build():\n    return numpy.arange(123456)\nbuild()\n")
+    profile = memq.profile(python("python=3.13 numpy"), "user.py")
+    stack = memq.value(profile, "SELECT stack_id FROM sites WHERE max_size = 8 * 123456")
+    assert python_frames(memq, profile, stack) == [("build", 3), ("<module>", 4)]
