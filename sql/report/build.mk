@@ -17,6 +17,7 @@ SQL_REPORT = \
 	sql/report/allocators.sql \
 	sql/report/waste.sql \
 	sql/report/hot_functions.sql \
+	sql/report/hot_paths.sql \
 	sql/report/hot_lines.sql \
 	$(ANALYSIS_REPORT) \
 	sql/report/_closing.sql \

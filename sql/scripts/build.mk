@@ -1,4 +1,5 @@
 SQL_SCRIPT_FILES = \
+	sql/scripts/code/call_tree.sql \
 	sql/scripts/code/hot_calls.sql \
 	sql/scripts/code/hot_functions.sql \
 	sql/scripts/code/hot_lines.sql \

@@ -87,6 +87,12 @@ static void step(void) {
     run_for(1 + random_below(9));
 }
 
+// As the server does in its copy.
+static void settle(struct edge *edge) {
+    recent_calls_add(&edge->recent, &CONTEXTS[recent_caller(&edge->recent)], &CONTEXTS[edge->recent.context]);
+    edge->callee->inclusive.total += edge->recent.leaf_instructions;
+}
+
 static void run_at_random(uint64_t seed, uint32_t max_contexts) {
     recorder_begin(0, seed);
     CALLS->context_limit = max_contexts;
@@ -98,6 +104,7 @@ static void run_at_random(uint64_t seed, uint32_t max_contexts) {
     calls_enter(&FUNCTIONS[1], MAIN_STACK_END, 0, NOW->clock);
     for (int i = 0; i < STEPS; i++) step();
     contexts_charge(NOW->clock);
+    for (struct edge *edge = EDGES + 1; edge < EDGES + EDGE_COUNT; edge++) settle(edge);
 }
 
 static void check_totals(void) {
@@ -105,8 +112,8 @@ static void check_totals(void) {
         ck_assert_uint_eq(inclusive_total(&FUNCTIONS[id].inclusive, NOW->clock), function_totals[id]);
     ck_assert_uint_gt(EDGE_COUNT, FUNCTION_TOTAL);
     for (const struct edge *edge = EDGES + 1; edge < EDGES + EDGE_COUNT; edge++) {
-        ck_assert_uint_eq(edge->calls, calls[edge->caller][edge->callee - FUNCTIONS]);
-        ck_assert_uint_eq(inclusive_total(&edge->inclusive, NOW->clock),
+        ck_assert_uint_eq(edge_calls(edge), calls[edge->caller][edge->callee - FUNCTIONS]);
+        ck_assert_uint_eq(edge_instructions(edge, NOW->clock),
                           totals[edge->caller][edge->callee - FUNCTIONS]);
     }
 }
@@ -153,10 +160,11 @@ START_TEST(code_that_first_runs_late_finds_room) {
     for (uint32_t callee = 2; callee <= START_UP; callee++) call(1, callee, MAIN_STACK_END - FRAME_BYTES);
     call(1, START_UP + 1, MAIN_STACK_END - FRAME_BYTES);
     for (int i = 0; i < 1000; i++) call(START_UP + 1, START_UP + 2, MAIN_STACK_END - 2ULL * FRAME_BYTES);
+    settle(CALLS->top->edge);
     const struct context *context = &CONTEXTS[CALLS->top->context];
     ck_assert_uint_eq(context->function, START_UP + 2);
     ck_assert_uint_eq(CONTEXTS[context->parent].function, START_UP + 1);
-    ck_assert_uint_gt(context->entries, 800);
+    ck_assert_uint_gt(context->entries, 700);
 }
 
 START_TEST(an_endless_chain_of_tail_jumps_takes_no_room) {

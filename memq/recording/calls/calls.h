@@ -11,14 +11,45 @@
 #define EDGES REGION(struct edge, REGION_EDGES)
 #define EDGE_COUNT REGION_LENGTH(struct edge, REGION_EDGES)
 
+// Most calls along an edge have the context of the one before. They are counted here alone, in one cache
+// line, and given to that context when it changes.
+struct recent_calls {
+    uint64_t count;
+    uint64_t
+        leaf_instructions;  // of calls that opened no frame; they have been charged to the caller's context
+    uint32_t caller_context, context;
+};
+
 struct edge {
-    struct inclusive_time inclusive;
-    uint64_t calls;
+    struct recent_calls recent;
+    struct inclusive_time inclusive;  // Like the callee's, it lacks the recent leaves.
     struct function *callee;
-    uint64_t tail_sp;                  // where its innermost frame was opened by a jump
-    uint32_t caller;                   // 0 for the first function on a stack
-    uint32_t caller_context, context;  // of a recent call, which the next one is likely to share
+    uint64_t tail_sp;  // where its innermost frame was opened by a jump
+    uint64_t earlier_calls;
+    uint32_t caller;  // 0 for the first function on a stack
 } __attribute__((aligned(64)));
+
+// Set in `caller_context` so that the next call does not match it.
+#define CONTEXT_NOT_FINAL (1U << 31)
+
+static inline uint64_t edge_calls(const struct edge *edge) {
+    return edge->earlier_calls + edge->recent.count;
+}
+
+static inline uint64_t edge_instructions(const struct edge *edge, uint64_t now) {
+    return inclusive_total(&edge->inclusive, now) + edge->recent.leaf_instructions;
+}
+
+static inline uint32_t recent_caller(const struct recent_calls *recent) {
+    return recent->caller_context & ~CONTEXT_NOT_FINAL;
+}
+
+static inline void recent_calls_add(const struct recent_calls *recent, struct context *caller,
+                                    struct context *callee) {
+    callee->entries += recent->count;
+    callee->instructions += recent->leaf_instructions;
+    caller->instructions -= recent->leaf_instructions;
+}
 
 enum frame_kind {
     FRAME_CALL,

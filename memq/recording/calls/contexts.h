@@ -12,8 +12,8 @@
 // Two sorts have no function. A thread's root has no parent either, and is the context of an empty stack. The
 // other stands for all of its parent's calls that the tree had no room for.
 struct context {
-    uint64_t instructions;  // its own, up to `calls.charged_at`
-    uint64_t entries;
+    uint64_t instructions;             // its own, up to `calls.charged_at`
+    uint64_t entries;                  // Both lack the edges' `recent` calls.
     uint64_t allocs, allocated_bytes;  // of the heap
     uint32_t parent;                   // is always the lower id
     uint32_t thread;

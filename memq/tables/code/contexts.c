@@ -14,6 +14,17 @@ struct tree {
     ARRAY(struct context_row) rows;  // by id
 };
 
+struct context *contexts_copy(const struct snapshot *snapshot) {
+    uint32_t count = CONTEXT_COUNT, running = CALLS->running && CALLS->top ? CALLS->top->context : 0;
+    struct context *copy = malloc(count * sizeof *copy);
+    if (!copy) return NULL;
+    for (uint32_t id = 0; id < count; id++) copy[id] = CONTEXTS[id];
+    if (running < count) copy[running].instructions += snapshot->now - CALLS->charged_at;
+    for (const struct edge *edge = EDGES; edge < EDGES + EDGE_COUNT; edge++)
+        recent_calls_add(&edge->recent, &copy[recent_caller(&edge->recent)], &copy[edge->recent.context]);
+    return copy;
+}
+
 static bool is_allocator(uint32_t function) {
     const struct binary_info *info = binaries_info(FUNCTIONS[function].module);
     return FUNCTIONS[function].allocator.id || (info && info->is_vgpreload);
@@ -42,12 +53,11 @@ static bool build_tree(void *data, const struct snapshot *snapshot, struct picoq
     (void)scan;
     struct tree *tree = data;
     uint32_t count = CONTEXT_COUNT;
-    if (!ARRAY_EXTEND(&tree->rows, count)) return false;
+    struct context *contexts = ARRAY_EXTEND(&tree->rows, count) ? contexts_copy(snapshot) : NULL;
+    if (!contexts) return false;
     struct context_row *rows = tree->rows.items;
-    for (uint32_t id = 0; id < count; id++)
-        rows[id] = (struct context_row){.id = id, .context = CONTEXTS[id]};
-    uint32_t running = CALLS->running && CALLS->top ? CALLS->top->context : 0;
-    if (running < count) rows[running].context.instructions += snapshot->now - CALLS->charged_at;
+    for (uint32_t id = 0; id < count; id++) rows[id] = (struct context_row){.id = id, .context = contexts[id]};
+    free(contexts);
     for (enum analysis id = 0; listed_analyses[id].name; id++)
         if (analysis_is_on(id) && listed_analyses[id].part->add_to_contexts)
             listed_analyses[id].part->add_to_contexts(snapshot, rows);

@@ -15,5 +15,9 @@ struct context_row {
     bool is_interleaved;  // Another thread or stack ran in it, so its working set may be off.
 };
 
+// CONTEXTS with all that has run up to the snapshot, from malloc. NULL when memory runs out.
+struct snapshot;
+struct context *contexts_copy(const struct snapshot *snapshot);
+
 struct notices;
 void contexts_add_notices(struct notices *notices);

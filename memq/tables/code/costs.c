@@ -5,9 +5,9 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/accesses/windows.h"
 #include "memq/recording/calls/calls.h"
-#include "memq/recording/calls/contexts.h"
 #include "memq/recording/run/run.h"
 #include "memq/recording/run/threads.h"
+#include "memq/tables/code/contexts.h"
 #include "memq/tables/names/names.h"
 
 typedef bool cost_visitor(void *context, const struct access_site_cost *cost);
@@ -90,12 +90,13 @@ static bool add_cost(void *context, const struct access_site_cost *cost) {
 
 // The tree of contexts tells for which of its program's functions an interpreter's loop was running.
 static bool add_interpreted(const struct snapshot *snapshot, struct function_cost *functions) {
-    uint32_t count = CONTEXT_COUNT, running = CALLS->running && CALLS->top ? CALLS->top->context : 0;
-    uint64_t *totals = calloc(count, sizeof *totals);
-    if (!totals) return false;
+    uint32_t count = CONTEXT_COUNT;
+    struct context *contexts = contexts_copy(snapshot);
+    uint64_t *totals = contexts ? calloc(count, sizeof *totals) : NULL;
+    if (!totals) return free(contexts), false;
     for (uint32_t id = count; --id;) {
-        const struct context *context = &CONTEXTS[id], *loop = context;
-        uint64_t own = context->instructions + (id == running ? snapshot->now - CALLS->charged_at : 0);
+        const struct context *context = &contexts[id], *loop = context;
+        uint64_t own = context->instructions;
         totals[context->parent] += totals[id] += own;
         if (FUNCTIONS[context->function].kind != FUNCTION_INTERPRETED) continue;
         while (FUNCTIONS[loop->function].kind == FUNCTION_INTERPRETED) loop = &CONTEXTS[loop->parent];
@@ -108,6 +109,7 @@ static bool add_interpreted(const struct snapshot *snapshot, struct function_cos
     for (uint32_t id = 1; id < FUNCTION_COUNT; id++)
         if (FUNCTIONS[id].kind == FUNCTION_INTERPRETED) functions[id].calls = FUNCTIONS[id].source->calls;
     free(totals);
+    free(contexts);
     return true;
 }
 
@@ -117,8 +119,11 @@ static bool build_costs(void *data, const struct snapshot *snapshot, struct pico
     if (!ARRAY_EXTEND(&costs->functions, FUNCTION_COUNT)) return false;
     struct function_cost *functions = costs->functions.items;
     for (uint32_t id = 0; id < FUNCTION_COUNT; id++) functions[id].id = id;
-    for (uint32_t id = 1; id < EDGE_COUNT; id++)
-        functions[EDGES[id].callee - FUNCTIONS].calls += EDGES[id].calls;
+    for (uint32_t id = 1; id < EDGE_COUNT; id++) {
+        struct function_cost *callee = &functions[EDGES[id].callee - FUNCTIONS];
+        callee->calls += edge_calls(&EDGES[id]);
+        callee->leaf_instructions += EDGES[id].recent.leaf_instructions;
+    }
     for (uint32_t id = 1; id < BASIC_BLOCK_COUNT; id++)
         functions[costs_function_of(&BASIC_BLOCKS[id])].instructions +=
             EXECUTIONS[id] * BASIC_BLOCKS[id].instruction_count;

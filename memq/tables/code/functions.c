@@ -20,7 +20,8 @@ ROW_TEST(never_ran, struct function_cost,
 
 // Code that is entered with no call, such as a landing pad split off its function, has no time on the stack.
 static uint64_t total_instructions(const struct snapshot *snapshot, const struct function_cost *cost) {
-    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, snapshot->now) + cost->interpreted_total;
+    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, snapshot->now) + cost->leaf_instructions +
+                     cost->interpreted_total;
     return min_u64(max_u64(total, cost->instructions), snapshot->now);
 }
 
@@ -66,10 +67,10 @@ const struct picoql_table functions_table = {
 };
 
 ROWS(edges, EDGES, EDGE_COUNT)
-ROW_TEST(has_no_caller, struct edge, !row->caller || !row->calls)
+ROW_TEST(has_no_caller, struct edge, !row->caller || !edge_calls(row))
+COLUMN(edge_call_count, struct edge, picoql_integer(edge_calls(row)))
 COLUMN(edge_callee_id, struct edge, picoql_integer(row->callee - FUNCTIONS))
-COLUMN(edge_total, struct edge,
-       picoql_integer(min_u64(inclusive_total(&row->inclusive, snapshot->now), snapshot->now)))
+COLUMN(edge_total, struct edge, picoql_integer(min_u64(edge_instructions(row, snapshot->now), snapshot->now)))
 
 const struct picoql_table call_edges_table = {
     .name = "_call_edges",
@@ -77,12 +78,13 @@ const struct picoql_table call_edges_table = {
     .skip = has_no_caller,
     .typical_rows = 5000,
     .merge = ROWS_SUMMED,
-    .columns = PICOQL_COLUMNS(
-        PICOQL_INT_AS("caller_id", struct edge, caller, "The function that calls.", MERGE_KEY,
-                      .references = "functions"),
-        PICOQL_COMPUTED("callee_id", PICOQL_INTEGER, edge_callee_id, "The function that is called.",
-                        MERGE_KEY, .references = "functions"),
-        PICOQL_INT(struct edge, calls, "Calls, tail jumps and open calls included.", MERGE_SUM),
-        PICOQL_COMPUTED("total_instructions", PICOQL_INTEGER, edge_total,
-                        "Instructions within these calls; recursion counts once.", MERGE_SUM)),
+    .columns =
+        PICOQL_COLUMNS(PICOQL_INT_AS("caller_id", struct edge, caller, "The function that calls.", MERGE_KEY,
+                                     .references = "functions"),
+                       PICOQL_COMPUTED("callee_id", PICOQL_INTEGER, edge_callee_id,
+                                       "The function that is called.", MERGE_KEY, .references = "functions"),
+                       PICOQL_COMPUTED("calls", PICOQL_INTEGER, edge_call_count,
+                                       "Calls, tail jumps and open calls included.", MERGE_SUM),
+                       PICOQL_COMPUTED("total_instructions", PICOQL_INTEGER, edge_total,
+                                       "Instructions within these calls; recursion counts once.", MERGE_SUM)),
 };

@@ -35,6 +35,7 @@ def test_report_fits_the_page(memq, habits):
     assert "oversize (habits.c:" in found["Findings"]
     assert "976.6 KiB" in found["The heap at its peak"].splitlines()[1]
     assert "scan (habits.c:" in found["Hot functions"].splitlines()[1]
+    assert re.search(r" 4 +scan\n +from main\n", found["Hot call paths"])
     assert re.search(r"definite +7.6 KiB +1 .* lose \(habits.c:\d+\)\n +from main", found["Leaks"])
     assert "\033" not in text
     assert max(map(len, text.splitlines())) <= 100

@@ -13,6 +13,7 @@ FIRST_ROWS = [
     ("hot_functions", [], {"name": "scan", "calls": 4}),
     ("hot_lines", [], {"place": "scan", "reads": 8000000, "writes": 0}),
     ("hot_lines", ["function=scrib*"], {"place": "scribble", "writes": 60000}),
+    ("call_tree", ["function=scan"], {"entries": 4, "allocs": 0}),
     ("hot_calls", ["function=scan"], {"caller": "main", "callee": "scan", "calls": 4}),
     ("offload", [], {"rank": 1, "function": "scan", "calls": 4}),
     ("top_allocators", [], {"place": "oversize", "allocated_bytes": 1000000, "allocs": 1}),

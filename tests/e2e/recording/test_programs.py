@@ -34,16 +34,17 @@ def test_stubs_are_the_work_of_their_targets(memq, program):
     calling = "SELECT ifnull(sum(total_instructions), 0) FROM call_edges WHERE caller_id = id"
     rest = dict(read(profile, f"SELECT name, total_instructions - instructions - ({calling}) FROM functions"))
     assert rest["malloc"] == rest["strdup"] == 0
-    # An exception's frame ends at the handler's first call, even one that is yet to be bound.
+    # An exception's last frame outlives the unwinder's, by the instructions that jump to the handler.
     assert 0 <= rest["fail"] < 20
 
 
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2", "-s"]])
 @pytest.mark.parametrize("depth, has_moved", [(1, False), (1000, True)])
-def test_split_stack_has_whole_totals_or_a_notice(memq, program, depth, has_moved):
-    profile = memq.profile(program("code/descent.c", "-fsplit-stack"), depth)
+def test_split_stack_has_whole_totals_or_a_notice(memq, program, depth, has_moved, flags):
+    profile = memq.profile(program("code/descent.c", "-fsplit-stack", *flags), depth)
     assert (("stack_moved",) in read(profile, "SELECT kind FROM notices")) == has_moved
     totals = dict(read(profile, "SELECT name, total_instructions FROM functions"))
-    assert has_moved or totals["main"] > totals["descend"]
+    assert has_moved or "-s" in flags or totals["main"] > totals["descend"]
 
 
 def test_generated_code(memq, program):

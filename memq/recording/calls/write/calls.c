@@ -36,16 +36,20 @@ hot_inline void deactivate(struct edge *edge, uint64_t clock) {
     if (likely(!--callee->depth)) callee->total += clock - callee->since;
 }
 
-hot_inline bool knows_context(const struct edge *edge) { return edge->caller_context == CALLS->top->context; }
+hot_inline bool knows_context(const struct edge *edge) {
+    return edge->recent.caller_context == CALLS->top->context;
+}
 
-hot_inline uint32_t context_of(struct edge *edge, uint64_t clock) {
-    return likely(knows_context(edge)) ? edge->context : contexts_for_edge(edge, clock);
+// Returns the call's context.
+hot_inline uint32_t count_call(struct edge *edge, uint64_t clock) {
+    if (unlikely(!knows_context(edge))) contexts_prepare_edge(edge, clock);
+    edge->recent.count++;
+    return edge->recent.context;
 }
 
 hot_inline struct frame *push_in(uint32_t context, struct edge *edge, struct function *callee,
                                  uint32_t location, uint64_t sp, uint64_t clock) {
     contexts_charge(clock);
-    CONTEXTS[context].entries++;
     struct frame *frame = CALLS->top + 1;
     frame->context = context;
     frame->sp = sp;
@@ -59,7 +63,7 @@ hot_inline struct frame *push_in(uint32_t context, struct edge *edge, struct fun
 }
 
 hot_inline struct frame *push(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
-    return push_in(context_of(edge, clock), edge, edge->callee, location, sp, clock);
+    return push_in(count_call(edge, clock), edge, edge->callee, location, sp, clock);
 }
 
 hot_inline void pop(uint64_t clock) {
@@ -107,8 +111,7 @@ static struct edge *edge_from(struct location *from, struct function *callee, ui
 // A chain of tail calls can be endless, so it keeps one frame per edge.
 hot_inline void push_tail(struct edge *edge, uint32_t location, uint64_t sp, uint64_t clock) {
     if (edge->tail_sp == sp && edge->inclusive.depth) {
-        contexts_move(context_of(edge, clock), clock);
-        CONTEXTS[CALLS->top->context].entries++;
+        contexts_move(count_call(edge, clock), clock);
         return;
     }
     struct frame *frame = push(edge, location, sp, clock);
@@ -164,7 +167,6 @@ static __attribute__((noinline)) void enter_unusually(struct function *callee, u
         switches_note_first_call(from->function, callee);
     if (CALLS->top == CALLS->last) grow_frames();
     struct edge *edge = is_bound ? edge_between(from->function, callee) : edge_from(from, callee, pending);
-    edge->calls++;
     if (is_binding)
         push_binder(edge, location, sp, pending, clock);
     else if (from->is_jump)
@@ -185,7 +187,6 @@ static __attribute__((noinline)) void enter_otherwise(struct function *callee, u
         enter_unusually(callee, sp, pending, clock);
         return;
     }
-    from->edge->calls++;
     push_tail(from->edge, pending, sp, start_of_call(pending, clock));
 }
 
@@ -201,10 +202,9 @@ void calls_enter(struct function *callee, uint64_t sp, uint64_t pending, uint64_
         return;
     }
     struct edge *edge = from->edge;
-    edge->calls++;
     clock = start_of_call(pending, clock);
     if (likely(knows_context(edge)))
-        push_in(edge->context, edge, callee, pending, sp, clock);
+        push_in(count_call(edge, clock), edge, callee, pending, sp, clock);
     else
         enter_in_other_context(edge, sp, pending, clock);
 }
@@ -249,19 +249,21 @@ void calls_return(uint64_t sp, uint64_t clock) {
     deactivate(frame->edge, clock);
 }
 
-// The caller is charged later, for that much less.
-hot_inline void count_leaf(struct edge *edge, uint32_t context, uint64_t elapsed) {
-    edge->calls++;
-    edge->inclusive.total += elapsed;
-    edge->callee->inclusive.total += elapsed;
-    CONTEXTS[context].entries++;
-    CONTEXTS[context].instructions += elapsed;
-    CALLS->charged_at += elapsed;
+hot_inline void count_leaf(struct edge *edge, uint64_t elapsed, uint64_t clock) {
+    count_call(edge, clock - elapsed);
+    edge->recent.leaf_instructions += elapsed;
 }
 
 static __attribute__((noinline)) void count_leaf_in_other_context(struct edge *edge, uint64_t elapsed,
                                                                   uint64_t clock) {
-    count_leaf(edge, contexts_for_edge(edge, clock - elapsed), elapsed);
+    count_leaf(edge, elapsed, clock);
+}
+
+static __attribute__((noinline)) void enter_and_return_unusually(struct function *callee, uint64_t sp,
+                                                                 uint64_t pending, uint64_t clock,
+                                                                 uint64_t elapsed) {
+    calls_enter(callee, sp, pending, clock - elapsed);
+    calls_return(sp + RETURN_ADDRESS_BYTES, clock);
 }
 
 void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t pending, uint64_t clock,
@@ -269,13 +271,12 @@ void calls_enter_and_return(struct function *callee, uint64_t sp, uint64_t pendi
     const struct location *from = &LOCATIONS[(uint32_t)pending];
     if (unlikely(from->callee != callee || sp >= CALLS->top->sp ||
                  sp - callee->prologue_bytes < CALLS->lowest)) {
-        calls_enter(callee, sp, pending, clock - elapsed);
-        calls_return(sp + RETURN_ADDRESS_BYTES, clock);
+        enter_and_return_unusually(callee, sp, pending, clock, elapsed);
         return;
     }
     elapsed = clock - start_of_call(pending, clock - elapsed);
     if (likely(knows_context(from->edge)))
-        count_leaf(from->edge, from->edge->context, elapsed);
+        count_leaf(from->edge, elapsed, clock);
     else
         count_leaf_in_other_context(from->edge, elapsed, clock);
 }
@@ -287,7 +288,7 @@ void calls_deepen(uint64_t sp) {
 
 void calls_begin_inside(struct function *function) {
     push(edge_between(0, function), 0, UINT64_MAX, NOW->clock);  // It never returns.
-    CONTEXTS[CALLS->top->context].entries--;
+    CALLS->top->edge->recent.count--;
 }
 
 void calls_depart(uint64_t clock) {
@@ -310,6 +311,7 @@ void calls_open_interpreted(uint32_t location, uint64_t clock) {
     const struct frame *host = CALLS->top;
     uint32_t context = contexts_for_call(LOCATIONS[location].function, clock);
     struct frame *frame = push_in(context, host->edge, host->edge->callee, location, host->sp, clock);
+    CONTEXTS[context].entries++;
     frame->kind = FRAME_INTERPRETED;
     frame->opened_in = host->opened_in;
 }

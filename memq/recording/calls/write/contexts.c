@@ -78,36 +78,47 @@ static uint32_t function_of(const struct frame *frame) {
                                             : frame->edge->callee - FUNCTIONS;
 }
 
-void contexts_complete(uint64_t clock) {
+static void give_contexts(bool is_rationed, uint64_t clock) {
     if (tree.is_pinned || !context_is_omitted(&CONTEXTS[CALLS->top->context]) || !has_room()) return;
     contexts_charge(clock);
     struct frame *frame = CALLS->top;
     while (context_is_omitted(&CONTEXTS[frame->context])) frame--;
     while (frame++ < CALLS->top) {
-        frame->context = child_of(frame[-1].context, function_of(frame), has_room(), clock);
+        bool may_add = is_rationed ? is_due(clock) : has_room();
+        frame->context = child_of(frame[-1].context, function_of(frame), may_add, clock);
         CONTEXTS[frame->context].entries++;
     }
 }
 
+void contexts_complete(uint64_t clock) { give_contexts(false, clock); }
+
 void contexts_sample(uint64_t clock) {
-    if (is_due(clock)) contexts_complete(clock);
+    if (is_due(clock)) give_contexts(true, clock);
 }
 
 uint32_t contexts_for_call(uint32_t function, uint64_t clock) {
-    bool may_add = is_due(clock);
-    if (may_add) contexts_sample(clock);
-    return child_of(CALLS->top->context, function, may_add && has_room(), clock);
+    contexts_sample(clock);
+    return child_of(CALLS->top->context, function, is_due(clock), clock);
 }
 
-uint32_t contexts_for_edge(struct edge *edge, uint64_t clock) {
-    uint32_t function = edge->callee - FUNCTIONS;
-    uint32_t id = map_get(&tree.children, key_of(CALLS->top->context, function));
-    if (unlikely(!id)) {
-        id = contexts_for_call(function, clock);
-        if (context_is_omitted(&CONTEXTS[id]) && has_room()) return id;  // It may get its own next time.
-    }
-    edge->caller_context = CALLS->top->context;
-    return edge->context = id;
+static __attribute__((noinline)) void prepare_for_new_context(struct edge *edge, uint64_t clock) {
+    uint32_t id = contexts_for_call(edge->callee - FUNCTIONS, clock);
+    bool may_get_its_own = context_is_omitted(&CONTEXTS[id]) && has_room();
+    edge->recent.caller_context = CALLS->top->context | (may_get_its_own ? CONTEXT_NOT_FINAL : 0);
+    edge->recent.context = id;
+}
+
+void contexts_prepare_edge(struct edge *edge, uint64_t clock) {
+    struct recent_calls recent = edge->recent;
+    edge->recent.count = edge->recent.leaf_instructions = 0;
+    recent_calls_add(&recent, &CONTEXTS[recent_caller(&recent)], &CONTEXTS[recent.context]);
+    edge->earlier_calls += recent.count;
+    edge->inclusive.total += recent.leaf_instructions;
+    edge->callee->inclusive.total += recent.leaf_instructions;
+
+    edge->recent.caller_context = CALLS->top->context;
+    edge->recent.context = map_get(&tree.children, key_of(CALLS->top->context, edge->callee - FUNCTIONS));
+    if (unlikely(!edge->recent.context)) prepare_for_new_context(edge, clock);
 }
 
 uint32_t contexts_for_loop(uint32_t parent, uint32_t loop) {

@@ -1,8 +1,8 @@
 // Grows the calling-context tree, and keeps it within its limit.
 //
 // Until it is half full, every call gets a context. After that, new contexts are rationed over time, and each
-// time one is due the whole open stack gets its own. As in a sampling profiler, the stacks that run the most
-// are then the likeliest to be found, and code that first runs late still finds room.
+// goes to the outermost open call that lacks one. As in a sampling profiler, the stacks that run the most are
+// then the likeliest to be found, and code that first runs late still finds room.
 #pragma once
 
 #include "memq/recording/calls/calls.h"
@@ -32,8 +32,8 @@ hot_inline uint32_t contexts_running(void) {
 // The context for a call from the innermost frame.
 uint32_t contexts_for_call(uint32_t function, uint64_t clock);
 
-// The same, which it also remembers in the edge.
-uint32_t contexts_for_edge(struct edge *edge, uint64_t clock);
+// Settles the edge's recent calls, and makes it count the next ones for such a context.
+void contexts_prepare_edge(struct edge *edge, uint64_t clock);
 
 // The context of a loop within `parent`, or 0 if there is no room.
 uint32_t contexts_for_loop(uint32_t parent, uint32_t loop);

@@ -3,7 +3,7 @@
 import { joinNamesake } from '../components/declarations';
 import { sql, sumOf } from '../core/sql';
 
-const KINDS = ['function', 'runtime', 'loop', 'module', 'file'] as const;
+const KINDS = ['function', 'runtime', 'loop', 'module', 'file', 'omitted'] as const;
 const FIELD = 30;
 const END = 31;
 export const FINEST = 400; // A box narrower than this part of the graph is pruned.

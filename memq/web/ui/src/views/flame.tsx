@@ -1,18 +1,27 @@
 import { FlameGraph } from '../charts/flame_graph';
 import { FINEST, flameSql, identity, isUnderZoom, stackPath, step } from '../charts/flame_tree';
 import type { FlameRow } from '../charts/flame_tree';
+import { ACCESSES } from '../components/columns';
 import { Filter, Search, Select, Tabs, Toggle } from '../components/controls';
 import { useNamesakes } from '../components/declarations';
 import { siteColumn, withSite } from '../components/links';
+import { Notices } from '../components/notices';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
-import { unitOf } from '../core/format';
+import { labelOf, unitOf } from '../core/format';
 import { useChoice, useText } from '../core/route';
 import { useSession } from '../core/session';
 import { query, sql } from '../core/sql';
 import { describeMetric, SITE_KINDS, SITE_METRICS } from './metrics';
 
-const METRICS = [...SITE_METRICS, 'instructions'] as const;
+// Columns of `contexts`. Sites have columns of the same names, so these metrics have a suffix.
+const BY_CALL = '_by_call';
+const TRAFFIC = ACCESSES.map((column) => column + BY_CALL);
+const METRICS = [...SITE_METRICS, 'instructions', ...TRAFFIC] as const;
+const columnOf = (metric: string) => metric.replace(BY_CALL, '');
+const describe = (metric: string) =>
+  TRAFFIC.includes(metric) ? `${labelOf(columnOf(metric))}, by call` : describeMetric(metric);
+
 export const DIRECTIONS = ['top_down', 'bottom_up'] as const;
 
 const allocationStacks = (namesakes: string, metric: string, up: boolean, own: boolean) => sql`
@@ -34,18 +43,27 @@ function pathStep(kind: 'module' | 'file', name: string) {
   return step(kind, `${name} || ${identity(`${name} IN (${sharedNames})`, 'NULL', 'NULL', kind)}`);
 }
 
-const contextStacks = (up: boolean) => sql`
+// The join supplies the columns that a profile of format 1 lacks.
+const contextStacks = (column: string, up: boolean) => {
+  const extend = (path: string, last: string) => (up ? `${last} || ${path}` : `${path} || ${last}`);
+  return sql`
   steps AS MATERIALIZED (
-    SELECT id, parent_id, instructions,
+    SELECT id, parent_id, ${column} AS value,
+           ${column === 'instructions' ? 'ifnull(omitted_instructions, 0)' : '0'} AS omitted,
            iif(kind = 'loop', ${step('loop', "'loop in ' || place(function, file, line)")},
                ${machineStep('function', 'function_id')}) AS step
-    FROM contexts),
-  tree(id, path, value) AS (
-    SELECT id, step, instructions FROM steps WHERE parent_id IS NULL
+    FROM contexts NATURAL LEFT JOIN (SELECT NULL AS omitted_instructions)),
+  tree(id, path, value, omitted) AS (
+    SELECT id, step, value, omitted FROM steps WHERE parent_id IS NULL
     UNION ALL
-    SELECT s.id, ${up ? 's.step || t.path' : 't.path || s.step'}, s.instructions
+    SELECT s.id, ${extend('t.path', 's.step')}, s.value, s.omitted
     FROM tree t JOIN steps s ON s.parent_id = t.id),
-  weighted AS (SELECT path, value FROM tree WHERE value > 0)`;
+  weighted AS (
+    SELECT iif(own, path, ${extend('path', step('omitted', "'(other calls)'"))}) AS path,
+           iif(own, value - omitted, omitted) AS value
+    FROM tree CROSS JOIN (SELECT 1 AS own UNION ALL SELECT 0)
+    WHERE iif(own, value > omitted, omitted))`;
+};
 
 const BREAKDOWN = sql`
   weighted AS (
@@ -55,11 +73,13 @@ const BREAKDOWN = sql`
            instructions AS value
     FROM functions WHERE instructions > 0)`;
 
+const NOTHING = "weighted(path, value) AS (SELECT '', 0 WHERE 0)";
+
 const NOTES = {
   sites: 'Stacks are those of the allocations. Beyond the innermost 12 calls, recursion is folded.',
-  contexts: 'A recursive call counts at the call that is still open.',
-  breakdown:
-    'These are modules, files and functions, not calls: full stacks for instructions need --collect=loops.',
+  contexts:
+    'Stacks are the calls that were open as the code ran. A recursive call counts at the call that is still open.',
+  breakdown: 'These are modules, files and functions, since this profile has no tree of calls.',
 };
 
 export function Flame() {
@@ -71,11 +91,14 @@ export function Flame() {
     zoom: useText('zoom') ?? '',
     search: useText('search'),
   };
-  const hasContexts = useSession().analyses.has('loops');
-  const of = metric !== 'instructions' ? 'sites' : hasContexts ? 'contexts' : 'breakdown';
+  const { tables, analyses } = useSession();
+  const hasContexts = tables.has('contexts');
+  const lacksTraffic = TRAFFIC.includes(metric) && !analyses.has('contexts') && !analyses.has('loops');
+  const of =
+    metric !== 'instructions' && !TRAFFIC.includes(metric) ? 'sites' : hasContexts ? 'contexts' : 'breakdown';
   const source = {
     sites: allocationStacks(useNamesakes(), metric, up, own),
-    contexts: contextStacks(up),
+    contexts: contextStacks(columnOf(metric), up),
     breakdown: BREAKDOWN,
   }[of];
   const unzoom = { zoom: null };
@@ -88,25 +111,30 @@ export function Flame() {
         </Toggle>
       )}
       {of === 'sites' && <Select name="kind" label="Kind of memory" choices={SITE_KINDS} resets={unzoom} />}
-      <Select name="metric" label="Metric" choices={METRICS} describe={describeMetric} resets={unzoom} />
+      <Select name="metric" label="Metric" choices={METRICS} describe={describe} resets={unzoom} />
       {of !== 'breakdown' && <Tabs name="direction" label="Direction" choices={DIRECTIONS} resets={unzoom} />}
       <Search name="search" />
     </>
   );
   return (
     <>
+      {of === 'contexts' && <Notices kinds={['contexts_capped', 'stack_moved']} />}
       <Panel<FlameRow>
         title="Stacks"
         cost="slow"
-        query={query(flameSql(source), params)}
+        query={query(flameSql(lacksTraffic ? NOTHING : source), params)}
         tools={tools}
-        empty="Nothing counts for this metric."
+        empty={
+          lacksTraffic
+            ? 'Reads and writes by call need a run with --collect=contexts.'
+            : 'Nothing counts for this metric.'
+        }
         note={`${NOTES[of]} Click a box to zoom, and for its link${of === 'sites' ? ' and its sites' : ''}. Hatched boxes gather those narrower than 1/${FINEST} of the graph.`}
       >
         {(rows) => (
           <FlameGraph
             rows={rows}
-            unit={unitOf(metric)}
+            unit={unitOf(columnOf(metric))}
             search={params.search}
             selfLabel={up && of !== 'breakdown' ? 'No further caller' : 'Self'}
           />

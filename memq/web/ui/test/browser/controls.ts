@@ -105,6 +105,11 @@ export const CONTROLS: Record<string, (tab: Tab, profile: string) => Promise<voi
         "SELECT total_instructions FROM contexts WHERE function = 'churn' AND kind = 'function'",
       ),
     );
+    await tab.go('flame?metric=written_bytes_by_call');
+    assert.deepEqual(
+      await tab.figures('Stacks', '[data-kind=all]'),
+      sqlValues(profile, 'SELECT written_bytes FROM process'),
+    );
   },
 
   async 'the timeline picks a moment and zooms'(tab, profile) {
