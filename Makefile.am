@@ -29,7 +29,9 @@ include memq/interpreters/build.mk
 include memq/recording/build.mk
 include memq/analyses/build.mk
 include memq/options/build.mk
+include memq/process/build.mk
 include memq/tool/build.mk
+include memq/native/build.mk
 include memq/symbols/build.mk
 include memq/reach/build.mk
 include memq/tables/build.mk

@@ -61,6 +61,13 @@ static __inline__ __attribute__((always_inline)) int memq_request_(int request, 
                      : "+d"(answer)
                      : "a"(words)
                      : "cc", "memory");
+    if (answer) {
+        /* The native recorder's library has this function. Going through the GOT keeps the linker from
+         * deciding that nothing does. */
+        int (*native)(const __UINTPTR_TYPE__ *);
+        __asm__(".weak memq_native_request_; movq memq_native_request_@GOTPCREL(%%rip), %0" : "=r"(native));
+        if (native) return native(words);
+    }
 #else
     (void)words;
 #endif

@@ -50,6 +50,10 @@ struct picoql_server_options {
 
     int listener;  // in place of `socket_path`, a non-blocking socket that listens already; taken over unless
                    // 0
+
+    // Takes the place of `hold` for a statement outside a transaction that has no table with
+    // `needs_full_hold`. Any other waits for such a hold to end.
+    bool (*hold_lightly)(void *context, struct picoql_error *error);
 };
 
 // Copies `options`; what they point to, but for the path, must outlast the server.

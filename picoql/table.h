@@ -143,6 +143,8 @@ struct picoql_table {
     int64_t (*rowid)(const void *row);
 
     const char *merge;  // optional, and only for the host: how the rows of several saved files combine
+
+    bool needs_full_hold;  // see `hold_lightly` in server.h
 };
 
 #define PICOQL_COLUMNS(...) ((const struct picoql_column[]){__VA_ARGS__, {0}})

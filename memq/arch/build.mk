@@ -2,6 +2,8 @@ ARCH_FOLDER = %D%/amd64
 # Counting the states of bytes leans on popcnt, which every amd64 processor since 2008 has.
 ARCH_CFLAGS = -mpopcnt
 ARCH_VALGRIND_FLAGS = -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1
+ARCH_SYSTEM_CALL_SOURCES = %D%/system_call.h %D%/amd64/system_call.c
+ARCH_NATIVE_SOURCES = %D%/native.h %D%/amd64/native_frames.h
 ARCH_TOOL_SOURCES = %D%/arch.h %D%/guest.h %D%/amd64/flags.c %D%/amd64/guest.c %D%/amd64/guest_state.h %D%/amd64/processor.h
 
 # What the server knows of the processor.

@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "guest_state.h"
+#include "memq/arch/system_call.h"
 
 // The offset of the register with a call's integer argument, of which there are six at least.
 int guest_argument_offset(unsigned index);
@@ -35,9 +36,6 @@ extern const struct helper_rule {
     uint64_t (*undefined_bits)(const uint64_t *values, const uint64_t *bits);
 } arch_helper_rules[];
 
-// Returns the call's result, or minus the error number.
-long arch_syscall(long number, long a, long b, long c, long d, long e, long f);
-
 // Of the old system calls that not every processor has: those that never wait, and vfork.
 bool arch_syscall_is_quick(unsigned number);
 bool arch_syscall_is_vfork(unsigned number);
@@ -56,7 +54,3 @@ struct quirk {
 };
 
 struct quirk arch_quirk_at(uint64_t address);
-
-// Valgrind's own go a word at a time.
-void arch_copy(void *to, const void *from, size_t size);
-void arch_zero(void *to, size_t size);

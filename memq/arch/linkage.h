@@ -26,9 +26,14 @@ struct linkage_call {
     uint64_t address;
     uint32_t size;
     uint64_t target;  // or the GOT entry that holds it
+    bool is_through_got;
 };
 
 // Finds the first such call at or after `*offset` in `code`, which is loaded at `address`, and advances
 // `*offset` for the next search. It goes by opcodes alone, so it may also find bytes that only look like one.
 bool linkage_next_call(const uint8_t *code, size_t size, uint64_t address, size_t *offset,
                        struct linkage_call *call);
+
+// The same for jumps alone, the short and the conditional ones too.
+bool linkage_next_jump(const uint8_t *code, size_t size, uint64_t address, size_t *offset,
+                       struct linkage_call *jump);

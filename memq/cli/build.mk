@@ -9,7 +9,7 @@ libcli_a_SOURCES = $(OPTION_SOURCES) \
 	memq/cli/command.h memq/cli/commands/check.c memq/cli/commands/diff.c memq/cli/commands/merge.c \
 	memq/cli/commands/ps.c memq/cli/commands/report.c memq/cli/commands/run.c memq/cli/commands/save.c \
 	memq/cli/commands/script.c memq/cli/commands/shell.c memq/cli/commands/sql.c memq/cli/commands/watch.c \
-	memq/cli/commands/web.c memq/cli/interval.c memq/cli/interval.h memq/cli/launch.c memq/cli/launch.h \
+	memq/cli/commands/web.c memq/cli/interval.c memq/cli/interval.h memq/cli/launch.c memq/cli/launch.h memq/cli/native_launch.c memq/cli/native_launch.h \
 	memq/cli/gzip.c memq/cli/gzip.h memq/cli/printable.c memq/cli/printable.h \
 	memq/cli/merge/merger.c memq/cli/merge/merger.h memq/cli/report/cells.c memq/cli/report/cells.h \
 	memq/cli/report/json.c memq/cli/report/markdown.c memq/cli/report/report.c memq/cli/report/report.h \

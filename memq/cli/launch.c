@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "memq/cli/native_launch.h"
 #include "memq/client/connect.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
@@ -45,9 +46,7 @@ static void restore_signals(const struct signal_state *before) {
 static _Noreturn void become_valgrind(const char *tool_dir, char *const *arguments, int status_fd) {
     size_t count = 0;
     while (arguments[count]) count++;
-    // The copy outlives exec, and is not mistaken for a standard descriptor that was closed.
-    char *own[] = {MEMQ_VALGRIND, "--tool=memq",
-                   new_text("--memq-status-fd=%d", fcntl(status_fd, F_DUPFD, STDERR_FILENO + 1))};
+    char *own[] = {MEMQ_VALGRIND, "--tool=memq", new_text("--memq-status-fd=%d", status_fd)};
     char **command = new_array(COUNT_OF(own) + count + 1, sizeof *command);
     memcpy(mempcpy(command, own, sizeof own), arguments, count * sizeof *command);
     setenv("VALGRIND_LIB", tool_dir, true);
@@ -56,18 +55,20 @@ static _Noreturn void become_valgrind(const char *tool_dir, char *const *argumen
     _exit(STATUS_RUN_FAILED);
 }
 
-static void wait_for(pid_t child, struct launch_outcome *outcome) {
+// A native program stays a zombie for now, in which its collector can read how it ended.
+static void wait_for(pid_t child, bool is_native, struct launch_outcome *outcome) {
     sigset_t awaited = awaited_signals();
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t ending = {0};
+    while (waitid(P_PID, child, &ending, WEXITED | WNOHANG | (is_native ? WNOWAIT : 0)) == 0 &&
+           !ending.si_pid) {
         int number = sigwaitinfo(&awaited, NULL);
         if (number == SIGTERM || number == SIGHUP) kill(child, number);
     }
     // A signal for the whole group may still be pending here, though the program has answered it.
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0) {
     }
-    outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    outcome->status = outcome->signal ? 128 + outcome->signal : WEXITSTATUS(status);
+    outcome->signal = ending.si_code == CLD_EXITED ? 0 : ending.si_status;
+    outcome->status = outcome->signal ? 128 + outcome->signal : ending.si_status;
 }
 
 static void say_lines(const char *text) {
@@ -124,8 +125,8 @@ static void read_events(FILE *events, struct launch_outcome *outcome) {
     free(line);
 }
 
-bool launch(const char *tool_dir, char *const *arguments, struct launch_outcome *outcome,
-            struct picoql_error *error) {
+bool launch(const char *tool_dir, char *const *arguments, char *const *native_program,
+            struct launch_outcome *outcome, struct picoql_error *error) {
     *outcome = (struct launch_outcome){0};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return fail_on_file(error, "make", "a pipe");
@@ -135,13 +136,19 @@ bool launch(const char *tool_dir, char *const *arguments, struct launch_outcome 
     pid_t child = fork();
     if (child == 0) {
         restore_signals(&before);
-        become_valgrind(tool_dir, arguments, ends[1]);
+        // The copy outlives exec, and is not mistaken for a standard descriptor that was closed.
+        int status_fd = fcntl(ends[1], F_DUPFD, STDERR_FILENO + 1);
+        if (!native_program) become_valgrind(tool_dir, arguments, status_fd);
+        native_launch_exec(tool_dir, arguments, native_program, status_fd);
+        say("cannot run %s: %s", *native_program, strerror(errno));
+        _exit(STATUS_RUN_FAILED);
     }
-    if (child < 0) fail_on_file(error, "start", MEMQ_VALGRIND);
+    if (child < 0) fail_on_file(error, "start", native_program ? *native_program : MEMQ_VALGRIND);
     close(ends[1]);
-    if (child > 0) wait_for(child, outcome);
+    if (child > 0) wait_for(child, native_program, outcome);
     restore_signals(&before);
     read_events(events, outcome);
     fclose(events);
+    if (child > 0 && native_program) waitpid(child, NULL, WNOHANG);
     return child > 0;
 }

@@ -1,6 +1,6 @@
 # Every recorder has these, and so does the `memq` command.
 OPTION_SOURCES = %D%/option.c %D%/option.h %D%/pool_declaration.c %D%/pool_declaration.h \
-	%D%/recorder.c %D%/recorder.h $(ANALYSIS_OPTION_SOURCES)
+	%D%/recorder.c %D%/recorder.h %D%/words.h $(ANALYSIS_OPTION_SOURCES)
 
 check_PROGRAMS += options_test
 TESTS += options_test

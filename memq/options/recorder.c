@@ -42,6 +42,10 @@ static const struct option_group core_options = {
             .default_value = "none"),
         OPTION_NUMBER("save-every", "SECONDS", "Also save the profile at this interval", .min = 1,
                       .max = 1000000),
+        OPTION_NUMBER(
+            "sample", "BYTES",
+            "With --native, record one block for every BYTES allocated, on average. Sums are then estimates",
+            .min = 1, .max = 1LL << 36),
         OPTION_SET("collect", &(MEMQ_ANALYSES(LISTED))[2], "Add these analyses, or `all`",
                    .default_value = "none", .repeats = true),
         OPTION_YES_NO(

@@ -29,7 +29,7 @@ struct binary_info {
     bool is_static;       // a program that runs without the dynamic loader, static PIE included
     bool has_debug_info;  // DWARF, its own or its debug file's
     bool is_runtime;      // libc, the loader, a C++ or Rust standard library, or a vgpreload
-    bool is_vgpreload;
+    bool is_vgpreload;    // one of those, or the native recorder's library
     bool defines_malloc;
     uint64_t tls_size;  // of each thread's block of its thread-local variables
 

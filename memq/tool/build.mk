@@ -22,20 +22,19 @@ TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
 	%D%/instrument/fallback.h %D%/instrument/instrument.c \
 	%D%/instrument/instrument.h %D%/instrument/stamps.c %D%/instrument/stamps.h %D%/instrument/survey.c \
 	%D%/instrument/survey.h %D%/instrument/transfers.c %D%/instrument/transfers.h \
-	%D%/instrument/translation.h %D%/main.c %D%/process/ancestry.c %D%/process/ancestry.h \
-	%D%/process/arena_file.c %D%/process/arena_file.h %D%/process/file_names.c %D%/process/file_names.h \
-	%D%/process/fork.c %D%/process/fork.h %D%/process/gate.c %D%/process/gate.h %D%/process/interrupts.c \
-	%D%/process/interrupts.h %D%/process/lifecycle.c %D%/process/lifecycle.h %D%/process/link.c \
-	%D%/process/link.h %D%/process/options.c %D%/process/options.h %D%/process/privileges.c \
-	%D%/process/privileges.h %D%/process/server_environment.c %D%/process/server_environment.h \
-	%D%/process/spawn.c %D%/process/spawn.h %D%/valgrind/core_private.c %D%/valgrind/core_private.h \
+	%D%/instrument/translation.h %D%/main.c \
+	%D%/process/fork.c %D%/process/fork.h %D%/process/host.c %D%/process/interrupts.c \
+	%D%/process/interrupts.h %D%/process/lifecycle.c %D%/process/lifecycle.h \
+	%D%/process/options.c %D%/process/options.h %D%/process/privileges.c \
+	%D%/process/privileges.h \
+	%D%/valgrind/core_private.c %D%/valgrind/core_private.h \
 	%D%/valgrind/error_manager.c %D%/valgrind/error_manager.h %D%/valgrind/guest.c %D%/valgrind/guest.h \
-	%D%/valgrind/ir.h %D%/valgrind/kernel.c %D%/valgrind/kernel.h %D%/process/stack_traces.c \
+	%D%/valgrind/ir.h %D%/valgrind/kernel.h %D%/process/stack_traces.c \
 	%D%/process/stack_traces.h %D%/valgrind/valgrind.h
 
 tooldir_memq_amd64_linux_SOURCES = $(TOOL_SOURCES) $(RECORDING_READERS) $(RECORDING_WRITERS) $(ARCH_TOOL_SOURCES) \
-	$(OPTION_SOURCES) $(ANALYSIS_TOOL_SOURCES)
-tooldir_memq_amd64_linux_CPPFLAGS = $(INCLUDE_PATH) -isystem $(VALGRIND_INCLUDEDIR) -DMEMQ_VERSION='"$(VERSION)"' \
+	$(OPTION_SOURCES) $(PROCESS_SOURCES) $(ANALYSIS_TOOL_SOURCES)
+tooldir_memq_amd64_linux_CPPFLAGS = $(INCLUDE_PATH) -D_GNU_SOURCE -isystem $(VALGRIND_INCLUDEDIR) -DMEMQ_VERSION='"$(VERSION)"' \
 	$(ARCH_VALGRIND_FLAGS)
 # A tool has no libc and no thread-local storage. The pattern below puts these after the user's flags too,
 # which may ask for both.

@@ -13,7 +13,7 @@ void picoql_run_begin(struct picoql_run *run, double seconds, size_t working_byt
     run->next_report = now + REPORT_SECONDS;
     run->working_bytes = working_bytes;
     run->heap_at_start = sqlite3_memory_used();
-    run->reading = false;
+    run->reading = run->needs_full_hold = false;
     run->error.kind = PICOQL_OK;
 }
 

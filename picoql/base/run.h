@@ -20,6 +20,7 @@ struct picoql_run {
     size_t working_bytes;
     int64_t heap_at_start;
     bool reading;
+    bool needs_full_hold;
     struct picoql_error error;  // why the statement failed, when picoql knows better than SQLite
 };
 

@@ -16,6 +16,7 @@ static bool take_hold(void *holder, struct picoql_run *run) {
                            "end it with COMMIT",
                            limit);
     if (connection->holding) return true;
+    run->needs_full_hold |= in_transaction(connection);
     connection->holding = picoql_hold_enter(connection->hold, run, &connection->ticket);
     connection->held_until = picoql_now() + limit;
     if (in_transaction(connection) && connection->held_until < run->deadline) {

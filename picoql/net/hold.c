@@ -15,11 +15,15 @@ void picoql_hold_deinit(struct picoql_hold *hold) {
     pthread_mutex_destroy(&hold->mutex);
 }
 
+static bool is_shut(const struct picoql_hold *hold) {
+    return hold->changing || (hold->members && hold->is_light && hold->outsiders);
+}
+
 static bool wait_for_turn(struct picoql_hold *hold, struct picoql_run *run) {
-    for (double now; now = picoql_now(), hold->changing || now < hold->closed_until;) {
+    for (double now; now = picoql_now(), is_shut(hold) || now < hold->closed_until;) {
         if (!picoql_run_in_time(run)) return false;
         double until =
-            hold->changing ? now + CHECK_SECONDS : picoql_min(now + CHECK_SECONDS, hold->closed_until);
+            is_shut(hold) ? now + CHECK_SECONDS : picoql_min(now + CHECK_SECONDS, hold->closed_until);
         time_t whole = (time_t)until;
         struct timespec moment = {whole, (long)((until - (double)whole) * 1e9)};
         pthread_cond_clockwait(&hold->changed, &hold->mutex, CLOCK_MONOTONIC, &moment);
@@ -43,9 +47,11 @@ static bool take(struct picoql_hold *hold, struct picoql_run *run) {
     const struct picoql_server_options *host = hold->host;
     struct picoql_error error;
     picoql_fail(&error, PICOQL_ERROR_FAILED, "the program could not be held");
+    hold->is_light = host->hold_lightly && !run->needs_full_hold && !hold->outsiders;
     begin_change(hold);
     if (host->prepare) host->prepare(host->context);
-    bool ok = !host->hold || host->hold(host->context, &error);
+    bool ok = hold->is_light ? host->hold_lightly(host->context, &error)
+                             : !host->hold || host->hold(host->context, &error);
     end_change(hold);
     hold->taken_at = picoql_now();
     hold->patience = FIRST_PATIENCE_SECONDS;
@@ -63,7 +69,9 @@ static void release(struct picoql_hold *hold) {
 
 bool picoql_hold_enter(struct picoql_hold *hold, struct picoql_run *run, uint64_t *ticket) {
     pthread_mutex_lock(&hold->mutex);
+    hold->outsiders += run->needs_full_hold;
     bool ok = wait_for_turn(hold, run) && (hold->members > 0 || take(hold, run));
+    hold->outsiders -= run->needs_full_hold;
     if (ok) {
         bool opener = hold->members++ == 0;
         hold->seniors += opener;

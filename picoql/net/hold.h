@@ -17,7 +17,9 @@ struct picoql_hold {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     bool changing;  // a hook is running
+    bool is_light;
     int members, seniors;
+    int outsiders;        // wait for a light hold to end, which nobody may join meanwhile
     uint64_t generation;  // a member whose ticket is at most this is a senior
     double taken_at, closed_until, patience;
 };

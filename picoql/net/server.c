@@ -161,6 +161,7 @@ void picoql_server_stop(struct picoql_server *server) {
 bool picoql_server_hold(struct picoql_server *server, struct picoql_error *error) {
     struct picoql_run run = {0};
     picoql_run_begin(&run, INFINITY, SIZE_MAX);
+    run.needs_full_hold = true;
     pthread_mutex_lock(&server->host_mutex);
     bool ok = server->host_holds > 0 || picoql_hold_enter(&server->hold, &run, &server->host_ticket);
     server->host_holds += ok;

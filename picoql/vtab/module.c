@@ -122,6 +122,7 @@ static int best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
             return SQLITE_ERROR;
         }
     }
+    if (!module->planned) module->run->needs_full_hold |= vtab->binding->table->needs_full_hold;
     info->idxNum = ++module->plan_count;
     return picoql_plan_choose(vtab->rows.table, info);
 }

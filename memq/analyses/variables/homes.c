@@ -1,6 +1,7 @@
 #include "memq/analyses/variables/homes.h"
 
 #include "memq/arch/arch.h"
+#include "memq/process/link.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
@@ -10,7 +11,6 @@
 #include "memq/recording/heap/sites.h"
 #include "memq/recording/heap/write/address_map.h"
 #include "memq/tool/code/modules.h"
-#include "memq/tool/process/link.h"
 #include "memq/tool/valgrind/guest.h"
 
 struct module_homes {

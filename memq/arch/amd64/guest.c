@@ -33,15 +33,6 @@ struct guest_part guest_data_part(int number) {
     return (struct guest_part){bank->offset + number * bank->part_size, bank->part_size};
 }
 
-long arch_syscall(long number, long a, long b, long c, long d, long e, long f) {
-    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-                     : "rcx", "r11", "memory");
-    return number;
-}
-
 bool arch_syscall_is_quick(unsigned number) {
     return number == __NR_dup2 || number == __NR_getpgrp || number == __NR_access || number == __NR_stat ||
            number == __NR_readlink || number == __NR_unlink;
@@ -109,12 +100,4 @@ struct quirk arch_quirk_at(uint64_t address) {
     if (instruction.map == MAP_0F38 && (opcode & 0xfc) == 0x90) return (struct quirk){.kind = QUIRK_GATHER};
     bool is_cmps = instruction.map == MAP_ONE_BYTE && (opcode & 0xfe) == 0xa6;
     return (struct quirk){.kind = is_cmps ? QUIRK_TWO_READS : QUIRK_NONE};
-}
-
-void arch_copy(void *to, const void *from, size_t size) {
-    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
-}
-
-void arch_zero(void *to, size_t size) {
-    __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(0) : "memory");
 }

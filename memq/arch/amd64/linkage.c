@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { CALL = 0xe8, JUMP = 0xe9, INDIRECT = 0xff, CALL_BY_GOT = 0x15, JUMP_BY_GOT = 0x25 };
+enum { SHORT_JUMP = 0xeb, SHORT_JUMP_IF = 0x70, TWO_BYTE_OPCODE = 0x0f, JUMP_IF = 0x80 };
 
 const struct linkage linkage = {
     .function_alignment = 16,
@@ -40,7 +41,35 @@ bool linkage_next_call(const uint8_t *code, size_t size, uint64_t address, size_
         if (!length || at + length > size) continue;
         int32_t distance;
         memcpy(&distance, code + at + length - sizeof distance, sizeof distance);
-        *call = (struct linkage_call){address + at, length, address + at + length + distance};
+        *call = (struct linkage_call){address + at, length, address + at + length + distance,
+                                      code[at] == INDIRECT};
+        *offset = at + 1;
+        return true;
+    }
+    return false;
+}
+
+// These end in a distance of one byte.
+static bool is_short_jump(const uint8_t *code) {
+    return code[0] == SHORT_JUMP || (code[0] & 0xf0) == SHORT_JUMP_IF;
+}
+
+static uint32_t jump_size(const uint8_t *code) {
+    if (is_short_jump(code)) return 2;
+    if (code[0] == TWO_BYTE_OPCODE && (code[1] & 0xf0) == JUMP_IF) return 2 + sizeof(int32_t);
+    return code[0] == JUMP || (code[0] == INDIRECT && code[1] == JUMP_BY_GOT) ? call_size(code) : 0;
+}
+
+bool linkage_next_jump(const uint8_t *code, size_t size, uint64_t address, size_t *offset,
+                       struct linkage_call *jump) {
+    for (size_t at = *offset; at + 1 < size; at++) {
+        uint32_t length = jump_size(code + at);
+        if (!length || at + length > size) continue;
+        int32_t distance = code[at + 1] - (code[at + 1] & 0x80) * 2;
+        if (!is_short_jump(code + at))
+            memcpy(&distance, code + at + length - sizeof distance, sizeof distance);
+        *jump = (struct linkage_call){address + at, length, address + at + length + distance,
+                                      code[at] == INDIRECT};
         *offset = at + 1;
         return true;
     }

@@ -3,16 +3,17 @@
 
 #include "memq/cli/command.h"
 #include "memq/cli/launch.h"
+#include "memq/cli/native_launch.h"
 #include "memq/cli/report/report.h"
 #include "memq/cli/tool_dir.h"
 #include "memq/client/memory.h"
 #include "memq/options/recorder.h"
 
 struct run_options {
-    bool help, quiet, verbose;
+    bool help, quiet, verbose, is_native;
     const char *other_tool, *without_value;
-    const char *program;
-    char **arguments;  // For Valgrind, after a first "-q"; each from malloc.
+    char **program;    // among the arguments
+    char **arguments;  // For the recorder, after a first "-q"; each from malloc.
 };
 
 static bool is_either(const char *word, const char *short_form, const char *long_form) {
@@ -46,13 +47,14 @@ static struct run_options scan_options(char *const *words, size_t count) {
     *argument++ = new_text("-q");
     for (; *words && **words == '-' && strcmp(*words, "--") != 0; words++) {
         options.help |= is_either(*words, "-h", "--help");
+        options.is_native |= strcmp(*words, "--native") == 0;
         options.quiet |= is_either(*words, "-q", "--quiet");
         options.verbose |= is_either(*words, "-v", "--verbose");
         if (strncmp(*words, "--tool=", 7) == 0 && strcmp(*words, "--tool=memq") != 0)
             options.other_tool = *words;
         *argument++ = as_one_word(&words, &options);
     }
-    options.program = *words && strcmp(*words, "--") == 0 ? words[1] : *words;
+    options.program = argument + (*words && strcmp(*words, "--") == 0);
     while (*words) *argument++ = new_text("%s", *words++);
     return options;
 }
@@ -75,7 +77,9 @@ static int profile_program(const struct run_options *options) {
     struct picoql_error error;
     struct launch_outcome outcome = {0};
     char *tool_dir = tool_dir_find(&error);
-    bool launched = tool_dir && launch(tool_dir, options->arguments + options->verbose, &outcome, &error);
+    bool launched = tool_dir && (!options->is_native || native_launch_check(*options->program, &error)) &&
+                    launch(tool_dir, options->arguments + options->verbose,
+                           options->is_native ? options->program : NULL, &outcome, &error);
     if (!launched) say_error(&error);
     int status = conclude(&outcome, options->quiet);
     free(outcome.profile);
@@ -91,7 +95,7 @@ static int run_with_options(const struct run_options *options) {
     if (options->other_tool)
         return usage_error(&run_command, "%s is another tool than memq", options->other_tool);
     if (options->without_value) return usage_error(&run_command, "%s needs a value", options->without_value);
-    if (!options->program) return usage_error(&run_command, "name the program to run");
+    if (!*options->program) return usage_error(&run_command, "name the program to run");
     return profile_program(options);
 }
 
@@ -119,7 +123,10 @@ const struct command run_command = {
         "profile.\n"
         "The exit status is the program's, or 125 when it could not start or its profile was lost.\n"
         "Valgrind's own options, such as --trace-children=yes and --num-callers=N, are passed on.",
-    .options = OPTIONS(OPTION("quiet", NULL, "Print no summary", .letter = 'q'),
+    .options = OPTIONS(OPTION("native", NULL,
+                              "Record without Valgrind: at nearly full speed and on the program's own "
+                              "allocator, but with no reads or writes"),
+                       OPTION("quiet", NULL, "Print no summary", .letter = 'q'),
                        OPTION("verbose", NULL, "Show Valgrind's messages", .letter = 'v')),
     .print_more_options = print_recorder_options,
     .examples = "  memq run -o bzip2.memq -- bzip2 -9 -k big.txt\n"

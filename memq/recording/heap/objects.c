@@ -1,6 +1,7 @@
 #include "memq/recording/heap/objects.h"
 
 #include "memq/recording/heap/heap.h"
+#include "memq/recording/run/run.h"
 
 _Static_assert(sizeof(struct object) == 64, "a slot is one cache line");
 
@@ -33,7 +34,7 @@ void object_describe(const struct object *object, struct object_record *record) 
     record->thread_id = object->thread_id;
     record->slot = object_slot(object);
     record->kind = object->kind;
-    record->has_states = has_byte_states(object->kind);
+    record->has_states = has_byte_states(object->kind) && !run_is_native();
 }
 
 uint64_t object_zeroed_bytes(const struct object *object) {

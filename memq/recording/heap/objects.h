@@ -83,6 +83,7 @@ struct extras {
     uint64_t outer_id;
     uint64_t pool;             // and the pool that it came from
     struct wrapping wrapping;  // unless it is the usual one
+    uint64_t weight;           // see object_weight
 };
 
 // All that is known of an object, live or freed.
@@ -115,6 +116,12 @@ void object_describe(const struct object *object, struct object_record *record);
 
 // Of a live heap or pool block.
 struct byte_states object_byte_states(const struct object *object);
+
+// How many blocks it stands for in every sum. That is 1 without --sample.
+static inline uint64_t object_weight(const struct object *object) {
+    const struct extras *extras = object->flags & OBJECT_HAS_EXTRAS ? object_find_extras(object) : NULL;
+    return extras && extras->weight ? extras->weight : 1;
+}
 
 uint64_t object_zeroed_bytes(const struct object *object);
 struct wrapping object_wrapping(const struct object *object);

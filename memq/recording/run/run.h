@@ -20,7 +20,15 @@ struct gate {
     uint32_t is_left;    // the server stopped while it held this arena, and the recorder went on in a copy
     uint32_t heartbeat;  // the server counts this up twice a second, to show that it runs
     uint64_t entries;    // how often the recorder came through: while this stands still, so does the arena
+
+    // The native recorder lags behind its program. So before a hold the server counts `asked` up, and waits
+    // until the recorder has caught up and copied that to `answered`. It need not while `is_settled` is set:
+    // then the recorder has caught up, and waits itself.
+    uint32_t asked, answered, is_settled;
+    uint32_t wants_stillness;  // the server is to read the program's memory, so its threads must stop too
 };
+
+enum recorder_kind { RECORDER_VALGRIND, RECORDER_NATIVE };
 
 enum run_state { RUN_RUNNING, RUN_EXITED, RUN_SIGNALLED, RUN_KILLED, RUN_EXEC };
 
@@ -41,6 +49,9 @@ enum run_notice {
     NOTICE_CHILDREN_UNTRACED = 1 << 11,
     NOTICE_STACK_GUESSED = 1 << 12,
     NOTICE_STACK_MOVED = 1 << 13,
+    NOTICE_OWN_MALLOC = 1 << 24,  // This and the next two are the native recorder's.
+    NOTICE_THREADS_MISSED = 1 << 25,
+    NOTICE_STACK_TOO_DEEP = 1 << 26,
 };
 
 enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };
@@ -60,6 +71,7 @@ struct run_settings {
     uint32_t stack_limit;  // calls kept of a stack, or 0 for all
     uint32_t saved_extras;
     uint32_t save_every_seconds;
+    uint64_t sample_bytes;       // or 0, if every block is recorded
     uint64_t tree_started_ns;    // when the first process of this tree began, by the wall clock
     uint8_t ignored_heuristics;  // by the leak scan
     bool is_first;               // this is that process
@@ -69,6 +81,11 @@ struct run {
     struct gate gate;
     struct mailbox mailbox;
     struct run_settings settings;
+    enum recorder_kind recorder;
+    struct native_run {
+        uint64_t channel_address;  // The program has memory there for as long as it lives.
+        bool is_still;             // All its threads are stopped, and their registers known.
+    } native;
     const char *command;
     int pid, parent_pid;
     enum run_state state;  // RUN_EXEC from just before the system call, until it fails
@@ -89,6 +106,9 @@ struct run {
 static inline uint64_t run_identity(void) {
     return hash_mix(hash_mix(hash_mix(0, RUN->started_ns), RUN->pid), RUN->inherited.instructions) >> 1;
 }
+
+// Then time is in nanoseconds, and nothing is known of accesses, instructions or calls.
+static inline bool run_is_native(void) { return RUN->recorder == RECORDER_NATIVE; }
 
 static inline bool analysis_is_on(enum analysis analysis) { return RUN->settings.analyses >> analysis & 1; }
 

@@ -89,6 +89,7 @@ static bool hold_and_pin(struct picoql_error *error) {
         uint32_t moves_before = shared_load(moves);
         shared_store(GATE->held, 1);
         if (!wait_until_idle(error)) {
+            shared_store(GATE->wants_stillness, false);
             clear_and_wake(&GATE->held);
             return false;
         }
@@ -104,7 +105,26 @@ void hold_follow_move(int fd) {
     sem_post(&arena_is_free);
 }
 
-bool hold_take(void *context, struct picoql_error *error) {
+// See `asked` in run.h.
+static bool await_recorder(bool wants_stillness, struct picoql_error *error) {
+    if (!run_is_native()) return true;
+    shared_store(GATE->wants_stillness, wants_stillness);
+    __atomic_add_fetch(&GATE->asked, 1, __ATOMIC_SEQ_CST);
+    syscall(SYS_futex, &GATE->asked, FUTEX_WAKE, 1);
+    for (int polls = 0; polls < PATIENCE_SECONDS * 1000 / POLL_MS; polls++) {
+        uint32_t answered = shared_load(GATE->answered);
+        if (answered == shared_load(GATE->asked) || shared_load(GATE->is_settled) || shared_load(has_ended))
+            return true;
+        syscall(SYS_futex, &GATE->answered, FUTEX_WAIT, answered,
+                &(struct timespec){.tv_nsec = POLL_MS * 1000000L});
+    }
+    shared_store(GATE->wants_stillness, false);
+    return picoql_fail(error, PICOQL_ERROR_TIMEOUT,
+                       "memq-collector has not answered for %d seconds: is it stopped?", PATIENCE_SECONDS);
+}
+
+static bool take(void *context, bool is_full, struct picoql_error *error) {
+    if (!await_recorder(is_full, error)) return false;
     if (!hold_and_pin(error)) return false;
     names_lock();
     if (!arena_map_update(error)) {
@@ -119,8 +139,13 @@ bool hold_take(void *context, struct picoql_error *error) {
     return true;
 }
 
+bool hold_take(void *context, struct picoql_error *error) { return take(context, true, error); }
+
+bool hold_take_lightly(void *context, struct picoql_error *error) { return take(context, false, error); }
+
 void hold_release(void *context) {
     (void)context;
+    shared_store(GATE->wants_stillness, false);
     clear_and_wake(&GATE->held);
     names_unlock();
     sem_post(&arena_is_free);

@@ -10,6 +10,7 @@ struct snapshot *hold_snapshot(void);
 // picoql's hooks. The first reads names, which is slow, while the program still runs.
 void hold_prepare(void *context);
 bool hold_take(void *context, struct picoql_error *error);
+bool hold_take_lightly(void *context, struct picoql_error *error);  // A native program runs on.
 void hold_release(void *context);
 
 // Follows the tool to a copy of the arena, once the statements on the old one have ended. Takes `fd` over.

@@ -55,6 +55,10 @@ static json_t *run_resume(const struct picoql_call *call, struct picoql_error *e
 // The tool reads its mail before the program goes on from the hold.
 static json_t *run_collect(const struct picoql_call *call, struct picoql_error *error) {
     const json_t *is_on = json_object_get(call->arguments, "on");
+    if (run_is_native()) {
+        picoql_fail(error, PICOQL_ERROR_FAILED, "counting needs a run without --native");
+        return NULL;
+    }
     if (!json_is_boolean(is_on)) {
         picoql_fail(error, PICOQL_ERROR_PROTOCOL, "collect needs \"on\", which is true or false");
         return NULL;

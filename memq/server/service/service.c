@@ -92,6 +92,7 @@ static bool serve_on(const char *socket_path, struct picoql_error *error) {
         .prepare = hold_prepare,
         .hold = hold_take,
         .release = hold_release,
+        .hold_lightly = run_is_native() ? hold_take_lightly : NULL,
     };
     commands_add_to(&options);
     service.server = picoql_server_start(&options, error);

@@ -54,7 +54,7 @@ static bool has_prefix(const char *const *prefixes, size_t count, const char *te
     return false;
 }
 
-bool is_vgpreload(const char *name) { return starts_with(name, "vgpreload_"); }
+bool is_vgpreload(const char *name) { return starts_with(name, "vgpreload_") || !strcmp(name, "libmemq.so"); }
 
 bool is_runtime_library(const char *name, const char *path) {
     return MATCHES_ANY(libraries, name) || is_vgpreload(name) ||

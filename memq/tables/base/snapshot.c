@@ -5,7 +5,7 @@
 
 // The clock is written when the program's code stops, which a kill does not wait for.
 static uint64_t instructions_executed(const struct snapshot *snapshot) {
-    if (!snapshot->is_torn) return NOW->clock;
+    if (!snapshot->is_torn || run_is_native()) return NOW->clock;
     uint64_t sum = 0;
     for (uint32_t id = 1; id < BASIC_BLOCK_COUNT; id++)
         sum += EXECUTIONS[id] * BASIC_BLOCKS[id].instruction_count;

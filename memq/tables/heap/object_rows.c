@@ -98,6 +98,7 @@ bool object_search_id(struct object_search *search, struct picoql_scan *scan, ui
 }
 
 // Only pool blocks can hide one another at an address, so without them the layers know every live object.
+// The native recorder keeps heap blocks out of them.
 static void find_live_at(struct object_search *search, uint64_t address) {
     struct keyed *found = search->found;
     for (enum object_kind kind = OBJECT_HEAP; kind < OBJECT_OTHER; kind++) {
@@ -118,7 +119,7 @@ bool object_search_addresses(struct object_search *search, struct picoql_scan *s
                             bounds.high < 0 ? 0 : bounds.high);
     search->position = FIRST_SLOT;
     search->addresses = bounds;
-    if (bounds.low == bounds.high && !snapshot->is_torn && !HEAP->pools.count)
+    if (bounds.low == bounds.high && !snapshot->is_torn && !HEAP->pools.count && !run_is_native())
         find_live_at(search, bounds.low);
     return true;
 }

@@ -55,6 +55,7 @@ static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
     const struct interpreter_object *inner = scanning->interpreted ? &scanning->interpreted[block] : NULL;
     if (inner && byte_offset >= inner->links_offset && byte_offset < inner->offset) return false;
     if (validity_is_recorded()) return true;
+    if (run_is_native()) return true;
     uint64_t address = entry->key + byte_offset;
     bool may_lack_states =
         object->flags & OBJECT_IS_HOST || (object->kind == OBJECT_POOL && object->previous_id);
@@ -164,14 +165,17 @@ static bool name_roots(struct leak_scan *leaks, const struct roots *roots) {
     return is_named;
 }
 
+// With sampling, most of the blocks that hold pointers are unknown.
 static bool can_read_program(const struct snapshot *snapshot) {
-    return snapshot->has_memory && !snapshot->is_torn && program_memory_is_readable();
+    return !RUN->settings.sample_bytes && snapshot->has_memory && !snapshot->is_torn &&
+           program_memory_is_readable();
 }
 
 static bool build_scan(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     struct leak_scan *leaks = data;
     if (!list_blocks(leaks)) return false;
-    if (!leaks->blocks.count || !can_read_program(snapshot)) return true;
+    if (!leaks->blocks.count || !can_read_program(snapshot) || (run_is_native() && !RUN->native.is_still))
+        return true;
     struct roots roots = {0};
     bool is_built = roots_find(&roots) && trace(leaks, &roots, scan) && name_roots(leaks, &roots);
     roots_deinit(&roots);

@@ -58,6 +58,7 @@ COLUMN(leak_retained, struct keyed, FROM_VERDICT(row, picoql_integer(verdict->re
 const struct picoql_table leaks_table = {
     .name = "_leaks",
     .array = list_leaks,
+    .needs_full_hold = true,
     .typical_rows = 100000,
     .merge = ROWS_KEPT,
     .columns = PICOQL_COLUMNS(
@@ -109,6 +110,7 @@ const struct picoql_table pointers_table = {
     .array = list_pointers,
     .skip = is_nesting,
     .unavailable = pointers_unavailable,
+    .needs_full_hold = true,
     .typical_rows = 200000,
     .merge = ROWS_OF_OBJECTS,
     .columns = PICOQL_COLUMNS(PICOQL_COMPUTED("from_id", PICOQL_INTEGER, pointer_from,

@@ -8,16 +8,18 @@
 
 #include "memq/recording/arena/arena.h"
 #include "memq/recording/link.h"
+#include "memq/recording/run/run.h"
 
 size_t program_memory_read(uint64_t address, void *buffer, size_t size) {
     ssize_t done = pread(SERVER_FD_MEMORY, buffer, size, address);
     return done < 0 ? 0 : done;
 }
 
-// The program has the arena at the same address, for as long as it lives.
+// The program has the arena at the same address, or else the channel, for as long as it lives.
 bool program_memory_is_readable(void) {
     char byte;
-    return program_memory_read(REGION_ADDRESS(REGION_ARENA), &byte, 1) == 1;
+    return program_memory_read(run_is_native() ? RUN->native.channel_address : REGION_ADDRESS(REGION_ARENA),
+                               &byte, 1) == 1;
 }
 
 static bool passes(uint64_t entry, enum page_test test) {

@@ -114,6 +114,17 @@ static void add_stack(struct finder *finder, uint32_t id) {
     if (id == MAIN_THREAD || !is_in_mapping) add_thread_data(finder, thread);
 }
 
+// The native recorder does not see libc map a stack, and so has no object for it.
+static void add_ended_threads(struct finder *finder) {
+    const struct keyed *end = finder->stacks.items + finder->stacks.count;
+    for (const struct keyed *stack = finder->stacks.items; stack < end; stack++) {
+        const struct thread *thread = stack->value;
+        if (thread->has_ended && !thread->stack_mapping_id &&
+            !(stack + 1 < end && stack[1].key == stack->key))
+            add_thread_data(finder, thread);
+    }
+}
+
 static bool list_stacks(struct finder *finder) {
     for (uint32_t id = 1; id < THREAD_COUNT; id++)
         if (!ARRAY_PUSH(&finder->stacks, (struct keyed){THREADS[id].stack_start, &THREADS[id]})) return false;
@@ -137,6 +148,7 @@ bool roots_find(struct roots *roots) {
     roots->global_count = roots->roots.count;
     for (uint32_t id = 1; id < THREAD_COUNT; id++)
         if (!THREADS[id].has_ended) add_stack(&finder, id);
+    if (run_is_native()) add_ended_threads(&finder);
     add_objects(&finder, OBJECT_MMAP);
     add_memory(&finder, RUN->brk_start, RUN->brk_end, (struct root_owner){0});
     for (uint32_t id = 1; id < THREAD_COUNT; id++) {

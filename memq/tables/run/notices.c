@@ -95,7 +95,11 @@ static bool build_notices(void *data, const struct snapshot *snapshot, struct pi
             "The program replaced itself with another, which has a profile only with --trace-children=yes.");
     if (!leak_scan_is_possible(snapshot) && has_live_blocks())
         notices_add(notices, "leaks_unknown",
-                    "The program's memory could not be read, so `leaks` has no kinds.");
+                    RUN->settings.sample_bytes
+                        ? "A sample cannot tell which blocks are lost, so `leaks` has no kinds."
+                    : run_is_native() && snapshot->has_memory
+                        ? "The program's threads could not be stopped with ptrace, so `leaks` has no kinds."
+                        : "The program's memory could not be read, so `leaks` has no kinds.");
     notices_add_about_run(snapshot, notices);
     notices_add_about_debug_info(notices);
     for (enum analysis id = 0; listed_analyses[id].name; id++)

@@ -96,7 +96,7 @@ static void add_about_hidden_allocators(struct notices *notices) {
 }
 
 void notices_add_about_heap(struct notices *notices) {
-    add_about_preload(notices);
+    if (!run_is_native()) add_about_preload(notices);
     add_about_own_functions(notices);
     add_about_hidden_allocators(notices);
 }

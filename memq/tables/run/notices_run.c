@@ -46,6 +46,12 @@ void notices_add_about_run(const struct snapshot *snapshot, struct notices *noti
         {NOTICE_COUNTING_WAS_OFF, "counting_off",
          "Counting was off for part of the run. Reads, writes and the analyses that need them cover only the "
          "rest."},
+        {NOTICE_OWN_MALLOC, "heap_unseen",
+         "The program has a malloc of its own, which the native recorder cannot get in front of. Its blocks "
+         "were not recorded; run it without --native."},
+        {NOTICE_THREADS_MISSED, "recording_cut",
+         "There was no room to record some threads; see `ulimit -f` and `ulimit -v`."},
+        {NOTICE_STACK_TOO_DEEP, "stacks_capped", "Stacks of over 4,096 calls lack their outer callers."},
         {NOTICE_PHASES_CAPPED, "phases_capped", "Phases after the first million are part of the last row."},
         {NOTICE_NAMES_CAPPED, "names_capped",
          "The program gave over a million different names; later ones are NULL."},
@@ -61,6 +67,11 @@ void notices_add_about_run(const struct snapshot *snapshot, struct notices *noti
     if (RUN->notices & NOTICE_TOGGLE_PENDING)
         notices_add(notices, "toggle_missed",
                     "No function that --toggle-collect names has run. An inlined one has no entry.");
+    if (RUN->settings.sample_bytes)
+        notices_add(notices, "sampled",
+                    "One block was recorded for every %llu bytes allocated. Heap sums are estimates, "
+                    "`objects` has only the sampled blocks, and `leaks` has no kinds.",
+                    (unsigned long long)RUN->settings.sample_bytes);
     if (RUN->notices & NOTICE_PAUSE_PENDING && snapshot->state != RUN_RUNNING)
         notices_add(notices, "pause_missed",
                     "--pause-at=%s never paused: no function of that name ran. An inlined one has no entry.",

@@ -28,7 +28,8 @@ static uint64_t glibc_overhead(uint64_t size) {
 static uint64_t overhead_bytes(void) {
     uint64_t sum = 0;
     for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; object < end; object++)
-        if (object->end && object->kind == OBJECT_HEAP) sum += glibc_overhead(object->size);
+        if (object->end && object->kind == OBJECT_HEAP)
+            sum += glibc_overhead(object->size) * object_weight(object);
     return sum;
 }
 
@@ -40,6 +41,8 @@ static struct picoql_value fatal_signal(const struct snapshot *snapshot, const s
 
 COUNTS_FUNCTIONS(process_counts)
 COLUMN(process_state, void, picoql_text(run_state_name(snapshot->state)))
+COLUMN(process_recorder, void, picoql_text(run_is_native() ? "native" : "valgrind"))
+COLUMN(process_time_unit, void, picoql_text(run_is_native() ? "nanoseconds" : "instructions"))
 COLUMN(process_exit_code, struct run, integer_if(snapshot->state == RUN_EXITED, row->exit_code))
 COLUMN(process_signal, struct run, fatal_signal(snapshot, row))
 COLUMN(process_instructions, void, picoql_integer(snapshot->now))
@@ -102,7 +105,12 @@ const struct picoql_table process_table = {
         PICOQL_INT_AS("inherited_allocs", struct run, inherited.allocs, "Likewise of `allocs`.",
                       MERGE_WHOLE_SUM),
         PICOQL_INT_AS("inherited_allocated_bytes", struct run, inherited.bytes,
-                      "Likewise of `allocated_bytes`.", MERGE_WHOLE_SUM)),
+                      "Likewise of `allocated_bytes`.", MERGE_WHOLE_SUM),
+        PICOQL_COMPUTED("recorder", PICOQL_TEXT, process_recorder,
+                        "valgrind, or native for a run with --native.", MERGE_SAME),
+        PICOQL_COMPUTED("time_unit", PICOQL_TEXT, process_time_unit,
+                        "Of every time and lifetime: instructions, or nanoseconds in a native run.",
+                        MERGE_SAME)),
 };
 
 static const char *build_id_of(const struct module *module) {

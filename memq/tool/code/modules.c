@@ -1,6 +1,8 @@
 #include "memq/tool/code/modules.h"
 
 #include "memq/arch/arch.h"
+#include "memq/process/link.h"
+#include "memq/process/module_layout.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/arena/write/ranges.h"
@@ -14,7 +16,6 @@
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/code/interception.h"
 #include "memq/tool/code/interpreter.h"
-#include "memq/tool/process/link.h"
 #include "memq/tool/valgrind/core_private.h"
 
 // What the tool keeps of a module, beside its record in the arena.
@@ -47,39 +48,16 @@ static uint32_t find_module(struct file_identity identity, uint64_t address, uin
     return 0;
 }
 
-static void set_bounds(struct module *module, const struct link_module *layout) {
-    module->bias = layout->bias;
-    module->server_pid = layout->server_pid;
-    module->server_fd = layout->server_fd;
-    module->start = UINT64_MAX;
-    for (const struct link_segment *segment = layout->segments;
-         segment < layout->segments + layout->segment_count; segment++) {
-        module->start = min_u64(module->start, round_down(segment->start + layout->bias, VKI_PAGE_SIZE));
-        module->end =
-            max_u64(module->end, round_up(segment->start + segment->size + layout->bias, VKI_PAGE_SIZE));
-    }
-}
-
-static uint32_t add_module(int fd, const HChar *path, struct module *module, uint64_t address,
+static uint32_t add_module(int fd, const HChar *path, struct file_identity identity, uint64_t address,
                            uint64_t offset) {
-    struct link_request request = {.verb = LINK_LOAD,
-                                   .size = VG_(strlen)(path),
-                                   .subject = MODULE_COUNT,
-                                   .address = address,
-                                   .offset = offset};
-    struct link_reply reply = link_ask(request, path, fd);
-    if (!reply.body) RUN->notices |= NOTICE_MODULE_MISSED;
-    if (!reply.body || !reply.succeeded) {
-        VG_(free)(reply.body);
-        return 0;
-    }
-    struct loaded loaded = {.layout = reply.body, .address = address, .offset = offset};
+    struct loaded loaded = {.layout = module_layout_ask(fd, path, identity, address, offset),
+                            .address = address,
+                            .offset = offset};
+    if (!loaded.layout) return 0;
     loaded.functions =
         VG_(calloc)("memq.modules", loaded.layout->function_count + 1, sizeof *loaded.functions);
     VG_(addToXA)(loaded_by_id, &loaded);
-    module->path = arena_text(path, request.size);
-    set_bounds(module, loaded.layout);
-    return arena_append(REGION_MODULES, module, sizeof *module);
+    return MODULE_COUNT - 1;
 }
 
 static void add_segments(uint32_t id, bool has_data) {
@@ -116,11 +94,11 @@ void modules_load(int fd, const HChar *path, uint64_t address, uint64_t offset, 
         loaded_by_id = VG_(newXA)(VG_(malloc), "memq.modules", VG_(free), sizeof(struct loaded));
         VG_(addToXA)(loaded_by_id, &(struct loaded){0});
     }
-    struct module module = {.identity = identify(fd)};
+    struct file_identity identity = identify(fd);
     const struct range *known = ranges_find(&spans, address);
-    if (known && is_same_file(MODULES[known->value].identity, module.identity)) return;
-    uint32_t id = find_module(module.identity, address, offset);
-    if (!id) id = add_module(fd, path, &module, address, offset);
+    if (known && is_same_file(MODULES[known->value].identity, identity)) return;
+    uint32_t id = find_module(identity, address, offset);
+    if (!id) id = add_module(fd, path, identity, address, offset);
     if (!id) return;
     add_segments(id, has_data);
     add_allocators(loaded_module(id));
@@ -141,23 +119,11 @@ void modules_unload(uint64_t start, uint64_t end) {
     }
 }
 
-static const struct link_range *range_at(const struct link_module *layout, uint64_t address) {
-    uint32_t low = 0, high = layout->range_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (layout->ranges[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < layout->range_count && layout->ranges[low].start <= address ? &layout->ranges[low] : NULL;
-}
-
 struct allocator_role modules_role_at(uint64_t address) {
     const struct range *mapped = ranges_find(&code, address);
     const struct loaded *loaded = mapped ? loaded_module(mapped->value) : NULL;
     if (!loaded || !loaded->has_allocator) return (struct allocator_role){0};
-    const struct link_range *range = range_at(loaded->layout, address - loaded->layout->bias);
+    const struct link_range *range = module_layout_range_at(loaded->layout, address - loaded->layout->bias);
     return range && range->start + loaded->layout->bias == address ? range->allocator
                                                                    : (struct allocator_role){0};
 }
@@ -165,7 +131,8 @@ struct allocator_role modules_role_at(uint64_t address) {
 static struct code_range described_at(uint64_t address, uint32_t adopter) {
     const struct range *mapped = ranges_find(&code, address);
     const struct loaded *loaded = mapped ? loaded_module(mapped->value) : NULL;
-    const struct link_range *part = loaded ? range_at(loaded->layout, address - loaded->layout->bias) : NULL;
+    const struct link_range *part =
+        loaded ? module_layout_range_at(loaded->layout, address - loaded->layout->bias) : NULL;
     if (!part) return (struct code_range){0};
 
     uint64_t bias = loaded->layout->bias;

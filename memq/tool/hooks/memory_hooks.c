@@ -1,5 +1,6 @@
 #include "memq/tool/hooks/memory_hooks.h"
 
+#include "memq/process/gate.h"
 #include "memq/recording/calls/write/backtrace.h"
 #include "memq/recording/code/code.h"
 #include "memq/recording/heap/address_map.h"
@@ -10,7 +11,6 @@
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/code/interpreter.h"
 #include "memq/tool/code/modules.h"
-#include "memq/tool/process/gate.h"
 #include "memq/tool/valgrind/guest.h"
 #include "memq/tool/valgrind/kernel.h"
 

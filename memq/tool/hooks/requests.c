@@ -1,6 +1,8 @@
 #include "memq/tool/hooks/requests.h"
 
 #include "memq/memq.h"
+#include "memq/process/gate.h"
+#include "memq/process/link.h"
 #include "memq/recording/accesses/write/accounting.h"
 #include "memq/recording/calls/write/backtrace.h"
 #include "memq/recording/heap/address_map.h"
@@ -12,8 +14,7 @@
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/hooks/thread_hooks.h"
 #include "memq/tool/instrument/instrument.h"
-#include "memq/tool/process/gate.h"
-#include "memq/tool/process/link.h"
+#include "memq/tool/process/interrupts.h"
 #include "memq/tool/valgrind/guest.h"
 #include "memq/tool/valgrind/kernel.h"
 

@@ -1,5 +1,6 @@
 #include "memq/tool/hooks/syscall_hooks.h"
 
+#include "memq/process/gate.h"
 #include "memq/recording/accesses/write/record.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/hooks/exit_hooks.h"
@@ -7,7 +8,6 @@
 #include "memq/tool/hooks/thread_hooks.h"
 #include "memq/tool/instrument/instrument.h"
 #include "memq/tool/process/fork.h"
-#include "memq/tool/process/gate.h"
 #include "memq/tool/process/privileges.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/guest.h"

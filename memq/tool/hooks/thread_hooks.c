@@ -1,5 +1,6 @@
 #include "memq/tool/hooks/thread_hooks.h"
 
+#include "memq/process/gate.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/calls/write/calls.h"
 #include "memq/recording/calls/write/contexts.h"
@@ -17,7 +18,7 @@
 #include "memq/tool/instrument/instrument.h"
 #include "memq/tool/pools/pool_calls.h"
 #include "memq/tool/process/fork.h"
-#include "memq/tool/process/gate.h"
+#include "memq/tool/process/interrupts.h"
 #include "memq/tool/process/options.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/error_manager.h"

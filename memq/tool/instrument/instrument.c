@@ -1,5 +1,7 @@
 #include "memq/tool/instrument/instrument.h"
 
+#include "memq/process/gate.h"
+#include "memq/process/link.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/accesses/write/accounting.h"
 #include "memq/recording/accesses/write/basic_blocks.h"
@@ -10,8 +12,6 @@
 #include "memq/tool/instrument/pool_functions.h"
 #include "memq/tool/instrument/stamps.h"
 #include "memq/tool/instrument/transfers.h"
-#include "memq/tool/process/gate.h"
-#include "memq/tool/process/link.h"
 #include "memq/tool/valgrind/core_private.h"
 
 enum { KERNEL_ACCESS_SITES = DIRECTIONS, BBS_PER_HINT = 512 };

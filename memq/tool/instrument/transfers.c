@@ -1,5 +1,6 @@
 #include "memq/tool/instrument/transfers.h"
 
+#include "memq/process/gate.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/calls/write/calls.h"
 #include "memq/recording/calls/write/switches.h"
@@ -11,7 +12,7 @@
 #include "memq/tool/instrument/fallback.h"
 #include "memq/tool/instrument/interpreter_loop.h"
 #include "memq/tool/instrument/pool_functions.h"
-#include "memq/tool/process/gate.h"
+#include "memq/tool/process/interrupts.h"
 
 static uint32_t here(const struct translation *translation, bool is_jump) {
     return code_location(translation->address, translation->range.function, is_jump);

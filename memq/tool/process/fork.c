@@ -1,13 +1,13 @@
 #include "memq/tool/process/fork.h"
 
+#include "memq/process/ancestry.h"
+#include "memq/process/arena_file.h"
+#include "memq/process/gate.h"
+#include "memq/process/link.h"
+#include "memq/process/settings.h"
+#include "memq/process/spawn.h"
 #include "memq/recording/accesses/accesses.h"
-#include "memq/tool/process/ancestry.h"
-#include "memq/tool/process/arena_file.h"
-#include "memq/tool/process/gate.h"
 #include "memq/tool/process/lifecycle.h"
-#include "memq/tool/process/link.h"
-#include "memq/tool/process/options.h"
-#include "memq/tool/process/spawn.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/kernel.h"
 
@@ -23,7 +23,7 @@ static void (*end_other_threads)(ThreadId tid);
 
 static void before_fork(ThreadId tid) {
     (void)tid;
-    fork_become_independent();
+    host_become_independent();
     spawn_note_reaper();
     if (system_call(socketpair, VKI_AF_UNIX, VKI_SOCK_STREAM | SOCK_CLOEXEC, 0, handshake) < 0)
         arena_file_take_snapshot();
@@ -56,7 +56,7 @@ static void in_child(ThreadId tid) {
     RUN->children = 0;
     ancestry_begin_child();
     lifecycle_identify_process();
-    options_publish_for_child();
+    settings_publish_for_child();
     end_other_threads(tid);
     gate_leave();
 }
@@ -73,7 +73,7 @@ void fork_after_syscall(void) {
 }
 
 // The parent's server has the files of deleted modules, so the parent is kept until the new one has them too.
-void fork_become_independent(void) {
+void host_become_independent(void) {
     if (!is_borrowing) return;
     is_borrowing = false;
     ancestry_ask_parent(loan_fd);
@@ -136,13 +136,13 @@ static bool returns_at_once(UInt number, const UWord *arguments) {
 }
 
 void fork_before_syscall(UInt number, const UWord *arguments) {
-    if (is_borrowing && !returns_at_once(number, arguments)) fork_become_independent();
+    if (is_borrowing && !returns_at_once(number, arguments)) host_become_independent();
     if (!is_borrowing)
         is_vfork = arch_syscall_is_vfork(number) || (number == __NR_clone && arguments[0] & VKI_CLONE_VFORK);
 }
 
-bool fork_is_spawning(void) { return is_borrowing && is_vfork; }
+bool host_is_spawning(void) { return is_borrowing && is_vfork; }
 
 void fork_after_running(void) {
-    if (is_borrowing && NOW->clock - forked_at > BORROWED_INSTRUCTIONS) fork_become_independent();
+    if (is_borrowing && NOW->clock - forked_at > BORROWED_INSTRUCTIONS) host_become_independent();
 }

@@ -5,19 +5,13 @@
 // profile of the moment before.
 #pragma once
 
-#include "memq/recording/arena/basics.h"
+#include "memq/process/host.h"
 #include "memq/tool/valgrind/valgrind.h"
 
 // In each child, `keep_only` is called inside the gate with the one thread that goes on.
 void fork_init(void (*keep_only)(ThreadId tid));
 
-// Does nothing unless this is a child that still borrows.
-void fork_become_independent(void);
-
-// Whether this is a child of vfork or posix_spawn that still borrows. All that it may do is exec or exit.
-bool fork_is_spawning(void);
-
-// Each of these decides whether it is time for that.
+// Each of these decides whether it is time for a child that borrows to become independent.
 void fork_before_syscall(UInt number, const UWord *arguments);
 void fork_after_running(void);
 

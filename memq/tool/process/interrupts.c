@@ -2,6 +2,11 @@
 // waits in a system call would take them, and then wait for its turn unseen: hence a handler of our own.
 #include "memq/tool/process/interrupts.h"
 
+#include "memq/process/gate.h"
+#include "memq/process/host.h"
+#include "memq/process/link.h"
+#include "memq/recording/run/run.h"
+#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/valgrind/kernel.h"
 #include "memq/tool/valgrind/valgrind.h"
 
@@ -14,7 +19,7 @@ static volatile int caught;
 
 static void catch_signal(int number) { caught = number; }
 
-void interrupts_watch(void) {
+static void watch(void) {
     if (is_watching) return;
     is_watching = true;
     for (int i = 0; i < SIGNAL_COUNT; i++) {
@@ -25,18 +30,30 @@ void interrupts_watch(void) {
     }
 }
 
-bool interrupts_arrived(void) {
-    interrupts_watch();
+bool host_is_interrupted(void) {
+    watch();
     uint64_t pending = 0;
     system_call(rt_sigpending, &pending, sizeof pending);
     return caught || pending & (1ULL << (VKI_SIGINT - 1) | 1ULL << (VKI_SIGTERM - 1));
 }
 
-void interrupts_pass_on(void) {
+void host_end_wait(void) {
     if (!is_watching) return;
     is_watching = false;
     for (int i = 0; i < SIGNAL_COUNT; i++)
         system_call(rt_sigaction, signals[i], &displaced[i], NULL, sizeof(vki_sigset_t));
     if (caught) system_call(kill, VG_(getpid)(), caught);
     caught = 0;
+}
+
+void gate_pause(const char *where) {
+    if (!link_is_up()) return;
+    gate_enter();
+    ANALYSES_CALL(on_suspend);
+    watch();  // Before anyone can know of the pause.
+    shared_store(GATE->paused, 1);
+    warn("paused %s; to go on: memq shell %d, then .resume", where, RUN->pid);
+    gate_step_in(gate_step_out());
+    host_end_wait();
+    gate_leave();
 }

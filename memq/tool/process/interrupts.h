@@ -1,12 +1,5 @@
-// Notices SIGINT and SIGTERM while the program is paused, and leaves them for the program to receive.
+// Pauses the program. SIGINT and SIGTERM end a pause, and are left for the program to receive.
 #pragma once
 
-#include "memq/recording/arena/basics.h"
-
-void interrupts_watch(void);
-
-// Starts to watch, if need be.
-bool interrupts_arrived(void);
-
-// Stops watching.
-void interrupts_pass_on(void);
+// Holds the program until a client resumes it, or one of those arrives. `where` is for the user.
+void gate_pause(const char *where);

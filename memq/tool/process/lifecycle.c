@@ -1,5 +1,9 @@
 #include "memq/tool/process/lifecycle.h"
 
+#include "memq/process/arena_file.h"
+#include "memq/process/gate.h"
+#include "memq/process/link.h"
+#include "memq/process/spawn.h"
 #include "memq/recording/accesses/write/basic_blocks.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/write/calls.h"
@@ -8,13 +12,10 @@
 #include "memq/recording/run/write/run.h"
 #include "memq/recording/shadow/write/shadow.h"
 #include "memq/tool/analysis/hooks.h"
-#include "memq/tool/process/arena_file.h"
 #include "memq/tool/process/fork.h"
-#include "memq/tool/process/gate.h"
-#include "memq/tool/process/link.h"
+#include "memq/tool/process/interrupts.h"
 #include "memq/tool/process/options.h"
 #include "memq/tool/process/privileges.h"
-#include "memq/tool/process/spawn.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/kernel.h"
 
@@ -53,7 +54,6 @@ void lifecycle_begin(void) {
     lifecycle_identify_process();
     options_publish();
     if (RUN->settings.pause_function) RUN->notices |= NOTICE_PAUSE_PENDING;
-    spawn_init();
     privileges_init(recorder_option("memq-launcher-fd").number);
     is_recording = true;
     int status_fd = recorder_option("memq-status-fd").number;
@@ -75,7 +75,7 @@ void lifecycle_expect(enum run_state state) { ending = state; }
 void lifecycle_finish(Int exit_code) {
     (void)exit_code;
     int signal = ending == RUN_KILLED ? VKI_SIGKILL : ending == RUN_SIGNALLED ? core_last_signal() : 0;
-    fork_become_independent();
+    host_become_independent();
     if (options.pauses_at_exit && ending != RUN_KILLED) gate_pause("at exit");
     gate_enter();
     RUN->signal = signal;
@@ -86,14 +86,14 @@ void lifecycle_finish(Int exit_code) {
     save_and_part();
 }
 
-void lifecycle_arena_full(uint64_t capacity) {
+void host_arena_full(uint64_t capacity) {
     warn("the recording has outgrown `ulimit -f` (%llu MiB) and ends here; the program goes on",
          (ULong)capacity >> 20);
     RUN->notices |= NOTICE_ARENA_FULL;
     save_and_part();
 }
 
-void lifecycle_out_of_memory(uint64_t size) {
+void host_out_of_memory(uint64_t size) {
     VG_(fmsg)
     ("memq is out of address space: it needs %llu MiB more; raise `ulimit -v`\n", (ULong)(size >> 20) + 1);
     if (is_recording) {

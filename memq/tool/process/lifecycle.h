@@ -14,9 +14,3 @@ void lifecycle_expect(enum run_state state);
 void lifecycle_finish(Int exit_code);
 
 void lifecycle_identify_process(void);
-
-// The arena's file cannot grow past `capacity`. The profile is saved as it is, and the program goes on.
-void lifecycle_arena_full(uint64_t capacity);
-
-// The arena cannot get `size` more bytes of address space.
-__attribute__((noreturn)) void lifecycle_out_of_memory(uint64_t size);

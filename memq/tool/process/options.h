@@ -21,12 +21,3 @@ bool options_were_given(const HChar *pattern);
 
 // Fills the profile's settings, and prepares the options that a traced exec inherits.
 void options_publish(void);
-
-// Adds to the options that a traced exec inherits.
-void options_pass_on(const HChar *option, const HChar *value);
-
-// Absolute, with only %p and %% left in it.
-const HChar *options_profile_pattern(void);
-
-// Gives a forked child settings of its own.
-void options_publish_for_child(void);

@@ -1,9 +1,10 @@
 #include "memq/tool/process/privileges.h"
 
+#include "memq/process/host.h"
+#include "memq/process/link.h"
+#include "memq/process/settings.h"
+#include "memq/process/spawn.h"
 #include "memq/tool/process/fork.h"
-#include "memq/tool/process/link.h"
-#include "memq/tool/process/options.h"
-#include "memq/tool/process/spawn.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/kernel.h"
 
@@ -16,7 +17,7 @@ static void use_launcher(int fd) {
     system_call(fcntl, fd, VKI_F_SETFD, 0);
     HChar number[12];
     VG_(sprintf)(number, "%d", fd);
-    options_pass_on("--memq-launcher-fd", number);
+    host_pass_on("--memq-launcher-fd", number);
 }
 
 void privileges_init(int launcher_fd) {
@@ -27,7 +28,7 @@ void privileges_init(int launcher_fd) {
 static void start_launcher(void) {
     int ends[2];
     if (system_call(socketpair, VKI_AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0) return;
-    const HChar *pattern = options_profile_pattern();
+    const HChar *pattern = settings_profile_pattern();
     struct link_request request = {.verb = LINK_LAUNCHER, .size = VG_(strlen)(pattern)};
     struct link_reply reply = link_ask(request, pattern, ends[1]);
     VG_(free)(reply.body);
@@ -54,7 +55,7 @@ static bool gives_up_root(UInt number, const UWord *arguments) {
 // A forked child must also let go of its parent's arena, which a root server reads.
 void privileges_before_syscall(UInt number, const UWord *arguments) {
     if (number != __NR_chroot && number != __NR_pivot_root && !gives_up_root(number, arguments)) return;
-    fork_become_independent();
+    host_become_independent();
     if (!spawn_has_launcher()) start_launcher();
 }
 

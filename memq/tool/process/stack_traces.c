@@ -1,9 +1,9 @@
 #include "memq/tool/process/stack_traces.h"
 
 #include "memq/arch/arch.h"
+#include "memq/process/host.h"
+#include "memq/process/link.h"
 #include "memq/recording/code/code.h"
-#include "memq/tool/process/fork.h"
-#include "memq/tool/process/link.h"
 #include "memq/tool/valgrind/core_private.h"
 
 #include <pub_tool_hashtable.h>
@@ -45,7 +45,7 @@ static const char *frames_at(uint32_t module, Addr address) {
     UWord key = address + module * USER_ADDRESS_LIMIT;
     struct known_address *known = VG_(HT_lookup)(known_addresses, key);
     if (known) return known->frames;
-    if (fork_is_spawning()) return NULL;
+    if (host_is_spawning()) return NULL;
     struct link_request request = {
         .verb = LINK_FRAMES, .subject = module, .address = address - MODULES[module].bias};
     struct link_reply reply = link_ask(request, NULL, -1);

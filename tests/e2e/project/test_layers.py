@@ -32,13 +32,16 @@ MAY_INCLUDE = {
     "memq/options": "",
     "memq/interpreters": "",
     "memq/recording": "memq/arch memq/interpreters",
-    "memq/tool": "memq/arch memq/memq.h memq/options memq/recording",
+    "memq/process": "memq/arch memq/options memq/recording",
+    "memq/tool": "memq/arch memq/memq.h memq/options memq/process memq/recording",
+    "memq/native": "memq/arch memq/common memq/interpreters memq/memq.h memq/options memq/process "
+                   "memq/recording",
     "memq/symbols": "memq/arch memq/common",
     "memq/reach": "memq/arch memq/common",
     "memq/tables": "memq/arch memq/common memq/interpreters memq/reach memq/recording memq/symbols picoql sql",
     "memq/server": "memq/common memq/recording memq/tables picoql sql",
     "memq/analyses": "memq/arch memq/common memq/options memq/recording memq/symbols memq/tables memq/tool "
-                     "picoql",
+                     "memq/process picoql",
     "memq/client": CLIENT,
     "memq/cli": CLIENT + " memq/options",
     "memq/web": CLIENT + " memq/cli",

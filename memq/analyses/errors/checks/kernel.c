@@ -4,11 +4,11 @@
 #include "memq/analyses/errors/memory/origins.h"
 #include "memq/analyses/errors/memory/registers.h"
 #include "memq/analyses/errors/report/report.h"
+#include "memq/process/gate.h"
 #include "memq/recording/calls/calls.h"
 #include "memq/recording/code/write/code.h"
 #include "memq/recording/validity/validity.h"
 #include "memq/tool/hooks/thread_hooks.h"
-#include "memq/tool/process/gate.h"
 
 uint64_t check_accessible(struct fault fault, uint64_t start, uint64_t end) {
     fault.address = bounds_accessible_end(start, end);

@@ -1,11 +1,11 @@
 #include "memq/analyses/errors/leaks/records.h"
 
 #include "memq/options/recorder.h"
+#include "memq/process/gate.h"
+#include "memq/process/link.h"
 #include "memq/recording/run/run.h"
 #include "memq/tool/heap/leak_suppressions.h"
 #include "memq/tool/process/fork.h"
-#include "memq/tool/process/gate.h"
-#include "memq/tool/process/link.h"
 #include "memq/tool/valgrind/error_manager.h"
 
 // A suppressed block's path still tells its kind. As in Memcheck, a block that has been cut into pool blocks
@@ -41,7 +41,7 @@ static void set_ignored_heuristics(uint8_t ignored) {
 }
 
 static struct link_reply ask_for_losses(unsigned heuristics) {
-    fork_become_independent();
+    host_become_independent();
     uint8_t usual = RUN->settings.ignored_heuristics;
     set_ignored_heuristics(ALL_LEAK_HEURISTICS & ~heuristics);
     unsigned depth = gate_step_out();

@@ -1,7 +1,7 @@
 #include "memq/analyses/errors/memory/address_space.h"
 
+#include "memq/process/gate.h"
 #include "memq/recording/validity/write/validity.h"
-#include "memq/tool/process/gate.h"
 #include "memq/tool/valgrind/valgrind.h"
 
 static void set(uint64_t address, uint64_t size, enum validity_state state) {

@@ -5,10 +5,10 @@
 #include "memq/analyses/errors/report/messages.h"
 #include "memq/analyses/errors/report/suppressions.h"
 #include "memq/options/recorder.h"
+#include "memq/process/link.h"
 #include "memq/recording/code/code.h"
 #include "memq/recording/heap/sites.h"
 #include "memq/tool/process/fork.h"
-#include "memq/tool/process/link.h"
 #include "memq/tool/process/options.h"
 #include "memq/tool/process/stack_traces.h"
 #include "memq/tool/valgrind/core_private.h"
@@ -91,7 +91,7 @@ const struct log_entry *log_prepare(const struct fault *fault) {
     struct log_entry *entry = VG_(malloc)("memq.errors", sizeof *entry);
     *entry = (struct log_entry){.fault = *fault, .origin = origins_decode(fault->origin)};
     // A forked child would otherwise start its server, and say so, in the middle of the message.
-    if (!fork_is_spawning()) link_is_up();
+    if (!host_is_spawning()) link_is_up();
     if (fault->parameter) entry->fault.parameter = VG_(strdup)("memq.errors", fault->parameter);
     ThreadId tid = VG_(get_running_tid)();
     uint64_t ip = VG_(get_IP)(tid);

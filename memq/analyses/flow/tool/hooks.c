@@ -5,10 +5,10 @@
 #include "memq/analyses/flow/tool/accesses.h"
 #include "memq/analyses/flow/tool/shadow.h"
 #include "memq/analyses/flow/tool/storage.h"
+#include "memq/process/link.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/calls.h"
 #include "memq/tool/instrument/translation.h"
-#include "memq/tool/process/link.h"
 
 // Indexed by function.
 #define ACCESSORS REGION(struct flow_accessor, REGION_ACCESSORS)

@@ -6,12 +6,12 @@
 #include "memq/analyses/loops/tool/data_refs.h"
 #include "memq/analyses/loops/tool/scopes.h"
 #include "memq/analyses/loops/tool/shadow.h"
+#include "memq/process/link.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/calls.h"
 #include "memq/recording/code/write/code.h"
 #include "memq/tool/instrument/translation.h"
-#include "memq/tool/process/link.h"
 
 struct known_function {
     struct forest *forest;  // NULL if its code could not be read

@@ -11,6 +11,13 @@ struct heap_event {
     uint32_t stack;  // of the call that makes an object; 0 will do for an event that only ends some
 };
 
+// How many blocks the one that begins or ends stands for. Only a recorder that samples pays for this.
+#ifdef HEAP_EVENTS_HAVE_WEIGHTS
+extern uint64_t heap_event_weight;
+#else
+enum { heap_event_weight = 1 };
+#endif
+
 // A block of one of the program's own allocators began, ended or moved. An absent side is all zeros.
 struct pool_change {
     uint64_t pool;

@@ -39,7 +39,7 @@ static void cut_mappings(struct heap_event event, uint64_t start, uint64_t end) 
 }
 
 // A segment outlives the loss of a part, as when a program remaps some of its own data.
-static void end_segments(struct heap_event event, uint64_t start, uint64_t end) {
+void mappings_end_segments(struct heap_event event, uint64_t start, uint64_t end) {
     for (struct object *object; (object = first_within(OBJECT_GLOBAL, start, end));) {
         bool is_inside = object_address(object) >= start && object->end <= end;
         start = object->end;
@@ -58,7 +58,7 @@ struct object *mappings_map(struct heap_event event, uint64_t start, uint64_t si
 
 void mappings_unmap(struct heap_event event, uint64_t start, uint64_t end) {
     pools_end_within(event, start, end);
-    end_segments(event, start, end);
+    mappings_end_segments(event, start, end);
     cut_mappings(event, start, end);
     if (!ranges_first_overlap(&LAYERS[OBJECT_HEAP], start, end)) shadow_forget(start, end);
 }

@@ -56,7 +56,7 @@ static void change_size(struct site *site, uint64_t size) {
     site->max_size = max_u64(site->max_size, size);
 }
 
-hot_inline void note_allocator(struct thread *thread, uint32_t site, uint64_t size) {
+hot_inline void note_allocator(struct thread *thread, uint32_t site, uint64_t bytes) {
     uint32_t location = STACKS[SITES[site].stack].locations[0];
     struct allocator_use *use = thread->allocators;
     while (use && use->location != location) use = use->next;
@@ -66,18 +66,19 @@ hot_inline void note_allocator(struct thread *thread, uint32_t site, uint64_t si
         publish_fence();
         thread->allocators = use;
     }
-    use->allocs++;
-    use->allocated_bytes += size;
+    use->allocs += heap_event_weight;
+    use->allocated_bytes += bytes;
 }
 
 hot_inline void grow_heap(struct heap_event event, struct thread *thread, uint32_t site, uint64_t size) {
-    thread->allocs++;
-    thread->allocated_bytes += size;
-    note_allocator(thread, site, size);
-    HEAP->allocs++;
-    HEAP->allocated_bytes += size;
-    HEAP->live_bytes += size;
-    if (unlikely(size >= GLIBC_MAPS_FROM)) HEAP->large.bytes += size, HEAP->large.objects++;
+    uint64_t count = heap_event_weight, bytes = count * size;
+    thread->allocs += count;
+    thread->allocated_bytes += bytes;
+    note_allocator(thread, site, bytes);
+    HEAP->allocs += count;
+    HEAP->allocated_bytes += bytes;
+    HEAP->live_bytes += bytes;
+    if (unlikely(size >= GLIBC_MAPS_FROM)) HEAP->large.bytes += bytes, HEAP->large.objects += count;
     if (HEAP->live_bytes <= TIMELINE->recent_max_bytes) return;
     timeline_note_rise(event.time);
     if (HEAP->live_bytes <= HEAP->peak_bytes) return;
@@ -90,17 +91,17 @@ hot_inline void grow_heap(struct heap_event event, struct thread *thread, uint32
 void sites_note_allocation(struct heap_event event, const struct object *object) {
     timeline_catch_up(event.time);
     struct site *site = &SITES[object->site_id];
-    uint64_t size = object->size;
+    uint64_t size = object->size, count = heap_event_weight, bytes = count * size;
     site_catch_up_with_peak(site);
     if (size != site->repeated_size || unlikely(!site->repeats)) change_size(site, size);
-    site->repeats++;
-    site->allocs++;
-    site->allocated_bytes += size;
-    site->live_bytes += size;
+    site->repeats += count;
+    site->allocs += count;
+    site->allocated_bytes += bytes;
+    site->live_bytes += bytes;
     if (site->live_bytes > site->peak.bytes) site->peak = site_live(site);
     if (site->group) {
         struct site *first = &SITES[site->group];
-        first->group_live_bytes += size;
+        first->group_live_bytes += bytes;
         first->group_peak_bytes = max_u64(first->group_peak_bytes, first->group_live_bytes);
     }
     if (unlikely(object->kind == OBJECT_MMAP)) {
@@ -122,16 +123,17 @@ hot_inline void lifetimes_add(struct lifetimes *lifetimes, uint64_t size, uint64
         lifetimes->latest_count = map_at(&lifetimes->cells, key);
         lifetimes->latest_key = key;
     }
-    ++*lifetimes->latest_count;
+    *lifetimes->latest_count += heap_event_weight;
 }
 
 hot_inline void note_lifetime(struct site *site, const struct object_record *record, bool continues) {
     uint64_t lifetime = record->freed_at - record->allocated_at;
     site->min_lifetime = min_u64(site->min_lifetime, lifetime);
     site->max_lifetime = max_u64(site->max_lifetime, lifetime);
-    site->total_lifetime += lifetime;
+    site->total_lifetime += (unsigned __int128)lifetime * heap_event_weight;
     lifetimes_add(&site->lifetimes, record->size, lifetime);
-    site->temporary_allocs += !continues && THREADS[record->thread_id].latest_object_id == record->id;
+    bool is_temporary = !continues && THREADS[record->thread_id].latest_object_id == record->id;
+    site->temporary_allocs += is_temporary * heap_event_weight;
 }
 
 enum { SMALL_BLOCK_BYTES = 1024, SHORT_LIFETIME = 2000 };  // as in sql/schema/findings.sql
@@ -155,24 +157,25 @@ void sites_note_free(struct heap_event event, const struct object_record *record
     timeline_catch_up(event.time);
     struct site *site = &SITES[record->site_id];
     site_catch_up_with_peak(site);
-    site->frees++;
-    site->live_bytes -= record->size;
-    if (site->group) SITES[site->group].group_live_bytes -= record->size;
+    uint64_t count = heap_event_weight, bytes = count * record->size;
+    site->frees += count;
+    site->live_bytes -= bytes;
+    if (site->group) SITES[site->group].group_live_bytes -= bytes;
     site->has_hosts |= is_host;
     note_lifetime(site, record, continues);
     counts_add(&site->freed_counts, &record->counts);
     if (continues) {
-        site->continued_bytes += record->size;
+        site->continued_bytes += bytes;
         continued_site = record->site_id;
-    } else {
+    } else if (!run_is_native()) {
         note_use(event, site, record);
     }
     if (likely(record->kind == OBJECT_HEAP)) {
-        THREADS[event.thread].freed_bytes += record->size;
-        HEAP->frees++;
-        HEAP->live_bytes -= record->size;
+        THREADS[event.thread].freed_bytes += bytes;
+        HEAP->frees += count;
+        HEAP->live_bytes -= bytes;
         if (unlikely(record->size >= GLIBC_MAPS_FROM))
-            HEAP->large.bytes -= record->size, HEAP->large.objects--;
+            HEAP->large.bytes -= bytes, HEAP->large.objects -= count;
     } else if (record->kind == OBJECT_MMAP) {
         HEAP->mapped_bytes -= record->size;
     }
@@ -182,12 +185,16 @@ static uint64_t step_key(uint64_t old_size, uint64_t new_size) {
     return hash_mix(hash_mix(0, old_size), new_size) | 1;
 }
 
+void sites_forget_realloc(void) { continued_site = 0; }
+
 void sites_note_realloc(uint32_t id, uint64_t old_size, uint64_t new_size) {
     struct site *site = &SITES[id];
-    site->reallocs++;
-    site->realloc_copied_bytes += min_u64(old_size, new_size);
-    site->shrinking_reallocs += new_size <= old_size;
-    if (new_size > old_size && continued_site != id) growth_join_families(continued_site, id);
+    site->reallocs += heap_event_weight;
+    site->realloc_copied_bytes += min_u64(old_size, new_size) * heap_event_weight;
+    site->shrinking_reallocs += (new_size <= old_size) * heap_event_weight;
+    if (new_size > old_size && continued_site && continued_site != id)
+        growth_join_families(continued_site, id);
+    sites_forget_realloc();
     struct map *steps = &site->realloc_sizes;
     if (steps->count >= SITE_MAX_EXACT_SIZES && !map_get(steps, step_key(old_size, new_size))) {
         old_size = size_bucket(old_size);
@@ -201,5 +208,5 @@ void sites_note_realloc(uint32_t id, uint64_t old_size, uint64_t new_size) {
         publish_fence();
         *entry = (uint64_t)step;
     }
-    ((struct realloc_step *)*entry)->count++;
+    ((struct realloc_step *)*entry)->count += heap_event_weight;
 }

@@ -13,8 +13,12 @@ void sites_note_allocation(struct heap_event event, const struct object *object)
 void sites_note_free(struct heap_event event, const struct object_record *record, bool continues,
                      bool is_host);
 
-// After the free of the old block, and the allocation of the new one at the site `id`.
+// After the free of the old block, unless that was never recorded, and the allocation of the new one at the
+// site `id`.
 void sites_note_realloc(uint32_t id, uint64_t old_size, uint64_t new_size);
+
+// Instead of that, if the new block is not recorded.
+void sites_forget_realloc(void);
 
 // A new peak touches no site, so each must catch up just before it changes.
 hot_inline void site_catch_up_with_peak(struct site *site) {

@@ -1,0 +1,7 @@
+// Turns the frames that a thread sends into one of the arena's stacks, as the Valgrind tool would have it.
+#pragma once
+
+#include "memq/recording/arena/basics.h"
+
+// See FRAME_IS_EXACT in channel.h for what the frames are. There is one at least.
+uint32_t stacks_from_frames(const uint64_t *frames, size_t count, bool is_cut);

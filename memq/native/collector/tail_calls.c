@@ -1,0 +1,79 @@
+#include "memq/native/collector/tail_calls.h"
+
+#include <stdlib.h>
+
+#include "memq/arch/linkage.h"
+#include "memq/native/collector/modules.h"
+#include "memq/native/collector/program.h"
+#include "memq/process/host.h"
+
+enum { MAX_CALL_BYTES = 8, STUB_BYTES = 16, MAX_STUBS = 3, MAX_FUNCTION_BYTES = 1 << 16, MAX_VISITS = 64 };
+
+// The function whose entry a transfer leads to, through any stubs; else all zeros.
+static struct code_part destination_of(struct linkage_call transfer) {
+    for (int stubs = 0; stubs < MAX_STUBS; stubs++) {
+        uint64_t target = transfer.target;
+        if (transfer.is_through_got && !program_read(transfer.target, &target, sizeof target)) break;
+        struct code_part part = modules_part_at(target);
+        if (!part.range) break;
+        if (part.range->kind != RANGE_STUB) return part.entry == target ? part : (struct code_part){0};
+        uint8_t code[STUB_BYTES];
+        if (!program_read(target, code, sizeof code) ||
+            !linkage_next_jump(code, sizeof code, target, &(size_t){0}, &transfer))
+            break;
+    }
+    return (struct code_part){0};
+}
+
+// One of the library's functions may give its stack another's name, and is the last in any case.
+static bool is_callee(struct code_part part, struct code_part callee) {
+    return part.entry == callee.entry ||
+           (modules_is_own(part.module) && modules_is_own(callee.module) && part.range->allocator.id &&
+            part.range->allocator.id != ALLOCATOR_free);
+}
+
+struct search {
+    struct code_part callee;
+    struct call_path path;
+    unsigned visits;
+};
+
+// Whether `count` more jumps lead from `from` to the callee.
+static bool follow(struct search *search, struct code_part from,
+                   unsigned count) {  // NOLINT(misc-no-recursion)
+    size_t size = min_u64(from.end - from.start, MAX_FUNCTION_BYTES);
+    if (++search->visits > MAX_VISITS) return false;
+    uint8_t *code = host_allocate(size);
+    bool is_found = false, is_read = program_read(from.start, code, size);
+    struct linkage_call jump;
+    for (size_t offset = 0;
+         is_read && !is_found && linkage_next_jump(code, size, from.start, &offset, &jump);) {
+        struct code_part to = jump.target - from.start < size ? (struct code_part){0} : destination_of(jump);
+        if (!to.range) continue;
+        search->path.jumps[search->path.jump_count++] = jump.address;
+        is_found = count == 1 ? is_callee(to, search->callee) : follow(search, to, count - 1);
+        search->path.jump_count -= !is_found;
+    }
+    free(code);
+    return is_found;
+}
+
+struct call_path tail_calls_find(uint64_t return_address, uint64_t callee) {
+    struct search search = {.callee = modules_part_at(callee), .path.call = return_address - 1};
+    uint8_t code[MAX_CALL_BYTES];
+    struct linkage_call call;
+    struct code_part called = {0};
+    if (!program_read(return_address - sizeof code, code, sizeof code)) return search.path;
+    for (size_t offset = 0;
+         !called.range && linkage_next_call(code, sizeof code, return_address - sizeof code, &offset, &call);)
+        if (call.address + call.size == return_address) called = destination_of(call);
+    if (!called.range) return search.path;
+    search.path.call = call.address;
+    if (!search.callee.range || is_callee(called, search.callee)) return search.path;
+    for (unsigned count = 1; count <= MAX_TAIL_CALLS; count++)
+        if (follow(&search, called, count)) return search.path;
+    // The called function was there, and left through a register. Which of its lines did that is not known.
+    if (search.callee.range->kind != RANGE_ORPHAN_PART)
+        search.path.jumps[search.path.jump_count++] = called.entry;
+    return search.path;
+}

@@ -1,0 +1,18 @@
+// The recorder's side of the gate in run.h. Whatever changes the arena does so between enter and leave, which
+// nest; under Valgrind, the program's own code runs inside too, though none of its system calls.
+#pragma once
+
+#include <stdbool.h>
+
+void gate_enter(void);
+void gate_leave(void);
+
+// Leaves however deep the nesting is, for a wait during which the server may read; and comes back.
+unsigned gate_step_out(void);
+void gate_step_in(unsigned depth);
+
+// See `is_settled` in run.h.
+void gate_settle(bool is_settled);
+
+// In a forked child: forgets what the parent's server wanted.
+void gate_reset(void);
