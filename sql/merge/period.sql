@@ -134,6 +134,13 @@ SET max_live_bytes = min(max_live_bytes, (SELECT old.live_bytes + new.allocated_
     allocs = max(0, allocs + (SELECT allocs FROM main.process) - (SELECT sum(allocs) FROM main.timeline)),
     frees = max(0, frees + (SELECT frees FROM main.process) - (SELECT sum(frees) FROM main.timeline))
 WHERE rowid = (SELECT rowid FROM main.timeline ORDER BY at LIMIT 1);
+-- A short period has only its last row, and a chart needs two.
+INSERT INTO main.timeline(rowid, at, seconds, live_bytes, max_live_bytes, live_objects, allocs, frees, mapped_bytes,
+                          stack_bytes)
+SELECT 0, at + 1, seconds, live_bytes, live_bytes, live_objects, 0, 0, mapped_bytes, stack_bytes FROM earlier.timeline
+WHERE at = (SELECT at FROM start) AND at + 1 < (SELECT min(at) FROM main.timeline);
+INSERT INTO main.site_timeline(rowid, at, site_id, live_bytes)
+SELECT -rowid, at + 1, site_id, live_bytes FROM earlier.site_timeline WHERE at = (SELECT at FROM start) AND changes();
 
 -- A peak that came before tells nothing of the period. Its own is known only from the timeline.
 CREATE TEMP TABLE had_peaked AS SELECT 1 FROM main.process, start WHERE peak_at <= start.at;
@@ -172,6 +179,7 @@ INSERT INTO notices(kind, message)
 SELECT 'period', printf('This covers only the %,d instructions since an earlier snapshot. Live blocks and leaks are those '
                         || 'that were allocated since then. The peak and the timeline are of the whole heap.',
                         ended_at - at)
+                 || iif(EXISTS (SELECT 1 FROM had_peaked), ' The peak is an upper bound.', '')
 FROM start;
 
 COMMIT;

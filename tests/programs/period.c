@@ -2,8 +2,6 @@
 #include <memq.h>
 #include <stdlib.h>
 
-#define NOIPA __attribute__((noipa))
-
 struct entry {
     long key, value;
 };
@@ -15,7 +13,7 @@ static struct entry *volatile kept[2][10];
 static volatile long total, only_before;
 static void *volatile lost;
 
-NOIPA static void start_up(void) {
+static void start_up(void) {
     struct setting *setting = malloc(sizeof *setting);
     setting->level = 1;
     only_before = setting->level;
@@ -25,7 +23,7 @@ NOIPA static void start_up(void) {
 }
 
 // The second call sometimes skips the increment, which cuts a basic block of the first.
-NOIPA static void work(int round) {
+static void work(int round) {
     for (int i = 0; i < 10; i++) {
         struct entry *entry = kept[round][i] = malloc(sizeof *entry);
         entry->key = entry->value = i;

@@ -214,7 +214,7 @@ static void check_pairs(void) {
         struct map_entry entry = map_entries(&pairs->counts)[i];
         take_pair(pair_key_access_site(entry.key), pair_key_site(entry.key), entry.value);
     }
-    for (uint32_t id = 1; id < WINDOW_COUNT; id++)
+    for (uint32_t id = 1; id < WINDOW_COUNT && !ACCOUNTING->is_counting_off; id++)
         take_pair(WINDOWS[id].access_site, OBJECTS[WINDOW_LINKS[id].slot].site_id, WINDOWS[id].hits);
     static const uint64_t nothing[POINT_TOTAL + 1][ORIGINS];
     ck_assert_mem_eq(pair_counts, nothing, sizeof nothing);

@@ -24,7 +24,7 @@ struct accounting {
     // Each basic block sets a dirty flag as it runs, so that only those need be visited. That costs a store,
     // so it starts only in programs that switch threads often.
     bool uses_dirty_flags;
-    bool is_counting_off;
+    bool is_counting_off;  // Then the hits of open windows count for nothing.
 };
 
 struct accesses {

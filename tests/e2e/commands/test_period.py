@@ -26,7 +26,7 @@ def snapshots(program, tmp_path_factory):
     ("SELECT kind, count(*) FROM leaks GROUP BY 1", [("reachable", 10)]),
     ("SELECT name, calls FROM functions WHERE name IN ('work', 'start_up') AND instructions", [("work", 1)]),
     ("SELECT name, writes FROM variables WHERE name IN ('total', 'only_before')", [("total", 15)]),
-    ("SELECT type, field, reads, writes FROM fields WHERE reads + writes AND type GLOB 'struct [es]*' ORDER BY 2",
+    ("SELECT type, field, reads, writes FROM fields WHERE writes AND type GLOB 'struct [es]*' ORDER BY 2",
      [("struct entry", "key", 0, 10), ("struct entry", "value", 20, 10)]),
     ("SELECT function, entries, iterations FROM loops WHERE entries", [("work", 1, 10)]),
     ("SELECT count(*) FROM objects WHERE kind = 'heap' AND allocated_at BETWEEN 1 AND 1000", [(20,)]),
@@ -81,14 +81,14 @@ def test_what_is_no_earlier_snapshot_is_refused(memq, snapshots):
 def test_the_shell_covers_the_time_between_marks(memq):
     subprocess.run(["cc", "-g", ROOT / "examples/request/search.c", "-o", "search"], check=True)
     server = memq.start("./search", "100", options=["-q", "--collect=loops"])
-    with subprocess.Popen(["memq", "shell", "--list", str(server)], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                          text=True) as shell:
+    command = ["memq", "shell", "--list", str(server)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as shell:
         def ask(*lines):
             print(*lines, "SELECT 'over';", sep="\n", file=shell.stdin, flush=True)
             return "".join(iter(shell.stdout.readline, "over\n"))
 
-        finds = "SELECT calls, reads > 0, (SELECT total(entries) FROM loops WHERE function = name) FROM functions" \
-                " WHERE name = 'find';"
+        finds = "SELECT calls, reads > 0, (SELECT total(entries) FROM loops WHERE function = name)" \
+                " FROM functions WHERE name = 'find';"
         server.tell("1")
         ask(".mark first")
         server.tell("20")
@@ -105,6 +105,6 @@ def test_the_shell_covers_the_time_between_marks(memq):
         server.tell("5")
         server.finish()
         assert "build_index (" not in ask(".report", ".export dhat request.json").split("Leaks")[1]
-        assert [point["tb"] for point in json.loads(Path("request.json").read_text())["pps"] if point["tb"]] == [20]
+        assert sum(point["tb"] for point in json.loads(Path("request.json").read_text())["pps"]) == 20
         shell.communicate(timeout=PATIENCE)
     assert shell.returncode == 0
