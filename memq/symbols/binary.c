@@ -115,6 +115,7 @@ static void data_deinit(struct data *data) {
     free(data->statics.items);
     pool_destroy(data->types);
     pool_destroy(data->frames);
+    pool_destroy(data->values);
     dwarf_cfi_end(data->cfi);
 }
 

@@ -39,7 +39,7 @@ struct data {
     ARRAY(struct named_type) named_types;
     ARRAY(struct static_entry) static_entries;
     ARRAY(struct data_variable) statics;
-    struct htab *types, *frames;
+    struct htab *types, *frames, *values;
     Dwarf_CFI *cfi;
 };
 

@@ -63,12 +63,16 @@ libsymbols_a_SOURCES = \
 	memq/symbols/types/data_private.h \
 	memq/symbols/types/frame_rules.c \
 	memq/symbols/types/library_blocks.c \
+	memq/symbols/types/library_values.c \
 	memq/symbols/types/locals.c \
 	memq/symbols/types/locals.h \
+	memq/symbols/types/parts.c \
 	memq/symbols/types/receivers.c \
 	memq/symbols/types/stack_slots.c \
 	memq/symbols/types/type_names.c \
-	memq/symbols/types/types.c
+	memq/symbols/types/types.c \
+	memq/symbols/types/values.c \
+	memq/symbols/types/values.h
 
 check_PROGRAMS += symbols_test names_test
 TESTS += symbols_test names_test

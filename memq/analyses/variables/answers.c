@@ -4,14 +4,11 @@
 #include "memq/recording/heap/objects.h"
 #include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
+#include "memq/tables/data/elements.h"
 #include "memq/tables/names/binaries.h"
 
 // A longer field is a run. Offsets in shorter ones cost few counters, and no search.
 enum { LONGEST_PLAIN_FIELD = 32 };
-
-static struct binary *binary_of_location(uint32_t location) {
-    return binaries_of(FUNCTIONS[LOCATIONS[location].function].module);
-}
 
 // False for an allocator that does not return the block.
 static bool identify_allocator(const struct function *function, struct data_block *block) {
@@ -67,21 +64,9 @@ bool answers_site_block(uint32_t site, struct data_block *block) {
     return true;
 }
 
-// The modules on the site's stack come first, since another may have a type of the same name.
-const struct data_type *answers_named_type(uint32_t site, const char *name) {
-    const struct stack *stack = &STACKS[SITES[site].stack];
-    const struct data_type *type = NULL;
-    for (uint32_t i = 0; !type && i < stack->depth + MODULE_COUNT; i++) {
-        struct binary *binary =
-            i < stack->depth ? binary_of_location(stack->locations[i]) : binaries_of(i - stack->depth);
-        if (binary) type = data_type_named(binary, name);
-    }
-    return type;
-}
-
 bool answers_typed_block(uint32_t site, struct data_block *block) {
     bool is_known = answers_site_block(site, block);
-    if (SITES[site].type) block->type = answers_named_type(site, SITES[site].type);
+    if (SITES[site].type) block->type = elements_named_type(site, SITES[site].type);
     return is_known;
 }
 

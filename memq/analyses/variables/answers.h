@@ -11,9 +11,6 @@ void *answers_give(const struct link_request *request, size_t *size);
 // What the code makes of a site's blocks; the type is NULL if nothing. False when memory runs out.
 bool answers_site_block(uint32_t site, struct data_block *block);
 
-// The type that MEMQ_TYPE calls `name` at a site, or NULL.
-const struct data_type *answers_named_type(uint32_t site, const char *name);
-
 // The site's blocks with the type that MEMQ_TYPE gave them, if it did. It does not say where the elements of
 // a new[] start, but the code may.
 bool answers_typed_block(uint32_t site, struct data_block *block);

@@ -10,6 +10,7 @@
 #include "memq/analyses/variables/usage.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/base/keys.h"
+#include "memq/tables/data/elements.h"
 #include "memq/tables/names/binaries.h"
 
 DEFINE_IS_OFF(variables)
@@ -220,7 +221,7 @@ static void add_about_names(struct notices *notices) {
     for (uint32_t id = 1; id < SITE_COUNT; id++) {
         const char *name = SITES[id].type;
         size_t known = seen.count;
-        if (name && key_index_position(&seen, (uintptr_t)name) == known && !answers_named_type(id, name))
+        if (name && key_index_position(&seen, (uintptr_t)name) == known && !elements_named_type(id, name))
             notices_add(
                 notices, "unknown_type",
                 "MEMQ_TYPE names `%s`, which is not one struct, class, union or typedef in the debug info, "
@@ -251,6 +252,7 @@ const struct analysis_tables variables_tables = {
     .add_notices = add_notices,
     .answer = answers_give,
     .site_type = site_type,
+    .site_block = answers_site_block,
     .member_at = variables_member_at,
     .local_at = variables_local_at,
 };

@@ -5,6 +5,7 @@
 #include "memq/recording/heap/sites.h"
 #include "memq/symbols/base/pools.h"
 #include "memq/tables/code/costs.h"
+#include "memq/tables/data/elements.h"
 #include "memq/tables/names/binaries.h"
 
 // What a home stands for. The ids are 0 for none.
@@ -90,7 +91,7 @@ static bool holds_arrays(const struct site *site, const struct data_block *block
 static bool add_site_home(struct summing *summing, const struct home *home, struct meaning *meaning) {
     struct data_block block;
     if (!answers_site_block(home->owner, &block)) return false;
-    const struct data_type *type = home->type ? answers_named_type(home->owner, home->type) : block.type;
+    const struct data_type *type = home->type ? elements_named_type(home->owner, home->type) : block.type;
     if (answers_period_of(type) != home->period) return true;
     meaning->is_single = !home->type && !type->is_open && !holds_arrays(&SITES[home->owner], &block, type);
     return add_type(summing, type, &meaning->type_id);
@@ -108,7 +109,7 @@ static bool add_site(struct summing *summing, uint32_t id) {
     uint32_t type_id = 0;
     if (!site->allocs) return true;
     if (!answers_site_block(id, &block)) return false;
-    const struct data_type *type = site->type ? answers_named_type(id, site->type) : block.type;
+    const struct data_type *type = site->type ? elements_named_type(id, site->type) : block.type;
     if (!add_type(summing, type, &type_id)) return false;
     if (!type_id) return true;
     uint64_t size = holds_arrays(site, &block, type) ? type->size : 0;

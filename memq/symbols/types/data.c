@@ -135,6 +135,7 @@ bool data_describe(struct binary *binary, Dwarf_Die *die, const char *function,
     variable->name = data_text(binary, "%s", name);
     variable->function = function;
     variable->type = type_name(binary, &type);
+    variable->type_die = type;
     variable->element = type_element(binary, type);
     return DATA_CHECK(binary, debug_info_declaration(&binary->debug, die, &variable->file, &variable->line));
 }

@@ -32,6 +32,7 @@ struct data_type {
     bool is_runtime;                  // a library's, but for a std::pair that holds a class of the program
     bool is_open;                     // it has a flexible field
     ARRAY(struct data_field) fields;  // by offset; none for a scalar
+    struct binary *binary;
     Dwarf_Die die;
 };
 
@@ -47,6 +48,7 @@ struct data_variable {
     const char *function, *file, *type;
     uint32_t line;
     const struct data_type *element;
+    Dwarf_Die type_die;
 };
 
 // What an offset on the stack counts from.
@@ -73,7 +75,7 @@ struct data_slot {
     struct data_variable variable;
 };
 
-// Call this before the rest of this header, and before anything reads the DWARF.
+// Call this before the rest of this header. Stack slots need it before anything reads the DWARF.
 void data_enable(struct binary *binary);
 
 // Globals by address, then thread-locals by offset. None overlap.
@@ -84,6 +86,9 @@ size_t data_slots(struct binary *binary, uint32_t function, const struct data_sl
 
 // The type called `struct node`, `node_t` or `shop::Cart`. NULL if there is none, or several that differ.
 const struct data_type *data_type_named(struct binary *binary, const char *name);
+
+// `node` for `struct node`.
+const char *type_without_keyword(const char *name);
 
 // A new heap block, on its way out of the functions that allocate it.
 struct data_block {

@@ -1,8 +1,8 @@
-// What the files that implement data.h and locals.h share. Nothing outside this folder includes it.
+// What the files that implement data.h, locals.h and values.h share. Nothing outside this folder includes it.
 #pragma once
 
 #include "memq/symbols/binary_private.h"
-#include "memq/symbols/types/data.h"
+#include "memq/symbols/types/values.h"
 
 // Damaged references can make types contain each other.
 enum { MAX_TYPE_DEPTH = 64 };
@@ -33,6 +33,14 @@ struct frame_layout {
     ARRAY(struct register_pointer) pointers;  // outer scopes first
 };
 
+// The values of one type.
+struct value_list {
+    const void *key;
+    struct binary *binary;  // NULL until they are listed
+    ARRAY(struct data_value) values;
+    ARRAY(void *) owned;  // what they point to
+};
+
 // data.c
 
 // Whether there is DWARF to read. If so, the rest of this header may be used.
@@ -56,9 +64,6 @@ bool die_to_type(Dwarf_Die *die);
 // As C would declare it, but for the parameters of a function.
 const char *type_name(struct binary *binary, Dwarf_Die *type);
 
-// `node` for `struct node`.
-const char *type_without_keyword(const char *name);
-
 // The definition of the type that is called `name`, with or without its keyword.
 bool type_find(struct binary *binary, const char *name, Dwarf_Die *type);
 
@@ -66,6 +71,16 @@ bool type_find(struct binary *binary, const char *name, Dwarf_Die *type);
 
 // NULL for void, a function and a type that is only declared.
 const struct data_type *type_element(struct binary *binary, Dwarf_Die die);
+
+// Removes qualifiers and typedefs, and finds the definition. False for void and what is only declared.
+bool type_resolve(struct binary *binary, Dwarf_Die *type);
+
+// Fills in the name, the place, the size and the type's entry of a member or a base. False for any other
+// entry, a static member and a virtual base.
+bool type_read_member(struct binary *binary, Dwarf_Die *member, struct data_field *field);
+
+// `outer.inner`, or the one that is not NULL.
+const char *type_joined_name(struct binary *binary, const char *outer, const char *inner);
 
 // 0 when unknown.
 uint64_t type_size(struct binary *binary, Dwarf_Die type);
@@ -86,6 +101,13 @@ const struct data_type *library_allocated_type(struct binary *binary, uint64_t a
 
 // If the block is one node of a container or of a shared pointer, gives it the type of the value inside.
 void library_open_node(struct binary *binary, struct data_block *block);
+
+// library_values.c
+
+// The list has the values of a class's members from `first` on. If the class is a library's, this replaces
+// them by what they stand for. `whole` describes the class, which as a base has no name of its own.
+void library_simplify_values(struct value_list *list, size_t first, Dwarf_Die type, struct data_value whole,
+                             bool has_own_name);
 
 // stack_slots.c
 

@@ -36,6 +36,10 @@ static bool complete(struct binary *binary, Dwarf_Die *type) {
     return !dwarf_hasattr(type, DW_AT_declaration) || type_find(binary, type_name(binary, type), type);
 }
 
+bool type_resolve(struct binary *binary, Dwarf_Die *type) {
+    return peel(type, false, NULL) && complete(binary, type);
+}
+
 bool type_to_target(Dwarf_Die *type) {
     if (!peel(type, true, NULL)) return false;
     return (dwarf_tag(type) == DW_TAG_pointer_type || dwarf_tag(type) == DW_TAG_reference_type ||
@@ -126,7 +130,7 @@ static void place_bits(Dwarf_Die *member, struct data_field *field) {
     field->size = (field->bit_offset + field->bit_size + 7) / 8;
 }
 
-static const char *joined(struct binary *binary, const char *outer, const char *inner) {
+const char *type_joined_name(struct binary *binary, const char *outer, const char *inner) {
     return outer && inner ? data_text(binary, "%s.%s", outer, inner)
            : inner        ? data_text(binary, "%s", inner)
                           : outer;
@@ -140,7 +144,7 @@ static bool add_nested(struct layout_builder *builder, const struct data_type *i
         struct data_field field = inner->fields.items[i];
         if (!field.name) continue;
         field.offset += member->offset;
-        field.name = joined(builder->binary, member->name, field.name);
+        field.name = type_joined_name(builder->binary, member->name, field.name);
         add_field(builder, field);
         has_any = true;
     }
@@ -155,23 +159,33 @@ void type_see_through_storage(Dwarf_Die *type) {
         *type = element;
 }
 
+bool type_read_member(struct binary *binary, Dwarf_Die *member, struct data_field *field) {
+    int tag = dwarf_tag(member);
+    if (tag == DW_TAG_inheritance ? die_number(member, DW_AT_virtuality)
+                                  : tag != DW_TAG_member || dwarf_hasattr(member, DW_AT_declaration))
+        return false;
+    *field = (struct data_field){.offset = type_member_offset(member),
+                                 .name = type_joined_name(binary, NULL, die_string(member, DW_AT_name)),
+                                 .bit_size = die_number(member, DW_AT_bit_size),
+                                 .type_die = *member};
+    if (!die_to_type(&field->type_die)) return false;
+    type_see_through_storage(&field->type_die);
+    field->size = type_size(binary, field->type_die);
+    if (field->bit_size) place_bits(member, field);
+    return true;
+}
+
 static void add_member(struct layout_builder *builder, Dwarf_Die *member) {
     struct binary *binary = builder->binary;
-    struct data_field field = {.offset = type_member_offset(member),
-                               .name = joined(binary, NULL, die_string(member, DW_AT_name)),
-                               .bit_size = die_number(member, DW_AT_bit_size),
-                               .is_runtime = builder->type->is_runtime,
-                               .type_die = *member};
-    if (!die_to_type(&field.type_die)) return;
-    type_see_through_storage(&field.type_die);
+    struct data_field field;
+    if (!type_read_member(binary, member, &field)) return;
+    field.is_runtime = builder->type->is_runtime;
     const struct data_type *inner = type_element(binary, field.type_die);
     Dwarf_Die peeled = field.type_die;
     bool is_array = peel(&peeled, false, NULL) && dwarf_tag(&peeled) == DW_TAG_array_type;
     // Such as Rust's PhantomData. Unlike a class that is only declared, it is known to take no room.
     if (!is_array && dwarf_bytesize(&peeled) == 0) return;
-    field.size = type_size(binary, field.type_die);
     field.type = type_name(binary, &field.type_die);
-    if (field.bit_size) place_bits(member, &field);
     builder->alignment = larger(builder->alignment, inner ? inner->alignment : 1);
     builder->alignment = larger(builder->alignment, die_number(member, DW_AT_alignment));
     builder->cannot_reorder |= !inner || dwarf_hasattr(member, DW_AT_alignment) ||
@@ -248,9 +262,7 @@ static void lay_out(struct binary *binary, struct data_type *type) {
         int tag = dwarf_tag(&member);
         if (tag == DW_TAG_inheritance && die_number(&member, DW_AT_virtuality))
             builder.has_virtual_bases = builder.cannot_reorder = true;
-        else if (tag == DW_TAG_inheritance ||
-                 (tag == DW_TAG_member && !dwarf_hasattr(&member, DW_AT_declaration)))
-            add_member(&builder, &member);
+        add_member(&builder, &member);
         builder.cannot_reorder |= tag == DW_TAG_variant_part;
         if (tag == DW_TAG_variant_part)
             add_field(&builder,
@@ -290,6 +302,7 @@ const struct data_type *type_element(struct binary *binary, Dwarf_Die die) {
 
     type->name = type_name(binary, named);
     type->size = type->packed_size = size;
+    type->binary = binary;
     type->die = die;
     (void)DATA_CHECK(binary, debug_info_declaration(&binary->debug, named, &type->file, &type->line));
     if (is_class && !takes_alias && !die_string(&die, DW_AT_name) && type->file)

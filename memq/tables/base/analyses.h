@@ -18,6 +18,7 @@ struct member {
 
 struct binary;
 struct context_row;
+struct data_block;
 struct snapshot;
 
 struct analysis_tables {
@@ -32,6 +33,8 @@ struct analysis_tables {
     void (*add_to_contexts)(const struct snapshot *snapshot, struct context_row *rows);
     // Optional: the type of a site's objects where MEMQ_TYPE gave none, or NULL. Likewise.
     const char *(*site_type)(uint32_t site);
+    // Optional: that type in full, and where it lies in a block. Likewise, and under binaries_lock.
+    bool (*site_block)(uint32_t site, struct data_block *block);
     // Optional: what lies at an offset in a site's objects or, with no site, in a module's file. Likewise.
     struct member (*member_at)(uint32_t site, uint32_t module, uint64_t offset);
     // Optional: what lies in a function's frame, at an offset from the stack pointer at its entry. Where

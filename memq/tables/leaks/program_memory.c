@@ -1,6 +1,7 @@
 #include "memq/tables/leaks/program_memory.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,7 +64,7 @@ static bool add_area(struct memory_map *map, char *line) {
     return ARRAY_PUSH(&map->areas, area);
 }
 
-bool memory_map_read(struct memory_map *map) {
+static bool read_areas(struct memory_map *map) {
     static FILE *maps;
     if (!maps && !(maps = fdopen(SERVER_FD_MAPS, "r"))) return false;
     rewind(maps);
@@ -72,6 +73,14 @@ bool memory_map_read(struct memory_map *map) {
     bool is_read = true;
     while (is_read && getline(&line, &capacity, maps) > 0) is_read = add_area(map, line);
     free(line);
+    return is_read;
+}
+
+bool memory_map_read(struct memory_map *map) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool is_read = read_areas(map);
+    pthread_mutex_unlock(&lock);
     return is_read;
 }
 

@@ -30,7 +30,7 @@ struct memory_map {
     ARRAY(struct memory_area) areas;
 };
 
-// False when memory runs out. The caller frees the items. Calls must not overlap.
+// False when memory runs out. The caller frees the items.
 bool memory_map_read(struct memory_map *map);
 
 // The position of the first area that ends above `address`.
