@@ -5,8 +5,8 @@ SELECT printf('%,d instructions; %,d allocations of %s; peak heap %s; %s live at
               instructions, allocs, human_size(allocated_bytes), human_size(peak_bytes), human_size(live_bytes))
 FROM process
 UNION ALL
--- Nearly every profile caps `shadow`, which changes none of these figures.
-SELECT printf('notice: %s', message) FROM notices WHERE kind <> 'shadow_capped'
+-- Nearly every profile caps `shadow`, and many cap `contexts`, which changes none of these figures.
+SELECT printf('notice: %s', message) FROM notices WHERE kind NOT IN ('shadow_capped', 'contexts_capped')
 UNION ALL
 -- Footprint and churn take turns. Advice that would hardly lower the peak is left to the report, and so is what
 -- findings.sql calls minor. The ranking is explained there.

@@ -1,7 +1,8 @@
 -- Why a rule might find nothing although the program breaks it. Each kind is one that --allow takes, and a row
 -- without one is only a note. `memq check` makes this a subquery, where the profile's or the baseline's `processes`
--- is `runs`, `process` is `totals` and `notices` is `said`. :reads is NULL for what concerns every rule. Otherwise it
--- and :no_total say what one rule reads: see memq/cli/check/empty_schema.h.
+-- is `runs`, `process` is `totals`, `notices` is `said`, and `collected` has the analyses that were on.
+-- :reads is NULL for what concerns every rule. Otherwise it and :no_total say what one rule reads: see
+-- memq/cli/check/empty_schema.h.
 WITH
 -- An exec keeps the pid.
 followed AS MATERIALIZED (
@@ -64,6 +65,15 @@ FROM said
 WHERE kind = 'own_allocator'
   AND EXISTS (SELECT 1 FROM columns_read
               WHERE name LIKE 'findings.%' OR name LIKE 'errors.%' OR ltrim(name, '_') = 'leaks.kind')
+UNION ALL
+SELECT DISTINCT kind, '`contexts` lacks some calls; raise --max-contexts'
+FROM said WHERE kind = 'contexts_capped' AND EXISTS (SELECT 1 FROM columns_read WHERE name LIKE 'contexts.%')
+UNION ALL
+SELECT 'unavailable', printf('%s is NULL without --collect=%s', min(name), needs)
+FROM (SELECT name, iif(name GLOB '*working_set*', 'loops', 'contexts') AS needs FROM columns_read
+      WHERE name GLOB 'contexts.read*' OR name GLOB 'contexts.writ*' OR name GLOB 'contexts.working_set*')
+WHERE needs NOT IN collected AND 'loops' NOT IN collected
+GROUP BY needs
 UNION ALL
 SELECT 'no_total', printf('%s is NULL in the totals of merged processes; read `processes` or `process_sites`',
                           substr(:no_total, length(:schema) + 2))

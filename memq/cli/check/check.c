@@ -10,7 +10,8 @@
 static const char *const kinds[] = {
     "bad_rule", "no_rules",      "unavailable", "no_baseline", "static_binary", "no_preload",
     "killed",   "signalled",     "early_exit",  "unfinished",  "recording_cut", "exec",
-    "children", "leaks_unknown", "no_total",    "heap_unseen", "own_allocator", NULL,
+    "children", "leaks_unknown", "no_total",    "heap_unseen", "own_allocator", "contexts_capped",
+    NULL,
 };
 
 enum { KIND, MESSAGE };  // Its columns.
@@ -60,7 +61,8 @@ static bool query_schema(const struct judging *judging, const char *name, const 
                          struct picoql_error *error) {
     char *sql =
         new_text("WITH runs AS (SELECT * FROM %1$s.processes), totals AS (SELECT * FROM %1$s.process),"
-                 " said AS (SELECT * FROM %1$s.notices), catalog AS (SELECT * FROM %1$s._columns)"
+                 " said AS (SELECT * FROM %1$s.notices), catalog AS (SELECT * FROM %1$s._columns),"
+                 " collected AS (SELECT name FROM %1$s.analyses WHERE enabled)"
                  " SELECT * FROM (%2$s)",
                  schema, sql_file_find(sql_rules_files, name)->text);
     struct picoql_param params[] = {

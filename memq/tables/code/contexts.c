@@ -56,7 +56,8 @@ static bool build_tree(void *data, const struct snapshot *snapshot, struct picoq
     struct context *contexts = ARRAY_EXTEND(&tree->rows, count) ? contexts_copy(snapshot) : NULL;
     if (!contexts) return false;
     struct context_row *rows = tree->rows.items;
-    for (uint32_t id = 0; id < count; id++) rows[id] = (struct context_row){.id = id, .context = contexts[id]};
+    for (uint32_t id = 0; id < count; id++)
+        rows[id] = (struct context_row){.id = id, .context = contexts[id]};
     free(contexts);
     for (enum analysis id = 0; listed_analyses[id].name; id++)
         if (analysis_is_on(id) && listed_analyses[id].part->add_to_contexts)

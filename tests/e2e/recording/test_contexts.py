@@ -1,4 +1,6 @@
 """The calling-context tree, against the tables that count the same work in another way."""
+from pathlib import Path
+
 import pytest
 
 FIGURES = "instructions", "reads", "writes", "read_bytes", "written_bytes"
@@ -43,3 +45,19 @@ def test_a_full_tree_costs_no_other_table_anything(memq, cycles):
 def test_what_was_not_counted_is_null(memq, habits):
     assert memq.rows(habits, "SELECT DISTINCT reads, written_bytes, working_set_bytes FROM contexts") == [
         (None, None, None)]
+
+
+def test_a_rule_does_not_pass_on_what_the_tree_lacks(memq, cycles, habits):
+    Path("reads.sql").write_text("-- rule: r\nSELECT id FROM contexts WHERE reads > 1e9;\n")
+    assert "NULL without --collect=contexts" in memq("check", habits, "reads.sql", status=3).stderr
+    full = memq.profile(cycles, options=("--collect=contexts", "--max-contexts=20"))
+    assert "--allow=contexts_capped" in memq("check", full, "reads.sql", status=3).stderr
+    memq("check", full, "reads.sql", "--allow=contexts_capped")
+
+
+def test_merged_contexts_add_up_and_count_a_parent_once(memq, cycles):
+    parent = memq.profile(cycles, "fork")
+    memq("merge", parent, f"{parent}.1", "-o", "family")
+    sums = "SELECT sum(instructions), sum(allocs) FROM"
+    assert memq.rows("family", f"{sums} contexts") == memq.rows("family", f"{sums} process")
+    assert memq.rows("family", "SELECT count(*) FROM contexts WHERE function = '_dl_start'") == [(1,)]
