@@ -93,6 +93,12 @@ struct interpreter {
     void (*find_line)(const struct interpreter_build *build, struct interpreter_frame frame,
                       struct interpreter_line *line);
 
+    // An interpreter may keep a dead object's block for the next one. Its own code is about to store a 1 at
+    // `offset` of the heap block at `head`, in a word that has been read before. Whether that begins a new
+    // object.
+    bool (*begins_object)(const struct interpreter_build *build, const uint64_t *head, uint64_t size,
+                          uint64_t offset, const struct interpreter_memory *globals);
+
     // An interpreter that carves its objects from mappings asks for the first before it runs any bytecode.
     // This makes it use malloc for each object instead. On success the recorder must leave the memory mapped
     // and make the call of mmap fail.

@@ -34,6 +34,7 @@ enum {
     OB_SVAL = 32,
     TP_BASICSIZE = 32,
     TP_FLAGS = 168,
+    TP_FINALIZE = 392,
     INSTR_PTR = 56,  // prev_instr before 3.13
     CO_FILENAME = 112,
     CO_QUALNAME = 128,

@@ -77,3 +77,25 @@ struct interpreter_object python_find_object(const struct interpreter_build *bui
         find_at(build, head, start, PREHEADER_SIZE + GC_HEAD_SIZE, memory, &object);
     return object;
 }
+
+// The smallest table of a dict with strings for keys. Its count is followed by the logarithms of its slots
+// and of their bytes, and by its kind.
+static bool is_small_keys(const uint64_t *head, uint64_t size) {
+    enum { SIZE = 120, EIGHT_UNICODE_SLOTS = 0x010303 };
+    return size == SIZE && (head[1] & 0xffffff) == EIGHT_UNICODE_SLOTS;
+}
+
+// Floats, tuples, lists, dicts and a few more come from free lists, and then get a reference count of 1.
+// Until then the count is 0, or since 3.14 the list's link. A finalizer too runs with the count raised from
+// 0.
+bool python_begins_object(const struct interpreter_build *build, const uint64_t *head, uint64_t size,
+                          uint64_t offset, const struct interpreter_memory *globals) {
+    if ((offset && offset != GC_HEAD_SIZE) || size < offset + OB_SIZE) return false;
+    const uint64_t *words = head + offset / sizeof *head;
+    bool is_link = build->minor >= 14 && words[0] > UINT16_MAX && words[0] % GC_HEAD_SIZE == 0;
+    if (words[0] && !is_link) return false;
+    if (!offset && is_small_keys(head, size)) return true;
+    uint64_t type = words[OB_TYPE / sizeof *words], flags, finalizer;
+    return read_type_flags(globals, type, &flags) && !(flags & TPFLAGS_HAVE_GC) == !offset &&
+           read_word(globals, type + TP_FINALIZE, &finalizer) && !finalizer;
+}

@@ -54,6 +54,7 @@ const struct interpreter python_interpreter = {
     .caller = python_caller,
     .describe = python_describe,
     .find_line = python_find_line,
+    .begins_object = python_begins_object,
     .divert_pool = divert_pool,
     .smallest_pool = 256 << 10,
     .pool_stub = "memq_refuse_arena",

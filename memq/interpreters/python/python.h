@@ -8,6 +8,8 @@ bool python_is_importer(const char *path);
 
 struct interpreter_object python_find_object(const struct interpreter_build *build, const uint64_t *head,
                                              uint64_t size, const struct interpreter_memory *memory);
+bool python_begins_object(const struct interpreter_build *build, const uint64_t *head, uint64_t size,
+                          uint64_t offset, const struct interpreter_memory *globals);
 
 struct interpreter_frame python_innermost(const struct interpreter_build *build, uint64_t thread);
 struct interpreter_frame python_caller(const struct interpreter_build *build, uint64_t frame);

@@ -78,7 +78,7 @@ static uint32_t count_inner_frames(const struct stack *stack) {
 
 // Which frames the runtime has depends on whether its debug info is installed, so of those only the name that
 // the program calls is part of the fingerprint. An interpreter's native frames depend on how often the code
-// has run, and are none of it.
+// has run, and its allocator on what was freed before, so they are none of it.
 static struct stack_summary summarise(const struct stack *stack) {
     struct stack_summary summary = {0};
     struct place_choice choice = {0};
@@ -114,7 +114,7 @@ static struct stack_summary summarise(const struct stack *stack) {
     summary.is_changeable &= !(stack->is_import && summary.is_interpreters);
     if (!choice.is_own)
         summary.fingerprint = hash_text(summary.fingerprint, names.places.items[summary.place].function);
-    summary.fingerprint = hash_text(summary.fingerprint, summary.allocator);
+    if (!summary.is_interpreters) summary.fingerprint = hash_text(summary.fingerprint, summary.allocator);
     return summary;
 }
 

@@ -1,7 +1,15 @@
 #include "memq/tool/code/interpreter.h"
 
-#include "memq/recording/calls/calls.h"
+#include "memq/recording/accesses/accesses.h"
+#include "memq/recording/calls/write/calls.h"
+#include "memq/recording/calls/write/contexts.h"
+#include "memq/recording/calls/write/interpreted.h"
+#include "memq/recording/code/stacks.h"
+#include "memq/recording/heap/sites.h"
+#include "memq/recording/heap/write/address_map.h"
+#include "memq/recording/heap/write/blocks.h"
 #include "memq/recording/run/run.h"
+#include "memq/recording/shadow/shadow.h"
 #include "memq/tool/valgrind/guest.h"
 
 static const struct link_module *interpreter_layout;
@@ -59,4 +67,31 @@ void interpreter_after_mmap(ThreadId tid, uint64_t start, uint64_t size) {
         guest_set_register(tid, GUEST_RESULT, -VKI_ENOMEM);
     else
         running->has_unseen_objects = true;
+}
+
+static bool read_global(void *context, uint64_t address, void *buffer, size_t size) {
+    const struct module *module = context;
+    if (address < module->start || address >= module->end) return false;
+    const struct object *segment = address_map_resolve(address);
+    if (segment->kind != OBJECT_GLOBAL || address + size > segment->end) return false;
+    VG_(memcpy)(buffer, (const void *)address, size);
+    return true;
+}
+
+void interpreter_before_store(uint64_t address, uint32_t location, uint64_t clock) {
+    const struct cell *cell = shadow_cell(address);
+    struct object *block = &OBJECTS[cell->slot];
+    if (!(cell->touched[READ] >> address % GRANULE & 1) || !(block->flags & OBJECT_IN_SLAB) ||
+        address >= block->end)
+        return;
+    const struct interpreter_build *build = &RUN->interpreter.build;
+    const struct interpreter_memory globals = {&MODULES[RUN->interpreter.module], read_global};
+    uint64_t start = object_address(block);
+    if (!interpreters[build->id]->begins_object(build, (const uint64_t *)start, block->size, address - start,
+                                                &globals))
+        return;
+    interpreted_update_line();
+    uint32_t stack = calls_backtrace_through(location, STACKS[SITES[block->site_id].stack].locations[0]);
+    contexts_note_allocation(block->size);
+    heap_record_reuse((struct heap_event){NOW->clock = clock, NOW->thread, stack}, block);
 }

@@ -9,6 +9,7 @@
 #include "memq/recording/heap/address_map.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/instrument/fallback.h"
+#include "memq/tool/instrument/interpreter_loop.h"
 #include "memq/tool/instrument/pool_functions.h"
 #include "memq/tool/instrument/stamps.h"
 #include "memq/tool/instrument/transfers.h"
@@ -120,6 +121,7 @@ static void emit_count(struct translation *translation, uint32_t bb) {
 // Returns whether an analysis records the statement's access itself.
 static bool emit_statement(struct translation *translation, Int index, uint32_t access_site) {
     bool is_recorded = false;
+    interpreter_loop_instrument_store(translation, index);
     for (const struct analysis_hooks **each = translation->analyses; *each; each++)
         if ((*each)->before_statement)
             is_recorded |= (*each)->before_statement(translation, index, access_site);

@@ -1,7 +1,9 @@
 #include "memq/tool/instrument/interpreter_loop.h"
 
 #include "memq/recording/calls/write/interpreted.h"
+#include "memq/recording/code/write/code.h"
 #include "memq/recording/run/run.h"
+#include "memq/tool/code/interpreter.h"
 
 static bool is_loop(uint32_t id) {
     const struct running_interpreter *running = &RUN->interpreter;
@@ -27,4 +29,18 @@ void interpreter_loop_instrument_end(struct translation *translation) {
         IR_CALL(translation->out, NULL, interpreted_before_call, translation_clock(translation));
     else if (in->jumpkind == Ijk_Boring && in->next->tag != Iex_Const)
         IR_CALL(translation->out, NULL, interpreted_before_bytecode, translation_clock(translation));
+}
+
+void interpreter_loop_instrument_store(struct translation *translation, int index) {
+    const IRStmt *statement = translation->in->stmts[index];
+    uint32_t function = translation->range.function;
+    if (statement->tag != Ist_Store || !RUN->interpreter.build.has_known_layout ||
+        FUNCTIONS[function].module != RUN->interpreter.module || translation->leaf_sp ||
+        translation->survey.effects[index].is_stack_relative)
+        return;
+    const IRExpr *value = statement->Ist.Store.data;
+    if (value->tag == Iex_Const && value->Iex.Const.con->tag == Ico_U64 && value->Iex.Const.con->Ico.U64 == 1)
+        IR_CALL(translation->out, NULL, interpreter_before_store, statement->Ist.Store.addr,
+                ir_constant(code_location(translation->address, function, false)),
+                translation_clock(translation));
 }

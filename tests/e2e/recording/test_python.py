@@ -54,6 +54,13 @@ def test_every_block_has_the_lines_that_tracemalloc_gives(memq, keeper, version)
 
 
 @pytest.mark.parametrize("version", VERSIONS)
+def test_an_object_from_a_free_list_is_the_new_owner_s(memq, keeper, version):
+    live = dict(memq.rows(keeper(version), "SELECT function, sum(live_objects) FROM sites GROUP BY 1"))
+    assert live["remember"] == 200 * len(["list", "its items", "dict", "its table", "tuple", "float"])
+    assert live["churn"] == 0
+
+
+@pytest.mark.parametrize("version", VERSIONS)
 def test_functions_have_qualified_names_and_contexts(memq, keeper, version):
     profile = keeper(version)
     callers = dict(memq.rows(profile, """

@@ -70,6 +70,15 @@ def in_thread(done: _thread.LockType) -> None:
     done.release()
 
 
+def churn(number: int) -> None:
+    waste = [{"key": (number, number / 3)}]
+    del waste
+
+
+def remember(number: int) -> object:
+    return [{"key": (number, number / 7)}]
+
+
 def main() -> None:
     Store()
     for size in delegate():
@@ -99,6 +108,7 @@ def main() -> None:
 if "traced" in sys.argv:
     _tracemalloc.start(20)
 main()
+remembered = [churn(number) or remember(number) for number in range(200)]  # type: ignore[func-returns-value]
 store = Store()
 store.fill()
 if "traced" in sys.argv:

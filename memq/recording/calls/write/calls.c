@@ -316,6 +316,17 @@ void calls_open_interpreted(uint32_t location, uint64_t clock) {
     frame->opened_in = host->opened_in;
 }
 
+uint32_t calls_backtrace_through(uint32_t call, uint32_t innermost) {
+    if (CALLS->top == CALLS->last) grow_frames();
+    struct frame *top = CALLS->top;
+    top[1] = (struct frame){.sp = top->sp, .edge = top->edge, .location = call, .context = top->context};
+    publish_fence();
+    CALLS->top = top + 1;
+    uint32_t stack = calls_backtrace(innermost);
+    CALLS->top = top;
+    return stack;
+}
+
 void calls_close_innermost(uint64_t clock) { pop(clock); }
 
 void calls_close_interpreted(uint64_t clock) {

@@ -46,6 +46,9 @@ void calls_open_interpreted(uint32_t location, uint64_t clock);
 // Does nothing unless the innermost frame is such a one.
 void calls_close_interpreted(uint64_t clock);
 
+// As calls_backtrace, if the innermost function had made a call at `call` that led to `innermost`.
+uint32_t calls_backtrace_through(uint32_t call, uint32_t innermost);
+
 void calls_close_innermost(uint64_t clock);
 
 // Such a frame of the running shadow stack has moved on to another line of its function.

@@ -48,6 +48,13 @@ void heap_record_free(struct heap_event event, struct object *block) {
     end_block(event, block, ENDING_FREED);
 }
 
+void heap_record_reuse(struct heap_event event, struct object *block) {
+    struct block_memory memory = block_memory_of(block);
+    struct object_birth birth = {.size = block->size, .flags = block->flags & OBJECT_ZEROED};
+    end_block(event, block, ENDING_FREED);
+    begin_block(event, memory, &birth);
+}
+
 // Makes the bytes that a block gains in place untouched, and lets go of the shadow of those that it loses.
 static void reset_difference(struct block_memory memory, uint64_t old_size, uint64_t size) {
     uint64_t start = memory.address + min_u64(old_size, size), end = memory.address + max_u64(old_size, size);

@@ -23,6 +23,9 @@ void heap_record_allocation(struct heap_event event, struct block_memory memory,
 // The states of its bytes stay in the shadow.
 void heap_record_free(struct heap_event event, struct object *block);
 
+// `block` is freed, and allocated again with the same size and contents. It keeps its byte states.
+void heap_record_reuse(struct heap_event event, struct object *block);
+
 // `block` ends, and a new one takes over its byte states and its name. The new one's counts start at zero,
 // and the copy counts as no access. `memory` may be the block's own.
 void heap_record_realloc(struct heap_event event, struct object *block, struct block_memory memory,
