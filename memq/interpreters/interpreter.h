@@ -60,7 +60,7 @@ struct interpreter_mapping {
     uint64_t stub;                      // the address of `pool_stub`
 };
 
-enum { INTERPRETER_HEAD_WORDS = 8 };
+enum { INTERPRETER_HEAD_WORDS = 10 };
 
 // An object's place in a heap block.
 struct interpreter_object {

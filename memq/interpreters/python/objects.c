@@ -66,11 +66,14 @@ static bool find_at(const struct interpreter_build *build, const uint64_t *head,
 // An attribute can be a type, so the attributes must be ruled out before an object further in is believed.
 struct interpreter_object python_find_object(const struct interpreter_build *build, const uint64_t *head,
                                              uint64_t size, const struct interpreter_memory *memory) {
-    unsigned start = has_debug_header(head) ? DEBUG_HEADER_SIZE : 0;
+    // The debug allocator adds its header again when pymalloc passes a request on.
+    unsigned start = 0;
+    for (; start < 2 * DEBUG_HEADER_SIZE && has_debug_header(head + start / sizeof *head);
+         start += DEBUG_HEADER_SIZE)
+        size = __builtin_bswap64(head[start / sizeof *head]);
     struct interpreter_object object = {.offset = start, .links_offset = start};
     if (find_at(build, head, start, 0, memory, &object)) return object;
-    unsigned prefix =
-        prefix_of_values((const uint8_t *)head + start, start ? __builtin_bswap64(head[0]) : size);
+    unsigned prefix = prefix_of_values((const uint8_t *)head + start, size);
     if (prefix && build->minor < 13)
         return (struct interpreter_object){start + prefix, start + prefix, -1, false};
     if (!find_at(build, head, start, GC_HEAD_SIZE, memory, &object))

@@ -17,8 +17,11 @@ void interpreter_loop_instrument_entry(struct translation *translation) {
     if (is_loop(id))
         IR_CALL(translation->out, NULL, interpreted_enter_loop,
                 ir_register(translation->out, guest_argument_offset(0)));
-    else if (FUNCTIONS[id].kind == FUNCTION_ANONYMOUS && is_loop(LOCATIONS[pending].function))
-        RUN->interpreter.has_compiled_code = true;
+    if (FUNCTIONS[id].kind != FUNCTION_ANONYMOUS || !is_loop(LOCATIONS[pending].function)) return;
+    RUN->interpreter.has_compiled_code = true;
+    // The frames that it is about to take over must close first.
+    if (CALLS->top->kind == FRAME_INTERPRETED)
+        interpreted_before_bytecode(guest_slot(translation->tid, SLOT_CLOCK));
 }
 
 // The loop goes from one bytecode to the next by a jump through a table.

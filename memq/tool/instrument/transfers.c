@@ -184,8 +184,8 @@ void transfers_set_stack_pointer(struct translation *translation, IRStmt *put, c
 }
 
 static void after_switch_and_jump(uint64_t target, uint64_t sp, uint64_t clock) {
-    // The unwinder pops the return address of the last call that it ends. The dynamic linker's frame has to last
-    // until its callee's entry.
+    // The unwinder pops the return address of the last call that it ends. The dynamic linker's frame has to
+    // last until its callee's entry.
     if (CALLS->top->kind != FRAME_BINDER) calls_unwind(sp, clock);
     if (!switches_stack_is_unused()) return;
     struct code_range range = modules_target_at(target, 0);

@@ -16,7 +16,8 @@ TYPED = re.compile(r"""^(\$ (?:[^\n'"]|'[^']*'|"[^"]*")*|memq> .*|\d+(?=\nserved
 
 # Columns that depend on the compiler, the C library or the environment.
 IDS = re.compile("site|object|loop")
-MEASURES = re.compile(r"at|since|growth|max_live_bytes|\w*instructions|\w*misses|share|of_accesses|speedup")
+MEASURES = re.compile(r"at|since|growth|max_live_bytes|retained_bytes|KiB|"
+                      r"\w*instructions|\w*misses|share|of_accesses|speedup")
 
 
 def roughly(number):

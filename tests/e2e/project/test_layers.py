@@ -38,7 +38,8 @@ MAY_INCLUDE = {
                    "memq/recording",
     "memq/symbols": "memq/arch memq/common",
     "memq/reach": "memq/arch memq/common",
-    "memq/tables": "memq/arch memq/common memq/interpreters memq/reach memq/recording memq/symbols picoql sql",
+    "memq/tables": "memq/arch memq/common memq/interpreters memq/reach memq/recording memq/symbols "
+                   "picoql sql",
     "memq/server": "memq/common memq/recording memq/tables picoql sql",
     "memq/analyses": "memq/arch memq/common memq/options memq/recording memq/symbols memq/tables memq/tool "
                      "memq/process picoql",

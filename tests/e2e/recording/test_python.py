@@ -12,7 +12,9 @@ from conftest import PATIENCE, PROGRAMS
 
 DEBIAN = "/usr/bin/python3"
 KEEPER = PROGRAMS / "python/keeper.py"
-VERSIONS = ["debian", "python=3.14", *(pytest.param(f"python=3.{n}", marks=pytest.mark.soak) for n in (12, 13))]
+NOTICES = "SELECT kind FROM notices"
+SOAKED = [pytest.param(f"python=3.{minor}", marks=pytest.mark.soak) for minor in (12, 13, 14)]
+VERSIONS = ["debian", "python=3.14", *SOAKED[:2]]
 
 
 @functools.cache
@@ -72,8 +74,8 @@ def test_functions_have_qualified_names_and_contexts(memq, keeper, version):
         (sum(callers.values()), str(KEEPER), 13, None)]
     assert memq.rows(profile, """
         SELECT name FROM functions f WHERE address ISNULL
-        AND instructions <> (SELECT sum(instructions - omitted_instructions) FROM contexts WHERE function_id = f.id)
-        """) == []
+        AND instructions <> (SELECT sum(instructions - omitted_instructions) FROM contexts
+                             WHERE function_id = f.id)""") == []
     assert memq.value(profile, "SELECT sum(instructions) = (SELECT instructions FROM process) FROM functions")
 
 
@@ -88,18 +90,22 @@ def test_objects_are_reachable_through_what_holds_them(memq, keeper, version):
     top = memq.records("script", profile, "retainers")[0]
     assert top["object"] == path[1]["object"] and top["retained_bytes"] > 3000 * 400
     assert memq.rows(profile, "SELECT kind, function FROM findings") == [("unread", "Store.fill")]
-    assert not {"heap_unseen", "interpreter_unknown"} & {kind for kind, in memq.rows(profile, "SELECT kind FROM notices")}
+    assert not {("heap_unseen",), ("interpreter_unknown",)} & {*memq.rows(profile, NOTICES)}
 
 
-@pytest.mark.parametrize("version", [VERSIONS[0], *(pytest.param(f"python=3.{n}", marks=pytest.mark.soak)
-                                                    for n in (12, 13, 14))])
+@pytest.mark.parametrize("version", ["debian", *SOAKED])
 def test_a_healthy_interpreter_has_no_error_and_sees_no_change(memq, version):
     command = [python(version), "-S", KEEPER]
-    blocks, variables = ast.literal_eval(memq("run", "-q", "--collect=errors", "-o", "p", "--", *command).stdout
-                                         .replace("set()", "None"))
+    blocks, variables = ast.literal_eval(memq("run", "--collect=errors", "-o", "p", "--", *command).stdout)
     assert memq.rows("p", "SELECT kind, function FROM errors") == []
-    native = ast.literal_eval(subprocess.check_output(command, text=True).replace("set()", "None"))
+    native = ast.literal_eval(subprocess.check_output(command, text=True))
     assert (blocks, variables) == (pytest.approx(native[0], rel=0.01), native[1])
+
+
+@pytest.mark.soak
+def test_the_debug_allocator_s_headers_hide_no_pointer(memq):
+    profile = memq.profile(DEBIAN, "-S", "-X", "dev", KEEPER)
+    assert memq.rows(profile, "SELECT DISTINCT kind FROM leaks") == [("reachable",)]
 
 
 def test_native_and_python_frames_take_turns(memq, program):
@@ -116,9 +122,10 @@ outer()
 """)
     profile = memq.profile(DEBIAN, "-S", "user.py", options=["--collect=errors"])
     own = "SELECT function, line, language FROM frames WHERE NOT in_runtime AND line NOTNULL AND stack_id = "
-    stack = [("inner", 6, "python"), ("call_back", 8, "native"), ("outer", 8, "python"), ("<module>", 9, "python")]
+    stack = [("read_past_end", 15, "native"), ("inner", 6, "python"), ("call_back", 8, "native"),
+             ("outer", 8, "python"), ("<module>", 9, "python")]
     assert memq.rows(profile, "SELECT kind, function FROM errors") == [("invalid_read", "read_past_end")]
-    assert memq.rows(profile, own + "(SELECT stack_id FROM errors)") == [("read_past_end", 15, "native"), *stack]
+    assert memq.rows(profile, own + "(SELECT stack_id FROM errors)") == stack
     places = "SELECT function, line FROM sites WHERE max_size IN (7777, 8888 + 33) ORDER BY max_size"
     assert memq.rows(profile, places) == [("call_back", 9), ("inner", 5)]
     assert memq.rows(profile, places, "--alloc-fn=call_back") == [("outer", 8), ("inner", 5)]
@@ -133,13 +140,18 @@ def test_an_import_has_short_stacks_that_keep_their_lines(memq):
 
 
 def test_runs_compare_and_merge_by_line_though_comments_move_it(memq):
-    text = "def fill(n):\n    a = [bytes(500) for _ in range(n)]\n    b = bytes(7000)\n    c = bytes(n * 100)\nfill({})\n"
+    text = """def fill(n):
+    a = [bytes(500) for _ in range(n)]
+    b = bytes(7000)
+    c = bytes(n * 100)
+fill({})
+"""
     profiles = []
     for comment, count in ("", 10), ("# New.\n\n", 1000):
         Path("app.py").write_text(comment + text.format(count))
         profiles.append(memq.profile(DEBIAN, "-S", "app.py"))
-    query = """SELECT DISTINCT fingerprint FROM sites WHERE function GLOB 'fill*' AND max_size > 500 AND NOT reallocs
-               ORDER BY line"""
+    query = """SELECT DISTINCT fingerprint FROM sites
+               WHERE function GLOB 'fill*' AND max_size > 500 AND NOT reallocs ORDER BY line"""
     old, new = (memq.rows(profile, query) for profile in profiles)
     assert old == new and len(old) == 3
     assert "(app.py:4)" in memq("diff", *profiles).stdout
@@ -159,7 +171,7 @@ def test_an_unknown_version_gets_a_notice_and_no_frames(memq, program):
 @pytest.mark.soak
 def test_a_free_threaded_build_gets_notices_and_no_frames(memq):
     profile = memq.profile(python("python-freethreading=3.13"), "-S", KEEPER)
-    assert {("interpreter_unknown",), ("heap_unseen",)} <= set(memq.rows(profile, "SELECT kind FROM notices"))
+    assert {("interpreter_unknown",), ("heap_unseen",)} <= set(memq.rows(profile, NOTICES))
     assert memq.rows(profile, "SELECT DISTINCT language FROM frames") == [("native",)]
 
 
@@ -169,3 +181,13 @@ def test_numpy_s_arrays_have_their_python_callers(memq):
     profile = memq.profile(python("python=3.13 numpy"), "user.py")
     stack = memq.value(profile, "SELECT stack_id FROM sites WHERE max_size = 8 * 123456")
     assert python_frames(memq, profile, stack) == [("build", 3), ("<module>", 4)]
+
+
+@pytest.mark.soak
+def test_compiled_code_gets_a_notice_and_no_stale_frames(memq, monkeypatch):
+    monkeypatch.setenv("PYTHON_JIT", "1")
+    Path("user.py").write_text("def fill():\n    for n in range(20000):\n        '%1000d' % n\nfill()\n")
+    profile = memq.profile(python("python=3.14"), "-S", "user.py")
+    assert ("interpreter_compiles",) in memq.rows(profile, NOTICES)
+    stack = memq.value(profile, "SELECT stack_id FROM sites ORDER BY allocated_bytes DESC LIMIT 1")
+    assert python_frames(memq, profile, stack) == []

@@ -1,11 +1,11 @@
-"""Keeps blocks of distinct sizes in every way that Python can run code, and prints what tracemalloc knows of them."""
+"""Keeps blocks of distinct sizes from all kinds of frames, and can print what tracemalloc knows of them."""
 
 import _thread
 import _tracemalloc
 import gc
 import os
 import sys
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Generator, Iterator
 
 kept: list[bytes] = []
 
@@ -27,7 +27,7 @@ class Store:
         keep(102)
 
 
-def sizes() -> Iterator[int]:
+def sizes() -> Generator[int, None, None]:
     keep(103)
     try:
         yield 104
@@ -119,6 +119,6 @@ else:
         cycle: list[object] = []
         cycle.append(cycle)
     del cycle
-    print((sys.getallocatedblocks(), dict(os.environ).keys() & {"PYTHONMALLOC"}))
+    print((sys.getallocatedblocks(), [name for name in os.environ if name.startswith("PYTHON")]))
 sys.stdout.flush()
 os._exit(0)  # With everything still live.
