@@ -30,7 +30,9 @@ static int8_t contents_offset(const struct interpreter_build *build, uint64_t fl
 }
 
 // It has the size in big-endian order, the letter of the allocator, and seven guard bytes.
-static bool has_debug_header(const uint64_t *head) { return head[1] >> 8 == 0xfdfdfdfdfdfdfd; }
+static bool has_debug_header(const uint64_t *head) {
+    return head[1] >> 8 == 0xfdfdfdfdfdfdfd && (uint8_t)head[1] != 0xfd;
+}
 
 // Since 3.12, the lower half of the count is negative in an object that is never to be freed.
 static bool is_immortal(const struct interpreter_build *build, uint64_t count) {
@@ -41,10 +43,12 @@ static bool is_immortal(const struct interpreter_build *build, uint64_t count) {
 // and two more, of which the last is the size of the prefix. 3.12 tags the pointer to them.
 static unsigned prefix_of_values(const uint8_t *bytes, uint64_t size) {
     enum { WORD_SIZE = 8, LONGEST = 40 };
-    for (unsigned prefix = WORD_SIZE; prefix <= LONGEST && prefix < size; prefix += WORD_SIZE)
-        if (bytes[prefix - 1] == prefix &&
-            ((size - prefix) / WORD_SIZE + 1) / WORD_SIZE == prefix / WORD_SIZE - 1)
+    for (unsigned prefix = WORD_SIZE; prefix <= LONGEST && prefix < size; prefix += WORD_SIZE) {
+        uint64_t capacity = (size - prefix) / WORD_SIZE;
+        if (bytes[prefix - 1] == prefix && bytes[prefix - 2] <= capacity && size % WORD_SIZE == 0 &&
+            capacity + 2 <= prefix && capacity + 2 > prefix - WORD_SIZE)
             return prefix;
+    }
     return 0;
 }
 
