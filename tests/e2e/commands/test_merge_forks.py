@@ -49,10 +49,10 @@ def notices(profile):
     return {kind for (kind,) in rows}
 
 
-def assert_consistent(profile, without=()):
+def assert_consistent(profile):
     for figure, tables in ALIKE.items():
         total = value(profile, f"SELECT {figure} FROM process")
-        for table in set(tables) - set(without):
+        for table in tables:
             assert value(profile, f"SELECT sum({figure}) FROM {table}") == total, (figure, table)
 
 
@@ -171,7 +171,7 @@ def test_a_parent_that_ends_in_exec(memq, program):
     runs = record(Path("runs"), program("comparing/family.c"), "/bin/true", options=["--trace-children=yes"])
     assert len(runs) == 5
     assert memq("merge", "-o", "all", *runs).stderr == ""
-    assert_consistent("all", without=["contexts"])
+    assert_consistent("all")
     assert query("all", WORK) == [(2 * ROUNDS, 2 * ROUNDS)]
     assert query("all", BLOCKS) == [(101, None), (103, "definite"), (104, None), *LIVE[3:]]
 
@@ -192,4 +192,4 @@ def test_subshells_of_bash(memq):
     runs = record(Path("runs"), "bash", "-c", "a=$(echo $(echo 1)); (:) | (read -r b; :)")
     assert len(runs) >= 5
     assert memq("merge", "-o", "all", *runs).stderr == ""
-    assert_consistent("all", without=["contexts"])
+    assert_consistent("all")
