@@ -17,6 +17,9 @@ struct interpreter_build {
     uint8_t major, minor;   // 0 if the binary does not say
     bool has_known_layout;  // Without it, no frame and no object may be read.
     uint64_t loop;          // the function that runs bytecode, at the file's own address
+    // For a recorder that does not see the loop begin, two functions without arguments; or 0. The first gives
+    // the calling thread's record or NULL. The second tells whether other threads may be freeing that.
+    uint64_t find_thread, is_ending;
 };
 
 // Memory that may not be there: a binary's, or another process's.
@@ -87,6 +90,10 @@ struct interpreter {
     // may be called while that thread is at the loop's entry, between two instructions, or in a call from it.
     struct interpreter_frame (*innermost)(const struct interpreter_build *build, uint64_t thread);
     struct interpreter_frame (*caller)(const struct interpreter_build *build, uint64_t frame);
+    // Whether the frame is the outermost that one call of the loop runs.
+    bool (*begins_loop)(const struct interpreter_build *build, uint64_t frame);
+    // A hash that tells the frame's function from others that had its address.
+    uint64_t (*identify_code)(const struct interpreter_build *build, uint64_t frame);
     void (*describe)(const struct interpreter_build *build, uint64_t frame,
                      struct interpreter_function *function);
     // Goes on from `line`, which must be zeros or from the same function.

@@ -1,11 +1,14 @@
 tool_PROGRAMS += tooldir/libmemq.so tooldir/memq-collector
 
 tooldir_libmemq_so_SOURCES = %D%/channel.h %D%/preload/blocks.c %D%/preload/blocks.h %D%/preload/children.c \
-	%D%/preload/children.h %D%/preload/entry.h %D%/preload/libraries.c %D%/preload/libraries.h \
+	%D%/preload/children.h %D%/preload/entry.h %D%/preload/interpreted.c %D%/preload/interpreted.h \
+	%D%/preload/libraries.c %D%/preload/libraries.h \
 	%D%/preload/lifecycle.c %D%/preload/lifecycle.h %D%/preload/malloc.c %D%/preload/mappings.c \
+	%D%/preload/rebinding.c %D%/preload/rebinding.h \
 	%D%/preload/requests.c %D%/preload/rings.c %D%/preload/rings.h %D%/preload/start.c %D%/preload/threads.c \
 	%D%/preload/threads.h %D%/preload/unwinder.c %D%/preload/unwinder.h %D%/preload/vendors.c \
-	%D%/preload/vendors.h memq/recording/code/allocator_functions.c $(SPAWN_SOURCES) $(ARCH_NATIVE_SOURCES)
+	%D%/preload/vendors.h memq/recording/code/allocator_functions.c $(SPAWN_SOURCES) $(ARCH_NATIVE_SOURCES) \
+	$(INTERPRETER_SOURCES)
 # It is loaded into programs that have no sanitizer. Stacks show its functions by their symbols alone, so it has
 # no debug info, and no function shares its code with another.
 PRELOAD_CFLAGS = -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-builtin-malloc -fno-builtin-calloc \

@@ -14,6 +14,7 @@
 
 #include "memq/arch/arch.h"
 #include "memq/arch/native.h"
+#include "memq/interpreters/interpreter.h"
 #include "memq/process/kernel.h"
 
 // What the members `address` and `size` hold is noted where it is not those.
@@ -27,7 +28,9 @@ enum event_kind {
     EVENT_UNMAP,
     EVENT_REMAPPING,  // mremap is about to get this range
     EVENT_REMAP,
-    EVENT_DATA,         // both hold bytes, for the next event of those below
+    EVENT_DATA,  // both hold bytes, for the next event of those below
+    EVENT_LINE,  // the data are an interpreted function's name and file; `stack` is a position in `lines`
+    EVENT_INTERPRETED,  // a frame at that line, for the next stack
     EVENT_STACK,        // the data are frames, for this `stack`
     EVENT_THREAD_BORN,  // by the creator, in the new thread's ring
     EVENT_THREAD_RUNS,  // the data are a struct thread_start
@@ -40,10 +43,12 @@ enum event_kind {
 };
 
 enum event_flag {
-    EVENT_WAS_LATEST = 1 << 0,  // a freed block was its thread's latest
-    EVENT_IS_CUT = 1 << 1,      // a stack has more frames than were sent
-    EVENT_KEEPS_OLD = 1 << 2,   // MREMAP_DONTUNMAP
-    EVENT_GOES_ON = 1 << 3,     // a reallocated block goes on in one that is not sampled
+    EVENT_WAS_LATEST = 1 << 0,   // a freed block was its thread's latest
+    EVENT_IS_CUT = 1 << 1,       // a stack has more frames than were sent
+    EVENT_KEEPS_OLD = 1 << 2,    // MREMAP_DONTUNMAP
+    EVENT_GOES_ON = 1 << 3,      // a reallocated block goes on in one that is not sampled
+    EVENT_BEGINS_LOOP = 1 << 4,  // see interpreter.h, for this and the next
+    EVENT_IS_IMPORTER = 1 << 5,
 };
 
 // `address` and `size` are their arguments.
@@ -89,6 +94,8 @@ struct ring {
     uint64_t registers[REGISTER_COUNT];  // of the program, at a request
     // Hashes. The collector keeps the stack's id at the same position.
     uint64_t stacks[CACHED_STACKS];
+    uint64_t lines[CACHED_STACKS];         // Likewise for the locations of interpreted frames.
+    struct interpreter_function function;  // too large for a thread's stack
     _Alignas(64) struct event events[];
 };
 
@@ -110,6 +117,8 @@ struct channel {
     bool counts_cycles;  // else ticks are nanoseconds
     bool pauses_at_start, traces_children;
     uint32_t stack_limit;
+    // With the program's addresses. Its id is set last, and only if its frames can be read.
+    struct interpreter_build interpreter;
     uint64_t sample_bytes;  // or 0
     struct sockaddr_un fork_socket;
     uint32_t fork_socket_size;

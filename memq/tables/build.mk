@@ -41,6 +41,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/heap/sizes.c \
 	memq/tables/heap/timeline.c \
 	memq/tables/heap/timeline.h \
+	memq/tables/leaks/chunk_headers.c \
+	memq/tables/leaks/chunk_headers.h \
 	memq/tables/leaks/dead_frames.c \
 	memq/tables/leaks/dead_frames.h \
 	memq/tables/leaks/interpreted_objects.c \

@@ -34,6 +34,29 @@ struct interpreter_frame python_caller(const struct interpreter_build *build, ui
     return first_shown(layout, WORD(frame, layout->previous));
 }
 
+bool python_begins_loop(const struct interpreter_build *build, uint64_t frame) {
+    const struct python_layout *layout = python_layout(build);
+    if (build->minor == 11) return FIELD(bool, frame, IS_ENTRY_3_11);
+    while ((frame = WORD(frame, layout->previous)) && is_hidden(layout, frame))
+        if (FIELD(uint8_t, frame, layout->owner) >= FIRST_HIDDEN_OWNER) return true;
+    return !frame;
+}
+
+uint64_t python_identify_code(const struct interpreter_build *build, uint64_t frame) {
+    const struct python_layout *layout = python_layout(build);
+    uint64_t code = code_of(layout, frame), file = WORD(code, CO_FILENAME), lines = WORD(code, CO_LINETABLE),
+             hash = 0;
+    const uint64_t parts[] = {file,
+                              WORD(file, OB_SIZE),
+                              WORD(code, CO_QUALNAME),
+                              lines,
+                              WORD(lines, OB_SIZE),
+                              WORD(code, OB_SIZE),
+                              FIELD(uint32_t, code, layout->co_firstlineno)};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) hash = hash * 0x100000001b3 + parts[i];
+    return hash;
+}
+
 // Python keeps the bytes of a path that are not UTF-8 as surrogates from U+DC80 on.
 static char *append_character(char *text, uint32_t character) {
     if (!character || (character >= 0xd800 && character < 0xe000)) {

@@ -45,6 +45,7 @@ enum {
 };
 
 enum { FIRST_HIDDEN_OWNER = 3 };  // This one and those after it own the frames that mark a call from C.
+enum { IS_ENTRY_3_11 = 68 };      // Python 3.11 has this flag in a frame instead.
 enum { STACKREF_TAGS = 3 };
 enum { UNICODE_KIND_SHIFT = 2, UNICODE_COMPACT = 1 << 5, UNICODE_ASCII = 1 << 6 };
 

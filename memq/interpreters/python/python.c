@@ -23,7 +23,11 @@ static bool identify(const struct interpreter_binary *binary, struct interpreter
     if (!loop) return false;
     uint64_t address = binary->find(memory->context, "Py_Version", &size);
     if (address && !memory->read(memory->context, address, &version, sizeof version)) version = 0;
-    *build = (struct interpreter_build){INTERPRETER_PYTHON, version >> 24, version >> 16, false, loop};
+    *build = (struct interpreter_build){
+        .id = INTERPRETER_PYTHON, .major = version >> 24, .minor = version >> 16, .loop = loop};
+    build->find_thread = binary->find(memory->context, "PyGILState_GetThisThreadState", &size);
+    build->is_ending =
+        binary->find(memory->context, build->minor < 13 ? "_Py_IsFinalizing" : "Py_IsFinalizing", &size);
     build->has_known_layout = build->major == 3 && build->minor >= FIRST_MINOR &&
                               build->minor <= LAST_MINOR && (uint8_t)version >= RELEASE_CANDIDATE &&
                               loop_size >= SMALLEST_LOOP && has_known_objects(binary, build);
@@ -52,6 +56,8 @@ const struct interpreter python_interpreter = {
     .find_object = python_find_object,
     .innermost = python_innermost,
     .caller = python_caller,
+    .begins_loop = python_begins_loop,
+    .identify_code = python_identify_code,
     .describe = python_describe,
     .find_line = python_find_line,
     .begins_object = python_begins_object,

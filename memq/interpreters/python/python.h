@@ -13,6 +13,8 @@ bool python_begins_object(const struct interpreter_build *build, const uint64_t 
 
 struct interpreter_frame python_innermost(const struct interpreter_build *build, uint64_t thread);
 struct interpreter_frame python_caller(const struct interpreter_build *build, uint64_t frame);
+bool python_begins_loop(const struct interpreter_build *build, uint64_t frame);
+uint64_t python_identify_code(const struct interpreter_build *build, uint64_t frame);
 void python_describe(const struct interpreter_build *build, uint64_t frame,
                      struct interpreter_function *function);
 void python_find_line(const struct interpreter_build *build, struct interpreter_frame frame,

@@ -6,6 +6,7 @@
 #include "memq/native/collector/threads.h"
 #include "memq/process/host.h"
 #include "memq/recording/accesses/accesses.h"
+#include "memq/recording/code/write/interpreted.h"
 #include "memq/recording/heap/address_map.h"
 #include "memq/recording/heap/write/mappings.h"
 #include "memq/recording/heap/write/objects.h"
@@ -20,6 +21,35 @@ static void add_data(struct source *source, const struct event *event) {
 
 static const char *text_of(const struct source *source) {
     return objects_intern(source->data.items, source->data.count);
+}
+
+static void add_line(struct source *source, const struct event *event) {
+    static struct interpreter_function function;
+    if (!source->data.count || source->data.items[source->data.count - 1]) return;
+    const char *name = source->data.items, *file = name + min_u64(strlen(name) + 1, source->data.count - 1);
+    snprintf(function.name, sizeof function.name, "%s", name);
+    snprintf(function.file, sizeof function.file, "%s", file);
+    function.line = event->extra;
+    function.is_importer = event->flags & EVENT_IS_IMPORTER;
+    source->lines[event->stack % CACHED_STACKS] =
+        interpreted_line_location(interpreted_function_id(&function),
+                                  &(struct interpreter_line){.number = event->address, .rank = event->size});
+    RUN->interpreter.has_run = true;
+}
+
+static void add_interpreted(struct source *source, const struct event *event) {
+    struct interpreted_frame frame = {source->lines[event->stack % CACHED_STACKS],
+                                      event->flags & EVENT_BEGINS_LOOP};
+    if (frame.location && source->interpreted.count < MAX_FRAMES && !ARRAY_PUSH(&source->interpreted, frame))
+        host_out_of_memory(sizeof frame);
+}
+
+static void add_stack(struct source *source, const struct event *event) {
+    size_t count = source->data.count / sizeof(uint64_t);
+    if (count)
+        source->stacks[event->stack % CACHED_STACKS] = stacks_from_frames(
+            (const uint64_t *)source->data.items, count, &source->interpreted, event->flags & EVENT_IS_CUT);
+    source->interpreted.count = 0;
 }
 
 static void unmap(struct heap_event at, struct span span) {
@@ -65,12 +95,9 @@ static __attribute__((noinline)) void record_other(struct heap_event at, struct 
         source->is_asking = true;
         source->request = *event;
         return;
-    case EVENT_STACK:
-        if (source->data.count >= sizeof(uint64_t))
-            source->stacks[event->stack % CACHED_STACKS] =
-                stacks_from_frames((const uint64_t *)source->data.items,
-                                   source->data.count / sizeof(uint64_t), event->flags & EVENT_IS_CUT);
-        break;
+    case EVENT_LINE: add_line(source, event); break;
+    case EVENT_INTERPRETED: add_interpreted(source, event); break;
+    case EVENT_STACK: add_stack(source, event); break;
     case EVENT_NOT_MOVED: blocks_cancel_move(&source->moving); break;
     case EVENT_MAP:
         mapping = mappings_map(at, event->address, event->size, 0);

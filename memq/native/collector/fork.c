@@ -8,6 +8,7 @@
 
 #include "memq/native/collector/events.h"
 #include "memq/native/collector/host.h"
+#include "memq/native/collector/modules.h"
 #include "memq/native/collector/options.h"
 #include "memq/native/collector/program.h"
 #include "memq/native/collector/threads.h"
@@ -110,6 +111,7 @@ static void become_childs(struct child *child, int socket, uint32_t thread) {
     settings_publish_for_child();
     options_fill_channel();
     blocks_fill_filter();
+    modules_announce_interpreter();
     fork_listen();
     threads_keep_only(thread);
     sources_extend(1);

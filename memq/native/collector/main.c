@@ -158,11 +158,10 @@ int main(void) {
     begin_run();
     gate_enter();
     if (!link_start()) _exit(1);
+    modules_update((struct heap_event){0, MAIN_THREAD, 0}, program_maps(), true);
     host_release_stderr();
-    char *maps = program_maps();
     send(SERVER_FD_LINK, "", 1, MSG_NOSIGNAL);
     dup2(STDIN_FILENO, SERVER_FD_LINK);
-    modules_update((struct heap_event){0, MAIN_THREAD, 0}, maps, true);
     gate_leave();
     collect();
     _exit(0);

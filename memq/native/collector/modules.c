@@ -11,6 +11,7 @@
 #include "memq/process/host.h"
 #include "memq/process/link.h"
 #include "memq/process/module_layout.h"
+#include "memq/process/text.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/arena/write/ranges.h"
 #include "memq/recording/code/write/code.h"
@@ -90,6 +91,37 @@ static uint32_t find_or_add(const struct area *area) {
     return MODULE_COUNT - 1;
 }
 
+void modules_announce_interpreter(void) {
+    const struct running_interpreter *running = &RUN->interpreter;
+    struct interpreter_build build = running->build;
+    uint64_t bias = MODULES[running->module].bias;
+    shared_store(channel->interpreter.id, INTERPRETER_NONE);
+    if (!build.has_known_layout || !build.find_thread || !build.is_ending ||
+        !by_id.items[running->module].is_mapped)
+        return;
+    build.id = INTERPRETER_NONE;
+    build.find_thread += bias;
+    build.is_ending += bias;
+    channel->interpreter = build;
+    shared_store(channel->interpreter.id, running->build.id);
+}
+
+// An extension may bring a second copy of the interpreter along, which then does not run. Its own pools are
+// left as they are, like any allocator.
+static void note_interpreter(uint32_t id) {
+    struct running_interpreter *running = &RUN->interpreter;
+    if (!by_id.items[id].layout->interpreter.id ||
+        (running->module != id && by_id.items[running->module].is_mapped))
+        return;
+    const char *allocator = text_of_variable("PYTHONMALLOC");
+    *running =
+        (struct running_interpreter){.build = by_id.items[id].layout->interpreter,
+                                     .module = id,
+                                     .has_unseen_objects = !allocator || !option_skip(allocator, "malloc")};
+    running->has_run = !running->build.has_known_layout;
+    modules_announce_interpreter();
+}
+
 // A file that the program has mapped itself stays a mapping. The preloaded library's data are not the
 // program's.
 static void load(struct heap_event at, const struct area *area) {
@@ -104,6 +136,7 @@ static void load(struct heap_event at, const struct area *area) {
     ranges_paint(&spans, MODULES[id].start, MODULES[id].end, id);
     if (channel->library - MODULES[id].start < MODULES[id].end - MODULES[id].start) own_module = id;
     if (id == own_module || address_map_find(OBJECT_MMAP, area->start)) return;
+    note_interpreter(id);
     const struct link_module *layout = loaded->layout;
     for (const struct link_segment *segment = layout->segments;
          segment < layout->segments + layout->segment_count; segment++)
@@ -115,6 +148,7 @@ static void load(struct heap_event at, const struct area *area) {
 static void unload(struct heap_event at, uint32_t id) {
     by_id.items[id].is_mapped = false;
     modules_generation++;
+    if (id == RUN->interpreter.module) modules_announce_interpreter();
     ranges_erase(&spans, MODULES[id].start, MODULES[id].end);
     mappings_end_segments(at, MODULES[id].start, MODULES[id].end);
     free(link_ask((struct link_request){.verb = LINK_UNLOAD, .subject = id}, NULL, -1).body);

@@ -8,6 +8,9 @@
 // be written is the dynamic loader's, and becomes objects too.
 void modules_update(struct heap_event at, char *maps, bool is_start);
 
+// Tells the channel of the program's interpreter, if it has one.
+void modules_announce_interpreter(void);
+
 // A stretch of one function's code, or a stub, at the program's addresses.
 struct code_part {
     uint64_t start, end;  // both 0 if no module describes the address

@@ -31,6 +31,7 @@ void sources_clear(void) {
         struct source *source = sources[--source_count];
         munmap(source->ring, ring_bytes(source_count));
         free(source->data.items);
+        free(source->interpreted.items);
         free(source);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "memq/common/array.h"
 #include "memq/native/collector/blocks.h"
+#include "memq/native/collector/stacks.h"
 
 struct source {
     struct ring *ring;
@@ -17,7 +18,8 @@ struct source {
     struct moving_block moving;
     struct span remapping;
     uint64_t remapping_id;
-    uint32_t stacks[CACHED_STACKS];
+    interpreted_frames interpreted;  // for the next stack
+    uint32_t stacks[CACHED_STACKS], lines[CACHED_STACKS];
 };
 
 extern struct source *sources[MAX_RINGS];

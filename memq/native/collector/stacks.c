@@ -38,13 +38,23 @@ static bool is_library_operator(uint32_t location) {
     return role.id && role.vendor == VENDOR_RUNTIME && allocator_functions[role.id].traits & IS_OPERATOR;
 }
 
+// An interpreter's frames stand outside the call of its loop that runs them.
+static bool is_in_loop(uint32_t location) {
+    const struct running_interpreter *running = &RUN->interpreter;
+    return FUNCTIONS[LOCATIONS[location].function].address ==
+           running->build.loop + MODULES[running->module].bias;
+}
+
 static uint32_t entry_location(uint32_t function) {
     return code_location(FUNCTIONS[function].address, function, false);
 }
 
 // The first frame is the function that the program called, and not the malloc under its `new`.
-uint32_t stacks_from_frames(const uint64_t *frames, size_t count, bool is_cut) {
-    static uint32_t all[MAX_FRAMES * (MAX_TAIL_CALLS + 1)];
+uint32_t stacks_from_frames(const uint64_t *frames, size_t count, const interpreted_frames *interpreted,
+                            bool is_cut) {
+    static uint32_t all[MAX_FRAMES * (MAX_TAIL_CALLS + 2)];
+    const struct interpreted_frame *next = interpreted->items,
+                                   *end = next + min_u64(interpreted->count, MAX_FRAMES);
     uint32_t *locations = all, depth = 1;
     locations[0] = entry_location(modules_function_at(frames[0]));
     for (size_t i = 1; i < min_u64(count, MAX_FRAMES); i++) {
@@ -52,6 +62,10 @@ uint32_t stacks_from_frames(const uint64_t *frames, size_t count, bool is_cut) {
             frames[i - 1] & FRAME_IS_EXACT ? frames[i - 1] - FRAME_IS_EXACT : frames[i - 1] - (i > 1);
         const struct step *step = step_between(inner, frames[i]);
         for (uint32_t j = 0; j < step->count; j++) locations[depth++] = step->locations[j];
+        for (bool is_done = next == end || !is_in_loop(locations[depth - 1]); !is_done; next++) {
+            locations[depth++] = next->location;
+            is_done = next->begins_loop || next + 1 == end;
+        }
     }
     for (; depth > 1 && is_library_operator(locations[1]); locations++, depth--)
         locations[1] = entry_location(LOCATIONS[locations[1]].function);

@@ -55,7 +55,7 @@ struct move blocks_moving(void *old, uint64_t size) {
 }
 
 void blocks_moved(struct move move, const void *block, uint64_t size, const struct call *call) {
-    if (block) self.latest_block = (uint64_t)block;
+    if (block) self.latest_block = ~(uint64_t)block;
     if (block && move.is_sampled)
         blocks_send(EVENT_REALLOCATE, block, size, call);
     else if (move.is_told)

@@ -27,14 +27,14 @@ void blocks_send(enum event_kind kind, const void *block, uint64_t size, const s
 // After the allocator has returned `block`, which may be NULL.
 hot_inline void blocks_allocated(const void *block, uint64_t size, const struct call *call) {
     if (unlikely(!block)) return;
-    self.latest_block = (uint64_t)block;
+    self.latest_block = ~(uint64_t)block;
     if (blocks_is_sampled(size)) blocks_send(EVENT_ALLOCATE, block, size, call);
 }
 
 // Before the allocator gets `block`.
 hot_inline void blocks_freeing(const void *block) {
     if (!blocks_may_be_recorded(block)) return;
-    uint8_t flags = self.latest_block == (uint64_t)block ? EVENT_WAS_LATEST : 0;
+    uint8_t flags = self.latest_block == ~(uint64_t)block ? EVENT_WAS_LATEST : 0;
     rings_send(self.producer, (struct event){.kind = EVENT_FREE, .flags = flags, .address = (uint64_t)block});
 }
 

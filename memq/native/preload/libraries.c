@@ -4,8 +4,8 @@
 #include <gnu/libc-version.h>
 #include <link.h>
 
+#include "memq/native/preload/rebinding.h"
 #include "memq/native/preload/unwinder.h"
-#include "memq/native/preload/vendors.h"
 
 struct libraries libraries;
 
@@ -45,7 +45,7 @@ static int inspect(struct dl_phdr_info *library, size_t size, void *argument) {
 
 static int rebind(struct dl_phdr_info *library, size_t size, void *unused) {
     (void)size, (void)unused;
-    if (is_relocated(library)) vendors_rebind(library);
+    if (is_relocated(library)) rebinding_apply(library);
     return 0;
 }
 
@@ -65,7 +65,7 @@ void libraries_init(void) {
     libraries.own = library_at(libraries_init);
     struct span allocator = library_at(next.malloc);
     if (!span_has(allocator, (uint64_t)gnu_get_libc_version())) libraries.allocator = allocator;
-    if (libraries.allocator.start) vendors_init();
+    if (libraries.allocator.start) rebinding_init();
     take_in_change();
 }
 

@@ -24,7 +24,7 @@ extern struct producer producers[MAX_RINGS];
 struct thread_state {
     struct producer *producer;
     bool is_inside;         // of memq or the allocator, whose own calls are not recorded
-    uint64_t latest_block;  // that it allocated
+    uint64_t latest_block;  // that it allocated, inverted so that a leak scan sees no pointer
     uint64_t until_sample;  // in bytes, plus one; 0 before the first draw
     uint64_t random;
     struct span stack;

@@ -2,6 +2,8 @@
 
 #include <unwind.h>
 
+#include "memq/native/preload/interpreted.h"
+
 // libgcc has had this interface, for other unwinders, since GCC 3.
 struct frame_state {
     void *cfa, *eh_ptr;
@@ -130,6 +132,7 @@ static __attribute__((noinline)) struct walk walk_slowly(const struct call *call
 
 static __attribute__((noinline)) void send_frames(const struct call *call, bool is_simple,
                                                   uint16_t position) {
+    if (interpreted_is_possible()) interpreted_walk(0, true);
     struct walk walk = is_simple ? begin_walk(call, true) : walk_slowly(call, true);
     if (is_simple) walk_by_rules(&walk, call->caller);
     rings_send_untimed(
@@ -140,8 +143,9 @@ static __attribute__((noinline)) void send_frames(const struct call *call, bool 
 uint16_t unwinder_send_stack(const struct call *call) {
     struct walk walk = begin_walk(call, false);
     bool is_simple = walk_by_rules(&walk, call->caller);
-    uint64_t hash =
-        ((likely(is_simple) ? walk.hash : walk_slowly(call, false).hash) + walk.is_cut) | 1ULL << 63;
+    uint64_t hash = likely(is_simple) ? walk.hash + walk.is_cut : walk_slowly(call, false).hash;
+    if (unlikely(interpreted_is_possible())) hash = interpreted_walk(hash, false);
+    hash |= 1ULL << 63;
     uint64_t *cached = self.producer->ring->stacks;
     uint16_t position = hash % CACHED_STACKS;
     if (likely(cached[position] == hash)) return position;

@@ -1,11 +1,9 @@
 #include "memq/native/preload/vendors.h"
 
-#include <dlfcn.h>
+#include <malloc.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "memq/native/preload/blocks.h"
-#include "memq/native/preload/libraries.h"
 #include "memq/recording/code/allocator_functions.h"
 
 #define VENDOR_FUNCTIONS(X) CXX_OPERATORS(X) JEMALLOC_FUNCTIONS(X) TCMALLOC_FUNCTIONS(X) MIMALLOC_FUNCTIONS(X)
@@ -47,7 +45,7 @@ static uint64_t allocate(enum allocator_id id, const uint64_t *values, struct ar
     self.latest_block = 0;
     uint64_t result = call_original(id, values);
     const char *block = !read.result ? (void *)result : (int)result ? NULL : *read.result;
-    if (!block || self.latest_block == (uint64_t)block || !entry_enter()) return result;
+    if (!block || self.latest_block == ~(uint64_t)block || !entry_enter()) return result;
     blocks_allocated(block, read.copies_text ? strlen(block) + 1 : read.size, call);
     entry_leave();
     return result;
@@ -102,94 +100,31 @@ VENDOR_FUNCTIONS(WRAPPER)
 #define LISTED(symbol, operation, arguments, traits) [ALLOCATOR_##symbol] = wrapper_##symbol,
 static any_function *const wrappers[ALLOCATOR_COUNT] = {VENDOR_FUNCTIONS(LISTED)};
 
-struct dynamic {
-    uint64_t values[DT_NUM];
-    struct span protected;  // after relocation
-};
-
-// The loader adds the bias to the addresses in a dynamic section, unless that is read-only.
-static struct dynamic read_dynamic(const struct dl_phdr_info *library) {
-    struct dynamic dynamic = {0};
-    for (const Elf64_Phdr *segment = library->dlpi_phdr; segment < library->dlpi_phdr + library->dlpi_phnum;
-         segment++) {
-        uint64_t start = library->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_GNU_RELRO)
-            dynamic.protected = (struct span){round_down(start, CHANNEL_PAGE),
-                                              round_down(start + segment->p_memsz, CHANNEL_PAGE)};
-        if (segment->p_type != PT_DYNAMIC || !(segment->p_flags & PF_W)) continue;
-        for (const Elf64_Dyn *entry = (const Elf64_Dyn *)start; entry->d_tag != DT_NULL; entry++)
-            if (entry->d_tag >= 0 && entry->d_tag < DT_NUM) dynamic.values[entry->d_tag] = entry->d_un.d_val;
-    }
-    return dynamic;
-}
-
-// A failed lookup allocates its message, which would start the allocator before its time, and leave that for
-// dlerror. So each is made in the allocator's own table of symbols first, which its strings follow.
-static int find_originals(struct dl_phdr_info *library, size_t size, void *unused) {
-    (void)size, (void)unused;
-    struct dynamic dynamic = read_dynamic(library);
-    if (!span_has(libraries.allocator, dynamic.values[DT_SYMTAB])) return 0;
-    const char *strings = (const char *)dynamic.values[DT_STRTAB];
-    const Elf64_Sym *symbol = (const Elf64_Sym *)dynamic.values[DT_SYMTAB];
-    for (; span_has(libraries.allocator, (uint64_t)(symbol + 1)) && (const char *)symbol != strings &&
-           symbol->st_name < dynamic.values[DT_STRSZ];
-         symbol++) {
-        void *address = (void *)(library->dlpi_addr + symbol->st_value);
-        const char *name = strings + symbol->st_name;
-        if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC) continue;
-        if (!strcmp(name, "mi_heap_visit_blocks")) visit_blocks = address;
-        for (enum allocator_id id = 1; id < ALLOCATOR_COUNT; id++) {
-            enum allocator_operation operation = allocator_functions[id].operation;
-            if (wrappers[id] && (operation <= OP_EXPAND || operation == OP_DESTROY_HEAP) &&
-                !strcmp(name, allocator_functions[id].symbol))
-                originals[id] = address;
-        }
-    }
-    return 1;
-}
-
-// A function that the program itself defines is not the allocator's.
-void vendors_init(void) {
-    dl_iterate_phdr(find_originals, NULL);
-    for (enum allocator_id id = 1; id < ALLOCATOR_COUNT; id++)
-        if (originals[id] && dlsym(RTLD_DEFAULT, allocator_functions[id].symbol) != (void *)originals[id])
-            originals[id] = NULL;
-}
-
-static enum allocator_id function_named(const char *name) {
-    if (name[0] == '_' && !(name[1] == 'Z' && (name[2] == 'n' || name[2] == 'd'))) return ALLOCATOR_NONE;
-    for (enum allocator_id id = 1; id < ALLOCATOR_COUNT; id++)
-        if (originals[id] && *name == *allocator_functions[id].symbol &&
-            !strcmp(name, allocator_functions[id].symbol))
-            return id;
-    return ALLOCATOR_NONE;
-}
-
-// An entry that is bound lazily still leads into its own library's PLT.
-static void rebind_table(const struct dl_phdr_info *library, const struct dynamic *dynamic, int table,
-                         int size) {
-    const Elf64_Rela *each = (const Elf64_Rela *)dynamic->values[table];
-    for (size_t left = dynamic->values[size] / sizeof *each; left; left--, each++) {
-        if (!arch_fills_got_entry(ELF64_R_TYPE(each->r_info))) continue;
-        const Elf64_Sym *symbol = (const Elf64_Sym *)dynamic->values[DT_SYMTAB] + ELF64_R_SYM(each->r_info);
-        enum allocator_id id = function_named((const char *)dynamic->values[DT_STRTAB] + symbol->st_name);
-        any_function **entry = (any_function **)(library->dlpi_addr + each->r_offset);
-        bool is_protected = span_has(dynamic->protected, (uint64_t)entry);
-        if (!id || *entry == wrappers[id] ||
-            (*entry != originals[id] && (is_protected || table != DT_JMPREL)))
+void *vendors_adopt(const char *name, void *address) {
+    if (!strcmp(name, "mi_heap_visit_blocks")) visit_blocks = address;
+    for (enum allocator_id id = 1; id < ALLOCATOR_COUNT; id++) {
+        enum allocator_operation operation = allocator_functions[id].operation;
+        if (!wrappers[id] || (operation > OP_EXPAND && operation != OP_DESTROY_HEAP) ||
+            strcmp(name, allocator_functions[id].symbol) != 0)
             continue;
-        uint64_t page = round_down((uint64_t)entry, CHANNEL_PAGE);
-        if (is_protected && system_call(mprotect, page, CHANNEL_PAGE, PROT_READ | PROT_WRITE) != 0) continue;
-        __atomic_store_n(entry, wrappers[id], __ATOMIC_RELAXED);
-        if (is_protected) system_call(mprotect, page, CHANNEL_PAGE, PROT_READ);
+        originals[id] = address;
+        return wrappers[id];
     }
+    return NULL;
 }
 
-void vendors_rebind(const struct dl_phdr_info *library) {
-    struct dynamic dynamic = read_dynamic(library);
-    if (span_has(libraries.allocator, dynamic.values[DT_SYMTAB]) ||
-        span_has(libraries.own, dynamic.values[DT_SYMTAB]))
-        return;
-    rebind_table(library, &dynamic, DT_JMPREL, DT_PLTRELSZ);
-    rebind_table(library, &dynamic, DT_RELA, DT_RELASZ);
+void *vendors_wrapper_of(const void *address) {
+#define IF_NEXT(function)                                                                                    \
+    if (address == next.function) return function
+    IF_NEXT(malloc);
+    IF_NEXT(free);
+    IF_NEXT(calloc);
+    IF_NEXT(realloc);
+    IF_NEXT(memalign);
+    IF_NEXT(posix_memalign);
+    IF_NEXT(valloc);
+    IF_NEXT(pvalloc);
+    for (enum allocator_id id = 1; id < ALLOCATOR_COUNT; id++)
+        if (address == originals[id]) return wrappers[id];
+    return NULL;
 }

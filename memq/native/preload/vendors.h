@@ -1,13 +1,9 @@
-// Records the calls that go straight to jemalloc, tcmalloc or mimalloc: their operators, and functions such
-// as mallocx.
-//
-// Exporting those names would tell a program that looks for them that it has an allocator which it has not.
-// So the library exports none, and changes the entries of each GOT that lead to the allocator instead.
+// Wrappers for the calls that go straight to jemalloc, tcmalloc or mimalloc: their operators, and functions
+// such as mallocx. See rebinding.h for how calls come to them.
 #pragma once
 
-#include <link.h>
+// Takes one of the allocator's functions. Returns its wrapper, or NULL if its name has none.
+void *vendors_adopt(const char *name, void *address);
 
-// Finds the functions that the allocator has.
-void vendors_init(void);
-
-void vendors_rebind(const struct dl_phdr_info *library);
+// Once all have been offered: the wrapper for a function by any of its names, or NULL.
+void *vendors_wrapper_of(const void *address);

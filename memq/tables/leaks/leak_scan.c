@@ -6,6 +6,7 @@
 #include "memq/recording/heap/heap.h"
 #include "memq/recording/shadow/shadow.h"
 #include "memq/recording/validity/validity.h"
+#include "memq/tables/leaks/chunk_headers.h"
 #include "memq/tables/leaks/interpreted_objects.h"
 #include "memq/tables/leaks/program_memory.h"
 
@@ -32,7 +33,9 @@ static size_t read_memory(void *context, uint64_t address, void *buffer, size_t 
     const struct scanning *scanning = context;
     uint64_t end = address + program_memory_read(address, buffer, size), start = address;
     if (validity_is_recorded()) spoil_undefined(buffer, address, end);
+    chunk_headers_blank(scanning->leaks->blocks.items, scanning->leaks->blocks.count, buffer, address, end);
     dead_frames_blank(&scanning->roots->dead_frames, buffer, address, end);
+    chunk_headers_blank(scanning->leaks->blocks.items, scanning->leaks->blocks.count, buffer, address, end);
     for (const struct range *freed; (freed = ranges_first_overlap(&HEAP->freed_pool_memory, start, end));
          start = freed->end) {
         start = max_u64(start, freed->start);

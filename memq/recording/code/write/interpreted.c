@@ -22,18 +22,26 @@ static size_t hash_text(uint64_t *hash, const char *text) {
 }
 
 // Code that is compiled again and again from one text is one function.
-static uint32_t function_of(const struct interpreter_build *build, uint64_t frame) {
-    struct interpreter_function found;
-    interpreters[build->id]->describe(build, frame, &found);
-    uint64_t hash = found.line;
-    size_t name_length = hash_text(&hash, found.name), file_length = hash_text(&hash, found.file);
+uint32_t interpreted_function_id(const struct interpreter_function *found) {
+    uint64_t hash = found->line;
+    size_t name_length = hash_text(&hash, found->name), file_length = hash_text(&hash, found->file);
     uint64_t *id = map_at(&functions, hash | 1);
     if (*id) return *id;
     struct interpreted_function *source = arena_allocate(sizeof *source);
-    *source =
-        (struct interpreted_function){arena_text(found.name, name_length),
-                                      arena_text(found.file, file_length), found.line, found.is_importer, 0};
+    *source = (struct interpreted_function){arena_text(found->name, name_length),
+                                            arena_text(found->file, file_length), found->line,
+                                            found->is_importer, 0};
     return *id = code_add_function(&(struct function){.kind = FUNCTION_INTERPRETED, .source = source});
+}
+
+static uint32_t function_of(const struct interpreter_build *build, uint64_t frame) {
+    struct interpreter_function found;
+    interpreters[build->id]->describe(build, frame, &found);
+    return interpreted_function_id(&found);
+}
+
+uint32_t interpreted_line_location(uint32_t function, const struct interpreter_line *line) {
+    return code_location((uint64_t)line->rank << 32 | line->number, function, false);
 }
 
 static __attribute__((noinline)) uint32_t find_location(struct interpreter_frame frame,
@@ -41,7 +49,7 @@ static __attribute__((noinline)) uint32_t find_location(struct interpreter_frame
     const struct interpreter_build *build = &RUN->interpreter.build;
     if (!cursor->function) cursor->function = function_of(build, frame.address);
     interpreters[build->id]->find_line(build, frame, &cursor->line);
-    return code_location((uint64_t)cursor->line.rank << 32 | cursor->line.number, cursor->function, false);
+    return interpreted_line_location(cursor->function, &cursor->line);
 }
 
 uint32_t interpreted_location(struct interpreter_frame frame, struct interpreted_cursor *cursor) {

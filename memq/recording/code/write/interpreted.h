@@ -14,3 +14,7 @@ struct interpreted_cursor {
 
 // The location of the frame's present line.
 uint32_t interpreted_location(struct interpreter_frame frame, struct interpreted_cursor *cursor);
+
+// Its two steps, for a recorder that cannot read the frame itself. Both find or add.
+uint32_t interpreted_function_id(const struct interpreter_function *found);
+uint32_t interpreted_line_location(uint32_t function, const struct interpreter_line *line);

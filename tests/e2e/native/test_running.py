@@ -1,0 +1,148 @@
+"""A native run while it lasts, and each way in which it can end."""
+
+import contextlib
+import os
+import random
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from processes import BALANCE, NOBODY, Client, read, server_of
+
+NATIVE = ["--native"]
+ENDING = "SELECT state, exit_code, signal FROM process"
+KINDS = "SELECT size, kind, count(*) FROM leaks WHERE size > 999 OR kind <> 'reachable' GROUP BY 1, 2"
+
+
+def collector_of(analysis):
+    """The server is its grandchild."""
+    def parent(pid):
+        return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+    return parent(parent(server_of(analysis)))
+
+
+@pytest.fixture
+def holders(memq, program):
+    analysis = memq.start(program("native/holders.c", "-O2"), options=NATIVE)
+    assert analysis.read_line() == "ok"
+    return analysis
+
+
+def test_leaks_are_found_live_and_at_exit_without_disturbing_threads(memq, holders):
+    held = [(1001, "reachable", 1), (1002, "reachable", 1)]
+    assert memq.rows(holders, KINDS) == held
+    assert holders.tell("") == "ok"
+    assert memq.rows(holders, KINDS) == [(1000, "definite", 1), *held]
+    assert memq.value(holders, "SELECT root FROM leaks WHERE size = 1002") == "thread-local storage of thread 2"
+    assert holders.finish().returncode == 0
+    assert memq.rows(holders.profile, KINDS) == [(1000, "definite", 1), *held]
+    assert memq.rows(holders.profile, "SELECT name, ended_at IS NOT NULL FROM threads") == [
+        ("holders", 0), (None, 0), ("poller", 0), (None, 1)]
+
+
+def test_a_transaction_can_ask_for_leaks_after_other_tables(holders):
+    with contextlib.closing(Client(holders.socket)) as client:
+        assert client.ask("BEGIN") == [] and client.ask("SELECT recorder FROM process") == [("native",)]
+        assert client.ask("SELECT kind FROM leaks WHERE size = 1001") == [("reachable",)]
+
+
+def test_each_statement_sees_one_instant_of_busy_threads(memq, program):
+    analysis = memq.start(program("native/stress.c"), 0, options=NATIVE)
+    with contextlib.closing(Client(analysis.socket)) as client:
+        for _ in range(10):
+            [(live, of_objects, of_sites, _)] = client.ask(BALANCE)
+            assert live == (of_objects or 0) == (of_sites or 0)
+            assert client.ask("SELECT count(*) FROM leaks WHERE kind IN ('definite', 'indirect')") == [(0,)]
+
+
+def test_a_pause_stops_all_threads(memq, program):
+    analysis = memq.start(program("native/stress.c"), 0, options=NATIVE)
+    allocs = "SELECT allocs FROM process"
+    with contextlib.closing(Client(analysis.socket)) as client:
+        client.ask(command="pause")
+        before = client.ask(allocs)
+        memq.wait_until(lambda: all(task.joinpath("stat").read_text().rpartition(")")[2].split()[0] == "t"
+                                    for task in Path(f"/proc/{analysis.pid}/task").iterdir()), "the stop")
+        assert client.ask(allocs) == before
+        client.ask(command="resume")
+        memq.wait_until(lambda: client.ask(allocs) > before, "more allocations")
+
+
+@pytest.mark.parametrize("where", ["start", "exit"])
+def test_pause_at(memq, where):
+    analysis = memq.start("true", options=[*NATIVE, f"--pause-at={where}"])
+    memq.wait_for_pause(analysis)
+    memq("shell", analysis, input=".resume\n")
+    done = analysis.finish()
+    assert done.returncode == 0 and f"{where}; to go on: memq shell {analysis.pid}" in done.stderr
+
+
+def test_sigterm_ends_a_pause_and_reaches_the_program(memq):
+    analysis = memq.start("cat", options=[*NATIVE, "--pause-at=start"])
+    memq.wait_for_pause(analysis)
+    os.kill(analysis.pid, signal.SIGTERM)
+    assert analysis.process.wait(60) == 128 + signal.SIGTERM
+    assert memq.rows(analysis.profile, ENDING) == [("signalled", None, signal.SIGTERM)]
+
+
+@pytest.mark.parametrize("script, status, ending", [
+    ("exit 3", 3, ("exited", 3, None)),
+    ("kill -SEGV $$", 139, ("signalled", None, 11)),
+    ("kill -KILL $$", 137, ("killed", None, 9)),
+    ("exec true", 0, ("exec", None, None)),
+])
+def test_endings(memq, script, status, ending):
+    assert memq.rows(memq.profile("bash", "-c", script, options=NATIVE, status=status), ENDING) == [ending]
+
+
+@pytest.mark.parametrize("kills", [4, pytest.param(200, marks=pytest.mark.soak)])
+def test_a_kill_at_any_moment_leaves_a_sound_profile(memq, program, kills):
+    delays = random.Random(kills)
+    for _ in range(kills):
+        analysis = memq.start(program("native/stress.c"), 0, options=[*NATIVE, "--keep-freed=1000"])
+        time.sleep(delays.uniform(0, 0.1))
+        os.kill(analysis.pid, signal.SIGKILL)
+        assert analysis.finish().returncode == 137
+        assert read(analysis.profile, "PRAGMA integrity_check") == [("ok",)]
+        [(live, of_objects, of_sites, _)] = read(analysis.profile, BALANCE)
+        assert live == (of_objects or 0) == (of_sites or 0)
+        assert read(analysis.profile, """SELECT state, allocs = (SELECT total(allocs) FROM threads),
+            live_objects < 400 FROM process""") == [("killed", 1, 1)]
+        analysis.profile.unlink()
+
+
+def test_the_program_outlives_its_collector(memq, program):
+    analysis = memq.start(program("native/stress.c"), 30, options=[*NATIVE, "--pause-at=start"])
+    memq.wait_for_pause(analysis)
+    os.kill(collector_of(analysis), signal.SIGKILL)
+    assert analysis.finish().stdout.split()[0] == str(30 * 12 * 4000)
+
+
+def test_a_dead_server_is_replaced(memq, holders):
+    os.kill(server_of(holders), signal.SIGKILL)
+    assert holders.tell("") == "ok"
+    assert holders.finish().returncode == 0
+    assert memq.value(holders.profile, "SELECT allocs FROM sites WHERE function = 'lose'") == 1
+
+
+@pytest.mark.parametrize("traces, commands", [("no", ["bash", "bash"]), ("yes", ["bash", "bash", "ls"])])
+def test_children(memq, traces, commands):
+    """The subshell stays, and the child that becomes ls does not."""
+    memq("run", "-q", *NATIVE, f"--trace-children={traces}", "-o", "p %p", "bash", "-c", "(cd /); ls; exit 0")
+    profiles = list(Path().glob("p *"))
+    assert sorted(memq.value(each, "SELECT command FROM process").split()[0] for each in profiles) == commands
+    memq("merge", "-o", "all", *profiles)
+    assert memq.value("all", "SELECT children FROM process") == 2
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="needs root")
+def test_the_server_gives_up_root_with_the_program(memq):
+    script = f"import os; os.setgid({NOBODY}); os.setuid({NOBODY}); print(flush=True); input()"
+    analysis = memq.start("/usr/bin/python3", "-S", "-c", script, options=NATIVE)
+    analysis.read_line()
+    status = Path(f"/proc/{server_of(analysis)}/status")
+    memq.wait_until(lambda: f"Uid:\t{NOBODY}" in status.read_text(), "the server to give up root")
+    analysis.tell("")
+    assert analysis.finish().returncode == 0
+    assert memq.rows(analysis.profile, ENDING) == [("exited", 0, None)]

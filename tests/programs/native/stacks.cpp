@@ -1,0 +1,59 @@
+// Allocates along paths that an unwinder finds hard: tail calls, recursion, frames of variable size, a signal's
+// handler, a thread, an exception, and the time before and after main.
+#include <alloca.h>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <string>
+#include <thread>
+
+#define NOIPA __attribute__((noipa))
+
+static void *volatile kept;
+static const char *volatile word = "a word";
+static volatile int returns;
+
+NOIPA void *wrapper(size_t size) { return malloc(size); }
+NOIPA void *outer_wrapper(size_t size) { return wrapper(size + 1); }
+
+NOIPA void recurse(int depth) {
+    if (depth) recurse(depth - 1);
+    else free(kept = outer_wrapper(100));
+    returns = returns + 1;
+}
+
+NOIPA void variable_frame(size_t size) {
+    alignas(64) char aligned[64];
+    kept = aligned;
+    kept = alloca(size);
+    delete[] static_cast<char *>(kept = new char[9]);
+    free(kept = strdup(word));
+}
+
+NOIPA void on_signal(int) { free(kept = calloc(3, 5)), returns = returns + 1; }
+
+NOIPA void fill_map() {
+    std::map<int, std::string> map;
+    for (int i = 0; i < 50; i++) map[i] = std::string(40 + i, 'x');
+}
+
+static struct Lasting {
+    NOIPA Lasting() { kept = malloc(111); }
+    NOIPA ~Lasting() { kept = malloc(222); }
+} lasting;
+
+int main() {
+    recurse(3);
+    recurse(300);
+    variable_frame(1000);
+    signal(SIGUSR1, on_signal);
+    raise(SIGUSR1);
+    std::thread(fill_map).join();
+    try {
+        kept = new char[1ULL << 60];
+    } catch (const std::bad_alloc &) {
+        free(kept = aligned_alloc(64, 128));
+    }
+    return 0;
+}
