@@ -66,6 +66,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/names/names.h \
 	memq/tables/names/stacks.c \
 	memq/tables/names/stacks.h \
+	memq/tables/names/thread_stacks.c \
+	memq/tables/names/thread_stacks.h \
 	memq/tables/run/ancestry.c \
 	memq/tables/run/notices.c \
 	memq/tables/run/notices.h \

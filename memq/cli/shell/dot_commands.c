@@ -4,6 +4,7 @@
 
 #include "memq/cli/interval.h"
 #include "memq/cli/shell/catalog.h"
+#include "memq/cli/shell/debugging.h"
 #include "memq/cli/shell/marks.h"
 #include "memq/client/memory.h"
 #include "memq/common/sql_functions.h"
@@ -152,6 +153,7 @@ const struct dot_command shell_commands[] = {
     {"pause", "", "Hold the program, until .resume or the shell's end", .run = pause_program},
     {"resume", "", "Let the program go on", .run = resume_program},
     {"collect", "on|off", "Turn the counting of reads and writes on or off", 1, 1, .run = collect},
+    {"bt", "[THREAD]", "Show where each thread stands, or one", 0, 1, .run = debugging_backtrace},
     {"save", "FILE", "Save a snapshot as a profile", 1, 1, .run = save},
     {"mode", "[MODE]", "Print rows as box, csv, json, markdown, line or list", 0, 1, .run = mode},
     {"output", "[FILE]", "Send results to a file, or back to the terminal", 0, 1, .run = output},

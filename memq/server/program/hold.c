@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "memq/server/program/arena_map.h"
-#include "memq/tables/names/names.h"
+#include "memq/tables/names/thread_stacks.h"
 
 enum { POLL_MS = 20, PATIENCE_SECONDS = 10 };
 
@@ -131,12 +131,12 @@ static bool take(void *context, bool is_full, struct picoql_error *error) {
         hold_release(context);
         return false;
     }
-    if (!names_update(names_code_extent())) {
-        hold_release(context);
-        return picoql_fail(error, PICOQL_ERROR_FAILED, OUT_OF_MEMORY);
+    if (names_update(names_code_extent())) {
+        begin_snapshot();
+        if (thread_stacks_update(&snapshot)) return true;
     }
-    begin_snapshot();
-    return true;
+    hold_release(context);
+    return picoql_fail(error, PICOQL_ERROR_FAILED, OUT_OF_MEMORY);
 }
 
 bool hold_take(void *context, struct picoql_error *error) { return take(context, true, error); }

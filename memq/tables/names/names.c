@@ -197,6 +197,17 @@ static bool describe_location(const struct location *location, struct frame_span
     return true;
 }
 
+bool names_describe(const struct location *location, struct frame_span *span) {
+    static ARRAY(struct frame_span) spans;
+    static struct key_index index;
+    struct frame_span *known =
+        ARRAY_AT_KEY(&spans, &index, hash_mix(hash_mix(0, location->address), location->function));
+    if (!known || (!known->count && !describe_location(location, span))) return false;
+    if (!known->count) *known = *span;
+    *span = *known;
+    return true;
+}
+
 // Blocks and locations refer to functions, which are therefore counted last.
 struct code_extent names_code_extent(void) {
     struct code_extent extent = {.blocks = BASIC_BLOCK_COUNT, .locations = LOCATION_COUNT};

@@ -65,3 +65,7 @@ struct code_extent names_code_extent(void);
 
 // Catches up with the arena, under the lock. False when memory runs out.
 bool names_update(struct code_extent extent);
+
+// The frames of a location that is not in the arena, after names_update. False when memory runs out.
+struct location;
+bool names_describe(const struct location *location, struct frame_span *span);

@@ -7,9 +7,11 @@
 
 #include "memq/common/place.h"
 #include "memq/recording/code/interpreted.h"
+#include "memq/recording/run/threads.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/names/binaries.h"
 #include "memq/tables/names/interpreter_builds.h"
+#include "memq/tables/names/thread_stacks.h"
 
 uint32_t stacks_next_frame(struct frame_walk *walk) {
     if (walk->next == walk->end) {
@@ -165,25 +167,46 @@ static char *text_buffer(size_t size) {
     return text;
 }
 
+static struct frame_walk walk_of(const struct stack *stack) {
+    if (!thread_stacks_id(stack)) return (struct frame_walk){.stack = stack};
+    struct frame_span span = ((const struct thread_stack *)stack)->innermost;
+    return (struct frame_walk){stack, 0, span.first, span.first + span.count, span.is_main};
+}
+
 static struct picoql_value frame_list(const struct stack *stack) {
-    size_t count = 0;
+    struct frame_walk walk = walk_of(stack);
+    size_t count = walk.end - walk.next;
     for (uint32_t i = 0; i < stack->depth; i++) count += names.locations.items[stack->locations[i]].count;
     char *text = text_buffer(count * sizeof "4294967295" + 1), *end = text;
     if (!text) return out_of_memory();
-    struct frame_walk walk = {.stack = stack};
     for (uint32_t id; (id = stacks_next_frame(&walk)); end = append_number(end + 1, id))
         *end = end == text ? '[' : ',';
     *end++ = ']';
     return picoql_text_n(text, end - text);
 }
 
-ROWS_BY_ID(stacks, STACKS, STACK_COUNT)
-COLUMN(stack_id, struct stack, picoql_integer(row - STACKS))
+static const void *find_stacks(void *context, int64_t id) {
+    (void)context;
+    if (id > THREAD_STACK_IDS) return thread_stacks_of(id - THREAD_STACK_IDS);
+    return id > 0 && id < STACK_COUNT ? &STACKS[id] : NULL;
+}
+
+// The recorder's, and then the threads'. `state` is the last id.
+static const void *next_stack(struct picoql_scan *scan, void *state) {
+    (void)scan;
+    int64_t *id = state;
+    if (++*id < STACK_COUNT) return &STACKS[*id];
+    for (*id = max_u64(*id, THREAD_STACK_IDS + 1); *id - THREAD_STACK_IDS < THREAD_COUNT; ++*id)
+        if (find_stacks(NULL, *id)) return find_stacks(NULL, *id);
+    return NULL;
+}
+
+COLUMN(stack_id, struct stack, picoql_integer(thread_stacks_id(row) ? thread_stacks_id(row) : row - STACKS))
 COLUMN(stack_frames, struct stack, frame_list(row))
 
 const struct picoql_table stacks_table = {
     .name = "_stacks",
-    .array = list_stacks,
+    .cursor = {.state_size = sizeof(int64_t), .next = next_stack},
     .merge = ROWS_INTERNED,
     .columns = PICOQL_COLUMNS(
         PICOQL_COMPUTED("id", PICOQL_INTEGER, stack_id, NULL, .unique = true, .find = find_stacks, MERGE_ID),
@@ -197,8 +220,9 @@ COLUMN(frame_id, struct source_frame, picoql_integer(row - names.frames.items))
 static bool mark_used_frames(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     (void)snapshot, (void)scan;
     bool *is_used = *(bool **)data = calloc(names.frames.count, sizeof *is_used);
-    for (uint32_t stack = 1; is_used && stack < STACK_COUNT; stack++) {
-        struct frame_walk walk = {.stack = &STACKS[stack]};
+    int64_t last = 0;
+    for (const struct stack *stack; is_used && (stack = next_stack(NULL, &last));) {
+        struct frame_walk walk = walk_of(stack);
         for (uint32_t id; (id = stacks_next_frame(&walk));) is_used[id] = true;
     }
     return is_used;

@@ -6,7 +6,7 @@
 #include "memq/recording/code/code.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/code/costs.h"
-#include "memq/tables/names/names.h"
+#include "memq/tables/names/thread_stacks.h"
 
 static bool thread_counts(const struct snapshot *snapshot, const struct thread *thread,
                           struct counts *counts) {
@@ -27,6 +27,8 @@ COLUMN(thread_id, struct thread, picoql_integer(row - THREADS))
 COLUMN(thread_name, struct thread, picoql_text(*row->name ? row->name : NULL))
 COLUMN(thread_instructions, struct thread, picoql_integer(instructions_of(snapshot, row)))
 COLUMN(thread_ended_at, struct thread, integer_if(row->has_ended, row->ended_at))
+COLUMN(thread_stack, struct thread,
+       integer_if(thread_stacks_of(row - THREADS), THREAD_STACK_IDS + (row - THREADS)))
 
 const struct picoql_table threads_table = {
     .name = "threads",
@@ -49,7 +51,11 @@ const struct picoql_table threads_table = {
         PICOQL_INT(struct thread, allocated_bytes, "Heap bytes requested.", MERGE_SUM),
         PICOQL_INT(struct thread, peak_stack_bytes, "The most that it used of any one stack.", MERGE_COPY),
         PICOQL_INT_AS("peak_stack_id", struct thread, peak_stack, "Its call stack then, in `frames`.",
-                      PICOQL_NULL_IF(0), MERGE_COPY, .references = "_stacks")),
+                      PICOQL_NULL_IF(0), MERGE_COPY, .references = "_stacks"),
+        PICOQL_COMPUTED("stack_id", PICOQL_INTEGER, thread_stack,
+                        "Its call stack now, in `frames`, up to 10,000 calls. NULL once it or the program has "
+                        "ended, other than by SIGKILL.",
+                        MERGE_COPY, .references = "_stacks")),
 };
 
 struct use_row {

@@ -134,6 +134,7 @@ Bool requests_handle(ThreadId tid, UWord *words, UWord *result) {
     if (words[0] == VG_USERREQ__GDB_MONITOR_COMMAND)
         return *result = run_monitor_command((const char *)words[1]);
     thread_hooks_enter(tid);
+    guest_note_request(tid);
     *result = 0;
     bool is_handled = false;
     for (const struct analysis_hooks **each = analyses_on; *each; each++)

@@ -145,6 +145,8 @@ static uint64_t (*resolve_alias)(uint64_t alias);
 
 void core_allow_aliases(uint64_t (*resolve)(uint64_t alias)) { resolve_alias = resolve; }
 
+uint64_t core_unalias(uint64_t address) { return address & CORE_ALIAS ? resolve_alias(address) : address; }
+
 Addr __real_vgPlain_redir_do_lookup(Addr address, Bool *is_wrapper);
 
 // Valgrind redirects by names, from symbols that it does not read for a library's second copy.

@@ -32,6 +32,7 @@ void core_keep_loads_precise(void);
 // `resolve` returns the code's address, or 0 if the program itself has jumped astray.
 #define CORE_ALIAS (1ULL << 63)
 void core_allow_aliases(uint64_t (*resolve)(uint64_t alias));
+uint64_t core_unalias(uint64_t address);
 
 // While a superblock is instrumented: the one at `address`, optimised; or NULL.
 const IRSB *core_look_ahead(uint64_t address);

@@ -55,8 +55,10 @@ void guest_set_argument(unsigned index, uint64_t value) {
 uint64_t guest_thread_pointer(ThreadId tid) { return guest_register(tid, GUEST_THREAD_POINTER); }
 
 void guest_publish_registers(ThreadId tid) {
-    if (has_exited) return;  // What runs now is the libraries' clean-up, which Valgrind called.
     struct thread *thread = &THREADS[NOW->thread];
+    thread->address = core_unalias(VG_(get_IP)(tid));
+    thread->pending_call = guest_slot(tid, SLOT_PENDING_CALL);
+    if (has_exited) return;  // What runs now is the libraries' clean-up, which Valgrind called.
     read_registers(tid, thread->registers);
     thread->thread_pointer = guest_thread_pointer(tid);
     thread->syscall_function = 0;
@@ -71,8 +73,13 @@ void guest_note_exit_call(void) {
         if (!(PRESERVED_REGISTERS & 1 << i)) registers_at_exit[i] = 0;
 }
 
+void guest_note_request(ThreadId tid) {
+    THREADS[NOW->thread].address = LOCATIONS[guest_slot(tid, SLOT_REQUEST)].address;
+}
+
 void guest_note_syscall(ThreadId tid, UInt number) {
     struct thread *thread = &THREADS[NOW->thread];
+    guest_note_request(tid);
     thread->syscall_function = LOCATIONS[guest_slot(tid, SLOT_REQUEST)].function;
     if (number != __NR_exit_group || tid != exiting_tid) return;
     VG_(memcpy)(thread->registers, registers_at_exit, sizeof thread->registers);

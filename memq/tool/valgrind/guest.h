@@ -32,6 +32,9 @@ uint64_t guest_thread_pointer(ThreadId tid);
 // Copies the thread's registers into the running thread's record.
 void guest_publish_registers(ThreadId tid);
 
+// The thread stands at its system call or client request, though its instruction pointer is past that.
+void guest_note_request(ThreadId tid);
+
 // The unused slots of a frame keep what dead frames left there, so a pointer that `main` lost would live on
 // in the frames of `exit`, and hide the leak. The last scan therefore sees the thread as it called `exit`.
 // Clearing the slots instead would change what a program with a dangling pointer to a local does.

@@ -9,6 +9,7 @@
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/write/backtrace.h"
 #include "memq/recording/code/stacks.h"
+#include "memq/recording/run/threads.h"
 #include "memq/tool/pools/pool_calls.h"
 #include "memq/tool/process/interrupts.h"
 #include "memq/tool/process/options.h"
@@ -100,10 +101,11 @@ static struct error_row *add_row(const struct fault *fault, enum error_kind kind
     return row;
 }
 
-static void pause_once(enum error_kind kind) {
+static void pause_once(enum error_kind kind, uint32_t location) {
     if (!options.pause_event || !VG_STREQ(options.pause_event, "error")) return;
     options.pause_event = NULL;
     guest_publish_registers(VG_(get_running_tid)());
+    THREADS[NOW->thread].address = LOCATIONS[location].address;
     HChar where[64];
     VG_(snprintf)(where, sizeof where, "at the first error, %s", error_kind_name(kind));
     gate_pause(where);
@@ -131,5 +133,5 @@ void report_fault(const struct fault *fault) {
     else
         ERRORS->dropped[kind]++;
     log_count(entry);
-    pause_once(kind);
+    pause_once(kind, fault->location);
 }
