@@ -153,7 +153,8 @@ bool target_at_one_instant(struct target *target, bool (*work)(void *context, st
 }
 
 // Takes over `arguments`.
-static bool call(struct target *target, const char *name, json_t *arguments, struct picoql_error *error) {
+json_t *target_command(struct target *target, const char *name, json_t *arguments,
+                       struct picoql_error *error) {
     json_t *reply = NULL;
     if (target_is_live(target)) {
         if (!target->options.quiet) progress_begin(name);
@@ -162,10 +163,18 @@ static bool call(struct target *target, const char *name, json_t *arguments, str
         if (!reply) moved_on(target, error);
     }
     json_decref(arguments);
+    if (target_is_live(target)) return reply;
     json_decref(reply);
-    if (target_is_live(target)) return reply != NULL;
-    return picoql_fail(error, PICOQL_ERROR_FAILED, "cannot %s %s: it is a profile, not a running program",
-                       name, target->profile);
+    picoql_fail(error, PICOQL_ERROR_FAILED, "cannot %s %s: it is a profile, not a running program", name,
+                target->profile);
+    return NULL;
+}
+
+static bool call(struct target *target, const char *name, json_t *arguments, struct picoql_error *error) {
+    json_t *reply = target_command(target, name, arguments, error);
+    bool has_succeeded = reply;
+    json_decref(reply);
+    return has_succeeded;
 }
 
 bool target_pause(struct target *target, bool keep, struct picoql_error *error) {

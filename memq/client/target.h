@@ -38,6 +38,10 @@ bool target_print(struct target *target, const struct picoql_query *query, FILE 
 bool target_at_one_instant(struct target *target, bool (*work)(void *context, struct picoql_error *error),
                            void *context, struct picoql_error *error);
 
+// Any command of a running program's server. Takes `arguments` over, and returns a new reference or NULL.
+json_t *target_command(struct target *target, const char *name, json_t *arguments,
+                       struct picoql_error *error);
+
 // Without `keep`, the program goes on when the target is closed.
 bool target_pause(struct target *target, bool keep, struct picoql_error *error);
 bool target_resume(struct target *target, struct picoql_error *error);

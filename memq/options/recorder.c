@@ -4,7 +4,11 @@
 #include "memq_analyses.h"
 
 static const char *check_pause(const char *where) {
-    return *where ? NULL : "Give start, exit, error or a function's name.";
+    return *where ? NULL : "Give start, exit, error, traced-write or a function's name.";
+}
+
+static const char *check_target(const char *target) {
+    return *target ? NULL : "Give a global, TYPE.FIELD or ADDRESS+SIZE.";
 }
 
 #define LISTED(name) ", " #name
@@ -17,10 +21,15 @@ static const struct option_group core_options = {
                "Serve queries about the first process there. Otherwise its socket is in a private directory, "
                "and is found by pid"),
         OPTION(
-            "pause-at", "start|exit|error|FUNCTION",
+            "pause-at", "start|exit|error|traced-write|FUNCTION",
             "Hold the program there until a client says `.resume`, or SIGINT or SIGTERM arrives. A function "
-            "pauses at its first call, and must not be inlined. `error` is the first memory error",
+            "pauses at its first call, and must not be inlined. `error` is the first memory error, and "
+            "`traced-write` is every write that --trace-writes records",
             .check = check_pause, .repeats = true),
+        OPTION("trace-writes", "TARGET",
+               "Record each write to a global such as config.limit, to TYPE.FIELD in every instance, or to "
+               "ADDRESS+SIZE, with its stack and the old and new value",
+               .check = check_target, .repeats = true),
         OPTION("alloc-fn", "GLOB", "Treat matching functions as part of the allocator", .repeats = true),
         OPTION("pool-fn", "NAME(ARGS)",
                "Record the blocks of this allocator function as pool objects. Each argument is size, count, "

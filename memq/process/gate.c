@@ -11,6 +11,7 @@
 #include "memq/recording/run/run.h"
 
 static unsigned nesting;
+static bool is_lent;
 
 static void open_gate(void) {
     shared_store(GATE->busy, 0);
@@ -18,7 +19,7 @@ static void open_gate(void) {
 }
 
 // The native recorder is not the program, and stops that by other means.
-static bool is_paused(void) { return shared_load(GATE->paused) && !run_is_native(); }
+static bool is_paused(void) { return shared_load(GATE->paused) && !run_is_native() && !is_lent; }
 
 // False when the server is gone or stopped, and so will never let the program go.
 static bool wait_for_server(void) {
@@ -81,6 +82,18 @@ void gate_step_in(unsigned depth) {
 void gate_settle(bool is_settled) {
     shared_store(GATE->is_settled, is_settled);
     system_call(futex, &GATE->answered, FUTEX_WAKE, 1);
+}
+
+struct gate_loan gate_lend(void) {
+    bool was_closed = GATE->busy;
+    is_lent = true;
+    return (struct gate_loan){gate_step_out(), was_closed};
+}
+
+void gate_take_back(struct gate_loan loan) {
+    if (loan.was_closed) close_gate();
+    nesting = loan.nesting;
+    is_lent = false;
 }
 
 void gate_reset(void) {

@@ -9,7 +9,7 @@ RECORDING_READERS = $(INTERPRETER_SOURCES) %D%/code/interpreted.h \
 	%D%/run/ancestry.h %D%/run/mailbox.h %D%/run/named_functions.h \
 	%D%/run/run.h %D%/run/threads.h %D%/shadow/byte_states.c %D%/shadow/byte_states.h \
 	%D%/shadow/shadow.c %D%/shadow/shadow.h %D%/shadow/stack_writes.h %D%/validity/validity.c \
-	%D%/validity/validity.h
+	%D%/validity/validity.h %D%/traces/traces.h
 RECORDING_WRITERS = %D%/accesses/write/accounting.c %D%/accesses/write/accounting.h \
 	%D%/accesses/write/basic_blocks.c %D%/accesses/write/basic_blocks.h %D%/accesses/write/pairs.c \
 	%D%/accesses/write/pairs.h %D%/accesses/write/record.c %D%/accesses/write/record.h \
@@ -25,7 +25,8 @@ RECORDING_WRITERS = %D%/accesses/write/accounting.c %D%/accesses/write/accountin
 	%D%/heap/write/objects.h %D%/heap/write/pools.c %D%/heap/write/pools.h %D%/heap/write/sites.c \
 	%D%/heap/write/sites.h %D%/heap/write/timeline.c %D%/heap/write/timeline.h %D%/run/write/run.c \
 	%D%/run/write/run.h %D%/shadow/write/contents.c %D%/shadow/write/contents.h %D%/shadow/write/shadow.c \
-	%D%/shadow/write/shadow.h %D%/validity/write/validity.c %D%/validity/write/validity.h
+	%D%/shadow/write/shadow.h %D%/validity/write/validity.c %D%/validity/write/validity.h \
+	%D%/traces/write/traces.c %D%/traces/write/traces.h
 
 RECORDING_WRITERS += %D%/calls/write/activations.h %D%/calls/write/imports.c %D%/calls/write/imports.h \
 	%D%/calls/write/interpreted.c %D%/calls/write/interpreted.h %D%/code/write/interpreted.c \

@@ -29,6 +29,8 @@ enum link_verb {
     LINK_SAVE,      // to the path in the text, under the root directory whose descriptor comes along
     LINK_QUERY,     // the SQL in the text, whose first value is the answer's
     LINK_ROWS,      // the same for `value` rows of int64_t, with -1 for NULL; or else the error's text
+    LINK_PRINT,     // the same for the rows or the error as text
+    LINK_TRACE,     // where trace `subject` lies in the objects of site `address`, or with 0 elsewhere
     LINK_FRAMES,    // the source frames at `address` in the file of module `subject`; see below
     LINK_ANALYSIS,  // a question that analysis `subject` defines
     LINK_FORKED,    // the tables at this fork, for the child: a database of `value` bytes

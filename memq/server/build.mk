@@ -33,6 +33,10 @@ tooldir_memq_server_SOURCES = \
 	memq/server/program/modules.h \
 	memq/server/program/named_functions.c \
 	memq/server/program/named_functions.h \
+	memq/server/program/trace_targets.c \
+	memq/server/program/trace_targets.h \
+	memq/server/service/debugging.c \
+	memq/server/service/debugging.h \
 	memq/server/service/background.c \
 	memq/server/service/background.h \
 	memq/server/service/commands.c \

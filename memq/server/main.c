@@ -16,6 +16,7 @@
 #include "memq/server/program/link.h"
 #include "memq/server/program/log_answers.h"
 #include "memq/server/program/modules.h"
+#include "memq/server/program/trace_targets.h"
 #include "memq/server/service/background.h"
 #include "memq/server/service/profile_file.h"
 #include "memq/server/service/service.h"
@@ -129,6 +130,8 @@ static void answer(const struct received *received) {
     case LINK_ANALYSIS: answer_analysis(&received->request); break;
     case LINK_FRAMES: log_answer_frames(&received->request); break;
     case LINK_ROWS: log_answer_rows(service.server, received); break;
+    case LINK_PRINT: log_answer_printed(service.server, received); break;
+    case LINK_TRACE: trace_targets_answer(&received->request); break;
     case LINK_FORKED: fork_figures_answer(&received->request); break;
     case LINK_CODE: background_read_names(); break;
     case LINK_MOVED: hold_follow_move(received->fd); break;

@@ -77,6 +77,7 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/run/notices_run.c \
 	memq/tables/run/process.c \
 	memq/tables/run/threads.c \
+	memq/tables/run/traces.c \
 	memq/tables/tables.c \
 	memq/tables/tables.h
 

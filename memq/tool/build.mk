@@ -18,6 +18,10 @@ TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
 	%D%/instrument/pool_functions.c %D%/instrument/pool_functions.h %D%/pools/carving.c %D%/pools/carving.h \
 	%D%/pools/declared_blocks.c %D%/pools/declared_blocks.h %D%/pools/pool_calls.c %D%/pools/pool_calls.h \
 	%D%/pools/stores.c %D%/pools/stores.h \
+	%D%/hooks/debugger.c %D%/hooks/debugger.h %D%/instrument/watches.c %D%/instrument/watches.h \
+	%D%/traces/targets.c %D%/traces/targets.h %D%/traces/tracing.c %D%/traces/tracing.h \
+	%D%/traces/watchpoints.c %D%/traces/watchpoints.h %D%/traces/writes.c %D%/traces/writes.h \
+	%D%/valgrind/gdbserver.c %D%/valgrind/gdbserver.h \
 	%D%/instrument/allocators.c %D%/instrument/allocators.h %D%/instrument/fallback.c \
 	%D%/instrument/fallback.h %D%/instrument/instrument.c \
 	%D%/instrument/instrument.h %D%/instrument/stamps.c %D%/instrument/stamps.h %D%/instrument/survey.c \
@@ -45,7 +49,7 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
 	-Wl,--wrap=do_iropt_BB,--wrap=vgPlain_am_get_advisory,--wrap=vgModuleLocal_read_debuginfo_dwarf3 \
 	-Wl,--wrap=vgModuleLocal_new_dwarf3_reader,--wrap=vgPlain_load_suppressions \
-	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_getenv \
+	-Wl,--wrap=vgPlain_gdbserver_report_signal,--wrap=vgPlain_getenv,--wrap=server_main \
 	-Wl,--wrap=vgPlain_redir_do_lookup,--wrap=vgPlain_am_mmap_client_heap,--wrap=vgPlain_show_all_errors \
 	-Wl,--wrap=vgPlain_am_extend_map_client,--wrap=vgPlain_read,--wrap=vgPlain_record_ExeContext \
 	-Wl,--wrap=vgPlain_pp_StackTrace,--wrap=vgPlain_print_preamble,--wrap=vgPlain_logging_atfork_child \

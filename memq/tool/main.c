@@ -12,18 +12,26 @@
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/lifecycle.h"
 #include "memq/tool/process/options.h"
-#include "memq/tool/valgrind/core_private.h"
+#include "memq/tool/traces/tracing.h"
+#include "memq/tool/valgrind/gdbserver.h"
 
 static void after_options(void) {
     // Chasing hides calls, and runs instructions ahead of the branches that guard them.
     VG_(clo_vex_control).guest_chase = False;
     // A kill would leave its pipes in /tmp, where they stop another user's run of the same pid.
-    if (!options_were_given("--vgdb*")) core_turn_gdbserver_off();
+    if (!options_were_given("--vgdb*")) gdbserver_turn_off();
     fork_init(thread_hooks_keep_only);
     lifecycle_begin();
     leak_suppressions_init();
     fallback_init();
     counting_init();
+    tracing_init();
+    thread_hooks_init();
+}
+
+static void finish(Int exit_code) {
+    tracing_finish();
+    lifecycle_finish(exit_code);
 }
 
 static void before_options(void) {
@@ -34,7 +42,7 @@ static void before_options(void) {
     VG_(details_bug_reports_to)("memq's maintainers");
     VG_(details_avg_translation_sizeB)(320);
 
-    VG_(basic_tool_funcs)(after_options, instrument, lifecycle_finish);
+    VG_(basic_tool_funcs)(after_options, instrument, finish);
     VG_(needs_command_line_options)(options_parse, options_print_usage, options_print_debug_usage);
     VG_(needs_xml_output)();
     VG_(needs_client_requests)(requests_handle);

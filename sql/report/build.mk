@@ -6,6 +6,7 @@ SQL_REPORT = \
 	sql/report/notices.sql \
 	sql/report/baseline_notices.sql \
 	$(ANALYSIS_REPORT_FIRST) \
+	sql/report/traced_writes.sql \
 	sql/report/changes.sql \
 	sql/report/changed_sites.sql \
 	sql/report/findings.sql \

@@ -5,4 +5,5 @@ SQL_SCHEMA = \
 	sql/schema/one_run.sql \
 	sql/schema/peak_falls.sql \
 	sql/schema/rollups.sql \
+	sql/schema/traces.sql \
 	$(ANALYSIS_VIEWS)

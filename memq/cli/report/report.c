@@ -40,12 +40,28 @@ static bool needs_baseline(const struct report_section *section) {
     return is_needed;
 }
 
+// A profile of an earlier release may not know the table that a section needs.
+static bool lacks_table(const struct report_section *section, struct target *target) {
+    char *needs = script_setting(&section->script, "needs");
+    if (!needs) return false;
+    struct picoql_param name = {"name", picoql_text(needs)};
+    struct picoql_query query = {
+        .sql = "SELECT 1 FROM _tables WHERE name = :name", .params = &name, .param_count = 1};
+    struct picoql_result rows = {0};
+    struct picoql_error error;
+    bool lacks = target_query(target, &query, &rows, &error) && !rows.row_count;
+    picoql_result_deinit(&rows);
+    free(needs);
+    return lacks;
+}
+
 // The user's sections and those that compare read the two whole profiles, and the rest the period between
 // them. A prelude is for both.
 static bool fill_from_either(struct gathering *gathering, size_t index, struct picoql_error *error) {
     struct report_section *section = &gathering->report->sections[index];
     if (needs_baseline(section))
         return !gathering->target->options.baseline || fill_section(section, gathering->target, error);
+    if (index < gathering->canned_count && lacks_table(section, gathering->target)) return true;
     if (!gathering->period.path || index >= gathering->canned_count)
         return fill_section(section, gathering->target, error);
     bool is_prelude = strncmp(section->script.source.name, "prelude", strlen("prelude")) == 0;

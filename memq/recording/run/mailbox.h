@@ -7,7 +7,9 @@
 #include "memq/recording/arena/basics.h"
 
 enum mail_subject {
-    MAIL_COLLECT,  // whether to turn counting on
+    MAIL_COLLECT,   // whether to turn counting on
+    MAIL_TRACES,    // they have changed
+    MAIL_DEBUGGER,  // GDB is to be able to attach
     MAIL_SUBJECTS,
 };
 

@@ -49,6 +49,7 @@ enum run_notice {
     NOTICE_CHILDREN_UNTRACED = 1 << 11,
     NOTICE_STACK_GUESSED = 1 << 12,
     NOTICE_STACK_MOVED = 1 << 13,
+    NOTICE_TRACE_UNANSWERED = 1 << 28,
     NOTICE_OWN_MALLOC = 1 << 24,  // This and the next two are the native recorder's.
     NOTICE_THREADS_MISSED = 1 << 25,
     NOTICE_STACK_TOO_DEEP = 1 << 26,
@@ -77,6 +78,8 @@ struct run_settings {
     bool is_first;               // this is that process
 };
 
+enum debugger_state { DEBUGGER_CLOSED, DEBUGGER_OPEN, DEBUGGER_NO_PIPES, DEBUGGER_TOO_LATE };
+
 struct run {
     struct gate gate;
     struct mailbox mailbox;
@@ -99,6 +102,12 @@ struct run {
     struct ancestry ancestry;
     uint64_t brk_start, brk_end;
     struct running_interpreter interpreter;
+    struct tracing *tracing;  // see traces/traces.h; NULL if the recorder sees no writes
+    bool has_traced;
+    struct {
+        const char *prefix;  // of the pipes by which vgdb reaches Valgrind
+        enum debugger_state state;
+    } debugger;
     void *analysis_states[ANALYSIS_COUNT];  // of each that is on
 };
 

@@ -36,8 +36,8 @@ struct thread {
     uint64_t stack_bytes;       // in use when it last stopped
     struct shadow_stack *shadow_stack;   // while another thread runs
     uint64_t registers[REGISTER_COUNT];  // when it last left the program's code
-    uint64_t address;  // of its instruction then
-    uint32_t pending_call;  // a location whose callee had no frame yet, or 0
+    uint64_t address;                    // of its instruction then
+    uint32_t pending_call;               // a location whose callee had no frame yet, or 0
     uint32_t syscall_function;           // that made the system call at which it stopped, if it did
     bool is_in_request;                  // it stopped in the function of memq.h that waits for the server
     uint64_t started_at, ended_at;

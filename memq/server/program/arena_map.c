@@ -13,7 +13,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint32_t mapped;
 
-// All that the server writes is the gate, which is part of the run.
+// All that the server writes is in the run's first extent: the gate, the mailbox and the traces.
 static bool map(const struct extent *extent, int placement, struct picoql_error *error) {
     void *address = (void *)extent->address;
     int protection = extent->address == REGION_ADDRESS(REGION_RUN) ? PROT_READ | PROT_WRITE : PROT_READ;

@@ -6,6 +6,7 @@
 
 #include "memq/tables/names/binaries.h"
 #include "memq/tables/names/names.h"
+#include "picoql/print.h"
 
 // memq names code without a symbol by its offset, where Memcheck's log has no name.
 static void append_frame(sqlite3_str *text, const struct binary_frame *frame) {
@@ -43,5 +44,24 @@ void log_answer_rows(struct picoql_server *server, const struct received *receiv
     else
         link_answer_text(&received->request, false, "the server is out of memory");
     free(values);
+    picoql_result_deinit(&result);
+}
+
+void log_answer_printed(struct picoql_server *server, const struct received *received) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    struct picoql_result result = {0};
+    struct picoql_error error;
+    bool has_statement = received->text[strspn(received->text, " \t")];
+    if (out && !has_statement)
+        fputs("usage: sql STATEMENT\n", out);
+    else if (out &&
+             !(picoql_server_query(server, &(struct picoql_query){.sql = received->text}, &result, &error) &&
+               picoql_print_result(out, PICOQL_MODE_BOX, &result, &error)))
+        fprintf(out, "%s\n", error.message);
+    bool is_whole = out && fclose(out) == 0;
+    link_answer_text(&received->request, is_whole, is_whole ? text : "the server is out of memory\n");
+    free(text);
     picoql_result_deinit(&result);
 }

@@ -7,6 +7,7 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/heap/heap.h"
 #include "memq/server/program/hold.h"
+#include "memq/server/service/debugging.h"
 #include "memq/server/service/profile_file.h"
 #include "memq/server/service/service.h"
 #include "memq/tables/base/snapshot.h"
@@ -118,13 +119,12 @@ static json_t *run_fetch(const struct picoql_call *call, struct picoql_error *er
 }
 
 void commands_add_to(struct picoql_server_options *options) {
-    static const struct picoql_command commands[] = {{"status", run_status},
-                                                     {"pause", run_pause},
-                                                     {"resume", run_resume},
-                                                     {"save", run_save},
-                                                     {"fetch", run_fetch},
-                                                     {"collect", run_collect},
-                                                     {0}};
+    static const struct picoql_command commands[] = {
+        {"status", run_status},     {"pause", run_pause},
+        {"resume", run_resume},     {"save", run_save},
+        {"fetch", run_fetch},       {"collect", run_collect},
+        {"trace", debugging_trace}, {"untrace", debugging_untrace},
+        {"gdb", debugging_gdb},     {0}};
     options->commands = commands;
     options->client_size = sizeof(struct client);
     options->disconnect = on_disconnect;

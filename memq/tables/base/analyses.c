@@ -40,3 +40,9 @@ const struct picoql_table analyses_table = {
         PICOQL_STRING(struct listed_analysis, name, "As --collect takes it.", MERGE_KEY),
         PICOQL_COMPUTED("enabled", PICOQL_INTEGER, is_enabled, "1 if this run has its tables.", MERGE_MIN)),
 };
+
+bool analyses_know_site_types(void) {
+    for (enum analysis id = 0; id < ANALYSIS_COUNT; id++)
+        if (analysis_is_on(id) && listed_analyses[id].part->site_type) return true;
+    return false;
+}

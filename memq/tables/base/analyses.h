@@ -54,6 +54,9 @@ extern const struct listed_analysis {
 struct member analyses_member_at(uint32_t site, uint32_t module, uint64_t offset);
 struct member analyses_local_at(uint32_t function, int64_t offset, uint32_t stack);
 
+// Whether an analysis is on that gives sites their types.
+bool analyses_know_site_types(void);
+
 // Defines the function NAME_is_off, for the `unavailable` of an analysis's tables.
 #define DEFINE_IS_OFF(name)                                                                                  \
     static const char *name##_is_off(void *context, bool saving) {                                           \

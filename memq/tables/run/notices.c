@@ -87,6 +87,7 @@ static bool build_notices(void *data, const struct snapshot *snapshot, struct pi
     struct notices *notices = data;
     notices_add_about_heap(notices);
     notices_add_about_pools(notices);
+    notices_add_about_traces(notices);
     if (snapshot->state == RUN_KILLED)
         notices_add(notices, "killed", "The program was killed; the profile ends there.");
     if (snapshot->state == RUN_EXEC)

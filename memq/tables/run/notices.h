@@ -11,3 +11,4 @@ void notices_add_about_heap(struct notices *notices);
 void notices_add_about_pools(struct notices *notices);
 void notices_add_about_run(const struct snapshot *snapshot, struct notices *notices);
 void notices_add_about_debug_info(struct notices *notices);
+void notices_add_about_traces(struct notices *notices);

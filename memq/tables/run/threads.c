@@ -52,10 +52,11 @@ const struct picoql_table threads_table = {
         PICOQL_INT(struct thread, peak_stack_bytes, "The most that it used of any one stack.", MERGE_COPY),
         PICOQL_INT_AS("peak_stack_id", struct thread, peak_stack, "Its call stack then, in `frames`.",
                       PICOQL_NULL_IF(0), MERGE_COPY, .references = "_stacks"),
-        PICOQL_COMPUTED("stack_id", PICOQL_INTEGER, thread_stack,
-                        "Its call stack now, in `frames`, up to 10,000 calls. NULL once it or the program has "
-                        "ended, other than by SIGKILL.",
-                        MERGE_COPY, .references = "_stacks")),
+        PICOQL_COMPUTED(
+            "stack_id", PICOQL_INTEGER, thread_stack,
+            "Its call stack now, in `frames`, up to 10,000 calls. NULL once it or the program has "
+            "ended, other than by SIGKILL.",
+            MERGE_COPY, .references = "_stacks")),
 };
 
 struct use_row {

@@ -6,6 +6,7 @@
 #include "memq/tool/heap/backing.h"
 #include "memq/tool/heap/heap.h"
 #include "memq/tool/heap/observer.h"
+#include "memq/tool/traces/writes.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/guest.h"
 
@@ -68,7 +69,9 @@ static uint64_t allocate(const struct allocator_call *call) {
         ((char *)block)[call->size - 1] = '\0';
         guest_note_written(block, call->size);
     }
-    return !call->result ? block : guest_store(call->result, &block, sizeof block) ? 0 : VKI_EINVAL;
+    return !call->result                                                  ? block
+           : writes_store_for_program(call->result, &block, sizeof block) ? 0
+                                                                          : VKI_EINVAL;
 }
 
 static void zero_what_it_gained(const struct allocator_call *call, uint64_t block, uint64_t old_size,

@@ -4,6 +4,7 @@
 #include "memq/recording/heap/heap.h"
 #include "memq/recording/run/threads.h"
 #include "memq/tool/heap/allocator.h"
+#include "memq/tool/traces/writes.h"
 #include "memq/tool/valgrind/guest.h"
 
 // The fields of struct mallinfo, and how many there are.
@@ -21,8 +22,8 @@ static uint64_t answer_mallinfo(const struct allocator_call *call) {
     uint32_t narrow[MALLINFO_FIELDS];
     for (int i = 0; i < MALLINFO_FIELDS; i++) narrow[i] = wide[i];
     bool is_stored = call->function->operation == OP_MALLINFO2
-                         ? guest_store(call->result, wide, sizeof wide)
-                         : guest_store(call->result, narrow, sizeof narrow);
+                         ? writes_store_for_program(call->result, wide, sizeof wide)
+                         : writes_store_for_program(call->result, narrow, sizeof narrow);
     return is_stored ? call->result : ALLOCATOR_DECLINED;
 }
 
@@ -57,7 +58,7 @@ uint64_t allocator_stats_answer(const struct allocator_call *call) {
     enum allocator_operation operation = call->function->operation;
     if (operation == OP_MALLINFO || operation == OP_MALLINFO2) return answer_mallinfo(call);
     uint64_t figure;
-    if (!find_figure(call, &figure) || !guest_store(call->result, &figure, sizeof figure))
+    if (!find_figure(call, &figure) || !writes_store_for_program(call->result, &figure, sizeof figure))
         return ALLOCATOR_DECLINED;
     return operation == OP_PROPERTY;  // It returns true, and mallctl 0.
 }

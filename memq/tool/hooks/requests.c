@@ -12,9 +12,11 @@
 #include "memq/recording/run/threads.h"
 #include "memq/tool/analysis/counting.h"
 #include "memq/tool/analysis/hooks.h"
+#include "memq/tool/hooks/debugger.h"
 #include "memq/tool/hooks/thread_hooks.h"
 #include "memq/tool/instrument/instrument.h"
 #include "memq/tool/process/interrupts.h"
+#include "memq/tool/traces/targets.h"
 #include "memq/tool/valgrind/guest.h"
 #include "memq/tool/valgrind/kernel.h"
 
@@ -37,6 +39,7 @@ static void set_type(uint64_t address, uint64_t text) {
     const char *type = name_at(text);
     if (type == SITES[object->site_id].type) return;
     SITES[object->site_id].type = type;
+    targets_forget_site(object->site_id);
     ANALYSES_CALL(on_site_typed, object->site_id);
 }
 
@@ -121,7 +124,7 @@ static bool handle_pool(const UWord *words, uint32_t location, UWord *result) {
 }
 
 static bool run_monitor_command(const char *command) {
-    bool is_handled = false;
+    bool is_handled = debugger_run_monitor_command(command);
     gate_enter();
     thread_hooks_publish_registers();
     for (const struct analysis_hooks **each = analyses_on; *each; each++)

@@ -9,6 +9,9 @@
 #include "memq/tool/instrument/instrument.h"
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/privileges.h"
+#include "memq/tool/traces/tracing.h"
+#include "memq/tool/traces/watchpoints.h"
+#include "memq/tool/traces/writes.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/guest.h"
 
@@ -65,6 +68,7 @@ static void record(ThreadId tid, uint64_t address, uint64_t size, enum direction
     thread_hooks_enter(tid);
     ANALYSES_CALL_EACH(analyses_awake(), on_kernel_access, address, size, access_site + direction);
     access_record_kernel(address, size, access_site + direction);
+    if (direction == WRITE && (tracing_is_on || watchpoints_exist())) writes_after_buffer(tid, address, size);
     gate_leave();
 }
 
@@ -77,6 +81,10 @@ static void check(ThreadId tid, const HChar *what, Addr address, SizeT size, enu
 
 static void before_kernel_write(CorePart part, ThreadId tid, const HChar *what, Addr address, SizeT size) {
     if (part == Vg_CoreSysCall) check(tid, what, address, size, WRITE);
+    if (!tracing_is_on) return;
+    thread_hooks_enter(tid);
+    writes_before_buffer(tid, address, size);
+    gate_leave();
 }
 
 static void on_kernel_read(CorePart part, ThreadId tid, const HChar *what, Addr address, SizeT size) {
@@ -101,6 +109,12 @@ static void on_kernel_write(CorePart part, ThreadId tid, Addr address, SizeT siz
     if (*analyses_on) {
         gate_enter();
         ANALYSES_CALL(on_memory_written, address, size);
+        gate_leave();
+    }
+    if (part == Vg_CoreSignal && tracing_is_on) {
+        thread_hooks_enter(tid);
+        writes_after_buffer(tid, address, size);
+        writes_forget_buffers(tid);
         gate_leave();
     }
     if (part != Vg_CoreSysCall || !guest_can_access(address, size, VKI_PROT_NONE)) return;
@@ -151,6 +165,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
     open_transfer(tid, number, arguments);
     thread_hooks_enter(tid);
     guest_note_syscall(tid, number);
+    writes_forget_buffers(tid);
     exit_hooks_before_syscall(tid, number, arguments);
     if (handles_faults(number, arguments)) core_keep_faults_precise();
     instrument_revise();
@@ -163,6 +178,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt coun
     privileges_after_syscall(number);
     thread_hooks_enter(tid);
     close_transfer(tid, bytes_moved(number, arguments, result));
+    writes_forget_buffers(tid);
     exit_hooks_after_syscall(number);
     thread_hooks_after_syscall(tid, number, arguments, result);
     if (!sr_isError(result)) memory_hooks_after_syscall(tid, number, arguments, sr_Res(result));

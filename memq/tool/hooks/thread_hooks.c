@@ -14,12 +14,15 @@
 #include "memq/tool/analysis/counting.h"
 #include "memq/tool/analysis/hooks.h"
 #include "memq/tool/code/modules.h"
+#include "memq/tool/hooks/debugger.h"
 #include "memq/tool/instrument/fallback.h"
 #include "memq/tool/instrument/instrument.h"
+#include "memq/tool/instrument/transfers.h"
 #include "memq/tool/pools/pool_calls.h"
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/interrupts.h"
 #include "memq/tool/process/options.h"
+#include "memq/tool/traces/tracing.h"
 #include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/error_manager.h"
 #include "memq/tool/valgrind/guest.h"
@@ -42,7 +45,9 @@ static bool is_in_program;  // The clock is in the running thread's slot.
 void thread_hooks_enter(ThreadId tid) {
     gate_enter();
     threads_switch(hooked[tid].id);
-    if (!is_in_program) counting_review();
+    if (is_in_program) return;
+    counting_review();
+    if (CALLS->running) tracing_review();
 }
 
 void thread_hooks_publish_registers(void) {
@@ -135,9 +140,16 @@ void thread_hooks_keep_only(ThreadId tid) {
     }
 }
 
+// Valgrind has chosen the first translation already. If that is outdated, the time slice ends before it runs.
 static void on_start_running(ThreadId tid, ULong blocks_run) {
     (void)blocks_run;
+    unsigned discard_count = core_discard_count();
     thread_hooks_enter(tid);
+    debugger_review();
+    core_discard_outdated_translations();
+    if (core_discard_count() != discard_count && !transfers_call_original)
+        guest_set_register(tid, GUEST_BLOCKS_LEFT, 0);
+    transfers_call_original = false;
     guest_set_slot(tid, SLOT_CLOCK, NOW->clock);
     is_in_program = true;
     if (hooked[tid].enters_handler)
@@ -148,13 +160,17 @@ static void on_start_running(ThreadId tid, ULong blocks_run) {
     ANALYSES_CALL(on_resume);
 }
 
-static void on_stop_running(ThreadId tid, ULong blocks_run) {
-    (void)blocks_run;
+static void suspend(ThreadId tid) {
     NOW->clock = guest_slot(tid, SLOT_CLOCK);
-    is_in_program = false;
     contexts_sample(NOW->clock);
     guest_publish_registers(tid);
     ANALYSES_CALL(on_suspend);
+}
+
+static void on_stop_running(ThreadId tid, ULong blocks_run) {
+    (void)blocks_run;
+    is_in_program = false;
+    suspend(tid);
     if (RUN->notices & NOTICE_COUNTING_WAS_OFF) instrument_revise();  // It may make no system call for long.
     gate_leave();
     fork_after_running();
@@ -243,6 +259,18 @@ void thread_hooks_after_syscall(ThreadId tid, UInt number, const UWord *argument
     } else if (number == __NR_clone && arguments[0] & VKI_CLONE_THREAD) {
         hooked[thread->newest_child].kernel_tid = sr_Res(result);  // It may be named before it starts.
     }
+}
+
+static bool runs_program(void) { return is_in_program; }
+
+static void review_traces(void) {
+    if (CALLS->running) tracing_review();
+    core_discard_outdated_translations();
+}
+
+void thread_hooks_init(void) {
+    static const struct debugger_host host = {runs_program, suspend, review_traces};
+    debugger_init(&host);
 }
 
 void thread_hooks_register(void) {

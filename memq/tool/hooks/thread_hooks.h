@@ -6,6 +6,9 @@
 
 void thread_hooks_register(void);
 
+// When the arena exists.
+void thread_hooks_init(void);
+
 // Enters the gate, with `tid` as the running thread. To be followed by gate_leave.
 void thread_hooks_enter(ThreadId tid);
 

@@ -13,6 +13,8 @@
 #include "memq/tool/instrument/pool_functions.h"
 #include "memq/tool/instrument/stamps.h"
 #include "memq/tool/instrument/transfers.h"
+#include "memq/tool/instrument/watches.h"
+#include "memq/tool/traces/watchpoints.h"
 #include "memq/tool/valgrind/core_private.h"
 
 enum { KERNEL_ACCESS_SITES = DIRECTIONS, BBS_PER_HINT = 512 };
@@ -101,6 +103,10 @@ static void find_end(const struct translation *translation, struct bb_draft *dra
 static void copy_statement(struct translation *translation, Int index) {
     IRStmt *statement = translation->in->stmts[index];
     if (statement->tag == Ist_IMark) translation->address = statement->Ist.IMark.addr;
+    // GDB stops at marks, and has had its chance at the one where a fallback begins.
+    if (statement->tag == Ist_IMark && translation->fallback_of.bb && !translation->instruction.bb &&
+        watchpoints_are_possible)
+        return;
     if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_SP)
         transfers_set_stack_pointer(translation, statement, &translation->survey.effects[index]);
     else if (!core_is_needless(statement) && statement->tag != Ist_AbiHint && statement->tag != Ist_NoOp)
@@ -125,7 +131,10 @@ static bool emit_statement(struct translation *translation, Int index, uint32_t 
     for (const struct analysis_hooks **each = translation->analyses; *each; each++)
         if ((*each)->before_statement)
             is_recorded |= (*each)->before_statement(translation, index, access_site);
-    copy_statement(translation, index);
+    if (translation->has_watches)
+        watches_instrument(translation, index, copy_statement);
+    else
+        copy_statement(translation, index);
     ANALYSES_CALL_EACH(translation->analyses, after_statement, translation, index);
     return is_recorded;
 }
@@ -154,6 +163,8 @@ static uint32_t emit_basic_block(struct translation *translation, const struct b
         if (translation->in->stmts[i]->tag == Ist_IMark) {
             bool is_first = !translation->instruction.bb;
             translation->instruction = (struct instruction_id){bb, instruction};
+            if (translation->range.pauses && translation->has_entry && is_first)
+                transfers_leave_if_outdated(translation);
             if (translation->lacks_sleepers && is_first) transfers_leave_if_counting(translation);
             ANALYSES_CALL_EACH(translation->analyses, instrument_instruction, translation, bb, instruction);
             instruction++;
@@ -234,6 +245,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     if (first == in->stmts_used) return translation.out;
 
     gate_enter();
+    translation.has_watches = watches_are_needed();
     uint32_t hints_due = BASIC_BLOCK_COUNT / BBS_PER_HINT;
     instrument_from(&translation, first);
     if (BASIC_BLOCK_COUNT / BBS_PER_HINT > hints_due) link_tell(LINK_CODE);

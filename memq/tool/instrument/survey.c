@@ -119,6 +119,10 @@ static struct effect access_of(const struct surveyor *surveyor, const IRStmt *st
     return (struct effect){0};
 }
 
+struct effect survey_statement_access(const IRSB *superblock, const IRStmt *statement) {
+    return access_of(&(struct surveyor){.superblock = superblock}, statement);
+}
+
 static const IRExpr *definition_of(const struct surveyor *surveyor, const IRExpr *atom) {
     return atom->tag == Iex_RdTmp ? surveyor->definitions[atom->Iex.RdTmp.tmp] : NULL;
 }

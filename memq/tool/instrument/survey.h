@@ -30,3 +30,6 @@ struct survey {
 };
 
 struct survey survey_superblock(const IRSB *superblock);
+
+// The access of one statement, just as VEX has it.
+struct effect survey_statement_access(const IRSB *superblock, const IRStmt *statement);

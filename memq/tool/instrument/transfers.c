@@ -13,6 +13,11 @@
 #include "memq/tool/instrument/interpreter_loop.h"
 #include "memq/tool/instrument/pool_functions.h"
 #include "memq/tool/process/interrupts.h"
+#include "memq/tool/valgrind/core_private.h"
+
+bool transfers_call_original;
+
+static uint64_t is_outdated_by_pause;
 
 static uint32_t here(const struct translation *translation, bool is_jump) {
     return code_location(translation->address, translation->range.function, is_jump);
@@ -29,13 +34,16 @@ static void set_pending_call(struct translation *translation, uint64_t pending) 
 }
 
 static void pause_once(uint64_t clock) {
+    is_outdated_by_pause = false;
     if (!(RUN->notices & NOTICE_PAUSE_PENDING)) return;
     RUN->notices &= ~NOTICE_PAUSE_PENDING;
     NOW->clock = clock;
     guest_publish_registers(VG_(get_running_tid)());
     HChar where[256];
     VG_(snprintf)(where, sizeof where, "at %s", RUN->settings.pause_function);
+    unsigned discard_count = core_discard_count();
     gate_pause(where);
+    is_outdated_by_pause = core_discard_count() != discard_count;
     counting_review();
 }
 
@@ -74,7 +82,7 @@ static bool is_leaf(const struct translation *translation) {
     const struct code_range *range = &translation->range;
     return translation->survey.is_whole_call && !translation->survey.has_variable_drop &&
            translation->survey.end <= range->end && !range->pauses && !FUNCTIONS[range->function].toggles &&
-           !*translation->analyses;
+           !*translation->analyses && !translation->has_watches;
 }
 
 void transfers_begin(struct translation *translation, uint64_t address) {
@@ -111,6 +119,11 @@ void transfers_begin(struct translation *translation, uint64_t address) {
     ANALYSES_CALL_EACH(translation->analyses, instrument_entry, translation);
     if (is_allocator) allocators_instrument_entry(translation);
     if (FUNCTIONS[range->function].pool_role) pool_functions_instrument_entry(translation);
+}
+
+void transfers_leave_if_outdated(struct translation *translation) {
+    IRSB *out = translation->out;
+    fallback_emit_exit(translation, ir_unary(out, Iop_CmpNEZ64, ir_load(out, &is_outdated_by_pause)));
 }
 
 // The fallback expects an open frame, which a leaf has put off.
@@ -226,6 +239,8 @@ void transfers_end(struct translation *translation, unsigned instruction_count) 
         IR_CALL(translation->out, NULL, after_switch_and_jump, next, translation_sp(translation),
                 translation_clock(translation));
     interpreter_loop_instrument_end(translation);
+    if (kind == Ijk_NoRedir)
+        ir_store(translation->out, &transfers_call_original, IRExpr_Const(IRConst_U8(1)));
     if (kind == Ijk_Ret) allocators_instrument_return(translation);
     if (kind == Ijk_Ret) pool_functions_instrument_return(translation);
     if (translation->range.is_stub) {

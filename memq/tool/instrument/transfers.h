@@ -20,3 +20,10 @@ void transfers_set_stack_pointer(struct translation *translation, IRStmt *put, c
 
 // For the jump that ends the superblock, after its `instruction_count` instructions.
 void transfers_end(struct translation *translation, unsigned instruction_count);
+
+// At the first instruction of the function of --pause-at: leaves for its fallback, which is translated anew,
+// if a trace or GDB has come during the pause.
+void transfers_leave_if_outdated(struct translation *translation);
+
+// A wrapper is calling the function that it wraps. Valgrind must run that superblock next.
+extern bool transfers_call_original;

@@ -17,6 +17,9 @@ struct translation {
     const struct analysis_hooks **analyses;  // that add code to it
     bool lacks_sleepers;                     // so it is for the time when counting is off
 
+    bool has_watches;  // see watches.h
+    bool has_stored;   // in the present instruction, as far as those know
+
     // The instruction that is being copied.
     struct instruction_id instruction;
     uint64_t address;

@@ -13,6 +13,8 @@
 static const int signals[] = {VKI_SIGINT, VKI_SIGTERM};
 enum { SIGNAL_COUNT = sizeof signals / sizeof *signals };
 
+struct interrupts_hooks interrupts_hooks;
+
 static vki_sigaction_toK_t displaced[SIGNAL_COUNT];
 static bool is_watching;
 static volatile int caught;
@@ -32,6 +34,7 @@ static void watch(void) {
 
 bool host_is_interrupted(void) {
     watch();
+    interrupts_hooks.during_pause();
     uint64_t pending = 0;
     system_call(rt_sigpending, &pending, sizeof pending);
     return caught || pending & (1ULL << (VKI_SIGINT - 1) | 1ULL << (VKI_SIGTERM - 1));
@@ -55,5 +58,6 @@ void gate_pause(const char *where) {
     warn("paused %s; to go on: memq shell %d, then .resume", where, RUN->pid);
     gate_step_in(gate_step_out());
     host_end_wait();
+    interrupts_hooks.after_pause();
     gate_leave();
 }

@@ -1,5 +1,6 @@
 #include "memq/tool/process/options.h"
 
+#include "memq/process/host.h"
 #include "memq/process/settings.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/run/run.h"
@@ -16,6 +17,8 @@ static void set_pause(const HChar *where) {
         options.pauses_at_start = true;
     else if (VG_STREQ(where, "exit"))
         options.pauses_at_exit = true;
+    else if (VG_STREQ(where, "traced-write"))
+        options.pauses_at_traced_write = true;
     else if (analyses_choose_by_event(where))
         options.pause_event = where;
     else
@@ -95,5 +98,7 @@ void options_publish(void) {
     pool_calls_init();
     analyses_init();
     refuse_idle_options();
+    if (options.pauses_at_traced_write && !recorder_option("trace-writes").is_given)
+        host_refuse("--pause-at=traced-write needs --trace-writes");
     options.pauses_at_start &= RUN->settings.is_first;
 }

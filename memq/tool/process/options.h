@@ -6,7 +6,7 @@
 #include "memq/tool/valgrind/valgrind.h"
 
 struct options {
-    bool pauses_at_start, pauses_at_exit;
+    bool pauses_at_start, pauses_at_exit, pauses_at_traced_write;
     const HChar *pause_event;  // of an analysis, until it has happened; or NULL
 };
 

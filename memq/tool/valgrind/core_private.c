@@ -9,7 +9,6 @@
 extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_read_inline_info);
 extern Bool VG_(clo_trace_children);
-extern enum { Vg_VgdbNo } VG_(clo_vgdb);
 extern const HChar *VG_(clo_soname_synonyms), *VG_(clo_toolname);
 extern XArray *VG_(clo_fullpath_after);
 extern SysRes VG_(am_mmap_anon_fixed_client)(Addr start, SizeT size, UInt protection);
@@ -24,7 +23,8 @@ IRSB *__real_do_iropt_BB(IRSB *, specialiser *, precision_test *, VexRegisterUpd
 // The optimiser keeps offsets in 16 bits.
 enum { FIRST_ANCHOR = 0x4000, ANCHOR_SIZE = 32, ANCHOR_LIMIT = 0x10000 - ANCHOR_SIZE };
 
-static bool faults_are_precise, loads_are_precise, has_needless_ip, is_outdated;
+static bool faults_are_precise, loads_are_precise, registers_are_precise, has_needless_ip, is_outdated;
+static unsigned discard_count;
 static int last_signal;
 
 // VG_(safe_fd) would abort when Valgrind's own range of descriptors is full.
@@ -48,13 +48,20 @@ Bool __wrap_vgPlain_gdbserver_report_signal(vki_siginfo_t *info, ThreadId tid) {
 
 int core_last_signal(void) { return last_signal; }
 
-void core_turn_gdbserver_off(void) { VG_(clo_vgdb) = Vg_VgdbNo; }
-
 void core_outdate_translations(void) { is_outdated = true; }
 
 void core_discard_outdated_translations(void) {
-    if (is_outdated) VG_(discard_translations)(0x1000, -0x2000ULL, "memq");
+    if (!is_outdated) return;
+    VG_(discard_translations)(0x1000, -0x2000ULL, "memq");
     is_outdated = false;
+    discard_count++;
+}
+
+unsigned core_discard_count(void) { return discard_count; }
+
+void core_keep_registers_precise(void) {
+    is_outdated |= !registers_are_precise;
+    registers_are_precise = true;
 }
 
 void core_keep_faults_precise(void) {
@@ -83,6 +90,7 @@ IRSB *__wrap_do_iropt_BB(IRSB *block, specialiser *specialise, precision_test *i
         addStmtToIRSB(anchored, IRStmt_Put(anchor, IRExpr_RdTmp(statement->Ist.WrTmp.tmp)));
         anchor = min_u64(anchor + ANCHOR_SIZE, ANCHOR_LIMIT);
     }
+    if (registers_are_precise) updates = VexRegUpdAllregsAtEachInsn;
     // With no unwinding to do, only a fault's handler needs the instruction pointer at each access.
     if (updates == VexRegUpdUnwindregsAtMemAccess && !faults_are_precise) updates = VexRegUpdSpAtMemAccess;
     has_needless_ip = loads_are_precise && updates == VexRegUpdSpAtMemAccess;

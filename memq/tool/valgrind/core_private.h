@@ -13,13 +13,14 @@ bool core_traces_children(void);
 // The signal that Valgrind last went to deliver, which after a death by signal is the fatal one.
 int core_last_signal(void);
 
-// As --vgdb=no does.
-void core_turn_gdbserver_off(void);
-
-// The first asks for all code to be translated again. The second does that if it was asked for, and is safe
-// only in a system call's hooks, in a client request and at the end of a time slice.
+// The first asks for all code to be translated again. The second does that if it was asked for, but not
+// during the instrumentation of a superblock. One that is running, or about to, goes on as it was translated.
 void core_outdate_translations(void);
 void core_discard_outdated_translations(void);
+unsigned core_discard_count(void);
+
+// From now on, all registers are up to date at each instruction, as GDB needs them.
+void core_keep_registers_precise(void);
 
 // From now on, translations keep the registers that a fault's handler may look at up to date.
 void core_keep_faults_precise(void);

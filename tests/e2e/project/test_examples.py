@@ -76,3 +76,11 @@ def test_python_cache_and_its_dict(memq):
     assert lines[0][:2] == path[0][3:5] == ["Site.render", "(pages.py:11)"]
     assert path[1][3:5] == container[1:3] == ["Site.get", "(pages.py:15)"]
     assert int(container[-1]) > int(lines[0][2]) > 2000 * 500
+
+
+def test_a_traced_field_shows_the_overrun(memq):
+    text, (writers, stack) = walk_through("overrun")
+    assert text.count("user 617 has the rights 12336") == 2
+    assert [(row[0], row[2]) for row in writers] == [("change_nick", "1"), ("sign_up", "1000")]
+    assert "strcpy" in stack[0][1]
+    assert [row[:2] for row in stack[1:]] == [["12336", "change_nick"], ["12336", "main"]]

@@ -6,6 +6,7 @@ import { idColumn, siteColumn } from '../components/links';
 import { Stack } from '../components/stack';
 import { Subject } from '../components/subject';
 import { Table } from '../components/table';
+import { TracedWrites } from '../components/traced_writes';
 import { here } from '../core/route';
 import { sql } from '../core/sql';
 
@@ -83,6 +84,7 @@ export function ObjectPage() {
     >
       {(id, object) => (
         <>
+          <TracedWrites object={id} />
           {object.untouched_bytes !== null && object.size !== 0 && (
             <>
               <ByteMap id={id} size={Number(object.size)} hasBits={object.undefined_bytes !== null} />
