@@ -36,7 +36,7 @@ static bool read_status(struct target *target, struct picoql_error *error) {
     const char *profile = reply_text(status, "profile");
     target->profile = allocated(strdup(profile ? profile : ""));
     target->pid = json_integer_value(json_object_get(status, "pid"));
-    target->instructions = json_integer_value(json_object_get(status, "instructions"));
+    target->duration = json_integer_value(json_object_get(status, "duration"));
     json_decref(status);
     return true;
 }
@@ -44,10 +44,11 @@ static bool read_status(struct target *target, struct picoql_error *error) {
 // A server that was killed saved nothing, and the file at its path may be an earlier run's.
 static bool is_own_profile(const struct target *target, struct picoql_session *session, bool *is_final) {
     struct picoql_param params[] = {{"pid", picoql_integer(target->pid)},
-                                    {"instructions", picoql_integer(target->instructions)}};
+                                    {"duration", picoql_integer(target->duration)}};
     struct picoql_query query = {
         .sql = "SELECT state NOT IN ('running', 'paused') FROM process"
-               " WHERE pid = :pid AND instructions >= :instructions",
+               " NATURAL LEFT JOIN (SELECT NULL AS duration) WHERE pid = :pid AND ifnull(instructions, "
+               "duration) >= :duration",
         .params = params,
         .param_count = COUNT_OF(params),
     };

@@ -14,8 +14,8 @@ struct target_options {
 struct target {
     struct picoql_session *volatile session;  // A signal handler may cancel it.
     struct target_options options;
-    char *profile;              // The file, or where the running program will leave it.
-    int64_t pid, instructions;  // Of a running program when it was opened, to recognise its profile.
+    char *profile;          // The file, or where the running program will leave it.
+    int64_t pid, duration;  // Of a running program when it was opened, to recognise its profile.
 };
 
 // `name` is as for connect_to(). The options' strings must outlast the target. Close it only if this

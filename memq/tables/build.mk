@@ -68,6 +68,12 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/names/stacks.h \
 	memq/tables/names/thread_stacks.c \
 	memq/tables/names/thread_stacks.h \
+	memq/tables/resident/areas.c \
+	memq/tables/resident/areas.h \
+	memq/tables/resident/blocks.c \
+	memq/tables/resident/blocks.h \
+	memq/tables/resident/resident.c \
+	memq/tables/resident/resident.h \
 	memq/tables/run/ancestry.c \
 	memq/tables/run/notices.c \
 	memq/tables/run/notices.h \

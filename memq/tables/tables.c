@@ -14,7 +14,8 @@
     X(lines) X(accesses) X(basic_blocks) X(places) X(frames) X(stacks) X(sites) X(sizes) \
     X(realloc_sizes) X(shadow) X(timeline) X(site_timeline) X(timeline_peaks) X(site_timeline_peaks) \
     X(phases) X(leaks) X(pointers) X(notices) X(lifetimes) X(inlined_work) X(inlined_functions) \
-    X(intensity) X(contexts) X(ancestry) X(traces) X(traced_writes)
+    X(intensity) X(contexts) X(ancestry) X(traces) X(traced_writes) \
+    X(resident)
 // clang-format on
 
 #define DECLARE_TABLE(name) extern const struct picoql_table name##_table;

@@ -57,7 +57,13 @@ bool sources_list(struct target *target, const char *path, struct picoql_result 
         .params = &(struct picoql_param){"path", picoql_text(path)},
         .param_count = 1,
     };
-    return target_query(target, &query, files, error);
+    if (target_query(target, &query, files, error)) return true;
+    // A native run has no lines.
+    query.sql =
+        "SELECT CAST(file AS TEXT), CAST(max(module) AS TEXT)"
+        " FROM (SELECT file, module FROM main.functions UNION ALL SELECT file, NULL FROM main._places)"
+        " WHERE file = coalesce(:path, file) GROUP BY file ORDER BY count(*) DESC, file";
+    return error->kind == PICOQL_ERROR_UNAVAILABLE && target_query(target, &query, files, error);
 }
 
 static bool is_newer(const struct stat *file, const char *other_path) {

@@ -4,6 +4,7 @@ FROM sites s JOIN _stacks k ON k.id = s.stack_id
 WHERE s.kind = 'heap'
 ORDER BY s.id;
 
-SELECT 2 AS dhatFileVersion, 'heap' AS mode, 'Allocated' AS verb, 'instrs' AS tu, 'Minstr' AS Mtu,
-       command AS cmd, ifnull(pid, 0) AS pid, instructions AS te
-FROM process;
+SELECT 2 AS dhatFileVersion, 'heap' AS mode, 'Allocated' AS verb,
+       iif(instructions ISNULL, 'ns', 'instrs') AS tu, iif(instructions ISNULL, 'ms', 'Minstr') AS Mtu,
+       command AS cmd, ifnull(pid, 0) AS pid, coalesce(instructions, duration, 0) AS te
+FROM process NATURAL LEFT JOIN (SELECT NULL AS duration);

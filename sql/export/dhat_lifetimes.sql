@@ -1,7 +1,7 @@
 -- For the sites of dhat.sql: the sum of lifetimes, and bytes and blocks at the site's own peak (m), at the
 -- heap's (g) and at the end (e).
 WITH live AS MATERIALIZED (
-    SELECT site_id, total((SELECT instructions FROM process) - allocated_at) AS ages
+    SELECT site_id, total((SELECT max(at) FROM timeline) - allocated_at) AS ages
     FROM objects
     WHERE kind = 'heap' AND freed_at IS NULL
     GROUP BY site_id

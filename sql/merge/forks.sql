@@ -34,7 +34,8 @@ WITH children AS (
 INSERT INTO forks
 SELECT process_id, has_tables, has_parent,
        NOT ancestors AND row_number() OVER (
-           PARTITION BY family ORDER BY ancestors > 0, branched_at DESC, inherited_instructions DESC, process_id) = 1
+           PARTITION BY family ORDER BY ancestors > 0, branched_at DESC, inherited_instructions DESC, inherited_allocs DESC,
+           process_id) = 1
 FROM children JOIN processes ON id = process_id;
 
 -- Those whose inheritance is subtracted now, and was not in an earlier merge.
@@ -71,7 +72,7 @@ SET (instructions, allocs, allocated_bytes, inherited_instructions, inherited_al
 -- A child's timeline starts with the interval in which it was forked. min() picks that row.
 UPDATE process_timeline SET allocs = allocs - inherited_allocs, frees = frees - inherited_frees
 FROM (SELECT row_id, min(at), inherited_allocs, inherited_frees
-      FROM (SELECT t.rowid AS row_id, t.process_id, at, i.instructions AS forked_at,
+      FROM (SELECT t.rowid AS row_id, t.process_id, at, ifnull(i.instructions, i.duration) AS forked_at,
                    i.allocs - (sum(t.allocs) OVER so_far - t.allocs) AS inherited_allocs,
                    i.frees - (sum(t.frees) OVER so_far - t.frees) AS inherited_frees
             FROM process_timeline t JOIN temp._inherited_process i USING (process_id)
@@ -79,8 +80,10 @@ FROM (SELECT row_id, min(at), inherited_allocs, inherited_frees
             WINDOW so_far AS (PARTITION BY t.process_id ORDER BY at, t.rowid))
       WHERE at > forked_at GROUP BY process_id)
 WHERE process_timeline.rowid = row_id;
+CREATE TEMP TABLE fork_times AS
+SELECT process_id AS heir, ifnull(instructions, duration) AS forked_at FROM temp._inherited_process;
 DELETE FROM process_timeline
-WHERE process_id IN heirs AND at <= (SELECT inherited_instructions FROM processes WHERE id = process_id);
+WHERE process_id IN heirs AND at <= (SELECT forked_at FROM fork_times WHERE heir = process_id);
 
 -- A child's rows for phases, contexts and threads that were over at the fork.
 WITH RECURSIVE used(id) AS (
@@ -88,9 +91,11 @@ WITH RECURSIVE used(id) AS (
     UNION SELECT producer_context_id FROM context_flows WHERE producer_context_id NOTNULL
     UNION SELECT parent_id FROM used JOIN contexts USING (id) WHERE parent_id NOTNULL)
 DELETE FROM contexts WHERE process_id IN heirs AND id NOT IN used;
-DELETE FROM phases WHERE process_id IN heirs AND NOT instructions;
+DELETE FROM phases
+WHERE process_id IN heirs AND ifnull(NOT instructions, ended_at <= (SELECT forked_at FROM fork_times WHERE heir = process_id));
 DELETE FROM threads
-WHERE process_id IN heirs AND NOT instructions
+WHERE process_id IN heirs
+  AND ifnull(NOT instructions, NOT allocs AND ended_at NOTNULL)
   AND id NOT IN (SELECT producer_thread_id FROM thread_flows WHERE producer_thread_id NOTNULL
                  UNION SELECT thread_id FROM _cache_line_users UNION SELECT thread_id FROM contexts);
 DELETE FROM notices WHERE process_id IN heirs AND kind = 'forked';

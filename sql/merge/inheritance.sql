@@ -35,13 +35,16 @@ WHERE 'sizes' IN sources AND NOT (SELECT is_merged FROM this);
 SELECT 'INSERT INTO parent_blocks SELECT function_id, address, executions, instructions FROM fork._basic_blocks;
         DELETE FROM fork._basic_blocks' AS statement
 WHERE '_basic_blocks' IN sources AND NOT (SELECT is_merged FROM this);
+SELECT 'CREATE TEMP VIEW child_blocks AS SELECT ' ||
+       iif('_basic_blocks' IN input_tables, '* FROM input._basic_blocks',
+           '0 AS function_id, 0 AS address, 0 AS place_id, 0 AS instructions, 0 AS executions WHERE 0') AS statement;
 WITH starts AS (
     -- `length` is that of the child's block at this address, and the two figures are the parent's block's.
     SELECT function_id, address, max(place_id) AS place_id, max(length) AS length, max(executions) AS executions,
            max(instructions) AS instructions
     FROM (SELECT *, NULL AS place_id, NULL AS length FROM parent_blocks
           UNION ALL
-          SELECT function_id, address, NULL, NULL, place_id, instructions / executions FROM input._basic_blocks
+          SELECT function_id, address, NULL, NULL, place_id, instructions / executions FROM child_blocks
           WHERE EXISTS (SELECT 1 FROM parent_blocks))
     GROUP BY function_id, address),
 numbered AS (
@@ -60,6 +63,7 @@ FROM (SELECT function_id, max(place_id) AS child_place, min(address) AS address,
              sum(min(rest, ifnull(executions * length, rest))) AS instructions
       FROM shares WHERE rest > 0 GROUP BY new_block);
 DELETE FROM parent_blocks;
+DROP VIEW child_blocks;
 
 SELECT printf(statement, printf('(SELECT *%s FROM %s.%s)', ', ' || nulls, iif(is_merged, 'input', 'fork'), s.source))
            AS statement

@@ -31,7 +31,8 @@ WHERE c.table_name IN (SELECT name FROM main.sqlite_schema WHERE type = 'table')
 DELETE FROM main._objects WHERE id <= (SELECT last_object_id FROM start) AND site_id NOTNULL;
 DELETE FROM main._objects WHERE freed_at < (SELECT at FROM start);
 DELETE FROM main._leaks WHERE object_id <= (SELECT last_object_id FROM start);
-DELETE FROM main.shadow WHERE object_id NOT IN (SELECT id FROM main._objects);
+SELECT 'DELETE FROM main.shadow WHERE object_id NOT IN (SELECT id FROM main._objects)' AS statement
+WHERE 'shadow' IN (SELECT table_name FROM columns);
 SELECT 'DELETE FROM main.pointers WHERE from_id NOT IN (SELECT id FROM main._objects)' AS statement
 WHERE 'pointers' IN (SELECT table_name FROM columns);
 
@@ -51,6 +52,13 @@ CREATE TEMP TABLE old_sizes AS
 SELECT site_id, new.min_size, new.max_size, old.allocs
 FROM earlier.sizes old JOIN main.sizes new USING (site_id) WHERE old.min_size BETWEEN new.min_size AND new.max_size;
 
+-- A native run has no basic blocks.
+SELECT printf('CREATE TEMP VIEW blocks_%s AS SELECT %s', column1,
+              iif('_basic_blocks' IN (SELECT table_name FROM columns), printf('* FROM %s._basic_blocks', column1),
+                  '0 AS function_id, 0 AS address, 0 AS place_id, 0 AS instructions, 0 AS executions WHERE 0'))
+           AS statement
+FROM (VALUES ('main'), ('earlier'));
+
 -- A basic block may have been cut since. Each piece ran as often as the whole.
 CREATE TEMP TABLE old_basic_blocks AS
 WITH starts AS (
@@ -58,9 +66,9 @@ WITH starts AS (
            max(old_length) AS old_length
     FROM (SELECT function_id, address, place_id, instructions / executions AS length, NULL AS executions,
                  NULL AS old_length
-          FROM main._basic_blocks
+          FROM blocks_main
           UNION ALL
-          SELECT function_id, address, NULL, NULL, executions, instructions / executions FROM earlier._basic_blocks)
+          SELECT function_id, address, NULL, NULL, executions, instructions / executions FROM blocks_earlier)
     GROUP BY function_id, address),
 pieces AS (
     SELECT function_id, place_id, address, length, max(executions) OVER whole AS executions,
@@ -118,11 +126,11 @@ SET (live_objects, live_bytes) = (SELECT count(*), ifnull(sum(size), 0) FROM mai
     unwritten_bytes = min(unwritten_bytes, allocated_bytes), untouched_bytes = min(untouched_bytes, allocated_bytes),
     unread_bytes = min(unread_bytes, allocated_bytes), spare_bytes = min(spare_bytes, allocated_bytes),
     continued_bytes = min(continued_bytes, allocated_bytes), carver = iif(allocs, carver, NULL),
-    live_since_peak = NULL, timeline = NULL;
+    live_since_peak = NULL, resident_bytes = NULL, pinned_bytes = NULL, timeline = NULL;
 UPDATE main.process
 SET (live_objects, live_bytes) = (SELECT ifnull(sum(live_objects), 0), ifnull(sum(live_bytes), 0) FROM main._sites
                                   WHERE kind = 'heap'),
-    inherited_instructions = 0, inherited_allocs = 0, inherited_allocated_bytes = 0;
+    inherited_instructions = 0 * instructions, inherited_allocs = 0, inherited_allocated_bytes = 0;
 DELETE FROM main._ancestry WHERE forks_back;
 
 SELECT printf('DELETE FROM main.%s WHERE at <= (SELECT at FROM start)', column1) AS statement
@@ -136,8 +144,9 @@ SET max_live_bytes = min(max_live_bytes, (SELECT old.live_bytes + new.allocated_
 WHERE rowid = (SELECT rowid FROM main.timeline ORDER BY at LIMIT 1);
 -- A short period has only its last row, and a chart needs two.
 INSERT INTO main.timeline(rowid, at, seconds, live_bytes, max_live_bytes, live_objects, allocs, frees, mapped_bytes,
-                          stack_bytes)
-SELECT 0, at + 1, seconds, live_bytes, live_bytes, live_objects, 0, 0, mapped_bytes, stack_bytes FROM earlier.timeline
+                          stack_bytes, resident_bytes)
+SELECT 0, at + 1, seconds, live_bytes, live_bytes, live_objects, 0, 0, mapped_bytes, stack_bytes, resident_bytes
+FROM earlier.timeline
 WHERE at = (SELECT at FROM start) AND at + 1 < (SELECT min(at) FROM main.timeline);
 INSERT INTO main.site_timeline(rowid, at, site_id, live_bytes)
 SELECT -rowid, at + 1, site_id, live_bytes FROM earlier.site_timeline WHERE at = (SELECT at FROM start) AND changes();
@@ -176,9 +185,9 @@ ORDER BY item.key;
 
 DELETE FROM main.notices WHERE kind = 'forked';
 INSERT INTO notices(kind, message)
-SELECT 'period', printf('This covers only the %,d instructions since an earlier snapshot. Live blocks and leaks are those '
+SELECT 'period', printf('This covers only the %,d %s since an earlier snapshot. Live blocks and leaks are those '
                         || 'that were allocated since then. The peak and the timeline are of the whole heap.',
-                        ended_at - at)
+                        ended_at - at, (SELECT time_unit FROM main.process))
                  || iif(EXISTS (SELECT 1 FROM had_peaked), ' The peak is an upper bound.', '')
 FROM start;
 

@@ -1,8 +1,10 @@
 -- The lines with which `memq run` ends; no section of the report. The user waits for them on every run.
 -- param most_sites=50000: Findings weigh every site, so a larger profile leaves them to the report.
 -- param most_objects=100000: The same for leaks, which weigh every live object.
-SELECT printf('%,d instructions; %,d allocations of %s; peak heap %s; %s live at the end',
-              instructions, allocs, human_size(allocated_bytes), human_size(peak_bytes), human_size(live_bytes))
+SELECT printf('%s; %,d allocations of %s; peak heap %s; %s live at the end',
+              iif(instructions ISNULL, printf('%.3f seconds', duration / 1e9), printf('%,d instructions', instructions)),
+              allocs, human_size(allocated_bytes), human_size(peak_bytes), human_size(live_bytes))
+       || ifnull('; peak resident ' || human_size(peak_resident_bytes), '')
 FROM process
 UNION ALL
 -- Nearly every profile caps `shadow`, and many cap `contexts`, which changes none of these figures.
@@ -15,13 +17,13 @@ SELECT * FROM (
            || iif(goal = 'footprint' AND peak_fall_bytes,
                   printf(' The peak would lose %s.', human_size(peak_fall_bytes)), '')
     FROM (SELECT *, row_number() OVER (PARTITION BY goal ORDER BY
-                        iif(goal = 'churn' OR kind = 'leak', bytes, peak_fall_bytes)
+                        iif(goal = 'churn' OR kind IN ('leak', 'fragmentation'), bytes, peak_fall_bytes)
                         / iif(kind = 'oversized_type', 2, 1) DESC, site_id, kind) AS rank
           FROM findings
           WHERE iif(goal = 'churn',
                     NOT (kind = 'small'
-                         OR kind GLOB '*growth' AND count < 100 AND 10 * bytes < (SELECT instructions FROM process)),
-                    kind = 'leak' OR 100 * peak_fall_bytes > (SELECT peak_bytes FROM process)
+                         OR kind GLOB '*growth' AND count < 100 AND 10 * bytes < (SELECT duration FROM process)),
+                    kind IN ('leak', 'fragmentation') OR 100 * peak_fall_bytes > (SELECT peak_bytes FROM process)
                     OR kind = 'pool' AND 10 * bytes > (SELECT peak_bytes FROM process))
           ORDER BY rank, goal DESC
           LIMIT iif((SELECT count(*) FROM sites) <= :most_sites

@@ -13,6 +13,8 @@ SQL_REPORT = \
 	sql/report/processes.sql \
 	sql/report/peak.sql \
 	sql/report/mappings.sql \
+	sql/report/resident.sql \
+	sql/report/resident_sites.sql \
 	sql/report/leaks.sql \
 	sql/report/live.sql \
 	sql/report/allocators.sql \

@@ -9,4 +9,5 @@ WITH figures(figure, unit, baseline, now) AS (
     UNION ALL SELECT 'allocs', 'count', b.allocs, p.allocs FROM process p, baseline.process b
     UNION ALL SELECT 'instructions', 'count', b.instructions, p.instructions FROM process p, baseline.process b)
 SELECT *, now - baseline AS change, 1.0 * (now - baseline) / baseline AS relative_change_share
-FROM figures;
+FROM figures
+WHERE figure <> 'instructions' OR now + baseline NOTNULL;

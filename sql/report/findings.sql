@@ -8,12 +8,15 @@
 -- and under 1% of the run, at ten bytes an instruction: finding the size first would cost more.
 WITH ranked AS MATERIALIZED (
     SELECT *, row_number() OVER (PARTITION BY goal ORDER BY is_minor,
-                  iif(goal = 'churn' OR kind = 'leak', bytes, peak_fall_bytes) / iif(kind = 'oversized_type', 2, 1)
+                  iif(goal = 'churn' OR kind IN ('leak', 'fragmentation'), bytes, peak_fall_bytes)
+                  / iif(kind = 'oversized_type', 2, 1)
                   DESC, bytes DESC, site_id, kind) AS rank
     FROM (SELECT *, kind = 'small' OR kind GLOB '*growth' AND goal IS 'churn' AND count < 100
-                                      AND 10 * bytes < (SELECT instructions FROM process) AS is_minor
+                                      AND 10 * bytes < (SELECT ifnull(instructions, duration)
+                                                        FROM process NATURAL LEFT JOIN (SELECT NULL AS duration))
+                                      AS is_minor
           FROM findings NATURAL LEFT JOIN (SELECT NULL AS peak_bytes, NULL AS goal, NULL AS peak_fall_bytes))
-    ORDER BY goal = 'footprint' AND kind <> 'leak' AND peak_bytes IS 0, rank, goal DESC
+    ORDER BY goal = 'footprint' AND kind NOT IN ('leak', 'fragmentation') AND peak_bytes IS 0, rank, goal DESC
     LIMIT 10)
 SELECT goal, kind, peak_fall_bytes, bytes, count, site_id AS site, function, file, line,
        message || iif(peak_bytes, printf(' The peak would lose %s (%.1f%%).', human_size(peak_fall_bytes),

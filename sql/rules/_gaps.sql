@@ -75,9 +75,28 @@ FROM (SELECT name, iif(name GLOB '*working_set*', 'loops', 'contexts') AS needs 
 WHERE needs NOT IN collected AND 'loops' NOT IN collected
 GROUP BY needs
 UNION ALL
-SELECT 'no_total', printf('%s is NULL in the totals of merged processes; read `processes` or `process_sites`',
-                          substr(:no_total, length(:schema) + 2))
+SELECT iif(need ISNULL, 'no_total', 'unmeasured'),
+       iif(need ISNULL, name || ' is NULL in the totals of merged processes; read `processes` or `process_sites`',
+           name || ' is NULL in this profile; it needs a run ' || need)
+FROM (SELECT name, CASE WHEN name GLOB '*.pinned_bytes' THEN 'with --native, and without --sample'
+                        WHEN name GLOB '*resident_bytes' THEN iif(instructions ISNULL, NULL, 'with --native')
+                        WHEN instructions ISNULL
+                             AND NOT (name GLOB '*peak*' AND name NOT GLOB '*stack*' OR name GLOB '*pid'
+                                      OR substr(name, instr(name, '.') + 1)
+                                         IN ('recycling', 'command', 'state', 'exit_code', 'signal'))
+                        THEN 'without --native' END AS need
+      FROM totals, (SELECT substr(:no_total, length(:schema) + 2) AS name))
 WHERE :no_total GLOB :schema || '.*'
+UNION ALL
+SELECT 'unmeasured', iif(name LIKE 'findings.%', 'a run with --native has no findings about how memory is used',
+                         'a run with --native knows only the functions on its stacks')
+FROM (SELECT min(name) AS name FROM columns_read WHERE name LIKE 'findings.%' OR name LIKE 'functions.%'), totals
+WHERE name NOTNULL AND instructions ISNULL
+UNION ALL
+-- Sums are estimates, which do for a budget. But what a sample lacks may still have happened.
+SELECT DISTINCT 'unmeasured', 'a run with --sample misses most blocks' FROM said
+WHERE kind = 'sampled'
+  AND EXISTS (SELECT 1 FROM columns_read WHERE name LIKE 'phases.alloc%' OR ltrim(name, '_') LIKE 'objects.%')
 UNION ALL
 SELECT NULL, printf('`objects` lacks %,d freed objects; see --keep-freed', dropped_objects)
 FROM totals WHERE dropped_objects AND EXISTS (SELECT 1 FROM columns_read WHERE name LIKE 'objects.%')

@@ -20,7 +20,9 @@ SELECT *,
        -- A block can be cut short at its end. Holes further in count once they are most of it.
        2 * (unused_bytes - spare_bytes) >= final_bytes AS is_sparse
 FROM (SELECT s.id, allocs, frees, allocated_bytes, unread_bytes, temporary_allocs,
-             mean_lifetime, reallocs, realloc_copied_bytes, container_growths, container_copied_bytes, has_hosts,
+             mean_lifetime, reallocs, realloc_copied_bytes, has_hosts,
+             ifnull(container_growths, 0) AS container_growths,
+             ifnull(container_copied_bytes, 0) AS container_copied_bytes,
              grows_large, max_size,
              objects_at_peak, unused_at_peak, spare_at_peak, unread_at_peak, outgrown_at_peak,
              -- A Place that --alloc-fn has moved stays where it is.
@@ -36,8 +38,8 @@ FROM (SELECT s.id, allocs, frees, allocated_bytes, unread_bytes, temporary_alloc
              max(unwritten_bytes, untouched_bytes) AS unused_bytes,
              ifnull(spare_bytes, max(unwritten_bytes, untouched_bytes)) AS spare_bytes,
              ifnull(is_shrinking, 0) AS is_shrinking,
-             growth_place_id NOTNULL OR container_growths AS has_grown,
-             4 * (reallocs + container_growths) >= allocs AS grows
+             growth_place_id NOTNULL OR ifnull(container_growths, 0) AS has_grown,
+             4 * (reallocs + ifnull(container_growths, 0)) >= allocs AS grows
       FROM _bounded_sites s CROSS JOIN _site_places p ON p.site_id = s.id
       WHERE kind <> 'mmap' AND is_changeable);
 
@@ -103,7 +105,7 @@ UNION ALL
 -- The line that grows containers also gave spare room to those that never outgrew their first block.
 SELECT iif(grows_large, 'large_growth', 'growth'), growth_place_id, id,
        container_copied_bytes + pays * realloc_copied_bytes, container_growths + pays * reallocs, pays * reallocs,
-       outgrown_at_peak + iif(shape = 'table' OR is_oversized, 0,
+       outgrown_at_peak + iif(shape = 'table' OR is_oversized OR unused_bytes ISNULL, 0,
                               -- Under 16 bytes at a block's end pass for padding. But elements with padding leave
                               -- more than this, counting the blocks that they outgrew.
                               iif(unused_bytes - spare_bytes <= 8 * objects_at_peak, unused_at_peak, spare_at_peak)),
@@ -233,7 +235,8 @@ SELECT kind, place_id, site_id, all_bytes AS bytes, all_count AS count,
            'Of the %,d bytes in each block, %,d are never used.', basis / count, bytes / count)
        WHEN 'unread' THEN printf('%d%% of these %,d bytes are written and never read.', 100 * bytes / basis, basis)
        WHEN 'temporary' THEN printf('%,d of %,d blocks are freed before the next is allocated.', count, basis)
-       WHEN 'short_lived' THEN printf('%,d blocks die after %,d instructions on average.', count, basis / count)
+       WHEN 'short_lived' THEN printf('%,d blocks die after %,d %s on average.', count, basis / count,
+                                      (SELECT ifnull(time_unit, 'instructions') FROM process))
        WHEN 'small' THEN printf('%,d blocks average %d bytes, and malloc takes 32 for each.', count, basis / count)
        WHEN 'recycled' THEN printf('%,d bytes are allocated, but at most %,d are live at once.', bytes + basis, basis)
        WHEN 'realloc_growth' THEN printf('%,d reallocs carry over %,d bytes.', count, bytes)
@@ -264,12 +267,26 @@ SELECT 'pool' AS kind, place_id, id AS site_id, max(allocated_bytes) AS bytes, a
 FROM _sites WHERE carver NOTNULL AND NOT has_hosts AND shape IS NOT 'managed'
 GROUP BY carver;
 
+-- One row for each line whose few live blocks keep many pages in memory. max() picks the site.
+CREATE VIEW _fragmentation_advice AS
+SELECT 'fragmentation' AS kind, place_id, site_id, bytes, count,
+       printf('%,d live blocks of %,d bytes in all are spread over pages on which %,d bytes are free. Allocate them '
+              || 'apart from the blocks that die around them, as in an array or an arena, or copy the survivors to '
+              || 'new blocks. With glibc, malloc_trim(0) then gives back the empty pages.', count, live_bytes, bytes) AS message,
+       0 AS peak_bytes
+FROM (SELECT p.place_id, s.id AS site_id, max(pinned_bytes), sum(pinned_bytes) AS bytes, sum(live_objects) AS count,
+             sum(live_bytes) AS live_bytes
+      FROM _sites s CROSS JOIN _site_places p ON p.site_id = s.id
+      WHERE pinned_bytes > 2 * (live_bytes + 32 * live_objects)
+      GROUP BY p.place_id)
+WHERE bytes >= 1048576 AND 20 * bytes >= (SELECT ifnull(resident_bytes, 0) FROM process);
+
 -- One row per piece of advice, in order of `bytes`. Reports rank each `goal` by itself.
 -- extends: _places
 CREATE VIEW findings AS
 SELECT a.kind,  -- TEXT: leak, unwritten, oversized_type, unread, temporary, short_lived, small, recycled,
-                -- realloc_growth, container_growth or pool; with --collect=variables also unread_field, spread_fields
-                -- and padding; with --collect=flow, false_sharing.
+                -- realloc_growth, container_growth or pool; with --native, fragmentation; with --collect=variables also
+                -- unread_field, spread_fields and padding; with --collect=flow, false_sharing.
        p.function, p.file, p.line,
        a.site_id,  -- INTEGER: The worst of the sites that the advice covers.
        a.bytes,  -- INTEGER: The gain over the whole run: bytes that need not be kept, allocated or copied; for false
@@ -278,7 +295,8 @@ SELECT a.kind,  -- TEXT: leak, unwritten, oversized_type, unread, temporary, sho
        a.message,  -- TEXT: The evidence, and what to try.
        a.peak_bytes,  -- INTEGER: How many of the bytes live at the heap's peak the change would remove; 0 for advice
                       -- on churn alone. Merged processes have no common peak, so there it is otherwise NULL.
-       iif(a.kind IN ('leak', 'unwritten', 'oversized_type', 'unread', 'unread_field', 'padding', 'pool')
+       iif(a.kind IN ('leak', 'unwritten', 'oversized_type', 'unread', 'unread_field', 'padding', 'pool',
+                      'fragmentation')
            OR 100 * a.peak_bytes > (SELECT peak_bytes FROM process),
            'footprint', 'churn') AS goal,  -- TEXT: footprint if the change saves memory; churn if it saves time.
        a.peak_fall_bytes  -- INTEGER: How much lower the peak would be. That is less than `peak_bytes` if another

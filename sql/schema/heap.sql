@@ -22,7 +22,8 @@ SELECT s.id, s.fingerprint, s.kind, s.stack_id,
        s.reads, s.writes, s.read_bytes, s.written_bytes,
        s.unwritten_bytes, s.untouched_bytes, s.unread_bytes, s.min_lifetime, s.max_lifetime, s.mean_lifetime,
        s.temporary_allocs, s.reallocs, s.realloc_copied_bytes, s.container_growths, s.container_copied_bytes,
-       1.0 * s.allocated_bytes / nullif(s.peak_bytes, 0) AS recycling  -- REAL: allocated_bytes / peak_bytes.
+       1.0 * s.allocated_bytes / nullif(s.peak_bytes, 0) AS recycling,  -- REAL: allocated_bytes / peak_bytes.
+       s.resident_bytes, s.pinned_bytes
 FROM _sites s;
 
 -- One row per call stack that allocated. Its Place is the innermost frame outside the runtime libraries,
@@ -41,7 +42,8 @@ SELECT o.id, o.kind, o.name, o.address, o.size, o.site_id,
        (SELECT line FROM _site_lines WHERE site_id = o.site_id) AS line,
        (SELECT allocator FROM _sites WHERE id = o.site_id) AS allocator,
        o.thread_id, o.allocated_at, o.freed_at, o.previous_id, o.reads, o.writes, o.read_bytes, o.written_bytes,
-       o.unwritten_bytes, o.untouched_bytes, o.unread_bytes, o.undefined_bytes, o.partly_defined_bytes
+       o.unwritten_bytes, o.untouched_bytes, o.unread_bytes, o.undefined_bytes, o.partly_defined_bytes,
+       o.resident_bytes
 FROM _objects o;
 
 -- One row per live heap or pool block, with whether and how the program can still reach it. Its Place is its site's.

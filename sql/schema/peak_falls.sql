@@ -10,7 +10,8 @@ WITH advice AS MATERIALIZED (
     FROM (SELECT * FROM _advice
           UNION ALL SELECT *, printf('[%d]', site_id), 0 FROM _field_advice
           UNION ALL SELECT *, NULL, 0 FROM _sharing_advice
-          UNION ALL SELECT *, NULL, 0 FROM _pool_advice)),
+          UNION ALL SELECT *, NULL, 0 FROM _pool_advice
+          UNION ALL SELECT *, NULL, 0 FROM _fragmentation_advice)),
 samples AS MATERIALIZED (SELECT * FROM _moment_sites),
 -- A moment lists its 48 largest sites. That bounds what each of the others holds, and what they hold together.
 moments AS MATERIALIZED (

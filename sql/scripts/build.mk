@@ -11,6 +11,7 @@ SQL_SCRIPT_FILES = \
 	sql/scripts/heap/object_at.sql \
 	sql/scripts/heap/peak.sql \
 	sql/scripts/heap/reallocs.sql \
+	sql/scripts/heap/resident.sql \
 	sql/scripts/heap/sizes.sql \
 	sql/scripts/heap/temporary.sql \
 	sql/scripts/heap/top_allocators.sql \

@@ -8,10 +8,10 @@
 
 // sql/rules/_gaps.sql finds those that are about a profile.
 static const char *const kinds[] = {
-    "bad_rule", "no_rules",      "unavailable", "no_baseline", "static_binary", "no_preload",
-    "killed",   "signalled",     "early_exit",  "unfinished",  "recording_cut", "exec",
-    "children", "leaks_unknown", "no_total",    "heap_unseen", "own_allocator", "contexts_capped",
-    NULL,
+    "bad_rule",      "no_rules",      "unavailable",     "no_baseline",   "static_binary",
+    "no_preload",    "killed",        "signalled",       "early_exit",    "unfinished",
+    "recording_cut", "exec",          "children",        "leaks_unknown", "no_total",
+    "heap_unseen",   "own_allocator", "contexts_capped", "unmeasured",    NULL,
 };
 
 enum { KIND, MESSAGE };  // Its columns.

@@ -9,10 +9,12 @@
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, PROCESS, SITE_LIFETIMES, PROCESS_LIFETIMES };
+enum { READ_BYTES = 3 };  // A column of SITES.
 
 static void write_members(FILE *out, const struct picoql_result *rows, size_t position, int first_column) {
     const struct picoql_value *row = picoql_result_row(rows, position);
     for (int i = first_column; i < rows->column_count; i++) {
+        if (row[i].type == PICOQL_NULL && first_column) continue;
         fprintf(out, "\"%s\":", rows->names[i]);
         if (row[i].type == PICOQL_INTEGER)
             fprintf(out, "%" PRId64, row[i].integer);
@@ -69,7 +71,8 @@ bool export_dhat(struct export_job *job, FILE *out, struct picoql_error *error) 
     fputc('{', out);
     write_members(out, &job->results[PROCESS], 0, 0);
     if (has_lifetimes) write_members(out, &job->results[PROCESS_LIFETIMES], 0, 0);
-    fprintf(out, "\"bklt\":%s,\"bkacc\":true,\n\"pps\":[", has_lifetimes ? "true" : "false");
+    fprintf(out, "\"bklt\":%s,\"bkacc\":%s,\n\"pps\":[", has_lifetimes ? "true" : "false",
+            column_has_null(&job->results[SITES], READ_BYTES) ? "false" : "true");
     write_points(out, job, &stacks, has_lifetimes);
     fputs("],\n\"ftbl\":[", out);
     write_frames(out, &stacks);

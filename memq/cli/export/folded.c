@@ -14,6 +14,9 @@ static bool gather_calls(struct export_job *job, struct picoql_error *error) {
     bool has_tree = true;
     if (!strcmp(job->metric, "instructions") && !export_has_table(job, "contexts", &has_tree, error))
         return false;
+    bool has_lines = true;
+    if (!has_tree && !export_has_table(job, "lines", &has_lines, error)) return false;
+    has_tree |= !has_lines;  // A native run has neither, and `contexts` says so.
     if (!has_tree) say("each stack is one function, since this profile has no `contexts`");
     return export_gather(job, (const char *[]){export_sql(has_tree ? "contexts" : "folded_functions"), NULL},
                          error);
@@ -70,9 +73,13 @@ bool export_folded(struct export_job *job, FILE *out, struct picoql_error *error
     const struct picoql_result *rows = &job->results[1];
     int column = rows->column_count - 1;
     while (column > 1 && strcmp(rows->names[column], job->metric) != 0) column--;
-    if (column_has_null(rows, column))
+    bool is_unknown = column_has_null(rows, column), has_lines = true;
+    if (is_unknown && !export_has_table(job, "lines", &has_lines, error)) return false;
+    if (is_unknown)
         return picoql_fail(error, PICOQL_ERROR_UNAVAILABLE, "%s is not known in this profile%s", job->metric,
-                           job->follows_calls ? "; run with --collect=contexts" : "");
+                           job->follows_calls ? "; run with --collect=contexts"
+                           : has_lines        ? ""
+                                              : "; it needs a run without --native");
     struct call_stacks stacks;
     call_stacks_init(&stacks, job);
     json_t *sums = add_up(&stacks, column - 1), *sum;

@@ -8,6 +8,7 @@
 #include "memq/client/memory.h"
 
 enum { FRAMES, SITES, PROCESS, SNAPSHOTS };
+enum { COMMAND, IS_NATIVE };
 enum { TIME, TURN, HEAP_BYTES, KIND, SITE_POSITION, SITE_BYTES };
 
 static const char COMMENT_MARK[] = "#";
@@ -122,8 +123,10 @@ bool export_massif(struct export_job *job, FILE *out, struct picoql_error *error
     struct call_stacks stacks;
     call_stacks_init(&stacks, job);
     fputs("desc: memq export\ncmd: ", out);
-    write_printable(out, text_of(*job->results[PROCESS].values), COMMENT_MARK);
-    fputs("\ntime_unit: i\n", out);
+    write_printable(out, text_of(job->results[PROCESS].values[COMMAND]), COMMENT_MARK);
+    // Massif knows no unit of real time below a millisecond.
+    bool is_native = integer_of(job->results[PROCESS].values[IS_NATIVE]);
+    fprintf(out, "\ntime_unit: %s\n", is_native ? "ms" : "i");
     const struct picoql_result *rows = &job->results[SNAPSHOTS];
     struct tree tree = {.out = out, .frames = stacks.frames, .min_percent = job->min_percent};
     for (size_t number = 0, first = 0, end; first < rows->row_count; number++, first = end) {
@@ -132,7 +135,8 @@ bool export_massif(struct export_job *job, FILE *out, struct picoql_error *error
         fprintf(out,
                 "#-----------\nsnapshot=%zu\n#-----------\ntime=%" PRId64 "\nmem_heap_B=%" PRId64
                 "\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=%s\n",
-                number, integer_of(row[TIME]), integer_of(row[HEAP_BYTES]), row[KIND].bytes);
+                number, integer_of(row[TIME]) / (is_native ? 1000000 : 1), integer_of(row[HEAP_BYTES]),
+                row[KIND].bytes);
         if (strcmp(row[KIND].bytes, "empty") != 0) write_tree(tree, &stacks, rows, first, end);
     }
     call_stacks_deinit(&stacks);

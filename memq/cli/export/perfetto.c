@@ -1,18 +1,17 @@
 // The Trace Event Format, which Perfetto opens: JSON events, timed in microseconds.
-// An instruction is written as a nanosecond.
+// Where time is in instructions, each is written as a nanosecond.
 #include <inttypes.h>
 
 #include "memq/cli/export/export.h"
 #include "memq/cli/printable.h"
 
 enum { PROCESS, EVENTS };
-enum { PID, COMMAND };
+enum { PID, COMMAND, PHASE_TRACK };
 enum { TYPE, NAME, AT, DURATION, ARGUMENTS };
 
-static void write_time(FILE *out, const char *member, struct picoql_value instructions) {
-    if (instructions.type != PICOQL_INTEGER) return;
-    fprintf(out, ",\"%s\":%" PRId64 ".%03" PRId64, member, instructions.integer / 1000,
-            instructions.integer % 1000);
+static void write_time(FILE *out, const char *member, struct picoql_value time) {
+    if (time.type != PICOQL_INTEGER) return;
+    fprintf(out, ",\"%s\":%" PRId64 ".%03" PRId64, member, time.integer / 1000, time.integer % 1000);
 }
 
 static void begin_event(FILE *out, const char *type, int64_t pid, const char *name) {
@@ -34,7 +33,7 @@ bool export_perfetto(struct export_job *job, FILE *out, struct picoql_error *err
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
     write_track_name(out, pid, "process_name", text_of(process[COMMAND]));
     fputs(",\n", out);
-    write_track_name(out, pid, "thread_name", "phases (1 ns is 1 instruction)");
+    write_track_name(out, pid, "thread_name", text_of(process[PHASE_TRACK]));
     for (size_t i = 0; i < job->results[EVENTS].row_count; i++) {
         const struct picoql_value *row = picoql_result_row(&job->results[EVENTS], i);
         fputs(",\n", out);

@@ -50,6 +50,27 @@ void host_out_of_memory(uint64_t size) {
 
 static uint64_t time_now(void) { return NOW->clock; }
 
+static uint64_t status_bytes(const char *status, const char *key) {
+    const char *found = status ? strstr(status, key) : NULL;
+    return found ? strtoull(found + strlen(key), NULL, 10) << 10 : 0;
+}
+
+// The first rows of the timeline are microseconds apart, and share a reading. The channel's pages are memq's.
+static uint64_t resident_now(void) {
+    static uint64_t read_at, bytes;
+    if (read_at == tick_rate.nanoseconds) return bytes;
+    read_at = tick_rate.nanoseconds;
+    struct stat shared = {0};
+    fstat(SERVER_FD_ARENA, &shared);
+    char *status = program_file("status", NULL);
+    uint64_t own = min_u64(status_bytes(status, "\nRssShmem:"), (uint64_t)shared.st_blocks * S_BLKSIZE);
+    bytes = max_u64(status_bytes(status, "\nVmRSS:"), own) - own;
+    uint64_t peak = max_u64(status_bytes(status, "\nVmHWM:"), own) - own;
+    RUN->native.peak_resident_bytes = max_u64(RUN->native.peak_resident_bytes, peak);
+    free(status);
+    return bytes;
+}
+
 static const char *command_line(void) {
     size_t size = 0;
     char *text = program_file("cmdline", &size);
@@ -69,7 +90,7 @@ static void begin_run(void) {
     heap_init(recorder_option("keep-freed").number);
     accesses_init();
     calls_init(0);
-    heap_hooks = (struct heap_hooks){.nanoseconds = time_now};
+    heap_hooks = (struct heap_hooks){.nanoseconds = time_now, .resident_bytes = resident_now};
     RUN->recorder = RECORDER_NATIVE;
     RUN->native.channel_address = channel->address;
     RUN->started_ns = kernel_clock_ns(CLOCK_MONOTONIC);

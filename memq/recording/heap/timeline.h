@@ -28,6 +28,7 @@ struct timeline_row {
     uint64_t live_bytes, max_live_bytes;
     uint64_t allocs, frees;  // since the start
     uint64_t mapped_bytes, stack_bytes;
+    uint64_t resident_bytes;                         // or 0
     struct site_sample sites[TIMELINE_SITES];        // of the heap
     struct site_sample other_sites[TIMELINE_SITES];  // of mappings and pool blocks
     struct interval_peak peak;

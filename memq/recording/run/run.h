@@ -86,8 +86,9 @@ struct run {
     struct run_settings settings;
     enum recorder_kind recorder;
     struct native_run {
-        uint64_t channel_address;  // The program has memory there for as long as it lives.
-        bool is_still;             // All its threads are stopped, and their registers known.
+        uint64_t channel_address;      // The program has memory there for as long as it lives.
+        bool is_still;                 // All its threads are stopped, and their registers known.
+        uint64_t peak_resident_bytes;  // at the latest row of the timeline
     } native;
     const char *command;
     int pid, parent_pid;

@@ -29,11 +29,12 @@ static json_t *run_status(const struct picoql_call *call, struct picoql_error *e
     (void)call;
     const struct run *run = RUN;
     json_t *status =
-        json_pack("{ss si si sI so ss so sI sI}", "version", PACKAGE_VERSION, "pid", run->pid, "parent_pid",
-                  run->parent_pid, "uid", (json_int_t)geteuid(), "command",
+        json_pack("{ss si si sI so ss so so sI sI}", "version", PACKAGE_VERSION, "pid", run->pid,
+                  "parent_pid", run->parent_pid, "uid", (json_int_t)geteuid(), "command",
                   picoql_value_to_json(picoql_text(run->command)), "state", run_state_name(hold_state()),
                   "profile", picoql_value_to_json(picoql_text(shared_load(service.profile_path))),
-                  "instructions", (json_int_t)NOW->clock, "live_bytes", (json_int_t)HEAP->live_bytes);
+                  "instructions", run_is_native() ? json_null() : json_integer((json_int_t)NOW->clock),
+                  "duration", (json_int_t)NOW->clock, "live_bytes", (json_int_t)HEAP->live_bytes);
     if (!status) picoql_fail(error, PICOQL_ERROR_FAILED, "the server is out of memory");
     return status;
 }

@@ -13,6 +13,7 @@
 #include "memq/server/program/hold.h"
 #include "memq/server/service/commands.h"
 #include "memq/server/service/profile_file.h"
+#include "memq/tables/resident/areas.h"
 #include "memq/tables/tables.h"
 #include "sql/embedded.h"
 
@@ -116,6 +117,7 @@ static bool serve(sqlite3_str *message, struct picoql_error *error) {
 }
 
 bool service_start(sqlite3_str *message) {
+    areas_open();
     struct picoql_error error;
     bool is_started =
         (service.schema = tables_create_schema(tables_at, sql_outline, hold_snapshot(), &error)) &&

@@ -31,6 +31,7 @@
 #define COUNTS_FUNCTION_(name, source, member)                                                               \
     static struct picoql_value name(void *context, const void *row) {                                        \
         struct counts counts;                                                                                \
+        if (run_is_native()) return picoql_null();                                                           \
         return source(context, row, &counts) ? picoql_integer(counts.member) : out_of_memory();              \
     }
 #define COUNTS_FUNCTIONS(source)                                                                             \
@@ -49,7 +50,7 @@
 #define STATES_FUNCTION_(source, has_states, member)                                                         \
     static struct picoql_value source##_##member(void *context, const void *row) {                           \
         struct byte_states states;                                                                           \
-        if (!has_states(row)) return picoql_null();                                                          \
+        if (run_is_native() || !has_states(row)) return picoql_null();                                       \
         return source(context, row, &states) ? picoql_integer(states.member) : out_of_memory();              \
     }
 #define STATES_FUNCTIONS(source, has_states)                                                                 \
@@ -97,6 +98,17 @@
 
 static inline struct picoql_value integer_if(bool is_known, uint64_t value) {
     return is_known ? picoql_integer(value) : picoql_null();
+}
+
+// For a figure that takes accesses or instructions.
+static inline struct picoql_value unless_native(struct picoql_value value) {
+    return run_is_native() ? picoql_null() : value;
+}
+
+// The `unavailable` of a table that has only such figures.
+static inline const char *needs_valgrind(void *context, bool saving) {
+    (void)context, (void)saving;
+    return run_is_native() ? "this table needs a run without --native" : NULL;
 }
 
 static inline const char *object_kind_name(enum object_kind kind) {

@@ -84,6 +84,7 @@ ROW_TEST(never_ran, struct piece, !row->executions)
 
 const struct picoql_table basic_blocks_table = {
     .name = "_basic_blocks",
+    .unavailable = needs_valgrind,
     .array = list_blocks,
     .skip = never_ran,
     .merge = ROWS_SUMMED,

@@ -103,6 +103,7 @@ COLUMN(context_is_exact, struct context_row, integer_if(row->has_working_set, !r
 
 const struct picoql_table contexts_table = {
     .name = "contexts",
+    .unavailable = needs_valgrind,
     .doc = "One row per function and chain of its callers, in each thread; with --collect=loops, per loop "
            "too. A "
            "recursive call is counted at the row of the call that is still open.",

@@ -13,10 +13,13 @@ static bool list_functions(struct picoql_scan *scan, struct picoql_array *rows) 
 }
 
 ROW_TEST(never_ran, struct function_cost,
-         !row->instructions && !row->calls && !row->counts.accesses[READ] && !row->counts.accesses[WRITE])
+         run_is_native() ? !row->id
+                         : !row->instructions && !row->calls && !row->counts.accesses[READ] &&
+                               !row->counts.accesses[WRITE])
 
 #define NAME(row) (names.functions.items[(row)->id])
 #define IF_NATIVE(row, value) integer_if(FUNCTIONS[(row)->id].kind != FUNCTION_INTERPRETED, value)
+#define COUNT(row, value) unless_native(IF_NATIVE(row, value))
 
 // Code that is entered with no call, such as a landing pad split off its function, has no time on the stack.
 static uint64_t total_instructions(const struct snapshot *snapshot, const struct function_cost *cost) {
@@ -29,19 +32,22 @@ COLUMN(function_name, struct function_cost, picoql_text(NAME(row).source.name))
 COLUMN(function_signature, struct function_cost, picoql_text(NAME(row).source.signature))
 COLUMN(function_module, struct function_cost, picoql_text(NAME(row).module))
 COLUMN(function_address, struct function_cost, IF_NATIVE(row, FUNCTIONS[row->id].address))
-COLUMN(function_reads, struct function_cost, IF_NATIVE(row, row->counts.accesses[READ]))
-COLUMN(function_writes, struct function_cost, IF_NATIVE(row, row->counts.accesses[WRITE]))
-COLUMN(function_read_bytes, struct function_cost, IF_NATIVE(row, row->counts.bytes[READ]))
-COLUMN(function_written_bytes, struct function_cost, IF_NATIVE(row, row->counts.bytes[WRITE]))
+COLUMN(function_reads, struct function_cost, COUNT(row, row->counts.accesses[READ]))
+COLUMN(function_writes, struct function_cost, COUNT(row, row->counts.accesses[WRITE]))
+COLUMN(function_read_bytes, struct function_cost, COUNT(row, row->counts.bytes[READ]))
+COLUMN(function_written_bytes, struct function_cost, COUNT(row, row->counts.bytes[WRITE]))
 COLUMN(function_file, struct function_cost, picoql_text(NAME(row).source.file))
 COLUMN(function_line, struct function_cost, integer_if(NAME(row).source.line, NAME(row).source.line))
-COLUMN(function_total, struct function_cost, picoql_integer(total_instructions(snapshot, row)))
+COLUMN(function_total, struct function_cost, unless_native(picoql_integer(total_instructions(snapshot, row))))
+COLUMN(function_calls, struct function_cost, unless_native(picoql_integer(row->calls)))
+COLUMN(function_instructions, struct function_cost, unless_native(picoql_integer(row->instructions)))
 
 const struct picoql_table functions_table = {
     .name = "functions",
     .doc =
         "One row per machine function that ran. Instructions and Counts are its own. Python's functions have "
-        "rows too, with the instructions that the interpreter's loop ran for them, and with no Counts.",
+        "rows too, with the instructions that the interpreter's loop ran for them, and with no Counts. A "
+        "native run has only the functions on its stacks, without figures.",
     .array = list_functions,
     .skip = never_ran,
     .typical_rows = 2000,
@@ -58,9 +64,10 @@ const struct picoql_table functions_table = {
         PICOQL_COMPUTED("address", PICOQL_INTEGER, function_address, "Its entry.", MERGE_SAME),
         PICOQL_COMPUTED("file", PICOQL_TEXT, function_file, "The source file that declares it.", MERGE_KEY),
         PICOQL_COMPUTED("line", PICOQL_INTEGER, function_line, "The line that declares it.", MERGE_KEY),
-        PICOQL_INT(struct function_cost, calls, "Calls to it, tail jumps and open calls included.",
-                   MERGE_SUM),
-        PICOQL_INT(struct function_cost, instructions, "Instructions executed.", MERGE_SUM),
+        PICOQL_COMPUTED("calls", PICOQL_INTEGER, function_calls,
+                        "Calls to it, tail jumps and open calls included.", MERGE_SUM),
+        PICOQL_COMPUTED("instructions", PICOQL_INTEGER, function_instructions, "Instructions executed.",
+                        MERGE_SUM),
         COMPUTED_COUNTS_COLUMNS(function),
         PICOQL_COMPUTED("total_instructions", PICOQL_INTEGER, function_total,
                         "Instructions with those of its callees; recursion counts once.", MERGE_SUM)),
@@ -74,6 +81,7 @@ COLUMN(edge_total, struct edge, picoql_integer(min_u64(edge_instructions(row, sn
 
 const struct picoql_table call_edges_table = {
     .name = "_call_edges",
+    .unavailable = needs_valgrind,
     .array = list_edges,
     .skip = has_no_caller,
     .typical_rows = 5000,

@@ -66,6 +66,7 @@ COLUMN(work_site, struct work, integer_if(row->site_id &&is_real_site(row->site_
 
 const struct picoql_table inlined_work_table = {
     .name = "_inlined_work",
+    .unavailable = needs_valgrind,
     .array = list_works,
     .merge = ROWS_SUMMED,
     .columns = PICOQL_COLUMNS(
@@ -83,6 +84,7 @@ ROWS(declarations, names.inlined_functions.items, names.inlined_functions.count)
 
 const struct picoql_table inlined_functions_table = {
     .name = "_inlined_functions",
+    .unavailable = needs_valgrind,
     .array = list_declarations,
     .merge = ROWS_SUMMED,
     .columns = PICOQL_COLUMNS(PICOQL_STRING_AS("name", struct place, function, NULL, MERGE_KEY),

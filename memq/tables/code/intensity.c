@@ -76,6 +76,7 @@ ROW_TEST(counted_nothing, struct intensity, !row->counted_instructions)
 
 const struct picoql_table intensity_table = {
     .name = "_intensity",
+    .unavailable = needs_valgrind,
     .array = list_intensities,
     .skip = counted_nothing,
     .typical_rows = 2000,

@@ -68,6 +68,7 @@ ROW_TEST(never_ran, struct line,
 
 const struct picoql_table lines_table = {
     .name = "_lines",
+    .unavailable = needs_valgrind,
     .array = list_lines,
     .skip = never_ran,
     .merge = ROWS_SUMMED,
@@ -119,6 +120,7 @@ COLUMN(access_site, struct access, integer_if(is_real_site(row->site_id), row->s
 
 const struct picoql_table accesses_table = {
     .name = "_accesses",
+    .unavailable = needs_valgrind,
     .array = list_accesses,
     .typical_rows = 50000,
     .merge = ROWS_SUMMED,

@@ -7,6 +7,7 @@
 #include "memq/tables/base/columns.h"
 #include "memq/tables/code/costs.h"
 #include "memq/tables/heap/object_rows.h"
+#include "memq/tables/resident/resident.h"
 
 // A save goes in order of id, which spares SQLite from splitting pages.
 static bool start_objects(struct picoql_scan *scan, void *state) {
@@ -94,6 +95,7 @@ COLUMN(thread_id, void, picoql_integer(SOURCE_MEMBER(row, thread_id)))
 COLUMN(allocated_at, void, picoql_integer(SOURCE_MEMBER(row, allocated_at)))
 COLUMN(freed_at, struct object_record, live_object(row) ? picoql_null() : picoql_integer(row->freed_at))
 COLUMN(previous_id, void, integer_if(SOURCE_MEMBER(row, previous_id), SOURCE_MEMBER(row, previous_id)))
+COLUMN(resident_bytes, void, live_object(row) ? resident_of_object(snapshot, row) : picoql_null())
 COLUMN(undefined_bytes, void, count_invalid(row, false))
 COLUMN(partly_defined_bytes, void, count_invalid(row, true))
 
@@ -114,7 +116,7 @@ const struct picoql_table objects_table = {
         PICOQL_COMPUTED("site_id", PICOQL_INTEGER, site_id,
                         "Where it was allocated; NULL for stack and global.", .indexed = true),
         PICOQL_COMPUTED("thread_id", PICOQL_INTEGER, thread_id, "The thread that allocated it."),
-        PICOQL_COMPUTED("allocated_at", PICOQL_INTEGER, allocated_at, "When, in instructions executed."),
+        PICOQL_COMPUTED("allocated_at", PICOQL_INTEGER, allocated_at, "When, in `process.time_unit`."),
         PICOQL_COMPUTED("freed_at", PICOQL_INTEGER, freed_at, "When it was freed; NULL while it lives."),
         PICOQL_COMPUTED("previous_id", PICOQL_INTEGER, previous_id,
                         "The object that a realloc or mremap made it from."),
@@ -122,5 +124,8 @@ const struct picoql_table objects_table = {
         PICOQL_COMPUTED("undefined_bytes", PICOQL_INTEGER, undefined_bytes,
                         "Bytes with no defined bit; of a freed object, at its free. Needs --collect=errors."),
         PICOQL_COMPUTED("partly_defined_bytes", PICOQL_INTEGER, partly_defined_bytes,
-                        "Bytes with both defined and undefined bits; likewise.")),
+                        "Bytes with both defined and undefined bits; likewise."),
+        PICOQL_COMPUTED(
+            "resident_bytes", PICOQL_INTEGER, resident_bytes,
+            "Of a live mapping, the bytes that are in memory. With --native, also of a stack or segment.")),
 };

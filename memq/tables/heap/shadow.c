@@ -184,6 +184,7 @@ static int64_t shadow_rowid(const void *row) {
 
 const struct picoql_table shadow_table = {
     .name = "shadow",
+    .unavailable = needs_valgrind,
     .doc = "One row per longest run of a heap or pool object's bytes in one state. Live, it has every live "
            "object and the largest freed ones; saved, the 1,000 largest of both. A freed or saved object "
            "keeps its first 2,048 runs and its last.",

@@ -12,6 +12,7 @@
 #include "memq/tables/heap/advice_places.h"
 #include "memq/tables/heap/timeline.h"
 #include "memq/tables/names/stacks.h"
+#include "memq/tables/resident/resident.h"
 
 static bool has_site(const struct object *object) { return object->end && is_real_site(object->site_id); }
 
@@ -47,8 +48,7 @@ static bool sum_states(void *data, const struct snapshot *snapshot, struct picoq
     for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; sums && object < end; object++) {
         if (!has_site(object) || !has_byte_states(object->kind)) continue;
         struct live_states *sum = &sums[object->site_id];
-        struct byte_states states;
-        states = object_byte_states(object);
+        struct byte_states states = run_is_native() ? (struct byte_states){0} : object_byte_states(object);
         byte_states_add(&sum->states, &states);
         uint64_t spare = states.untouched ? byte_states_spare(object_address(object), object->end) : 0;
         sum->spare_bytes += spare;
@@ -120,8 +120,10 @@ static const char *type_of(const struct site *site) {
         live ? picoql_integer(value) : has_states(site) ? out_of_memory() : picoql_null();                   \
     })
 
+#define FROM_STATES(site, value) (run_is_native() ? picoql_null() : FROM_LIVE(site, value))
+
 #define WASTE_AT_PEAK(site, part)                                                                            \
-    FROM_LIVE(site, live->waste_at_peak.part + at_this_peak(site, (site)->freed_waste_at_peak.part))
+    FROM_STATES(site, live->waste_at_peak.part + at_this_peak(site, (site)->freed_waste_at_peak.part))
 
 #define FROM_ADVICE(site, value)                                                                             \
     __extension__({                                                                                          \
@@ -151,7 +153,7 @@ COLUMN(site_mean_lifetime, struct site,
 COLUMN(site_has_hosts, struct site, has_hosts(snapshot, row))
 COLUMN(site_carver, struct site,
        picoql_text(row->carver ? names.functions.items[row->carver].source.name : NULL))
-COLUMN(site_spare, struct site, FROM_LIVE(row, row->freed_spare_bytes + live->spare_bytes))
+COLUMN(site_spare, struct site, FROM_STATES(row, row->freed_spare_bytes + live->spare_bytes))
 COLUMN(site_unused_at_peak, struct site, WASTE_AT_PEAK(row, unused))
 COLUMN(site_spare_at_peak, struct site, WASTE_AT_PEAK(row, spare))
 COLUMN(site_unread_at_peak, struct site, WASTE_AT_PEAK(row, unread))
@@ -159,11 +161,13 @@ COLUMN(site_outgrown_at_peak, struct site,
        FROM_ADVICE(row, picoql_integer(at_this_peak(row, row->outgrown_at_peak +
                                                              advice->doublings.bytes_at_peak))))
 COLUMN(site_growths, struct site,
-       FROM_ADVICE(row, picoql_integer(row->container_growths + advice->doublings.count)))
+       FROM_ADVICE(row, unless_native(picoql_integer(row->container_growths + advice->doublings.count))))
 COLUMN(site_copied, struct site,
-       FROM_ADVICE(row, picoql_integer(row->container_copied_bytes + advice->doublings.bytes)))
+       FROM_ADVICE(row, unless_native(picoql_integer(row->container_copied_bytes + advice->doublings.bytes))))
 COLUMN(site_live_since_peak, struct site, FROM_LIVE(row, live->bytes_since_peak))
 COLUMN(site_is_shrinking, struct site, picoql_integer(site_shrinks(row)))
+COLUMN(site_resident, struct site, resident_of_site(snapshot, row))
+COLUMN(site_pinned, struct site, resident_pinned_by(snapshot, row))
 COLUMN(site_shape, struct site, FROM_ADVICE(row, picoql_text(advice->shape.name)))
 COLUMN(site_peak_share, struct site,
        FROM_ADVICE(row, advice->peak_share ? picoql_real(advice->peak_share) : picoql_null()))
@@ -216,7 +220,7 @@ const struct picoql_table sites_table = {
         PICOQL_INT(struct site, max_size, "Its largest object.", MERGE_MAX),
         COMPUTED_COUNTS_COLUMNS(site_counts), COMPUTED_STATES_COLUMNS(site_states),
         PICOQL_COMPUTED("min_lifetime", PICOQL_INTEGER, site_min_lifetime,
-                        "The shortest life of a freed object, in instructions.", MERGE_MIN),
+                        "The shortest life of a freed object, in `process.time_unit`.", MERGE_MIN),
         PICOQL_COMPUTED("max_lifetime", PICOQL_INTEGER, site_max_lifetime,
                         "The longest life of a freed object.", MERGE_MAX),
         PICOQL_COMPUTED("mean_lifetime", PICOQL_REAL, site_mean_lifetime,
@@ -233,6 +237,13 @@ const struct picoql_table sites_table = {
             MERGE_SUM),
         PICOQL_COMPUTED("container_copied_bytes", PICOQL_INTEGER, site_copied, "The sizes of those objects.",
                         MERGE_SUM),
+        PICOQL_COMPUTED("resident_bytes", PICOQL_INTEGER, site_resident,
+                        "The bytes of its live mappings that are in memory. NULL outside mmap.",
+                        MERGE_WHOLE_SUM),
+        PICOQL_COMPUTED("pinned_bytes", PICOQL_INTEGER, site_pinned,
+                        "Free bytes on the resident pages that its live heap blocks keep from being given "
+                        "back. A page is divided among its blocks. Needs --native, without --sample.",
+                        MERGE_WHOLE_SUM),
         PICOQL_INT(struct site, continued_bytes, NULL, MERGE_SUM),
         PICOQL_COMPUTED("is_changeable", PICOQL_INTEGER, site_is_changeable, NULL, MERGE_LABEL),
         PICOQL_COMPUTED("has_hosts", PICOQL_INTEGER, site_has_hosts, NULL, MERGE_MAX),

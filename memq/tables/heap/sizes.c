@@ -117,7 +117,7 @@ const struct picoql_table lifetimes_table = {
         PICOQL_INT_AS("min_size", struct size_row, low, "0 or a power of two. The sizes are below the next.",
                       MERGE_KEY),
         PICOQL_COMPUTED("min_lifetime", PICOQL_INTEGER, least_lifetime,
-                        "0, 10, 100 and so on, in instructions. The lifetimes are below the next.",
+                        "0, 10, 100 and so on, in `process.time_unit`. The lifetimes are below the next.",
                         MERGE_KEY),
         PICOQL_INT_AS("frees", struct size_row, count, "Objects freed.", MERGE_SUM)),
 };

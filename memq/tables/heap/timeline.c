@@ -9,13 +9,14 @@
 #include "memq/recording/heap/heap.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/code/costs.h"
+#include "memq/tables/resident/resident.h"
 
 struct interval {
     uint64_t at;
     double seconds;
     uint64_t live_bytes, max_live_bytes, live_objects;
     uint64_t allocs, frees;
-    uint64_t mapped_bytes, stack_bytes;
+    uint64_t mapped_bytes, stack_bytes, resident_bytes;
 };
 
 struct sample_row {
@@ -79,6 +80,7 @@ static bool add_interval(struct history *history, const struct timeline_row *mom
         .frees = moment->frees - (before ? before->frees : 0),
         .mapped_bytes = moment->mapped_bytes,
         .stack_bytes = moment->stack_bytes,
+        .resident_bytes = moment->resident_bytes,
     };
     for (const struct site_sample *sample = moment->sites; sample < moment->sites + COUNT_OF(moment->sites);
          sample++)
@@ -131,6 +133,16 @@ struct picoql_value timeline_of_site(const struct snapshot *snapshot, const stru
     return picoql_text(json ? json : "{}");
 }
 
+// Only the last row asks the kernel, and only if this column is read.
+static struct picoql_value resident_at(const struct snapshot *snapshot, const struct interval *interval) {
+    return interval->at == snapshot->now ? resident_total(snapshot)
+                                         : integer_if(interval->resident_bytes, interval->resident_bytes);
+}
+
+COLUMN(interval_resident, struct interval, resident_at(snapshot, row))
+COLUMN(interval_stack, struct interval, unless_native(picoql_integer(row->stack_bytes)))
+COLUMN(peak_stack, struct interval_peak, unless_native(picoql_integer(row->stack_bytes)))
+
 const struct picoql_table timeline_table = {
     .name = "timeline",
     .doc = "One row per interval of the run, at most 513. Intervals lengthen as it goes on, and no peak is "
@@ -139,7 +151,7 @@ const struct picoql_table timeline_table = {
     .typical_rows = 400,
     .merge = ROWS_OF_MOMENTS,
     .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct interval, at, "The end of the interval, in instructions executed.",
+        PICOQL_INT(struct interval, at, "The end of the interval, in `process.time_unit`.",
                    .pushdown = PICOQL_SORTED),
         PICOQL_DOUBLE(struct interval, seconds, "The same in seconds since the start, under memq."),
         PICOQL_INT(struct interval, live_bytes, "Heap bytes live at its end."),
@@ -148,8 +160,10 @@ const struct picoql_table timeline_table = {
         PICOQL_INT(struct interval, allocs, "Heap blocks allocated within it."),
         PICOQL_INT(struct interval, frees, "Heap blocks freed within it."),
         PICOQL_INT(struct interval, mapped_bytes, "Bytes that the program had mapped at its end."),
-        PICOQL_INT(struct interval, stack_bytes,
-                   "Bytes of stack in use by all threads, when each last stopped.")),
+        PICOQL_COMPUTED("stack_bytes", PICOQL_INTEGER, interval_stack,
+                        "Bytes of stack in use by all threads, when each last stopped."),
+        PICOQL_COMPUTED("resident_bytes", PICOQL_INTEGER, interval_resident,
+                        "The resident set, read shortly after its end. Needs --native.")),
 };
 
 const struct picoql_table site_timeline_table = {
@@ -172,13 +186,13 @@ const struct picoql_table timeline_peaks_table = {
     .typical_rows = 200,
     .merge = ROWS_OF_MOMENTS,
     .columns = PICOQL_COLUMNS(
-        PICOQL_INT(struct interval_peak, at, "When, in instructions executed.", .pushdown = PICOQL_SORTED),
+        PICOQL_INT(struct interval_peak, at, "When, in `process.time_unit`.", .pushdown = PICOQL_SORTED),
         PICOQL_INT(struct interval_peak, live_bytes,
                    "Heap bytes live then: the interval's `max_live_bytes`."),
         PICOQL_INT(struct interval_peak, live_objects, "Heap blocks live then."),
         PICOQL_INT(struct interval_peak, mapped_bytes, "Bytes that the program had mapped then."),
-        PICOQL_INT(struct interval_peak, stack_bytes,
-                   "Bytes of stack in use by all threads, when each last stopped.")),
+        PICOQL_COMPUTED("stack_bytes", PICOQL_INTEGER, peak_stack,
+                        "Bytes of stack in use by all threads, when each last stopped.")),
 };
 
 const struct picoql_table site_timeline_peaks_table = {
@@ -210,7 +224,8 @@ COLUMN(phase_id, struct phase, picoql_integer(row - PHASES))
 COLUMN(phase_end, struct phase,
        is_last(row) ? integer_if(snapshot->state != RUN_RUNNING, snapshot->now)
                     : picoql_integer(row[1].started_at))
-COLUMN(phase_instructions, struct phase, picoql_integer(DURING(row, started_at, snapshot->now)))
+COLUMN(phase_instructions, struct phase,
+       unless_native(picoql_integer(DURING(row, started_at, snapshot->now))))
 COLUMN(phase_allocs, struct phase, picoql_integer(DURING(row, allocs, HEAP->allocs)))
 COLUMN(phase_bytes, struct phase, picoql_integer(DURING(row, allocated_bytes, HEAP->allocated_bytes)))
 COLUMN(phase_peak, struct phase,
@@ -226,7 +241,7 @@ const struct picoql_table phases_table = {
         PICOQL_COMPUTED("id", PICOQL_INTEGER, phase_id, "Its number, from 1.", .unique = true,
                         .find = find_phases, MERGE_ID),
         PICOQL_STRING(struct phase, name, "As the program gave it.", MERGE_COPY),
-        PICOQL_INT(struct phase, started_at, "When it began, in instructions executed.", MERGE_COPY),
+        PICOQL_INT(struct phase, started_at, "When it began.", MERGE_COPY),
         PICOQL_COMPUTED("ended_at", PICOQL_INTEGER, phase_end,
                         "When the next began or the program ended; NULL until then.", MERGE_COPY),
         PICOQL_COMPUTED("instructions", PICOQL_INTEGER, phase_instructions, "Instructions executed.",

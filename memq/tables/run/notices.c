@@ -65,6 +65,7 @@ static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
             notices, "objects_capped",
             "%llu freed objects have no row in `objects` (see --keep-freed); `sites` counts them all.",
             dropped);
+    if (run_is_native()) return;
     struct shadow_gaps gaps;
     notices->has_failed |= !shadow_find_gaps(scan, &gaps);
     if (gaps.cut_objects)

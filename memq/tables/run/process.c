@@ -8,6 +8,7 @@
 #include "memq/tables/code/costs.h"
 #include "memq/tables/heap/object_rows.h"
 #include "memq/tables/names/binaries.h"
+#include "memq/tables/resident/resident.h"
 
 ROWS(process, RUN, 1)
 
@@ -45,7 +46,11 @@ COLUMN(process_recorder, void, picoql_text(run_is_native() ? "native" : "valgrin
 COLUMN(process_time_unit, void, picoql_text(run_is_native() ? "nanoseconds" : "instructions"))
 COLUMN(process_exit_code, struct run, integer_if(snapshot->state == RUN_EXITED, row->exit_code))
 COLUMN(process_signal, struct run, fatal_signal(snapshot, row))
-COLUMN(process_instructions, void, picoql_integer(snapshot->now))
+COLUMN(process_instructions, void, unless_native(picoql_integer(snapshot->now)))
+COLUMN(process_inherited, struct run, unless_native(picoql_integer(row->inherited.instructions)))
+COLUMN(process_duration, void, picoql_integer(snapshot->now))
+COLUMN(process_resident, void, resident_total(snapshot))
+COLUMN(process_peak_resident, void, resident_peak(snapshot))
 COLUMN(process_allocs, void, picoql_integer(HEAP->allocs))
 COLUMN(process_frees, void, picoql_integer(HEAP->frees))
 COLUMN(process_allocated_bytes, void, picoql_integer(HEAP->allocated_bytes))
@@ -75,7 +80,7 @@ const struct picoql_table process_table = {
         PICOQL_COMPUTED("signal", PICOQL_INTEGER, process_signal,
                         "The number of the signal that ended it, if one did.", MERGE_SAME),
         PICOQL_COMPUTED("instructions", PICOQL_INTEGER, process_instructions,
-                        "Instructions executed, which is also the time now.", MERGE_SUM),
+                        "Instructions executed; NULL in a native run, as all Counts are.", MERGE_SUM),
         COMPUTED_COUNTS_COLUMNS(process_counts),
         PICOQL_COMPUTED("allocs", PICOQL_INTEGER, process_allocs,
                         "Blocks allocated; a realloc frees one and allocates one.", MERGE_SUM),
@@ -87,8 +92,8 @@ const struct picoql_table process_table = {
         PICOQL_COMPUTED("live_bytes", PICOQL_INTEGER, process_live_bytes, "Bytes not yet freed.", MERGE_HELD),
         PICOQL_COMPUTED("peak_bytes", PICOQL_INTEGER, process_peak_bytes, "The most bytes live at once.",
                         MERGE_NONE),
-        PICOQL_COMPUTED("peak_at", PICOQL_INTEGER, process_peak_at,
-                        "When that was first reached, in instructions executed.", MERGE_NONE),
+        PICOQL_COMPUTED("peak_at", PICOQL_INTEGER, process_peak_at, "When that was first reached.",
+                        MERGE_NONE),
         PICOQL_COMPUTED("mapped_bytes", PICOQL_INTEGER, process_mapped_bytes,
                         "Bytes that the program has mapped, apart from the heap.", MERGE_HELD),
         PICOQL_COMPUTED("peak_mapped_bytes", PICOQL_INTEGER, process_peak_mapped_bytes,
@@ -99,9 +104,9 @@ const struct picoql_table process_table = {
                         "What glibc's malloc would add to the live blocks.", MERGE_HELD),
         PICOQL_INT_AS("stack_limit", struct run, settings.stack_limit,
                       "The --num-callers that it ran with; 0 if its stacks are whole.", MERGE_SAME),
-        PICOQL_INT_AS("inherited_instructions", struct run, inherited.instructions,
-                      "The part of `instructions` that a forked child took over from its parent; else 0.",
-                      MERGE_WHOLE_SUM),
+        PICOQL_COMPUTED("inherited_instructions", PICOQL_INTEGER, process_inherited,
+                        "The part of `instructions` that a forked child took over from its parent; else 0.",
+                        MERGE_WHOLE_SUM),
         PICOQL_INT_AS("inherited_allocs", struct run, inherited.allocs, "Likewise of `allocs`.",
                       MERGE_WHOLE_SUM),
         PICOQL_INT_AS("inherited_allocated_bytes", struct run, inherited.bytes,
@@ -110,7 +115,13 @@ const struct picoql_table process_table = {
                         "valgrind, or native for a run with --native.", MERGE_SAME),
         PICOQL_COMPUTED("time_unit", PICOQL_TEXT, process_time_unit,
                         "Of every time and lifetime: instructions, or nanoseconds in a native run.",
-                        MERGE_SAME)),
+                        MERGE_SAME),
+        PICOQL_COMPUTED("duration", PICOQL_INTEGER, process_duration, "The time now, in that unit.",
+                        MERGE_SUM),
+        PICOQL_COMPUTED("resident_bytes", PICOQL_INTEGER, process_resident,
+                        "Its resident set, without memq's own pages. Needs --native.", MERGE_NONE),
+        PICOQL_COMPUTED("peak_resident_bytes", PICOQL_INTEGER, process_peak_resident,
+                        "The largest that has been.", MERGE_NONE)),
 };
 
 static const char *build_id_of(const struct module *module) {

@@ -25,7 +25,8 @@ ROWS_BY_ID(threads, THREADS, THREAD_COUNT)
 COUNTS_FUNCTIONS(thread_counts)
 COLUMN(thread_id, struct thread, picoql_integer(row - THREADS))
 COLUMN(thread_name, struct thread, picoql_text(*row->name ? row->name : NULL))
-COLUMN(thread_instructions, struct thread, picoql_integer(instructions_of(snapshot, row)))
+COLUMN(thread_instructions, struct thread, unless_native(picoql_integer(instructions_of(snapshot, row))))
+COLUMN(thread_peak_stack, struct thread, unless_native(picoql_integer(row->peak_stack_bytes)))
 COLUMN(thread_ended_at, struct thread, integer_if(row->has_ended, row->ended_at))
 COLUMN(thread_stack, struct thread,
        integer_if(thread_stacks_of(row - THREADS), THREAD_STACK_IDS + (row - THREADS)))
@@ -41,7 +42,7 @@ const struct picoql_table threads_table = {
                         .unique = true, .find = find_threads, MERGE_ID),
         PICOQL_COMPUTED("name", PICOQL_TEXT, thread_name,
                         "As the program set it; the main thread starts with the program's.", MERGE_COPY),
-        PICOQL_INT(struct thread, started_at, "When it was created, in instructions executed.", MERGE_COPY),
+        PICOQL_INT(struct thread, started_at, "When it was created.", MERGE_COPY),
         PICOQL_COMPUTED("ended_at", PICOQL_INTEGER, thread_ended_at,
                         "When it ended; NULL if it lasts as long as the process.", MERGE_COPY),
         PICOQL_COMPUTED("instructions", PICOQL_INTEGER, thread_instructions, "Instructions executed.",
@@ -49,7 +50,8 @@ const struct picoql_table threads_table = {
         COMPUTED_COUNTS_COLUMNS(thread_counts),
         PICOQL_INT(struct thread, allocs, "Heap blocks allocated.", MERGE_SUM),
         PICOQL_INT(struct thread, allocated_bytes, "Heap bytes requested.", MERGE_SUM),
-        PICOQL_INT(struct thread, peak_stack_bytes, "The most that it used of any one stack.", MERGE_COPY),
+        PICOQL_COMPUTED("peak_stack_bytes", PICOQL_INTEGER, thread_peak_stack,
+                        "The most that it used of any one stack.", MERGE_COPY),
         PICOQL_INT_AS("peak_stack_id", struct thread, peak_stack, "Its call stack then, in `frames`.",
                       PICOQL_NULL_IF(0), MERGE_COPY, .references = "_stacks"),
         PICOQL_COMPUTED(

@@ -4,5 +4,6 @@
 SELECT name, instructions, round(1.0 * instructions / (SELECT instructions FROM process), 6) AS share,
        total_instructions, calls, short_path(module) AS module
 FROM functions
+WHERE NOT EXISTS (SELECT 1 FROM _accesses LIMIT 0)  -- A native run is told that it cannot know.
 ORDER BY instructions DESC, id
 LIMIT :limit;

@@ -1,8 +1,9 @@
 -- Sites that grew late in the run, like a leak or a cache, even if freed at exit.
--- param last_percent=50: The part of the run to look at, in percent of its instructions.
+-- param last_percent=50: The part of the run to look at, in percent of its time.
 -- param limit=20: How many rows to show.
 -- empty: No site grew in that part of the run.
-WITH run AS MATERIALIZED (SELECT instructions, state IN ('running', 'paused') AS goes_on FROM process),
+WITH run AS MATERIALIZED (
+    SELECT (SELECT max(at) FROM timeline) AS duration, state IN ('running', 'paused') AS goes_on FROM process),
 -- Older profiles lack the column, and so have samples of the heap alone.
 others AS MATERIALIZED (
     SELECT id, timeline FROM _sites NATURAL LEFT JOIN (SELECT NULL AS timeline) WHERE kind <> 'heap'),
@@ -20,11 +21,11 @@ intervals AS MATERIALIZED (
 -- nothing was allocated or freed for most of it, so that is other work too.
 ending AS MATERIALIZED (
     SELECT at, total
-    FROM (SELECT at, total, instructions, goes_on,
-                 total(iif(shrinks AND length <= max(instructions / 32, 32768) AND NOT goes_on, 0, length)) OVER (
+    FROM (SELECT at, total, duration, goes_on,
+                 total(iif(shrinks AND length <= max(duration / 32, 32768) AND NOT goes_on, 0, length)) OVER (
                      ORDER BY at ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) AS work_left
           FROM intervals, run)
-    WHERE work_left <= iif(goes_on, 0, instructions / 20)),
+    WHERE work_left <= iif(goes_on, 0, duration / 20)),
 bounds AS MATERIALIZED (
     SELECT (SELECT min(at) FROM ending) AS finish,
            (SELECT ifnull(max(at), 0) FROM intervals WHERE at <= fullest * (1 - :last_percent / 100.0)) AS start,

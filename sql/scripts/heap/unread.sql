@@ -4,6 +4,6 @@
 SELECT id AS site, place(function, file, line) AS place, unread_bytes,
        round(1.0 * unread_bytes / allocated_bytes, 6) AS of_allocated, allocs
 FROM sites
-WHERE unread_bytes > 0
+WHERE unread_bytes > 0 AND NOT EXISTS (SELECT 1 FROM _accesses LIMIT 0)  -- A native run is told that it cannot know.
 ORDER BY unread_bytes DESC, id
 LIMIT :limit;

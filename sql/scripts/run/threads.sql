@@ -4,5 +4,5 @@
 SELECT id AS thread, name, instructions, round(1.0 * instructions / (SELECT instructions FROM process), 6) AS share,
        allocs, allocated_bytes, peak_stack_bytes
 FROM threads
-ORDER BY instructions DESC, id
+ORDER BY instructions DESC, allocated_bytes DESC, id
 LIMIT :limit;

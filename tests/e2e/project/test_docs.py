@@ -67,9 +67,10 @@ def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
     follow_cookbook(memq)
     live = memq.start("./shop", 100, options=["--collect=all", "--pause-at=exit"])
     memq.wait_for_pause(live)
-    # picoql's schema is another program's, and test_merge.py gives DuckDB its query.
+    # picoql's schema is another program's, and test_merge.py gives DuckDB its query. test_guide.py runs
+    # the one that needs --native.
     examples = sql_in("\n".join(text for page, text in PAGES.items() if page != "docs/reference/picoql.md"))
-    examples = [sql for sql in examples if "read_csv" not in sql]
+    examples = [sql for sql in examples if "read_csv" not in sql and "FROM resident" not in sql]
     for target in live, "shop.memq":
         ask(memq, target, *(sql for sql in examples if not needs_merging(sql)))
     memq("merge", "-o", "all.memq", "old.memq", "shop.memq")

@@ -84,3 +84,9 @@ def test_a_traced_field_shows_the_overrun(memq):
     assert [(row[0], row[2]) for row in writers] == [("change_nick", "1"), ("sign_up", "1000")]
     assert "strcpy" in stack[0][1]
     assert [row[:2] for row in stack[1:]] == [["12336", "change_nick"], ["12336", "main"]]
+
+
+def test_fragmentation_is_found_and_cured(memq):
+    _, ([[live, before]], parts, [[_, after]]) = walk_through("fragmentation")
+    assert int(live) < 1.1e6 and int(before) > 100e6 and int(after) < 10e6
+    assert parts[0][2:4] == ["heap_free", "keep_title"]

@@ -31,6 +31,8 @@ struct pool_change {
 struct heap_hooks {
     // The real time since the run began.
     uint64_t (*nanoseconds)(void);
+    // The program's resident set, or 0.
+    uint64_t (*resident_bytes)(void);
     // Gives an object with OBJECT_HAS_WINDOWS the accesses that were held back, and clears that flag.
     void (*flush_accesses)(struct object *object);
     // Whether the thread that frees a block is inside the call at `location`.

@@ -74,6 +74,7 @@ void timeline_end_interval(uint64_t time) {
     timeline_present(row);
     row->at = time - 1;  // What happens at the present time is yet to be counted.
     row->nanoseconds = heap_hooks.nanoseconds();
+    if (heap_hooks.resident_bytes) row->resident_bytes = heap_hooks.resident_bytes();
     publish_fence();
     TIMELINE->position++;
     credit_phase();

@@ -5,10 +5,10 @@ import { sql } from '../core/sql';
 const FIGURES = 'live_objects, mapped_bytes, stack_bytes';
 const INTERVAL = `seconds, live_bytes, max_live_bytes, ${FIGURES}, allocs, frees`;
 
-const MOMENTS = sql`
+const moments = (more: string, moreOfPeak: string) => sql`
   moments AS (
-    SELECT at, ${INTERVAL} FROM timeline
-    UNION ALL SELECT at, NULL, live_bytes, live_bytes, ${FIGURES}, NULL, NULL FROM timeline_peaks),
+    SELECT at, ${INTERVAL}${more} FROM timeline
+    UNION ALL SELECT at, NULL, live_bytes, live_bytes, ${FIGURES}, NULL, NULL${moreOfPeak} FROM timeline_peaks),
   moment_sites AS NOT MATERIALIZED (SELECT * FROM site_timeline UNION ALL SELECT * FROM site_timeline_peaks)`;
 
 // Format 1 knows only the run's peak. Its rows, but for the last, leave out what happened at their own time.
@@ -24,4 +24,8 @@ const MOMENTS_OF_FORMAT_1 = sql`
     UNION ALL SELECT at, id, bytes_at_peak FROM peak, _sites WHERE kind = 'heap' AND bytes_at_peak > 0)`;
 
 // For a WITH clause: `moments`, with the columns of `timeline`, and `moment_sites`, with those of `site_timeline`.
-export const useMoments = () => (useSession().tables.has('timeline_peaks') ? MOMENTS : MOMENTS_OF_FORMAT_1);
+export function useMoments() {
+  const { tables } = useSession();
+  if (tables.has('resident')) return moments(', resident_bytes', ', NULL');
+  return tables.has('timeline_peaks') ? moments('', '') : MOMENTS_OF_FORMAT_1;
+}

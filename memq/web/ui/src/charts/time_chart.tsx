@@ -1,8 +1,8 @@
-// Series over the run's instructions, drawn by uPlot. Dragging zooms, and a click picks a moment.
+// Series over the run's time, drawn by uPlot. Dragging zooms, and a click picks a moment.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import UPlot from 'uplot';
 import { Figure } from '../components/figure';
-import { brief, format, splitPlace } from '../core/format';
+import { brief, describeTime, splitPlace, timeUnit } from '../core/format';
 import type { Unit } from '../core/format';
 
 // Middle tones, which read on both themes.
@@ -98,8 +98,8 @@ function momentAt(plot: UPlot, series: Series[], left: number, top: number): num
 
 // Zoomed far in, the short forms of neighbouring ticks would be the same.
 function tickLabel(at: number, ticks: number[]): string {
-  const differ = new Set(ticks.map((tick) => brief(tick, 'count'))).size === ticks.length;
-  return differ ? brief(at, 'count') : at.toLocaleString('en-US');
+  const differ = new Set(ticks.map((tick) => brief(tick, timeUnit()))).size === ticks.length;
+  return differ ? brief(at, timeUnit()) : at.toLocaleString('en-US');
 }
 
 function options(latest: { current: TimeChartProps }, hover: (index?: number) => void): UPlot.Options {
@@ -168,7 +168,7 @@ function options(latest: { current: TimeChartProps }, hover: (index?: number) =>
 function Legend({ times, series, unit, index }: TimeChartProps & { index: number }) {
   return (
     <ul class="legend">
-      <li class="faint">After {format(times[index] ?? 0, 'count')} instructions</li>
+      <li class="faint">After {describeTime(times[index] ?? 0)}</li>
       {series.map(({ label, link, color, values }, position) => (
         <li key={position}>
           <i style={{ background: color }} />

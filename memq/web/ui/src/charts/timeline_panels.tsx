@@ -77,7 +77,7 @@ const LONGEST_PHASES = sql`
   SELECT * FROM (
     SELECT name, started_at FROM phases
     WHERE started_at <= ifnull(:to, started_at) AND ifnull(ended_at >= :from, 1)
-    ORDER BY instructions DESC LIMIT 200)
+    ORDER BY coalesce(instructions, ended_at - started_at, 1 << 62) DESC LIMIT 200)
   ORDER BY started_at`;
 
 const usePhases = (props: ChartProps) => useQuery<Phase>(query(LONGEST_PHASES, bounds(props))).rows;

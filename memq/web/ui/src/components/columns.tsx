@@ -2,6 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { labelOf, unitOf } from '../core/format';
 import type { Unit } from '../core/format';
+import { isMeasured } from '../core/recorder';
 import { sumOf } from '../core/sql';
 import type { Row } from '../core/sql';
 import { Figure } from './figure';
@@ -22,6 +23,10 @@ export function column(spec: ColumnSpec): Column {
   const { key, label = labelOf(key), unit = unitOf(key) } = given;
   return { cell: (row) => <Figure value={row[key]} unit={unit} />, ...given, label, unit };
 }
+
+// Without those that this recorder leaves empty.
+export const measuredColumns = (specs: ColumnSpec[]) =>
+  specs.map(column).filter(({ key }) => isMeasured(key));
 
 export const text = (key: string, label?: string): Column => column({ key, label, layout: 'text' });
 export const wideText = (key: string, label?: string): Column => column({ key, label, layout: 'wide' });

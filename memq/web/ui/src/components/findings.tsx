@@ -1,4 +1,5 @@
 import { abridge } from '../core/abridge';
+import { isNative } from '../core/recorder';
 import { labelled, tag } from './columns';
 import type { ColumnSpec } from './columns';
 import { Place, SiteLink } from './links';
@@ -22,6 +23,8 @@ const FINDINGS = `SELECT kind, site_id, function, file, line, peak_fall_bytes, b
 FROM findings NATURAL LEFT JOIN (SELECT NULL AS peak_fall_bytes, NULL AS goal)
 WHERE :goal = ifnull(goal, iif(kind IN ('leak', 'unwritten', 'unread', 'unread_field', 'padding'), 'footprint', 'churn'))`;
 
+const UNUSED_IS_UNKNOWN = 'Finding unused bytes and growing containers needs a run without --native.';
+
 export function Findings() {
   const unscanned = useIsUnscanned() && 'Leaks are unknown, since there was no scan.';
   return (
@@ -40,8 +43,14 @@ export function Findings() {
         sort="peak_fall_bytes"
         from={FINDINGS}
         params={{ goal: 'footprint' }}
-        empty={unscanned ? 'Leaks apart, no memory stands out as wasted.' : 'No memory stands out as wasted.'}
-        note={unscanned}
+        empty={
+          isNative()
+            ? 'None.'
+            : unscanned
+              ? 'Leaks apart, no memory stands out as wasted.'
+              : 'No memory stands out as wasted.'
+        }
+        note={[unscanned, isNative() && UNUSED_IS_UNKNOWN].filter(Boolean).join(' ')}
       />
       <Table
         id="churn"

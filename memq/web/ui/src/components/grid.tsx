@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { Row } from '../core/sql';
-import { column } from './columns';
+import { measuredColumns } from './columns';
 import type { Column, ColumnSpec } from './columns';
 import { barStyle } from './figure';
 
@@ -14,7 +14,7 @@ export interface GridProps {
 
 // Rows as they are given.
 export function Grid({ rows, columns: specs, bar, chosen, heading }: GridProps) {
-  const columns = specs.map(column);
+  const columns = measuredColumns(specs);
   const barValue = (row: Row) => Number(row[bar ?? ''] ?? 0);
   const most = Math.max(...rows.map(barValue));
   return (

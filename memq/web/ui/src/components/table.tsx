@@ -1,9 +1,10 @@
 // A panel whose rows SQL sorts, searches and pages, so that its cost does not grow with the profile.
 import type { Params } from '../backend/backend';
+import { isMeasured } from '../core/recorder';
 import { amend, useNumber, useText } from '../core/route';
 import { query, sql } from '../core/sql';
 import type { Row } from '../core/sql';
-import { column } from './columns';
+import { measuredColumns } from './columns';
 import type { Column, ColumnSpec } from './columns';
 import { Search } from './controls';
 import { Grid } from './grid';
@@ -33,6 +34,9 @@ function findOrder(columns: Column[], candidates: (string | null)[]) {
   }
   throw new Error(`No column to sort by: ${candidates.join(', ')}`);
 }
+
+// For a table whose usual order is by a figure that was not measured.
+const fallbackOrders = (columns: Column[]) => ['allocated_bytes', 'size', ...columns.map(({ key }) => key)];
 
 function Pager({
   id,
@@ -75,8 +79,12 @@ export function Table({
   chosen,
   ...panel
 }: TableProps) {
-  const columns = panel.columns.map(column);
-  const order = findOrder(columns, [useText(`${id}.sort`), sort]);
+  const columns = measuredColumns(panel.columns);
+  const order = findOrder(columns, [
+    useText(`${id}.sort`),
+    sort,
+    ...(isMeasured(sort) ? [] : fallbackOrders(columns)),
+  ]);
   const page = useNumber(`${id}.page`) ?? 0;
   const term = useText(`${id}.search`);
   const matches =

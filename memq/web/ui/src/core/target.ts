@@ -1,6 +1,7 @@
 // Follows the target: running, paused, ended, or out of reach.
 import { useCallback, useEffect, useRef, useState } from 'preact/hooks';
 import type { Backend, Failure, Result, Script, Status } from '../backend/backend';
+import { isNative, setNative } from './recorder';
 import { failureOf } from './scheduler';
 import type { Scheduler } from './scheduler';
 
@@ -29,20 +30,24 @@ const tablesIn = (schema: string) =>
 const dataOf = (status?: Status) => JSON.stringify([status?.pid, status?.baseline]);
 
 async function load(backend: Backend, status: Status): Promise<Target> {
-  const [scripts, [analyses, tables]] = await Promise.all([
+  const [scripts, [analyses, tables, native]] = await Promise.all([
     backend.scripts(),
     backend.query([
       { sql: 'SELECT name FROM analyses WHERE enabled' },
       { sql: tablesIn('') + (status.baseline ? ` UNION ALL ${tablesIn('baseline.')}` : '') },
+      { sql: 'SELECT 1 FROM process WHERE instructions IS NULL' },
     ]),
   ]);
+  setNative(names(native).size > 0);
   return { status, scripts, analyses: names(analyses), tables: names(tables) };
 }
 
 // Between two polls, a program can go from one pause to the next. Only its clock tells them apart.
 async function stoppedAt(backend: Backend, status: Status): Promise<string> {
   if (!status.live || isRunning(status)) return '';
-  return JSON.stringify(await backend.query([{ sql: 'SELECT instructions FROM process' }]));
+  // Real time goes on during a pause.
+  const clock = isNative() ? 'allocs, frees, mapped_bytes' : 'instructions';
+  return JSON.stringify(await backend.query([{ sql: `SELECT ${clock} FROM process` }]));
 }
 
 export function useTarget(backend: Backend, scheduler: Scheduler) {

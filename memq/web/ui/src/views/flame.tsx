@@ -9,6 +9,7 @@ import { Notices } from '../components/notices';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { labelOf, unitOf } from '../core/format';
+import { measured } from '../core/recorder';
 import { useChoice, useText } from '../core/route';
 import { useSession } from '../core/session';
 import { query, sql } from '../core/sql';
@@ -83,7 +84,7 @@ const NOTES = {
 };
 
 export function Flame() {
-  const metric = useChoice('metric', METRICS);
+  const metric = useChoice('metric', measured(METRICS));
   const up = useChoice('direction', DIRECTIONS) === 'bottom_up';
   const own = useText('own') !== null;
   const params = {
@@ -111,7 +112,7 @@ export function Flame() {
         </Toggle>
       )}
       {of === 'sites' && <Select name="kind" label="Kind of memory" choices={SITE_KINDS} resets={unzoom} />}
-      <Select name="metric" label="Metric" choices={METRICS} describe={describe} resets={unzoom} />
+      <Select name="metric" label="Metric" choices={measured(METRICS)} describe={describe} resets={unzoom} />
       {of !== 'breakdown' && <Tabs name="direction" label="Direction" choices={DIRECTIONS} resets={unzoom} />}
       <Search name="search" />
     </>

@@ -4,6 +4,7 @@ import { joinNamesake, useNamesakes } from '../components/declarations';
 import { functionColumn, FunctionLink, moduleColumn, placeColumn, SourceLink } from '../components/links';
 import { Table } from '../components/table';
 import { unitOf } from '../core/format';
+import { isNative, measured } from '../core/recorder';
 import { useChoice } from '../core/route';
 import { shareOf, sql } from '../core/sql';
 import { describeMetric, SITE_METRICS } from './metrics';
@@ -43,7 +44,7 @@ function Execution() {
 
 function Heap() {
   const namesakes = useNamesakes();
-  const metric = useChoice('metric', SITE_METRICS);
+  const metric = useChoice('metric', measured(SITE_METRICS));
   const unit = unitOf(metric);
   return (
     <Table
@@ -55,8 +56,8 @@ function Heap() {
       search={['function']}
       tools={
         <>
-          <Select name="metric" label="Metric" choices={SITE_METRICS} describe={describeMetric} />
-          {tabs}
+          <Select name="metric" label="Metric" choices={measured(SITE_METRICS)} describe={describeMetric} />
+          {!isNative() && tabs}
         </>
       }
       columns={[
@@ -82,4 +83,4 @@ function Heap() {
   );
 }
 
-export const Functions = () => (useChoice('show', SHOWN) === 'heap' ? <Heap /> : <Execution />);
+export const Functions = () => (useChoice('show', SHOWN) === 'heap' || isNative() ? <Heap /> : <Execution />);

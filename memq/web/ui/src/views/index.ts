@@ -17,6 +17,7 @@ import { ObjectPage } from './object';
 import { Objects } from './objects';
 import { Overview } from './overview';
 import { Reallocs } from './reallocs';
+import { Resident } from './resident';
 import { Sharing } from './sharing';
 import { Site } from './site';
 import { Sites } from './sites';
@@ -64,8 +65,9 @@ export const MENU = [
       view('sites', 'Sites', Sites, 'The call stacks that allocated', { key: 's' }),
       view('objects', 'Objects', Objects, 'Single blocks; open one for its byte map', { key: 'b' }),
       view('leaks', 'Leaks', Leaks, 'Live blocks, and what holds them', { key: 'l' }),
+      view('resident', 'Resident', Resident, 'What is in memory, and what keeps it there', { key: 'n' }),
       view('sizes', 'Sizes', Sizes, 'How large the heap’s blocks are', { key: 'z' }),
-      view('lifetimes', 'Lifetimes', Lifetimes, 'How long blocks live, in instructions', { key: 'i' }),
+      view('lifetimes', 'Lifetimes', Lifetimes, 'How long blocks live', { key: 'i' }),
       view('reallocs', 'Reallocs', Reallocs, 'Blocks that grow by being copied', { key: 'r' }),
       view('globals', 'Globals', Globals, 'Variables, and the segments of each module', { key: 'v' }),
     ],

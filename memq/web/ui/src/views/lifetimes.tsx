@@ -6,7 +6,7 @@ import type { Entry } from '../components/matrix';
 import { Notices } from '../components/notices';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
-import { brief } from '../core/format';
+import { brief, timeUnit } from '../core/format';
 import { firstPages, here, useNumber } from '../core/route';
 import { useSession } from '../core/session';
 import { POWERS, query, sql } from '../core/sql';
@@ -37,7 +37,7 @@ const KEPT_CELLS = sql`
 const describeLife = (digits: number) =>
   digits === NOT_FREED
     ? 'Not freed'
-    : `${brief(digits > 1 ? 10 ** (digits - 1) : 0, 'count')} to ${brief(10 ** digits, 'count')}`;
+    : `${brief(digits > 1 ? 10 ** (digits - 1) : 0, timeUnit())} to ${brief(10 ** digits, timeUnit())}`;
 
 function withoutGaps(sizes: number[]): number[] {
   const all = [];

@@ -14,8 +14,8 @@ import { sql } from '../core/sql';
 const SUMMARY = sql`
   SELECT site_id, function, file, line, kind, name, hex_address(address) AS address, thread_id, previous_id,
          size, unwritten_bytes, unread_bytes, untouched_bytes, reads, writes, allocated_at, freed_at,
-         undefined_bytes, partly_defined_bytes
-  FROM objects NATURAL LEFT JOIN (SELECT NULL AS undefined_bytes, NULL AS partly_defined_bytes)
+         undefined_bytes, partly_defined_bytes, resident_bytes
+  FROM objects NATURAL LEFT JOIN (SELECT NULL AS undefined_bytes, NULL AS partly_defined_bytes, NULL AS resident_bytes)
   WHERE id = :id`;
 
 const NAMES = [
@@ -33,11 +33,11 @@ const FIGURES = [
   'untouched_bytes',
   'reads',
   'writes',
-  labelled('allocated_at', 'Allocated at'),
+  'allocated_at',
   'freed_at',
 ];
 
-const UNDEFINED = ['undefined_bytes', 'partly_defined_bytes'];
+const OPTIONAL = ['undefined_bytes', 'partly_defined_bytes', 'resident_bytes'];
 
 const BITS = column({
   key: 'defined_bits',
@@ -79,7 +79,7 @@ export function ObjectPage() {
     <Subject
       noun="Object"
       summary={SUMMARY}
-      facts={(object) => [NAMES, object.undefined_bytes === null ? FIGURES : [...FIGURES, ...UNDEFINED]]}
+      facts={(object) => [NAMES, [...FIGURES, ...OPTIONAL.filter((name) => object[name] !== null)]]}
       missing="There is no such object, or it has no row (see --keep-freed)."
     >
       {(id, object) => (

@@ -7,20 +7,23 @@ import { functionColumn, siteColumn } from '../components/links';
 import { Notices } from '../components/notices';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
+import { isNative } from '../core/recorder';
 import { href } from '../core/route';
 import { useSession } from '../core/session';
 import { query, shareOf, sql } from '../core/sql';
 import { OverviewChanges } from './compare/panels';
+import { ResidentKinds } from './resident';
 
 // A profile that lacks the column signal or peak_mapped_bytes gets the NULL of the query around it.
 const SUMMARY = sql`
   SELECT peak_bytes, live_bytes, allocated_bytes, allocs, instructions, reads, writes,
+         duration, peak_resident_bytes,
          (SELECT max(ifnull(peak_mapped_bytes, mapped_bytes))
           FROM processes NATURAL LEFT JOIN (SELECT NULL AS peak_mapped_bytes)) AS peak_mapped_bytes,
          (SELECT count(*) FROM threads) AS threads, pid,
          state || ifnull(' with ' || exit_code, '')
            || ifnull(' by signal ' || (SELECT (SELECT signal FROM process) FROM (SELECT NULL AS signal)), '') AS state
-  FROM process`;
+  FROM process NATURAL LEFT JOIN (SELECT NULL AS duration, NULL AS peak_resident_bytes)`;
 
 const LARGEST = sql`
   SELECT id AS site_id, function, file, line, allocated_bytes, bytes_at_peak
@@ -38,6 +41,7 @@ const figures = (mapped: number) => [
   labelled('peak_bytes', 'Peak heap'),
   labelled('live_bytes', 'Live heap'),
   ...(mapped >= NOTABLE_MAPPED_BYTES ? [labelled('peak_mapped_bytes', 'Peak mapped')] : []),
+  ...(isNative() ? ['peak_resident_bytes', 'duration'] : []),
   ...['allocated_bytes', 'allocs', 'instructions', 'reads', 'writes', 'threads', 'pid', 'state'],
 ];
 
@@ -85,15 +89,19 @@ export function Overview() {
           />
         )}
       </Panel>
-      <Panel title="Hottest functions" half query={query(HOTTEST)}>
-        {(rows) => (
-          <Grid
-            rows={rows}
-            columns={[functionColumn('name', 'id'), 'instructions', 'share']}
-            bar="instructions"
-          />
-        )}
-      </Panel>
+      {isNative() ? (
+        <ResidentKinds />
+      ) : (
+        <Panel title="Hottest functions" half query={query(HOTTEST)}>
+          {(rows) => (
+            <Grid
+              rows={rows}
+              columns={[functionColumn('name', 'id'), 'instructions', 'share']}
+              bar="instructions"
+            />
+          )}
+        </Panel>
+      )}
     </>
   );
 }

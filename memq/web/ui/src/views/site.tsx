@@ -29,6 +29,8 @@ const FIGURES = [
   'unread_bytes',
 ];
 
+const RESIDENT = ['resident_bytes', 'pinned_bytes'];
+
 const NAMES = [
   column({ key: 'function', label: 'Allocated in', layout: 'wide', cell: (row) => <Place row={row} /> }),
   text('kind'),
@@ -46,15 +48,19 @@ const NAMES = [
 
 const SUMMARY = sql`
   SELECT id, function, file, line, kind, allocator, type,
-         ${FIGURES.join(', ')}
-  FROM sites WHERE id = :id`;
+         ${FIGURES.join(', ')}, ${RESIDENT.join(', ')}
+  FROM sites NATURAL LEFT JOIN (SELECT NULL AS resident_bytes, NULL AS pinned_bytes) WHERE id = :id`;
 
 const MISSES = ['d1_read_misses', 'd1_write_misses', 'll_misses'];
 
 export function Site() {
   const hasMisses = useSession().analyses.has('cache');
   return (
-    <Subject noun="Site" summary={SUMMARY} facts={[NAMES, FIGURES]}>
+    <Subject
+      noun="Site"
+      summary={SUMMARY}
+      facts={(site) => [NAMES, [...FIGURES, ...RESIDENT.filter((name) => site[name] !== null)]]}
+    >
       {(id, { kind }) => (
         <>
           <SiteChanges id={id} kind={String(kind)} />

@@ -4,6 +4,7 @@ import { Filter, Select, Tabs } from '../components/controls';
 import { PLACE_SEARCH, placeColumn, siteColumn } from '../components/links';
 import { Table } from '../components/table';
 import { baseName } from '../core/format';
+import { isNative } from '../core/recorder';
 import { href, useChoice, useNumber, useText } from '../core/route';
 import { sql, sumOf } from '../core/sql';
 import { SITE_KINDS } from './metrics';
@@ -37,7 +38,7 @@ const SITE_COUNT = column({
 });
 
 export function Sites() {
-  const figures = FIGURES[useChoice('show', SHOWN)];
+  const figures = FIGURES[useChoice('show', isNative() ? ['allocation'] : SHOWN)];
   const byLine = useChoice('group', GROUPINGS) === 'by_line';
   const params = {
     kind: useChoice('kind', SITE_KINDS),
@@ -70,7 +71,7 @@ export function Sites() {
       )}
       <Select name="kind" label="Kind of memory" choices={SITE_KINDS} />
       <Tabs name="group" label="Grouping" choices={GROUPINGS} />
-      <Tabs name="show" label="Figures" choices={SHOWN} />
+      {!isNative() && <Tabs name="show" label="Figures" choices={SHOWN} />}
     </>
   );
   return (

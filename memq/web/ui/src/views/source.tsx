@@ -8,6 +8,7 @@ import { Notice } from '../components/notices';
 import { Frame, Loading, Message, Panel, Problem } from '../components/panel';
 import { Table } from '../components/table';
 import { baseName } from '../core/format';
+import { isNative } from '../core/recorder';
 import { href, useNumber, useText } from '../core/route';
 import { failureOf } from '../core/scheduler';
 import { useLoaded, useQuery, useSession } from '../core/session';
@@ -142,7 +143,7 @@ function Text({ file, line, lines }: { file: string; line: number | null; lines:
       }
       note={
         source.value &&
-        `Allocated is heap memory, and includes what a line’s callees allocate. ${tables.has('inlined_work') ? 'The other figures include the library code that was inlined into it.' : AT_THE_LIBRARY}`
+        `Allocated is heap memory, and includes what a line’s callees allocate. ${tables.has('inlined_work') ? 'The other figures include the library code that was inlined into it.' : isNative() ? '' : AT_THE_LIBRARY}`
       }
     >
       {body()}
@@ -176,7 +177,12 @@ function File({ file }: { file: string }) {
   const accesses = useWithInlined('accesses');
   const asked = useNumber('line');
   const hottest = useQuery<Line>(
-    query(`${executedIn(lines)} ORDER BY instructions DESC, line LIMIT 1`, { file }),
+    query(
+      isNative()
+        ? `${ALLOCATED} ORDER BY 2 DESC, line LIMIT 1`
+        : `${executedIn(lines)} ORDER BY instructions DESC, line LIMIT 1`,
+      { file },
+    ),
   ).rows?.[0];
   const first = useRef<number | null>(null);
   // A refresh must not move the cursor.
@@ -216,7 +222,30 @@ function File({ file }: { file: string }) {
   );
 }
 
+// A native run knows only the files on its stacks.
+function AllocatingFiles() {
+  return (
+    <Table
+      id="files"
+      title="Files"
+      size={25}
+      cost="slow"
+      sort="allocated_bytes"
+      search={['file']}
+      columns={[FILE, 'allocated_bytes', 'allocs']}
+      from={sql`
+        SELECT file, sum(allocated_bytes) AS allocated_bytes, sum(allocs) AS allocs
+        FROM (SELECT DISTINCT s.id, f.file, s.allocated_bytes, s.allocs
+              FROM sites s CROSS JOIN frames f ON f.stack_id = s.stack_id
+              WHERE s.kind = 'heap' AND f.file IS NOT NULL AND NOT f.in_runtime)
+        GROUP BY file`}
+      empty="None of the program’s code that allocated has debug info. Build with -g."
+      note="A file counts all that was allocated while its code was on the stack."
+    />
+  );
+}
+
 export function Source() {
   const file = useText('file');
-  return file ? <File file={file} /> : <Files />;
+  return file ? <File file={file} /> : isNative() ? <AllocatingFiles /> : <Files />;
 }

@@ -4,6 +4,7 @@ import { choosing } from '../components/links';
 import { Frame, Message } from '../components/panel';
 import { Stack } from '../components/stack';
 import { Table } from '../components/table';
+import { isNative } from '../core/recorder';
 import { useNumber } from '../core/route';
 import { useQuery } from '../core/session';
 import { query, shareOf, sql } from '../core/sql';
@@ -41,12 +42,14 @@ function Thread({ id }: { id: number }) {
     );
   return (
     <>
-      <Stack
-        title={`Deepest stack of thread #${id}`}
-        half
-        of="SELECT peak_stack_id FROM threads WHERE id = :id"
-        params={{ id }}
-      />
+      {!isNative() && (
+        <Stack
+          title={`Deepest stack of thread #${id}`}
+          half
+          of="SELECT peak_stack_id FROM threads WHERE id = :id"
+          params={{ id }}
+        />
+      )}
       <Table
         id="allocators"
         title={`Allocators of thread #${id}`}
@@ -71,14 +74,19 @@ export function Threads() {
         sort="instructions"
         search={['name']}
         chosen={(row) => row.id === id}
-        columns={[choosing(THREAD, (row) => ({ id: row.id })), ...FIGURES]}
+        columns={[
+          choosing(THREAD, (row) => ({ id: row.id })),
+          ...FIGURES.filter((name) => name !== 'share' || !isNative()),
+        ]}
         from={sql`
           SELECT id, name, instructions, ${shareOf('instructions', 'instructions')} AS share,
                  reads, writes, allocs, allocated_bytes, peak_stack_bytes, started_at, ended_at
           FROM threads`}
       />
       <Thread id={id} />
-      <LineChart title="Stack in use by all threads" height={180} columns={['stack_bytes']} />
+      {!isNative() && (
+        <LineChart title="Stack in use by all threads" height={180} columns={['stack_bytes']} />
+      )}
     </>
   );
 }

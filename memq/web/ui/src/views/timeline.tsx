@@ -8,7 +8,8 @@ import { idColumn, siteColumn, withSite } from '../components/links';
 import { Notices } from '../components/notices';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
-import { format } from '../core/format';
+import { describeTime, format, timeUnit } from '../core/format';
+import { isNative } from '../core/recorder';
 import { amend, firstPages, go, here, useChoice, useNumber } from '../core/route';
 import { OneInstant, useQuery, useSession } from '../core/session';
 import { query, sql } from '../core/sql';
@@ -18,8 +19,9 @@ const LINES = {
   turnover: ['allocs', 'frees'],
   mappings: ['mapped_bytes'],
   stacks: ['stack_bytes'],
+  resident: ['resident_bytes', 'live_bytes'],
 } satisfies Record<string, [string, ...string[]]>;
-const CHARTS = ['heap', 'blocks', 'turnover', 'mappings', 'stacks'] as const;
+const charts = () => ['heap', 'blocks', 'turnover', 'mappings', isNative() ? 'resident' : 'stacks'] as const;
 
 // A WITH clause whose `moment` is the first from :at on, or by default the run's peak. Moments come and go as a
 // program runs, so each panel's query finds it anew.
@@ -49,7 +51,7 @@ function Slider({ at = 0 }: { at?: number }) {
     <input
       type="range"
       aria-label="Moment"
-      aria-valuetext={`${at} instructions`}
+      aria-valuetext={isNative() ? describeTime(at) : `${at} instructions`}
       max={times.length - 1}
       value={index}
       onInput={(event) => pick(times[event.currentTarget.valueAsNumber]?.at)}
@@ -71,8 +73,9 @@ function Moment({ asked }: { asked: number | null }) {
     </>
   );
   const facts = [
-    labelled('at', 'Instructions'),
-    labelled('seconds', 'Seconds under memq'),
+    ...(isNative()
+      ? [labelled('at', 'Time'), 'resident_bytes']
+      : [labelled('at', 'Instructions'), labelled('seconds', 'Seconds under memq')]),
     'live_bytes',
     labelled('max_live_bytes', 'Highest in the interval'),
     'live_objects',
@@ -124,7 +127,7 @@ function Phases() {
       sort="-started_at"
       empty="The program named none. MEMQ_PHASE in memq.h begins one."
       from={sql`
-        SELECT id, name, started_at, ifnull(ended_at, started_at + instructions) AS ended_at,
+        SELECT id, name, started_at, ifnull(ended_at, ${isNative() ? '(SELECT duration FROM process)' : 'started_at + instructions'}) AS ended_at,
                instructions, allocs, allocated_bytes, peak_bytes, reads, writes
         FROM phases`}
       columns={[
@@ -143,7 +146,7 @@ function Phases() {
 
 function Panels() {
   const merged = useSession().status.pid === null;
-  const shown = useChoice('chart', CHARTS);
+  const shown = useChoice('chart', charts());
   const [from, to, asked] = [useNumber('from'), useNumber('to'), useNumber('at')];
   const moment = useQuery<{ at: number }>(query(`${useMoment()}\n${FACTS}`, { at: asked })).rows?.[0]?.at;
   const range: ChartProps['range'] = from !== null && to !== null && from < to ? [from, to] : undefined;
@@ -154,15 +157,15 @@ function Panels() {
     moment,
     onPick: pick,
     onZoom: (from, to) => go({ from, to }),
-    note: 'Time is instructions executed. Drag to zoom, and click to pick a moment or a spike. A site counts among the others while it is not one of the 48 largest.',
+    note: `Time is ${isNative() ? 'real time' : 'instructions executed'}. Drag to zoom, and click to pick a moment or a spike. A site counts among the others while it is not one of the 48 largest.`,
     tools: (
       <>
         {range && (
           <Filter clears={{ from: null, to: null }}>
-            {range.map((at) => format(at, 'count')).join(' to ')}
+            {range.map((at) => format(at, timeUnit())).join(' to ')}
           </Filter>
         )}
-        <Tabs name="chart" label="Chart" choices={CHARTS} />
+        <Tabs name="chart" label="Chart" choices={charts()} />
       </>
     ),
   };

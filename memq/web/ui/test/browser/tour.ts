@@ -80,6 +80,9 @@ const STOPS: Record<string, (stop: Stop) => Promise<void>> = {
     await tab.settle();
     await shows('What holds it', 'list');
   },
+  async Resident({ tab }) {
+    await tab.page.getByText('needs a run with --native').waitFor();
+  },
   async Sizes({ tab, same }) {
     await tab.click(/32 B$/, 'Allocations by size');
     const allocs = "SELECT count(*) FROM objects WHERE kind = 'heap' AND size BETWEEN 32 AND 63";
