@@ -1,4 +1,4 @@
--- The live objects that keep the most bytes alive, each at the head of its structure; in Python, the containers.
+-- The live objects that keep the most bytes alive; in Python, the containers.
 -- param limit=20: How many rows to show.
 WITH RECURSIVE
 -- All that a Python program has hangs from a few tables of the interpreter's. So there a structure also begins where
