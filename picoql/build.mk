@@ -9,14 +9,15 @@ picoql_libpicoql_a_SOURCES = \
     picoql/net/json.c picoql/net/peer.c picoql/net/peer.h picoql/net/protocol.c picoql/net/protocol.h \
     picoql/net/remote.c picoql/net/remote.h picoql/net/server.c picoql/net/session.c picoql/net/wire.c \
     picoql/net/wire.h picoql/print/cell.c picoql/print/cell.h picoql/print/grid.c picoql/print/print.c \
-    picoql/vtab/column.h picoql/vtab/index.c picoql/vtab/index.h picoql/vtab/module.c \
+    picoql/vtab/column.h picoql/vtab/extensions.c \
+    picoql/vtab/index.c picoql/vtab/index.h picoql/vtab/module.c \
     picoql/vtab/module.h picoql/vtab/plan.c picoql/vtab/plan.h picoql/vtab/source.c picoql/vtab/source.h
 
 # What a program that uses picoql links.
 PICOQL_LIBS = picoql/libpicoql.a $(SQLITE_LIBS) $(JANSSON_LIBS)
 
 picoqlincludedir = $(includedir)/picoql
-picoqlinclude_HEADERS = picoql/error.h picoql/json.h picoql/print.h picoql/query.h picoql/save.h \
+picoqlinclude_HEADERS = picoql/error.h picoql/extension.h picoql/json.h picoql/print.h picoql/query.h picoql/save.h \
     picoql/schema.h picoql/server.h picoql/session.h picoql/table.h picoql/token.h picoql/value.h
 
 pkgconfigdir = $(libdir)/pkgconfig

@@ -9,6 +9,8 @@
 extern "C" {
 #endif
 
+struct picoql_function;
+struct picoql_maker;
 struct sqlite3;
 
 // Binds :name, @name and $name; `name` has no prefix. A parameter that is not given is NULL.
@@ -48,7 +50,11 @@ struct picoql_engine_options {
     struct picoql_file_format format;  // of the files that may be opened or attached
     // Optional: registers SQL functions on each new connection, and returns a SQLite result code.
     int (*add_functions)(void *context, struct sqlite3 *db);
-    void *context;
+    void *context;  // also that of the next two
+
+    // Optional; see extension.h. Each ends with {0}, and must outlast the engine.
+    const struct picoql_function *functions;  // these replace any of the same name
+    const struct picoql_maker *makers;
 };
 
 // Finds the next statement in `*text` and moves `*text` past it; false when none is left. A byte order

@@ -105,6 +105,8 @@ struct picoql_column {
     enum picoql_storage storage;
     size_t offset, size;
     struct picoql_value (*compute)(void *context, const void *row);  // `type`, NULL or picoql_failure
+    // In place of `compute`, where one function serves many columns.
+    struct picoql_value (*compute_column)(void *context, const void *row, const struct picoql_column *column);
     int64_t sentinel;
     bool has_sentinel;
 

@@ -16,6 +16,7 @@ libcli_a_SOURCES = $(OPTION_SOURCES) \
 	memq/cli/report/formatted.c memq/cli/report/formatted.h memq/cli/report/text.c memq/cli/shell/catalog.c \
 	memq/cli/shell/catalog.h memq/cli/shell/completion.c memq/cli/shell/completion.h \
 	memq/cli/shell/debugging.c memq/cli/shell/debugging.h \
+	memq/cli/shell/instances.c memq/cli/shell/instances.h \
 	memq/cli/shell/dot_commands.c memq/cli/shell/dot_line.c memq/cli/shell/dot_line.h \
 	memq/cli/shell/shell.c memq/cli/shell/shell.h memq/cli/shell/terminal.c memq/cli/shell/terminal.h \
 	memq/cli/merge/period.c memq/cli/merge/period.h memq/cli/shell/marks.c memq/cli/shell/marks.h \

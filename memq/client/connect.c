@@ -12,6 +12,15 @@
 #include "memq/common/profile_format.h"
 #include "memq/common/runtime_dir.h"
 #include "memq/common/sql_functions.h"
+#include "picoql/extension.h"
+
+static struct picoql_table *refuse_instances(void *context, const char *type, struct picoql_error *error) {
+    (void)context, (void)type;
+    picoql_fail(error, PICOQL_ERROR_UNAVAILABLE, "instances" NEEDS_PROGRAM);
+    return NULL;
+}
+
+static const struct picoql_maker makers[] = {{.name = "instances", .make = refuse_instances}, {0}};
 #include "picoql/json.h"
 
 // A query on a file holds up nobody, and Ctrl-C ends it.
@@ -20,7 +29,8 @@ enum { FILE_STATEMENT_SECONDS = 24 * 60 * 60 };
 static const struct picoql_session_options session_options = {
     .engine = {.limits = {.statement_seconds = FILE_STATEMENT_SECONDS},
                .format = PROFILE_FILE_FORMAT,
-               .add_functions = sql_functions_register},
+               .add_functions = sql_functions_register,
+               .makers = makers},
     .progress = {.report = progress_note},
 };
 

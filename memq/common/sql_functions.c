@@ -89,13 +89,23 @@ static void return_choice(sqlite3_context *context) {
     if (choice && choice->place) sqlite3_result_int64(context, choice->place);
 }
 
+// A running program's server has the real ones.
+static void refuse(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count, (void)arguments;
+    sqlite3_result_error(context, "variables and memory" NEEDS_PROGRAM, -1);
+}
+
 const struct sql_function sql_functions[] = {
+    {"bytes_at", "address, size", "A running program's memory, as a blob", 2, refuse},
     {"hex_address", "address", "An address as text: 0x4a3b040", 1, hex_address},
     {"human_size", "bytes", "A size in powers of 1024: 3.4 MiB", 1, human_size},
     {"percent", "part, whole", "A share: 12.5%; NULL when the whole is 0", 2, percent},
     {"place", "function, file, line", "A place in the source, with a long name abridged: parse (reader.c:42)",
      3, place},
     {"short_path", "path", "A path without its folders", 1, short_path},
+    {"string_at", "address", "A running program's memory, as text up to a NUL", 1, refuse},
+    {"value_of", "expression", "A running program's global: 'config.peer->port'; with & its address", 1,
+     refuse},
     {0},
 };
 

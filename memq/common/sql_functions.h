@@ -4,6 +4,8 @@
 
 #include <sqlite3.h>
 
+#define NEEDS_PROGRAM " can be read only in a running program, since a profile holds none of its data"
+
 struct sql_function {
     const char *name;
     const char *parameters;

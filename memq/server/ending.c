@@ -14,7 +14,7 @@
 #include "memq/server/service/commands.h"
 #include "memq/server/service/profile_file.h"
 #include "memq/server/service/service.h"
-#include "memq/tables/leaks/leak_scan.h"
+#include "memq/tables/tables.h"
 #include "picoql/json.h"
 
 enum { RESCUE_MINUTES = 10 };
@@ -58,15 +58,15 @@ static void wait_for_rescue(void) {
 }
 
 // The program's memory will be gone by the time of the rescue.
-static void scan_for_leaks(void) {
+static void read_program(void) {
     struct picoql_error ignored;
     if (!picoql_server_hold(service.server, &ignored)) return;
-    leak_scan_get(hold_snapshot(), NULL);
+    tables_work_ahead(hold_snapshot());
     picoql_server_release(service.server);
 }
 
 static void offer_rescue(const struct link_request *last, const char *failure) {
-    scan_for_leaks();
+    read_program();
     commands_have_saved();
     conclude(last, NULL,
              sqlite3_mprintf("%s\nthe profile stays in memory for %d minutes; to keep it: memq save %d FILE",

@@ -18,16 +18,28 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/code/inlined.c \
 	memq/tables/code/intensity.c \
 	memq/tables/code/lines.c \
+	memq/tables/data/blocks.h \
+	memq/tables/data/contents.c \
+	memq/tables/data/contents.h \
 	memq/tables/data/decode.c \
 	memq/tables/data/decode.h \
+	memq/tables/data/duplicates.c \
 	memq/tables/data/elements.c \
 	memq/tables/data/elements.h \
 	memq/tables/data/expressions.c \
 	memq/tables/data/expressions.h \
+	memq/tables/data/functions.c \
 	memq/tables/data/globals.c \
 	memq/tables/data/globals.h \
+	memq/tables/data/instances.c \
+	memq/tables/data/live.h \
 	memq/tables/data/memory_reader.c \
 	memq/tables/data/memory_reader.h \
+	memq/tables/data/object_values.c \
+	memq/tables/data/typed_memory.c \
+	memq/tables/data/typed_memory.h \
+	memq/tables/data/vectors.c \
+	memq/tables/data/vectors.h \
 	memq/tables/heap/advice_places.c \
 	memq/tables/heap/advice_places.h \
 	memq/tables/heap/object_rows.c \

@@ -4,6 +4,7 @@
 #include "memq/tables/base/analyses.h"
 #include "memq/tables/base/merging.h"
 #include "memq/tables/code/costs.h"
+#include "memq/tables/data/contents.h"
 #include "memq/tables/leaks/leak_scan.h"
 #include "sql/embedded.h"
 
@@ -15,7 +16,7 @@
     X(realloc_sizes) X(shadow) X(timeline) X(site_timeline) X(timeline_peaks) X(site_timeline_peaks) \
     X(phases) X(leaks) X(pointers) X(notices) X(lifetimes) X(inlined_work) X(inlined_functions) \
     X(intensity) X(contexts) X(ancestry) X(traces) X(traced_writes) \
-    X(resident)
+    X(resident) X(duplicates) X(content_waste) X(object_values) X(instance_types)
 // clang-format on
 
 #define DECLARE_TABLE(name) extern const struct picoql_table name##_table;
@@ -62,5 +63,6 @@ void *tables_work_ahead(void *snapshot) {
     costs_get(snapshot);
     for (size_t i = 0; i < COUNT_OF(slow); i++) derived_get(slow[i], snapshot, NULL);
     leak_scan_get(snapshot, NULL);
+    derived_get(&derived_contents, snapshot, NULL);
     return NULL;
 }

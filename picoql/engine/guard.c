@@ -44,8 +44,9 @@ static bool permits(int action, const char *first, const char *second, const cha
     case SQLITE_CREATE_VTABLE:
         return picoql_fail(error, PICOQL_ERROR_DENIED, "triggers and virtual tables are not allowed");
     case SQLITE_ALTER_TABLE: schema = first; break;
+    case SQLITE_INSERT:
     case SQLITE_UPDATE:
-        // SQLite asks this as it connects a virtual table. The database is read-only all the same.
+        // SQLite asks these as it makes or connects a virtual table. The database is read-only all the same.
         if (IS_ONE_OF(first, "sqlite_master")) return true;
         break;
     default: break;
@@ -60,6 +61,13 @@ static int authorize(void *context, int action, const char *first, const char *s
     if (action == SQLITE_PRAGMA && IS_ONE_OF(first, "copy_views_to_temp")) {
         engine->copies_views = true;
         return SQLITE_OK;
+    }
+    for (const struct picoql_maker *maker = engine->options.makers;
+         action == SQLITE_CREATE_VTABLE && maker && maker->name; maker++) {
+        if (!IS_ONE_OF(second, maker->name)) continue;
+        if (IS_ONE_OF(schema, "temp")) return SQLITE_OK;
+        picoql_fail(&engine->run.error, PICOQL_ERROR_DENIED, PICOQL_MAKER_USAGE, maker->name);
+        return SQLITE_DENY;
     }
     return !engine->guarded || permits(action, first, second, schema, &engine->run.error) ? SQLITE_OK
                                                                                           : SQLITE_DENY;

@@ -40,8 +40,16 @@ static void begin_own_statement(struct picoql_engine *engine) {
 static int finish_opening(struct picoql_engine *engine) {
     begin_own_statement(engine);
     int status = picoql_engine_guard(engine);
-    if (status != SQLITE_OK || !engine->options.add_functions) return status;
-    return engine->options.add_functions(engine->options.context, engine->db);
+    const struct picoql_engine_options *options = &engine->options;
+    engine->module.run = &engine->run;
+    if (status == SQLITE_OK && options->add_functions)
+        status = options->add_functions(options->context, engine->db);
+    for (const struct picoql_function *each = options->functions; status == SQLITE_OK && each && each->name;
+         each++)
+        status = picoql_module_add_function(&engine->module, engine->db, each, options->context);
+    for (const struct picoql_maker *each = options->makers; status == SQLITE_OK && each && each->name; each++)
+        status = picoql_module_add_maker(&engine->module, engine->db, each, options->context);
+    return status;
 }
 
 bool picoql_engine_open_live(struct picoql_engine *engine, const struct picoql_schema *schema,

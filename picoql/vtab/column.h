@@ -39,7 +39,8 @@ static inline struct picoql_value picoql_read_column(const struct picoql_column 
                                                           : PICOQL_LOAD(double, member));
         break;
     default:
-        value = column->compute(scan->context, row);
+        value = column->compute ? column->compute(scan->context, row)
+                                : column->compute_column(scan->context, row, column);
         if (value.type == PICOQL_NULL && value.size) {
             picoql_scan_fail(scan, "%s", value.bytes);
             return picoql_null();

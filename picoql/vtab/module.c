@@ -20,6 +20,8 @@ struct picoql_vtab {
     sqlite3_vtab base;
     struct picoql_module *module;
     const struct picoql_binding *binding;
+    const struct picoql_maker *maker;  // of a table that is not the schema's, and so has its own binding
+    struct picoql_binding own_binding;
     struct picoql_rows rows;
     bool used;
     struct picoql_vtab *next_used;
@@ -58,18 +60,12 @@ char *picoql_table_definition(const struct picoql_table *table, bool with_primar
     return sqlite3_str_finish(sql);
 }
 
-static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
-                         sqlite3_vtab **result, char **message) {
-    (void)count, (void)message;
-    struct picoql_module *module = context;
-    const struct picoql_binding *binding = module->bindings;
-    while (binding->table && sqlite3_stricmp(binding->table->name, arguments[2]) != 0) binding++;
-    if (!binding->table) return SQLITE_ERROR;
+static int declare(sqlite3 *db, struct picoql_module *module, const struct picoql_binding *binding,
+                   sqlite3_vtab **result) {
     char *definition = picoql_table_definition(binding->table, false);
     int status = definition ? sqlite3_declare_vtab(db, definition) : SQLITE_NOMEM;
     sqlite3_free(definition);
     if (status != SQLITE_OK) return status;
-    sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
 
     struct picoql_vtab *vtab = malloc(sizeof *vtab);
     if (!vtab) return SQLITE_NOMEM;
@@ -81,10 +77,45 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
     return SQLITE_OK;
 }
 
+static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
+                         sqlite3_vtab **result, char **message) {
+    (void)count, (void)message;
+    struct picoql_module *module = context;
+    const struct picoql_binding *binding = module->bindings;
+    while (binding->table && sqlite3_stricmp(binding->table->name, arguments[2]) != 0) binding++;
+    if (!binding->table) return SQLITE_ERROR;
+    sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+    return declare(db, module, binding, result);
+}
+
+static int connect_made_table(sqlite3 *db, void *context, int count, const char *const *arguments,
+                              sqlite3_vtab **result, char **message) {
+    (void)message;
+    const struct picoql_extension *extension = context;
+    struct picoql_table *table = picoql_extension_make(extension, count, arguments);
+    if (!table) return SQLITE_ERROR;
+    struct picoql_binding binding = {.table = table, .context = table, .needs_hold = true};
+    int status = declare(db, extension->module, &binding, result);
+    if (status != SQLITE_OK) {
+        extension->maker->destroy(table);
+        return status;
+    }
+    struct picoql_vtab *vtab = (struct picoql_vtab *)*result;
+    vtab->maker = extension->maker;
+    vtab->own_binding = binding;
+    vtab->binding = &vtab->own_binding;
+    return SQLITE_OK;
+}
+
 // Were xCreate the same function as xConnect, the module's own name would become a table.
 static int create_table(sqlite3 *db, void *context, int count, const char *const *arguments,
                         sqlite3_vtab **result, char **message) {
     return connect_table(db, context, count, arguments, result, message);
+}
+
+static int create_made_table(sqlite3 *db, void *context, int count, const char *const *arguments,
+                             sqlite3_vtab **result, char **message) {
+    return connect_made_table(db, context, count, arguments, result, message);
 }
 
 void picoql_module_end_statement(struct picoql_module *module) {
@@ -106,6 +137,7 @@ static int disconnect_table(sqlite3_vtab *base) {
         vtab->spares = cursor->next_spare;
         picoql_source_deinit(&cursor->source);
     }
+    if (vtab->maker) vtab->maker->destroy(vtab->own_binding.context);
     free(vtab);
     return SQLITE_OK;
 }
@@ -269,20 +301,20 @@ static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
     return SQLITE_OK;
 }
 
+#define METHODS(create, connect)                                                                             \
+    {                                                                                                        \
+        .xCreate = (create), .xConnect = (connect), .xBestIndex = best_index,                                \
+        .xDisconnect = disconnect_table, .xDestroy = disconnect_table, .xOpen = open_cursor,                 \
+        .xClose = close_cursor, .xFilter = filter_rows, .xNext = next_row, .xEof = at_end,                   \
+        .xColumn = read_column, .xRowid = read_rowid,                                                        \
+    }
+
 int picoql_module_register(struct picoql_module *module, sqlite3 *db) {
-    static const sqlite3_module methods = {
-        .xCreate = create_table,
-        .xConnect = connect_table,
-        .xBestIndex = best_index,
-        .xDisconnect = disconnect_table,
-        .xDestroy = disconnect_table,
-        .xOpen = open_cursor,
-        .xClose = close_cursor,
-        .xFilter = filter_rows,
-        .xNext = next_row,
-        .xEof = at_end,
-        .xColumn = read_column,
-        .xRowid = read_rowid,
-    };
+    static const sqlite3_module methods = METHODS(create_table, connect_table);
     return sqlite3_create_module(db, PICOQL_MODULE_NAME, &methods, module);
+}
+
+const sqlite3_module *picoql_made_table_methods(void) {
+    static const sqlite3_module methods = METHODS(create_made_table, connect_made_table);
+    return &methods;
 }

@@ -5,9 +5,10 @@
 #include <sqlite3.h>
 
 #include "picoql/base/run.h"
-#include "picoql/table.h"
+#include "picoql/extension.h"
 
 #define PICOQL_MODULE_NAME "picoql"
+#define PICOQL_MAKER_USAGE "write CREATE VIRTUAL TABLE temp.NAME USING %s('ARGUMENT')"
 
 // A table, and the context of its callbacks.
 struct picoql_binding {
@@ -29,6 +30,26 @@ struct picoql_module {
 };
 
 int picoql_module_register(struct picoql_module *module, sqlite3 *db);
+
+// One of the host's functions or makers, on one connection.
+struct picoql_extension {
+    struct picoql_module *module;
+    void *context;
+    const struct picoql_function *function;
+    const struct picoql_maker *maker;
+};
+
+int picoql_module_add_function(struct picoql_module *module, sqlite3 *db,
+                               const struct picoql_function *function, void *context);
+int picoql_module_add_maker(struct picoql_module *module, sqlite3 *db, const struct picoql_maker *maker,
+                            void *context);
+
+// The methods of a maker's tables. Their context is a struct picoql_extension.
+const sqlite3_module *picoql_made_table_methods(void);
+
+// Takes xConnect's arguments. A failure lands in the run's error.
+struct picoql_table *picoql_extension_make(const struct picoql_extension *extension, int count,
+                                           const char *const *arguments);
 
 // Drops what the statement's scans kept. Call it after finalising the statement, within the hold.
 void picoql_module_end_statement(struct picoql_module *module);

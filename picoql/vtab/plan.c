@@ -31,7 +31,8 @@ static bool is_grouping(sqlite3_index_info *info) { return (void)info, false; }
 
 static enum use use_of(const struct picoql_table *table, sqlite3_index_info *info, int term) {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[term];
-    if (!constraint->usable || constraint->iColumn < 0) return UNUSED;
+    if (!constraint->usable || constraint->iColumn < 0 || constraint->iColumn >= PICOQL_MAX_COLUMNS)
+        return UNUSED;
     const struct picoql_column *column = &table->columns[constraint->iColumn];
     bool ranged = column->pushdown == PICOQL_RANGE || column->pushdown == PICOQL_SORTED;
     switch (constraint->op) {
@@ -56,7 +57,8 @@ static enum use use_of(const struct picoql_table *table, sqlite3_index_info *inf
 // Sorting pointers to rows is several times faster than SQLite's sort of their values. A plain ORDER BY is
 // left to SQLite, which keeps only the top rows under a LIMIT.
 static bool groups_by_one_column(const struct picoql_table *table, sqlite3_index_info *info) {
-    if (info->nOrderBy != 1 || !is_grouping(info) || info->aOrderBy->desc || info->aOrderBy->iColumn < 0)
+    if (info->nOrderBy != 1 || !is_grouping(info) || info->aOrderBy->desc || info->aOrderBy->iColumn < 0 ||
+        info->aOrderBy->iColumn >= PICOQL_MAX_COLUMNS)
         return false;
     enum picoql_type type = table->columns[info->aOrderBy->iColumn].type;
     return type == PICOQL_INTEGER || type == PICOQL_TEXT;

@@ -10,6 +10,7 @@
 
 #include "picoql/vtab/index.h"
 
+// A plan cannot name a later column, so SQLite itself tests those of a maker's table.
 enum { PICOQL_MAX_COLUMNS = 200, PICOQL_PLAN_BYTES = 2 * (PICOQL_MAX_TERMS + 1) + 1 };
 
 // xBestIndex.

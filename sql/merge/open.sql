@@ -14,7 +14,8 @@ WHERE i.unavailable NOTNULL AND i.name NOT IN (SELECT name FROM omissions);
 
 INSERT OR IGNORE INTO absences
 SELECT name, 'a profile that was merged is from an earlier memq, which lacks this table' FROM tables, this
-WHERE iif(is_merged, name, source) NOT IN (SELECT name FROM input._tables) AND name <> '_ancestry';
+WHERE iif(is_merged, name, source) NOT IN (SELECT name FROM input._tables)
+  AND name NOT IN ('_ancestry', '_content_waste');
 
 DELETE FROM input_columns;
 INSERT INTO input_columns

@@ -1,5 +1,6 @@
 SQL_SCHEMA = \
 	sql/schema/code.sql \
+	sql/schema/contents.sql \
 	sql/schema/findings.sql \
 	sql/schema/heap.sql \
 	sql/schema/one_run.sql \

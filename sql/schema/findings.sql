@@ -285,8 +285,9 @@ WHERE bytes >= 1048576 AND 20 * bytes >= (SELECT ifnull(resident_bytes, 0) FROM 
 -- extends: _places
 CREATE VIEW findings AS
 SELECT a.kind,  -- TEXT: leak, unwritten, oversized_type, unread, temporary, short_lived, small, recycled,
-                -- realloc_growth, container_growth or pool; with --native, fragmentation; with --collect=variables also
-                -- unread_field, spread_fields and padding; with --collect=flow, false_sharing.
+                -- realloc_growth, container_growth, duplicate, zeros, unused_capacity or pool; with --native,
+                -- fragmentation; with --collect=variables also unread_field, spread_fields and padding; with
+                -- --collect=flow, false_sharing.
        p.function, p.file, p.line,
        a.site_id,  -- INTEGER: The worst of the sites that the advice covers.
        a.bytes,  -- INTEGER: The gain over the whole run: bytes that need not be kept, allocated or copied; for false
@@ -296,7 +297,7 @@ SELECT a.kind,  -- TEXT: leak, unwritten, oversized_type, unread, temporary, sho
        a.peak_bytes,  -- INTEGER: How many of the bytes live at the heap's peak the change would remove; 0 for advice
                       -- on churn alone. Merged processes have no common peak, so there it is otherwise NULL.
        iif(a.kind IN ('leak', 'unwritten', 'oversized_type', 'unread', 'unread_field', 'padding', 'pool',
-                      'fragmentation')
+                      'fragmentation', 'duplicate', 'zeros', 'unused_capacity')
            OR 100 * a.peak_bytes > (SELECT peak_bytes FROM process),
            'footprint', 'churn') AS goal,  -- TEXT: footprint if the change saves memory; churn if it saves time.
        a.peak_fall_bytes  -- INTEGER: How much lower the peak would be. That is less than `peak_bytes` if another

@@ -9,6 +9,7 @@ WITH advice AS MATERIALIZED (
            (SELECT sum(bytes_at_peak > 0) FROM _sites WHERE id IN (SELECT value FROM json_each(site_ids))) AS sites
     FROM (SELECT * FROM _advice
           UNION ALL SELECT *, printf('[%d]', site_id), 0 FROM _field_advice
+          UNION ALL SELECT *, 0 FROM _content_advice
           UNION ALL SELECT *, NULL, 0 FROM _sharing_advice
           UNION ALL SELECT *, NULL, 0 FROM _pool_advice
           UNION ALL SELECT *, NULL, 0 FROM _fragmentation_advice)),

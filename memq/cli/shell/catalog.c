@@ -37,6 +37,10 @@ static const char names_query[] = WITH_CHOSEN_TABLES
     " UNION SELECT name FROM main._columns WHERE NOT :tables_only AND name NOT GLOB '_*' AND table_name IN ("
     "  SELECT name FROM mentioned UNION SELECT name FROM chosen WHERE NOT EXISTS (SELECT 1 FROM mentioned))";
 
+static const char temporary_columns_query[] =
+    "SELECT DISTINCT c.name FROM temp.sqlite_schema t, pragma_table_info(t.name, 'temp') c"
+    " WHERE t.type = 'table' AND instr(lower(:statement), lower(t.name))";
+
 static bool print_lines(struct target *target, const char *sql, const char *pattern, FILE *out,
                         struct picoql_error *error) {
     struct picoql_query query = {
@@ -57,6 +61,19 @@ bool catalog_print_tables(struct target *target, const char *pattern, FILE *out,
 
 bool catalog_print_schema(struct target *target, const char *pattern, FILE *out, struct picoql_error *error) {
     return print_lines(target, schema_query, pattern, out, error);
+}
+
+bool catalog_temporary_columns(struct target *target, const char *statement, struct picoql_result *names,
+                               struct picoql_error *error) {
+    struct picoql_query query = {.sql = temporary_columns_query,
+                                 .params = &(struct picoql_param){"statement", picoql_text(statement)},
+                                 .param_count = 1};
+    return target_query(target, &query, names, error);
+}
+
+bool catalog_instance_types(struct target *target, struct picoql_result *names, struct picoql_error *error) {
+    return target_query(target, &(struct picoql_query){.sql = "SELECT DISTINCT name FROM _instance_types"},
+                        names, error);
 }
 
 bool catalog_names(struct target *target, const char *statement, bool tables_only,

@@ -11,3 +11,10 @@ bool catalog_print_schema(struct target *target, const char *pattern, FILE *out,
 // mentions, if it mentions any.
 bool catalog_names(struct target *target, const char *statement, bool tables_only,
                    struct picoql_result *names, struct picoql_error *error);
+
+// The columns of the temporary tables that `statement` mentions, such as the fields of instances.
+bool catalog_temporary_columns(struct target *target, const char *statement, struct picoql_result *names,
+                               struct picoql_error *error);
+
+// The types of a running program's globals and live blocks.
+bool catalog_instance_types(struct target *target, struct picoql_result *names, struct picoql_error *error);

@@ -5,6 +5,7 @@
 #include "memq/cli/interval.h"
 #include "memq/cli/shell/catalog.h"
 #include "memq/cli/shell/debugging.h"
+#include "memq/cli/shell/instances.h"
 #include "memq/cli/shell/marks.h"
 #include "memq/client/memory.h"
 #include "memq/common/sql_functions.h"
@@ -138,6 +139,8 @@ static bool watch(struct shell *shell, char **words, struct picoql_error *error)
 const struct dot_command shell_commands[] = {
     {"tables", "[PATTERN]", "List the tables", 0, 1, .run = tables},
     {"schema", "[PATTERN]", "Show tables' columns, each with its meaning", 0, 1, .run = schema},
+    {"instances", "TYPE", "Make a table of a type's live instances, and show it", 1, 1, true,
+     instances_command},
     {"scripts", "[NAME]", "List the canned scripts, or show one", 0, 1, .run = scripts},
     {"run", "NAME [PARAM=VALUE...]", "Run a canned script or a file", 1, SIZE_MAX, .run = run_script},
     {"report", "[FILE...]", "Print the report, with any sections of your own", 0, SIZE_MAX,

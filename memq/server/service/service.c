@@ -13,6 +13,7 @@
 #include "memq/server/program/hold.h"
 #include "memq/server/service/commands.h"
 #include "memq/server/service/profile_file.h"
+#include "memq/tables/data/live.h"
 #include "memq/tables/resident/areas.h"
 #include "memq/tables/tables.h"
 #include "sql/embedded.h"
@@ -89,7 +90,11 @@ static bool serve_on(const char *socket_path, struct picoql_error *error) {
         .schema = service.schema,
         .socket_path = socket_path,
         .listener = listener,
-        .engine = {.format = PROFILE_FILE_FORMAT, .add_functions = sql_functions_register},
+        .engine = {.format = PROFILE_FILE_FORMAT,
+                   .add_functions = sql_functions_register,
+                   .context = hold_snapshot(),
+                   .functions = live_functions,
+                   .makers = live_makers},
         .prepare = hold_prepare,
         .hold = hold_take,
         .release = hold_release,

@@ -93,6 +93,23 @@ bool elements_visit_globals(bool (*visit)(void *context, const struct data_varia
     return goes_on;
 }
 
+bool elements_are_inferred(void) {
+    for (enum analysis id = 0; id < ANALYSIS_COUNT; id++)
+        if (analysis_is_on(id) && listed_analyses[id].part->site_block) return true;
+    return false;
+}
+
+static bool is_of_other_type(void *type, const struct data_variable *variable, uint64_t address) {
+    (void)address;
+    return !data_types_are_alike(type, variable->element);
+}
+
+bool elements_have_type(const struct data_type *type) {
+    for (uint32_t site = 1; site < SITE_COUNT; site++)
+        if (data_types_are_alike(type, elements_of_site(site).type)) return true;
+    return !elements_visit_globals(is_of_other_type, (void *)type);
+}
+
 struct type_search {
     const char *name;
     const struct data_type *found, *rival;

@@ -34,6 +34,12 @@ bool elements_visit_globals(bool (*visit)(void *context, const struct data_varia
 // kind is PICOQL_ERROR_UNAVAILABLE when there is none.
 const struct data_type *elements_find_type(const char *name, struct picoql_error *error);
 
+// Whether an analysis infers the types of heap blocks.
+bool elements_are_inferred(void);
+
+// Whether a site or a global has the type.
+bool elements_have_type(const struct data_type *type);
+
 // The type that MEMQ_TYPE calls `name` at a site, or NULL. The caller has binaries_lock.
 const struct data_type *elements_named_type(uint32_t site, const char *name);
 

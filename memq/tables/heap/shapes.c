@@ -126,5 +126,6 @@ struct shape shape_of(const struct site *site) {
     }
     if (!kind && is_new && (is_plain_new || site->max_size < LARGE_OBJECT)) kind = OBJECT;
     if (!kind || (kind == OBJECT && site->min_size != site->max_size)) kind = BUFFER;
-    return (struct shape){kind_names[kind], is_growing, kind == DEQUE && is_growing ? owner : NULL};
+    return (struct shape){kind_names[kind], is_growing, kind == DEQUE && is_growing ? owner : NULL,
+                          owner && !sqlite3_strglob("alloc::*", owner + (*owner == '<'))};
 }

@@ -8,6 +8,7 @@ struct shape {
     bool is_growing;    // A container allocates here because it is full, and takes more than it needs on
                         // purpose.
     const char *deque;  // If that is a deque, one of its functions, whose name has its type; else NULL.
+    bool is_rust;       // The container is one of Rust's library.
 };
 
 // The name is one of these:

@@ -27,6 +27,10 @@ function place(name: string | null, file: string | null, line: string | null): s
   return `${abridge(name)} (${fileName(file)}${line === null ? '' : `:${line}`})`;
 }
 
+function refuse(): never {
+  throw new Error('variables and memory can be read only in a running program, since a profile holds none of its data');
+}
+
 export function addFunctions({ capi, wasm }: Sqlite3Static, db: Database) {
   const numeric: number[] = [capi.SQLITE_INTEGER, capi.SQLITE_FLOAT];
   const isNumber = (value: WasmPointer) => numeric.includes(capi.sqlite3_value_numeric_type(value));
@@ -48,6 +52,9 @@ export function addFunctions({ capi, wasm }: Sqlite3Static, db: Database) {
       return path && fileName(path);
     },
   };
+
+  for (const name of ['bytes_at', 'string_at', 'value_of'])
+    db.createFunction(name, { arity: -1, xFunc: refuse });
 
   // Arguments are taken as pointers, since only SQLite can say which texts are numbers.
   for (const [name, call] of Object.entries(functions)) {

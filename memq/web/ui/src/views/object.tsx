@@ -1,6 +1,7 @@
 import { COLOURINGS, stateName } from '../charts/byte_cells';
 import { ByteMap, useColouring } from '../charts/byte_map';
 import { column, labelled, text } from '../components/columns';
+import { Fields } from '../components/fields';
 import { Holders } from '../components/holders';
 import { idColumn, siteColumn } from '../components/links';
 import { Stack } from '../components/stack';
@@ -84,6 +85,7 @@ export function ObjectPage() {
     >
       {(id, object) => (
         <>
+          {(object.kind === 'heap' || object.kind === 'pool') && object.freed_at === null && <Fields object={id} />}
           <TracedWrites object={id} />
           {object.untouched_bytes !== null && object.size !== 0 && (
             <>
