@@ -10,7 +10,7 @@ SELECT d.site_id,
 FROM _duplicates d;
 
 -- Half of a site's live bytes must show the symptom. An emptied vector's old elements are no content, and what is lost
--- is a leak whatever it holds. max() picks the site.
+-- is a leak whatever it holds. Sharing a tiny block takes as much as it saves. max() picks the site.
 CREATE VIEW _content_advice AS
 SELECT kind, place_id, site_id, bytes, count,
        printf(CASE kind
@@ -34,6 +34,6 @@ FROM (SELECT kind, place_id, site_id, max(bytes), sum(bytes) AS bytes, sum(count
             CROSS JOIN _site_places p ON p.site_id = w.site_id
             CROSS JOIN (SELECT 'duplicate' AS kind UNION ALL SELECT 'zeros' UNION ALL SELECT 'unused_capacity') k
             WHERE s.is_changeable AND ifnull(s.shape, '') NOT IN ('stream', 'internal'))
-      WHERE 2 * bytes >= live_bytes
+      WHERE 2 * bytes >= live_bytes AND (bytes > 16 * count OR kind = 'unused_capacity')
       GROUP BY kind, place_id)
 WHERE bytes >= 65536 AND site_id NOT IN (SELECT site_id FROM _leaks WHERE kind IN ('definite', 'indirect'));

@@ -39,7 +39,8 @@ static const char names_query[] = WITH_CHOSEN_TABLES
 
 static const char temporary_columns_query[] =
     "SELECT DISTINCT c.name FROM temp.sqlite_schema t, pragma_table_info(t.name, 'temp') c"
-    " WHERE t.type = 'table' AND instr(lower(:statement), lower(t.name))";
+    " WHERE t.type = 'table'"
+    " AND (instr(lower(:statement), lower(t.name)) OR :statement NOT LIKE '%FROM%')";
 
 static bool print_lines(struct target *target, const char *sql, const char *pattern, FILE *out,
                         struct picoql_error *error) {

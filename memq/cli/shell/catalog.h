@@ -12,7 +12,7 @@ bool catalog_print_schema(struct target *target, const char *pattern, FILE *out,
 bool catalog_names(struct target *target, const char *statement, bool tables_only,
                    struct picoql_result *names, struct picoql_error *error);
 
-// The columns of the temporary tables that `statement` mentions, such as the fields of instances.
+// The columns of temporary tables, such as the fields of instances: after FROM, of those that it mentions.
 bool catalog_temporary_columns(struct target *target, const char *statement, struct picoql_result *names,
                                struct picoql_error *error);
 

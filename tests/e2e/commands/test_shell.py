@@ -164,6 +164,16 @@ def test_completion_and_history(memq, habits):
         assert terminal.ask("\x10")[-1] == "42"  # Ctrl-P recalls both lines.
 
 
+def test_completion_of_types_and_fields(memq, program):
+    live = memq.start(program("data/library.cpp"), options=["--collect=variables"])
+    assert live.read_line() == "ready"
+    with Terminal(live) as terminal:
+        assert terminal.ask(".inst\tstruct shop::Ca\t")[-1] == "memq: the table `cart` has the 2 instances"
+        assert terminal.ask('SELECT DISTINCT visi\t, "items.cap\t FROM cart;') == ["3|10"]
+        assert terminal.ask("CREATE VIRTUAL TABLE temp.i USING instances('shop::It\t);") == []
+        assert terminal.ask("SELECT max(price) FROM i;") == ["99"]
+
+
 def test_a_terminal_is_told_of_an_empty_result(memq, habits):
     with Terminal(habits) as terminal:
         terminal.ask(".mode box")

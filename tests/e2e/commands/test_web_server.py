@@ -115,6 +115,21 @@ def test_only_its_own_page_with_the_token_gets_in(web, habits):
     ]
 
 
+def test_the_programs_memory_is_behind_the_same_guards(memq, web, program):
+    live = memq.start(program("data/oddities.c"))
+    assert live.read_line() == live.tell("a secret") == "ready"
+    server = web(live)
+    body = {"queries": [{"sql": "SELECT value_of('notes->text')"}]}
+    answer = server.fetch("/api/query", body)
+    assert "a secret" in answer.text and answer.headers["Cache-Control"] == "no-store"
+    assert "Access-Control-Allow-Origin" not in answer.headers
+    for headers in ({"X_Memq_Token": None}, {"X_Memq_Token": "0" * 32}, {"Host": "example.test"},
+                    {"Origin": "http://example.test"}, {"Origin": "null"}):
+        for path in "/api/query", f"/api/query?token={server.token}", "/app.js/../api/query":
+            refused = server.fetch(path, body, **headers)
+            assert refused.status == 403 and "a secret" not in refused.text, (path, headers)
+
+
 def test_bad_requests_are_told_why(web, habits):
     server = web(habits)
     one = {"sql": "SELECT 1"}

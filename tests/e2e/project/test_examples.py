@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from conftest import walk_through
 
 
@@ -25,6 +26,17 @@ def test_redis_growth_and_its_holder(memq):
     assert unwrapped[0][0] == path[0][3] == "createStringObject"
     assert int(unwrapped[0][1]) >= 2000 * 200
     assert [path[-1][3], path[-1][-1]] == ["initServer", "server"]
+
+
+def test_redis_structs_by_their_fields(memq):
+    memq("run", "-q", "-o", "probe", "--", "redis-server", "--version")
+    if not memq.value("probe", "SELECT count(*) FROM functions WHERE name = 'main' AND file NOTNULL"):
+        pytest.skip("needs a redis-server with debug info on PATH")
+    _, ([server], headers, keys, [copies]) = walk_through("redis_structs")
+    assert server == ["redis.sock", "600"]
+    assert headers[1:] == [["4", "11", "200"], ["2", "6", "100"]]
+    assert keys == [["page:", "0", "300"], ["user:", "4", "200"], ["likes:", "2", "100"]]
+    assert copies[1:3] == ["300", "1"]
 
 
 def test_unit_test_catches_an_allocation(memq):

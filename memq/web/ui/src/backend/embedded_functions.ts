@@ -3,6 +3,8 @@ import type { Database, Sqlite3Static, WasmPointer } from '@sqlite.org/sqlite-wa
 import { abridge } from '../core/abridge';
 
 const POINTER_BYTES = 4;
+const NEEDS_PROGRAM =
+  'variables and memory can be read only in a running program, since a profile holds none of its data';
 const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 
 // As SQLite's printf does it, halves round away from zero and a negative zero keeps its sign.
@@ -27,10 +29,6 @@ function place(name: string | null, file: string | null, line: string | null): s
   return `${abridge(name)} (${fileName(file)}${line === null ? '' : `:${line}`})`;
 }
 
-function refuse(): never {
-  throw new Error('variables and memory can be read only in a running program, since a profile holds none of its data');
-}
-
 export function addFunctions({ capi, wasm }: Sqlite3Static, db: Database) {
   const numeric: number[] = [capi.SQLITE_INTEGER, capi.SQLITE_FLOAT];
   const isNumber = (value: WasmPointer) => numeric.includes(capi.sqlite3_value_numeric_type(value));
@@ -53,8 +51,11 @@ export function addFunctions({ capi, wasm }: Sqlite3Static, db: Database) {
     },
   };
 
-  for (const name of ['bytes_at', 'string_at', 'value_of'])
-    db.createFunction(name, { arity: -1, xFunc: refuse });
+  const refuse = wasm.installFunction('v(pip)', (context: WasmPointer) =>
+    capi.sqlite3_result_error(context, NEEDS_PROGRAM, -1),
+  );
+  for (const [name, count] of Object.entries({ bytes_at: 2, string_at: 1, value_of: 1 }))
+    db.checkRc(capi.sqlite3_create_function(db, name, count, capi.SQLITE_UTF8, 0, refuse, 0, 0));
 
   // Arguments are taken as pointers, since only SQLite can say which texts are numbers.
   for (const [name, call] of Object.entries(functions)) {

@@ -30,7 +30,11 @@ const COLUMNS = [
   column({ key: 'position', label: '#', layout: 'text', cell: ({ position }) => Number(position) + 1 }),
   text('field'),
   column({ key: 'value', layout: 'wide', cell: (row) => <Value {...row} /> }),
-  column({ key: 'type', layout: 'wide', cell: ({ type }) => <span title={String(type)}>{String(type)}</span> }),
+  column({
+    key: 'type',
+    layout: 'wide',
+    cell: ({ type }) => <span title={String(type)}>{String(type)}</span>,
+  }),
 ];
 
 export function Fields({ object }: { object: number }) {

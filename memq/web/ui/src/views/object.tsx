@@ -85,6 +85,9 @@ export function ObjectPage() {
     >
       {(id, object) => (
         <>
+          {(object.kind === 'heap' || object.kind === 'pool') && object.freed_at === null && (
+            <Fields object={id} />
+          )}
           {(object.kind === 'heap' || object.kind === 'pool') && object.freed_at === null && <Fields object={id} />}
           <TracedWrites object={id} />
           {object.untouched_bytes !== null && object.size !== 0 && (
