@@ -33,7 +33,9 @@ FROM (SELECT kind, place_id, site_id, max(bytes), sum(bytes) AS bytes, sum(count
             FROM _content_waste w CROSS JOIN _sites s ON s.id = w.site_id
             CROSS JOIN _site_places p ON p.site_id = w.site_id
             CROSS JOIN (SELECT 'duplicate' AS kind UNION ALL SELECT 'zeros' UNION ALL SELECT 'unused_capacity') k
-            WHERE s.is_changeable AND ifnull(s.shape, '') NOT IN ('stream', 'internal'))
+            WHERE s.is_changeable AND ifnull(s.shape, '') NOT IN ('stream', 'internal')
+              -- Blocks that grow are being changed, and so cannot be shared.
+              AND (k.kind <> 'duplicate' OR NOT (s.reallocs OR s.container_growths OR s.growth_place_id NOTNULL)))
       WHERE 2 * bytes >= live_bytes AND (bytes > 16 * count OR kind = 'unused_capacity')
       GROUP BY kind, place_id)
 WHERE bytes >= 65536 AND site_id NOT IN (SELECT site_id FROM _leaks WHERE kind IN ('definite', 'indirect'));

@@ -31,5 +31,5 @@ int main(void) {
     return 0;
 }
 
-// query: SELECT function, kind, bytes, peak_fall_bytes FROM findings
+// query: SELECT function, kind, bytes, peak_fall_bytes FROM findings WHERE kind <> 'duplicate'
 // expect: init|unread|224000|224000

@@ -88,8 +88,7 @@ def test_taking_the_advice_gains_what_it_promised(memq, program, case, promise, 
     memq("run", "-q", "-o", "before", "--", program(f"../cases/advice/{case}", "-O0"))
     memq("run", "-q", "-o", "after", "--", program(f"../cases/advice/{case}", "-O0", "-DADVISED"))
     before, after = (memq.value(name, f"SELECT {figure} FROM process") for name in ("before", "after"))
-    # Some of these programs fill their blocks alike.
-    promised = memq.value("before", f"SELECT {promise} FROM findings WHERE kind <> 'duplicate' LIMIT 1")
+    promised = memq.value("before", f"SELECT {promise} FROM findings LIMIT 1")
     assert before - after == pytest.approx(promised, rel=0.01)
 
 
