@@ -20,7 +20,7 @@ def started(memq, executable, *options):
 
 def ask(memq, target, sql, **types):
     """The rows of `sql` as text, with a table of instances for each keyword."""
-    tables = "".join(f"CREATE VIRTUAL TABLE temp.{name} USING instances('{type_}');" for name, type_ in types.items())
+    tables = "".join(map("CREATE VIRTUAL TABLE temp.{} USING instances('{}');".format, types, types.values()))
     return memq("sql", "--list", target, tables + sql).stdout.splitlines()
 
 
@@ -31,14 +31,16 @@ def refusal(memq, target, sql):
 def check_shelves(memq, target):
     sql = "SELECT sum(unused_capacity_bytes) FROM duplicates JOIN sites ON id = site_id WHERE max_size = 8000"
     assert ask(memq, target, sql) == ["792000"]
-    sql = "SELECT bytes, count FROM findings WHERE kind = 'unused_capacity' AND function GLOB '*empty_shelves*'"
+    sql = "SELECT bytes, count FROM findings WHERE kind = 'unused_capacity' AND function GLOB '*shelves*'"
     assert ask(memq, target, sql) == ["792000|100"]
 
 
 @pytest.mark.parametrize("compiler, flags", [
-    ("g++", ["-O2"]), ("g++", ["-O0", "-D_GLIBCXX_USE_CXX11_ABI=0"]), ("clang++", []), ("clang++", ["-stdlib=libc++"])])
+    ("g++", ["-O2"]), ("g++", ["-O0", "-D_GLIBCXX_USE_CXX11_ABI=0"]),
+    ("clang++", []), ("clang++", ["-stdlib=libc++"])])
 def test_the_cxx_libraries(memq, program, compiler, flags):
-    live = started(memq, program("data/library.cpp", "-std=c++17", *flags, compiler=compiler), "--collect=variables")
+    executable = program("data/library.cpp", "-std=c++17", *flags, compiler=compiler)
+    live = started(memq, executable, "--collect=variables")
     sql = 'SELECT "id:2", id, length(name), "items.size", "items.capacity", visits, label FROM c ORDER BY 1'
     assert ask(memq, live, sql, c="shop::Cart") == ["1|-1|5|2|10|3|a view", "2|-1|48|2|10|3|a view"]
     assert ask(memq, live, "SELECT price FROM i WHERE price < 99 ORDER BY 1", i="struct shop::Item") == [
@@ -52,11 +54,13 @@ def test_the_cxx_libraries(memq, program, compiler, flags):
 
 @pytest.mark.parametrize("level", ["0", "2"])
 def test_rusts_library(memq, level):
-    subprocess.run(["rustc", "-g", f"-Copt-level={level}", PROGRAMS / "data/library.rs", "-o", "app"], check=True)
+    source = PROGRAMS / "data/library.rs"
+    subprocess.run(["rustc", "-g", f"-Copt-level={level}", source, "-o", "app"], check=True)
     live = started(memq, "./app", "--collect=variables")
     assert memq.value(live, "SELECT value_of('VISITS')") == 7
     sql = ('SELECT c.name, c.label, c."items.size", c."items.capacity", c.payment, c."payment.Card.number",'
-           ' c."payment.Voucher.__0", c.discount, n.name FROM c LEFT JOIN c n ON n.object_address = c.next ORDER BY 1')
+           ' c."payment.Voucher.__0", c.discount, n.name'
+           ' FROM c LEFT JOIN c n ON n.object_address = c.next ORDER BY 1')
     assert ask(memq, live, sql, c="library::Cart") == [
         "|fixed|2|10|Voucher||xmas||bob", "ada|fixed|2|10|Cash||||", "bob|fixed|2|10|Card|42||5|ada"]
     assert ask(memq, live, "SELECT price, count(*) FROM i GROUP BY 1", i="library::Item") == ["-1|3", "0|3"]
@@ -69,20 +73,22 @@ def oddities(memq, program):
 
 
 def test_values_of_every_shape(memq, oddities):
-    sql = 'SELECT negative, level, stray, whole, hex(bytes), ratio, wide, counts, "full", "object_id:2" FROM o'
+    sql = '''SELECT negative, level, stray, whole, hex(bytes), ratio, wide, counts, "full", "object_id:2"
+             FROM o'''
     assert ask(memq, oddities, sql, o="odd") == ["-2|LOW|7|67305985|01020304|0.5|1.5|[1,-2,3]|abcd|9"]
     sql = "SELECT last, count(*) FROM b WHERE last = 2 AND a00 = 0 GROUP BY last"
     assert ask(memq, oddities, sql, b="struct broad") == ["2|1"]
     values = {"odd.negative": -2, " odd . next -> next->grid[1][0x2] ": 6, "odd.bytes[3]": 4, "calls": 5,
-              "main::calls": 5, "oddities.c::broad[1].last": 2, "notes->text": "<b>first</b>", "odd.wild->level": None,
-              "notes->next->text": None, "&odd.wild->wild->level": None, "notes[0].text[1]": ord("b")}
+              "main::calls": 5, "oddities.c::broad[1].last": 2, "notes->text": "<b>first</b>",
+              "odd.wild->level": None, "notes->next->text": None, "&odd.wild->wild->level": None,
+              "notes[0].text[1]": ord("b")}
     assert {name: memq.value(oddities, f"SELECT value_of('{name}')") for name in values} == values
 
 
 def test_what_cannot_be_read_is_null(memq, oddities):
-    sql = ("SELECT string_at(hex_address(e)), length(bytes_at(e, 3)), bytes_at(e, 4), string_at(value_of('forbidden')),"
-           " bytes_at(0x2d4000000000, 8), bytes_at(-8, 16), bytes_at(0x7fffffffffffffff, 2)"
-           " FROM (SELECT value_of('edge') AS e)")
+    sql = ("SELECT string_at(hex_address(e)), length(bytes_at(e, 3)), bytes_at(e, 4),"
+           " string_at(value_of('forbidden')), bytes_at(0x2d4000000000, 8), bytes_at(-8, 16),"
+           " bytes_at(0x7fffffffffffffff, 2) FROM (SELECT value_of('edge') AS e)")
     assert memq.rows(oddities, sql) == [("xxx", 3, None, None, None, None, None)]
     assert oddities.finish().returncode == 0
 
@@ -109,13 +115,15 @@ def test_mistakes_are_named(memq, oddities):
         create("t", "'struct odd'"): "write CREATE VIRTUAL TABLE temp.NAME",
         create("temp.t", "'struct odd'") + "; UPDATE t SET whole = 1": "read-only",
     }
-    assert {sql: said for sql, part in messages.items() if part not in (said := refusal(memq, oddities, sql))} == {}
+    for sql, part in messages.items():
+        assert part in refusal(memq, oddities, sql)
 
 
 def test_the_shell_makes_a_table_that_follows_the_program(memq, oddities):
     assert oddities.tell("second") == "ready"
     done = memq("shell", oddities, input=".mode list\n.instances struct note\n.instances 'struct note'\n"
-                "PRAGMA copy_views_to_temp;\nSELECT n.text FROM note m JOIN note n ON n.object_address = m.next;\n"
+                "PRAGMA copy_views_to_temp;\n"
+                "SELECT n.text FROM note m JOIN note n ON n.object_address = m.next;\n"
                 "DROP TABLE note;\n")
     assert done.stdout.count("second") == 2 and done.stdout.endswith("\n<b>first</b>\n")
     assert done.stderr.count("the table `note` has the 2 instances") == 2
@@ -124,8 +132,8 @@ def test_the_shell_makes_a_table_that_follows_the_program(memq, oddities):
 def test_no_profile_holds_the_programs_data(memq, program):
     live = started(memq, program("data/oddities.c"), "--collect=variables", "--save=pointers,shadow")
     assert live.tell(SECRET) == live.tell(SECRET) == "ready"
-    sql = "SELECT value FROM _object_values WHERE object_id = (SELECT max(id) FROM objects WHERE kind = 'heap')"
-    assert f"{SECRET}\n" in dict.fromkeys(value for value, in memq.rows(live, sql))
+    sql = "SELECT value FROM objects CROSS JOIN _object_values ON object_id = id WHERE function = 'add_note'"
+    assert f"{SECRET}\n" in [value for value, in memq.rows(live, sql)]
     memq("save", live, "snapshot")
     memq("report", "--format=html", live, "-o", "report.html")
     blocks = re.findall(r'type="application/gzip" id="memq-\w+">([^<]*)<', Path("report.html").read_text())
@@ -133,7 +141,8 @@ def test_no_profile_holds_the_programs_data(memq, program):
     memq("merge", "-o", "merged", live.profile)
     files = [Path(name).read_bytes() for name in ("snapshot", "report.html", "merged", live.profile)]
     assert len(blocks) >= 2
-    assert not any(SECRET.encode() in each for each in files + [gzip.decompress(base64.b64decode(b)) for b in blocks])
+    files += [gzip.decompress(base64.b64decode(block)) for block in blocks]
+    assert not any(SECRET.encode() in each for each in files)
     for sql in ("SELECT value_of('odd.level')", "SELECT bytes_at(1, 1)", "SELECT string_at(1)",
                 "CREATE VIRTUAL TABLE temp.t USING instances('struct odd')"):
         assert "only in a running program" in refusal(memq, "snapshot", sql)

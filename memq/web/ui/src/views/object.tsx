@@ -88,7 +88,6 @@ export function ObjectPage() {
           {(object.kind === 'heap' || object.kind === 'pool') && object.freed_at === null && (
             <Fields object={id} />
           )}
-          {(object.kind === 'heap' || object.kind === 'pool') && object.freed_at === null && <Fields object={id} />}
           <TracedWrites object={id} />
           {object.untouched_bytes !== null && object.size !== 0 && (
             <>
