@@ -68,14 +68,10 @@ def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
     live = memq.start("./shop", 100, options=["--collect=all", "--pause-at=exit"])
     memq.wait_for_pause(live)
     # picoql's schema is another program's, and test_merge.py gives DuckDB its query. test_guide.py runs
-    # the one that needs --native.
-    examples = sql_in("\n".join(text for page, text in PAGES.items() if page != "docs/reference/picoql.md"))
-    examples = [sql for sql in examples if "read_csv" not in sql and "FROM resident" not in sql]
-    # picoql's schema is another program's, and test_merge.py gives DuckDB its query.
-    # The guide to a program's own data needs that program, and test_guide.py runs it.
+    # the one that needs --native, and those on a program's own data.
     apart = "docs/reference/picoql.md", "docs/guide/data.md"
     examples = sql_in("\n".join(text for page, text in PAGES.items() if page not in apart))
-    examples = [sql for sql in examples if "read_csv" not in sql]
+    examples = [sql for sql in examples if "read_csv" not in sql and "FROM resident" not in sql]
     for target in live, "shop.memq":
         ask(memq, target, *(sql for sql in examples if not needs_merging(sql)))
     memq("merge", "-o", "all.memq", "old.memq", "shop.memq")
