@@ -185,6 +185,8 @@ def test_every_script_answers_or_says_why_not(memq, runs, merged):
     for name in re.findall(r"^\w+", memq("script", "--list").stdout, re.M):
         if name in NEED_ONE_RUN:
             assert "merged" in memq("script", merged, name, status=3).stderr
+        elif name == "resident":
+            assert "--native" in memq("script", merged, name, status=3).stderr
         elif rows := memq.records("script", merged, name):
             first_rows[name] = rows[0]
         else:

@@ -99,6 +99,8 @@ def test_a_traced_field_shows_the_overrun(memq):
 
 
 def test_fragmentation_is_found_and_cured(memq):
-    _, ([[live, before]], parts, [[_, after]]) = walk_through("fragmentation")
+    _, ([[live, before]], parts, [[_, after]], *redis) = walk_through("fragmentation")
     assert int(live) < 1.1e6 and int(before) > 100e6 and int(after) < 10e6
     assert parts[0][2:4] == ["heap_free", "keep_title"]
+    [[_, before]], parts, [[_, after]] = redis
+    assert parts[0][2] == "heap_free" and int(parts[0][0]) > 30e6 and 2 * int(after) < int(before)
