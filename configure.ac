@@ -37,6 +37,9 @@ AS_IF([test "x$enable_sanitizers" = xyes],
     [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZERS])
 
+AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_WARN([the native recorder needs glibc 2.35, and is left out])])
+AM_CONDITIONAL([NATIVE], [test "x$ac_cv_func__dl_find_object" = xyes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 MEMQ_WEB_NOTICE

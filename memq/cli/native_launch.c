@@ -83,7 +83,18 @@ static const char *inspect(char **path, bool *is_script) {
                                    : NULL;
 }
 
-bool native_launch_check(const char *program, struct picoql_error *error) {
+static bool has_library(const char *tool_dir) {
+    char *library = new_text("%s/libmemq.so", tool_dir);
+    bool is_there = access(library, R_OK) == 0;
+    free(library);
+    return is_there;
+}
+
+bool native_launch_check(const char *tool_dir, const char *program, struct picoql_error *error) {
+    if (!has_library(tool_dir))
+        return picoql_fail(error, PICOQL_ERROR_FAILED,
+                           "%s has no libmemq.so; the native recorder is built only with glibc 2.35 or later",
+                           tool_dir);
     char *path = find_program(program);
     if (!path) return picoql_fail(error, PICOQL_ERROR_FAILED, "%s: command not found", program);
     const char *problem = NULL;

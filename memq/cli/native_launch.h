@@ -4,7 +4,7 @@
 #include "picoql/error.h"
 
 // Fails with the cause if `program` cannot be run, or the loader would not preload a library into it.
-bool native_launch_check(const char *program, struct picoql_error *error);
+bool native_launch_check(const char *tool_dir, const char *program, struct picoql_error *error);
 
 // `arguments` are the recorder's options, then the program's words, from `program` on. Returns only on
 // failure.

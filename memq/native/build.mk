@@ -1,4 +1,6 @@
+if NATIVE
 tool_PROGRAMS += tooldir/libmemq.so tooldir/memq-collector
+endif
 
 tooldir_libmemq_so_SOURCES = %D%/channel.h %D%/preload/blocks.c %D%/preload/blocks.h %D%/preload/children.c \
 	%D%/preload/children.h %D%/preload/entry.h %D%/preload/interpreted.c %D%/preload/interpreted.h \
@@ -10,9 +12,9 @@ tooldir_libmemq_so_SOURCES = %D%/channel.h %D%/preload/blocks.c %D%/preload/bloc
 	%D%/preload/vendors.h memq/recording/code/allocator_functions.c $(SPAWN_SOURCES) $(ARCH_NATIVE_SOURCES) \
 	$(INTERPRETER_SOURCES)
 # It is loaded into programs that have no sanitizer. Stacks show its functions by their symbols alone, so it has
-# no debug info, and no function shares its code with another.
+# no debug info.
 PRELOAD_CFLAGS = -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-builtin-malloc -fno-builtin-calloc \
-	-fno-builtin-realloc -fno-builtin-free -fno-ipa-icf -fno-partial-inlining -fno-reorder-blocks-and-partition \
+	-fno-builtin-realloc -fno-builtin-free \
 	-fasynchronous-unwind-tables -g0 -fno-lto -fno-sanitize=all
 tooldir_libmemq_so_CFLAGS = -std=gnu11 $(WARNINGS) $(PRELOAD_CFLAGS)
 %D%/preload/tooldir_libmemq%: override CFLAGS += $(PRELOAD_CFLAGS)

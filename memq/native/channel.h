@@ -101,7 +101,7 @@ struct ring {
 
 enum { FILTER_SIZE = 1 << 17, MAX_OPTIONS_BYTES = 1 << 15, MAX_RINGS = 1 << 15, CHANNEL_PAGE = 4096 };
 
-struct channel {
+struct channel {  // NOLINT(clang-analyzer-optin.performance.Padding): each side has its cache lines
     // From the program.
     int pid, parent_pid;
     uint64_t address;                     // of this, in the program
@@ -114,6 +114,7 @@ struct channel {
     _Alignas(64)
         pthread_mutex_t life;  // robust and locked, so that the kernel marks it when the collector dies
     uint32_t is_asleep;
+    int collector_pid;
     bool counts_cycles;  // else ticks are nanoseconds
     bool pauses_at_start, traces_children;
     uint32_t stack_limit;

@@ -36,7 +36,7 @@ void ancestry_serve_child(int socket) {
 void ancestry_begin_child(void) {
     uint32_t count = ANCESTRY->ancestor_count;
     struct ancestor *ancestors = arena_allocate((count + 1) * sizeof *ancestors);
-    __builtin_memcpy(ancestors, ANCESTRY->ancestors, count * sizeof *ancestors);
+    if (count) __builtin_memcpy(ancestors, ANCESTRY->ancestors, count * sizeof *ancestors);
     ancestors[count] = (struct ancestor){run_identity(), NOW->clock, HEAP->last_object_id};
     arena_release((void *)ANCESTRY->ancestors, count * sizeof *ancestors);
     arena_release((void *)ANCESTRY->parent_tables, ANCESTRY->parent_tables_size);

@@ -77,7 +77,8 @@ static int profile_program(const struct run_options *options) {
     struct picoql_error error;
     struct launch_outcome outcome = {0};
     char *tool_dir = tool_dir_find(&error);
-    bool launched = tool_dir && (!options->is_native || native_launch_check(*options->program, &error)) &&
+    bool launched = tool_dir &&
+                    (!options->is_native || native_launch_check(tool_dir, *options->program, &error)) &&
                     launch(tool_dir, options->arguments + options->verbose,
                            options->is_native ? options->program : NULL, &outcome, &error);
     if (!launched) say_error(&error);

@@ -19,7 +19,7 @@ void host_init(void) {
     size_t size = 0;
     char *text = program_file("environ", &size);
     char **variable = environment = text ? host_allocate((size + 1) * sizeof *environment) : environ;
-    for (size_t at = 0; at < size; at += strlen(text + at) + 1) *variable++ = text + at;
+    for (size_t at = 0; text && at < size; at += strlen(text + at) + 1) *variable++ = text + at;
     if (!size) free(text);
     start_directory = getcwd(NULL, 0);
     own_path = realpath("/proc/self/exe", NULL);

@@ -32,6 +32,7 @@
 #include "memq/recording/shadow/write/shadow.h"
 
 enum { NAP_NS = 20000000, SHORT_NAP_NS = 1000000 };
+enum { SYS_FUTEX_WAITV = 449, WAITV_32_BITS = 2 };  // which older headers lack
 
 // The program goes on unrecorded, once it finds the collector gone.
 void host_arena_full(uint64_t capacity) {
@@ -108,12 +109,15 @@ static void begin_run(void) {
 // Waits for a thread or the server. Before Linux 5.16, only one futex can be waited for.
 static void nap(uint32_t doorbell, uint32_t asked, bool is_short) {
     uint64_t until = kernel_clock_ns(CLOCK_MONOTONIC) + (is_short ? SHORT_NAP_NS : NAP_NS);
-    struct futex_waitv words[] = {{doorbell, (uintptr_t)&channel->doorbell, FUTEX_32, 0},
-                                  {asked, (uintptr_t)&GATE->asked, FUTEX_32, 0}};
+    const struct {
+        uint64_t value;
+        uint32_t *word;
+        uint32_t flags, reserved;
+    } words[] = {{doorbell, &channel->doorbell, WAITV_32_BITS, 0}, {asked, &GATE->asked, WAITV_32_BITS, 0}};
     struct timespec deadline = {until / nanoseconds(1, 0), until % nanoseconds(1, 0)};
     shared_store(channel->is_asleep, true);
-    long result = system_call(futex_waitv, words, COUNT_OF(words), 0, &deadline, CLOCK_MONOTONIC);
-    if (result == -ENOSYS || result == -EPERM)
+    long result = syscall(SYS_FUTEX_WAITV, words, COUNT_OF(words), 0, &deadline, CLOCK_MONOTONIC);
+    if (result < 0 && (errno == ENOSYS || errno == EPERM))
         system_call(futex, &channel->doorbell, FUTEX_WAIT, doorbell,
                     &(struct timespec){.tv_nsec = NAP_NS / 4});
     shared_store(channel->is_asleep, false);

@@ -102,6 +102,7 @@ bool program_attach(void) {
     channel = mmap(NULL, sizeof *channel, PROT_READ | PROT_WRITE, MAP_SHARED, SERVER_FD_ARENA, 0);
     if (channel == MAP_FAILED) return false;
     lock_for_life();
+    channel->collector_pid = getpid();
     channel->counts_cycles = counts_cycles;
     probe_address = channel->address;
     char *path = host_format("/proc/%d", channel->pid);

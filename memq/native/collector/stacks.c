@@ -15,6 +15,17 @@ struct step {
 
 static struct map steps;  // by a hash of both frames
 
+// Other code may come to an unloaded module's addresses.
+static void forget_outdated_steps(void) {
+    static uint64_t generation;
+    if (generation == modules_generation) return;
+    generation = modules_generation;
+    for (uint64_t i = 0; i < map_capacity(&steps); i++)
+        arena_release((void *)map_entries(&steps)[i].value, sizeof(struct step));
+    arena_release(map_entries(&steps), map_capacity(&steps) * sizeof(struct map_entry));
+    steps = (struct map){0};
+}
+
 static void add_location(struct step *step, uint64_t address, bool is_jump) {
     uint32_t function = modules_function_at(address);
     if (!modules_is_own(FUNCTIONS[function].module))
@@ -22,7 +33,7 @@ static void add_location(struct step *step, uint64_t address, bool is_jump) {
 }
 
 static const struct step *step_between(uint64_t inner, uint64_t outer) {
-    uint64_t key = hash_mix(hash_mix(hash_mix(0, modules_generation), inner), outer) | 1;
+    uint64_t key = hash_mix(hash_mix(0, inner), outer) | 1;
     struct step *step = (struct step *)map_get(&steps, key);
     if (likely(step)) return step;
     *map_at(&steps, key) = (uint64_t)(step = arena_allocate(sizeof *step));
@@ -56,6 +67,7 @@ uint32_t stacks_from_frames(const uint64_t *frames, size_t count, const interpre
     const struct interpreted_frame *next = interpreted->items,
                                    *end = next + min_u64(interpreted->count, MAX_FRAMES);
     uint32_t *locations = all, depth = 1;
+    forget_outdated_steps();
     locations[0] = entry_location(modules_function_at(frames[0]));
     for (size_t i = 1; i < min_u64(count, MAX_FRAMES); i++) {
         uint64_t inner =

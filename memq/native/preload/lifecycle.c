@@ -58,7 +58,7 @@ EXPORTED void _exit(int status) {
     for (;;) system_call(exit_group, status);
 }
 
-EXPORTED void _Exit(int status) __attribute__((alias("_exit"), copy(_exit)));
+EXPORTED void _Exit(int status) { _exit(status); }
 
 // The child inherits a connection to the collector, over which it asks for one of its own.
 static void before_fork(void) {

@@ -58,7 +58,7 @@ static const Elf64_Sym *end_of_symbols(const struct dynamic *dynamic) {
 static int find_functions(struct dl_phdr_info *library, size_t size, void *unused) {
     (void)size, (void)unused;
     struct dynamic dynamic = read_dynamic(library);
-    if (!span_has(libraries.allocator, dynamic.values[DT_SYMTAB])) return 0;
+    if (!dynamic.values[DT_SYMTAB] || !span_has(libraries.allocator, dynamic.values[DT_SYMTAB])) return 0;
     const Elf64_Sym *end = end_of_symbols(&dynamic);
     for (int pass = 0; pass < 2; pass++)
         for (const Elf64_Sym *symbol = (const Elf64_Sym *)dynamic.values[DT_SYMTAB]; symbol < end; symbol++) {

@@ -2,6 +2,7 @@
 
 #include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 enum { WAIT_NS = 100000000 };
@@ -41,7 +42,9 @@ int rings_create_channel(void) {
     return fd;
 }
 
+// Where Yama lets only ancestors use ptrace, a process can name one more.
 void rings_begin(void) {
+    system_call(prctl, PR_SET_PTRACER, recorder.channel->collector_pid);
     recorder.counts_cycles = recorder.channel->counts_cycles;
     recorder.sample_bytes = recorder.channel->sample_bytes;
     shared_store(recorder.is_on, true);

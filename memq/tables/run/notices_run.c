@@ -19,8 +19,8 @@ static void add_about_interpreter(struct notices *notices) {
             "%s began to run code from its just-in-time compiler. Later stacks lack their inner %s frames.",
             binary, interpreter->name);
     if (running->has_unseen_objects)
-        notices_add(notices, "heap_unseen", "%s kept objects in a pool of its own. They were not recorded.",
-                    binary);
+        notices_add(notices, "heap_unseen", "%s kept objects in a pool of its own. They were not recorded.%s",
+                    binary, run_is_native() ? " With PYTHONMALLOC=malloc in the environment, they are." : "");
 }
 
 void notices_add_about_run(const struct snapshot *snapshot, struct notices *notices) {

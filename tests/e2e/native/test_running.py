@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from processes import BALANCE, NOBODY, Client, read, server_of
+from processes import BALANCE, KEPT, NOBODY, Client, read, server_of
 
 NATIVE = ["--native"]
 ENDING = "SELECT state, exit_code, signal FROM process"
@@ -134,6 +134,34 @@ def test_children(memq, traces, commands):
     assert sorted(memq.value(each, "SELECT command FROM process").split()[0] for each in profiles) == commands
     memq("merge", "-o", "all", *profiles)
     assert memq.value("all", "SELECT children FROM process") == 2
+
+
+def test_a_busy_server_forks_and_becomes_a_daemon(memq, program):
+    analysis = memq.start(program("obey.c"), options=NATIVE)
+    for line, answer in [("close-all", 0), ("threads 300", 300), ("background", 0), ("keep 5", 5), ("fork 7", 0),
+                         ("system true", 0), ("generate", 15), ("wait", -1)]:
+        assert analysis.tell(line) == str(answer)
+    daemon = analysis.tell("daemon")
+    assert analysis.tell("keep 1") == "1"
+    memq.wait_until(lambda: int(daemon) in [row["pid"] for row in memq.records("ps")], "the daemon's server")
+    assert memq.value(daemon, KEPT) == 20
+    assert memq.rows(daemon, "SELECT * FROM leaks WHERE function = 'keep' AND kind <> 'reachable'") == []
+    analysis.finish()
+    memq.wait_until(lambda: not memq.records("ps"), "the daemon's profile")
+    assert sorted(memq.value(path, KEPT) for path in Path().glob("profile1*")) == [12, 19, 20]
+
+
+def test_sampling_keeps_memory_flat(memq, program):
+    analysis = memq.start(program("lifecycle/churn.c"), options=[*NATIVE, "--sample=4096", "--keep-freed=100"])
+    arena = Path(f"/proc/{server_of(analysis)}/fd/4")
+
+    def bytes_after(allocs):
+        memq.wait_until(lambda: memq.value(analysis, "SELECT allocs FROM process") > allocs, "allocations")
+        return arena.stat().st_blocks * 512
+
+    early = bytes_after(500000)
+    timeline = 2 * 513 * 3000  # It fills both halves of its region in time.
+    assert bytes_after(4 * memq.value(analysis, "SELECT allocs FROM process")) < early + timeline + 200000
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="needs root")
