@@ -18,10 +18,12 @@ SOURCES = ["native/preload/*.c", "interpreters/interpreters.c", "interpreters/py
 @pytest.mark.soak
 def test_threads_that_trade_blocks_race_on_nothing(memq):
     sources = [path for pattern in SOURCES for path in (ROOT / "memq").glob(pattern)]
+    # The library would take the sanitizer for an allocator, and send libc's calls back to itself.
+    Path("unbound.c").write_text("void __wrap_rebinding_apply(void) {}")
     subprocess.run(["gcc", "-g", "-O1", "-fsanitize=thread", "-D_GNU_SOURCE", "-Wno-tsan", f"-I{ROOT}",
                     f"-I{ROOT}/memq/arch/amd64", f"-I{ROOT}/build/plain",
                     *RENAMING, *sources, PROGRAMS / "native/stress.c",
-                    "-static-libgcc", "-o", "stress"], check=True)
+                    "unbound.c", "-Wl,--wrap=rebinding_apply", "-static-libgcc", "-o", "stress"], check=True)
     Path("memq-collector").symlink_to(memq("--tool-dir").stdout.strip() + "/memq-collector")
     for options in "", "--sample=1000":
         done = subprocess.run(["env", f"MEMQ_OPTIONS=-q --memq-out-file=profile {options}", "setarch", "-R",
