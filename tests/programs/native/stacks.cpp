@@ -1,5 +1,5 @@
-// Allocates along paths that an unwinder finds hard: tail calls, recursion, frames of variable size, a signal's
-// handler, a thread, an exception, and the time before and after main.
+// Allocates along paths that an unwinder finds hard: tail calls, recursion, frames of variable size, a
+// signal's handler, a thread, an exception, and the time before and after main.
 #include <alloca.h>
 #include <csignal>
 #include <cstdlib>
@@ -18,8 +18,10 @@ NOIPA void *wrapper(size_t size) { return malloc(size); }
 NOIPA void *outer_wrapper(size_t size) { return wrapper(size + 1); }
 
 NOIPA void recurse(int depth) {
-    if (depth) recurse(depth - 1);
-    else free(kept = outer_wrapper(100));
+    if (depth)
+        recurse(depth - 1);
+    else
+        free(kept = outer_wrapper(100));
     returns = returns + 1;
 }
 

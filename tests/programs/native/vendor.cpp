@@ -1,5 +1,5 @@
-// Uses an allocator's operators and its own functions, also from a library that is loaded later. With -DPLUGIN it
-// is that library.
+// Uses an allocator's operators and its own functions, also from a library that is loaded later. With
+// -DPLUGIN it is that library.
 #include <cstdlib>
 #include <dlfcn.h>
 #include <new>
