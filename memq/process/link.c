@@ -104,14 +104,13 @@ static bool transfer(long call, struct msghdr *message, bool has_begun) {
 }
 
 static bool send_bytes(const void *bytes, size_t size, int fd, bool has_begun) {
-    struct {
-        struct cmsghdr header;
-        int fd;
-    } rights = {{sizeof rights.header + sizeof fd, SOL_SOCKET, SCM_RIGHTS}, fd};
+    _Alignas(struct cmsghdr) char rights[CMSG_SPACE(sizeof fd)] = {0};
+    *(struct cmsghdr *)rights = (struct cmsghdr){CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
+    __builtin_memcpy(rights + CMSG_LEN(0), &fd, sizeof fd);
     struct msghdr message = {
         .msg_iov = &(struct iovec){(void *)bytes, size},
         .msg_iovlen = 1,
-        .msg_control = &rights,
+        .msg_control = rights,
         .msg_controllen = fd < 0 ? 0 : sizeof rights,
     };
     return transfer(__NR_sendmsg, &message, has_begun);

@@ -90,21 +90,19 @@ bool spawn_has_launcher(void) { return launcher_fd >= 0; }
 void spawn_leave_launcher(void) { kernel_close(&launcher_fd); }
 
 static bool send_descriptors(int socket, const int fds[SERVER_FD_END]) {
-    struct {
-        struct cmsghdr header;
-        int fds[SERVER_FD_END];
-    } rights = {.header = {sizeof rights.header, SOL_SOCKET, SCM_RIGHTS}};
-    uint32_t present = 0;
-    for (int i = 0, count = 0; i < SERVER_FD_END; i++) {
+    _Alignas(struct cmsghdr) char rights[CMSG_SPACE(SERVER_FD_END * sizeof *fds)] = {0};
+    uint32_t present = 0, size = CMSG_LEN(0);
+    for (int i = 0; i < SERVER_FD_END; i++) {
         if (fds[i] < 0) continue;
         present |= 1U << i;
-        rights.fds[count++] = fds[i];
-        rights.header.cmsg_len += sizeof *fds;
+        __builtin_memcpy(rights + size, &fds[i], sizeof *fds);
+        size += sizeof *fds;
     }
+    *(struct cmsghdr *)rights = (struct cmsghdr){size, SOL_SOCKET, SCM_RIGHTS};
     struct msghdr message = {.msg_iov = &(struct iovec){&present, sizeof present},
                              .msg_iovlen = 1,
-                             .msg_control = &rights,
-                             .msg_controllen = rights.header.cmsg_len};
+                             .msg_control = rights,
+                             .msg_controllen = size};
     return system_call(sendmsg, socket, &message, MSG_NOSIGNAL) > 0;
 }
 

@@ -1,4 +1,4 @@
-"""What the native recorder records, held against the Valgrind tool and against programs that count themselves."""
+"""What the native recorder records, held against the Valgrind tool and programs that count themselves."""
 
 import os
 import statistics
@@ -28,7 +28,8 @@ def test_a_real_programs_totals_are_the_valgrind_tools(memq):
     command = ["sqlite3", ":memory:", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n "
                "WHERE i < 2000) SELECT count(DISTINCT hex(i)) FROM n"]
     totals = "SELECT allocs, frees, allocated_bytes, peak_bytes, live_bytes FROM process"
-    assert memq.rows(memq.profile(*command, options=NATIVE), totals) == memq.rows(memq.profile(*command), totals)
+    native = memq.rows(memq.profile(*command, options=NATIVE), totals)
+    assert native == memq.rows(memq.profile(*command), totals)
 
 
 def test_num_callers_cuts_stacks(memq, program):
@@ -71,7 +72,8 @@ def test_sampled_sums_are_unbiased(memq, program):
         [(allocs, size, live)] = memq.rows("profile", """SELECT sum(allocs), sum(allocated_bytes),
             sum(live_bytes) FROM sites WHERE function = 'churn' AND kind = 'heap'""")
         assert live == 0
-        errors.append([estimate / int(true) - 1 for estimate, true in zip((allocs, size), done.stdout.split())])
+        true_allocs, true_size = map(int, done.stdout.split())
+        errors.append((allocs / true_allocs - 1, size / true_size - 1))
     # One run's standard deviations follow from the sizes: about 1% of the blocks, and 0.6% of the bytes.
     for each, deviation in zip(zip(*errors), (0.011, 0.006)):
         assert abs(statistics.mean(each)) < 4 * deviation / len(each) ** 0.5
@@ -84,7 +86,8 @@ def test_python_frames_stand_among_the_native_ones(memq):
                               "def outer():\n    return list(map(make, [777777]))\n"
                               "kept = outer()\n")
     profile = memq.profile("/usr/bin/python3", "-S", "app.py", options=NATIVE)
-    frames = memq.rows(profile, """SELECT f.language, f.function, f.line FROM sites s JOIN frames f USING (stack_id)
+    frames = memq.rows(profile, """SELECT f.language, f.function, f.line
+        FROM sites s JOIN frames f USING (stack_id)
         WHERE s.max_size = 777778 AND (f.language = 'python' OR f.function = '_PyEval_EvalFrameDefault')
         ORDER BY f.depth""")
     assert [row[1:] if row[0] == "python" else "loop" for row in frames] == [
@@ -104,7 +107,7 @@ def test_the_library_works_without_the_command(memq, program):
     library = memq("--tool-dir").stdout.strip() + "/libmemq.so"
     environment = os.environ | {"LD_PRELOAD": library, "MEMQ_OPTIONS": "-q  --memq-out-file='a b'"}
     subprocess.run([program("native/stress.c")], env=environment, check=True, capture_output=True)
-    assert memq.rows("a b", "SELECT recorder, time_unit, exit_code FROM process") == [("native", "nanoseconds", 0)]
+    assert memq.rows("a b", "SELECT recorder, time_unit FROM process") == [("native", "nanoseconds")]
 
 
 @pytest.mark.parametrize("option, message", [

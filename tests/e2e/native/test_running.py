@@ -34,7 +34,8 @@ def test_leaks_are_found_live_and_at_exit_without_disturbing_threads(memq, holde
     assert memq.rows(holders, KINDS) == held
     assert holders.tell("") == "ok"
     assert memq.rows(holders, KINDS) == [(1000, "definite", 1), *held]
-    assert memq.value(holders, "SELECT root FROM leaks WHERE size = 1002") == "thread-local storage of thread 2"
+    root = memq.value(holders, "SELECT root FROM leaks WHERE size = 1002")
+    assert root == "thread-local storage of thread 2"
     assert holders.finish().returncode == 0
     assert memq.rows(holders.profile, KINDS) == [(1000, "definite", 1), *held]
     assert memq.rows(holders.profile, "SELECT name, ended_at IS NOT NULL FROM threads") == [
@@ -129,17 +130,19 @@ def test_a_dead_server_is_replaced(memq, holders):
 @pytest.mark.parametrize("traces, commands", [("no", ["bash", "bash"]), ("yes", ["bash", "bash", "ls"])])
 def test_children(memq, traces, commands):
     """The subshell stays, and the child that becomes ls does not."""
-    memq("run", "-q", *NATIVE, f"--trace-children={traces}", "-o", "p %p", "bash", "-c", "(cd /); ls; exit 0")
+    memq("run", "-q", *NATIVE, f"--trace-children={traces}", "-o", "p %p",
+         "bash", "-c", "(cd /); ls; exit 0")
     profiles = list(Path().glob("p *"))
-    assert sorted(memq.value(each, "SELECT command FROM process").split()[0] for each in profiles) == commands
+    found = [memq.value(each, "SELECT command FROM process").split()[0] for each in profiles]
+    assert sorted(found) == commands
     memq("merge", "-o", "all", *profiles)
     assert memq.value("all", "SELECT children FROM process") == 2
 
 
 def test_a_busy_server_forks_and_becomes_a_daemon(memq, program):
     analysis = memq.start(program("obey.c"), options=NATIVE)
-    for line, answer in [("close-all", 0), ("threads 300", 300), ("background", 0), ("keep 5", 5), ("fork 7", 0),
-                         ("system true", 0), ("generate", 15), ("wait", -1)]:
+    for line, answer in [("close-all", 0), ("threads 300", 300), ("background", 0), ("keep 5", 5),
+                         ("fork 7", 0), ("system true", 0), ("generate", 15), ("wait", -1)]:
         assert analysis.tell(line) == str(answer)
     daemon = analysis.tell("daemon")
     assert analysis.tell("keep 1") == "1"
@@ -152,7 +155,8 @@ def test_a_busy_server_forks_and_becomes_a_daemon(memq, program):
 
 
 def test_sampling_keeps_memory_flat(memq, program):
-    analysis = memq.start(program("lifecycle/churn.c"), options=[*NATIVE, "--sample=4096", "--keep-freed=100"])
+    options = [*NATIVE, "--sample=4096", "--keep-freed=100"]
+    analysis = memq.start(program("lifecycle/churn.c"), options=options)
     arena = Path(f"/proc/{server_of(analysis)}/fd/4")
 
     def bytes_after(allocs):

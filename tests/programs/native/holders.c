@@ -6,17 +6,17 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#define NOIPA __attribute__((noipa))
+#include "apart.h"
 
 static __thread void *volatile local;
 static pthread_barrier_t ready;
 
-NOIPA static void scrub(void) {
+APART static void scrub(void) {
     volatile char pad[16384];
     for (size_t i = 0; i < sizeof pad; i++) pad[i] = 0;
 }
 
-NOIPA static void *hold(void *unused) {
+APART static void *hold(void *unused) {
     char *block = malloc(1001);
     local = malloc(1002);
     pthread_barrier_wait(&ready);
@@ -25,7 +25,7 @@ NOIPA static void *hold(void *unused) {
     return unused;
 }
 
-NOIPA static void *poll_for_ever(void *unused) {
+APART static void *poll_for_ever(void *unused) {
     pthread_setname_np(pthread_self(), "poller");
     int fd = epoll_create1(0);
     pthread_barrier_wait(&ready);
@@ -34,9 +34,9 @@ NOIPA static void *poll_for_ever(void *unused) {
     return unused;
 }
 
-NOIPA static void *end_at_once(void *unused) { return unused; }
+APART static void *end_at_once(void *unused) { return unused; }
 
-NOIPA static void lose(void) { local = calloc(1, 1000), local = NULL; }
+APART static void lose(void) { local = calloc(1, 1000), local = NULL; }
 
 int main(void) {
     pthread_t thread;

@@ -24,7 +24,7 @@ static void list(const char *path) {
 int main(void) {
     printf("errno %d, dlerror %d, mallocx %d\n", errno, dlerror() != NULL, mallocx != NULL);
     errno = EDOM;
-    for (int i = 0; i < 200000; i++) free(kept = malloc(i % 999));
+    for (int i = 0; i < 200000; i++) free(kept = malloc(1 + i % 999));
     printf("errno %d, floating point %d\n", errno, fetestexcept(FE_ALL_EXCEPT));
     kept = malloc((size_t)1 << 60);
     printf("%p, errno %d\n", kept, errno);

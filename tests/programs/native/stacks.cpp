@@ -8,16 +8,16 @@
 #include <string>
 #include <thread>
 
-#define NOIPA __attribute__((noipa))
+#include "apart.h"
 
 static void *volatile kept;
 static const char *volatile word = "a word";
 static volatile int returns;
 
-NOIPA void *wrapper(size_t size) { return malloc(size); }
-NOIPA void *outer_wrapper(size_t size) { return wrapper(size + 1); }
+APART void *wrapper(size_t size) { return malloc(size); }
+APART void *outer_wrapper(size_t size) { return wrapper(size + 1); }
 
-NOIPA void recurse(int depth) {
+APART void recurse(int depth) {
     if (depth)
         recurse(depth - 1);
     else
@@ -25,7 +25,7 @@ NOIPA void recurse(int depth) {
     returns = returns + 1;
 }
 
-NOIPA void variable_frame(size_t size) {
+APART void variable_frame(size_t size) {
     alignas(64) char aligned[64];
     kept = aligned;
     kept = alloca(size);
@@ -33,16 +33,16 @@ NOIPA void variable_frame(size_t size) {
     free(kept = strdup(word));
 }
 
-NOIPA void on_signal(int) { free(kept = calloc(3, 5)), returns = returns + 1; }
+APART void on_signal(int) { free(kept = calloc(3, 5)), returns = returns + 1; }
 
-NOIPA void fill_map() {
+APART void fill_map() {
     std::map<int, std::string> map;
     for (int i = 0; i < 50; i++) map[i] = std::string(40 + i, 'x');
 }
 
 static struct Lasting {
-    NOIPA Lasting() { kept = malloc(111); }
-    NOIPA ~Lasting() { kept = malloc(222); }
+    APART Lasting() { kept = malloc(111); }
+    APART ~Lasting() { kept = malloc(222); }
 } lasting;
 
 int main() {

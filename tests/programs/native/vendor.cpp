@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <new>
 
-#define NOIPA __attribute__((noipa))
+#include "apart.h"
 
 static void *volatile kept;
 
@@ -16,7 +16,7 @@ void *ALLOCATE(size_t size, int flags);
 void RELEASE(void *block, int flags);
 }
 
-NOIPA static void use() {
+APART static void use() {
     delete[] static_cast<char *>(kept = new char[100]);
     kept = new (std::nothrow) char[200];
     RELEASE(kept = ALLOCATE(300, 0), 0);
