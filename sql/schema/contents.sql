@@ -17,7 +17,7 @@ SELECT kind, place_id, site_id, bytes, count,
               WHEN 'duplicate' THEN '%,d of %,d live blocks repeat another, in %,d bytes. Share one copy of each content.'
               WHEN 'zeros' THEN '%,d of %,d live blocks hold only zeros, in %,d bytes. Allocate them when first needed, '
                                 || 'or store only what is not zero.'
-              ELSE '%,d of %,d live vectors have shrunk, and keep %,d bytes that they no longer use. Shrink them to fit.'
+              ELSE '%,d of %,d live vectors are under half full, and keep %,d bytes to spare. Shrink them to fit.'
               END, count, blocks, bytes) AS message,
        peak_bytes, site_ids
 FROM (SELECT kind, place_id, site_id, max(bytes), sum(bytes) AS bytes, sum(count) AS count, sum(blocks) AS blocks,
@@ -35,7 +35,7 @@ FROM (SELECT kind, place_id, site_id, max(bytes), sum(bytes) AS bytes, sum(count
             CROSS JOIN (SELECT 'duplicate' AS kind UNION ALL SELECT 'zeros' UNION ALL SELECT 'unused_capacity') k
             WHERE s.is_changeable AND ifnull(s.shape, '') NOT IN ('stream', 'internal')
               -- Blocks that grow are being changed, and so cannot be shared.
-              AND (k.kind <> 'duplicate' OR NOT (s.reallocs OR s.container_growths OR s.growth_place_id NOTNULL)))
+              AND (k.kind <> 'duplicate' OR s.reallocs + ifnull(s.container_growths, 0) = 0 AND s.growth_place_id ISNULL))
       WHERE 2 * bytes >= live_bytes AND (bytes > 16 * count OR kind = 'unused_capacity')
       GROUP BY kind, place_id)
 WHERE bytes >= 65536 AND site_id NOT IN (SELECT site_id FROM _leaks WHERE kind IN ('definite', 'indirect'));

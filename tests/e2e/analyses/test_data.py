@@ -166,3 +166,11 @@ def test_contents_merge_and_are_unknown_after_a_kill(memq, program):
     subprocess.run(["kill", "-KILL", str(live.pid)], check=True)
     live.finish()
     assert memq.rows(live.profile, sql) == [(4000, None)]
+
+
+def test_the_native_recorder_needs_no_accesses_for_it(memq, program):
+    profile = memq.profile(program("../cases/data/duplicates.c", "-O0"), options=["--native"])
+    assert memq.rows(profile, "SELECT function, bytes FROM findings") == [("copy_icon", 3067904)]
+    assert memq.value(profile, "SELECT count(zero_bytes) FROM duplicates") == 0
+    live = started(memq, program("data/oddities.c"), "--native")
+    assert ask(memq, live, "SELECT text, value_of('calls') FROM n", n="struct note") == ["<b>first</b>|5"]

@@ -3,7 +3,7 @@ import { href } from '../core/route';
 import { useSession } from '../core/session';
 import { sql } from '../core/sql';
 import type { Row } from '../core/sql';
-import { column, text } from './columns';
+import { column, wideText } from './columns';
 import { Table } from './table';
 
 // An array's block names each field after its element.
@@ -27,8 +27,8 @@ function Value({ value, target_id }: Row) {
 }
 
 const COLUMNS = [
-  column({ key: 'position', label: '#', layout: 'text', cell: ({ position }) => Number(position) + 1 }),
-  text('field'),
+  column({ key: 'position', label: 'Order', layout: 'text', cell: ({ position }) => Number(position) + 1 }),
+  wideText('field'),
   column({ key: 'value', layout: 'wide', cell: (row) => <Value {...row} /> }),
   column({
     key: 'type',
