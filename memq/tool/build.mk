@@ -31,7 +31,8 @@ TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
 	%D%/process/interrupts.h %D%/process/lifecycle.c %D%/process/lifecycle.h \
 	%D%/process/options.c %D%/process/options.h %D%/process/privileges.c \
 	%D%/process/privileges.h \
-	%D%/valgrind/core_private.c %D%/valgrind/core_private.h \
+	%D%/valgrind/core_debug_info.c %D%/valgrind/core_errors.c %D%/valgrind/core_memory.c \
+	%D%/valgrind/core_private.c %D%/valgrind/core_private.h %D%/valgrind/core_translation.c \
 	%D%/valgrind/error_manager.c %D%/valgrind/error_manager.h %D%/valgrind/guest.c %D%/valgrind/guest.h \
 	%D%/valgrind/ir.h %D%/valgrind/kernel.h %D%/process/stack_traces.c \
 	%D%/process/stack_traces.h %D%/valgrind/valgrind.h

@@ -19,7 +19,8 @@ static void register_with(SizeT red_zone) {
 }
 
 void allocator_register(void) {
-    core_take_over_heap(interception_redirect, backing_map);
+    core_redirect_calls(interception_redirect);
+    core_take_over_heap(backing_map);
     register_with(0);
 }
 

@@ -53,10 +53,12 @@ void core_omit_error_summary(void);
 // The value of --soname-synonyms, or NULL.
 const HChar *core_soname_synonyms(void);
 
-// Has the first choose where a call of `address` goes, and the second map more memory for Valgrind's
-// allocator. That one returns 0 to leave the choice of an address to Valgrind.
-void core_take_over_heap(uint64_t (*redirect)(uint64_t address),
-                         uint64_t (*map)(uint64_t size, int protection));
+// Has `redirect` choose where a call of `address` goes.
+void core_redirect_calls(uint64_t (*redirect)(uint64_t address));
+
+// Has `map` get more memory for Valgrind's allocator. It returns 0 to leave the choice of an address to
+// Valgrind.
+void core_take_over_heap(uint64_t (*map)(uint64_t size, int protection));
 
 // Maps memory for the heap at `address`, if that is free.
 bool core_map_heap(uint64_t address, uint64_t size, int protection);

@@ -1,0 +1,128 @@
+// The part of core_private.h that changes how Valgrind translates code.
+#include "memq/tool/valgrind/core_private.h"
+
+#include "memq/arch/guest.h"
+
+extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
+
+typedef IRExpr *specialiser(const HChar *, IRExpr **, IRStmt **, Int);
+typedef Bool precision_test(Int, Int, VexRegisterUpdates);
+IRSB *__real_do_iropt_BB(IRSB *, specialiser *, precision_test *, VexRegisterUpdates, Addr, VexArch);
+
+// The optimiser keeps offsets in 16 bits.
+enum { FIRST_ANCHOR = 0x4000, ANCHOR_SIZE = 32, ANCHOR_LIMIT = 0x10000 - ANCHOR_SIZE };
+
+static bool faults_are_precise, loads_are_precise, registers_are_precise, has_needless_ip, is_outdated;
+static unsigned discard_count;
+
+void core_outdate_translations(void) { is_outdated = true; }
+
+void core_discard_outdated_translations(void) {
+    if (!is_outdated) return;
+    VG_(discard_translations)(0x1000, -0x2000ULL, "memq");
+    is_outdated = false;
+    discard_count++;
+}
+
+unsigned core_discard_count(void) { return discard_count; }
+
+void core_keep_registers_precise(void) {
+    is_outdated |= !registers_are_precise;
+    registers_are_precise = true;
+}
+
+void core_keep_faults_precise(void) {
+    is_outdated |= !faults_are_precise;
+    faults_are_precise = true;
+}
+
+bool core_faults_are_precise(void) { return faults_are_precise; }
+
+void core_keep_loads_precise(void) { loads_are_precise = true; }
+
+bool core_is_needless(const IRStmt *statement) {
+    return statement->tag == Ist_Put && (statement->Ist.Put.offset >= FIRST_ANCHOR ||
+                                         (statement->Ist.Put.offset == GUEST_IP && has_needless_ip));
+}
+
+// VEX drops a load whose value is unused, though the machine makes it. So each value gets a use.
+IRSB *__wrap_do_iropt_BB(IRSB *block, specialiser *specialise, precision_test *is_precise,
+                         VexRegisterUpdates updates, Addr address, VexArch architecture) {
+    IRSB *anchored = deepCopyIRSBExceptStmts(block);
+    Int anchor = FIRST_ANCHOR;
+    for (Int i = 0; i < block->stmts_used; i++) {
+        IRStmt *statement = block->stmts[i];
+        addStmtToIRSB(anchored, statement);
+        if (statement->tag != Ist_WrTmp || statement->Ist.WrTmp.data->tag != Iex_Load) continue;
+        addStmtToIRSB(anchored, IRStmt_Put(anchor, IRExpr_RdTmp(statement->Ist.WrTmp.tmp)));
+        anchor = min_u64(anchor + ANCHOR_SIZE, ANCHOR_LIMIT);
+    }
+    if (registers_are_precise) updates = VexRegUpdAllregsAtEachInsn;
+    // With no unwinding to do, only a fault's handler needs the instruction pointer at each access.
+    if (updates == VexRegUpdUnwindregsAtMemAccess && !faults_are_precise) updates = VexRegUpdSpAtMemAccess;
+    has_needless_ip = loads_are_precise && updates == VexRegUpdSpAtMemAccess;
+    if (loads_are_precise && updates < VexRegUpdAllregsAtMemAccess) updates = VexRegUpdAllregsAtMemAccess;
+    return __real_do_iropt_BB(anchored, specialise, is_precise, updates, address, architecture);
+}
+
+static uint64_t (*redirect_call)(uint64_t address);
+
+void core_redirect_calls(uint64_t (*redirect)(uint64_t address)) { redirect_call = redirect; }
+
+static uint64_t (*resolve_alias)(uint64_t alias);
+
+void core_allow_aliases(uint64_t (*resolve)(uint64_t alias)) { resolve_alias = resolve; }
+
+uint64_t core_unalias(uint64_t address) { return address & CORE_ALIAS ? resolve_alias(address) : address; }
+
+Addr __real_vgPlain_redir_do_lookup(Addr address, Bool *is_wrapper);
+
+// Valgrind redirects by names, from symbols that it does not read for a library's second copy.
+Addr __wrap_vgPlain_redir_do_lookup(Addr address, Bool *is_wrapper) {
+    if (is_wrapper) *is_wrapper = False;
+    uint64_t aliased = address & CORE_ALIAS && resolve_alias ? resolve_alias(address) : 0;
+    if (aliased) return aliased;
+    Addr target = __real_vgPlain_redir_do_lookup(address, is_wrapper);
+    return target == address ? redirect_call(address) : target;
+}
+
+static VexTranslateArgs *translating;
+static bool is_looking_ahead;
+
+VexTranslateResult __real_LibVEX_Translate(VexTranslateArgs *arguments);
+void __real_vexSetAllocModeTEMP_and_clear(void);
+
+// Valgrind takes an alias for a replaced function, whose preamble would clear what a wrapper is about to
+// read.
+VexTranslateResult __wrap_LibVEX_Translate(VexTranslateArgs *arguments) {
+    if (((VgCallbackClosure *)arguments->callback_opaque)->nraddr & CORE_ALIAS)
+        arguments->preamble_function = NULL;
+    return __real_LibVEX_Translate(translating = arguments);
+}
+
+void __wrap_vexSetAllocModeTEMP_and_clear(void) {
+    if (!is_looking_ahead) __real_vexSetAllocModeTEMP_and_clear();
+}
+
+static UInt needs_no_self_check(void *closure, VexRegisterUpdates *updates, const VexGuestExtents *extents) {
+    return (void)closure, (void)updates, (void)extents, 0;
+}
+
+const IRSB *core_look_ahead(uint64_t address) {
+    enum { LONGEST_SUPERBLOCK = 1024 };
+    if (!VG_(am_is_valid_for_client)(address, LONGEST_SUPERBLOCK, VKI_PROT_READ)) return NULL;
+    VexTranslateArgs arguments = *translating;
+    VexTranslateResult result;
+    VexRegisterUpdates updates;
+    arguments.guest_bytes = (const UChar *)address;
+    arguments.guest_bytes_addr = address;
+    arguments.guest_extents = &(VexGuestExtents){0};
+    arguments.instrument1 = arguments.instrument2 = NULL;
+    arguments.preamble_function = NULL;
+    arguments.needs_self_check = needs_no_self_check;
+    arguments.sigill_diag = False;
+    is_looking_ahead = true;
+    const IRSB *superblock = LibVEX_FrontEnd(&arguments, &result, &updates);
+    is_looking_ahead = false;
+    return superblock;
+}
