@@ -69,7 +69,7 @@ def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
     memq.wait_for_pause(live)
     # picoql's schema is another program's, and test_merge.py gives DuckDB its query. test_guide.py runs
     # the one that needs --native, and those on a program's own data.
-    apart = "docs/reference/picoql.md", "docs/guide/data.md"
+    apart = "docs/reference/picoql.md", "docs/guide/data.md", "docs/guide/debugging.md"
     examples = sql_in("\n".join(text for page, text in PAGES.items() if page not in apart))
     examples = [sql for sql in examples if "read_csv" not in sql and "FROM resident" not in sql]
     for target in live, "shop.memq":
