@@ -17,6 +17,17 @@ hot_inline bool blocks_is_sampled(uint64_t size) {
     return false;
 }
 
+// For `latest_block`, where the allocator returns straight to the program.
+enum { SOME_UNSAMPLED_BLOCK = 1 };
+
+// A shortcut that needs no entry_enter: true if the block is not sampled, and has been counted.
+hot_inline bool blocks_passes_over(uint64_t size) {
+    if (self.until_sample <= size || !size || self.is_inside) return false;
+    self.until_sample -= size;
+    self.latest_block = SOME_UNSAMPLED_BLOCK;
+    return true;
+}
+
 hot_inline bool blocks_may_be_recorded(const void *block) {
     return !recorder.sample_bytes ||
            unlikely(__atomic_load_n(channel_filter(recorder.channel, (uint64_t)block), __ATOMIC_RELAXED));

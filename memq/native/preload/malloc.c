@@ -13,7 +13,10 @@
     entry_leave();                                                                                           \
     return block
 
-EXPORTED void *malloc(size_t size) { ALLOCATE(malloc, malloc, size, size); }
+EXPORTED void *malloc(size_t size) {
+    if (blocks_passes_over(size)) return next.malloc(size);
+    ALLOCATE(malloc, malloc, size, size);
+}
 
 EXPORTED void *calloc(size_t nmemb, size_t size) { ALLOCATE(calloc, calloc, nmemb * size, nmemb, size); }
 
@@ -41,16 +44,17 @@ EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size) {
 
 EXPORTED void free(void *ptr) {
     if (!ptr) return;
-    if (!entry_enter()) return next.free(ptr);
+    bool is_from_loader = span_has(libraries.loader, (uint64_t)__builtin_return_address(0));
+    if ((!blocks_may_be_recorded(ptr) && !is_from_loader) || !entry_enter()) return next.free(ptr);
     blocks_freeing(ptr);
     next.free(ptr);
-    if (unlikely(span_has(libraries.loader, (uint64_t)__builtin_return_address(0))))
-        libraries_look_for_change();
+    if (unlikely(is_from_loader)) libraries_look_for_change();
     entry_leave();
 }
 
 EXPORTED void *realloc(void *ptr, size_t size) {
     if (!ptr) {
+        if (blocks_passes_over(size)) return next.malloc(size);
         ALLOCATE(realloc, realloc, size, NULL, size);
     }
     if (!entry_enter()) return next.realloc(ptr, size);

@@ -45,7 +45,8 @@ static uint64_t allocate(enum allocator_id id, const uint64_t *values, struct ar
     self.latest_block = 0;
     uint64_t result = call_original(id, values);
     const char *block = !read.result ? (void *)result : (int)result ? NULL : *read.result;
-    if (!block || self.latest_block == ~(uint64_t)block || !entry_enter()) return result;
+    bool is_seen = self.latest_block == ~(uint64_t)block || self.latest_block == SOME_UNSAMPLED_BLOCK;
+    if (!block || is_seen || !entry_enter()) return result;
     blocks_allocated(block, read.copies_text ? strlen(block) + 1 : read.size, call);
     entry_leave();
     return result;
