@@ -5,12 +5,13 @@
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/shadow/write/contents.h"
-#include "memq/tool/valgrind/valgrind.h"
+
+#define IN_USE REGION(uint64_t, REGION_CHUNKS_IN_USE)  // an address of each
 
 // A chunk is in use once a byte of it may have a state, and only then does the directory have it. So
 // forgetting all states takes no longer than it took to set them.
 static struct map chunks, far_in_use;  // by chunk_key
-static XArray *in_use;                 // an address of each
+static size_t in_use_count;
 static bool has_forgotten;
 
 static uint64_t chunk_key(uint64_t address) { return address / CHUNK_SPAN + 1; }
@@ -43,13 +44,14 @@ static uint32_t add_chunk(uint64_t address) {
     uint64_t *chunk = map_at(&chunks, chunk_key(address));
     if (!*chunk) *chunk = new_chunk();
     set_in_use(address, *chunk);
-    VG_(addToXA)(in_use, &address);
+    arena_reserve(REGION_CHUNKS_IN_USE, (in_use_count + 1) * sizeof *IN_USE);
+    IN_USE[in_use_count++] = address;
     return *chunk;
 }
 
 void flow_shadow_forget_writers(void) {
-    for (Word count; (count = VG_(sizeXA)(in_use)); VG_(dropTailXA)(in_use, 1)) {
-        uint64_t address = *(uint64_t *)VG_(indexXA)(in_use, count - 1);
+    while (in_use_count) {
+        uint64_t address = IN_USE[--in_use_count];
         struct flow_shadow shadow = flow_shadow_in(chunk_in_use(address), 0);
         for (size_t line = 0; line < CHUNK_SPAN / CACHE_LINE; line++)
             if (shadow.line[line].use.thread)
@@ -118,7 +120,6 @@ static void move(uint64_t to, uint64_t from, uint64_t total) {
 void flow_shadow_init(void) {
     static struct contents_observer observer = {.on_renewed = renew, .on_moved = move};
     arena_extend(REGION_FLOW_DIRECTORY, DIRECTORY_LIMIT / CHUNK_SPAN * sizeof *FLOW_DIRECTORY);
-    in_use = VG_(newXA)(VG_(malloc), "memq.flow", VG_(free), sizeof(uint64_t));
     new_chunk();  // Chunk 0 stands for all memory that has no shadow, and is never written.
     contents_observe(&observer);
 }
