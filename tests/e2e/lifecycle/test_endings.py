@@ -260,7 +260,7 @@ def test_address_space_limit(memq, program, prefix, mebibytes):
     pytest.param("--memq-socket=" + "long" * 30, "107 bytes", id="long"),
     ("--xtree-memory=full", "no xtree"),
     ("--save-every=0", "--save-every"),
-    ("--pause-at=", "start, exit, error or a function"),
+    ("--pause-at=", "start, exit, error, traced-write or a function"),
 ])
 def test_errors_come_before_the_program_starts(memq, option, message):
     done = memq("run", option, "echo", "ran", status=125)

@@ -52,7 +52,7 @@ def test_completion(memq, complete, live_habits):
     assert complete("memq run --collect l") == {"loops"}
     assert "bzip2" in complete("memq run -o out bzip")
     assert complete("memq run --save=pointers,s") == {"pointers,shadow"}
-    assert complete("memq run --pause-at=") == {"start", "exit", "error"}
+    assert complete("memq run --pause-at=") == {"start", "exit", "error", "traced-write"}
     assert complete("memq run --D") == {"--D1="}
     assert complete("memq run --undef-value-errors=") == {"no", "yes"}
     assert complete("memq export --metric=realloc_") == {"realloc_copied_bytes"}

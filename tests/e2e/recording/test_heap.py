@@ -65,7 +65,7 @@ def test_threads_have_their_allocators_and_peak_stack(memq, shapes):
         (2, "calloc", 3, 33), (2, "malloc", 1, 7)]
     assert 50000 < memq.value(shapes, "SELECT peak_stack_bytes FROM threads WHERE id = 2") < 51000
     assert memq.rows(shapes, """
-        SELECT function FROM threads t JOIN frames ON stack_id = peak_stack_id
+        SELECT function FROM threads t JOIN frames f ON f.stack_id = peak_stack_id
         WHERE t.id = 2 AND depth < 2 ORDER BY depth""") == [("deep_frame",), ("worker",)]
 
 
