@@ -47,11 +47,12 @@ static bool take(struct picoql_hold *hold, struct picoql_run *run) {
     const struct picoql_server_options *host = hold->host;
     struct picoql_error error;
     picoql_fail(&error, PICOQL_ERROR_FAILED, "the program could not be held");
-    hold->is_light = host->hold_lightly && !run->needs_full_hold && !hold->outsiders;
+    bool may_be_light = host->hold_lightly && !run->needs_full_hold && !hold->outsiders;
+    bool (*take_hold)(void *, struct picoql_error *) = may_be_light ? host->hold_lightly : host->hold;
+    hold->is_light = may_be_light;
     begin_change(hold);
     if (host->prepare) host->prepare(host->context);
-    bool ok = hold->is_light ? host->hold_lightly(host->context, &error)
-                             : !host->hold || host->hold(host->context, &error);
+    bool ok = !take_hold || take_hold(host->context, &error);
     end_change(hold);
     hold->taken_at = picoql_now();
     hold->patience = FIRST_PATIENCE_SECONDS;

@@ -55,7 +55,7 @@ NOIPA static void serve(int request) {
     if (request == 5) sink = counts[20];  // line 55
 }
 
-int main() {
+int main() {  // NOLINT(*-exception-escape)
     current = &second;
     auto *kept = static_cast<long *>(take_clear(16));
     for (int request = 0; request < 6; request++) serve(request);

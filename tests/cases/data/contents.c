@@ -19,7 +19,7 @@ NOIPA static void make_zeros(int i) { ((char *)memset(keep(malloc(LARGE + i)), 0
 
 NOIPA static void make_untouched(void) { keep(calloc(1, LARGE)); }
 
-NOIPA static void make_swapped(int i) { ((long *)keep(calloc(4, sizeof(long))))[i] = 1; }
+NOIPA static void make_swapped(int i) { ((long *)keep(calloc(4, sizeof(long))))[i] = 1; }  // NOLINT(*.MallocSizeof)
 
 NOIPA static void make_sizes(int i) { memset(keep(calloc(1, 8 + i)), 1, 8); }
 
@@ -28,7 +28,7 @@ NOIPA static void make_lost(void) { memset(keep(malloc(LARGE)), 1, LARGE), kept[
 // malloc may leave an earlier block's bytes behind the name.
 NOIPA static void make_names(int i) {
     free(keep(memset(malloc(4000), 1 + i, 4000)));
-    strcpy(keep(malloc(4000)), "name");
+    strcpy(keep(malloc(4000)), "name");  // NOLINT(*.strcpy)
 }
 
 int main(void) {
