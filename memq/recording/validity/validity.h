@@ -77,7 +77,7 @@ hot_inline uint8_t *validity_states_in(uint32_t page, uint64_t address) {
 hot_inline unsigned validity_shift(uint64_t address) { return address % STATES_PER_BYTE * 2; }
 
 // A word in which each of 32 bytes has `state`.
-hot_inline uint64_t validity_pattern(enum validity_state state) { return state * 0x5555555555555555; }
+hot_inline uint64_t validity_pattern(enum validity_state state) { return state * 0x5555555555555555ULL; }
 
 hot_inline enum validity_state validity_state_at(uint64_t address) {
     return *validity_states_in(validity_page_of(address), address) >> validity_shift(address) & 3;
