@@ -156,7 +156,7 @@ def test_a_busy_server_forks_and_becomes_a_daemon(memq, program):
 
 def test_sampling_keeps_memory_flat(memq, program):
     options = [*NATIVE, "--sample=4096", "--keep-freed=100"]
-    analysis = memq.start(program("lifecycle/churn.c"), options=options)
+    analysis = memq.start(program("native/steady.c"), options=options)
     arena = Path(f"/proc/{server_of(analysis)}/fd/4")
 
     def bytes_after(allocs):
