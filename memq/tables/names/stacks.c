@@ -145,6 +145,11 @@ const struct stack_summary *stacks_summary(uint32_t stack) {
     return is_done ? &summaries.items[stack] : NULL;
 }
 
+struct picoql_value stacks_place(uint32_t stack) {
+    const struct stack_summary *summary = stacks_summary(stack);
+    return summary ? picoql_integer(summary->place) : out_of_memory();
+}
+
 static char *append_number(char *end, uint32_t number) {
     char digits[10];
     size_t count = 0;

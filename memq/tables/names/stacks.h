@@ -27,3 +27,6 @@ struct stack_summary {
 
 // A stack's summary, which is computed once. NULL when memory runs out.
 const struct stack_summary *stacks_summary(uint32_t stack);
+
+// The summary's place, as a column's value.
+struct picoql_value stacks_place(uint32_t stack);

@@ -58,11 +58,6 @@ static const void *next_write(struct picoql_scan *scan, void *state) {
     return write;
 }
 
-static struct picoql_value place_of(uint32_t stack) {
-    const struct stack_summary *summary = stacks_summary(stack);
-    return summary ? picoql_integer(summary->place) : out_of_memory();
-}
-
 static struct picoql_value integer_of(const struct traced_write *write, bool is_new) {
     return integer_if(has_integer_values(write) && (is_new || write->has_old_value), write->integers[is_new]);
 }
@@ -73,7 +68,7 @@ static struct picoql_value bytes_of(const struct traced_write *write, bool is_ne
 }
 
 COLUMN(write_target, struct traced_write, picoql_text(TRACING->traces[row->trace].target))
-COLUMN(write_place, struct traced_write, place_of(row->stack))
+COLUMN(write_place, struct traced_write, stacks_place(row->stack))
 COLUMN(old_integer, struct traced_write, integer_of(row, false))
 COLUMN(new_integer, struct traced_write, integer_of(row, true))
 COLUMN(old_bytes, struct traced_write, bytes_of(row, false))

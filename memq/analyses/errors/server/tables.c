@@ -15,16 +15,11 @@ static bool list_errors(struct picoql_scan *scan, struct picoql_array *rows) {
     return true;
 }
 
-static struct picoql_value place_of(uint32_t stack) {
-    const struct stack_summary *summary = stacks_summary(stack);
-    return summary ? picoql_integer(summary->place) : out_of_memory();
-}
-
 COLUMN(error_id, struct error_row, picoql_integer(row - ERRORS->rows + 1))
 COLUMN(error_kind, struct error_row, picoql_text(error_kind_name(row->kind)))
-COLUMN(error_place, struct error_row, place_of(row->stack))
+COLUMN(error_place, struct error_row, stacks_place(row->stack))
 COLUMN(error_free_place, struct error_row,
-       row->block.free_stack ? place_of(row->block.free_stack) : picoql_null())
+       row->block.free_stack ? stacks_place(row->block.free_stack) : picoql_null())
 COLUMN(error_offset, struct error_row, integer_if(row->block.id, row->address - row->block.address))
 COLUMN(error_object_size, struct error_row, integer_if(row->block.id, row->block.size))
 COLUMN(error_address, struct error_row, integer_if(row->has_address, row->address))
@@ -47,7 +42,7 @@ static struct member origin_member(const struct error_row *row) {
 // A function may begin with code that was inlined into it, but the frame is its own.
 static struct picoql_value place_of_origin(const struct error_origin *origin) {
     if (!origin->stack) return picoql_null();
-    if (origin->kind != ORIGIN_STACK) return place_of(origin->stack);
+    if (origin->kind != ORIGIN_STACK) return stacks_place(origin->stack);
     struct frame_span entry = names.locations.items[STACKS[origin->stack].locations[0]];
     return picoql_integer(names.frames.items[entry.first + entry.count - 1].place);
 }
