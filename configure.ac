@@ -14,6 +14,7 @@ MEMQ_VALGRIND_SDK
 MEMQ_REQUIRE([SQLITE], [sqlite3 >= 3.37], [libsqlite3-dev])
 MEMQ_REQUIRE([JANSSON], [jansson], [libjansson-dev])
 MEMQ_REQUIRE([READLINE], [readline], [libreadline-dev])
+MEMQ_REQUIRE([NCURSES], [ncursesw], [libncurses-dev])
 MEMQ_REQUIRE([LIBDW], [libdw libelf], [libdw-dev])
 AC_CHECK_HEADER([elfutils/debuginfod.h], [],
     [AC_MSG_ERROR([debuginfod.h was not found; on Debian and Ubuntu, install libdebuginfod-dev])])

@@ -14,6 +14,7 @@ extern const struct sql_file sql_scripts_files[];  // `memq script`
 extern const struct sql_file sql_report_files[];   // The sections of `memq report`.
 extern const struct sql_file sql_export_files[];   // The queries of `memq export`.
 extern const struct sql_file sql_rules_files[];    // `memq check`
+extern const struct sql_file sql_top_files[];      // `memq top`
 
 // A database of this version's `_tables` and `_columns`, with `merge` and `refers_to` from the
 // declarations. memq/tables/print_catalog.c makes it.

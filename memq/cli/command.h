@@ -60,5 +60,5 @@ const char **option_values(const struct invocation *invocation, const char *name
 bool option_count(const struct invocation *invocation, const char *name, size_t *count);
 
 extern const struct command check_command, diff_command, export_command, merge_command, ps_command,
-    report_command, run_command, save_command, script_command, shell_command, sql_command, watch_command,
-    web_command;
+    report_command, run_command, save_command, script_command, shell_command, sql_command, top_command,
+    watch_command, web_command;

@@ -8,9 +8,9 @@
 #include "memq_config.h"
 
 static const struct command *const commands[] = {
-    &run_command,   &ps_command,     &shell_command, &sql_command,    &script_command,
-    &save_command,  &report_command, &check_command, &export_command, &diff_command,
-    &merge_command, &watch_command,  &web_command,
+    &run_command,    &ps_command,    &top_command,    &shell_command, &sql_command,
+    &script_command, &save_command,  &report_command, &check_command, &export_command,
+    &diff_command,   &merge_command, &watch_command,  &web_command,
 };
 
 static void print_help(FILE *out) {

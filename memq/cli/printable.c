@@ -20,7 +20,13 @@ locale_t utf8_locale(void) {
     return utf8;
 }
 
-static char *escape(const char *name, const char *reserved, bool keeps_lines) {
+// libc takes the controls that reverse the text after them for printable.
+static bool is_printable(wchar_t code, wchar_t highest) {
+    bool is_bidi_control = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code <= highest && iswprint(code) && !is_bidi_control;
+}
+
+static char *escape(const char *name, const char *reserved, bool keeps_lines, wchar_t highest) {
     locale_t users_locale = uselocale(utf8_locale());
     if (!name) name = "???";
     const char *end = name + strlen(name);
@@ -28,7 +34,8 @@ static char *escape(const char *name, const char *reserved, bool keeps_lines) {
     for (char *next = text; name < end;) {
         wchar_t code;
         ssize_t size = (ssize_t)mbrtowc(&code, name, end - name, &(mbstate_t){0});
-        if (size > 0 && (iswprint(code) || (keeps_lines && code == L'\n')) && !strchr(reserved, *name)) {
+        if (size > 0 && (is_printable(code, highest) || (keeps_lines && code == L'\n')) &&
+            !strchr(reserved, *name)) {
             next = mempcpy(next, name, size);
             name += size;
         } else {
@@ -39,9 +46,13 @@ static char *escape(const char *name, const char *reserved, bool keeps_lines) {
     return text;
 }
 
-char *printable_name(const char *name, const char *reserved) { return escape(name, reserved, false); }
+char *printable_name(const char *name, const char *reserved) {
+    return escape(name, reserved, false, WCHAR_MAX);
+}
 
-char *printable_lines(const char *text) { return escape(text, "", true); }
+char *printable_ascii(const char *name) { return escape(name, "", false, L'~'); }
+
+char *printable_lines(const char *text) { return escape(text, "", true, WCHAR_MAX); }
 
 void write_printable(FILE *out, const char *name, const char *reserved) {
     char *text = printable_name(name, reserved);

@@ -11,7 +11,10 @@ locale_t utf8_locale(void);
 // NULL becomes "???". The caller frees the text.
 char *printable_name(const char *name, const char *reserved);
 
-// The same, but it keeps line feeds.
+// The same, but all that is not ASCII becomes \xNN too.
+char *printable_ascii(const char *name);
+
+// Like printable_name(), but it keeps line feeds.
 char *printable_lines(const char *text);
 
 void write_printable(FILE *out, const char *name, const char *reserved);

@@ -1,17 +1,11 @@
 #include "memq/cli/statements.h"
 
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "memq/cli/interval.h"
 #include "memq/cli/readable.h"
 #include "memq/client/memory.h"
-
-static double monotonic_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 // Prints the header's remark of that name, and returns whether it has one.
 static bool remark(const struct printer *printer, const struct script *script, const char *name) {
@@ -51,13 +45,13 @@ static int print_each(const struct printer *printer, const struct source *source
         struct picoql_query query = {.sql = statement};
         if (script) query.params = script->params, query.param_count = script->param_count;
         struct picoql_error error;
-        double started = monotonic_seconds();
+        double started = interval_now();
         bool printed = script && is_for_people(printer->mode)
                            ? print_for_people(printer, script, &query, &error)
                            : target_print(printer->target, &query, printer->out, printer->mode, &error);
         free(statement);
         if (!printed) return say_sql_error(source, start, &error);
-        if (printer->timer) printf("Run time: %.3f s\n", monotonic_seconds() - started);
+        if (printer->timer) printf("Run time: %.3f s\n", interval_now() - started);
     }
     return STATUS_OK;
 }

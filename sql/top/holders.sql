@@ -1,0 +1,23 @@
+-- What points to a site's live blocks, and the root that they hang from, in lines as site.sql gives them.
+WITH held AS MATERIALIZED (
+    SELECT kind, root, (SELECT site_id FROM leaks holder WHERE holder.object_id = block.held_by) AS holder,
+           sum(size) AS bytes, count(*) AS blocks
+    FROM leaks block WHERE site_id = :site
+    GROUP BY 1, 2, 3),
+largest AS MATERIALIZED (SELECT * FROM held ORDER BY bytes DESC, holder, root LIMIT 8)
+SELECT * FROM (
+    SELECT 'plain', printf('%11s %,9d  ', human_size(bytes), blocks)
+           || iif(kind ISNULL, 'unknown: there was no leak scan', iif(holder ISNULL AND root ISNULL, 'nothing', '')),
+           CASE WHEN holder = :site THEN 'this site''s own blocks'
+                WHEN holder NOTNULL THEN (SELECT printf('site %d, %s', id, place(function, file, line))
+                                          FROM sites WHERE id = holder)
+                ELSE root END,
+           ifnull(iif(holder NOTNULL, ', from ' || place(root, NULL, NULL), NULL), '')
+           || iif(kind <> 'reachable', ' (' || kind || ' leak)', '')
+    FROM largest ORDER BY bytes DESC, holder, root)
+UNION ALL
+SELECT 'faint', printf('%11s %,9d  by other holders', human_size(sum(bytes)), sum(blocks)), NULL, NULL
+FROM (SELECT * FROM held EXCEPT SELECT * FROM largest) GROUP BY NULL
+UNION ALL
+SELECT 'faint', iif(kind = 'mmap', '  Mappings have no holders.', '  It has no live blocks.'), NULL, NULL
+FROM sites WHERE id = :site AND NOT EXISTS (SELECT 1 FROM held)
