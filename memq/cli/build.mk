@@ -5,7 +5,8 @@ libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS) $(NCURSES_CFLAGS) $(LIBDEF
 libcli_a_SOURCES = $(OPTION_SOURCES) \
 	memq/cli/check/check.c memq/cli/check/check.h memq/cli/check/empty_schema.c memq/cli/check/empty_schema.h \
 	memq/cli/check/output.c memq/cli/check/rules.c \
-	memq/cli/check/rules.h memq/cli/check/syntax.c memq/cli/check/syntax.h memq/cli/command.c \
+	memq/cli/check/rules.h memq/cli/check/sought_kinds.c memq/cli/check/sought_kinds.h \
+	memq/cli/check/syntax.c memq/cli/check/syntax.h memq/cli/command.c \
 	memq/cli/command.h memq/cli/commands/check.c memq/cli/commands/diff.c memq/cli/commands/merge.c \
 	memq/cli/commands/ps.c memq/cli/commands/report.c memq/cli/commands/run.c memq/cli/commands/save.c \
 	memq/cli/commands/script.c memq/cli/commands/shell.c memq/cli/commands/sql.c memq/cli/commands/watch.c \

@@ -15,13 +15,14 @@ unmeasured(name) AS (
         '["instructions", "inherited_instructions", "total_instructions", "calls", "reads", "writes", "read_bytes",
           "written_bytes", "unwritten_bytes", "untouched_bytes", "unread_bytes", "undefined_bytes",
           "partly_defined_bytes", "container_growths", "container_copied_bytes", "stack_bytes", "peak_stack_bytes",
-          "peak_stack_id"]',
+          "peak_stack_id", "zero_bytes"]',
         '["peak_resident_bytes", "pinned_bytes"]'))
     UNION ALL SELECT 'pinned_bytes' FROM said WHERE kind = 'sampled'),
 columns AS (
     SELECT table_name, printf('"%w"', name) AS name,
            name IN unsummed AND (table_name IN ('process', 'sites', '_sites') OR table_name GLOB 'heap_*')
            OR name IN unmeasured
+           OR name = 'stack_id' AND table_name = 'threads' AND (SELECT instructions ISNULL FROM totals)
            OR name = 'resident_bytes' AND table_name IN ('process', 'processes', 'timeline', 'process_timeline')
               AND (SELECT instructions NOTNULL OR pid ISNULL AND table_name = 'process' FROM totals) AS is_null
     FROM catalog

@@ -1,8 +1,8 @@
 -- Why a rule might find nothing although the program breaks it. Each kind is one that --allow takes, and a row
 -- without one is only a note. `memq check` makes this a subquery, where the profile's or the baseline's `processes`
 -- is `runs`, `process` is `totals`, `notices` is `said`, and `collected` has the analyses that were on.
--- :reads is NULL for what concerns every rule. Otherwise it and :no_total say what one rule reads: see
--- memq/cli/check/empty_schema.h.
+-- :reads is NULL for what concerns every rule. Otherwise it and :no_total say what one rule reads, and :sought and
+-- :seeks_no_other which kinds it looks for: see empty_schema.h and sought_kinds.h in memq/cli/check.
 WITH
 -- An exec keeps the pid.
 followed AS MATERIALIZED (
@@ -45,7 +45,32 @@ of_every_rule(kind, message) AS (
                               iif(missing = 1, '', 'es'))
     FROM families WHERE missing > 0),
 columns_read(name) AS (
-    SELECT substr(value, length(:schema) + 2) FROM json_each(:reads) WHERE value LIKE :schema || '.%')
+    SELECT substr(value, length(:schema) + 2) FROM json_each(:reads) WHERE value LIKE :schema || '.%'),
+tables_read(name) AS (
+    SELECT DISTINCT ltrim(substr(name, 1, instr(name, '.') - 1), '_') FROM columns_read
+    WHERE substr(name, 1, instr(name, '.') - 1) IN (SELECT table_name FROM catalog)),
+-- The kinds of row that not every run can have, with what this one lacks for them, if anything.
+needs(tables, kinds, need) AS (
+    WITH run AS (SELECT instructions ISNULL AS is_native FROM totals)
+    VALUES ('["findings"]', '["leak", "temporary", "short_lived", "small", "recycled", "realloc_growth"]', NULL),
+           ('["findings"]', '["unwritten", "oversized_type", "unread", "container_growth", "zeros", "unused_capacity"]',
+            (SELECT 'without --native' FROM run WHERE is_native)),
+           ('["findings", "sites", "objects"]', '["pool"]', (SELECT 'without --native' FROM run WHERE is_native)),
+           ('["notices"]', '["bad_free"]', (SELECT 'without --native' FROM run WHERE is_native)),
+           ('["findings"]', '["fragmentation"]', (SELECT 'with --native' FROM run WHERE NOT is_native)),
+           ('["findings"]', '["unread_field", "spread_fields", "padding"]',
+            iif('variables' IN collected, NULL, 'with --collect=variables')),
+           ('["findings"]', '["false_sharing"]', iif('flow' IN collected, NULL, 'with --collect=flow')),
+           ('["findings"]', '["duplicate", "zeros", "unused_capacity"]',
+            iif('duplicates' IN (SELECT table_name FROM catalog), NULL, 'with a newer memq'))),
+sought AS (
+    SELECT DISTINCT name, one.value AS kind, need
+    FROM needs, json_each(kinds) one, tables_read, json_each(:sought) term
+    WHERE name IN (SELECT value FROM json_each(tables))
+      AND CASE json_extract(term.value, '$[0]')
+          WHEN 'GLOB' THEN one.value GLOB json_extract(term.value, '$[1]')
+          WHEN 'LIKE' THEN one.value LIKE json_extract(term.value, '$[1]')
+          ELSE one.value = json_extract(term.value, '$[1]') END)
 SELECT kind, min(message) || iif(count(*) > 1, printf(', and likewise %d more', count(*) - 1), '')
              || iif(kind IN ('exec', 'children'), '; run with --trace-children=yes and `memq merge` the profiles', '')
 FROM of_every_rule
@@ -88,15 +113,24 @@ FROM (SELECT name, CASE WHEN name GLOB '*.pinned_bytes' THEN 'with --native, and
       FROM totals, (SELECT substr(:no_total, length(:schema) + 2) AS name))
 WHERE :no_total GLOB :schema || '.*'
 UNION ALL
-SELECT 'unmeasured', iif(name LIKE 'findings.%', 'a run with --native has no findings about how memory is used',
-                         'a run with --native knows only the functions on its stacks')
-FROM (SELECT min(name) AS name FROM columns_read WHERE name LIKE 'findings.%' OR name LIKE 'functions.%'), totals
-WHERE name NOTNULL AND instructions ISNULL
+SELECT 'unmeasured', printf('`%s` cannot have the kind %s in this profile; it needs a run %s', name, min(kind), need)
+FROM sought WHERE need NOTNULL GROUP BY name, need
 UNION ALL
--- Sums are estimates, which do for a budget. But what a sample lacks may still have happened.
-SELECT DISTINCT 'unmeasured', 'a run with --sample misses most blocks' FROM said
+SELECT 'unmeasured', iif(name = 'findings', 'a run with --native has no findings about how memory is used; select '
+                                            || 'those that it has, as in kind = ''temporary''',
+                         'a run with --native knows only the functions on its stacks')
+FROM tables_read, totals
+WHERE instructions ISNULL
+  AND (name = 'functions'
+       OR name = 'findings' AND NOT (:seeks_no_other AND EXISTS (SELECT 1 FROM sought WHERE name = 'findings')))
+UNION ALL
+-- The sums of a process are estimates, which do for a budget. But what a sample lacks may still have happened.
+SELECT DISTINCT 'unmeasured', 'a run with --sample misses most blocks, and the sites that allocate little' FROM said
 WHERE kind = 'sampled'
-  AND EXISTS (SELECT 1 FROM columns_read WHERE name LIKE 'phases.alloc%' OR ltrim(name, '_') LIKE 'objects.%')
+  AND (EXISTS (SELECT 1 FROM columns_read WHERE name LIKE 'phases.alloc%' OR name LIKE 'threads.alloc%')
+       OR EXISTS (SELECT 1 FROM tables_read
+                  WHERE name NOT IN ('process', 'processes', 'timeline', 'timeline_peaks', 'process_timeline',
+                                     'resident', 'threads', 'phases', 'modules', 'notices', 'analyses')))
 UNION ALL
 SELECT NULL, printf('`objects` lacks %,d freed objects; see --keep-freed', dropped_objects)
 FROM totals WHERE dropped_objects AND EXISTS (SELECT 1 FROM columns_read WHERE name LIKE 'objects.%')

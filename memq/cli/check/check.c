@@ -69,6 +69,8 @@ static bool query_schema(const struct judging *judging, const char *name, const 
         {"schema", picoql_text(schema)},
         {"reads", picoql_text(reads ? reads->columns : NULL)},
         {"no_total", picoql_text(reads ? reads->no_total : NULL)},
+        {"sought", picoql_text(reads ? reads->kinds.terms : NULL)},
+        {"seeks_no_other", picoql_integer(reads && reads->kinds.is_all)},
         {"is_live", picoql_integer(strcmp(schema, "main") == 0 && target_is_live(judging->target))}};
     struct picoql_query query = {.sql = sql, .params = params, .param_count = COUNT_OF(params)};
     bool ok = target_query(judging->target, &query, found, error);
@@ -207,9 +209,12 @@ static bool run_statements(const struct judging *judging, struct rule *rule) {
 static void look_for_gaps(const struct judging *judging, const struct rule *setup, struct rule *rule) {
     struct rule_reads reads;
     struct picoql_error error;
-    char *gaps = empty_schema_find_reads(judging->empty, setup->text, rule->text, &reads, &error)
-                     ? find_gaps(judging, &reads)
-                     : new_text("what it reads cannot be told: %s", error.message);
+    bool is_told = empty_schema_find_reads(judging->empty, setup->text, rule->text, &reads, &error);
+    char *text = new_text("%s\n%s", reads.uses_setup ? setup->text : "", rule->text);
+    reads.kinds = sought_kinds_find(text, rule->script);
+    free(text);
+    char *gaps =
+        is_told ? find_gaps(judging, &reads) : new_text("what it reads cannot be told: %s", error.message);
     rule_reads_deinit(&reads);
     if (gaps) outcome_set(&rule->outcome, VERDICT_ERROR, NULL, rule->line, gaps);
 }

@@ -150,6 +150,7 @@ bool empty_schema_find_reads(struct empty_schema *empty, const char *setup, cons
         .columns = allocated(json_dumps(columns, JSON_COMPACT)),
         .no_total =
             has_changed(&whole, &trimmed) ? name_lacking_column(empty, &whole, trimmed.failure) : NULL,
+        .uses_setup = whole.uses_setup,
     };
     bool ok = !whole.failure || picoql_fail(error, PICOQL_ERROR_SQL, "%s", whole.failure);
     json_decref(columns);
@@ -161,4 +162,5 @@ bool empty_schema_find_reads(struct empty_schema *empty, const char *setup, cons
 void rule_reads_deinit(struct rule_reads *reads) {
     free(reads->columns);
     free(reads->no_total);
+    free(reads->kinds.terms);
 }

@@ -4,6 +4,7 @@
 // target itself, the authorizer would report every column inside a view, whether or not the rule uses it.
 #pragma once
 
+#include "memq/cli/check/sought_kinds.h"
 #include "picoql/query.h"
 
 struct empty_schema *empty_schema_create(void);
@@ -17,6 +18,8 @@ bool empty_schema_add(struct empty_schema *empty, const struct picoql_result *ta
 struct rule_reads {
     char *columns;   // A JSON array of those that the rule reads.
     char *no_total;  // One that it cannot do without, and that is NULL in merged totals; else NULL.
+    bool uses_setup;
+    struct sought_kinds kinds;  // For the caller to fill in.
 };
 
 // Deinitialise `reads` in any case.

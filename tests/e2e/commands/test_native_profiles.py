@@ -53,12 +53,53 @@ def test_the_report_and_a_script_lead_to_the_line(memq, native):
     ("SELECT id FROM threads WHERE peak_stack_bytes > 5", "without --native"),
     ("SELECT line FROM lines", "without --native"),
     ("SELECT kind FROM findings WHERE kind = 'unread'", "--native"),
+    ("SELECT kind FROM findings WHERE kind = 'leak' OR bytes > 1e9", "--native"),
+    ("SELECT kind FROM findings WHERE kind <> 'leak' AND bytes > 1e9", "--native"),
+    ("SELECT kind FROM findings f WHERE f.kind IN ('leak', 'zeros')", "without --native"),
+    ("SELECT id FROM sites WHERE kind = 'pool'", "without --native"),
+    ("SELECT id FROM threads WHERE stack_id", "without --native"),
+    ("SELECT site_id FROM duplicates WHERE zero_bytes", "without --native"),
     ("SELECT name FROM functions WHERE name = 'strlen'", "--native"),
 ])
 def test_no_rule_passes_for_want_of_a_figure(memq, native, sql, needs):
     Path("rules.sql").write_text(f"-- rule: mine\n{sql};\n")
     done = memq("check", native, "rules.sql", status=3)
     assert needs in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("query, needs", [
+    ("findings WHERE kind = 'fragmentation'", "with --native"),
+    ("findings WHERE kind = :kind", "with --native"),
+    ("findings WHERE kind IN ('leak', 'fragmentation')", "with --native"),
+    ("findings WHERE [kind] LIKE 'frag%'", "with --native"),
+    ("findings WHERE kind GLOB '*field*'", "--collect=variables"),
+    ("findings WHERE 'false_sharing' = kind", "--collect=flow"),
+    ("padded WHERE bytes", "--collect=variables"),
+    ("findings WHERE kind <> 'fragmentation' AND kind != 'padding' AND kind NOT IN ('leak', 'padding')", None),
+    ("findings WHERE kind NOT GLOB '*field*' AND function LIKE '%read%'", None),
+])
+def test_no_rule_passes_for_want_of_a_kind_of_finding(memq, habits, query, needs):
+    Path("rules.sql").write_text(
+        "-- param kind=fragmentation: Which.\n"
+        "CREATE TEMP VIEW padded AS SELECT * FROM findings WHERE kind = 'padding';\n"
+        f"-- rule: mine\nSELECT 1 FROM {query} AND bytes > 1e12;\n")
+    done = memq("check", habits, "rules.sql", status=3 if needs else 0)
+    assert (needs or "") in done.stdout + done.stderr
+
+
+def test_a_native_run_is_judged_by_the_findings_that_it_has(memq, native):
+    for kind, status in ("fragmentation", 1), ("leak", 0):
+        Path("rules.sql").write_text(f"-- rule: mine\nSELECT line FROM findings f WHERE f.kind = '{kind}';\n")
+        memq("check", native, "rules.sql", status=status)
+
+
+def test_a_sample_serves_only_for_the_sums_of_a_process(memq):
+    profile = memq.profile("ls", options=("--native", "--sample=1000000"))
+    memq("check", profile, "peak_budget", "max_bytes=100000000")
+    for sql in "sites WHERE function = 'xmalloc'", "leaks", "sizes", "threads WHERE allocs":
+        Path("rules.sql").write_text(f"-- rule: mine\nSELECT 1 FROM {sql};\n")
+        done = memq("check", profile, "rules.sql", status=3)
+        assert "--sample misses" in done.stdout + done.stderr
 
 
 def test_a_budget_for_resident_memory_needs_a_native_run(memq, native, habits):
