@@ -16,7 +16,8 @@ enum figure_column { KEY, SITE, KIND, PLACE, BYTES, OBJECTS, ALLOCS };
     " sum(allocs), max(printf('%20d%20d%20d', live_bytes, allocated_bytes, (1 << 62) - id))"                 \
     " FROM " sites " GROUP BY grouping ORDER BY grouping"
 
-static const char figures_sql[] = FIGURES_SQL("printf('%s %s %d', kind, fingerprint, id * :by_id)", "sites");
+static const char figures_sql[] = FIGURES_SQL(
+    "printf('%s %s %d', kind, (SELECT fingerprint FROM _sites WHERE id = sites.id), id * :by_id)", "sites");
 
 // A site's figures on each side; NULL where it has none.
 struct pair {

@@ -28,21 +28,27 @@ static bool define_for_both(struct picoql_session *session, const char *name, st
     return defined;
 }
 
+// The fingerprints of `_sites` tell more sites apart, but only those of `sites` hold across recorders.
+#define BY_FINGERPRINT(table)                                                                                \
+    "CREATE TEMP VIEW site_matches(is_baseline, site_id, key) AS SELECT 0, id, fingerprint FROM main." table \
+    " UNION ALL SELECT 1, id, fingerprint FROM baseline." table
+
 static bool define_site_matches(struct picoql_session *session, struct picoql_error *error) {
     static const char shared_depths[] =
         "CREATE TEMP TABLE _shared_depths AS SELECT min(iif(calls, calls, 12)) AS exact,"
-        " min(nullif(calls, 0)) AS most, count(DISTINCT calls) > 1 AS differ FROM _stack_limits";
-    static const char by_fingerprint[] = "CREATE TEMP VIEW site_matches(is_baseline, site_id, key) AS"
-                                         " SELECT 0, id, fingerprint FROM main._sites UNION ALL SELECT 1, "
-                                         "id, fingerprint FROM baseline._sites";
-    static const struct picoql_query difference = {.sql = "SELECT 1 FROM _shared_depths WHERE differ"};
+        " min(nullif(calls, 0)) AS most, count(DISTINCT calls) > 1 AS differ,"
+        " count(DISTINCT is_native) > 1 AS mixes_recorders FROM _stack_limits";
+    static const struct picoql_query difference = {.sql =
+                                                       "SELECT differ, mixes_recorders FROM _shared_depths"};
     struct picoql_result found;
     if (!define_for_both(session, "stack_limits", error) || !execute_each(session, shared_depths, error) ||
         !picoql_session_query(session, &difference, &found, error))
         return false;
-    bool differ = found.row_count;
+    bool differ = found.values[0].integer, mixes_recorders = found.values[1].integer;
     picoql_result_deinit(&found);
-    if (!differ) return execute_each(session, by_fingerprint, error);
+    if (!differ)
+        return execute_each(session, mixes_recorders ? BY_FINGERPRINT("sites") : BY_FINGERPRINT("_sites"),
+                            error);
     return define_for_both(session, "site_routes", error) &&
            execute_each(session, sql_file_find(sql_session_files, "site_matches")->text, error);
 }

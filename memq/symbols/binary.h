@@ -130,6 +130,10 @@ size_t binary_frames(struct binary *binary, uint64_t address, const struct binar
 // False only when memory runs out.
 bool binary_call_rank(struct binary *binary, uint64_t address, uint32_t *rank);
 
+// The start of the function to which the call that has the byte at `address` leads. NULL unless that call is
+// direct, and goes through no stub.
+const struct binary_range *binary_call_target(const struct binary *binary, uint64_t address);
+
 // The raw symbols of functions, aliases included, are numbered from 0, by address. False past the last.
 bool binary_function_symbol(const struct binary *binary, size_t index, struct function_symbol *symbol);
 

@@ -96,3 +96,15 @@ bool binary_call_rank(struct binary *binary, uint64_t address, uint32_t *rank) {
     if (found && address < found->address + found->size) *rank = found->rank;
     return true;
 }
+
+const struct binary_range *binary_call_target(const struct binary *binary, uint64_t address) {
+    enum { REACH = 4 };  // to either side of any of its bytes
+    uint8_t code[2 * REACH + 1];
+    size_t size = binary_read(binary, address - REACH, code, sizeof code);
+    struct linkage_call call;
+    for (size_t offset = 0; linkage_next_call(code, size, address - REACH, &offset, &call);) {
+        const struct binary_range *range = call.is_through_got ? NULL : binary_range_at(binary, call.target);
+        if (range && range->kind != BINARY_RANGE_STUB && range->start == call.target) return range;
+    }
+    return NULL;
+}

@@ -76,6 +76,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/names/interpreter_builds.h \
 	memq/tables/names/names.c \
 	memq/tables/names/names.h \
+	memq/tables/names/portable_stacks.c \
+	memq/tables/names/portable_stacks.h \
 	memq/tables/names/stacks.c \
 	memq/tables/names/stacks.h \
 	memq/tables/names/thread_stacks.c \

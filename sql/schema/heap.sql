@@ -8,7 +8,7 @@ SELECT s.site_id, p.function, p.file, p.line FROM _site_places s JOIN _places p 
 -- `memq merge` adds columns to `sites`, so the rest stand in a view of their own.
 -- extends: _sites, _places
 CREATE VIEW _sites_shown AS
-SELECT s.id, s.fingerprint, s.kind, s.stack_id,
+SELECT s.id, ifnull(s.portable_fingerprint, s.fingerprint) AS fingerprint, s.kind, s.stack_id,
        (SELECT group_concat(f.function || ifnull(
                    ' (' || substr(f.file, length(rtrim(f.file, replace(f.file, '/', ''))) + 1) || ':' || f.line || ')',
                    ''), ' < ')

@@ -12,5 +12,6 @@ SELECT DISTINCT coalesce(
     (SELECT max((SELECT count(*) FROM json_each(frame_ids) item CROSS JOIN its_frames f ON f.id = item.value
                  WHERE NOT f.inlined))
      FROM longest),
-    12) AS calls
+    12) AS calls,
+    (SELECT instructions ISNULL FROM its_processes) AS is_native
 FROM stated

@@ -27,14 +27,15 @@ static void side_deinit(struct side *side) {
     picoql_result_deinit(&side->limits);
 }
 
-static bool have_one_depth(const struct side *old, const struct side *new) {
+static bool have_like_stacks(const struct side *old, const struct side *new) {
     return old->limits.row_count == 1 && new->limits.row_count == 1 &&
-           old->limits.values->integer == new->limits.values->integer;
+           old->limits.values->integer == new->limits.values->integer &&
+           old->limits.values[1].integer == new->limits.values[1].integer;
 }
 
-// Matching across depths takes both in one database, and only a file can be attached to another.
-static bool read_across_depths(const struct invocation *invocation, struct side *old, struct side *new,
-                               struct picoql_error *error) {
+// Matching across depths or recorders takes both in one database, and only a file can be attached to another.
+static bool read_matched(const struct invocation *invocation, struct side *old, struct side *new,
+                         struct picoql_error *error) {
     struct target_options options = invocation->target;
     struct target before, now;
     if (!target_open(&before, invocation->operands[0], &(struct target_options){0}, error)) return false;
@@ -60,7 +61,7 @@ static int run(const struct invocation *invocation) {
     struct picoql_error error;
     bool printed = read_side(invocation->operands[0], &invocation->target, &old, &error) &&
                    read_side(invocation->operands[1], &invocation->target, &new, &error) &&
-                   (have_one_depth(&old, &new) || read_across_depths(invocation, &old, &new, &error)) &&
+                   (have_like_stacks(&old, &new) || read_matched(invocation, &old, &new, &error)) &&
                    site_changes_print(&old.figures, &new.figures, view, stdout, invocation->mode, &error);
     side_deinit(&old);
     side_deinit(&new);

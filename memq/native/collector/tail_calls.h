@@ -1,7 +1,7 @@
 // Restores the frames that tail calls left out.
 //
 // A function that ends by jumping to another leaves nothing on the stack. The Valgrind tool sees the jump,
-// and keeps the frame. So that both recorders give a site the same Place and fingerprint, this reads the call
+// and keeps the frame. So that both recorders give a site the same Place, this reads the call
 // before a return address, and if that leads elsewhere than to the next frame's function, looks for the jumps
 // that connect them. A call through a register tells nothing.
 #pragma once

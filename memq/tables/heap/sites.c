@@ -136,6 +136,8 @@ COUNTS_FUNCTIONS(site_counts)
 STATES_FUNCTIONS(site_states, has_states)
 COLUMN(site_id, struct site, picoql_integer(row - SITES))
 COLUMN(site_kind, struct site, picoql_text(object_kind_name(row->kind)))
+COLUMN(site_portable_fingerprint, struct site,
+       FROM_SUMMARY(row, picoql_textf("%016lx", hash_mix(summary->portable_fingerprint, row->kind))))
 COLUMN(site_fingerprint, struct site,
        FROM_SUMMARY(row, picoql_textf("%016lx", hash_mix(summary->fingerprint, row->kind))))
 COLUMN(site_place, struct site, FROM_SUMMARY(row, picoql_integer(summary->place)))
@@ -188,10 +190,14 @@ const struct picoql_table sites_table = {
                         .find = find_sites, MERGE_ID),
         PICOQL_COMPUTED(
             "fingerprint", PICOQL_TEXT, site_fingerprint,
-            "The same in another run or build, since lines and addresses are no part of it. "
+            "The same in another run or build, and under either recorder. Lines, addresses, the depth of a "
+            "recursion and most tail calls are no part of it. "
             "Calls to one function from several lines of another go by their order. Sites that "
             "nothing else tells apart share it. It differs between profiles of different stack depths.",
             MERGE_KEY),
+        // `sites` shows this as its fingerprint. The one above is finer, and matches profiles of one
+        // recorder.
+        PICOQL_COMPUTED("portable_fingerprint", PICOQL_TEXT, site_portable_fingerprint, NULL, MERGE_ANY),
         PICOQL_COMPUTED("kind", PICOQL_TEXT, site_kind, "heap, pool or mmap.", MERGE_KEY),
         PICOQL_INT_AS("stack_id", struct site, stack, "Its call stack, in `frames`.", MERGE_FIRST,
                       .references = "_stacks"),

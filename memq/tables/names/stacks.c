@@ -11,6 +11,7 @@
 #include "memq/tables/base/columns.h"
 #include "memq/tables/names/binaries.h"
 #include "memq/tables/names/interpreter_builds.h"
+#include "memq/tables/names/portable_stacks.h"
 #include "memq/tables/names/thread_stacks.h"
 
 uint32_t stacks_next_frame(struct frame_walk *walk) {
@@ -35,10 +36,14 @@ static ARRAY(struct stack_summary) summaries;
 static ARRAY(uint64_t) place_hashes;
 static ARRAY(uint32_t) call_ranks;  // by location, plus one; 0 until it is known
 
+static uint64_t hash_function(const char *name, const char *file) {
+    return hash_text(hash_text(1, name), file ? basename(file) : NULL);
+}
+
 static uint64_t hash_frame(const struct source_frame *frame) {
     const struct place *place = &names.places.items[frame->place];
     uint64_t *hash = &place_hashes.items[frame->place];
-    if (!*hash) *hash = hash_text(hash_text(1, place->function), place->file ? basename(place->file) : NULL);
+    if (!*hash) *hash = hash_function(place->function, place->file);
     return *hash;
 }
 
@@ -81,7 +86,7 @@ static uint32_t count_inner_frames(const struct stack *stack) {
 // Which frames the runtime has depends on whether its debug info is installed, so of those only the name that
 // the program calls is part of the fingerprint. An interpreter's native frames depend on how often the code
 // has run, and its allocator on what was freed before, so they are none of it.
-static struct stack_summary summarise(const struct stack *stack) {
+static struct stack_summary summarise(const struct stack *stack, bool is_portable) {
     struct stack_summary summary = {0};
     struct place_choice choice = {0};
     uint32_t last_place = 0;
@@ -89,7 +94,13 @@ static struct stack_summary summarise(const struct stack *stack) {
     const char *called = NULL;
     struct frame_walk walk = {.stack = stack};
     for (uint32_t inner = count_inner_frames(stack); inner; inner--) stacks_next_frame(&walk);
-    for (uint32_t id; (id = stacks_next_frame(&walk));) {
+    for (uint32_t id, depth = max_u64(walk.depth, 1); (id = stacks_next_frame(&walk)); depth = walk.depth) {
+        const struct binary_function *hidden =
+            is_portable && walk.depth > depth ? portable_stack_hidden_callee(stack, depth) : NULL;
+        if (hidden && !hidden->is_runtime)
+            summary.fingerprint =
+                hash_mix(hash_text(summary.fingerprint, called), hash_function(hidden->name, hidden->file));
+        if (hidden) called = hidden->is_runtime ? hidden->name : NULL;
         const struct source_frame *frame = &names.frames.items[id];
         const char *function = names.places.items[frame->place].function;
         if (!summary.allocator && (!frame->inlined || frame->is_entry_point)) summary.allocator = function;
@@ -114,7 +125,7 @@ static struct stack_summary summarise(const struct stack *stack) {
     summary.is_cut = stack->is_cut && !walk.is_in_main && walk.depth == stack->depth;
     summary.is_changeable = (choice.is_own || (passes_program && !summary.is_interpreters)) && !is_from_libc;
     summary.is_changeable &= !(stack->is_import && summary.is_interpreters);
-    if (!choice.is_own)
+    if (!choice.is_own && !(is_portable && summary.is_interpreters))
         summary.fingerprint = hash_text(summary.fingerprint, names.places.items[summary.place].function);
     if (!summary.is_interpreters) summary.fingerprint = hash_text(summary.fingerprint, summary.allocator);
     return summary;
@@ -126,8 +137,10 @@ static bool summarise_new_stacks(void) {
         return false;
     while (summaries.count < STACK_COUNT) {
         const struct stack *stack = &STACKS[summaries.count];
-        if (!rank_calls(stack)) return false;
-        struct stack_summary summary = summarise(stack);
+        struct stack portable;
+        if (!rank_calls(stack) || !portable_stack(stack, &portable)) return false;
+        struct stack_summary summary = summarise(stack, false);
+        summary.portable_fingerprint = summarise(&portable, true).fingerprint;
         if (!ARRAY_PUSH(&summaries, summary)) return false;
     }
     return true;

@@ -79,7 +79,7 @@ def test_frames_count_as_far_as_both_have_them(memq, run):
 
 
 def test_profiles_of_one_depth_go_by_fingerprint(memq, run):
-    others = """SELECT count(*) FROM site_matches JOIN sites ON id = site_id
+    others = """SELECT count(*) FROM site_matches JOIN _sites ON id = site_id
                 WHERE NOT is_baseline AND key <> fingerprint"""
     assert memq.value(run(WHOLE, "table"), others, f"--baseline={run(WHOLE)}") == 0
     assert memq.value(run(WHOLE), others, f"--baseline={run(12)}") > 0

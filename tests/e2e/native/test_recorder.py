@@ -19,17 +19,28 @@ VENDORS = {"jemalloc": ("mallocx", "dallocx"), "tcmalloc_minimal": ("tc_malloc",
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_sites_and_fingerprints_are_the_valgrind_tools(memq, program, level):
     built = program("native/stacks.cpp", level, "-Wno-alloc-size-larger-than")
-    native = memq.rows(memq.profile(built, options=NATIVE), OWN_SITES)
-    assert native == memq.rows(memq.profile(built), OWN_SITES)
-    assert {"wrapper", "on_signal", "fill_map", "Lasting::~Lasting"} <= {row[2] for row in native}
+    native, tool = memq.profile(built, options=NATIVE), memq.profile(built)
+    sums = OWN_SITES.replace("function, line, sum", "0, 0, sum")
+    assert memq.rows(native, sums) == memq.rows(tool, sums)
+    evident = OWN_SITES.replace("GROUP BY", "AND max_size NOT IN (55, 77) GROUP BY")
+    sites = memq.rows(native, evident)
+    assert sites == memq.rows(tool, evident)
+    assert {"wrapper", "on_signal", "fill_map", "Lasting::~Lasting"} <= {row[2] for row in sites}
+    assert memq.value(native, "SELECT function FROM sites WHERE max_size = 55") == (
+        "either" if level == "-O2" else "yet_another_wrapper")
+    memq("check", native, "no_site_growth", "min_bytes=1000", f"--baseline={tool}")
+    assert not [row for row in memq.records("diff", tool, native)
+                if row["kind"] == "heap" and "wrapper" in row["place"]]
 
 
-def test_a_real_programs_totals_are_the_valgrind_tools(memq):
+def test_a_real_programs_totals_and_fingerprints_are_the_valgrind_tools(memq):
     command = ["sqlite3", ":memory:", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n "
                "WHERE i < 2000) SELECT count(DISTINCT hex(i)) FROM n"]
     totals = "SELECT allocs, frees, allocated_bytes, peak_bytes, live_bytes FROM process"
-    native = memq.rows(memq.profile(*command, options=NATIVE), totals)
-    assert native == memq.rows(memq.profile(*command), totals)
+    sites = "SELECT fingerprint, sum(allocs) FROM sites WHERE kind = 'heap' GROUP BY 1"
+    native, tool = memq.profile(*command, options=NATIVE), memq.profile(*command)
+    for sql in totals, sites:
+        assert memq.rows(native, sql) == memq.rows(tool, sql)
 
 
 def test_num_callers_cuts_stacks(memq, program):

@@ -25,6 +25,25 @@ APART void recurse(int depth) {
     returns = returns + 1;
 }
 
+// Only the Valgrind tool sees that these ran, since they are called through a pointer and leave by a jump.
+static void *(*volatile allocate)(size_t) = wrapper;
+static void (*volatile descend)(int);
+
+APART void descend_by_pointer(int depth) {
+    if (depth)
+        descend(depth - 1);
+    else
+        free(kept = allocate(77));
+    returns = returns + 1;
+}
+
+APART void forward(int depth) { descend_by_pointer(depth); }
+
+// Nor can the code tell which of two jumps was taken.
+APART void *other_wrapper(size_t size) { return calloc(size, 1); }
+APART void *yet_another_wrapper(size_t size) { return calloc(1, size); }
+APART void *either(size_t size) { return returns < 0 ? other_wrapper(size) : yet_another_wrapper(size); }
+
 APART void variable_frame(size_t size) {
     alignas(64) char aligned[64];
     kept = aligned;
@@ -48,6 +67,9 @@ static struct Lasting {
 int main() {
     recurse(3);
     recurse(300);
+    descend = forward;
+    for (int depth = 0; depth < 20; depth++) descend(depth);
+    free(kept = either(55));
     variable_frame(1000);
     signal(SIGUSR1, on_signal);
     raise(SIGUSR1);
