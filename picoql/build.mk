@@ -5,6 +5,9 @@ picoql_libpicoql_a_SOURCES = \
     picoql/catalog/catalog.c picoql/catalog/catalog.h picoql/catalog/compile.c picoql/catalog/schema.c \
     picoql/catalog/view.c picoql/engine/diagnose.c picoql/engine/engine.h picoql/engine/file.c \
     picoql/engine/guard.c picoql/engine/open.c picoql/engine/save.c picoql/engine/statement.c \
+    picoql/engine/copy.c picoql/engine/copy.h \
+    picoql/file/btree.c picoql/file/btree.h picoql/file/database.c picoql/file/database.h picoql/file/keys.c \
+    picoql/file/keys.h picoql/file/pages.c picoql/file/pages.h picoql/file/record.h \
     picoql/net/connection.c picoql/net/connection.h picoql/net/hold.c picoql/net/hold.h \
     picoql/net/json.c picoql/net/peer.c picoql/net/peer.h picoql/net/protocol.c picoql/net/protocol.h \
     picoql/net/remote.c picoql/net/remote.h picoql/net/server.c picoql/net/session.c picoql/net/wire.c \
@@ -33,7 +36,8 @@ picoql_example_jobs_SOURCES = picoql/example/jobs.c
 picoql_example_jobs_LDADD = $(PICOQL_LIBS)
 
 check_PROGRAMS += picoql/tests/picoql_test
-picoql_tests_picoql_test_SOURCES = picoql/tests/engine_test.c picoql/tests/fixture.c picoql/tests/fixture.h \
+picoql_tests_picoql_test_SOURCES = picoql/tests/engine_test.c picoql/tests/file_test.c \
+    picoql/tests/fixture.c picoql/tests/fixture.h \
     picoql/tests/hold_test.c picoql/tests/print_test.c picoql/tests/schema_test.c \
     picoql/tests/server_test.c picoql/tests/table_test.c picoql/tests/tables.c picoql/tests/tables.h
 picoql_tests_picoql_test_LDADD = $(PICOQL_LIBS) $(CHECK_LIBS)

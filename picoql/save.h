@@ -13,7 +13,7 @@ struct picoql_save_options {
     struct picoql_file_format format;
     bool sync;                        // reach the disk before the rename
     struct picoql_progress progress;  // optional; called a few times a second
-    bool is_small;                    // a hint: use pages that waste less space, but take longer to fill
+    bool is_small;                    // a hint: use pages that waste less space, but make large tables deeper
     const char *name;                 // optional: what an error calls the file, in place of its path
 };
 

@@ -4,6 +4,7 @@
 
 #include <sqlite3.h>
 
+#include "picoql/file/database.h"
 #include "picoql/schema.h"
 #include "picoql/vtab/module.h"
 
@@ -54,8 +55,10 @@ const char *picoql_relation_unavailable(const struct picoql_schema *schema,
 bool picoql_view_parse(struct picoql_schema *schema, const char *lead, const char *start, const char *end,
                        struct picoql_relation *view, struct picoql_error *error);
 
-// Has SQLite compile every table and view, which gives the image, and each view's fields and `reads`.
-// An outline, unless it is NULL, gives the last two instead.
+void picoql_view_declare(const struct picoql_relation *view, struct picoql_database *database);
+
+// Makes the image, and has SQLite compile every view for its fields and `reads`. An outline, unless it is
+// NULL, gives those instead.
 bool picoql_schema_compile(struct picoql_schema *schema, const char *outline, struct picoql_error *error);
 
 #endif

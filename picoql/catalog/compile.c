@@ -1,4 +1,4 @@
-// Builds a schema once in SQLite, to check it, to learn each view's columns and tables, and to keep the
+// Builds a schema once in SQLite, to check it and to learn each view's columns and tables, and makes its
 // image.
 #include "picoql/base/base.h"
 #include "picoql/catalog/catalog.h"
@@ -9,10 +9,12 @@ static bool refuse(sqlite3 *db, const struct picoql_relation *relation, struct p
     return picoql_fail(error, PICOQL_ERROR_FAILED, "%s: %s", relation->name, sqlite3_errmsg(db));
 }
 
+static char *virtual_table_statement(const struct picoql_relation *table) {
+    return sqlite3_mprintf("CREATE VIRTUAL TABLE \"%w\" USING " PICOQL_MODULE_NAME, table->name);
+}
+
 static bool create(sqlite3 *db, const struct picoql_relation *relation, struct picoql_error *error) {
-    char *sql = relation->binding
-                    ? sqlite3_mprintf("CREATE VIRTUAL TABLE \"%w\" USING " PICOQL_MODULE_NAME, relation->name)
-                    : sqlite3_mprintf("%s", relation->sql);
+    char *sql = relation->binding ? virtual_table_statement(relation) : sqlite3_mprintf("%s", relation->sql);
     if (!sql) return picoql_out_of_memory(error);
     bool ok = sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || refuse(db, relation, error);
     sqlite3_free(sql);
@@ -127,32 +129,46 @@ static bool inherit(const struct picoql_schema *schema, const struct picoql_rela
     return true;
 }
 
-static bool compile(struct picoql_schema *schema, sqlite3 *db, struct picoql_module *module,
-                    const char *outline, struct picoql_error *error) {
-    struct picoql_relation *relations = schema->relations;
-    for (size_t i = 0; i < schema->count; i++)
-        if (!create(db, &relations[i], error)) return false;
-    for (struct picoql_relation *view = relations + schema->table_count; view < relations + schema->count;
-         view++) {
-        bool is_described =
-            outline ? take_outline(schema, &outline, view, error) : describe(schema, db, module, view, error);
-        if (!is_described || !apply_notes(view, error)) return false;
-    }
-    for (size_t i = schema->table_count; i < schema->count; i++)
-        if (!inherit(schema, &relations[i], 0, error)) return false;
-    schema->image = sqlite3_serialize(db, "main", &schema->image_size, 0);
-    return schema->image || picoql_out_of_memory(error);
-}
-
-bool picoql_schema_compile(struct picoql_schema *schema, const char *outline, struct picoql_error *error) {
+static bool describe_views(struct picoql_schema *schema, struct picoql_error *error) {
     struct picoql_run run = {0};
     struct picoql_module module = {.bindings = schema->bindings, .run = &run};
     sqlite3 *db;
     // As untrusting as the engine, so that a view which it would refuse fails here.
-    bool opened = sqlite3_open(":memory:", &db) == SQLITE_OK &&
-                  sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL) == SQLITE_OK &&
-                  picoql_module_register(&module, db) == SQLITE_OK;
-    bool ok = opened ? compile(schema, db, &module, outline, error) : picoql_out_of_memory(error);
+    bool ok = (sqlite3_open(":memory:", &db) == SQLITE_OK &&
+               sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL) == SQLITE_OK &&
+               picoql_module_register(&module, db) == SQLITE_OK) ||
+              picoql_out_of_memory(error);
+    for (size_t i = 0; ok && i < schema->count; i++) ok = create(db, &schema->relations[i], error);
+    for (size_t i = schema->table_count; ok && i < schema->count; i++)
+        ok = describe(schema, db, &module, &schema->relations[i], error);
     sqlite3_close(db);
     return ok;
+}
+
+static bool make_image(struct picoql_schema *schema, struct picoql_error *error) {
+    struct picoql_database database;
+    picoql_database_begin(&database, -1, PICOQL_MAX_PAGE_BYTES);
+    for (const struct picoql_relation *each = schema->relations; each < schema->relations + schema->count;
+         each++)
+        if (each->binding)
+            picoql_database_declare(&database, "table", each->name, each->name, 0,
+                                    virtual_table_statement(each));
+        else
+            picoql_view_declare(each, &database);
+    if (picoql_database_finish(&database, 0, 0) != 0) return picoql_out_of_memory(error);
+    schema->image = database.pages.pending.bytes;
+    schema->image_size = (sqlite3_int64)database.pages.pending.size;
+    return true;
+}
+
+bool picoql_schema_compile(struct picoql_schema *schema, const char *outline, struct picoql_error *error) {
+    struct picoql_relation *views = schema->relations + schema->table_count,
+                           *end = schema->relations + schema->count;
+    if (!outline && !describe_views(schema, error)) return false;
+    for (struct picoql_relation *view = views; view < end; view++)
+        if ((outline && !take_outline(schema, &outline, view, error)) || !apply_notes(view, error))
+            return false;
+    for (struct picoql_relation *view = views; view < end; view++)
+        if (!inherit(schema, view, 0, error)) return false;
+    return make_image(schema, error);
 }

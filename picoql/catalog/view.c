@@ -101,3 +101,15 @@ bool picoql_view_parse(struct picoql_schema *schema, const char *lead, const cha
             read_notes(schema, start, end, view)) ||
            picoql_out_of_memory(error);
 }
+
+// SQLite keeps a statement with its first two words in capitals, and without its semicolon.
+void picoql_view_declare(const struct picoql_relation *view, struct picoql_database *database) {
+    const char *start =
+        picoql_token_skip_blanks(picoql_token_skip_blanks(picoql_token_at(view->sql).end).end).start;
+    const char *end = start;
+    for (struct picoql_token token = picoql_token_at(start);
+         token.kind != PICOQL_TOKEN_END && *token.start != ';'; token = picoql_token_at(token.end))
+        if (token.kind != PICOQL_TOKEN_BLANK) end = token.end;
+    picoql_database_declare(database, "view", view->name, view->name, 0,
+                            sqlite3_mprintf("CREATE VIEW %.*s", (int)(end - start), start));
+}

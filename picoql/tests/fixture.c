@@ -173,7 +173,7 @@ TCase *hosted_case(const char *name) {
 
 int main(void) {
     Suite *suite = suite_create("picoql");
-    TCase *cases[] = {table_tests(),  schema_tests(), engine_tests(),
+    TCase *cases[] = {table_tests(),  schema_tests(), engine_tests(), file_tests(),
                       server_tests(), hold_tests(),   print_tests()};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) suite_add_tcase(suite, cases[i]);
     SRunner *runner = srunner_create(suite);

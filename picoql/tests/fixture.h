@@ -64,6 +64,7 @@ void expect_error(struct picoql_session *session, const char *sql, enum picoql_e
 TCase *table_tests(void);
 TCase *schema_tests(void);
 TCase *engine_tests(void);
+TCase *file_tests(void);
 TCase *server_tests(void);
 TCase *hold_tests(void);
 TCase *print_tests(void);
