@@ -8,6 +8,7 @@
 #define PICOQL_SERVER_H
 
 #include <jansson.h>
+#include <sys/types.h>
 
 #include "picoql/query.h"
 #include "picoql/schema.h"
@@ -63,6 +64,10 @@ struct picoql_server *picoql_server_start(const struct picoql_server_options *op
 // Removes the socket, cancels statements, waits for commands, joins every thread and frees the server.
 // Not from a command or a hook.
 void picoql_server_stop(struct picoql_server *server);
+
+// As fork(), but fails with EBUSY while a client is connected, whose thread may have locks. The new process
+// has no `server`, and may start another on the same schema. The host must have no hold.
+pid_t picoql_server_fork(struct picoql_server *server);
 
 // Takes the shared hold for the host, from any thread or a command. Holds nest.
 bool picoql_server_hold(struct picoql_server *server, struct picoql_error *error);

@@ -73,7 +73,8 @@ static bool may_be_starting(const struct runtime_entry *entry) {
            time(NULL) - status.st_mtime < START_UP_SECONDS;
 }
 
-static bool list_directory(const char *directory, struct runtime_entry **entries, size_t *count,
+// Of one pid, or with 0 of all.
+static bool list_directory(const char *directory, pid_t pid, struct runtime_entry **entries, size_t *count,
                            char **error) {
     struct dirent **names = NULL;
     int name_count = scandir(directory, &names, NULL, versionsort);
@@ -82,7 +83,7 @@ static bool list_directory(const char *directory, struct runtime_entry **entries
     if (!*entries) *error = sqlite3_mprintf("cannot list %s: %s", directory, strerror(errno));
     for (int i = 0; i < name_count; i++) {
         struct runtime_entry entry;
-        if (*entries && parse_entry(directory, names[i]->d_name, &entry)) {
+        if (*entries && parse_entry(directory, names[i]->d_name, &entry) && (!pid || entry.pid == pid)) {
             if (!nobody_listens(&entry))
                 (*entries)[(*count)++] = entry;
             else if (!may_be_starting(&entry))
@@ -96,14 +97,15 @@ static bool list_directory(const char *directory, struct runtime_entry **entries
 
 bool runtime_dir_list(struct runtime_entry **entries, size_t *count, char **error) {
     char directory[PATH_MAX];
-    return find_directory(directory, error) && list_directory(directory, entries, count, error);
+    return find_directory(directory, error) && list_directory(directory, 0, entries, count, error);
 }
 
-bool runtime_dir_new_entry(pid_t pid, struct runtime_entry *entry, char **error) {
+bool runtime_dir_new_entry(pid_t pid, bool sweeps, struct runtime_entry *entry, char **error) {
     char directory[PATH_MAX];
     struct runtime_entry *running;
     size_t count;
-    if (!find_directory(directory, error) || !list_directory(directory, &running, &count, error))
+    if (!find_directory(directory, error) ||
+        !list_directory(directory, sweeps ? 0 : pid, &running, &count, error))
         return false;
     *entry = (struct runtime_entry){.pid = pid};
     for (size_t i = 0; i < count; i++)

@@ -22,5 +22,6 @@ struct runtime_entry {
 bool runtime_dir_list(struct runtime_entry **entries, size_t *count, char **error);
 
 // Picks a free name for `pid`, of a later generation than any running one. The caller creates the socket
-// or symlink there, and removes it at its end.
-bool runtime_dir_new_entry(pid_t pid, struct runtime_entry *entry, char **error);
+// or symlink there, and removes it at its end. To sweep is to remove dead servers' entries too, which takes
+// a connection to each that lives.
+bool runtime_dir_new_entry(pid_t pid, bool sweeps, struct runtime_entry *entry, char **error);

@@ -7,6 +7,7 @@
 #include "memq/process/host.h"
 #include "memq/process/kernel.h"
 #include "memq/process/link.h"
+#include "memq/process/spawn.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/heap/heap.h"
@@ -24,9 +25,25 @@ static bool transfer(long call, int socket, void *bytes, size_t size) {
     return true;
 }
 
+// The child's request is one byte, with `*offer` unless that is -1. `call` is sendmsg or recvmsg.
+static bool transfer_request(long call, int socket, int *offer) {
+    _Alignas(struct cmsghdr) char rights[CMSG_SPACE(sizeof *offer)] = {0};
+    *(struct cmsghdr *)rights = (struct cmsghdr){CMSG_LEN(sizeof *offer), SOL_SOCKET, SCM_RIGHTS};
+    __builtin_memcpy(rights + CMSG_LEN(0), offer, sizeof *offer);
+    struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = rights,
+                             .msg_controllen = call == __NR_recvmsg || *offer >= 0 ? sizeof rights : 0};
+    long done;
+    while ((done = arch_syscall(call, socket, (long)&message, MSG_NOSIGNAL, 0, 0, 0)) == -EINTR) continue;
+    if (done > 0 && message.msg_controllen) __builtin_memcpy(offer, rights + CMSG_LEN(0), sizeof *offer);
+    return done > 0;
+}
+
 void ancestry_serve_child(int socket) {
-    for (char request; transfer(__NR_recvfrom, socket, &request, sizeof request);) {
-        struct link_reply reply = link_ask((struct link_request){.verb = LINK_FORKED}, NULL, -1);
+    for (int offer = -1; transfer_request(__NR_recvmsg, socket, &offer);) {
+        struct link_reply reply = link_ask((struct link_request){.verb = LINK_FORKED}, NULL, offer);
+        kernel_close(&offer);
         if (transfer(__NR_sendto, socket, &reply.value, sizeof reply.value))
             transfer(__NR_sendto, socket, reply.body, reply.value);
         host_free(reply.body);
@@ -44,7 +61,11 @@ void ancestry_begin_child(void) {
     RUN->inherited = (struct inheritance){NOW->clock, HEAP->allocs, HEAP->allocated_bytes};
 }
 
-void ancestry_ask_parent(int socket) { transfer(__NR_sendto, socket, &(char){0}, 1); }
+void ancestry_ask_parent(int socket) {
+    int offer = socket < 0 ? -1 : spawn_open_offer(socket);
+    transfer_request(__NR_sendmsg, socket, &offer);
+    kernel_close(&offer);
+}
 
 static void keep_tables(const void *tables, size_t size) {
     gate_enter();
@@ -57,6 +78,7 @@ static void keep_tables(const void *tables, size_t size) {
 
 // The parent is let go first, since a client may hold this process at the gate.
 void ancestry_part_from_parent(int *socket) {
+    spawn_close_offer();
     int64_t size = 0;
     void *tables = NULL;
     bool has_come = transfer(__NR_recvfrom, *socket, &size, sizeof size) && size &&

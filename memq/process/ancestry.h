@@ -10,6 +10,7 @@ void ancestry_serve_child(int socket);
 // In the child, while the arena still has the parent's pid.
 void ancestry_begin_child(void);
 
-// The first asks for the tables. The second waits for them, closes the socket and keeps them.
+// The first asks for the tables and for a server. The second waits for the tables, closes the socket and
+// keeps them.
 void ancestry_ask_parent(int socket);
 void ancestry_part_from_parent(int *socket);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -15,6 +16,7 @@
 
 static bool is_under_reaper;  // An orphan would be adopted by this process, or by one that forked it.
 static int middle_pid, launcher_fd = -1;
+static int offer_fd = -1, parent_fd = -1;
 
 static void close_from(int first) {
     if (system_call(close_range, first, ~0U) == 0) return;
@@ -106,6 +108,30 @@ static bool send_descriptors(int socket, const int fds[SERVER_FD_END]) {
     return system_call(sendmsg, socket, &message, MSG_NOSIGNAL) > 0;
 }
 
+// A forked server is an orphan at once, and no process could stand between it and a reaper.
+int spawn_open_offer(int parent) {
+    int ends[2];
+    if (is_under_reaper || spawn_has_launcher() ||
+        system_call(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return -1;
+    offer_fd = ends[0];
+    parent_fd = parent;
+    return ends[1];
+}
+
+void spawn_close_offer(void) { kernel_close(&offer_fd); }
+
+// A stopped server neither takes the offer nor closes it, but the parent answers all the same.
+static bool start_by_fork(const int fds[SERVER_FD_END]) {
+    if (offer_fd < 0) return false;
+    struct pollfd watched[] = {{.fd = offer_fd, .events = POLLIN}, {.fd = parent_fd, .events = POLLIN}};
+    while (system_call(ppoll, watched, 2) == -EINTR) continue;
+    bool is_started =
+        system_call(recvfrom, offer_fd, &(char){0}, 1, MSG_DONTWAIT) == 1 && send_descriptors(offer_fd, fds);
+    spawn_close_offer();
+    return is_started;
+}
+
 static bool start_directly(const struct spawn_order *order, int fds[SERVER_FD_END]) {
     spawn_note_reaper();
     long pid = system_call(clone, 0);  // With no exit signal, wait() passes the child over.
@@ -146,8 +172,8 @@ int spawn(const struct spawn_order *order) {
         return -1;
     }
     list_descriptors(order, ends[1], fds);
-    bool is_started =
-        (spawn_has_launcher() && send_descriptors(launcher_fd, fds)) || start_directly(order, fds);
+    bool is_started = start_by_fork(fds) || (spawn_has_launcher() && send_descriptors(launcher_fd, fds)) ||
+                      start_directly(order, fds);
     system_call(close, ends[1]);
     close_program_files(fds);
     if (!is_started) kernel_close(&ends[0]);

@@ -19,6 +19,11 @@ int spawn(const struct spawn_order *order);
 // Sends those descriptors to a process that runs already, as a request to a launcher does, but for the link.
 bool spawn_send_descriptors(int socket, int shared_fd);
 
+// In a forked child: returns a socket for the parent's server, or -1. If that server forks before there is an
+// answer to read on `parent`, the next spawn gets the fork as its server.
+int spawn_open_offer(int parent);
+void spawn_close_offer(void);
+
 // From now on, servers are started by the launcher at the other end of this socket.
 void spawn_use_launcher(int fd);
 bool spawn_has_launcher(void);

@@ -20,6 +20,9 @@ enum server_fd {
 
 // A request to a launcher is a uint32_t with a bit for each of those descriptors that comes along.
 
+// A socket of the child's may come along with LINK_FORKED. If the server can fork, it sends a byte there
+// before it answers, and the new server takes such a request from the socket.
+
 enum link_verb {
     LINK_START,     // claims the profile's name and opens the socket; the answer's text is for the user
     LINK_LOAD,      // module `subject`, whose descriptor comes along, has file offset `offset` at `address`
@@ -33,7 +36,7 @@ enum link_verb {
     LINK_TRACE,     // where trace `subject` lies in the objects of site `address`, or with 0 elsewhere
     LINK_FRAMES,    // the source frames at `address` in the file of module `subject`; see below
     LINK_ANALYSIS,  // a question that analysis `subject` defines
-    LINK_FORKED,    // the tables at this fork, for the child: a database of `value` bytes
+    LINK_FORKED,    // the tables at this fork, for the child: a database of `value` bytes; see below
     LINK_LAUNCHER,  // starts a launcher on the socket that comes along; the text is the profiles' pattern
     LINK_NEW_USER,  // the program has another real user id
     LINK_FINISH,    // saves the profile

@@ -4,6 +4,8 @@ tooldir_memq_server_LDADD = $(TABLES_LIBS)
 # A library that lacks a function must stop the server at its start, and not during the last save.
 tooldir_memq_server_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,now
 tooldir_memq_server_SOURCES = \
+	memq/server/child_server.c \
+	memq/server/child_server.h \
 	memq/server/ending.c \
 	memq/server/ending.h \
 	memq/server/fork_figures.c \

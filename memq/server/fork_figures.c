@@ -24,9 +24,12 @@ static pid_t first_server(void) { return MODULE_COUNT > 1 ? MODULES[1].server_pi
 
 void fork_figures_inherit(void) { binaries_search.sharing_pid = first_server(); }
 
-static void share_dwarf(void) {
-    for (uint32_t id = 1; id < MODULE_COUNT; id++)
+void fork_figures_share_dwarf(void) {
+    struct picoql_error error;
+    if (!picoql_server_hold(service.server, &error)) return;
+    for (uint32_t id = 1; id < MODULE_COUNT && first_server() == getpid(); id++)
         if (binaries_of(id)) binary_share_dwarf(binaries_of(id));
+    picoql_server_release(service.server);
 }
 
 void fork_figures_answer(const struct link_request *request) {
@@ -34,7 +37,6 @@ void fork_figures_answer(const struct link_request *request) {
     void *image = NULL;
     size_t size = 0;
     if (picoql_server_hold(service.server, &error)) {
-        if (first_server() == getpid()) share_dwarf();
         image = picoql_serialize(service.schema, tables_is_inherited, &size, &error);
         picoql_server_release(service.server);
     }

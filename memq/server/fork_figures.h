@@ -6,5 +6,7 @@
 // Answers LINK_FORKED.
 void fork_figures_answer(const struct link_request *request);
 
-// The first server also shares its debug info as it answers. This lets a descendant's server use that.
+// For a child that starts a server of its own, the first server shares the debug info that it has unpacked.
+// The second function lets a descendant's server use that.
+void fork_figures_share_dwarf(void);
 void fork_figures_inherit(void);

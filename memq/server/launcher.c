@@ -111,9 +111,7 @@ static void expand(char name[PATH_MAX], const char *pattern, pid_t pid) {
 
 static _Noreturn void become_server(const struct charter *charter, uint32_t present,
                                     const struct ancillary *sent) {
-    size_t next = 0;
-    for (int fd = 0; fd < SERVER_FD_END && next < sent->fd_count; fd++)
-        if (present & 1U << fd) dup2(sent->fds[next++], fd);
+    ancillary_arrange(sent, present);
     if (!(present & 1U << SERVER_FD_MEMORY)) open_memory(sent->sender.pid);
     char order[80], name[PATH_MAX];
     snprintf(order, sizeof order, "%d %u %u %" PRIu64, sent->sender.pid, sent->sender.uid, sent->sender.gid,

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "memq/server/child_server.h"
 #include "memq/server/ending.h"
 #include "memq/server/fork_figures.h"
 #include "memq/server/launcher.h"
@@ -26,6 +27,7 @@
 enum { THREAD_STACK_BYTES = 4 << 20 };
 
 static bool is_verbose;
+static bool is_forked;  // from the server of the program's parent
 
 static struct launch_order *order;  // NULL if the tool started this server itself
 
@@ -52,7 +54,7 @@ static bool start_service(sqlite3_str *message) {
         return false;
     }
     fork_figures_inherit();
-    modules_inherit();
+    if (!is_forked) modules_inherit();
     if (order) launcher_inherit_modules();
     if ((!order && !claim_name(message)) || !service_start(message)) return false;
     background_start();
@@ -64,6 +66,8 @@ static bool start_service(sqlite3_str *message) {
 }
 
 static bool start(void) {
+    dup2(SERVER_FD_STDERR, STDERR_FILENO);
+    setsockopt(SERVER_FD_LINK, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int));
     sqlite3_str *message = sqlite3_str_new(NULL);
     bool may_start = !order || obey_launcher(message);
     struct received first;
@@ -117,6 +121,23 @@ static bool save_for_program(const struct received *received, struct picoql_erro
     return is_saved;
 }
 
+// A forked server has no main thread to return to, and its exit handlers are its parent's.
+static _Noreturn void end(int status) {
+    if (is_forked) _exit(status);
+    exit(status);
+}
+
+static void answer_fork(const struct received *received) {
+    enum child_server server = child_server_fork(received->fd);
+    if (server == CHILD_SERVER_IS_THIS) {
+        is_forked = true;
+        if (!start()) end(1);
+        return;
+    }
+    if (server == CHILD_SERVER_NONE) fork_figures_share_dwarf();
+    fork_figures_answer(&received->request);
+}
+
 static void answer(const struct received *received) {
     struct picoql_error error;
     int64_t value = 0;
@@ -132,7 +153,7 @@ static void answer(const struct received *received) {
     case LINK_ROWS: log_answer_rows(service.server, received); break;
     case LINK_PRINT: log_answer_printed(service.server, received); break;
     case LINK_TRACE: trace_targets_answer(&received->request); break;
-    case LINK_FORKED: fork_figures_answer(&received->request); break;
+    case LINK_FORKED: answer_fork(received); break;
     case LINK_CODE: background_read_names(); break;
     case LINK_MOVED: hold_follow_move(received->fd); break;
     case LINK_SAVE:
@@ -191,14 +212,14 @@ static void detach(void) {
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     sigprocmask(SIG_SETMASK, &all, NULL);
-    dup2(SERVER_FD_STDERR, STDERR_FILENO);
-    setsockopt(SERVER_FD_LINK, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int));
     if (!order) (void)!chdir("/");  // Keeps no file system from being unmounted.
 }
 
-static void *serve(void *succeeded) {
-    if ((*(bool *)succeeded = start())) ending_save(serve_tool(), is_verbose);
-    return NULL;
+static void *serve(void *unused) {
+    (void)unused;
+    if (!start()) end(1);
+    ending_save(serve_tool(), is_verbose);
+    end(0);
 }
 
 int main(int argc, char **argv) {
@@ -212,7 +233,6 @@ int main(int argc, char **argv) {
     detach();
     fit_limits();
     pthread_t thread;  // The main thread's stack is only as large as `ulimit -s` says.
-    bool succeeded = false;
-    if (pthread_create(&thread, NULL, serve, &succeeded) == 0) pthread_join(thread, NULL);
-    return !succeeded;
+    if (pthread_create(&thread, NULL, serve, NULL) == 0) pthread_join(thread, NULL);
+    return 1;
 }

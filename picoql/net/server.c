@@ -27,7 +27,8 @@ struct picoql_server {
     int listener, stop_event;
     uid_t owner;  // The host may give up root after it has begun to listen.
     pthread_t thread;
-    struct picoql_peer *peers;  // the server's thread owns the list
+    pthread_mutex_t peers_mutex;  // lets picoql_server_fork look at the list, which is the thread's
+    struct picoql_peer *peers;
 };
 
 // Frees the peers that have finished, watches the others, and counts them.
@@ -74,10 +75,13 @@ static void accept_client(struct picoql_server *server, int count) {
 static void *serve(void *context) {
     struct picoql_server *server = context;
     struct pollfd events[] = {{server->stop_event, POLLIN, 0}, {server->listener, POLLIN, 0}};
-    while (!events[0].revents) {
-        poll(events, PICOQL_COUNT(events), server->peers ? PICOQL_TICK_MS : -1);
+    for (bool has_peers = false; !events[0].revents;) {
+        poll(events, PICOQL_COUNT(events), has_peers ? PICOQL_TICK_MS : -1);
+        pthread_mutex_lock(&server->peers_mutex);
         int count = tend_peers(server);
         if (events[1].revents) accept_client(server, count);
+        has_peers = server->peers;
+        pthread_mutex_unlock(&server->peers_mutex);
     }
     for (struct picoql_peer *peer = server->peers; peer; peer = peer->next) picoql_peer_interrupt(peer);
     while (tend_peers(server) > 0) poll(NULL, 0, 1);
@@ -128,6 +132,7 @@ struct picoql_server *picoql_server_start(const struct picoql_server_options *op
     picoql_limits_fill_defaults(&server->options.engine.limits);
     picoql_hold_init(&server->hold, &server->options);
     pthread_mutex_init(&server->host_mutex, NULL);
+    pthread_mutex_init(&server->peers_mutex, NULL);
     if (options->listener) {
         server->listener = options->listener;
         if (start_thread(server)) return server;
@@ -154,8 +159,21 @@ void picoql_server_stop(struct picoql_server *server) {
     if (server->listener >= 0) close(server->listener);
     if (server->stop_event >= 0) close(server->stop_event);
     pthread_mutex_destroy(&server->host_mutex);
+    pthread_mutex_destroy(&server->peers_mutex);
     picoql_hold_deinit(&server->hold);
     free(server);
+}
+
+pid_t picoql_server_fork(struct picoql_server *server) {
+    pthread_mutex_lock(&server->peers_mutex);
+    bool is_busy = tend_peers(server) > 0;
+    pid_t pid = is_busy ? -1 : fork();
+    pthread_mutex_unlock(&server->peers_mutex);
+    if (is_busy) errno = EBUSY;
+    if (pid != 0) return pid;
+    server->bound = server->running = false;
+    picoql_server_stop(server);
+    return 0;
 }
 
 bool picoql_server_hold(struct picoql_server *server, struct picoql_error *error) {

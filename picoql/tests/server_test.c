@@ -1,6 +1,8 @@
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "picoql/net/wire.h"
@@ -126,6 +128,28 @@ START_TEST(a_silent_server_is_given_up_and_a_stale_socket_replaced) {
 }
 END_TEST
 
+START_TEST(a_server_forks_only_without_clients) {
+    expect_answer(host.session, "SELECT count(*) FROM items", "100\n");
+    ck_assert_int_eq(picoql_server_fork(host.server), -1);
+    ck_assert_int_eq(errno, EBUSY);
+    picoql_session_close(host.session);
+    pid_t pid;
+    while ((pid = picoql_server_fork(host.server)) < 0) usleep(500);
+    if (pid == 0) {
+        int64_t count = 0;
+        struct picoql_server *own =
+            picoql_server_start(&(struct picoql_server_options){.schema = host.schema}, &host.error);
+        picoql_server_query_integer(own, "SELECT count(*) FROM items", &count, &host.error);
+        _exit((int)count);
+    }
+    int status;
+    ck_assert_int_eq(waitpid(pid, &status, 0), pid);
+    ck_assert_int_eq(WEXITSTATUS(status), 100);
+    host.session = connect_session();
+    expect_answer(host.session, "SELECT count(*) FROM items", "100\n");
+}
+END_TEST
+
 TCase *server_tests(void) {
     TCase *tests = hosted_case("server");
     tcase_add_test(tests, garbage_gets_an_error_and_the_connection_goes_on);
@@ -135,5 +159,6 @@ TCase *server_tests(void) {
     tcase_add_test(tests, connections_past_the_limit_are_refused);
     tcase_add_test(tests, stopping_ends_every_client_and_removes_the_socket);
     tcase_add_test(tests, a_silent_server_is_given_up_and_a_stale_socket_replaced);
+    tcase_add_test(tests, a_server_forks_only_without_clients);
     return tests;
 }

@@ -37,6 +37,8 @@ bool arena_map_update(struct picoql_error *error) {
     return is_mapped;
 }
 
+void arena_map_forget(void) { mapped = 0; }
+
 // The copy has the same layout, and replacing a mapping takes no more address space.
 void arena_map_move(int fd) {
     struct picoql_error error;

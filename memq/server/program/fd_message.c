@@ -32,6 +32,12 @@ ssize_t fd_message_receive(int socket, void *bytes, size_t size, struct ancillar
     return done;
 }
 
+void ancillary_arrange(const struct ancillary *ancillary, uint32_t present) {
+    size_t next = 0;
+    for (int fd = 0; fd < SERVER_FD_END && next < ancillary->fd_count; fd++)
+        if (present & 1U << fd) dup2(ancillary->fds[next++], fd);
+}
+
 void ancillary_close(struct ancillary *ancillary) {
     while (ancillary->fd_count) close(ancillary->fds[--ancillary->fd_count]);
 }

@@ -15,6 +15,9 @@ struct ancillary {
 // One recvmsg(). The caller closes the descriptors.
 ssize_t fd_message_receive(int socket, void *bytes, size_t size, struct ancillary *ancillary);
 
+// Copies each descriptor to the number of the next bit in `present`.
+void ancillary_arrange(const struct ancillary *ancillary, uint32_t present);
+
 void ancillary_close(struct ancillary *ancillary);
 
 bool fd_message_send(int socket, const void *bytes, size_t size, int fd);

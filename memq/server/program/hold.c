@@ -157,6 +157,8 @@ void hold_note_end(bool program_is_gone) {
     shared_store(has_ended, true);
 }
 
+void hold_forget(void) { snapshot.epoch++; }
+
 bool hold_set_paused(bool is_paused) {
     bool was_paused = __atomic_exchange_n(&GATE->paused, is_paused, __ATOMIC_SEQ_CST);
     if (!is_paused) clear_and_wake(&GATE->paused);

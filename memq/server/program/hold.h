@@ -19,6 +19,9 @@ void hold_follow_move(int fd);
 // The recording will not change again. Unless the tool said so itself, the program is gone.
 void hold_note_end(bool program_is_gone);
 
+// In a forked server: what was derived from the parent's recording is out of date.
+void hold_forget(void);
+
 // The state of the program, without holding it.
 enum run_state hold_state(void);
 

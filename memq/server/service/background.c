@@ -14,10 +14,12 @@ enum { HEARTBEAT_NS = 500000000 };
 struct task {
     pthread_t thread;
     sem_t call;
+    pthread_mutex_t at_work;
     bool is_started;
 };
 
-static struct task naming, saving;
+static struct task naming = {.at_work = PTHREAD_MUTEX_INITIALIZER},
+                   saving = {.at_work = PTHREAD_MUTEX_INITIALIZER};
 static bool is_stopping;
 
 static void *heartbeat(void *unused) {
@@ -31,7 +33,11 @@ bool background_start_heartbeat(void) {
 }
 
 static void *read_names(void *unused) {
-    while (sem_wait(&naming.call) == 0 && !shared_load(is_stopping)) hold_prepare(NULL);
+    while (sem_wait(&naming.call) == 0 && !shared_load(is_stopping)) {
+        pthread_mutex_lock(&naming.at_work);
+        hold_prepare(NULL);
+        pthread_mutex_unlock(&naming.at_work);
+    }
     return unused;
 }
 
@@ -49,7 +55,9 @@ static void *save_regularly(void *unused) {
     bool was_saved = true;
     while (sleep_unless_stopped(RUN->settings.save_every_seconds)) {
         struct picoql_error error;
+        pthread_mutex_lock(&saving.at_work);
         bool is_saved = service_save((struct picoql_save_options){.sync = true}, &error);
+        pthread_mutex_unlock(&saving.at_work);
         if (was_saved && !is_saved) fprintf(stderr, "memq: --save-every: %s\n", error.message);
         was_saved = is_saved;
     }
@@ -68,6 +76,16 @@ void background_start(void) {
 
 void background_read_names(void) {
     if (naming.is_started) sem_post(&naming.call);
+}
+
+void background_freeze(void) {
+    pthread_mutex_lock(&saving.at_work);
+    pthread_mutex_lock(&naming.at_work);
+}
+
+void background_thaw(void) {
+    pthread_mutex_unlock(&naming.at_work);
+    pthread_mutex_unlock(&saving.at_work);
 }
 
 static void stop(struct task *task) {

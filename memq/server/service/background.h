@@ -13,5 +13,9 @@ void background_start(void);
 
 void background_read_names(void);
 
+// Between these two, the threads have no lock, so the server may fork.
+void background_freeze(void);
+void background_thaw(void);
+
 // Waits for a save in progress, and begins no other.
 void background_stop(void);

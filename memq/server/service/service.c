@@ -10,6 +10,7 @@
 #include "memq/common/runtime_dir.h"
 #include "memq/common/sql_functions.h"
 #include "memq/server/output/monitor.h"
+#include "memq/server/output/name_lock.h"
 #include "memq/server/program/hold.h"
 #include "memq/server/service/commands.h"
 #include "memq/server/service/profile_file.h"
@@ -23,7 +24,7 @@ enum { NO_GROUP = 65534 };
 struct service service;
 
 static struct runtime_entry entry;
-static bool entry_is_link, is_listening_ahead;
+static bool entry_is_link, is_listening_ahead, is_forked;
 static int listener;
 static pthread_mutex_t saving = PTHREAD_MUTEX_INITIALIZER;
 
@@ -63,7 +64,7 @@ bool service_save(struct picoql_save_options options, struct picoql_error *error
 
 static bool name_entry(pid_t pid, const char *consequence, sqlite3_str *message) {
     char *problem = NULL;
-    bool has_entry = runtime_dir_new_entry(pid, &entry, &problem);
+    bool has_entry = runtime_dir_new_entry(pid, !is_forked, &entry, &problem);
     if (!has_entry) sqlite3_str_appendf(message, "%s: %s\n", consequence, problem);
     sqlite3_free(problem);
     return has_entry;
@@ -124,9 +125,9 @@ static bool serve(sqlite3_str *message, struct picoql_error *error) {
 bool service_start(sqlite3_str *message) {
     areas_open();
     struct picoql_error error;
-    bool is_started =
-        (service.schema = tables_create_schema(tables_at, sql_outline, hold_snapshot(), &error)) &&
-        serve(message, &error);
+    if (!service.schema)
+        service.schema = tables_create_schema(tables_at, sql_outline, hold_snapshot(), &error);
+    bool is_started = service.schema && serve(message, &error);
     if (!is_started) sqlite3_str_appendf(message, "%s\n", error.message);
     return is_started;
 }
@@ -146,6 +147,14 @@ void service_follow_user(const struct ucred *program) {
 bool service_is_found_by_pid(void) {
     struct stat status;
     return service.socket_path && stat(entry.path, &status) == 0 && S_ISSOCK(status.st_mode);
+}
+
+void service_forget(void) {
+    name_lock_release();
+    service = (struct service){.schema = service.schema};
+    entry_is_link = is_listening_ahead = false;
+    listener = 0;
+    is_forked = true;
 }
 
 void service_stop(void) {

@@ -37,5 +37,8 @@ bool service_is_found_by_pid(void);
 // Saves this process's own profile.
 bool service_save(struct picoql_save_options options, struct picoql_error *error);
 
+// In a forked server: lets go of the parent's name and socket, and keeps the schema.
+void service_forget(void);
+
 // Removes the socket and ends all connections.
 void service_stop(void);

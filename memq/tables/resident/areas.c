@@ -23,6 +23,8 @@ static FILE *open_beside_maps(const char *name) {
 }
 
 void areas_open(void) {
+    if (smaps) fclose(smaps);  // A forked server has its parent's.
+    if (status) fclose(status);
     smaps = open_beside_maps("smaps");
     status = open_beside_maps("status");
 }

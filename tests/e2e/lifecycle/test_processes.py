@@ -3,6 +3,7 @@
 import contextlib
 import os
 import resource
+import signal
 import subprocess
 from pathlib import Path
 
@@ -124,11 +125,30 @@ def test_a_child_that_waits_on_a_ready_socket_does_not_hold_its_parent(memq, pro
     assert memq("run", "-q", program("lifecycle/low_water.c")).stdout == "2 bytes\n"
 
 
-def test_a_descendants_server_maps_the_debug_info_of_the_first(memq, program):
-    analysis = memq.start(program("lifecycle/worker.c"), "fork", "fork", "keep=5", "wait", options=["-q"])
-    pid = int(analysis.read_line())
-    [row] = memq.wait_until(lambda: [row for row in memq.records("ps") if row["pid"] == pid], "its server")
-    assert memq.value(pid, "SELECT file FROM sites WHERE function = 'keep'").endswith("worker.c")
-    with contextlib.closing(Client(row["socket"])) as client:
-        assert "memq-dwarf" in Path(f"/proc/{client.server_pid()}/maps").read_text()
-    assert analysis.finish().returncode == 0
+@pytest.mark.parametrize("has_client", [False, True])
+def test_a_childs_server_is_a_fork_unless_the_parents_has_a_client(memq, program, has_client):
+    """One that starts afresh maps the debug info that the first server has unpacked."""
+    def server_maps(socket):
+        with contextlib.closing(Client(socket)) as client:
+            return Path(f"/proc/{client.server_pid()}/maps").read_text().splitlines()
+
+    analysis = memq.start(program("obey.c"))
+    assert analysis.tell("keep 3") == "3"
+    with contextlib.closing(Client(analysis.socket)) as client:
+        assert client.ask(KEPT) == [(3,)]
+        threads = Path(f"/proc/{client.server_pid()}/task")
+        parents = Path(f"/proc/{client.server_pid()}/maps").read_text().splitlines()
+        if not has_client:
+            count = len(os.listdir(threads))
+            client.close()
+            memq.wait_until(lambda: len(os.listdir(threads)) < count, "the client's thread to end")
+        daemon = int(analysis.tell("daemon"))
+        assert analysis.tell("keep 4") == "4"
+    [row] = memq.wait_until(lambda: [row for row in memq.records("ps") if row["pid"] == daemon], "its server")
+    childs = server_maps(row["socket"])
+    assert any("memq-dwarf" in line for line in childs) == has_client
+    assert has_client or next(line for line in parents if line.endswith("memq-server")) in childs
+    assert memq.value(daemon, "SELECT file FROM sites WHERE function = 'keep'").endswith("obey.c")
+    os.kill(daemon, signal.SIGKILL)
+    memq.wait_until(lambda: not sockets(), "the save")
+    assert read(f"{analysis.profile}.1", f"SELECT state, ({KEPT}) FROM process") == [("killed", 7)]
