@@ -45,6 +45,8 @@ ANALYSIS_TOOL_SOURCES += \
 	memq/analyses/errors/memory/bounds.h \
 	memq/analyses/errors/memory/guarded_heap.c \
 	memq/analyses/errors/memory/guarded_heap.h \
+	memq/analyses/errors/memory/move_budget.c \
+	memq/analyses/errors/memory/move_budget.h \
 	memq/analyses/errors/memory/origins.c \
 	memq/analyses/errors/memory/origins.h \
 	memq/analyses/errors/memory/registers.c \

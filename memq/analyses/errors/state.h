@@ -68,6 +68,7 @@ struct errors_state {
     uint32_t rows_of_kind[ERROR_KINDS];
     uint64_t dropped[ERROR_KINDS];  // occurrences that found no row
     uint64_t suppressed;            // occurrences
+    uint64_t reallocs_in_place;
     struct error_row rows[ERROR_KINDS * MAX_ROWS_PER_KIND];
 };
 

@@ -1,5 +1,6 @@
 #include "memq/analyses/errors/memory/guarded_heap.h"
 
+#include "memq/analyses/errors/memory/move_budget.h"
 #include "memq/options/recorder.h"
 #include "memq/recording/arena/write/ranges.h"
 #include "memq/recording/calls/write/backtrace.h"
@@ -31,6 +32,7 @@ void guarded_init(uint64_t red_zone) {
     malloc_fill = recorder_option("malloc-fill").number;
     free_fill = recorder_option("free-fill").number;
     heap_quarantine.volume = 0;
+    move_budget_init();
 }
 
 // What a red zone needs beyond the spare bytes that every block has.
@@ -93,11 +95,33 @@ uint64_t guarded_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32
     return address;
 }
 
+static bool fits_in_place(const struct object *block, uint64_t size, uint64_t alignment) {
+    uint64_t capacity = heap_capacity(block);
+    return object_address(block) % alignment == 0 && size >= capacity / 2 &&
+           size <= capacity - SLAB_SPARE - padding();
+}
+
+static uint64_t resize_in_place(struct object *block, uint64_t size, uint32_t location) {
+    uint64_t address = object_address(block), old_end = block->end;
+    heap_resize(block, size, location);
+    if (address + size > old_end)
+        make_new(old_end, address + size);
+    else
+        validity_set(address + size, old_end, BYTE_INACCESSIBLE);
+    ERRORS->reallocs_in_place++;
+    return address;
+}
+
 uint64_t guarded_reallocate(struct object *block, uint64_t size, uint64_t alignment, uint32_t location) {
     trim();
     struct object old = *block;
+    bool is_costly = min_u64(old.size, size) > SLAB_MAX_REQUEST && !(old.flags & OBJECT_IN_SLAB) &&
+                     !move_budget_take(min_u64(old.size, size), location);
+    if (is_costly && fits_in_place(block, size, alignment)) return resize_in_place(block, size, location);
     struct block_memory left;
-    uint64_t address = heap_move(block, size, padding(), alignment, location, &left);
+    uint64_t address =
+        is_costly ? heap_move(block, size, padding() + size / 4, alignment, location, &left) : 0;
+    if (!address) address = heap_move(block, size, padding(), alignment, location, &left);
     if (!address) return 0;
     validity_copy(address, left.address, min_u64(old.size, size));
     if (size > old.size) make_new(address + old.size, address + size);

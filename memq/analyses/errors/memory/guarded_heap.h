@@ -10,7 +10,7 @@
 
 void guarded_init(uint64_t red_zone);
 
-// As in heap.h. A realloc always moves, so that stale pointers show.
+// As in heap.h. A realloc moves its block as far as move_budget.h allows, so that stale pointers show.
 uint64_t guarded_allocate(uint64_t size, uint64_t alignment, bool zeroed, uint32_t location);
 uint64_t guarded_reallocate(struct object *block, uint64_t size, uint64_t alignment, uint32_t location);
 void guarded_free(struct object *block, uint32_t location);

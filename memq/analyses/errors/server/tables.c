@@ -128,6 +128,12 @@ static void add_notices(struct notices *notices) {
             notices_add(notices, "errors_capped",
                         "`errors` has only the first %d stacks of %s; occurrences elsewhere: %llu.",
                         MAX_ROWS_PER_KIND, error_kind_name(kind), (unsigned long long)ERRORS->dropped[kind]);
+    if (ERRORS->reallocs_in_place)
+        notices_add(
+            notices, "reallocs_in_place",
+            "To avoid quadratic time, %llu reallocs left their block in place. A pointer kept across one "
+            "shows only once the block has moved; --realloc-always-moves=yes checks them all.",
+            (unsigned long long)ERRORS->reallocs_in_place);
     if (ERRORS->suppressed)
         notices_add(notices, "errors_suppressed", "Errors that suppressions keep out of `errors`: %llu.",
                     (unsigned long long)ERRORS->suppressed);
