@@ -155,11 +155,10 @@ START_TEST(flows_match_the_model) {
 END_TEST
 
 static struct line_sharing sharing_of(unsigned line) {
-    struct line_sharing sharing = {0};
-    for (uint32_t id = 1; id < SHARER_COUNT; id++)
-        if (SHARED_LINES[SHARERS[id].shared].address == base + (uint64_t)line * CACHE_LINE)
-            line_sharing_add(&sharing, sharer_use(&SHARERS[id]));
-    return sharing;
+    for (uint32_t id = 1; id < SHARED_LINE_COUNT; id++)
+        if (SHARED_LINES[id].address == base + (uint64_t)line * CACHE_LINE)
+            return line_sharing_of(&SHARED_LINES[id]);
+    return (struct line_sharing){0};
 }
 
 static void check_line(unsigned line) {
@@ -229,6 +228,21 @@ START_TEST(a_block_that_is_reused_is_not_shared) {
 }
 END_TEST
 
+START_TEST(threads_that_read_alike_have_one_record) {
+    enum { READERS = 200, READ_LINES = HALF / CACHE_LINE };
+    begin(0);
+    flow_handler_for(HALF, WRITE, false)(base, &accessors[1], site_and_size(access_site, HALF));
+    for (uint32_t thread = 2; thread < 2 + READERS; thread++) {
+        run_thread(thread);
+        flow_resume();
+        flow_handler_for(HALF, READ, false)(base, &accessors[2], site_and_size(access_site, HALF));
+    }
+    for (unsigned line = 0; line < READ_LINES; line++)
+        ck_assert_uint_eq(sharing_of(line).whole.threads, 1 + READERS);
+    ck_assert_uint_eq(REGION_LENGTH(struct line_use, REGION_LINE_USES), 1 + READ_LINES + 1);
+}
+END_TEST
+
 START_TEST(untouched_memory_has_no_shadow) {
     begin(0);
     touch(0, 1, WRITE);
@@ -244,6 +258,7 @@ int main(void) {
     tcase_add_loop_test(tests, shared_lines_match_the_model, 0, 20);
     tcase_add_loop_test(tests, counters_match_the_model, 0, 6);
     tcase_add_test(tests, a_block_that_is_reused_is_not_shared);
+    tcase_add_test(tests, threads_that_read_alike_have_one_record);
     tcase_add_test(tests, untouched_memory_has_no_shadow);
     return run_tests("flow", tests);
 }

@@ -9,6 +9,8 @@ FLOW_CORE_SOURCES = \
 	memq/analyses/flow/tool/line_counters.h \
 	memq/analyses/flow/tool/shadow.c \
 	memq/analyses/flow/tool/shadow.h \
+	memq/analyses/flow/tool/sharers.c \
+	memq/analyses/flow/tool/sharers.h \
 	memq/analyses/flow/tool/sharing.c \
 	memq/analyses/flow/tool/sharing.h \
 	memq/analyses/flow/tool/storage.c \

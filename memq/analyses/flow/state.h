@@ -15,6 +15,7 @@ enum {
     REGION_ACCESSORS,
     REGION_SHARED_LINES,
     REGION_SHARERS,
+    REGION_LINE_USES,
     REGION_WATCH,
     REGION_LINE_COUNTERS,
     REGION_LINE_COUNTS,
@@ -26,6 +27,7 @@ enum {
 #define FLOW_GLOBALS REGION(struct flow_global, REGION_FLOW_GLOBALS)
 #define SHARED_LINES REGION(struct shared_line, REGION_SHARED_LINES)
 #define SHARERS REGION(struct sharer, REGION_SHARERS)
+#define LINE_USES REGION(struct line_use, REGION_LINE_USES)
 #define WATCH REGION(struct watch, REGION_WATCH)
 #define LINE_COUNTERS REGION(struct line_counter, REGION_LINE_COUNTERS)
 
@@ -33,7 +35,6 @@ enum {
 #define THREAD_FLOW_COUNT REGION_LENGTH(struct thread_flow, REGION_THREAD_FLOWS)
 #define FLOW_GLOBAL_COUNT REGION_LENGTH(struct flow_global, REGION_FLOW_GLOBALS)
 #define SHARED_LINE_COUNT REGION_LENGTH(struct shared_line, REGION_SHARED_LINES)
-#define SHARER_COUNT REGION_LENGTH(struct sharer, REGION_SHARERS)
 #define LINE_COUNTER_COUNT REGION_LENGTH(struct line_counter, REGION_LINE_COUNTERS)
 
 // A global variable, or the gap between two. Those of one module are consecutive, and cover all addresses.
@@ -98,20 +99,41 @@ hot_inline uint32_t global_in_line(const struct cache_line *line, uint64_t addre
     return global;
 }
 
+// Shared lines are kept in groups of neighbours, since a thread that uses one tends to use the next.
+enum { LINES_PER_GROUP = 32 };
+
+// What one thread did to the lines of one group.
+struct sharer {
+    uint32_t thread;
+    uint32_t next;  // of the same group
+    // Indexes into LINE_USES, or 0. One is out of date while its line has this thread's use. Threads that
+    // only read tend to do so alike, and so have one record in common, whose `thread` is 0.
+    uint32_t uses[LINES_PER_GROUP];
+};
+
+struct sharer_list {
+    uint32_t first, last;
+};
+
 struct shared_line {
     uint64_t address;
     const struct cache_line *line;
+    struct sharer_list *sharers;  // of its group
 };
 
-struct sharer {
-    struct line_use use;  // out of date while the line has this thread's
-    uint32_t shared;
-};
+static inline unsigned place_in_group(uint64_t address) { return address / CACHE_LINE % LINES_PER_GROUP; }
 
-static inline const struct line_use *sharer_use(const struct sharer *sharer) {
-    const struct line_use *latest = &SHARED_LINES[sharer->shared].line->use;
-    return latest->thread == sharer->use.thread ? latest : &sharer->use;
+// NULL if that thread has not used the line.
+static inline const struct line_use *sharer_use(const struct sharer *sharer,
+                                                const struct shared_line *shared) {
+    uint32_t use = sharer->uses[place_in_group(shared->address)];
+    return shared->line->use.thread == sharer->thread ? &shared->line->use : use ? &LINE_USES[use] : NULL;
 }
+
+// Declares `sharer`.
+#define FOR_EACH_SHARER(shared)                                                                              \
+    for (const struct sharer *sharer = &SHARERS[(shared)->sharers->first]; sharer != SHARERS;                \
+         sharer = &SHARERS[sharer->next])
 
 struct watch {
     uint64_t began_at;  // the instruction count when the first line was watched

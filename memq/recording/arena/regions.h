@@ -8,7 +8,7 @@ enum analysis { MEMQ_ANALYSES(ANALYSIS_ID) ANALYSIS_COUNT };
 #undef ANALYSIS_ID
 
 // An analysis numbers its own regions from here.
-enum { REGIONS_PER_ANALYSIS = 14 };
+enum { REGIONS_PER_ANALYSIS = 16 };
 #define FIRST_REGION_OF(name) (FIRST_ANALYSIS_REGION + ANALYSIS_##name * REGIONS_PER_ANALYSIS)
 
 // clang-format off

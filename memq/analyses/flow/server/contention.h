@@ -10,14 +10,13 @@ struct overlap {
     const struct line_use *top_writer;  // the one that writes most
 };
 
-// All zeros before the first use is added.
 struct line_sharing {
     struct overlap whole;             // of all accesses
     struct overlap steady;            // of the steady accesses, by the threads that made all of theirs
     bool has_two_allocating_threads;  // for the blocks of those accesses
 };
 
-void line_sharing_add(struct line_sharing *sharing, const struct line_use *use);
+struct line_sharing line_sharing_of(const struct shared_line *shared);
 
 static inline bool is_shared(const struct overlap *overlap) {
     return overlap->threads > 1 && overlap->written;

@@ -186,7 +186,13 @@ static void add_notices(struct notices *notices) {
     if (SHARED_LINE_COUNT && WATCH->is_narrow)
         notices_add(notices, "cache_line_users_capped",
                     "The threads ran too long for memq to watch all their cache lines. `cache_line_users` "
-                    "has every thread and write, but lacks some reads, fields and Places.");
+                    "has every write, but lacks some reads, fields and Places.");
+    if (users_may_lack_readers())
+        notices_add(
+            notices, "cache_line_readers_capped",
+            "Of the threads that only read a line while it was not watched, `cache_line_users` lists %llu "
+            "for each line. `shared_cache_lines.threads` counts them all.",
+            (unsigned long long)users_reader_limit());
 }
 
 const struct analysis_tables flow_tables = {

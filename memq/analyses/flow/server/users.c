@@ -6,6 +6,8 @@
 #include "memq/recording/code/code.h"
 #include "memq/tables/names/stacks.h"
 
+enum { MAX_UNCOUNTED_READERS = 100000, MIN_READERS_PER_LINE = 2 };
+
 // What one thread did at one offset from one Place. Rows are sums of these.
 typedef ARRAY(struct line_user) parts;
 
@@ -19,7 +21,7 @@ static struct member global_at(const struct cache_line *line, uint64_t address) 
     return member;
 }
 
-static bool add_counter(parts *parts, const struct line_counter *counter, const struct line_use *use) {
+static bool add_counter(parts *parts, const struct line_counter *counter) {
     const struct stack_summary *summary = stacks_summary(counter->stack);
     if (!summary) return false;
     for (unsigned i = 0; i < CACHE_LINE / counter->stride; i++) {
@@ -29,7 +31,7 @@ static bool add_counter(parts *parts, const struct line_counter *counter, const 
                                  .place = summary->place,
                                  .offset = address % CACHE_LINE,
                                  .is_counted = true,
-                                 .thread = use->thread};
+                                 .thread = counter->key.thread};
         part.member = part.site ? analyses_member_at(part.site, 0, address - counter->object_start)
                                 : global_at(counter->line, address);
         part.accesses[counter->key.direction] = counter->counts[i];
@@ -60,12 +62,13 @@ static struct line_user name_bytes(const struct shared_line *shared, const struc
 }
 
 // A line's record has all of a thread's writes, and so also those from before the line was watched.
-static bool add_rest(parts *parts, const struct shared_line *shared, const struct line_use *use) {
+static bool add_rest(parts *parts, const struct shared_line *shared, const struct line_use *use,
+                     uint32_t thread) {
     uint64_t counted = 0;
     for (size_t i = 0; i < parts->count; i++) counted += parts->items[i].accesses[WRITE];
     if (parts->count && counted >= use->writes) return true;
     struct line_user rest = name_bytes(shared, use, use->written ? use->written : use->used);
-    rest.thread = use->thread;
+    rest.thread = thread;
     rest.accesses[WRITE] = use->writes - counted;
     return ARRAY_PUSH(parts, rest);
 }
@@ -101,47 +104,75 @@ static uint64_t sharer_key(uint32_t shared, uint32_t thread) { return (uint64_t)
 
 struct sorting {
     bool (*is_wanted)(const struct line_sharing *sharing);
-    struct keyed *sharers, *counters;
-    size_t sharer_count, counter_count;
+    struct keyed *counters;
+    size_t counter_count;
     parts parts;
 };
 
-static bool sort_records(struct sorting *sorting, const struct line_usage *usage) {
-    sorting->sharers = calloc(SHARER_COUNT + 1, sizeof *sorting->sharers);
+static bool sort_counters(struct sorting *sorting, const struct line_usage *usage) {
     sorting->counters = calloc(LINE_COUNTER_COUNT + 1, sizeof *sorting->counters);
-    if (!sorting->sharers || !sorting->counters) return false;
-    for (const struct sharer *sharer = SHARERS + 1; sharer < SHARERS + SHARER_COUNT; sharer++)
-        if (sorting->is_wanted(&usage->lines.items[sharer->shared].sharing))
-            sorting->sharers[sorting->sharer_count++] =
-                (struct keyed){sharer_key(sharer->shared, sharer->use.thread), sharer};
+    if (!sorting->counters) return false;
     for (const struct line_counter *counter = LINE_COUNTERS + 1; counter < LINE_COUNTERS + LINE_COUNTER_COUNT;
          counter++)
         if (counter->line->shared && counter->key.is_reused == counter->line->is_reused &&
             sorting->is_wanted(&usage->lines.items[counter->line->shared].sharing))
             sorting->counters[sorting->counter_count++] =
                 (struct keyed){sharer_key(counter->line->shared, counter->key.thread), counter};
-    return sort_keyed(sorting->sharers, sorting->sharer_count) &&
-           sort_keyed(sorting->counters, sorting->counter_count);
+    return sort_keyed(sorting->counters, sorting->counter_count);
 }
 
-static bool add_users(struct line_usage *usage, struct sorting *sorting, struct keyed keyed) {
-    const struct sharer *sharer = keyed.value;
-    const struct line_use *use = sharer_use(sharer);
-    const struct shared_line *shared = &SHARED_LINES[sharer->shared];
-    struct classified_line *line = &usage->lines.items[sharer->shared];
-    if (!use->used) return true;
-    sorting->parts.count = 0;
-    for (size_t i = keyed_lower_bound(sorting->counters, sorting->counter_count, keyed.key);
-         i < sorting->counter_count && sorting->counters[i].key == keyed.key; i++)
-        if (!add_counter(&sorting->parts, sorting->counters[i].value, use)) return false;
-    if (!add_rest(&sorting->parts, shared, use)) return false;
-    ARRAY_SORT(&sorting->parts, compare_parts);
-    if (!line->user_count) line->first_user = usage->users.count;
-    for (size_t next = 0; next < sorting->parts.count; line->user_count++) {
-        struct line_user user = sum_parts(&sorting->parts, &next);
+// Sums the counters that are in `parts`, and what they lack.
+static bool add_users(struct line_usage *usage, parts *parts, const struct shared_line *shared,
+                      const struct sharer *sharer) {
+    const struct line_use *use = sharer_use(sharer, shared);
+    if (!add_rest(parts, shared, use, sharer->thread)) return false;
+    ARRAY_SORT(parts, compare_parts);
+    for (size_t next = 0; next < parts->count;) {
+        struct line_user user = sum_parts(parts, &next);
         user.address = shared->address;
         user.is_steady = use->accesses == STEADY_END;
         if (!ARRAY_PUSH(&usage->users, user)) return false;
+    }
+    return true;
+}
+
+size_t users_reader_limit(void) {
+    return max_u64(MAX_UNCOUNTED_READERS / max_u64(SHARED_LINE_COUNT, 1), MIN_READERS_PER_LINE);
+}
+
+bool users_may_lack_readers(void) {
+    for (uint32_t id = 1; id < SHARED_LINE_COUNT; id++) {
+        size_t readers = 0;
+        FOR_EACH_SHARER (&SHARED_LINES[id]) {
+            const struct line_use *use = sharer_use(sharer, &SHARED_LINES[id]);
+            readers += use && !use->writes;
+        }
+        if (readers <= users_reader_limit()) continue;
+        struct line_sharing sharing = line_sharing_of(&SHARED_LINES[id]);
+        if (is_shared(&sharing.whole) && !is_contended(&sharing)) return true;
+    }
+    return false;
+}
+
+static bool add_line_users(struct line_usage *usage, struct sorting *sorting, uint32_t id) {
+    const struct shared_line *shared = &SHARED_LINES[id];
+    size_t first = keyed_lower_bound(sorting->counters, sorting->counter_count, sharer_key(id, 0));
+    size_t count =
+        keyed_lower_bound(sorting->counters, sorting->counter_count, sharer_key(id + 1, 0)) - first;
+    const struct keyed *counters = sorting->counters + first;
+    size_t readers_left = is_contended(&usage->lines.items[id].sharing) ? SIZE_MAX : users_reader_limit();
+    FOR_EACH_SHARER (shared) {
+        const struct line_use *use = sharer_use(sharer, shared);
+        if (!use || !use->used) continue;
+        uint64_t key = sharer_key(id, sharer->thread);
+        sorting->parts.count = 0;
+        for (size_t i = keyed_lower_bound(counters, count, key); i < count && counters[i].key == key; i++)
+            if (!add_counter(&sorting->parts, counters[i].value)) return false;
+        if (!sorting->parts.count && !use->writes) {
+            if (!readers_left) continue;
+            readers_left--;
+        }
+        if (!add_users(usage, &sorting->parts, shared, sharer)) return false;
     }
     return true;
 }
@@ -157,19 +188,20 @@ static int compare_users(const void *first, const void *second) {
 // Every line gets its sharing, and those that are wanted their users too.
 static bool build(struct line_usage *usage, bool (*is_wanted)(const struct line_sharing *sharing)) {
     if (!ARRAY_EXTEND(&usage->lines, max_u64(SHARED_LINE_COUNT, 1))) return false;
-    for (uint32_t id = 1; id < SHARER_COUNT; id++)
-        line_sharing_add(&usage->lines.items[SHARERS[id].shared].sharing, sharer_use(&SHARERS[id]));
+    for (uint32_t id = 1; id < SHARED_LINE_COUNT; id++)
+        usage->lines.items[id].sharing = line_sharing_of(&SHARED_LINES[id]);
     struct sorting sorting = {.is_wanted = is_wanted};
-    bool succeeded = sort_records(&sorting, usage);
-    for (size_t i = 0; succeeded && i < sorting.sharer_count; i++)
-        succeeded = add_users(usage, &sorting, sorting.sharers[i]);
-    for (size_t i = 0; succeeded && i < usage->lines.count; i++) {
-        const struct classified_line *line = &usage->lines.items[i];
+    bool succeeded = sort_counters(&sorting, usage);
+    for (uint32_t id = 1; succeeded && id < SHARED_LINE_COUNT; id++) {
+        struct classified_line *line = &usage->lines.items[id];
+        if (!is_wanted(&line->sharing)) continue;
+        line->first_user = usage->users.count;
+        succeeded = add_line_users(usage, &sorting, id);
+        line->user_count = usage->users.count - line->first_user;
         if (line->user_count)
             array_sort(usage->users.items + line->first_user, line->user_count, sizeof(struct line_user),
                        compare_users);
     }
-    free(sorting.sharers);
     free(sorting.counters);
     free(sorting.parts.items);
     return succeeded;

@@ -26,6 +26,11 @@ struct line_usage {
     ARRAY(struct line_user) users;        // by line, then with the most writes first
 };
 
+// Of a thread that only read a line and has no counters there, a row says no more than that. A line that is
+// not contended has rows for this many such threads.
+size_t users_reader_limit(void);
+bool users_may_lack_readers(void);
+
 extern struct derived derived_line_usage;
 extern struct derived derived_contention;  // the same, with only the contended lines' users
 

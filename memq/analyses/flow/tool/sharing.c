@@ -1,30 +1,19 @@
 #include "memq/analyses/flow/tool/sharing.h"
 
 #include "memq/analyses/flow/tool/line_counters.h"
+#include "memq/analyses/flow/tool/sharers.h"
 #include "memq/analyses/flow/tool/storage.h"
-#include "memq/recording/arena/write/arena.h"
-#include "memq/recording/arena/write/map.h"
 #include "memq/recording/heap/write/address_map.h"
-
-static struct map sharer_ids;
 
 static uint32_t storage_of(struct cache_line *line, uint64_t address) {
     return storage_at(address_map_resolve(address)->site_id, line, address, &(unsigned){1});
-}
-
-// The line's sharer for the thread of `use`. A new one starts as `use`.
-static struct sharer *sharer_like(const struct cache_line *line, const struct line_use *use) {
-    uint64_t *id = map_at(&sharer_ids, (uint64_t)line->shared << 32 | use->thread);
-    if (!*id) *id = arena_append(REGION_SHARERS, &(struct sharer){*use, line->shared}, sizeof *SHARERS);
-    return &SHARERS[*id];
 }
 
 static void begin_sharing(struct cache_line *line, uint64_t start) {
     struct line_use *use = &line->use;
     if (!use->storage)
         use->storage = storage_of(line, start + __builtin_ctzll(use->written ? use->written : use->used));
-    line->shared =
-        arena_append(REGION_SHARED_LINES, &(struct shared_line){start, line}, sizeof *SHARED_LINES);
+    line->shared = sharers_add_line(line, start);
 }
 
 static void take_over(struct cache_line *line, uint64_t address) {
@@ -34,9 +23,9 @@ static void take_over(struct cache_line *line, uint64_t address) {
         return;
     }
     if (!line->shared) begin_sharing(line, round_down(address, CACHE_LINE));
-    sharer_like(line, &line->use)->use = line->use;
-    struct line_use use =
-        sharer_like(line, &(struct line_use){.thread = thread, .storage = storage_of(line, address)})->use;
+    sharers_keep(&SHARED_LINES[line->shared], &line->use);
+    const struct line_use *kept = sharers_find(&SHARED_LINES[line->shared], thread);
+    struct line_use use = kept ? *kept : (struct line_use){.storage = storage_of(line, address)};
     // A kill must not leave one thread's record under the other's name.
     use.thread = line->use.thread = 0;
     publish_fence();
