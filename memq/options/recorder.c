@@ -42,7 +42,7 @@ static const struct option_group core_options = {
             "counts them all",
             .default_value = "100000", .max = 1000000000),
         OPTION_NUMBER("max-contexts", "N",
-                      "The most rows in `contexts`, beside the first function of each stack",
+                      "The most rows in `contexts`, beside the first function of each stack and the overflow",
                       .default_value = "100000", .min = 1, .max = 10000000),
         OPTION_SET(
             "save", "pointers, shadow",

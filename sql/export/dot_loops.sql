@@ -9,9 +9,10 @@ SELECT c.id, c.total_instructions, iif(c.kind = 'loop', 'oval', 'box'),
 FROM process p CROSS JOIN contexts c
 -- The inner join supplies the column that a profile of format 1 lacks.
 LEFT JOIN (SELECT id, verdict FROM loops NATURAL LEFT JOIN (SELECT NULL AS verdict)) l ON l.id = c.loop_id
+WHERE c.total_instructions NOTNULL
 ORDER BY c.total_instructions DESC, c.id;
 
 SELECT parent_id, id, total_instructions, printf('%,d×', entries)
 FROM contexts
-WHERE parent_id IS NOT NULL
+WHERE parent_id NOTNULL AND total_instructions NOTNULL
 ORDER BY total_instructions DESC, id;

@@ -87,7 +87,7 @@ WHERE process_id IN heirs AND at <= (SELECT forked_at FROM fork_times WHERE heir
 
 -- A child's rows for phases, contexts and threads that were over at the fork.
 WITH RECURSIVE used(id) AS (
-    SELECT id FROM contexts WHERE process_id IN heirs AND (total_instructions OR entries)
+    SELECT id FROM contexts WHERE process_id IN heirs AND (total_instructions OR instructions OR entries)
     UNION SELECT producer_context_id FROM context_flows WHERE producer_context_id NOTNULL
     UNION SELECT parent_id FROM used JOIN contexts USING (id) WHERE parent_id NOTNULL)
 DELETE FROM contexts WHERE process_id IN heirs AND id NOT IN used;
@@ -97,7 +97,8 @@ DELETE FROM threads
 WHERE process_id IN heirs
   AND ifnull(NOT instructions, NOT allocs AND ended_at NOTNULL)
   AND id NOT IN (SELECT producer_thread_id FROM thread_flows WHERE producer_thread_id NOTNULL
-                 UNION SELECT thread_id FROM _cache_line_users UNION SELECT thread_id FROM contexts);
+                 UNION SELECT thread_id FROM _cache_line_users
+                 UNION SELECT thread_id FROM contexts WHERE thread_id NOTNULL);
 DELETE FROM notices WHERE process_id IN heirs AND kind = 'forked';
 
 -- A child that only inherited an error was not the first to have it. min() picks the row.

@@ -1,10 +1,8 @@
 -- Hot call paths
 WITH RECURSIVE
 hottest AS MATERIALIZED (
-    SELECT id, parent_id, function, instructions - ifnull(omitted_instructions, 0) AS instructions, entries
-    -- The join supplies the column that a profile of format 1 lacks.
-    FROM contexts NATURAL LEFT JOIN (SELECT NULL AS omitted_instructions)
-    WHERE kind = 'function' ORDER BY 4 DESC, id LIMIT 5),
+    SELECT id, parent_id, function, instructions, entries FROM contexts
+    WHERE kind = 'function' AND total_instructions NOTNULL ORDER BY instructions DESC, id LIMIT 5),
 callers(id, next, depth, names) AS (
     SELECT id, iif(function = 'main', NULL, parent_id), 0, NULL FROM hottest
     UNION ALL

@@ -91,7 +91,7 @@ WHERE kind = 'own_allocator'
   AND EXISTS (SELECT 1 FROM columns_read
               WHERE name LIKE 'findings.%' OR name LIKE 'errors.%' OR ltrim(name, '_') = 'leaks.kind')
 UNION ALL
-SELECT DISTINCT kind, '`contexts` lacks some calls; raise --max-contexts'
+SELECT DISTINCT kind, '`contexts` lacks the callers of some calls; raise --max-contexts'
 FROM said WHERE kind = 'contexts_capped' AND EXISTS (SELECT 1 FROM columns_read WHERE name LIKE 'contexts.%')
 UNION ALL
 SELECT 'unavailable', printf('%s is NULL without --collect=%s', min(name), needs)

@@ -1,10 +1,12 @@
 // Random calls, tail jumps, returns and longjmps, against a model that charges each instruction to every
 // function and edge on its stack, and to its chain of callers.
 #include "memq/recording/accesses/accesses.h"
+#include "memq/recording/calls/write/backtrace.h"
 #include "memq/recording/calls/write/calls.h"
 #include "memq/recording/calls/write/contexts.h"
 #include "memq/recording/calls/write/switches.h"
 #include "memq/recording/code/write/code.h"
+#include "memq/recording/run/run.h"
 #include "tests/unit/fake_recorder.h"
 #include "tests/unit/run_tests.h"
 
@@ -93,8 +95,9 @@ static void settle(struct edge *edge) {
     edge->callee->inclusive.total += edge->recent.leaf_instructions;
 }
 
-static void run_at_random(uint64_t seed, uint32_t max_contexts) {
+static void run_at_random(uint64_t seed, uint32_t max_contexts, uint32_t stack_limit) {
     recorder_begin(0, seed);
+    RUN->settings.stack_limit = stack_limit;
     CALLS->context_limit = max_contexts;
     CALLS->charged_at = NOW->clock;
     for (int i = 1; i < FUNCTION_TOTAL; i++) code_add_function(&(struct function){.address = i});
@@ -119,7 +122,7 @@ static void check_totals(void) {
 }
 
 START_TEST(totals_and_contexts_count_recursion_once) {
-    run_at_random(_i, UINT32_MAX);
+    run_at_random(_i, UINT32_MAX, 0);
     check_totals();
     uint32_t expected_count = 0;
     for (uint32_t chain = 0; chain < CHAIN_TOTAL; chain++) expected_count += chains[chain].entries > 0;
@@ -133,7 +136,7 @@ START_TEST(totals_and_contexts_count_recursion_once) {
 
 START_TEST(a_full_tree_loses_no_instruction_and_invents_none) {
     uint32_t limit = 1 + 3 * _i, count = 0;
-    run_at_random(_i, limit);
+    run_at_random(_i, limit, 0);
     check_totals();
     uint64_t instructions = 0;
     for (uint32_t id = FIRST_CONTEXT; id < CONTEXT_COUNT; id++) {
@@ -145,6 +148,31 @@ START_TEST(a_full_tree_loses_no_instruction_and_invents_none) {
     }
     ck_assert_uint_le(count, limit);
     ck_assert_uint_eq(instructions, function_totals[1]);
+}
+
+// The stack that the open frames spell out, read with nothing remembered.
+static uint32_t stack_from_frames(uint32_t innermost, uint32_t limit) {
+    uint32_t locations[MAX_DEPTH + 1] = {innermost}, count = 1;
+    for (const struct frame *frame = CALLS->top; frame->location; frame--)
+        locations[count++] = frame->location;
+    struct stack key = {.locations = locations,
+                        .depth = min_u64(count, limit ? limit : STACK_EXACT_DEPTH),
+                        .outer = PATH_EMPTY};
+    while (!limit && count > key.depth) key.outer = stacks_extend_path(key.outer, locations[--count]);
+    return stacks_intern(&key);
+}
+
+START_TEST(remembered_stacks_are_those_of_the_frames) {
+    static const uint32_t limits[] = {0, 0, 1, 3, 40};
+    uint32_t limit = limits[_i % 5];
+    run_at_random(_i, UINT32_MAX, limit);
+    for (int i = 0; i < STEPS; i++) {
+        step();
+        if (random_below(1 + 5 * _i)) continue;
+        uint32_t innermost = code_location(0x2000 + random_below(2), stack[depth - 1].callee, false);
+        uint32_t found = calls_backtrace(innermost);
+        ck_assert_uint_eq(found, stack_from_frames(innermost, limit));
+    }
 }
 
 static void call(uint32_t caller, uint32_t callee, uint64_t sp) {
@@ -181,6 +209,7 @@ int main(void) {
     TCase *tests = tcase_create("calls");
     tcase_add_loop_test(tests, totals_and_contexts_count_recursion_once, 0, SEEDS);
     tcase_add_loop_test(tests, a_full_tree_loses_no_instruction_and_invents_none, 0, SEEDS);
+    tcase_add_loop_test(tests, remembered_stacks_are_those_of_the_frames, 0, SEEDS);
     tcase_add_test(tests, code_that_first_runs_late_finds_room);
     tcase_add_test(tests, an_endless_chain_of_tail_jumps_takes_no_room);
     return run_tests("calls", tests);

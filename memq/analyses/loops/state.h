@@ -177,10 +177,9 @@ struct scope {
     int64_t new_bytes;
     uint64_t frame;  // the `sp` of its function's frame
     uint32_t function, loop;
-    uint32_t node;
-    uint32_t context;            // of its frame: its node, or one for calls that have none
+    uint32_t node;               // the context in which its code runs
     uint32_t loop_depth;         // how many scopes up to and including this one are loops
-    bool owns_node;              // or else the tree was full, and the node is its parent's
+    bool owns_node;              // or else the tree was full, and it shares the node with others
     bool is_in_test;             // the present iteration has not reached the body
     bool needs_cleanup;          // A queued dependence may point to it, or it has been suspended.
     bool is_recursive;           // A scope below it is an entry of the same loop.

@@ -6,6 +6,7 @@
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/code/write/code.h"
+#include "memq/recording/code/write/interpreted.h"
 
 // The locations between one frame's function and its caller, innermost first. The preloaded library has none.
 struct step {
@@ -82,6 +83,8 @@ uint32_t stacks_from_frames(const uint64_t *frames, size_t count, const interpre
     for (; depth > 1 && is_library_operator(locations[1]); locations++, depth--)
         locations[1] = entry_location(LOCATIONS[locations[1]].function);
     uint32_t limit = RUN->settings.stack_limit;
+    uint32_t abridged = interpreted->count && !limit ? interpreted_import_stack(locations, depth) : 0;
+    if (abridged) return abridged;
     struct stack key = {.locations = locations,
                         .depth = min_u64(depth, limit ? limit : STACK_EXACT_DEPTH),
                         .outer = PATH_EMPTY,

@@ -3,6 +3,7 @@
 // own, and only the frames of the running shadow stack accrue time.
 #pragma once
 
+#include "memq/recording/arena/map.h"
 #include "memq/recording/arena/ranges.h"
 #include "memq/recording/calls/contexts.h"
 #include "memq/recording/code/code.h"
@@ -68,12 +69,15 @@ struct frame {
         uint64_t outer_tail_sp;  // what to restore in the edge, for FRAME_TAIL
         struct {
             uint32_t function, instructions;
-        } stub;  // the one being resolved, for FRAME_BINDER
+        } stub;                        // the one being resolved, for FRAME_BINDER
+        struct function *interpreted;  // for FRAME_INTERPRETED
     };
-    uint32_t location;   // of the call
-    uint32_t kind : 3;   // enum frame_kind
-    uint32_t path : 29;  // of this call and those outside it, once a backtrace has needed it
-    uint32_t context;    // in which its code now runs
+    uint32_t location;  // of the call
+    uint32_t context;   // in which its code now runs
+    uint32_t kind : 3;  // enum frame_kind
+    // Both are of this call and those outside it, and are 0 until a backtrace needs them.
+    uint32_t path : 29;  // see code/stacks.h
+    uint32_t prefix;     // see write/backtrace.h
 };
 
 // Where a signal found the program.
@@ -101,6 +105,7 @@ struct shadow_stack {
     struct interruption interruption;
     struct activation *activations;  // see write/interpreted.c
     uint32_t activation_capacity;
+    uint32_t import_depth;  // of the frame that began the latest outermost import
 };
 
 struct calls {
@@ -113,6 +118,7 @@ struct calls {
     uint32_t context_limit;
     uint32_t left_context;  // whose code runs on from `left_at` although its frame is gone, or 0
     uint64_t left_at;
+    struct map omitted_allocs, omitted_bytes;  // of the calls that have no context, by function
 
     struct shadow_stack *running;
     uint64_t stub;            // the function id of the stub that ran last

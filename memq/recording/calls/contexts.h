@@ -2,6 +2,10 @@
 // open frame has a context, and each instruction is charged to that of the innermost.
 //
 // A recursive call goes back to the context of the call that is still open, so recursion adds no nodes.
+//
+// An interpreter's import runs thousands of chains of the interpreter's own functions, and runs them again
+// for each module. So within an import those functions are abridged: each lies directly under the nearest
+// other function, and has no children.
 #pragma once
 
 #include "memq/recording/arena/arena.h"
@@ -20,6 +24,7 @@ struct context {
     uint32_t function;
     uint32_t loop;     // for a part of that function, as an analysis numbers them; else 0
     uint32_t omitted;  // the child that stands for calls with no room, once there are any
+    bool is_importing, is_abridged;
 };
 
 static inline bool context_is_omitted(const struct context *context) {

@@ -8,7 +8,9 @@
 struct running_interpreter {
     struct interpreter_build build;
     uint32_t module;
+    uint32_t loop;            // the function, once it has run
     bool has_run;             // any bytecode
+    bool has_diverted_pool;   // so that malloc serves the objects that it would have held
     bool has_unseen_objects;  // in a pool that could not be diverted
     bool has_compiled_code;   // which changes frames unseen, so that they are no longer followed
 };
@@ -18,6 +20,7 @@ struct interpreted_function {
     uint32_t line;
     bool is_importer;
     uint64_t calls;
+    uint64_t omitted_instructions;  // its own, in calls that had no context
 };
 
 // Such a location's address is the rank of its line, above its number. See struct interpreter_line.

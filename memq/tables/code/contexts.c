@@ -5,13 +5,15 @@
 #include "memq/tables/code/contexts.h"
 
 #include "memq/recording/calls/calls.h"
+#include "memq/recording/run/run.h"
 #include "memq/tables/base/analyses.h"
 #include "memq/tables/base/columns.h"
+#include "memq/tables/code/costs.h"
 #include "memq/tables/names/binaries.h"
 #include "memq/tables/names/names.h"
 
 struct tree {
-    ARRAY(struct context_row) rows;  // by id
+    ARRAY(struct context_row) rows;  // by id, and then those of the overflow
 };
 
 struct context *contexts_copy(const struct snapshot *snapshot) {
@@ -33,20 +35,77 @@ static bool is_allocator(uint32_t function) {
 // Children come after their parents, so each row is whole by the time that it is added to its own.
 static void add_to_parent(struct context_row *row, struct context_row *parent) {
     struct context *own = &row->context;
-    bool is_omitted = context_is_omitted(own);
-    // A fault sets the clock back to the start of its block, which a loop may have been charged for.
-    if (is_omitted || (int64_t)own->instructions < 0) {
+    if (context_is_omitted(own)) {
+        parent->omitted.instructions = own->instructions;
+        parent->omitted.allocs = own->allocs;
+        parent->omitted.allocated_bytes = own->allocated_bytes;
+        parent->omitted.counts = row->counts;
+    } else if ((int64_t)own->instructions < 0) {
+        // A fault sets the clock back to the start of its block, which a loop may have been charged for.
         parent->context.instructions += own->instructions;
-        if (is_omitted) parent->omitted_instructions = own->instructions;
         own->instructions = 0;
     }
-    if (is_omitted) counts_add(&parent->counts, &row->counts);
-    if (own->allocs && (is_omitted || is_allocator(own->function))) {
+    if (own->allocs && own->function && is_allocator(own->function)) {
         parent->context.allocs += own->allocs;
         parent->context.allocated_bytes += own->allocated_bytes;
         own->allocs = own->allocated_bytes = 0;
     }
     parent->total_instructions += row->total_instructions + own->instructions;
+}
+
+static void take(uint64_t *rest, uint64_t part) { *rest -= min_u64(*rest, part); }
+
+// An interpreted function's accesses are the loop's in `functions`.
+static void take_row(struct function_cost *rests, const struct context_row *row) {
+    uint32_t function = row->context.function;
+    take(&rests[function].instructions, row->context.instructions);
+    if (!row->context.loop) take(&rests[function].calls, row->context.entries);
+    if (FUNCTIONS[function].kind == FUNCTION_INTERPRETED) function = RUN->interpreter.loop;
+    for (enum direction direction = READ; direction < DIRECTIONS; direction++) {
+        take(&rests[function].counts.accesses[direction], row->counts.accesses[direction]);
+        take(&rests[function].counts.bytes[direction], row->counts.bytes[direction]);
+    }
+}
+
+// `root` has what all rows of the overflow share.
+static bool add_overflow_rows(struct tree *tree, struct context_row root, const struct function_cost *rests) {
+    if (!ARRAY_PUSH(&tree->rows, root)) return false;
+    for (uint32_t id = 1; id < FUNCTION_COUNT; id++) {
+        struct context_row row = root;
+        row.id += id;
+        row.context = (struct context){.instructions = rests[id].instructions,
+                                       .entries = rests[id].calls,
+                                       .allocs = map_get(&CALLS->omitted_allocs, id),
+                                       .allocated_bytes = map_get(&CALLS->omitted_bytes, id),
+                                       .parent = root.id,
+                                       .thread = root.context.thread,
+                                       .function = id};
+        if (root.has_counts) row.counts = rests[id].counts;
+        bool has_work = row.context.instructions || row.context.entries || row.context.allocs ||
+                        row.counts.accesses[READ] || row.counts.accesses[WRITE];
+        if (has_work && !ARRAY_PUSH(&tree->rows, row)) return false;
+    }
+    return true;
+}
+
+// Each function's figures are counted apart from the tree, so its overflow is what its contexts lack of them.
+static bool add_overflow(struct tree *tree, const struct snapshot *snapshot) {
+    struct context_row root = {.has_counts = tree->rows.items->has_counts};
+    for (const struct context *context = CONTEXTS; context < CONTEXTS + CONTEXT_COUNT; context++) {
+        if (!context_is_omitted(context)) continue;
+        root.context.thread = !root.id || root.context.thread == context->thread ? context->thread : 0;
+        root.id = OVERFLOW_ROOT;
+    }
+    if (!root.id) return true;
+    const struct costs *costs = costs_get(snapshot);
+    size_t size = FUNCTION_COUNT * sizeof(struct function_cost);
+    struct function_cost *rests = costs ? malloc(size) : NULL;
+    if (!rests) return false;
+    memcpy(rests, costs->functions.items, size);
+    for (size_t id = 1; id < tree->rows.count; id++) take_row(rests, &tree->rows.items[id]);
+    bool is_added = add_overflow_rows(tree, root, rests);
+    free(rests);
+    return is_added;
 }
 
 static bool build_tree(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
@@ -70,24 +129,32 @@ static bool build_tree(void *data, const struct snapshot *snapshot, struct picoq
             row->context.parent = 0;
         row->total_instructions += row->context.instructions;
     }
-    return true;
+    return add_overflow(tree, snapshot);
 }
 
 static struct derived derived_tree = DERIVED(struct tree, build_tree, free_first_member);
 DERIVED_ROWS(list_contexts, derived_tree, struct tree, rows)
 
+static bool is_overflow(const struct context_row *row) { return row->id >= OVERFLOW_ROOT; }
+
 // A thread's root has a row only for code that ran with no frame open.
 ROW_TEST(is_hidden, struct context_row,
-         !row->id || (!row->context.function && !row->context.instructions && !row->context.allocs))
+         !row->id || context_is_omitted(&row->context) ||
+             (!row->context.function && !row->context.instructions && !row->context.allocs &&
+              !is_overflow(row)))
 
 static struct place place_of(const struct context_row *row) {
     if (row->place) return names.places.items[row->place];
-    if (!row->context.function) return (struct place){"???", NULL, 0};
+    if (!row->context.function) return (struct place){is_overflow(row) ? "(other calls)" : "???", NULL, 0};
     const struct binary_function *source = &names.functions.items[row->context.function].source;
     return (struct place){source->name, source->file, source->line};
 }
 
-COLUMN(context_kind, struct context_row, picoql_text(row->context.loop ? "loop" : "function"))
+COLUMN(context_kind, struct context_row,
+       picoql_text(row->context.loop          ? "loop"
+                   : row->id == OVERFLOW_ROOT ? "overflow"
+                                              : "function"))
+COLUMN(context_total, struct context_row, integer_if(!is_overflow(row), row->total_instructions))
 COLUMN(context_function, struct context_row, picoql_text(place_of(row).function))
 COLUMN(context_file, struct context_row, picoql_text(place_of(row).file))
 COLUMN(context_line, struct context_row, integer_if(place_of(row).line, place_of(row).line))
@@ -96,6 +163,11 @@ COLUMN(context_reads, struct context_row, integer_if(row->has_counts, row->count
 COLUMN(context_writes, struct context_row, integer_if(row->has_counts, row->counts.accesses[WRITE]))
 COLUMN(context_read_bytes, struct context_row, integer_if(row->has_counts, row->counts.bytes[READ]))
 COLUMN(context_written_bytes, struct context_row, integer_if(row->has_counts, row->counts.bytes[WRITE]))
+COLUMN(omitted_reads, struct context_row, integer_if(row->has_counts, row->omitted.counts.accesses[READ]))
+COLUMN(omitted_writes, struct context_row, integer_if(row->has_counts, row->omitted.counts.accesses[WRITE]))
+COLUMN(omitted_read_bytes, struct context_row, integer_if(row->has_counts, row->omitted.counts.bytes[READ]))
+COLUMN(omitted_written_bytes, struct context_row,
+       integer_if(row->has_counts, row->omitted.counts.bytes[WRITE]))
 COLUMN(context_working_set, struct context_row, integer_if(row->has_working_set, row->working_set))
 COLUMN(context_is_exact, struct context_row, integer_if(row->has_working_set, !row->is_interleaved))
 
@@ -105,8 +177,8 @@ const struct picoql_table contexts_table = {
     .name = "contexts",
     .unavailable = needs_valgrind,
     .doc = "One row per function and chain of its callers, in each thread; with --collect=loops, per loop "
-           "too. A "
-           "recursive call is counted at the row of the call that is still open.",
+           "too. A recursive call is counted at the row of the call that is still open. The calls that "
+           "--max-contexts left no room for have one row per function, under the row of the kind `overflow`.",
     .array = list_contexts,
     .skip = is_hidden,
     .typical_rows = 10000,
@@ -117,9 +189,10 @@ const struct picoql_table contexts_table = {
         PICOQL_INT_AS("parent_id", struct context_row, context.parent,
                       "NULL for the first function of a thread, coroutine or signal handler.",
                       PICOQL_NULL_IF(0), MERGE_COPY, .references = "contexts"),
-        PICOQL_INT_AS("thread_id", struct context_row, context.thread, "The thread.", MERGE_COPY,
-                      .references = "threads"),
-        PICOQL_COMPUTED("kind", PICOQL_TEXT, context_kind, "function or loop.", MERGE_COPY),
+        PICOQL_INT_AS("thread_id", struct context_row, context.thread,
+                      "The thread. NULL in the overflow, if that is of several.", PICOQL_NULL_IF(0),
+                      MERGE_COPY, .references = "threads"),
+        PICOQL_COMPUTED("kind", PICOQL_TEXT, context_kind, "function, loop or overflow.", MERGE_COPY),
         PICOQL_INT_AS("function_id", struct context_row, context.function,
                       "The machine function; NULL for code that ran outside any call.", PICOQL_NULL_IF(0),
                       MERGE_COPY, .references = "functions"),
@@ -137,7 +210,10 @@ const struct picoql_table contexts_table = {
         PICOQL_INT_AS("instructions", struct context_row, context.instructions,
                       "Its own, as its Counts and allocations are: without those of its descendants.",
                       MERGE_SUM),
-        PICOQL_INT(struct context_row, total_instructions, "With its descendants'.", MERGE_SUM),
+        PICOQL_COMPUTED("total_instructions", PICOQL_INTEGER, context_total,
+                        "With its descendants' and its omitted ones. NULL in the overflow, whose work the "
+                        "callers' totals have already.",
+                        MERGE_SUM),
         PICOQL_COMPUTED("reads", PICOQL_INTEGER, context_reads, READS_DOC NEEDS_COUNTS, MERGE_SUM),
         PICOQL_COMPUTED("writes", PICOQL_INTEGER, context_writes, WRITES_DOC " Likewise.", MERGE_SUM),
         PICOQL_COMPUTED("read_bytes", PICOQL_INTEGER, context_read_bytes, READ_BYTES_DOC " Likewise.",
@@ -158,9 +234,21 @@ const struct picoql_table contexts_table = {
                       MERGE_SUM),
         PICOQL_INT_AS("allocated_bytes", struct context_row, context.allocated_bytes, "Their sizes.",
                       MERGE_SUM),
-        PICOQL_INT(struct context_row, omitted_instructions,
-                   "The part of `instructions` that was spent in calls for which --max-contexts left no row.",
-                   MERGE_SUM)),
+        PICOQL_INT_AS(
+            "omitted_instructions", struct context_row, omitted.instructions,
+            "Of the calls from here that have no row under it. The overflow has that work by function.",
+            MERGE_SUM),
+        PICOQL_INT_AS("omitted_allocs", struct context_row, omitted.allocs, "Likewise.", MERGE_SUM),
+        PICOQL_INT_AS("omitted_allocated_bytes", struct context_row, omitted.allocated_bytes, "Likewise.",
+                      MERGE_SUM),
+        PICOQL_COMPUTED("omitted_reads", PICOQL_INTEGER, omitted_reads, "Likewise; NULL where `reads` is.",
+                        MERGE_SUM),
+        PICOQL_COMPUTED("omitted_writes", PICOQL_INTEGER, omitted_writes, "Likewise; NULL where `writes` is.",
+                        MERGE_SUM),
+        PICOQL_COMPUTED("omitted_read_bytes", PICOQL_INTEGER, omitted_read_bytes,
+                        "Likewise; NULL where `read_bytes` is.", MERGE_SUM),
+        PICOQL_COMPUTED("omitted_written_bytes", PICOQL_INTEGER, omitted_written_bytes,
+                        "Likewise; NULL where `written_bytes` is.", MERGE_SUM)),
 };
 
 void contexts_add_notices(struct notices *notices) {
@@ -171,9 +259,9 @@ void contexts_add_notices(struct notices *notices) {
         if (context_is_omitted(context)) omitted += context->instructions, is_capped = true;
     }
     if (is_capped)
-        notices_add(
-            notices, "contexts_capped",
-            "To stay within --max-contexts=%u, `contexts` counts some calls or loops as their caller's own "
-            "work. Those calls ran %.1f%% of the instructions. Other tables are complete.",
-            CALLS->context_limit, 100.0 * omitted / max_u64(all, 1));
+        notices_add(notices, "contexts_capped",
+                    "To stay within --max-contexts=%u, `contexts` has no row for some loops or chains of "
+                    "callers. Such calls ran %.1f%% of the instructions, and are listed by function under "
+                    "`(other calls)`. Other tables are complete.",
+                    CALLS->context_limit, 100.0 * omitted / max_u64(all, 1));
 }

@@ -4,12 +4,20 @@
 #include "memq/recording/calls/contexts.h"
 #include "memq/recording/heap/objects.h"
 
+// The work that the tree had no room for is under a root of its own, with a row for each function. A row's id
+// is the root's plus the function's, and so the same in every snapshot.
+enum { OVERFLOW_ROOT = 1 << 25 };
+
 struct context_row {
     uint32_t id;
     uint32_t place;  // of a loop
     struct context context;
-    uint64_t total_instructions, omitted_instructions;
+    uint64_t total_instructions;
     struct counts counts;
+    struct {
+        uint64_t instructions, allocs, allocated_bytes;
+        struct counts counts;
+    } omitted;  // the work of its calls that have no row under it
     uint64_t iterations, working_set;
     bool has_counts, has_working_set;
     bool is_interleaved;  // Another thread or stack ran in it, so its working set may be off.

@@ -90,26 +90,22 @@ static bool add_cost(void *context, const struct access_site_cost *cost) {
 
 // The tree of contexts tells for which of its program's functions an interpreter's loop was running.
 static bool add_interpreted(const struct snapshot *snapshot, struct function_cost *functions) {
-    uint32_t count = CONTEXT_COUNT;
     struct context *contexts = contexts_copy(snapshot);
-    uint64_t *totals = contexts ? calloc(count, sizeof *totals) : NULL;
-    if (!totals) return free(contexts), false;
-    for (uint32_t id = count; --id;) {
-        const struct context *context = &contexts[id], *loop = context;
-        uint64_t own = context->instructions;
-        totals[context->parent] += totals[id] += own;
-        if (FUNCTIONS[context->function].kind != FUNCTION_INTERPRETED) continue;
-        while (FUNCTIONS[loop->function].kind == FUNCTION_INTERPRETED) loop = &CONTEXTS[loop->parent];
-        own = min_u64(own, functions[loop->function].instructions);
-        functions[loop->function].instructions -= own;
-        struct function_cost *function = &functions[context->function];
-        function->instructions += own;
-        if (!context->loop) function->interpreted_total += totals[id];
-    }
-    for (uint32_t id = 1; id < FUNCTION_COUNT; id++)
-        if (FUNCTIONS[id].kind == FUNCTION_INTERPRETED) functions[id].calls = FUNCTIONS[id].source->calls;
-    free(totals);
+    if (!contexts) return false;
+    for (uint32_t id = 1; id < CONTEXT_COUNT; id++)
+        if (FUNCTIONS[contexts[id].function].kind == FUNCTION_INTERPRETED)
+            functions[contexts[id].function].instructions += contexts[id].instructions;
     free(contexts);
+    struct function_cost *loop = &functions[RUN->interpreter.loop];
+    for (uint32_t id = 1; id < FUNCTION_COUNT; id++) {
+        if (FUNCTIONS[id].kind != FUNCTION_INTERPRETED) continue;
+        const struct interpreted_function *source = FUNCTIONS[id].source;
+        struct function_cost *function = &functions[id];
+        function->calls = source->calls;
+        function->instructions =
+            min_u64(function->instructions + source->omitted_instructions, loop->instructions);
+        loop->instructions -= function->instructions;
+    }
     return true;
 }
 

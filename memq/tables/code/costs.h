@@ -32,7 +32,6 @@ struct function_cost {
     uint32_t id;
     uint64_t calls;
     uint64_t instructions;
-    uint64_t interpreted_total;  // with its callees', for a function that an interpreter runs
     uint64_t leaf_instructions;  // the part of its total that the edges still hold
     struct counts counts;
 };

@@ -23,8 +23,7 @@ ROW_TEST(never_ran, struct function_cost,
 
 // Code that is entered with no call, such as a landing pad split off its function, has no time on the stack.
 static uint64_t total_instructions(const struct snapshot *snapshot, const struct function_cost *cost) {
-    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, snapshot->now) +
-                     cost->leaf_instructions + cost->interpreted_total;
+    uint64_t total = inclusive_total(&FUNCTIONS[cost->id].inclusive, snapshot->now) + cost->leaf_instructions;
     return min_u64(max_u64(total, cost->instructions), snapshot->now);
 }
 

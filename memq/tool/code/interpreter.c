@@ -63,10 +63,12 @@ void interpreter_after_mmap(ThreadId tid, uint64_t start, uint64_t size) {
     if (running->has_run && (mapping.function != first_pool.function || size != first_pool.size)) return;
     if (!running->has_run) first_pool = mapping;
     if (mapping.stub && mapping.return_address == first_pool.return_address &&
-        guest_can_access(start, size, VKI_PROT_WRITE) && divert(interpreter, mapping))
+        guest_can_access(start, size, VKI_PROT_WRITE) && divert(interpreter, mapping)) {
         guest_set_register(tid, GUEST_RESULT, -VKI_ENOMEM);
-    else
+        running->has_diverted_pool = true;
+    } else {
         running->has_unseen_objects = true;
+    }
 }
 
 static bool read_global(void *context, uint64_t address, void *buffer, size_t size) {
@@ -79,6 +81,7 @@ static bool read_global(void *context, uint64_t address, void *buffer, size_t si
 }
 
 void interpreter_before_store(uint64_t address, uint32_t location, uint64_t clock) {
+    if (!RUN->interpreter.has_diverted_pool) return;
     const struct cell *cell = shadow_cell(address);
     struct object *block = &OBJECTS[cell->slot];
     if (!(cell->touched[READ] >> address % GRANULE & 1) || !(block->flags & OBJECT_IN_SLAB) ||

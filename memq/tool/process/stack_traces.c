@@ -3,8 +3,9 @@
 #include "memq/arch/arch.h"
 #include "memq/process/host.h"
 #include "memq/process/link.h"
-#include "memq/recording/code/code.h"
+#include "memq/recording/code/interpreted.h"
 #include "memq/tool/valgrind/core_private.h"
+#include "memq/tool/valgrind/error_manager.h"
 
 #include <pub_tool_hashtable.h>
 
@@ -95,9 +96,19 @@ static void print_frame(struct printed_frame frame, const HChar *path, bool is_f
 
 static const char *after(const char *text) { return text + VG_(strlen)(text) + 1; }
 
+static void print_interpreted(const struct location *location, bool is_first) {
+    const struct interpreted_function *source = FUNCTIONS[location->function].source;
+    HChar line[sizeof "4294967295"];
+    VG_(sprintf)(line, "%u", interpreted_line(location));
+    print_frame((struct printed_frame){.object = "", .function = source->name, .line = line}, source->file,
+                is_first);
+}
+
 // The function with the machine code has Valgrind's name for it, as in Memcheck and its suppressions.
 static void print_address(UInt depth, DiEpoch epoch, Addr address, void *unused) {
     (void)unused;
+    if (address - INTERPRETED_ADDRESS < LOCATION_COUNT)
+        return print_interpreted(&LOCATIONS[address - INTERPRETED_ADDRESS], !depth);
     struct printed_frame frame = {.address = address};
     if (!VG_(get_objname)(epoch, address, &frame.object)) frame.object = "";
     uint32_t module = module_at(address, frame.object);

@@ -112,20 +112,23 @@ static uint64_t signal_return_before(const struct stack *stack, uint32_t depth) 
 }
 
 ExeContext *error_manager_context(struct memcheck_stack stack) {
-    static Addr addresses[MAX_DEPTH + 1];
+    static Addr addresses[MAX_DEPTH];
     const struct stack *own = &STACKS[stack.id];
-    UInt count = 0;
-    if (stack.innermost) addresses[count++] = stack.innermost;
+    UInt count = 0, native = 0, limit = stack.limit ? stack.limit : MAX_DEPTH;
+    if (stack.is_for_log) limit = min_u64(limit, VG_(clo_backtrace_size));
+    if (stack.innermost) native++, addresses[count++] = stack.innermost;
     for (uint32_t i = stack.skipped; i < own->depth && count < MAX_DEPTH; i++) {
         const struct location *location = &LOCATIONS[own->locations[i]];
         uint64_t signal_return = i ? signal_return_before(own, i) : 0;
-        if (signal_return) addresses[count++] = signal_return - 1;
-        if (!is_interpreted(location) && (!count || !location->is_jump))
+        if (signal_return && native++ < limit) addresses[count++] = signal_return - 1;
+        if (count == MAX_DEPTH) break;
+        if (is_interpreted(location)) {
+            if (stack.has_interpreted) addresses[count++] = INTERPRETED_ADDRESS + own->locations[i];
+        } else if ((!count || !location->is_jump) && native++ < limit) {
             addresses[count++] = location->address;
+        }
     }
-    count = min_u64(count, stack.limit ? stack.limit : MAX_DEPTH);
-    return error_manager_context_at(addresses,
-                                    stack.is_for_log ? min_u64(count, VG_(clo_backtrace_size)) : count);
+    return error_manager_context_at(addresses, count);
 }
 
 ExeContext *error_manager_context_at(const Addr *addresses, UInt count) {

@@ -34,7 +34,13 @@ struct memcheck_stack {
     uint64_t innermost;  // an address to put before the rest, or 0
     bool is_for_log;     // and so only as long as --num-callers says
     uint32_t limit;      // on its frames, or 0
+    // It also has all of the interpreted frames, whatever the limits. Such a stack is only to be printed: no
+    // suppression would match it.
+    bool has_interpreted;
 };
+
+// Added to the location of an interpreted frame, to stand for its address.
+#define INTERPRETED_ADDRESS (1ULL << 62)
 
 // A signal has interrupted the code at `location`. Memcheck's stacks have a frame for where its handler
 // returns.

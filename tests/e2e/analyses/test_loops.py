@@ -197,6 +197,6 @@ def test_open_loop_live_in_a_full_tree(memq, program):
     for _ in range(3):
         analysis.tell("")
     assert loops_of(memq, analysis, "entries, iterations >= 3")["serve"] == [(1, 1)]
-    assert memq.value(analysis, "SELECT count(*) FROM contexts WHERE parent_id") <= 20
+    assert memq.value(analysis, "SELECT count(*) FROM contexts WHERE parent_id AND total_instructions") <= 20
     assert memq.value(analysis, "SELECT sum(instructions) = (SELECT instructions FROM process) FROM contexts")
     assert memq.value(analysis, "SELECT count(*) FROM notices WHERE kind = 'contexts_capped'") == 1

@@ -3,9 +3,11 @@
 import ast
 import collections
 import functools
+import re
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from conftest import PATIENCE, PROGRAMS
@@ -13,6 +15,9 @@ from conftest import PATIENCE, PROGRAMS
 DEBIAN = "/usr/bin/python3"
 KEEPER = PROGRAMS / "python/keeper.py"
 NOTICES = "SELECT kind FROM notices"
+SHORTFALLS = """SELECT name FROM functions f
+                JOIN (SELECT function_id AS id, sum(instructions) AS own FROM contexts GROUP BY 1) USING (id)
+                WHERE address ISNULL AND instructions <> own"""
 SOAKED = [pytest.param(f"python=3.{minor}", marks=pytest.mark.soak) for minor in (12, 13, 14)]
 VERSIONS = ["debian", "python=3.14", *SOAKED[:2]]
 
@@ -72,11 +77,34 @@ def test_functions_have_qualified_names_and_contexts(memq, keeper, version):
                        "main": 3, "fail": 2, "Pause.__await__": 1, "wait": 1, "in_thread": 1}
     assert memq.rows(profile, "SELECT calls, file, line, reads FROM functions WHERE name = 'keep'") == [
         (sum(callers.values()), str(KEEPER), 13, None)]
-    assert memq.rows(profile, """
-        SELECT name FROM functions f WHERE address ISNULL
-        AND instructions <> (SELECT sum(instructions - omitted_instructions) FROM contexts
-                             WHERE function_id = f.id)""") == []
+    assert memq.rows(profile, SHORTFALLS) == []
+    assert ("contexts_capped",) not in memq.rows(profile, NOTICES)
     assert memq.value(profile, "SELECT sum(instructions) = (SELECT instructions FROM process) FROM functions")
+
+
+def test_a_full_tree_costs_python_s_functions_nothing(memq, monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "0")
+    Path("app.py").write_text("""def leaf(n):
+    return len(str(n)) + n % 7
+def branch(depth):
+    return sum(map(leaf, range(20))) + (depth and branch(depth - 1) + branch(depth - 1))
+branch(5)
+""")
+    query = """SELECT calls, instructions, total_instructions FROM functions
+               WHERE name IN ('leaf', 'branch') ORDER BY name"""
+    whole = memq.rows(memq.profile(DEBIAN, "-S", "app.py"), query)
+    full = memq.profile(DEBIAN, "-S", "app.py", options=["--max-contexts=50"])
+    assert [calls for calls, _, _ in whole] == [63, 63 * 20]
+    assert memq.rows(full, query) == [pytest.approx(row, rel=0.01) for row in whole]
+    assert memq.rows(full, SHORTFALLS) == []
+
+
+def test_with_malloc_as_the_allocator_only_its_calls_count(memq, monkeypatch):
+    Path("app.py").write_text("def churn(x):\n    while x < 5000:\n        x += 1.0\nchurn(0.5)\n")
+    allocs = "SELECT total(allocs) FROM sites WHERE function = 'churn'"
+    assert memq.value(memq.profile(DEBIAN, "-S", "app.py"), allocs) == pytest.approx(5000, abs=10)
+    monkeypatch.setenv("PYTHONMALLOC", "malloc")
+    assert memq.value(memq.profile(DEBIAN, "-S", "app.py"), allocs) < 10
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -129,6 +157,32 @@ outer()
     places = "SELECT function, line FROM sites WHERE max_size IN (7777, 8888 + 33) ORDER BY max_size"
     assert memq.rows(profile, places) == [("call_back", 9), ("inner", 5)]
     assert memq.rows(profile, places, "--alloc-fn=call_back") == [("outer", 8), ("inner", 5)]
+
+
+def test_the_log_and_the_xml_have_python_frames(memq, program):
+    library = program("python/calls_back.c", "-shared", "-fPIC")
+    Path("a&b.py").write_text(f"""import ctypes
+def overrun():
+    ctypes.CDLL({str(library)!r}).read_past_end(10)
+    ctypes.CDLL({str(library)!r}).read_past_end(10)
+    ctypes.CDLL(None).malloc(4321)
+overrun()
+""")
+    run = ["run", "--collect=errors", "--leak-check=full", "-o", "p"]
+    command = ["--", DEBIAN, "-S", "a&b.py"]
+    log = memq(*run, "--gen-suppressions=all", *command).stderr
+    lines = [int(line) for line in re.findall(r"by 0x0: overrun \(a&b.py:(\d+)\)", log)]
+    assert lines[:4] == [3, 3, 4, 4] and 5 in lines  # Each error has its block's stack too.
+    assert log.count("by 0x0: <module> (a&b.py:6)") == len(lines)
+
+    memq(*run, "--xml=yes", "--xml-file=log.xml", *command)
+    stack = ElementTree.parse("log.xml").find("error/stack")
+    frames = [(frame.findtext("fn"), frame.findtext("file"), frame.findtext("line")) for frame in stack]
+    assert frames[0] == ("read_past_end", "calls_back.c", "15")
+    assert [frame for frame in frames if frame[1] == "a&b.py"] == [
+        ("overrun", "a&b.py", "3"), ("<module>", "a&b.py", "6")]
+    entry = re.search(r"^{\n.*?^}\n", log, re.M | re.S)[0]
+    assert "Memcheck:Addr" in entry and "obj:*" not in entry
 
 
 def test_an_import_has_short_stacks_that_keep_their_lines(memq):

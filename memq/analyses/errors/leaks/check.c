@@ -55,7 +55,7 @@ static void print_record(const void *leak, ExeContext *where) {
      "    <leakedblocks>%lu</leakedblocks>\n  </xwhat>\n",
      kinds[error->record->kind].xml_kind, text, bytes, now.blocks);
     else VG_(umsg)("%s\n", text);
-    VG_(pp_ExeContext)(where);
+    VG_(pp_ExeContext)(error->record->is_suppressed ? where : error->record->shown);
 }
 
 static bool is_matched(const void *leak, const struct suppression *suppression) {

@@ -58,13 +58,15 @@ static void add_row(const struct loss_row *row, uint32_t compared_depth) {
     ExeContext *where = error_manager_context(stack);
     ExeContext *suppressed_where = leak_suppressions_match(stack.id, row->kind);
     bool is_suppressed = row->is_suppressed || suppressed_where;
+    stack.has_interpreted = true;
+    ExeContext *shown = error_manager_context(stack);
     stack.limit = compared_depth;
     UWord key = ((UWord)error_manager_context(stack) * LEAK_KINDS + row->kind) * 2 + is_suppressed;
     struct loss_record *record = VG_(HT_lookup)(records, key);
     if (!record) {
         record = VG_(malloc)("memq.leaks", sizeof *record);
-        *record =
-            (struct loss_record){{.key = key}, row->kind, row->site, where, .is_suppressed = is_suppressed};
+        *record = (struct loss_record){{.key = key}, row->kind, row->site,
+                                       where,        shown,     .is_suppressed = is_suppressed};
         VG_(HT_add_node)(records, record);
     }
     if (suppressed_where) record->suppressed_where = suppressed_where;

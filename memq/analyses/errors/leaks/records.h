@@ -19,6 +19,7 @@ struct loss_record {
     enum leak_kind kind;
     uint32_t first_site;
     ExeContext *where;
+    ExeContext *shown;  // with any interpreted frames
     bool is_suppressed;
     ExeContext *suppressed_where;  // the form of its stack that a suppression matches now, or NULL
     struct loss now, before;

@@ -6,7 +6,8 @@
 #include "memq/analyses/errors/report/suppressions.h"
 #include "memq/options/recorder.h"
 #include "memq/process/link.h"
-#include "memq/recording/code/code.h"
+#include "memq/recording/code/interpreted.h"
+#include "memq/recording/code/stacks.h"
 #include "memq/recording/heap/sites.h"
 #include "memq/tool/process/fork.h"
 #include "memq/tool/process/options.h"
@@ -20,13 +21,16 @@ enum { MATCHED_DEPTH = 64, MAX_DEPTH = 500 };
 static bool prints_origins;
 
 static ExeContext *context_of(uint32_t stack) {
-    return stack ? error_manager_context((struct memcheck_stack){.id = stack, .is_for_log = true}) : NULL;
+    return stack ? error_manager_context(
+                       (struct memcheck_stack){.id = stack, .is_for_log = true, .has_interpreted = true})
+                 : NULL;
 }
 
 static void print(const void *error, ExeContext *where) {
     const struct log_entry *entry = error;
+    (void)where;
     if (entry->fault.names) stack_traces_hide_inlined_at(*entry->fault.names);
-    messages_print_fault(&entry->fault, where);
+    messages_print_fault(&entry->fault, entry->shown);
     if (entry->address.tag != Addr_Undescribed)
         VG_(pp_addrinfo_mc)(entry->fault.address, &entry->address, False);
     if (entry->origin.kind && prints_origins)
@@ -37,6 +41,7 @@ static bool is_alike(const void *error, const void *other_error) {
     const struct log_entry *entry = error, *other_entry = other_error;
     const struct fault *fault = &entry->fault, *other = &other_entry->fault;
     return entry->is_suppressed == other_entry->is_suppressed && fault->type == other->type &&
+           entry->interpreted_location == other_entry->interpreted_location &&
            (!fault_is_access(fault) || fault->size == other->size) &&
            (!fault->parameter || VG_STREQ(fault->parameter, other->parameter));
 }
@@ -86,8 +91,20 @@ static ExeContext *suppressed_context(const struct fault *fault, Addr *addresses
     }
 }
 
+static void add_interpreted_frames(struct log_entry *entry, uint32_t stack, Addr innermost) {
+    for (uint32_t i = STACKS[stack].depth; i--;)
+        if (is_interpreted(&LOCATIONS[STACKS[stack].locations[i]]))
+            entry->interpreted_location = STACKS[stack].locations[i];
+    if (!entry->interpreted_location) return;
+    entry->shown = error_manager_context((struct memcheck_stack){.id = stack,
+                                                                 .skipped = entry->fault.type != FAULT_JUMP,
+                                                                 .innermost = innermost,
+                                                                 .is_for_log = true,
+                                                                 .has_interpreted = true});
+}
+
 // The stack is unwound as Memcheck would do it, so that its suppressions match frame for frame.
-const struct log_entry *log_prepare(const struct fault *fault) {
+const struct log_entry *log_prepare(const struct fault *fault, uint32_t stack) {
     struct log_entry *entry = VG_(malloc)("memq.errors", sizeof *entry);
     *entry = (struct log_entry){.fault = *fault, .origin = origins_decode(fault->origin)};
     // A forked child would otherwise start its server, and say so, in the middle of the message.
@@ -104,6 +121,8 @@ const struct log_entry *log_prepare(const struct fault *fault) {
     if (fault->names) addresses[0] = *fault->names;
     entry->where = suppressed ? suppressed
                               : error_manager_context_at(addresses, min_u64(count, VG_(clo_backtrace_size)));
+    entry->shown = entry->where;
+    if (!suppressed) add_interpreted_frames(entry, stack, addresses[0]);
     if (!suppressed && fault_has_address(fault) && fault->type != FAULT_OVERLAP)
         describe(fault->address, &entry->address);
     // If the access now kills the program, Valgrind will say where.

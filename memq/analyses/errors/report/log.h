@@ -8,7 +8,9 @@
 // A fault, with all that its message needs at any later time.
 struct log_entry {
     struct fault fault;
-    ExeContext *where;
+    ExeContext *where;              // as Memcheck has it, for suppressions
+    ExeContext *shown;              // the same, unless it has interpreted frames
+    uint32_t interpreted_location;  // of the innermost of those, or 0
     AddrInfo address;
     struct error_origin origin;
     bool is_suppressed;
@@ -18,7 +20,7 @@ struct log_entry {
 void log_init(void);
 
 // For a fault that is happening now. The entry lasts, and serves for its repeats.
-const struct log_entry *log_prepare(const struct fault *fault);
+const struct log_entry *log_prepare(const struct fault *fault, uint32_t stack);
 
 void log_count(const struct log_entry *entry);
 

@@ -73,7 +73,7 @@ static const struct log_entry *entry_for(const struct fault *fault, uint32_t sta
     for (uint32_t i = 0; !has_row && i < min_u64(STACKS[stack].depth, STACK_EXACT_DEPTH); i++)
         hash = hash_mix(hash, STACKS[stack].locations[i]);
     uint64_t *entry = map_at(&entries, with_parameter(hash, fault));
-    if (!*entry) *entry = (uint64_t)log_prepare(fault);
+    if (!*entry) *entry = (uint64_t)log_prepare(fault, stack);
     return (const struct log_entry *)*entry;
 }
 

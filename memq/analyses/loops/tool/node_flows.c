@@ -2,6 +2,7 @@
 
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
+#include "memq/recording/calls/calls.h"
 
 #define STATE LOOPS_STATE
 
@@ -25,10 +26,17 @@ static uint32_t *cache_slot(const struct queued_read *read) {
     return &cache[id_cache_slot(read->producer, read->consumer)];
 }
 
+// The flows of omitted calls count for their nearest caller that has a row.
+static uint32_t with_row(uint32_t node) {
+    return context_is_omitted(&CONTEXTS[node]) ? CONTEXTS[node].parent : node;
+}
+
 void node_flows_drain(void) {
     struct queued_read *reads = read_queue.reads, *end = reads + read_queue.count, *read;
     read_queue.count = 0;
     for (read = reads; read < end; read++) read->producer = ACCESSORS[read->producer].node;
+    for (read = reads; CONTEXT_COUNT > CALLS->context_limit && read < end; read++)
+        read->producer = with_row(read->producer), read->consumer = with_row(read->consumer);
     for (read = reads; read < end; read++) __builtin_prefetch(&NODE_FLOWS[read->flow = *cache_slot(read)]);
     for (read = reads; read < end; read++) {
         struct node_flow *flow = &NODE_FLOWS[read->flow];

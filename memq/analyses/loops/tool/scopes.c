@@ -43,14 +43,13 @@ hot_inline void find_node(struct scope *scope, uint32_t loop) {
     uint32_t node = CALLS->top->context;
     if (loop) {
         node = parent->owns_node ? contexts_for_loop(parent->node, loop) : 0;
-        scope->context = node ? node : parent->context;
+        scope->node = node ? node : parent->node;
         CONTEXTS[node].entries++;
     } else {
         while (unlikely(CONTEXTS[node].loop)) node = CONTEXTS[node].parent;
-        scope->context = node;
+        scope->node = node;
     }
     scope->owns_node = CONTEXTS[node].function;
-    scope->node = scope->owns_node ? node : parent->node;
     if (unlikely(node >= NODE_COUNT)) arena_reserve(REGION_LOOP_NODES, (node + 1) * sizeof *NODES);
 }
 
@@ -261,8 +260,8 @@ static bool move(uint64_t position, uint64_t sp, uint64_t clock) {
     }
     uint32_t loop = (uint32_t)position >> 1;
     bool enters = STATE->top->loop != loop && reach_loop(loop, sp);
-    if (CALLS->top->context != STATE->top->context && CALLS->top->kind != FRAME_INTERPRETED)
-        contexts_move(STATE->top->context, clock);
+    if (CALLS->top->context != STATE->top->node && CALLS->top->kind != FRAME_INTERPRETED)
+        contexts_move(STATE->top->node, clock);
     STATE->top->is_in_test = position & 1;
     STATE->stack->is_aborting = false;
     return !enters;

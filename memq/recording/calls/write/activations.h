@@ -26,8 +26,7 @@ hot_inline struct activation *activation_of(const struct frame *frame) {
 }
 hot_inline struct activation *innermost(void) { return activation_of(CALLS->top); }
 
-// The innermost interpreted frame at or outside `frame`, or NULL.
-hot_inline const struct frame *interpreted_frame_from(const struct frame *frame) {
-    while (frame->kind != FRAME_INTERPRETED && frame->location) frame--;
-    return frame->location ? frame : NULL;
+hot_inline bool is_importing(void) {
+    const struct frame *frame = CALLS->running->frames + CALLS->running->import_depth;
+    return frame <= CALLS->top && frame->kind == FRAME_INTERPRETED && activation_of(frame)->is_importing;
 }

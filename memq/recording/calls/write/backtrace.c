@@ -1,5 +1,6 @@
 #include "memq/recording/calls/write/backtrace.h"
 
+#include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/calls.h"
 #include "memq/recording/calls/write/imports.h"
 #include "memq/recording/calls/write/interpreted.h"
@@ -7,6 +8,15 @@
 #include "memq/recording/run/run.h"
 
 enum { MAX_LIMIT = 500 };  // Valgrind's, for --num-callers
+
+// One backtrace gives no more frames a prefix, so a deep recursion has about as many prefixes as stacks.
+enum { MAX_NEW_PREFIXES = 16 };
+
+// By a prefix and a location.
+static struct map longer_prefixes, stacks;
+
+// By a hash of the calls. Those that lead to the same stacks are one, so recursion does not multiply them.
+static struct map prefixes;
 
 // A place in the walk from the innermost call outwards.
 struct cursor {
@@ -38,23 +48,64 @@ static uint32_t path_from(struct cursor cursor) {  // NOLINT(misc-no-recursion)
     return path;
 }
 
+// What stacks_intern needs for a stack that has `frame` innermost, but for `locations[0]`.
+static struct stack read_calls(struct frame *frame, uint32_t locations[MAX_LIMIT]) {
+    uint32_t limit = RUN->settings.stack_limit, exact = limit ? min_u64(limit, MAX_LIMIT) : STACK_EXACT_DEPTH;
+    struct cursor cursor = {CALLS->running, frame};
+    struct stack key = {.locations = locations, .depth = 1, .outer = PATH_EMPTY};
+    while (key.depth < exact && (locations[key.depth] = next_call(&cursor))) key.depth++;
+    if (key.depth == exact && limit)
+        key.is_cut = next_call(&cursor);
+    else if (key.depth == exact)
+        key.outer = path_from(cursor);
+    return key;
+}
+
+static __attribute__((noinline)) uint32_t read_prefix(struct frame *frame) {
+    uint32_t locations[MAX_LIMIT];
+    struct stack key = read_calls(frame, locations);
+    uint64_t hash = hash_mix(0, (uint64_t)key.outer << 1 | key.is_cut);
+    for (uint32_t i = 1; i < key.depth; i++) hash = hash_mix(hash, locations[i]);
+    uint64_t *id = map_at(&prefixes, hash | 1ULL << 63);
+    if (!*id) *id = prefixes.count;
+    return *id;
+}
+
+static __attribute__((noinline)) uint32_t read_stack(uint32_t innermost) {
+    uint32_t locations[MAX_LIMIT];
+    locations[0] = innermost;
+    struct stack key = read_calls(CALLS->top, locations);
+    return stacks_intern(&key);
+}
+
+hot_inline uint64_t step_from(uint32_t prefix, uint32_t location) {
+    return (uint64_t)prefix << 32 | location;
+}
+
+hot_inline uint32_t innermost_prefix(void) {
+    struct frame *top = CALLS->top, *frame = top;
+    while (!frame->prefix && frame->location && frame + MAX_NEW_PREFIXES > top) frame--;
+    if (unlikely(!frame->prefix)) frame->prefix = read_prefix(frame);
+    uint32_t prefix = frame->prefix;
+    while (frame++ < top) {
+        uint64_t step = step_from(prefix, frame->location);
+        if (unlikely(!(prefix = map_get(&longer_prefixes, step))))
+            *map_at(&longer_prefixes, step) = prefix = read_prefix(frame);
+        frame->prefix = prefix;
+    }
+    return prefix;
+}
+
 uint32_t calls_backtrace(uint32_t innermost) {
     if (unlikely(RUN->interpreter.has_run)) {
         interpreted_update_line();
         uint32_t abridged = RUN->settings.stack_limit ? 0 : imports_backtrace(innermost);
         if (abridged) return abridged;
     }
-    uint32_t limit = RUN->settings.stack_limit, exact = limit ? min_u64(limit, MAX_LIMIT) : STACK_EXACT_DEPTH;
-    uint32_t locations[MAX_LIMIT], depth = 1;
-    struct cursor cursor = {CALLS->running, CALLS->top};
-    locations[0] = innermost;
-    while (depth < exact && (locations[depth] = next_call(&cursor))) depth++;
-    struct stack key = {.locations = locations, .depth = depth, .outer = PATH_EMPTY};
-    if (depth == exact && unlikely(limit))
-        key.is_cut = next_call(&cursor);
-    else if (depth == exact)
-        key.outer = path_from(cursor);
-    return stacks_intern(&key);
+    uint64_t step = step_from(innermost_prefix(), innermost);
+    uint32_t stack = map_get(&stacks, step);
+    if (unlikely(!stack)) *map_at(&stacks, step) = stack = read_stack(innermost);
+    return stack;
 }
 
 bool calls_is_open(uint32_t location) {

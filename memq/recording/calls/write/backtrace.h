@@ -1,4 +1,9 @@
-// Reads call stacks from the open frames, with no unwinding.
+// The call stacks of sites, errors and traced writes, with no unwinding.
+//
+// Each frame remembers its prefix: an id for its call and all those outside it. A frame's prefix is its
+// caller's plus one call, and a stack is the innermost frame's prefix plus one location. Both steps are
+// looked up, so only a step that is taken for the first time reads the frames. A call costs nothing for this,
+// since a frame gets its prefix from the first backtrace that needs it.
 #pragma once
 
 #include "memq/recording/accesses/accesses.h"

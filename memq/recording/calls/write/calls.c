@@ -22,18 +22,35 @@ void calls_init(uint32_t max_contexts) {
     heap_hooks.is_call_open = calls_is_open;
 }
 
+hot_inline void begin_time(struct inclusive_time *time, uint64_t clock) {
+    if (likely(!time->depth++)) time->since = clock;
+}
+
+hot_inline void end_time(struct inclusive_time *time, uint64_t clock) {
+    if (likely(!--time->depth)) time->total += clock - time->since;
+}
+
 // A function is active while one of the edges into it is.
 hot_inline void activate(struct edge *edge, struct function *callee, uint64_t clock) {
     if (unlikely(edge->inclusive.depth++)) return;
     edge->inclusive.since = clock;
-    if (likely(!callee->inclusive.depth++)) callee->inclusive.since = clock;
+    begin_time(&callee->inclusive, clock);
 }
 
 hot_inline void deactivate(struct edge *edge, uint64_t clock) {
     if (unlikely(--edge->inclusive.depth)) return;
     edge->inclusive.total += clock - edge->inclusive.since;
-    struct inclusive_time *callee = &edge->callee->inclusive;
-    if (likely(!--callee->depth)) callee->total += clock - callee->since;
+    end_time(&edge->callee->inclusive, clock);
+}
+
+hot_inline void activate_frame(const struct frame *frame, uint64_t clock) {
+    if (unlikely(frame->kind == FRAME_INTERPRETED)) begin_time(&frame->interpreted->inclusive, clock);
+    activate(frame->edge, frame->edge->callee, clock);
+}
+
+hot_inline void deactivate_frame(const struct frame *frame, uint64_t clock) {
+    if (unlikely(frame->kind == FRAME_INTERPRETED)) end_time(&frame->interpreted->inclusive, clock);
+    deactivate(frame->edge, clock);
 }
 
 hot_inline bool knows_context(const struct edge *edge) {
@@ -58,6 +75,7 @@ hot_inline struct frame *push_in(uint32_t context, struct edge *edge, struct fun
     frame->location = location;
     frame->kind = FRAME_CALL;
     frame->path = PATH_UNKNOWN;
+    frame->prefix = 0;
     activate(edge, callee, clock);
     return CALLS->top = frame;
 }
@@ -67,10 +85,11 @@ hot_inline struct frame *push(struct edge *edge, uint32_t location, uint64_t sp,
 }
 
 hot_inline void pop(uint64_t clock) {
+    contexts_charge_interpreted(clock);
     contexts_charge(clock);
     struct frame *frame = CALLS->top--;
     if (unlikely(frame->kind == FRAME_TAIL)) frame->edge->tail_sp = frame->outer_tail_sp;
-    deactivate(frame->edge, clock);
+    deactivate_frame(frame, clock);
 }
 
 // The stubs on the way to a function are part of its time.
@@ -257,6 +276,8 @@ hot_inline void count_leaf(struct edge *edge, uint64_t elapsed, uint64_t clock) 
 static __attribute__((noinline)) void count_leaf_in_other_context(struct edge *edge, uint64_t elapsed,
                                                                   uint64_t clock) {
     count_leaf(edge, elapsed, clock);
+    if (CALLS->top->kind == FRAME_INTERPRETED)
+        contexts_charge(clock);  // The leaf's time is not that frame's.
 }
 
 static __attribute__((noinline)) void enter_and_return_unusually(struct function *callee, uint64_t sp,
@@ -309,11 +330,14 @@ void calls_open_interpreted(uint32_t location, uint64_t clock) {
     if (!CALLS->top->edge) return;
     if (CALLS->top == CALLS->last) grow_frames();
     const struct frame *host = CALLS->top;
+    contexts_charge_interpreted(clock);
     uint32_t context = contexts_for_call(LOCATIONS[location].function, clock);
     struct frame *frame = push_in(context, host->edge, host->edge->callee, location, host->sp, clock);
     CONTEXTS[context].entries++;
     frame->kind = FRAME_INTERPRETED;
     frame->opened_in = host->opened_in;
+    frame->interpreted = &FUNCTIONS[LOCATIONS[location].function];
+    begin_time(&frame->interpreted->inclusive, clock);
 }
 
 uint32_t calls_backtrace_through(uint32_t call, uint32_t innermost) {
@@ -333,10 +357,12 @@ void calls_close_interpreted(uint64_t clock) {
     if (CALLS->top->kind == FRAME_INTERPRETED) pop(clock);
 }
 
-void calls_move_interpreted(struct frame *frame, uint32_t location) {
+void calls_move_interpreted(uint32_t location) {
+    struct frame *frame = CALLS->top;
     if (frame->location == location) return;
     frame->location = location;
-    for (; frame <= CALLS->top && frame->path != PATH_UNKNOWN; frame++) frame->path = PATH_UNKNOWN;
+    frame->path = PATH_UNKNOWN;
+    frame->prefix = 0;
 }
 
 void calls_unwind(uint64_t sp, uint64_t clock) {
@@ -347,16 +373,17 @@ void calls_switch(struct shadow_stack *shadow_stack, uint64_t clock) {
     struct shadow_stack *old = CALLS->running;
     if (old == shadow_stack) return;
     if (old) {
+        contexts_charge_interpreted(clock);
         contexts_charge(clock);
         old->top = CALLS->top;
         old->lowest = CALLS->lowest;
         old->left_in = ++STACK_WRITES->generation;
-        for (struct frame *frame = old->top; frame > old->frames; frame--) deactivate(frame->edge, clock);
+        for (struct frame *frame = old->top; frame > old->frames; frame--) deactivate_frame(frame, clock);
     }
     CALLS->running = shadow_stack;
     if (!shadow_stack) return;
     for (struct frame *frame = shadow_stack->top; frame > shadow_stack->frames; frame--)
-        activate(frame->edge, frame->edge->callee, clock);
+        activate_frame(frame, clock);
     CALLS->top = shadow_stack->top;
     CALLS->last = shadow_stack->frames + shadow_stack->capacity - 1;
     CALLS->lowest = shadow_stack->lowest;

@@ -51,8 +51,8 @@ uint32_t calls_backtrace_through(uint32_t call, uint32_t innermost);
 
 void calls_close_innermost(uint64_t clock);
 
-// Such a frame of the running shadow stack has moved on to another line of its function.
-void calls_move_interpreted(struct frame *frame, uint32_t location);
+// The innermost frame is an interpreted one, and has moved on to another line of its function.
+void calls_move_interpreted(uint32_t location);
 
 // Closes the running shadow stack's frames that lie below `sp`.
 void calls_unwind(uint64_t sp, uint64_t clock);

@@ -3,6 +3,8 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
+#include "memq/recording/code/write/interpreted.h"
+#include "memq/recording/run/run.h"
 
 // While the clock doubles, the tree can take about a quarter of the room that it has left.
 enum { RATIONS_OF_ROOM = 3 };
@@ -13,6 +15,7 @@ static struct {
     struct map children;  // by parent, and function or loop; the roots by thread
     uint64_t next_due;    // the clock from which there may be another context
     uint32_t count;       // of those with a function
+    uint32_t imported;    // those of them that are within imports
     bool is_pinned;
 } tree;
 
@@ -26,11 +29,29 @@ void contexts_pin(void) { tree.is_pinned = true; }
 static uint64_t key_of(uint32_t parent, uint32_t label) { return (uint64_t)parent << 32 | label; }
 
 static bool has_room(void) { return tree.count < CALLS->context_limit; }
-static bool is_due(uint64_t clock) { return has_room() && clock >= tree.next_due; }
+
+static bool is_due(uint32_t parent, uint64_t clock) {
+    if (!has_room()) return false;
+    return clock >= tree.next_due || (tree.count - tree.imported <= CALLS->context_limit - tree.count &&
+                                      !CONTEXTS[parent].is_importing);
+}
+
+static bool is_importer(uint32_t function) {
+    return FUNCTIONS[function].kind == FUNCTION_INTERPRETED && FUNCTIONS[function].source->is_importer;
+}
 
 static uint32_t append(uint32_t parent, uint32_t function, uint32_t loop) {
-    struct context context = {.parent = parent, .thread = NOW->thread, .function = function, .loop = loop};
+    bool is_in_import = CONTEXTS[parent].is_importing;
+    struct context context = {
+        .parent = parent,
+        .thread = NOW->thread,
+        .function = function,
+        .loop = loop,
+        .is_importing = is_in_import || is_importer(function),
+        .is_abridged = is_in_import && function && !loop && interpreted_is_own(&FUNCTIONS[function]),
+    };
     tree.count += function != 0;
+    tree.imported += function && context.is_importing;
     return arena_append(REGION_CONTEXTS, &context, sizeof context);
 }
 
@@ -60,11 +81,20 @@ static uint32_t open_context_of(uint32_t function, uint32_t id) {
     return 0;
 }
 
+// Where a call from `caller` lies in the tree. All of the importer lies under the outermost import.
+static uint32_t parent_for(uint32_t caller, uint32_t function) {
+    if (is_importer(function))
+        while (CONTEXTS[CONTEXTS[caller].parent].is_importing) caller = CONTEXTS[caller].parent;
+    return CONTEXTS[caller].is_abridged ? CONTEXTS[caller].parent : caller;
+}
+
 // The first function on a stack always gets a context.
-static uint32_t child_of(uint32_t parent, uint32_t function, bool may_add, uint64_t clock) {
-    if (context_is_omitted(&CONTEXTS[parent])) return parent;
-    uint32_t id = map_get(&tree.children, key_of(parent, function));
+static uint32_t child_of(uint32_t caller, uint32_t function, bool may_add, uint64_t clock) {
+    if (context_is_omitted(&CONTEXTS[caller])) return caller;
+    uint32_t id = map_get(&tree.children, key_of(caller, function));
     if (likely(id)) return id;
+    uint32_t parent = parent_for(caller, function);
+    if (parent != caller && (id = map_get(&tree.children, key_of(parent, function)))) return id;
     if (!may_add && CONTEXTS[parent].parent) return omitted_under(parent);
     if (!(id = open_context_of(function, parent))) {
         id = append(parent, function, 0);
@@ -74,17 +104,17 @@ static uint32_t child_of(uint32_t parent, uint32_t function, bool may_add, uint6
 }
 
 static uint32_t function_of(const struct frame *frame) {
-    return frame->kind == FRAME_INTERPRETED ? LOCATIONS[frame->location].function
-                                            : frame->edge->callee - FUNCTIONS;
+    return (frame->kind == FRAME_INTERPRETED ? frame->interpreted : frame->edge->callee) - FUNCTIONS;
 }
 
 static void give_contexts(bool is_rationed, uint64_t clock) {
     if (tree.is_pinned || !context_is_omitted(&CONTEXTS[CALLS->top->context]) || !has_room()) return;
+    contexts_charge_interpreted(clock);
     contexts_charge(clock);
     struct frame *frame = CALLS->top;
     while (context_is_omitted(&CONTEXTS[frame->context])) frame--;
     while (frame++ < CALLS->top) {
-        bool may_add = is_rationed ? is_due(clock) : has_room();
+        bool may_add = is_rationed ? is_due(frame[-1].context, clock) : has_room();
         frame->context = child_of(frame[-1].context, function_of(frame), may_add, clock);
         CONTEXTS[frame->context].entries++;
     }
@@ -93,18 +123,20 @@ static void give_contexts(bool is_rationed, uint64_t clock) {
 void contexts_complete(uint64_t clock) { give_contexts(false, clock); }
 
 void contexts_sample(uint64_t clock) {
-    if (is_due(clock)) give_contexts(true, clock);
+    if (CALLS->running && is_due(CALLS->top->context, clock)) give_contexts(true, clock);
 }
 
 uint32_t contexts_for_call(uint32_t function, uint64_t clock) {
     contexts_sample(clock);
-    return child_of(CALLS->top->context, function, is_due(clock), clock);
+    return child_of(CALLS->top->context, function, is_due(CALLS->top->context, clock), clock);
 }
 
 static __attribute__((noinline)) void prepare_for_new_context(struct edge *edge, uint64_t clock) {
     uint32_t id = contexts_for_call(edge->callee - FUNCTIONS, clock);
-    bool may_get_its_own = context_is_omitted(&CONTEXTS[id]) && has_room();
-    edge->recent.caller_context = CALLS->top->context | (may_get_its_own ? CONTEXT_NOT_FINAL : 0);
+    // It may get its own later. The interpreter's calls must be seen for contexts_charge_interpreted.
+    bool is_final =
+        !context_is_omitted(&CONTEXTS[id]) || (!has_room() && edge->caller != RUN->interpreter.loop);
+    edge->recent.caller_context = CALLS->top->context | (is_final ? 0 : CONTEXT_NOT_FINAL);
     edge->recent.context = id;
 }
 
@@ -119,6 +151,18 @@ void contexts_prepare_edge(struct edge *edge, uint64_t clock) {
     edge->recent.caller_context = CALLS->top->context;
     edge->recent.context = map_get(&tree.children, key_of(CALLS->top->context, edge->callee - FUNCTIONS));
     if (unlikely(!edge->recent.context)) prepare_for_new_context(edge, clock);
+}
+
+// A call of the allocator counts for the caller, which may have a context.
+struct context *contexts_note_omitted_allocation(uint64_t size) {
+    const struct frame *frame = CALLS->top;
+    while (frame[-1].edge && FUNCTIONS[function_of(frame)].allocator.id) frame--;
+    struct context *context = &CONTEXTS[frame->context];
+    if (context_is_omitted(context)) {
+        ++*map_at(&CALLS->omitted_allocs, function_of(frame));
+        *map_at(&CALLS->omitted_bytes, function_of(frame)) += size;
+    }
+    return context;
 }
 
 uint32_t contexts_for_loop(uint32_t parent, uint32_t loop) {
@@ -136,5 +180,6 @@ void contexts_adopt_stack(uint64_t clock) {
     struct frame *frame = CALLS->running->frames;
     frame->context = *root;
     while (frame++ < CALLS->top)
-        frame->context = child_of(frame[-1].context, function_of(frame), is_due(clock), clock);
+        frame->context =
+            child_of(frame[-1].context, function_of(frame), is_due(frame[-1].context, clock), clock);
 }

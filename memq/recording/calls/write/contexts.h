@@ -1,11 +1,13 @@
 // Grows the calling-context tree, and keeps it within its limit.
 //
-// Until it is half full, every call gets a context. After that, new contexts are rationed over time, and each
+// Until it is half full, every call gets a context; what an interpreter's imports took does not count against
+// other calls. After that, new contexts are rationed over time, and each
 // goes to the outermost open call that lacks one. As in a sampling profiler, the stacks that run the most are
 // then the likeliest to be found, and code that first runs late still finds room.
 #pragma once
 
 #include "memq/recording/calls/calls.h"
+#include "memq/recording/code/interpreted.h"
 
 void contexts_init(uint32_t limit);
 
@@ -18,6 +20,15 @@ void contexts_pin(void);
 hot_inline void contexts_charge(uint64_t clock) {
     CONTEXTS[CALLS->top->context].instructions += clock - CALLS->charged_at;
     CALLS->charged_at = clock;
+}
+
+// A function's own instructions are counted by its basic blocks, but an interpreted one has none. So while it
+// lacks a context, it is charged whenever its frame is about to stop being the innermost.
+hot_inline void contexts_charge_interpreted(uint64_t clock) {
+    const struct frame *frame = CALLS->top;
+    if (frame->kind != FRAME_INTERPRETED || likely(!context_is_omitted(&CONTEXTS[frame->context]))) return;
+    frame->interpreted->source->omitted_instructions += clock - CALLS->charged_at;
+    contexts_charge(clock);
 }
 
 // Whether the running code has lost its frame, and has made no call since: see calls_depart.
@@ -53,8 +64,12 @@ void contexts_complete(uint64_t clock);
 // The running shadow stack is new, or last ran in another thread. Gives its frames contexts in this one.
 void contexts_adopt_stack(uint64_t clock);
 
+// Returns the context to count it for.
+struct context *contexts_note_omitted_allocation(uint64_t size);
+
 hot_inline void contexts_note_allocation(uint64_t size) {
     struct context *context = &CONTEXTS[CALLS->top->context];
+    if (unlikely(context_is_omitted(context))) context = contexts_note_omitted_allocation(size);
     context->allocs++;
     context->allocated_bytes += size;
 }

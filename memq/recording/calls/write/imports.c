@@ -2,19 +2,9 @@
 
 #include "memq/recording/calls/write/activations.h"
 #include "memq/recording/code/write/code.h"
-#include "memq/recording/run/run.h"
 
-enum { MAX_INNER_CALLS = 64 };
-
-static bool is_interpreters(const struct frame *frame) {
-    const struct function *function = &FUNCTIONS[LOCATIONS[frame->location].function];
-    return function->kind == FUNCTION_INTERPRETED ? function->source->is_importer
-                                                  : function->module == RUN->interpreter.module;
-}
-
-// A frame's location is in the function of the frame before it, unless it is interpreted.
 static bool is_kept(const struct frame *frame) {
-    return !is_interpreters(frame) || (frame->kind != FRAME_INTERPRETED && !is_interpreters(frame - 1));
+    return interpreted_import_keeps(frame->location, frame[-1].location);
 }
 
 static bool has_path(const struct frame *frame) {
@@ -33,16 +23,13 @@ static uint32_t path_outside(const struct frame *last) {
 }
 
 uint32_t imports_backtrace(uint32_t innermost) {
-    const struct frame *frame = interpreted_frame_from(CALLS->top);
-    if (!frame || !activation_of(frame)->is_importing ||
-        !FUNCTIONS[LOCATIONS[innermost].function].allocator.id)
-        return 0;
-    uint32_t locations[MAX_INNER_CALLS];
+    if (!is_importing() || !FUNCTIONS[LOCATIONS[innermost].function].allocator.id) return 0;
+    uint32_t locations[IMPORT_MAX_INNER_CALLS];
     struct stack key = {.locations = locations, .depth = 1, .outer = PATH_EMPTY, .is_import = true};
     locations[0] = innermost;
-    for (frame = CALLS->top; frame->location; frame--) {
+    for (const struct frame *frame = CALLS->top; frame->location; frame--) {
         if (!is_kept(frame)) continue;
-        if (key.depth == MAX_INNER_CALLS) return 0;
+        if (key.depth == IMPORT_MAX_INNER_CALLS) return 0;
         locations[key.depth++] = frame->location;
         if (frame->kind != FRAME_INTERPRETED) continue;
         key.outer = path_outside(frame);

@@ -32,10 +32,9 @@ hot_inline struct activation *activation_at(size_t depth) {
 void interpreted_enter_loop(uint64_t thread) {
     RUN->interpreter.has_run = true;
     if (!BUILD->has_known_layout) return;
-    const struct frame *outer = interpreted_frame_from(CALLS->top);
-    bool is_importing = outer && activation_of(outer)->is_importing;
+    if (CALLS->top->edge) RUN->interpreter.loop = CALLS->top->edge->callee - FUNCTIONS;
     *activation_at(depth_now()) =
-        (struct activation){thread, INTERPRETER->innermost(BUILD, thread), is_importing,
+        (struct activation){thread, INTERPRETER->innermost(BUILD, thread), is_importing(),
                             .loop = {CALLS->top->sp, CALLS->top->edge}};
 }
 
@@ -55,7 +54,7 @@ hot_inline void move(struct interpreter_frame frame) {
     struct activation *activation = innermost();
     if (frame.instruction == activation->frame.instruction || CALLS->top->kind != FRAME_INTERPRETED) return;
     activation->frame = frame;
-    calls_move_interpreted(CALLS->top, interpreted_location(frame, &activation->cursor));
+    calls_move_interpreted(interpreted_location(frame, &activation->cursor));
 }
 
 static void open(struct interpreter_frame frame, uint64_t clock) {
@@ -68,7 +67,7 @@ static void open(struct interpreter_frame frame, uint64_t clock) {
     struct interpreted_function *source = FUNCTIONS[activation->cursor.function].source;
     source->calls++;
     activation->is_importing = activation[-1].is_importing || source->is_importer;
-    // An interpreter fills half of the tree as it starts, which must not cost the program its own contexts.
+    if (source->is_importer && !activation[-1].is_importing) CALLS->running->import_depth = depth_now();
     if (!activation->is_importing) contexts_complete(clock);
 }
 
@@ -112,7 +111,10 @@ hot_inline void follow(bool wants_line, uint64_t clock) {
 
 void interpreted_before_bytecode(uint64_t clock) { follow(false, clock); }
 
-void interpreted_before_call(uint64_t clock) { follow(true, clock); }
+void interpreted_before_call(uint64_t clock) {
+    follow(true, clock);
+    contexts_charge_interpreted(clock);
+}
 
 void interpreted_update_line(void) {
     if (CALLS->top->kind != FRAME_INTERPRETED) return;

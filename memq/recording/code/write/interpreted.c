@@ -29,8 +29,11 @@ uint32_t interpreted_function_id(const struct interpreter_function *found) {
     if (*id) return *id;
     struct interpreted_function *source = arena_allocate(sizeof *source);
     *source = (struct interpreted_function){arena_text(found->name, name_length),
-                                            arena_text(found->file, file_length), found->line,
-                                            found->is_importer, 0};
+                                            arena_text(found->file, file_length),
+                                            found->line,
+                                            found->is_importer,
+                                            0,
+                                            0};
     return *id = code_add_function(&(struct function){.kind = FUNCTION_INTERPRETED, .source = source});
 }
 
@@ -50,6 +53,38 @@ static __attribute__((noinline)) uint32_t find_location(struct interpreter_frame
     if (!cursor->function) cursor->function = function_of(build, frame.address);
     interpreters[build->id]->find_line(build, frame, &cursor->line);
     return interpreted_line_location(cursor->function, &cursor->line);
+}
+
+bool interpreted_is_own(const struct function *function) {
+    return function->kind == FUNCTION_INTERPRETED ? function->source->is_importer
+                                                  : function->module == RUN->interpreter.module;
+}
+
+bool interpreted_import_keeps(uint32_t location, uint32_t outer_location) {
+    if (!interpreted_is_own(&FUNCTIONS[LOCATIONS[location].function])) return true;
+    return !is_interpreted(&LOCATIONS[location]) &&
+           !interpreted_is_own(&FUNCTIONS[LOCATIONS[outer_location].function]);
+}
+
+static bool is_importer(uint32_t location) {
+    const struct function *function = &FUNCTIONS[LOCATIONS[location].function];
+    return function->kind == FUNCTION_INTERPRETED && function->source->is_importer;
+}
+
+uint32_t interpreted_import_stack(const uint32_t *all, uint32_t count) {
+    uint32_t next = 1, locations[IMPORT_MAX_INNER_CALLS] = {all[0]};
+    while (next < count && !is_importer(all[next])) next++;
+    if (next == count || !FUNCTIONS[LOCATIONS[all[0]].function].allocator.id) return 0;
+    struct stack key = {.locations = locations, .depth = 1, .outer = PATH_EMPTY, .is_import = true};
+    for (next = 1; next < count && !is_interpreted(&LOCATIONS[locations[key.depth - 1]]); next++) {
+        if (!interpreted_import_keeps(all[next], next + 1 < count ? all[next + 1] : 0)) continue;
+        if (key.depth == IMPORT_MAX_INNER_CALLS) return 0;
+        locations[key.depth++] = all[next];
+    }
+    for (uint32_t outer = 0; count-- > next; outer = all[count])
+        if (interpreted_import_keeps(all[count], outer))
+            key.outer = stacks_extend_path(key.outer, all[count]);
+    return stacks_intern(&key);
 }
 
 uint32_t interpreted_location(struct interpreter_frame frame, struct interpreted_cursor *cursor) {

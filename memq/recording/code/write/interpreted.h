@@ -18,3 +18,16 @@ uint32_t interpreted_location(struct interpreter_frame frame, struct interpreted
 // Its two steps, for a recorder that cannot read the frame itself. Both find or add.
 uint32_t interpreted_function_id(const struct interpreter_function *found);
 uint32_t interpreted_line_location(uint32_t function, const struct interpreter_line *line);
+
+// Whether it is the interpreter's machine code, or a part of its importer.
+bool interpreted_is_own(const struct function *function);
+
+// The stack of a block that is allocated during an import is abridged, as calls/write/imports.h says. It is
+// exact up to its first interpreted frame, unless that takes more calls than this.
+enum { IMPORT_MAX_INNER_CALLS = 64 };
+
+// Whether such a stack keeps the call at `location`, which is inside the one at `outer_location`.
+bool interpreted_import_keeps(uint32_t location, uint32_t outer_location);
+
+// For a recorder that has all of a stack's locations, innermost first: the abridged stack's id, or else 0.
+uint32_t interpreted_import_stack(const uint32_t *all, uint32_t count);

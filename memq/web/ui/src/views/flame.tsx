@@ -50,10 +50,11 @@ const contextStacks = (column: string, up: boolean) => {
   return sql`
   steps AS MATERIALIZED (
     SELECT id, parent_id, ${column} AS value,
-           ${column === 'instructions' ? 'ifnull(omitted_instructions, 0)' : '0'} AS omitted,
+           ifnull(omitted_${column}, 0) AS omitted,
            iif(kind = 'loop', ${step('loop', "'loop in ' || place(function, file, line)")},
                ${machineStep('function', 'function_id')}) AS step
-    FROM contexts NATURAL LEFT JOIN (SELECT NULL AS omitted_instructions)),
+    FROM contexts NATURAL LEFT JOIN (SELECT NULL AS omitted_${column})
+    WHERE total_instructions NOTNULL),
   tree(id, path, value, omitted) AS (
     SELECT id, step, value, omitted FROM steps WHERE parent_id IS NULL
     UNION ALL
@@ -61,9 +62,9 @@ const contextStacks = (column: string, up: boolean) => {
     FROM tree t JOIN steps s ON s.parent_id = t.id),
   weighted AS (
     SELECT iif(own, path, ${extend('path', step('omitted', "'(other calls)'"))}) AS path,
-           iif(own, value - omitted, omitted) AS value
+           iif(own, value, omitted) AS value
     FROM tree CROSS JOIN (SELECT 1 AS own UNION ALL SELECT 0)
-    WHERE iif(own, value > omitted, omitted))`;
+    WHERE iif(own, value, omitted))`;
 };
 
 const BREAKDOWN = sql`
