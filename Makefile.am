@@ -39,5 +39,6 @@ include memq/server/build.mk
 include memq/client/build.mk
 include memq/cli/build.mk
 include memq/web/build.mk
+include memq/sqlite/build.mk
 include packaging/build.mk
 include tests/build.mk

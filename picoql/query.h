@@ -25,6 +25,9 @@ struct picoql_query {
     size_t param_count;
     double timeout_seconds;  // 0 for the limit; a longer one is cut to the limit
     size_t max_rows;         // the statement ends, successfully, after so many; 0 for all
+    // On a server: if this leaves a transaction holding the program, the hold ends once the client has
+    // neither read nor asked anything for so long. 0 for no such limit.
+    double idle_seconds;
 };
 
 // A member left 0 takes the default beside it.

@@ -117,3 +117,57 @@ bool runtime_dir_new_entry(pid_t pid, bool sweeps, struct runtime_entry *entry, 
         entry->generation++;
     return true;
 }
+
+static const char *only_socket(const struct runtime_entry *entries, size_t count, char **error) {
+    if (count && entries[0].pid == entries[count - 1].pid) return entries[count - 1].path;
+    *error = count ? sqlite3_mprintf("%d analyses are running; name one of the pids in `memq ps`", (int)count)
+                   : sqlite3_mprintf("no analysis is running; start one with `memq run`, or name a profile");
+    return NULL;
+}
+
+static bool status_has(long long pid, const char *wanted) {
+    char line[256];
+    snprintf(line, sizeof line, "/proc/%lld/status", pid);
+    FILE *status = fopen(line, "re");
+    if (!status) return false;
+    bool has = false;
+    while (!has && fgets(line, sizeof line, status)) has = strcmp(line, wanted) == 0;
+    fclose(status);
+    return has;
+}
+
+// After `memq run ./app &`, the pid that the shell gives is that of the program's parent.
+static bool is_run_by(const struct runtime_entry *entry, long long pid) {
+    char parent[64];
+    snprintf(parent, sizeof parent, "PPid:\t%lld\n", pid);
+    return status_has(entry->pid, parent) && status_has(pid, "Name:\tmemq\n");
+}
+
+static const char *path_of_pid(const char *pid, const struct runtime_entry *entries, size_t count,
+                               char **error) {
+    for (size_t i = count; i-- > 0;)
+        if (entries[i].pid == strtoll(pid, NULL, 10)) return entries[i].path;
+    if (access(pid, F_OK) == 0) return pid;
+    for (size_t i = count; i-- > 0;)
+        if (is_run_by(&entries[i], strtoll(pid, NULL, 10))) return entries[i].path;
+
+    char profile[NAME_MAX + 1];
+    snprintf(profile, sizeof profile, "memq.out.%s", pid);
+    *error =
+        access(profile, F_OK) == 0
+            ? sqlite3_mprintf("no running analysis has pid %s; did you mean its profile, %s?", pid, profile)
+            : sqlite3_mprintf("no running analysis has pid %s; `memq ps` lists them", pid);
+    return NULL;
+}
+
+char *runtime_dir_resolve(const char *target, char **error) {
+    if (target && (!*target || target[strspn(target, "0123456789")])) return sqlite3_mprintf("%s", target);
+    struct runtime_entry *entries;
+    size_t count;
+    if (!runtime_dir_list(&entries, &count, error)) return NULL;
+    const char *found =
+        target ? path_of_pid(target, entries, count, error) : only_socket(entries, count, error);
+    char *path = found ? sqlite3_mprintf("%s", found) : NULL;
+    free(entries);
+    return path;
+}

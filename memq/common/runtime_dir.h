@@ -25,3 +25,7 @@ bool runtime_dir_list(struct runtime_entry **entries, size_t *count, char **erro
 // or symlink there, and removes it at its end. To sweep is to remove dead servers' entries too, which takes
 // a connection to each that lives.
 bool runtime_dir_new_entry(pid_t pid, bool sweeps, struct runtime_entry *entry, char **error);
+
+// The path that a command's TARGET stands for: a pid's socket, or else the file that it names. NULL stands
+// for the only running analysis. Release the path with sqlite3_free().
+char *runtime_dir_resolve(const char *target, char **error);

@@ -96,15 +96,15 @@ static void refuse(sqlite3_context *context, int count, sqlite3_value **argument
 }
 
 const struct sql_function sql_functions[] = {
-    {"bytes_at", "address, size", "A running program's memory, as a blob", 2, refuse},
-    {"hex_address", "address", "An address as text: 0x4a3b040", 1, hex_address},
-    {"human_size", "bytes", "A size in powers of 1024: 3.4 MiB", 1, human_size},
-    {"percent", "part, whole", "A share: 12.5%; NULL when the whole is 0", 2, percent},
+    {"bytes_at", "address, size", "A running program's memory, as a blob", 2, true, refuse},
+    {"hex_address", "address", "An address as text: 0x4a3b040", 1, false, hex_address},
+    {"human_size", "bytes", "A size in powers of 1024: 3.4 MiB", 1, false, human_size},
+    {"percent", "part, whole", "A share: 12.5%; NULL when the whole is 0", 2, false, percent},
     {"place", "function, file, line", "A place in the source, with a long name abridged: parse (reader.c:42)",
-     3, place},
-    {"short_path", "path", "A path without its folders", 1, short_path},
-    {"string_at", "address", "A running program's memory, as text up to a NUL", 1, refuse},
-    {"value_of", "expression", "A running program's global: 'config.peer->port'; with & its address", 1,
+     3, false, place},
+    {"short_path", "path", "A path without its folders", 1, false, short_path},
+    {"string_at", "address", "A running program's memory, as text up to a NUL", 1, true, refuse},
+    {"value_of", "expression", "A running program's global: 'config.peer->port'; with & its address", 1, true,
      refuse},
     {0},
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sqlite3.h>
+#include <stdbool.h>
 
 #define NEEDS_PROGRAM " can be read only in a running program, since a profile holds none of its data"
 
@@ -11,6 +12,7 @@ struct sql_function {
     const char *parameters;
     const char *doc;
     int argument_count;
+    bool needs_program;  // `call` only says so
     void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
 };
 

@@ -10,6 +10,9 @@ static bool in_transaction(const struct picoql_connection *connection) {
 static bool take_hold(void *holder, struct picoql_run *run) {
     struct picoql_connection *connection = holder;
     double limit = connection->engine.options.limits.transaction_seconds;
+    if (connection->expired && picoql_now() < connection->held_until)
+        return picoql_fail(&run->error, PICOQL_ERROR_TIMEOUT,
+                           "the transaction was left idle and the program has moved on; end it with COMMIT");
     if (connection->expired)
         return picoql_fail(&run->error, PICOQL_ERROR_TIMEOUT,
                            "the transaction ran past its time limit of %.3g s and the program has moved on; "
@@ -42,7 +45,10 @@ void picoql_connection_deinit(struct picoql_connection *connection) {
 }
 
 void picoql_connection_expire(struct picoql_connection *connection) {
-    if (!connection->holding || picoql_now() < connection->held_until) return;
+    if (!connection->holding) return;
+    double now = picoql_now();
+    bool is_idle = connection->idle_seconds > 0 && now > connection->active_at + connection->idle_seconds;
+    if (!is_idle && now < connection->held_until) return;
     release_hold(connection);
     connection->expired = true;
 }
@@ -67,6 +73,8 @@ bool picoql_connection_query(struct picoql_connection *connection, const struct 
         bounded.timeout_seconds = left;
 
     bool ok = picoql_engine_run(&connection->engine, &bounded, &sink, error);
+    connection->idle_seconds = query->idle_seconds;
+    connection->active_at = picoql_now();
     if (!in_transaction(connection)) {
         release_hold(connection);
         connection->expired = false;

@@ -10,8 +10,10 @@ struct picoql_connection {
     struct picoql_engine engine;  // opened on first use
     bool holding;
     uint64_t ticket;
-    double held_until;  // a transaction's limit
-    bool expired;       // the open transaction has lost its instant
+    double held_until;    // a transaction's limit
+    double idle_seconds;  // of the latest query
+    double active_at;     // when the client last asked or read something
+    bool expired;         // the open transaction has lost its instant
 };
 
 void picoql_connection_init(struct picoql_connection *connection, struct picoql_hold *hold);
@@ -24,7 +26,7 @@ bool picoql_connection_query(struct picoql_connection *connection, const struct 
 bool picoql_connection_attach(struct picoql_connection *connection, const char *path, const char *name,
                               struct picoql_error *error);
 
-// Releases the hold of a transaction that is past its limit. Call it often while `holding`.
+// Releases the hold of a transaction that is past its limit or idle. Call it often while `holding`.
 void picoql_connection_expire(struct picoql_connection *connection);
 
 #endif

@@ -80,7 +80,8 @@ static void reclaim_wire(struct picoql_peer *peer) {
 
 // A client may be slow to read, behind a pager for instance, but it cannot keep the program held meanwhile.
 static bool flush(struct picoql_peer *peer) {
-    while (picoql_wire_send(&peer->wire)) {
+    for (size_t unsent; unsent = picoql_buffer_size(&peer->wire.out), picoql_wire_send(&peer->wire);) {
+        if (picoql_buffer_size(&peer->wire.out) < unsent) peer->connection.active_at = picoql_now();
         picoql_connection_expire(&peer->connection);
         if (!picoql_buffer_size(&peer->wire.out)) return true;
         if (is_stopping(peer) && picoql_now() > peer->give_up_at) break;

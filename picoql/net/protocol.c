@@ -40,6 +40,11 @@ static bool read_query(json_t *json, struct picoql_query *query, struct picoql_e
     query->timeout_seconds = json_number_value(timeout);
     if (timeout && query->timeout_seconds <= 0)
         return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"timeout\" must be a positive number of seconds");
+    json_t *idle_timeout = json_object_get(json, "idle_timeout");
+    query->idle_seconds = json_number_value(idle_timeout);
+    if (idle_timeout && query->idle_seconds <= 0)
+        return picoql_fail(error, PICOQL_ERROR_PROTOCOL,
+                           "\"idle_timeout\" must be a positive number of seconds");
     json_t *max_rows = json_object_get(json, "max_rows");
     if (max_rows && json_integer_value(max_rows) <= 0)
         return picoql_fail(error, PICOQL_ERROR_PROTOCOL, "\"max_rows\" must be a positive integer");
@@ -97,6 +102,8 @@ json_t *picoql_query_to_json(const struct picoql_query *query) {
                                  picoql_value_to_json(query->params[i].value)) == 0;
     if (ok && query->timeout_seconds > 0)
         ok = json_object_set_new(json, "timeout", json_real(picoql_min(query->timeout_seconds, 1e9))) == 0;
+    if (ok && query->idle_seconds > 0)
+        ok = json_object_set_new(json, "idle_timeout", json_real(picoql_min(query->idle_seconds, 1e9))) == 0;
     if (ok && query->max_rows)
         ok = json_object_set_new(json, "max_rows", json_integer((json_int_t)query->max_rows)) == 0;
     if (ok) return json;

@@ -43,6 +43,17 @@ START_TEST(an_expired_transaction_never_sees_a_second_instant) {
 }
 END_TEST
 
+START_TEST(an_idle_transaction_lets_the_program_go) {
+    expect_answer(host.session, "BEGIN", "");
+    struct picoql_query query = {.sql = COUNT, .idle_seconds = 0.01};
+    ck_assert(picoql_session_stream(host.session, &query, &(struct picoql_sink){0}, &host.error));
+    await_value(&host.held, 0);
+    expect_error(host.session, COUNT, PICOQL_ERROR_TIMEOUT, "idle");
+    expect_answer(host.session, "COMMIT", "");
+    expect_answer(host.session, COUNT, "100\n");
+}
+END_TEST
+
 START_TEST(the_host_shares_the_hold_and_queries_in_process) {
     int64_t value;
     for (int i = 0; i < 2; i++) ck_assert(picoql_server_hold(host.server, &host.error));
@@ -91,6 +102,7 @@ TCase *hold_tests(void) {
     tcase_add_test(tests, only_a_statement_that_reads_a_table_holds);
     tcase_add_test(tests, a_transaction_holds_until_commit_or_disconnect);
     tcase_add_test(tests, an_expired_transaction_never_sees_a_second_instant);
+    tcase_add_test(tests, an_idle_transaction_lets_the_program_go);
     tcase_add_test(tests, the_host_shares_the_hold_and_queries_in_process);
     tcase_add_test(tests, busy_clients_starve_neither_the_program_nor_each_other);
     return tests;

@@ -77,6 +77,12 @@ def read(profile, sql):
         return database.execute(sql).fetchall()
 
 
+def load_extension(db):
+    db.enable_load_extension(True)
+    db.load_extension(subprocess.check_output(["memq", "--tool-dir"], text=True).strip() + "/sqlite/memq")
+    return db
+
+
 def limited(kind, value):
     """A preexec_fn that does as ulimit."""
     return lambda: resource.setrlimit(kind, (value, value))

@@ -3,11 +3,13 @@
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 
 import pytest
 from conftest import ROOT
 from manual import FENCED, PAGES, links, sh
+from processes import load_extension
 
 OPTION = re.compile(r"(?<![\w-])--[A-Za-z][\w-]*")
 SQL_EXAMPLE = re.compile(
@@ -41,6 +43,18 @@ def ask(memq, target, *queries):
     return memq("sql", "--list", "--baseline=old.memq", target, input="\n;\n".join(queries)).stdout
 
 
+def ask_through_extension(live, queries):
+    """Stock SQLite gets as many rows from a paused program as from its snapshot."""
+    sh(f"memq save {live} snapshot")
+    running, saved = (load_extension(sqlite3.connect(path)) for path in ["snapshot"] * 2)
+    running.execute("SELECT memq_connect(?)", [live.pid])
+    for db in running, saved:
+        db.execute("ATTACH 'old.memq' AS baseline")
+    for sql in filter(str.strip, re.split(r";$", ";\n".join(queries), flags=re.M)):
+        unset = dict.fromkeys(re.findall(r":(\w+)", sql))
+        assert len(running.execute(sql, unset).fetchall()) == len(saved.execute(sql, unset).fetchall()), sql
+
+
 # What each recipe of the cookbook finds in the shop.
 ANSWERS = {
     "What fills the peak, yet is hardly used?": r"^print_receipt .*\|1024000\|0.0\n",
@@ -69,11 +83,12 @@ def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
     memq.wait_for_pause(live)
     # picoql's schema is another program's, and test_merge.py gives DuckDB its query. test_guide.py runs
     # the one that needs --native, and those on a program's own data.
-    apart = "docs/reference/picoql.md", "docs/guide/data.md", "docs/guide/debugging.md"
+    apart = "docs/picoql.md", "docs/guide/data.md", "docs/guide/debugging.md", "docs/guide/sqlite.md"
     examples = sql_in("\n".join(text for page, text in PAGES.items() if page not in apart))
-    examples = [sql for sql in examples if "read_csv" not in sql and "FROM resident" not in sql]
+    examples = [sql for sql in examples if not re.search("read_csv|FROM resident|memq_connect", sql)]
     for target in live, "shop.memq":
         ask(memq, target, *(sql for sql in examples if not needs_merging(sql)))
+    ask_through_extension(live, [sql for sql in examples if not needs_merging(sql)])
     memq("merge", "-o", "all.memq", "old.memq", "shop.memq")
     ask(memq, "all.memq", *filter(needs_merging, examples))
 

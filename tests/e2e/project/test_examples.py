@@ -104,3 +104,11 @@ def test_fragmentation_is_found_and_cured(memq):
     assert parts[0][2:4] == ["heap_free", "keep_title"]
     [[_, before]], parts, [[_, after]] = redis
     assert parts[0][2] == "heap_free" and int(parts[0][0]) > 30e6 and 2 * int(after) < int(before)
+
+
+@pytest.mark.soak
+def test_a_live_heap_is_plotted(memq):
+    text, _ = walk_through("live_plot")
+    assert "has ended" in text
+    assert 3.8 < float(re.search(r"^createStringObject.* ([\d.]+)$", text, re.M)[1]) < 5
+    assert (memq.folder / "heap.png").read_bytes().startswith(b"\x89PNG")

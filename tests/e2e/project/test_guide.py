@@ -11,8 +11,9 @@ from conftest import PATIENCE
 from manual import PAGES, links, sh
 
 BLOCK = re.compile(r"^```(\w*)\n((?s:.*?))^```|(?<=\n\n)((?:^    .*\n)+)", re.M)
-# A command, which goes on to the next line within quotes; a line for the shell or the server; or Ctrl-D.
-TYPED = re.compile(r"""^(\$ (?:[^\n'"]|'[^']*'|"[^"]*")*|memq> .*|\d+(?=\nserved)|\^D)\n""", re.M)
+# A command, which goes on to the next line within quotes or after a backslash; a line for the shell or the
+# server; or Ctrl-D.
+TYPED = re.compile(r"""^(\$ (?:\\\n|[^\n'"]|'[^']*'|"[^"]*")*|memq> .*|\d+(?=\nserved)|\^D)\n""", re.M)
 
 # Columns that depend on the compiler, the C library or the environment.
 IDS = re.compile("site|object|loop")

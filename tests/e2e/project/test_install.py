@@ -73,7 +73,8 @@ def test_uninstall_leaves_nothing(prefix, tmp_path):
         return list(tmp_path.rglob("*"))
 
     assert {path.name for path in make("install")} >= {
-        "memq", "memq.1", "memq.h", "memq-server", "picoql.pc", "libpicoql.a", "table.h", "tables.md"}
+        "memq", "memq.1", "memq.h", "memq-server", "memq.so", "picoql.pc", "libpicoql.a", "table.h",
+        "tables.md"}
     assert [path for path in make("uninstall") if not path.is_dir() or path.name in ("memq", "picoql")] == []
 
 

@@ -44,6 +44,7 @@ MAY_INCLUDE = {
     "memq/analyses": "memq/arch memq/common memq/options memq/recording memq/symbols memq/tables memq/tool "
                      "memq/process picoql",
     "memq/client": CLIENT,
+    "memq/sqlite": "memq/common picoql",
     "memq/cli": CLIENT + " memq/options",
     "memq/web": CLIENT + " memq/cli",
 }
