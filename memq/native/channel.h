@@ -55,6 +55,7 @@ enum event_flag {
 enum request {
     REQUEST_MODULES,  // Libraries were loaded or unloaded.
     REQUEST_FORK,     // The thread has connected to `fork_socket`.
+    REQUEST_NEW_USER,
     REQUEST_EXEC,
     REQUEST_EXEC_FAILED,
     REQUEST_EXIT,  // the status
@@ -82,12 +83,15 @@ struct thread_start {
     uint64_t stack_start, stack_end;
 };
 
+enum { RING_IS_RESERVED = -1 };
+
 struct ring {
     _Alignas(64) uint64_t head;  // counts the events that were written
     _Alignas(64) uint64_t tail;  // and read
     uint32_t progress;           // a futex; the collector counts it up for a thread that waits
     uint32_t is_waiting;
-    uint32_t is_taken;  // by a thread; the collector clears this when that is gone
+    int owner;  // its thread's id, RING_IS_RESERVED or 0; whichever side finds that thread gone changes it
+    uint64_t waiting_sp;  // during a call of preload/waits.c, else 0
     uint64_t answers;
     bool has_succeeded;
     int64_t value;
@@ -114,6 +118,7 @@ struct channel {  // NOLINT(clang-analyzer-optin.performance.Padding): each side
     _Alignas(64)
         pthread_mutex_t life;  // robust and locked, so that the kernel marks it when the collector dies
     uint32_t is_asleep;
+    uint32_t is_stopping;  // a futex; see preload/waits.h
     int collector_pid;
     bool counts_cycles;  // else ticks are nanoseconds
     bool pauses_at_start, traces_children;

@@ -15,7 +15,7 @@
 #include "memq/recording/link.h"
 
 static bool is_under_reaper;  // An orphan would be adopted by this process, or by one that forked it.
-static int middle_pid, launcher_fd = -1;
+static int middle_pid, program_pid, launcher_fd = -1;
 static int offer_fd = -1, parent_fd = -1;
 
 static void close_from(int first) {
@@ -83,17 +83,20 @@ static __attribute__((noreturn)) void become_middle(const struct spawn_order *or
 
 void spawn_note_reaper(void) {
     int is_subreaper = 0;
+    if (program_pid) return;  // A collector is meant to adopt its servers.
     system_call(prctl, PR_GET_CHILD_SUBREAPER, &is_subreaper);
     is_under_reaper |= is_subreaper || system_call(getpid, 0) == 1;
 }
 
+void spawn_act_for(int pid) { program_pid = pid; }
 void spawn_use_launcher(int fd) { launcher_fd = fd; }
 bool spawn_has_launcher(void) { return launcher_fd >= 0; }
 void spawn_leave_launcher(void) { kernel_close(&launcher_fd); }
 
 static bool send_descriptors(int socket, const int fds[SERVER_FD_END]) {
     _Alignas(struct cmsghdr) char rights[CMSG_SPACE(SERVER_FD_END * sizeof *fds)] = {0};
-    uint32_t present = 0, size = CMSG_LEN(0);
+    _Static_assert(SERVER_FD_END + 22 <= 32, "a pid has 22 bits");
+    uint32_t present = (uint32_t)program_pid << SERVER_FD_END, size = CMSG_LEN(0);
     for (int i = 0; i < SERVER_FD_END; i++) {
         if (fds[i] < 0) continue;
         present |= 1U << i;

@@ -28,6 +28,9 @@ void spawn_close_offer(void);
 void spawn_use_launcher(int fd);
 bool spawn_has_launcher(void);
 
+// Tells launchers that the program is another process than this, of the same user.
+void spawn_act_for(int pid);
+
 // Lets the launcher end while the profile is saved, if no other process needs it.
 void spawn_leave_launcher(void);
 

@@ -18,7 +18,8 @@ enum server_fd {
     SERVER_FD_END,
 };
 
-// A request to a launcher is a uint32_t with a bit for each of those descriptors that comes along.
+// A request to a launcher is a uint32_t with a bit for each of those descriptors that comes along. Above
+// those bits stands the program's pid, if the sender is its collector.
 
 // A socket of the child's may come along with LINK_FORKED. If the server can fork, it sends a byte there
 // before it answers, and the new server takes such a request from the socket.

@@ -109,14 +109,26 @@ static void expand(char name[PATH_MAX], const char *pattern, pid_t pid) {
     fclose(text);
 }
 
+// A collector asks for its program. It is believed about a process of its own user.
+static pid_t find_program(pid_t named, struct ucred sender) {
+    if (!named) return sender.pid;
+    FILE *status = fdopen(open_in_proc(named, "status"), "r");
+    char line[256];
+    uid_t user = 0;
+    while (status && fgets(line, sizeof line, status) && sscanf(line, "Uid: %u", &user) != 1) continue;
+    if (status) fclose(status);
+    return status && user == sender.uid ? named : sender.pid;
+}
+
 static _Noreturn void become_server(const struct charter *charter, uint32_t present,
                                     const struct ancillary *sent) {
     ancillary_arrange(sent, present);
-    if (!(present & 1U << SERVER_FD_MEMORY)) open_memory(sent->sender.pid);
+    pid_t pid = find_program(present >> SERVER_FD_END, sent->sender);
+    if (!(present & 1U << SERVER_FD_MEMORY)) open_memory(pid);
     char order[80], name[PATH_MAX];
-    snprintf(order, sizeof order, "%d %u %u %" PRIu64, sent->sender.pid, sent->sender.uid, sent->sender.gid,
+    snprintf(order, sizeof order, "%d %u %u %" PRIu64, pid, sent->sender.uid, sent->sender.gid,
              charter->tree_started_ns);
-    expand(name, charter->pattern, sent->sender.pid);
+    expand(name, charter->pattern, pid);
     signal(SIGCHLD, SIG_DFL);
     execl(program_invocation_name, program_invocation_name, order, name, NULL);
     perror(program_invocation_name);

@@ -92,8 +92,9 @@ void blocks_allocate(struct heap_event at, const struct event *event) { begin_bl
 void blocks_free(struct heap_event at, const struct event *event) {
     uint32_t slot = take_out(event->address);
     if (!slot) return;
-    if (RUN->settings.sample_bytes && !(event->flags & EVENT_WAS_LATEST))
-        THREADS[OBJECTS[slot].thread_id].latest_object_id = 0;
+    if (RUN->settings.sample_bytes)
+        THREADS[OBJECTS[slot].thread_id].latest_object_id =
+            event->flags & EVENT_WAS_LATEST ? OBJECTS[slot].id : 0;
     end_block(at, slot, ENDING_FREED);
 }
 

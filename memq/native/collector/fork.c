@@ -12,6 +12,7 @@
 #include "memq/native/collector/options.h"
 #include "memq/native/collector/program.h"
 #include "memq/native/collector/threads.h"
+#include "memq/native/collector/tracer.h"
 #include "memq/process/ancestry.h"
 #include "memq/process/arena_file.h"
 #include "memq/process/gate.h"
@@ -124,13 +125,16 @@ static void become_childs(struct child *child, int socket, uint32_t thread) {
 static void fork_collector(struct child *child, int *socket, uint32_t thread) {
     int handshake[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, handshake) != 0) return;
+    int tracer = tracer_is_needed() ? tracer_adopt(child->pid, child->fds[SERVER_FD_ARENA]) : -1;
     pid_t pid = fork();
     close(handshake[pid != 0]);
     if (pid == 0) {
         loan_fd = handshake[1];
+        tracer_switch(tracer);
         become_childs(child, *socket, thread);
         return;
     }
+    kernel_close(&tracer);
     kernel_close(socket);
     gate_settle(true);
     unsigned depth = gate_step_out();
@@ -144,6 +148,7 @@ static void fork_collector(struct child *child, int *socket, uint32_t thread) {
 void fork_follow(struct source *source) {
     static struct child child;
     host_become_independent();
+    tracer_follow_user();
     for (int i = 0; i < SERVER_FD_END; i++) child.fds[i] = -1;
     int socket = accept_program();
     sources_answer(source, socket >= 0, 0);

@@ -36,7 +36,7 @@ void host_release_stderr(void) {
 
 // A pipe is borrowed from the program for each message, as long as that is still its standard error.
 static void say(const char *format, va_list arguments) {
-    int fd = released.st_ino ? program_descriptor(STDERR_FILENO) : dup(STDERR_FILENO);
+    int fd = released.st_ino ? program_probe(PROBE_STDERR, 0, 0).fd : dup(STDERR_FILENO);
     struct stat status;
     char *text;
     if (fstat(fd, &status) == 0 &&

@@ -17,6 +17,7 @@
 #include "memq/native/collector/requests.h"
 #include "memq/native/collector/stillness.h"
 #include "memq/native/collector/threads.h"
+#include "memq/native/collector/tracer.h"
 #include "memq/options/recorder.h"
 #include "memq/process/arena_file.h"
 #include "memq/process/gate.h"
@@ -169,13 +170,14 @@ static void detach(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     struct stat link;
     if (fstat(SERVER_FD_LINK, &link) != 0 || !S_ISSOCK(link.st_mode)) {
         fputs("memq-collector is started by `memq run --native`, not by hand.\n", stderr);
         return 2;
     }
     detach();
+    if (argc && !strcmp(argv[0], TRACER_NAME)) tracer_main();
     if (!program_attach())
         host_refuse("the native recorder cannot read the program's /proc/self/mem: is /proc mounted?");
     host_init();

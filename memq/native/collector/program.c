@@ -9,7 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "memq/native/collector/tracer.h"
 #include "memq/process/host.h"
+#include "memq/process/spawn.h"
 #include "memq/recording/link.h"
 
 struct channel *channel;
@@ -20,31 +22,9 @@ static uint64_t probe_address;
 static bool counts_cycles;
 static struct tick_rate first_reading;
 
-static char *read_whole(int fd, size_t *size) {
-    char *text = NULL;
-    size_t used = 0;
-    for (size_t capacity = 0;;) {
-        if (used == capacity && !(text = realloc(text, (capacity = 2 * capacity + 4096) + 1)))
-            host_out_of_memory(capacity);
-        ssize_t more = pread(fd, text + used, capacity - used, used);
-        if (more <= 0) break;
-        used += more;
-    }
-    text[used] = '\0';
-    if (size) *size = used;
-    return text;
-}
+char *program_file(const char *name, size_t *size) { return probes_read_file(folder, name, size); }
 
-static char *read_file(int directory, const char *name, size_t *size) {
-    int fd = openat(directory, name, O_RDONLY | O_CLOEXEC);
-    char *text = fd < 0 ? NULL : read_whole(fd, size);
-    kernel_close(&fd);
-    return text;
-}
-
-char *program_file(const char *name, size_t *size) { return read_file(folder, name, size); }
-
-char *program_maps(void) { return read_whole(SERVER_FD_MAPS, NULL); }
+char *program_maps(void) { return probes_read_whole(SERVER_FD_MAPS, NULL); }
 
 uint64_t program_number(const char *name, const char *key, int base) {
     char *text = program_file(name, NULL), *found = text ? strstr(text, key) : NULL;
@@ -54,8 +34,8 @@ uint64_t program_number(const char *name, const char *key, int base) {
 }
 
 static void choose_clock(void) {
-    char *sources =
-        read_file(AT_FDCWD, "/sys/devices/system/clocksource/clocksource0/available_clocksource", NULL);
+    char *sources = probes_read_file(
+        AT_FDCWD, "/sys/devices/system/clocksource/clocksource0/available_clocksource", NULL);
     for (char *rest = sources, *each; (each = strsep(&rest, " \n"));)
         counts_cycles |= !strcmp(each, ARCH_TICKS_CLOCKSOURCE);
     free(sources);
@@ -86,9 +66,8 @@ static void lock_for_life(void) {
 
 // A program that has changed its user may not open its own memory, though root may.
 static void open_memory(void) {
-    static const char *const names[] = {"mem", "maps", "pagemap"};
-    for (int i = 0; i < 3; i++) {
-        int fd = openat(folder, names[i], O_RDONLY | O_CLOEXEC);
+    for (int i = 0; i < PROBED_ROOT; i++) {
+        int fd = program_probe(PROBE_OPEN, 0, i).fd;
         if (fd >= 0) dup2(fd, SERVER_FD_MEMORY + i);
         kernel_close(&fd);
     }
@@ -105,6 +84,7 @@ bool program_attach(void) {
     channel->collector_pid = getpid();
     channel->counts_cycles = counts_cycles;
     probe_address = channel->address;
+    spawn_act_for(channel->pid);
     char *path = host_format("/proc/%d", channel->pid);
     kernel_close(&folder);
     kernel_close(&pidfd);
@@ -121,7 +101,10 @@ bool program_read(uint64_t address, void *buffer, size_t size) {
 
 bool program_is_there(void) { return program_read(probe_address, &(char){0}, 1); }
 
-int program_descriptor(int fd) { return system_call(pidfd_getfd, pidfd, fd, 0); }
+struct probe_result program_probe(enum probe_kind kind, int tid, int argument) {
+    struct probe probe = {kind, tid, argument};
+    return tracer_is_needed() ? tracer_ask(probe) : probes_perform(folder, pidfd, probe);
+}
 
 // The files that the program opened itself work whatever user it has become.
 int host_open_of_program(const char *name) {
@@ -133,22 +116,9 @@ int host_open_of_program(const char *name) {
                                           : -1);
 }
 
-int host_open_root(void) { return openat(folder, "root", O_PATH | O_CLOEXEC); }
+int host_open_root(void) { return program_probe(PROBE_OPEN, 0, PROBED_ROOT).fd; }
 
-// Until its parent has waited for it, /proc has its status. False once that has.
-static bool read_status(int *status, bool *is_exiting) {
-    enum { FLAGS_FIELD = 9, EXIT_CODE_FIELD = 52, PF_EXITING = 4 };
-    char *text = program_file("stat", NULL), *rest = text ? strrchr(text, ')') : NULL;
-    int number = 2;
-    for (const char *field; (field = strsep(&rest, " ")) && number <= EXIT_CODE_FIELD; number++) {
-        if (number == FLAGS_FIELD) *is_exiting = strtoul(field, NULL, 10) & PF_EXITING;
-        if (number == EXIT_CODE_FIELD) *status = atoi(field);
-    }
-    free(text);
-    return number > EXIT_CODE_FIELD;
-}
-
-// From then on a pidfd has it, since Linux 6.15.
+// Until its parent has waited for it, /proc has its status. From then on a pidfd has it, since Linux 6.15.
 static bool ask_pidfd(int *status) {
     enum { PIDFD_INFO_EXIT = 8 };
     struct {
@@ -163,12 +133,13 @@ static bool ask_pidfd(int *status) {
 }
 
 void program_publish_ending(void) {
-    int status = 0;
-    bool is_exiting = true;
     if (RUN->state != RUN_RUNNING) return;
-    if (!(ask_pidfd(&status) || read_status(&status, &is_exiting) || ask_pidfd(&status))) {
+    struct probe_result read = program_probe(PROBE_STATUS, 0, 0);
+    int status = read.value;
+    bool is_reaped = ask_pidfd(&status);
+    if (!is_reaped && read.outcome == PROBE_FAILED) {
         RUN->state = RUN_KILLED;
-    } else if (!is_exiting) {
+    } else if (!is_reaped && read.outcome == PROBE_NOT_YET) {
         RUN->state = RUN_EXEC;
     } else if (WIFSIGNALED(status)) {
         RUN->signal = WTERMSIG(status);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "memq/native/channel.h"
+#include "memq/native/collector/probes.h"
 #include "memq/recording/run/run.h"
 
 extern struct channel *channel;
@@ -29,8 +30,7 @@ uint64_t program_number(const char *name, const char *key, int base);
 // Its /proc/PID/maps, likewise.
 char *program_maps(void);
 
-// A copy of one of its descriptors, or -1.
-int program_descriptor(int fd);
+struct probe_result program_probe(enum probe_kind kind, int tid, int argument);
 
 // Nanoseconds since the run began. The first reads the clock, and gives the ticks that go with that time. The
 // second is for ticks up to then.

@@ -10,29 +10,18 @@
 #include "memq/native/collector/program.h"
 #include "memq/native/collector/stillness.h"
 #include "memq/native/collector/threads.h"
+#include "memq/native/collector/tracer.h"
 #include "memq/process/gate.h"
 #include "memq/process/host.h"
 #include "memq/process/link.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/run/threads.h"
 
-// The server gives up root when the program has, before it does anything more for it. It takes the user from
-// the real ids of whoever tells it.
-static void follow_user(void) {
-    static int followed_for;
-    if (getuid() != 0 || followed_for == RUN->pid) return;
-    uid_t user = program_number("status", "\nUid:", 10);
-    if (!user || setresgid(program_number("status", "\nGid:", 10), -1, -1) != 0 ||
-        setresuid(user, -1, -1) != 0)
-        return;
-    link_insist(LINK_NEW_USER);
-    if (setresuid(0, -1, -1) == 0 && setresgid(0, -1, -1) == 0) followed_for = RUN->pid;
-}
-
 // The server takes the gate while the collector waits for its answer, and so cannot ask it to catch up.
 static struct link_reply ask_while_still(enum link_verb verb, const char *text, size_t size) {
-    if (link_is_up()) follow_user();
-    stillness_begin();
+    link_is_up();
+    tracer_follow_user();
+    stillness_begin(STILL_FOR_A_LOOK);
     gate_settle(true);
     struct link_reply reply = link_ask_aloud((struct link_request){.verb = verb, .size = size}, text);
     gate_settle(false);
@@ -51,7 +40,7 @@ static bool is_interrupted(void) {
 
 // A client may end the pause, and so do SIGINT and SIGTERM, which the program then gets.
 static void sit_out_pause(void) {
-    stillness_begin();
+    stillness_begin(STILL_FOR_A_PAUSE);
     gate_settle(true);
     unsigned depth = gate_step_out();
     for (struct link_patience patience = {0}; shared_load(GATE->paused);) {
@@ -83,8 +72,10 @@ static void answer(struct source *source) {
     struct link_reply reply = {.succeeded = true};
     switch (source->request.extra) {
     case REQUEST_MODULES:
+        tracer_follow_user();
         modules_update((struct heap_event){NOW->clock, source->thread, 0}, program_maps(), false);
         break;
+    case REQUEST_NEW_USER: tracer_follow_user(); break;
     case REQUEST_EXEC: RUN->state = RUN_EXEC; break;
     case REQUEST_EXEC_FAILED: RUN->state = RUN_RUNNING; break;
     case REQUEST_EXIT: finish(source->request.address); break;
@@ -102,7 +93,7 @@ static void catch_up(void) {
     uint32_t asked = shared_load(GATE->asked);
     bool is_asked = asked != GATE->answered;
     if (shared_load(GATE->wants_stillness)) {
-        if (is_asked) stillness_begin();
+        if (is_asked) stillness_begin(STILL_FOR_A_LOOK);
     } else if (stillness_is_on()) {
         stillness_end();
     }
@@ -118,9 +109,10 @@ static void catch_up(void) {
 
 bool requests_serve(void) {
     static uint64_t checked_at;
-    if (!fork_is_borrowing() && NOW->clock - checked_at > nanoseconds(1, 0) / 4 && link_is_up()) {
+    if (!fork_is_borrowing() && NOW->clock - checked_at > nanoseconds(1, 0) / 4 && !stillness_is_on()) {
+        link_is_up();
         checked_at = NOW->clock;
-        follow_user();
+        tracer_follow_user();
         threads_sweep(true);
     }
     if (shared_load(GATE->paused)) sit_out_pause();

@@ -1,9 +1,8 @@
 #include "memq/native/collector/stillness.h"
 
 #include <dirent.h>
-#include <sys/ptrace.h>
-#include <sys/uio.h>
-#include <sys/wait.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <unistd.h>
 
 #include "memq/native/collector/modules.h"
@@ -14,15 +13,16 @@
 #include "memq/recording/run/threads.h"
 
 enum { MAX_TRIES = 50, RETRY_US = 200, STOP_POLL_US = 50, STOP_POLLS = 40000 };
+enum { WAIT_POLLS = 4000, WRAPPER_FRAME_BYTES = 512 };
 
 struct traced {
     int tid;
-    enum { SEIZED, STOPPED, GONE } state;
-    int signal;  // that it was about to get
+    enum { SEIZED, STOPPED, GONE, WAITING } state;
+    struct probe_result stop;
 };
 
 static ARRAY(struct traced) traced;
-static bool is_on;
+static bool is_on, spares_waits;
 
 // Requests from REQUEST_EXIT on come with registers, and with signals blocked.
 static bool has_registers(const struct source *source) {
@@ -44,6 +44,21 @@ static bool is_exiting(int tid) {
     return !has_memory;
 }
 
+// The stack pointer of a thread that is blocked in a call of preload/waits.h, or 0. Its word for that is not
+// enough, since a signal's handler may be running, or may have left the call by longjmp. One that is busy in
+// the kernel soon blocks, or returns and finds `is_stopping` set.
+static uint64_t waiting_sp_of(int tid) {
+    const struct ring *ring = NULL;
+    FOR_EACH_SOURCE(source)
+    if (shared_load(source->ring->owner) == tid || source->tid == tid) ring = source->ring;
+    for (int polls = 0; ring && polls < WAIT_POLLS; polls++, usleep(STOP_POLL_US)) {
+        uint64_t sp = shared_load(ring->waiting_sp);
+        struct probe_result wait = sp ? program_probe(PROBE_WAIT, tid, 0) : (struct probe_result){0};
+        if (wait.outcome != PROBE_NOT_YET) return sp - wait.value < WRAPPER_FRAME_BYTES ? sp : 0;
+    }
+    return 0;
+}
+
 // Returns how many it has begun to stop, or -1 if one cannot be.
 static int seize_new_threads(void) {
     DIR *folder = fdopendir(host_open_of_program("task"));
@@ -51,30 +66,24 @@ static int seize_new_threads(void) {
     for (const struct dirent *entry; count >= 0 && (entry = readdir(folder));) {
         int tid = atoi(entry->d_name);
         if (!tid || is_accounted_for(tid)) continue;
-        if (ptrace(PTRACE_SEIZE, tid, 0, 0) != 0) {
+        struct traced thread = {.tid = tid};
+        if (spares_waits && (thread.stop.registers[REGISTER_SP] = waiting_sp_of(tid))) {
+            thread.state = WAITING;
+        } else if (program_probe(PROBE_STOP, tid, 0).outcome != PROBE_DONE) {
             if (!is_exiting(tid)) count = -1;
             continue;
         }
-        if (!ARRAY_PUSH(&traced, (struct traced){.tid = tid})) host_out_of_memory(sizeof *traced.items);
-        ptrace(PTRACE_INTERRUPT, tid, 0, 0);
+        if (!ARRAY_PUSH(&traced, thread)) host_out_of_memory(sizeof thread);
         count++;
     }
     if (folder) closedir(folder);
     return count;
 }
 
-// A few calls, such as epoll_wait, fail with EINTR after any stop.
 static void look_for_stop(struct traced *thread) {
-    int status;
-    pid_t changed = waitpid(thread->tid, &status, __WALL | WNOHANG);
-    if (changed == 0) return;
-    thread->state = changed > 0 && WIFSTOPPED(status) ? STOPPED : GONE;
-    if (thread->state == GONE) return;
-    thread->signal = status >> 16 == PTRACE_EVENT_STOP ? 0 : WSTOPSIG(status);
-    struct user_regs_struct registers;
-    struct iovec place = {&registers, sizeof registers};
-    if (ptrace(PTRACE_GETREGSET, thread->tid, NT_PRSTATUS, &place) == 0 && arch_restart_call(&registers))
-        ptrace(PTRACE_SETREGSET, thread->tid, NT_PRSTATUS, &place);
+    thread->stop = program_probe(PROBE_LOOK, thread->tid, 0);
+    if (thread->stop.outcome != PROBE_NOT_YET)
+        thread->state = thread->stop.outcome == PROBE_DONE ? STOPPED : GONE;
 }
 
 // A thread that waits for a disk, or for its child of vfork, stops only afterwards.
@@ -90,6 +99,7 @@ static bool await_stops(void) {
 }
 
 static bool stop_threads(void) {
+    shared_store(channel->is_stopping, true);
     int count;
     do count = seize_new_threads();
     while (await_stops() ? count > 0 : (count = -1, false));
@@ -101,11 +111,14 @@ static void release_threads(void) {
     size_t kept = 0;
     for (struct traced *thread = traced.items; thread < traced.items + traced.count; thread++) {
         if (thread->state == SEIZED) look_for_stop(thread);
-        if (thread->state == STOPPED && ptrace(PTRACE_DETACH, thread->tid, 0, (long)thread->signal) != 0)
+        if (thread->state == STOPPED &&
+            program_probe(PROBE_RELEASE, thread->tid, thread->stop.value).outcome != PROBE_DONE)
             thread->state = SEIZED;  // It was killed.
         if (thread->state == SEIZED) traced.items[kept++] = *thread;
     }
     traced.count = kept;
+    shared_store(channel->is_stopping, false);
+    system_call(futex, &channel->is_stopping, FUTEX_WAKE, INT_MAX);
 }
 
 // In realloc, a block's contents are neither here nor there; and a new thread's argument is in no register
@@ -118,16 +131,14 @@ static bool is_between_states(void) {
 static void publish_registers(void) {
     FOR_EACH_SOURCE(source)
     if (has_registers(source)) threads_publish_registers(source->tid, source->ring->registers, 0);
-    for (const struct traced *thread = traced.items; thread < traced.items + traced.count; thread++) {
-        struct user_regs_struct all;
-        uint64_t registers[REGISTER_COUNT];
-        if (thread->state == STOPPED &&
-            ptrace(PTRACE_GETREGSET, thread->tid, NT_PRSTATUS, &(struct iovec){&all, sizeof all}) == 0)
-            threads_publish_registers(thread->tid, registers, arch_traced_registers(&all, registers));
-    }
+    for (const struct traced *thread = traced.items; thread < traced.items + traced.count; thread++)
+        if (thread->stop.registers[REGISTER_SP] && thread->state != GONE)
+            threads_publish_registers(thread->tid, thread->stop.registers, thread->stop.thread_pointer);
 }
 
-void stillness_begin(void) {
+void stillness_begin(enum stillness_purpose purpose) {
+    if (purpose == STILL_FOR_A_PAUSE && spares_waits) release_threads();
+    spares_waits = purpose == STILL_FOR_A_LOOK;
     bool is_stopped = false, is_settled = false;
     for (int tries = 1; (is_stopped = stop_threads()); tries++) {
         sources_drain(NULL, 0);
@@ -135,6 +146,7 @@ void stillness_begin(void) {
         release_threads();
         usleep(RETRY_US);
     }
+    if (!is_stopped && spares_waits) release_threads();
     if (!is_stopped) sources_drain(NULL, 0);
     threads_sweep(true);
     threads_read_names();

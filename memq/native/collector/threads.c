@@ -8,7 +8,7 @@
 #include "memq/recording/run/threads.h"
 #include "memq/recording/run/write/run.h"
 
-enum { GUESSED_STACK_BYTES = 8 << 20 };
+enum { GUESSED_STACK_BYTES = 8 << 20, MAX_ENDED_WHEN_SAMPLING = 1000 };
 
 // Threads that pthread_create did not make, and that have never allocated.
 struct stranger {
@@ -18,10 +18,18 @@ struct stranger {
 
 static ARRAY(struct stranger) strangers;
 static bool has_main_thread;
+static uint64_t ended_count;
+static uint32_t later_threads;  // the row that they share, or 0
 
-void threads_add(struct source *source) {
-    source->thread = has_main_thread ? run_add_thread(NOW->clock) : MAIN_THREAD;
-    has_main_thread = true;
+// Memory must stay flat under --sample, though the program starts a thread for each request.
+static uint32_t add_thread(void) {
+    if (!RUN->settings.sample_bytes || ended_count < MAX_ENDED_WHEN_SAMPLING)
+        return run_add_thread(NOW->clock);
+    if (later_threads) return later_threads;
+    RUN->notices |= NOTICE_THREADS_CAPPED;
+    later_threads = run_add_thread(NOW->clock);
+    memcpy(THREADS[later_threads].name, "(later threads)", THREAD_NAME_SIZE);
+    return later_threads;
 }
 
 static void end_stack(uint32_t id) {
@@ -34,7 +42,8 @@ static void end_stack(uint32_t id) {
 
 static void place(uint32_t id, struct thread_start start) {
     struct thread *thread = &THREADS[id];
-    if (start.stack_start >= start.stack_end || start.stack_end >= USER_ADDRESS_LIMIT) return;
+    if (id == later_threads || start.stack_start >= start.stack_end || start.stack_end >= USER_ADDRESS_LIMIT)
+        return;
     // A thread may get the stack of one that has yet to be found gone.
     const struct range *earlier = ranges_find(&HEAP->layers[OBJECT_STACK], start.stack_end - 1);
     if (earlier && OBJECTS[earlier->value].end == start.stack_end)
@@ -55,6 +64,8 @@ static void place(uint32_t id, struct thread_start start) {
 }
 
 static void end_thread(uint32_t id) {
+    if (id == later_threads) return;
+    ended_count++;
     end_stack(id);
     if (!THREADS[id].ended_at) THREADS[id].ended_at = NOW->clock;
     THREADS[id].has_ended = true;
@@ -80,13 +91,20 @@ static void release(struct source *source) {
     blocks_cancel_move(&source->moving);
     source->thread = source->tid = 0;
     source->is_ending = source->is_asking = false;
-    shared_store(source->ring->is_taken, false);
+}
+
+// A new thread may have taken the ring before its last one was found gone.
+void threads_add(struct source *source) {
+    if (source->thread) release(source);
+    source->thread = has_main_thread ? add_thread() : MAIN_THREAD;
+    has_main_thread = true;
 }
 
 // Linux gives a new thread its creator's name, which is not one that the program set.
 static void set_name(uint32_t id, const char *name, size_t size) {
     static char first[THREAD_NAME_SIZE];
     char copy[THREAD_NAME_SIZE] = "";
+    if (id == later_threads) return;
     if (size) memcpy(copy, name, min_u64(size, sizeof copy - 1));
     if (!*first) memcpy(first, copy, sizeof first);
     if (id == MAIN_THREAD || strcmp(copy, first) != 0) memcpy(THREADS[id].name, copy, sizeof copy);
@@ -102,14 +120,16 @@ static void read_name(uint32_t id, int tid) {
 
 void threads_read_names(void) {
     if (!*THREADS[MAIN_THREAD].name) read_name(MAIN_THREAD, RUN->pid);
-    FOR_EACH_SOURCE(source) if (source->tid && !source->is_ending) read_name(source->thread, source->tid);
+    FOR_EACH_SOURCE(source)
+    if (source->tid && !source->is_ending && source->thread != later_threads)
+        read_name(source->thread, source->tid);
 }
 
 void threads_note_ending(struct source *source, bool has_run) {
     if (!source->thread) return;
     if (!has_run) return release(source);
     set_name(source->thread, source->data.items, source->data.count);
-    THREADS[source->thread].ended_at = NOW->clock;
+    if (source->thread != later_threads) THREADS[source->thread].ended_at = NOW->clock;
     source->is_ending = true;
 }
 
@@ -127,8 +147,12 @@ void threads_sweep(bool is_thorough) {
     FOR_EACH_SOURCE(source)
     if (source->tid && (source->is_ending || (is_thorough && source->tid != RUN->pid)) &&
         is_gone(source->tid) && shared_load(source->ring->head) == source->tail &&
-        (source->is_ending || program_is_there()))
+        (source->is_ending || program_is_there())) {
+        int owner = source->tid;
+        __atomic_compare_exchange_n(&source->ring->owner, &owner, 0, false, __ATOMIC_SEQ_CST,
+                                    __ATOMIC_SEQ_CST);
         release(source);
+    }
     for (size_t i = strangers.count; is_thorough && i--;)
         if (is_gone(strangers.items[i].tid)) forget_stranger(i);
 }
@@ -137,7 +161,7 @@ static uint32_t find_or_add(int tid, uint64_t thread_pointer) {
     FOR_EACH_SOURCE(source) if (source->tid == tid) return source->thread;
     for (size_t i = 0; i < strangers.count; i++)
         if (strangers.items[i].tid == tid) return strangers.items[i].id;
-    uint32_t id = run_add_thread(NOW->clock);
+    uint32_t id = add_thread();
     if (!ARRAY_PUSH(&strangers, (struct stranger){tid, id})) host_out_of_memory(sizeof(struct stranger));
     place(id, (struct thread_start){tid, thread_pointer,
                                     thread_pointer + THREAD_DESCRIPTOR_BYTES - GUESSED_STACK_BYTES,
@@ -154,7 +178,7 @@ void threads_publish_registers(int tid, const uint64_t *registers, uint64_t thre
 void threads_keep_only(uint32_t id) {
     strangers.count = 0;
     for (uint32_t other = 1; other < THREAD_COUNT; other++) {
-        if (other == id || THREADS[other].has_ended) continue;
+        if (other == id || other == later_threads || THREADS[other].has_ended) continue;
         THREADS[other].is_parents = true;
         end_thread(other);
     }

@@ -10,6 +10,9 @@
 #include "memq/process/spawn.h"
 
 static __typeof__(_exit) *next_exit;
+static __typeof__(setuid) *next_setuid;
+static __typeof__(setreuid) *next_setreuid;
+static __typeof__(setresuid) *next_setresuid;
 static uint64_t libc_exit;
 
 // From before a fork until after it.
@@ -59,6 +62,22 @@ EXPORTED void _exit(int status) {
 }
 
 EXPORTED void _Exit(int status) { _exit(status); }
+
+// The collector gives up root before the program goes on. It finds a raw system call out within 0.25 s.
+#define SET_USER(function, ...)                                                                              \
+    if (!next_##function) entry_start();                                                                     \
+    long before = system_call(getuid, 0);                                                                    \
+    int result = next_##function(__VA_ARGS__);                                                               \
+    if (before != 0 || system_call(getuid, 0) == 0 || !entry_enter()) return result;                         \
+    if (system_call(getpid, 0) == recorder.channel->pid) rings_request(self.producer, REQUEST_NEW_USER, 0);  \
+    entry_leave();                                                                                           \
+    return result
+
+EXPORTED int setuid(uid_t uid) { SET_USER(setuid, uid); }
+
+EXPORTED int setreuid(uid_t ruid, uid_t euid) { SET_USER(setreuid, ruid, euid); }
+
+EXPORTED int setresuid(uid_t ruid, uid_t euid, uid_t suid) { SET_USER(setresuid, ruid, euid, suid); }
 
 // The child inherits a connection to the collector, over which it asks for one of its own.
 static void before_fork(void) {
@@ -116,6 +135,9 @@ static void in_child(void) {
 
 void lifecycle_init(void) {
     next_exit = dlsym(RTLD_NEXT, "_exit");
+    next_setuid = dlsym(RTLD_NEXT, "setuid");
+    next_setreuid = dlsym(RTLD_NEXT, "setreuid");
+    next_setresuid = dlsym(RTLD_NEXT, "setresuid");
     libc_exit = (uint64_t)dlsym(RTLD_NEXT, "exit");
     children_init();
 }

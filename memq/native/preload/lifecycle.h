@@ -1,4 +1,4 @@
-// Follows fork, exec and exit.
+// Follows fork, exec, exit and a change of user.
 #pragma once
 
 #include "memq/native/preload/entry.h"

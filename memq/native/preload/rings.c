@@ -59,16 +59,30 @@ static struct producer *add_ring(void) {
     if (mapped < 0) return NULL;
     next_page = mapped + ring_bytes(index);
     producers[index] = (struct producer){.ring = (struct ring *)mapped, .mask = ring_capacity(index) - 1};
-    producers[index].ring->is_taken = true;
+    producers[index].ring->owner = RING_IS_RESERVED;
     shared_store(channel->ring_count, index + 1);
     return &producers[index];
 }
 
+// The next thread's events follow the last one's, so the ring need not wait for the collector. Otherwise a
+// program that starts threads quickly would pile up rings.
+static bool take(struct producer *producer) {
+    int owner = shared_load(producer->ring->owner);
+    if (owner && !(owner > 0 && shared_load(producer->is_ending) &&
+                   system_call(tgkill, recorder.channel->pid, owner, 0) == -ESRCH))
+        return false;
+    if (!__atomic_compare_exchange_n(&producer->ring->owner, &owner, RING_IS_RESERVED, false,
+                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+        return false;
+    (void)shared_load(producer->ring->head);  // Orders this after all that the last thread did.
+    shared_store(producer->is_ending, false);
+    shared_store(producer->ring->waiting_sp, 0);
+    return true;
+}
+
 struct producer *rings_take(void) {
     for (uint32_t i = 0, count = shared_load(recorder.channel->ring_count); i < count; i++)
-        if (!shared_load(producers[i].ring->is_taken) &&
-            !__atomic_exchange_n(&producers[i].ring->is_taken, true, __ATOMIC_SEQ_CST))
-            return &producers[i];
+        if (take(&producers[i])) return &producers[i];
     while (__atomic_exchange_n(&is_growing, true, __ATOMIC_ACQUIRE)) system_call(sched_yield, 0);
     struct producer *producer = add_ring();
     __atomic_store_n(&is_growing, false, __ATOMIC_RELEASE);
@@ -82,13 +96,23 @@ static void ring_doorbell(void) {
     if (shared_load(channel->is_asleep)) system_call(futex, &channel->doorbell, FUTEX_WAKE, 1);
 }
 
+static bool has_collector(void) {
+    return !(shared_load(recorder.channel->life.__data.__lock) & FUTEX_OWNER_DIED);
+}
+
+void rings_sit_out_stop(void) {
+    uint32_t *is_stopping = &recorder.channel->is_stopping;
+    while (shared_load(recorder.is_on) && shared_load(*is_stopping) && has_collector())
+        system_call(futex, is_stopping, FUTEX_WAIT, true, &(struct timespec){.tv_nsec = WAIT_NS});
+}
+
 // Waits until `*word` is at least `least`. False, with recording off, once there is no collector.
 static bool wait_until(struct ring *ring, const uint64_t *word, uint64_t least) {
     for (;;) {
         uint32_t progress = shared_load(ring->progress);
         shared_store(ring->is_waiting, true);
         if (shared_load(*word) >= least) return true;
-        if (shared_load(recorder.channel->life.__data.__lock) & FUTEX_OWNER_DIED) break;
+        if (!has_collector()) break;
         ring_doorbell();
         system_call(futex, &ring->progress, FUTEX_WAIT, progress, &(struct timespec){.tv_nsec = WAIT_NS});
     }

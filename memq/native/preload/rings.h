@@ -13,6 +13,7 @@ struct producer {
     uint64_t head;
     uint64_t limit;  // Up to this head there is room, and no need to wake the collector.
     uint32_t mask;
+    bool is_ending;  // its thread is, and the next may take the ring once that is gone
     // For a thread that is being created.
     void *(*start)(void *);
     void *argument;
@@ -78,6 +79,9 @@ hot_inline void rings_send_untimed(struct producer *producer, struct event event
 }
 
 void rings_send_data(struct producer *producer, const void *bytes, size_t size);
+
+// Waits until the program need no longer stand still.
+void rings_sit_out_stop(void);
 
 // Waits for the answer, which is in the ring. False if the collector is gone.
 bool rings_request(struct producer *producer, enum request request, uint64_t argument);

@@ -10,6 +10,7 @@
 #include "memq/native/preload/libraries.h"
 #include "memq/native/preload/lifecycle.h"
 #include "memq/native/preload/threads.h"
+#include "memq/native/preload/waits.h"
 #include "memq/process/host.h"
 #include "memq/process/spawn.h"
 
@@ -99,6 +100,7 @@ static void look_up_functions(void) {
     LOOK_UP(memalign), LOOK_UP(aligned_alloc), LOOK_UP(posix_memalign), LOOK_UP(valloc), LOOK_UP(pvalloc);
     LOOK_UP(mmap), LOOK_UP(mremap), LOOK_UP(munmap);
     threads_init();
+    waits_init();
     lifecycle_init();
     has_looked_up = true;
 }

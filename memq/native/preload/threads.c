@@ -22,6 +22,7 @@ static void on_thread_end(void *unused) {
     system_call(prctl, PR_GET_NAME, name);
     rings_send_data(self.producer, name, sizeof name);
     rings_send(self.producer, (struct event){.kind = EVENT_THREAD_ENDS});
+    shared_store(self.producer->is_ending, true);
     entry_leave();
 }
 
@@ -33,6 +34,7 @@ void threads_init(void) {
 static void begin_thread(struct producer *producer, uint64_t stack_start, uint64_t stack_end) {
     struct thread_start start = {system_call(gettid, 0), (uint64_t)pthread_self(), stack_start, stack_end};
     self.producer = producer;
+    shared_store(producer->ring->owner, start.tid);
     rings_send_data(producer, &start, sizeof start);
     rings_send(producer, (struct event){.kind = EVENT_THREAD_RUNS});
     pthread_setspecific(ending, producer);
@@ -89,6 +91,8 @@ EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, vo
     entry_leave();
     if (!producer) return next_pthread_create(newthread, attr, start_routine, arg);
     int error = next_pthread_create(newthread, attr, run_thread, producer);
-    if (error) rings_send(producer, (struct event){.kind = EVENT_THREAD_ENDS, .address = true});
+    if (!error) return 0;
+    rings_send(producer, (struct event){.kind = EVENT_THREAD_ENDS, .address = true});
+    shared_store(producer->ring->owner, 0);
     return error;
 }

@@ -66,7 +66,7 @@ void timeline_absorb(struct timeline_row *row, const struct timeline_row *earlie
 #define PHASES REGION(struct phase, REGION_PHASES)
 #define PHASE_COUNT REGION_LENGTH(struct phase, REGION_PHASES)
 
-enum { MAX_PHASES = 1000000 };
+enum { MAX_PHASES = 1000000, MAX_PHASES_WHEN_SAMPLING = 1000 };
 
 // What had happened when a phase began. It ends where the next begins.
 struct phase {

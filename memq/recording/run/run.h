@@ -50,9 +50,10 @@ enum run_notice {
     NOTICE_STACK_GUESSED = 1 << 12,
     NOTICE_STACK_MOVED = 1 << 13,
     NOTICE_TRACE_UNANSWERED = 1 << 28,
-    NOTICE_OWN_MALLOC = 1 << 24,  // This and the next two are the native recorder's.
+    NOTICE_OWN_MALLOC = 1 << 24,  // This and the next three are the native recorder's.
     NOTICE_THREADS_MISSED = 1 << 25,
     NOTICE_STACK_TOO_DEEP = 1 << 26,
+    NOTICE_THREADS_CAPPED = 1 << 23,
 };
 
 enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };

@@ -75,7 +75,7 @@ def test_no_rule_passes_for_want_of_a_figure(memq, native, sql, needs):
     ("findings WHERE kind GLOB '*field*'", "--collect=variables"),
     ("findings WHERE 'false_sharing' = kind", "--collect=flow"),
     ("padded WHERE bytes", "--collect=variables"),
-    ("findings WHERE kind <> 'fragmentation' AND kind != 'padding' AND kind NOT IN ('leak', 'padding')", None),
+    ("findings WHERE kind <> 'fragmentation' AND kind != 'padding' AND kind NOT IN ('a', 'padding')", None),
     ("findings WHERE kind NOT GLOB '*field*' AND function LIKE '%read%'", None),
 ])
 def test_no_rule_passes_for_want_of_a_kind_of_finding(memq, habits, query, needs):

@@ -1,5 +1,6 @@
 """A program that gives up root or calls chroot keeps its profile and socket, and gains nothing by them."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -36,6 +37,10 @@ def status_of(pid):
     return {name: value.split() for name, _, value in (line.partition(":") for line in lines)}
 
 
+def can_trace():
+    return int(status_of("self")["CapEff"][0], 16) >> 19 & 1  # CAP_SYS_PTRACE
+
+
 def helpers_in(folder):
     """The monitors and launchers, which stay in the profiles' folder."""
     found = subprocess.run(["find", "/proc", "-maxdepth", "2", "-name", "cwd", "-lname", folder],
@@ -44,11 +49,28 @@ def helpers_in(folder):
     return subprocess.getoutput(f"grep -s ^memq- /dev/null{names}")
 
 
+def holders_of_recordings(pid):
+    """The effective users of the processes that map the same arena or channel as this one."""
+    def recordings(folder):
+        with contextlib.suppress(OSError):
+            lines = (folder / "maps").read_text().splitlines()
+            return {line.split()[4] for line in lines if "/memfd:memq" in line and " rw-s " in line}
+        return set()
+
+    mapped = {folder.name: recordings(folder) for folder in Path("/proc").glob("[0-9]*")}
+    files = set().union(*(each for each in mapped.values() if each & mapped[str(pid)]))
+    return [int(status_of(other)["Uid"][1]) for other, each in mapped.items() if each & files]
+
+
+each_recorder = pytest.mark.parametrize("recorder", [[], ["--native"]], ids=["valgrind", "native"])
+
+
+@each_recorder
 @pytest.mark.parametrize("steps", [
     "drop", "fork drop", "fork drop fork", "drop fork fork", "chroot=jail fork", "fork chroot=jail drop fork",
     f"seteuid={NOBODY} fork", f"seteuid={NOBODY} seteuid=0 drop fork", f"setruid={NOBODY} drop"])
-def test_profile_and_live_queries(memq, worker, steps):
-    analysis = memq.start(worker, *steps.split(), "keep=50", "wait", options=["-q", "-o", "p.%p"])
+def test_profile_and_live_queries(memq, worker, steps, recorder):
+    analysis = memq.start(worker, *steps.split(), "keep=50", "wait", options=["-q", "-o", "p.%p", *recorder])
     pid = int(analysis.read_line())
     [row] = memq.wait_until(lambda: [row for row in memq.records("ps") if row["pid"] == pid], "its server")
     assert memq.value(pid, KEPT) == 50
@@ -59,23 +81,27 @@ def test_profile_and_live_queries(memq, worker, steps):
     user = str(NOBODY if "drop" in steps else 0)
     assert server["Uid"] == server["Gid"] == [user] * 4
     assert user == "0" or (server["Groups"], int(server["CapPrm"][0], 16)) == ([], 0)
+    if user != "0" and can_trace():
+        assert set(holders_of_recordings(pid)) == {NOBODY}
+        assert memq.value(pid, LOST) >= 48
 
     done = analysis.finish()
     assert (done.returncode, done.stderr) == (0, "")
     assert len(list(Path().glob("p.*"))) == 1 + steps.count("fork")
     assert read(f"p.{pid}", f"SELECT state, ({KEPT}) FROM process") == [("exited", 50)]
     assert Path(f"p.{pid}").stat().st_uid == Path(f"p.{pid}").stat().st_gid == 0
-    if int(status_of("self")["CapEff"][0], 16) >> 19 & 1:  # CAP_SYS_PTRACE
+    if can_trace():
         assert read(f"p.{pid}", LOST)[0][0] >= 48
     assert not sockets()
     memq.wait_until(lambda: not helpers_in(memq.folder), "the helpers to end")
 
 
-def test_request_to_save_has_the_programs_rights_and_root(memq, worker, open_folder):
+@each_recorder
+def test_request_to_save_has_the_programs_rights_and_root(memq, worker, open_folder, recorder):
     (open_folder / "own").mkdir()
     os.chown(open_folder / "own", NOBODY, NOBODY)
-    done = memq("run", "-q", worker, f"chroot={open_folder}", "drop", "save=/roots", "save=own/first", "fork",
-                "save=/roots", "save=/own/second")
+    done = memq("run", "-q", *recorder, worker, f"chroot={open_folder}", "drop", "save=/roots",
+                "save=own/first", "fork", "save=/roots", "save=/own/second")
     assert done.stderr.count("Permission denied") == 2 and not (open_folder / "roots").exists()
     assert {path.name: path.stat().st_uid for path in (open_folder / "own").iterdir()} == {
         "first": NOBODY, "second": NOBODY}
@@ -93,9 +119,10 @@ def test_traced_exec_after_the_drop(memq, worker, prefix, open_folder):
         [("exec", 0)], [("exited", 0)], [("exited", 7)]]
 
 
+@each_recorder
 @pytest.mark.parametrize("victim", ["program", "server"])
-def test_kill_after_the_drop(memq, worker, victim):
-    analysis = memq.start(worker, "drop", "keep=5", "wait")
+def test_kill_after_the_drop(memq, worker, victim, recorder):
+    analysis = memq.start(worker, "drop", "keep=5", "wait", options=recorder)
     analysis.read_line()
     pid = analysis.pid if victim == "program" else Client(analysis.socket).server_pid()
     os.kill(pid, signal.SIGKILL)

@@ -3,12 +3,13 @@
 import contextlib
 import os
 import random
+import select
 import signal
 import time
 from pathlib import Path
 
 import pytest
-from processes import BALANCE, KEPT, NOBODY, Client, read, server_of
+from processes import BALANCE, KEPT, Client, read, server_of
 
 NATIVE = ["--native"]
 ENDING = "SELECT state, exit_code, signal FROM process"
@@ -16,10 +17,10 @@ KINDS = "SELECT size, kind, count(*) FROM leaks WHERE size > 999 OR kind <> 'rea
 
 
 def collector_of(analysis):
-    """The server is its grandchild."""
-    def parent(pid):
-        return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
-    return parent(parent(server_of(analysis)))
+    """It has adopted the server."""
+    pid = int(Path(f"/proc/{server_of(analysis)}/stat").read_text().rpartition(")")[2].split()[1])
+    assert Path(f"/proc/{pid}/comm").read_text() == "memq-collector\n"
+    return pid
 
 
 @pytest.fixture
@@ -40,6 +41,17 @@ def test_leaks_are_found_live_and_at_exit_without_disturbing_threads(memq, holde
     assert memq.rows(holders.profile, KINDS) == [(1000, "definite", 1), *held]
     assert memq.rows(holders.profile, "SELECT name, ended_at IS NOT NULL FROM threads") == [
         ("holders", 0), (None, 0), ("poller", 0), (None, 1)]
+
+
+def test_queries_cut_no_call_short_and_put_off_no_timeout(memq, program):
+    analysis = memq.start(program("native/waits.c", "-O2"), options=NATIVE)
+    assert analysis.read_line() == "tick"
+    with contextlib.closing(Client(analysis.socket)) as client:
+        def has_ticked():
+            assert client.ask("SELECT kind FROM leaks WHERE size = 1001") == [("reachable",)]
+            return select.select([analysis.process.stdout], [], [], 0)[0]
+        memq.wait_until(has_ticked, "the timeout")
+    assert analysis.finish().stdout.splitlines()[-1] == f"{1 << 22} 6"
 
 
 def test_a_transaction_can_ask_for_leaks_after_other_tables(holders):
@@ -155,26 +167,21 @@ def test_a_busy_server_forks_and_becomes_a_daemon(memq, program):
 
 
 def test_sampling_keeps_memory_flat(memq, program):
+    """The program starts a thread and a phase for each request, without end."""
     options = [*NATIVE, "--sample=4096", "--keep-freed=100"]
-    analysis = memq.start(program("native/steady.c"), options=options)
-    arena = Path(f"/proc/{server_of(analysis)}/fd/4")
+    analysis = memq.start(program("native/requests.c"), options=options)
+    shared = [Path(f"/proc/{pid}/fd/4") for pid in (server_of(analysis), collector_of(analysis))]
 
-    def bytes_after(allocs):
-        memq.wait_until(lambda: memq.value(analysis, "SELECT allocs FROM process") > allocs, "allocations")
-        return arena.stat().st_blocks * 512
+    def bytes_after(threads):
+        memq.wait_until(lambda: int(analysis.tell("")) > threads, "more threads")
+        assert memq.value(analysis, "SELECT count(*) FROM threads") < 1100
+        return [file.stat().st_blocks * 512 for file in shared]
 
-    early = bytes_after(500000)
+    arena, channel = bytes_after(2000)
     timeline = 2 * 513 * 3000  # It fills both halves of its region in time.
-    assert bytes_after(4 * memq.value(analysis, "SELECT allocs FROM process")) < early + timeline + 200000
-
-
-@pytest.mark.skipif(os.getuid() != 0, reason="needs root")
-def test_the_server_gives_up_root_with_the_program(memq):
-    script = f"import os; os.setgid({NOBODY}); os.setuid({NOBODY}); print(flush=True); input()"
-    analysis = memq.start("/usr/bin/python3", "-S", "-c", script, options=NATIVE)
-    analysis.read_line()
-    status = Path(f"/proc/{server_of(analysis)}/status")
-    memq.wait_until(lambda: f"Uid:\t{NOBODY}" in status.read_text(), "the server to give up root")
-    analysis.tell("")
+    later_arena, later_channel = bytes_after(4 * int(analysis.tell("")))
+    assert later_arena < arena + timeline + 200000 and later_channel < 11 << 20
     assert analysis.finish().returncode == 0
-    assert memq.rows(analysis.profile, ENDING) == [("exited", 0, None)]
+    assert memq.rows(analysis.profile, """SELECT allocs = (SELECT sum(allocs) FROM threads),
+        (SELECT allocs > 0 FROM threads WHERE name = '(later threads)'), (SELECT count(*) FROM phases)
+        FROM process""") == [(1, 1, 1000)]

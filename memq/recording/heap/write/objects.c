@@ -8,7 +8,7 @@
 #include "memq/recording/run/run.h"
 #include "memq/recording/shadow/write/shadow.h"
 
-enum { MAX_NAMES = 1 << 20 };
+enum { MAX_NAMES = 1 << 20, MAX_NAMES_WHEN_SAMPLING = 10000 };
 
 static uint32_t first_vacant;
 static struct map names;  // by a hash of the text
@@ -103,7 +103,8 @@ void object_count(struct object *object, enum direction direction, uint64_t acce
 const char *objects_intern(const char *name, size_t length) {
     uint64_t hash = length;
     for (size_t i = 0; i < length; i++) hash = hash_mix(hash, name[i]);
-    if (names.count >= MAX_NAMES && !map_get(&names, hash | 1)) {
+    if (names.count >= (RUN->settings.sample_bytes ? MAX_NAMES_WHEN_SAMPLING : MAX_NAMES) &&
+        !map_get(&names, hash | 1)) {
         RUN->notices |= NOTICE_NAMES_CAPPED;
         return NULL;
     }

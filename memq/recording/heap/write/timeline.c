@@ -84,7 +84,7 @@ void timeline_end_interval(uint64_t time) {
 }
 
 void timeline_begin_phase(const char *name, uint64_t time, const struct counts *counts) {
-    if (PHASE_COUNT > MAX_PHASES) {
+    if (PHASE_COUNT > (RUN->settings.sample_bytes ? MAX_PHASES_WHEN_SAMPLING : MAX_PHASES)) {
         RUN->notices |= NOTICE_PHASES_CAPPED;
         return;
     }
