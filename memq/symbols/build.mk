@@ -16,6 +16,8 @@ libsymbols_a_SOURCES = \
 	memq/symbols/base/reader.h \
 	memq/symbols/dwarf/debug_info.c \
 	memq/symbols/dwarf/debug_info.h \
+	memq/symbols/dwarf/die_scanner.c \
+	memq/symbols/dwarf/die_scanner.h \
 	memq/symbols/dwarf/dies.c \
 	memq/symbols/dwarf/dies.h \
 	memq/symbols/dwarf/dwarf_file.c \

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "memq/symbols/dwarf/die_scanner.h"
+
 struct extent {
     uint64_t start;
     uint64_t end;
@@ -46,23 +48,30 @@ static bool may_hold_code(const struct walk *walk, int tag) {
            (walk->classes_hold_code && (tag_is_class(tag) || tag == DW_TAG_enumeration_type));
 }
 
-static bool walk_children(struct walk *walk, Dwarf_Die *die, uint32_t instance, int depth) {
-    Dwarf_Die child;
-    if (depth == MAX_DIE_DEPTH || dwarf_child(die, &child) != 0) return true;
-    do {
-        int tag = dwarf_tag(&child);
-        uint32_t inner = instance;
-        if (tag == DW_TAG_subprogram) {
-            if (dwarf_hasattr(&child, DW_AT_declaration) && !walk->classes_hold_code) continue;
-            if (!add_instance(walk, &child, NO_INSTANCE, &inner)) return false;
-        } else if (tag == DW_TAG_inlined_subroutine && instance != NO_INSTANCE) {
-            if (!add_instance(walk, &child, instance, &inner)) return false;
-        } else if (!may_hold_code(walk, tag)) {
-            continue;
-        }
-        if (!walk_children(walk, &child, inner, depth + 1)) return false;
-    } while (dwarf_siblingof(&child, &child) == 0);
+// `*inner` is the instance around the entry, and becomes that of its children.
+static bool visit_entry(struct walk *walk, struct die_scanner *scanner, uint32_t *inner) {
+    const struct die_shape *shape = scanner->shape;
+    if (shape->tag == DW_TAG_subprogram) {
+        scanner->skips_children = shape->is_declaration && !walk->classes_hold_code;
+        *inner = NO_INSTANCE;
+        return scanner->skips_children || !shape->has_addresses ||
+               add_instance(walk, &scanner->die, NO_INSTANCE, inner);
+    }
+    if (shape->tag == DW_TAG_inlined_subroutine && *inner != NO_INSTANCE)
+        return add_instance(walk, &scanner->die, *inner, inner);
+    scanner->skips_children = !may_hold_code(walk, shape->tag);
     return true;
+}
+
+static bool walk_unit(struct walk *walk, Dwarf_Die *unit) {
+    uint32_t around[MAX_DIE_DEPTH + 1] = {NO_INSTANCE};  // by depth
+    struct die_scanner scanner;
+    bool ok = true;
+    for (die_scanner_init(&scanner, unit); ok && die_scanner_next(&scanner);) {
+        around[scanner.depth + 1] = around[scanner.depth];
+        ok = visit_entry(walk, &scanner, &around[scanner.depth + 1]);
+    }
+    return die_scanner_finish(&scanner) && ok;
 }
 
 // Cuts the addresses into spans at every end of an extent.
@@ -91,8 +100,7 @@ static void assign_spans(struct inline_tree *tree, const struct extent *extents,
 bool inline_tree_init(struct inline_tree *tree, Dwarf_Die *unit, const struct code_map *code) {
     *tree = (struct inline_tree){0};
     struct walk walk = {.tree = tree, .code = code, .classes_hold_code = !die_is_in_c_unit(unit)};
-    bool ok =
-        walk_children(&walk, unit, NO_INSTANCE, 0) && cut_spans(tree, walk.extents.items, walk.extents.count);
+    bool ok = walk_unit(&walk, unit) && cut_spans(tree, walk.extents.items, walk.extents.count);
     if (ok) assign_spans(tree, walk.extents.items, walk.extents.count);
     free(walk.extents.items);
     return ok;

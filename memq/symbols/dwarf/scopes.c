@@ -2,30 +2,28 @@
 
 #include <stdlib.h>
 
+#include "memq/symbols/dwarf/die_scanner.h"
+
 #define NO_SCOPE UINT32_MAX
 
-static bool add_children(struct scopes *scopes, Dwarf_Die *die, uint32_t parent, int depth) {
-    Dwarf_Die child;
-    if (depth == MAX_DIE_DEPTH || dwarf_child(die, &child) != 0) return true;
-    do {
-        int tag = dwarf_tag(&child);
-        uint32_t inner = parent;
-        if (tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram ||
-            tag_is_class(tag) || tag == DW_TAG_typedef || tag == DW_TAG_enumeration_type) {
-            inner = scopes->sorted.count;
-            if (!ARRAY_PUSH(&scopes->sorted, (struct scope){dwarf_dieoffset(&child), child, parent}))
-                return false;
-        } else if (tag != DW_TAG_lexical_block) {
-            continue;
-        }
-        if (!add_children(scopes, &child, inner, depth + 1)) return false;
-    } while (dwarf_siblingof(&child, &child) == 0);
-    return true;
+static bool is_scope(int tag) {
+    return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram || tag_is_class(tag) ||
+           tag == DW_TAG_typedef || tag == DW_TAG_enumeration_type;
 }
 
 bool scopes_init(struct scopes *scopes, Dwarf_Die *unit) {
     *scopes = (struct scopes){0};
-    return add_children(scopes, unit, NO_SCOPE, 0);
+    uint32_t around[MAX_DIE_DEPTH + 1] = {NO_SCOPE};  // by depth
+    struct die_scanner scanner;
+    bool ok = true;
+    for (die_scanner_init(&scanner, unit); ok && die_scanner_next(&scanner);) {
+        uint32_t parent = around[scanner.depth];
+        bool is_added = is_scope(scanner.shape->tag);
+        around[scanner.depth + 1] = is_added ? scopes->sorted.count : parent;
+        scanner.skips_children = !is_added && scanner.shape->tag != DW_TAG_lexical_block;
+        if (is_added) ok = ARRAY_PUSH(&scopes->sorted, (struct scope){(uintptr_t)scanner.die.addr, parent});
+    }
+    return die_scanner_finish(&scanner) && ok;
 }
 
 void scopes_deinit(struct scopes *scopes) {
@@ -34,8 +32,8 @@ void scopes_deinit(struct scopes *scopes) {
 }
 
 bool scopes_parent(const struct scopes *scopes, Dwarf_Die *die, Dwarf_Die *parent) {
-    const struct scope *scope = ARRAY_FLOOR(&scopes->sorted, dwarf_dieoffset(die));
-    if (!scope || scope->die.addr != die->addr || scope->parent == NO_SCOPE) return false;
-    *parent = scopes->sorted.items[scope->parent].die;
+    const struct scope *scope = ARRAY_FLOOR(&scopes->sorted, (uintptr_t)die->addr);
+    if (!scope || scope->entry != (uintptr_t)die->addr || scope->parent == NO_SCOPE) return false;
+    *parent = (Dwarf_Die){.addr = (void *)scopes->sorted.items[scope->parent].entry, .cu = die->cu};
     return true;
 }

@@ -8,8 +8,7 @@
 #include "memq/symbols/dwarf/dies.h"
 
 struct scope {
-    uint64_t offset;
-    Dwarf_Die die;
+    uint64_t entry;  // its address
     uint32_t parent;
 };
 
