@@ -52,16 +52,17 @@ static void note_key(struct pass *pass, struct index *index, struct picoql_value
 
 // A primary key is stored only as the rowid.
 static struct picoql_value make_record(struct pass *pass, const void *row, int64_t rowid) {
-    struct picoql_record *record = &pass->copy->database.record;
-    if (!picoql_record_begin(record, pass->column_count)) return picoql_blob("", 0);
+    struct picoql_record record;
+    if (!picoql_record_begin(&record, pass->pages, &pass->copy->database.record, pass->column_count))
+        return picoql_blob("", 0);
     for (int i = 0; i < pass->column_count; i++) {
         const struct picoql_column *column = &pass->rows.table->columns[i];
         struct picoql_value value =
             column == pass->primary_key ? picoql_null() : picoql_read_column(column, &pass->source.scan, row);
-        picoql_record_add(record, value);
+        picoql_record_add(&record, value);
         if (pass->indexes[i].is_possible) note_key(pass, &pass->indexes[i], value, rowid);
     }
-    return picoql_record_end(record);
+    return picoql_record_end(&record);
 }
 
 static bool begin_pass(struct pass *pass) {

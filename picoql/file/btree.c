@@ -94,17 +94,18 @@ static uint32_t write_overflow(struct picoql_pages *pages, const char *bytes, si
 }
 
 void picoql_btree_add_row(struct picoql_btree *tree, int64_t rowid, struct picoql_value record) {
-    uint8_t start[2 * PICOQL_VARINT_BYTES];
-    size_t start_size = picoql_put_varint(start, record.size);
-    start_size += picoql_put_varint(start + start_size, rowid);
     size_t local = local_size(record.size, tree->pages->page_size);
-    size_t size = start_size + local + (local < record.size ? PAGE_NUMBER_BYTES : 0);
+    size_t size = picoql_varint_size(record.size) + picoql_varint_size(rowid) + local +
+                  (local < record.size ? PAGE_NUMBER_BYTES : 0);
     if (size + POINTER_BYTES > free_bytes(tree)) {
         struct child child = {0};
         child.key_size = picoql_put_varint(child.key, tree->last_rowid);
         end_leaf(tree, child);
     }
-    uint8_t *end = mempcpy(mempcpy(add_cell(tree, size), start, start_size), record.bytes, local);
+    uint8_t *end = add_cell(tree, size);
+    end += picoql_put_varint(end, record.size);
+    end += picoql_put_varint(end, rowid);
+    end = mempcpy(end, record.bytes, local);
     if (local < record.size)
         picoql_put_number(end, write_overflow(tree->pages, record.bytes + local, record.size - local),
                           PAGE_NUMBER_BYTES);
@@ -180,13 +181,15 @@ uint32_t picoql_btree_write_index(struct picoql_pages *pages, const struct picoq
     struct picoql_btree tree;
     begin_tree(&tree, pages, true);
     for (size_t i = 0; i < count; i++) {
-        struct child child = {0};
-        child.key_size =
-            put_entry(child.key, i < null_count ? nulls[i] : integers[i - null_count], i < null_count);
-        if (i + 1 < count && free_bytes(&tree) < (size_t)2 * (MAX_KEY_BYTES + POINTER_BYTES))
+        uint8_t bytes[2 * MAX_KEY_BYTES] = {0}, *cell = bytes + MAX_KEY_BYTES;
+        uint8_t size = put_entry(cell, i < null_count ? nulls[i] : integers[i - null_count], i < null_count);
+        if (i + 1 < count && free_bytes(&tree) < (size_t)2 * (MAX_KEY_BYTES + POINTER_BYTES)) {
+            struct child child = {.key_size = size};
+            memcpy(child.key, cell, sizeof child.key);
             end_leaf(&tree, child);
-        else
-            memcpy(add_cell(&tree, child.key_size), child.key, child.key_size);
+        } else {  // A copy of fixed size is far quicker. Its excess falls into the free space.
+            memcpy(add_cell(&tree, size) + size - MAX_KEY_BYTES, bytes + size, MAX_KEY_BYTES);
+        }
     }
     return picoql_btree_finish(&tree);
 }

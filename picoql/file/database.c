@@ -7,7 +7,7 @@
 
 void picoql_database_begin(struct picoql_database *database, int fd, uint32_t page_size) {
     picoql_pages_init(&database->pages, fd, page_size);
-    database->record = (struct picoql_record){.pages = &database->pages};
+    database->record = (struct picoql_buffer){0};
     database->schema_count = 0;
     picoql_btree_begin_table(&database->schema, &database->pages);
 }
@@ -17,10 +17,10 @@ void picoql_database_declare(struct picoql_database *database, const char *type,
     struct picoql_value values[] = {picoql_text(type), picoql_text(name), picoql_text(table),
                                     picoql_integer(root), picoql_text(sql)};
     if ((!sql || !name) && !database->pages.error) database->pages.error = ENOMEM;
-    if (picoql_record_begin(&database->record, PICOQL_COUNT(values))) {
-        for (size_t i = 0; i < PICOQL_COUNT(values); i++) picoql_record_add(&database->record, values[i]);
-        picoql_btree_add_row(&database->schema, ++database->schema_count,
-                             picoql_record_end(&database->record));
+    struct picoql_record record;
+    if (picoql_record_begin(&record, &database->pages, &database->record, PICOQL_COUNT(values))) {
+        for (size_t i = 0; i < PICOQL_COUNT(values); i++) picoql_record_add(&record, values[i]);
+        picoql_btree_add_row(&database->schema, ++database->schema_count, picoql_record_end(&record));
     }
     sqlite3_free(sql);
 }
@@ -54,7 +54,7 @@ int picoql_database_finish(struct picoql_database *database, int application_id,
     picoql_btree_finish_first(&database->schema);
     put_header(database->schema.page, pages, application_id, user_version);
     picoql_pages_finish(pages, database->schema.page);
-    sqlite3_free(database->record.buffer.bytes);
+    sqlite3_free(database->record.bytes);
     if (pages->fd >= 0 || pages->error) {
         sqlite3_free(pages->pending.bytes);
         pages->pending = (struct picoql_buffer){0};

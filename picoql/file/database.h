@@ -7,7 +7,7 @@
 
 struct picoql_database {
     struct picoql_pages pages;
-    struct picoql_record record;  // for anyone's use between two calls
+    struct picoql_buffer record;  // for anyone's record, between two calls
     struct picoql_btree schema;
     int64_t schema_count;
 };

@@ -6,9 +6,11 @@
 #ifndef PICOQL_FILE_PAGES_H
 #define PICOQL_FILE_PAGES_H
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { PICOQL_MAX_PAGE_BYTES = 16384, PICOQL_FILE_HEADER_BYTES = 100 };
 
@@ -52,7 +54,8 @@ static inline void *picoql_buffer_add(struct picoql_pages *pages, struct picoql_
 
 // The file's numbers are big-endian.
 static inline void picoql_put_number(uint8_t *to, uint64_t number, size_t size) {
-    for (; size--; number >>= 8) to[size] = (uint8_t)number;
+    number = htobe64(number << (64 - 8 * size));
+    memcpy(to, &number, size);
 }
 
 #endif

@@ -3,18 +3,20 @@
 #ifndef PICOQL_FILE_RECORD_H
 #define PICOQL_FILE_RECORD_H
 
-#include <endian.h>
-
 #include "picoql/file/pages.h"
 #include "picoql/value.h"
 
 enum { PICOQL_VARINT_BYTES = 9 };
 
+static inline size_t picoql_varint_size(uint64_t number) {
+    return number >> 56 ? PICOQL_VARINT_BYTES : (size_t)(70 - __builtin_clzll(number | 1)) / 7;
+}
+
 static inline size_t picoql_put_varint(uint8_t *to, uint64_t number) {
     enum { MORE = 0x80 };
     if (number < MORE) return *to = (uint8_t)number, 1;
-    bool is_full = number >> 56;  // Then the last byte has eight bits, and not seven.
-    size_t size = is_full ? PICOQL_VARINT_BYTES : (size_t)(70 - __builtin_clzll(number)) / 7;
+    size_t size = picoql_varint_size(number);
+    bool is_full = size == PICOQL_VARINT_BYTES;  // Then the last byte has eight bits, and not seven.
     to[size - 1] = (uint8_t)(is_full ? number : number % MORE);
     number >>= is_full ? 8 : 7;
     for (size_t i = size - 1; i--; number >>= 7) to[i] = (uint8_t)(number | MORE);
@@ -27,56 +29,65 @@ static inline uint8_t picoql_put_integer(uint8_t **to, int64_t integer) {
     if ((uint64_t)integer <= 1) return (uint8_t)(ZERO_TYPE + integer);
     static const uint8_t types[] = {1, 2, 3, 4, 5, 5, 6, 6}, sizes[] = {1, 2, 3, 4, 6, 6, 8, 8};
     int spare = (63 - __builtin_clrsbll(integer)) / 8;
-    uint64_t bytes = htobe64((uint64_t)integer << (64 - 8 * sizes[spare]));
-    memcpy(*to, &bytes, sizeof bytes);
+    picoql_put_number(*to, (uint64_t)integer << (64 - 8 * sizes[spare]), sizeof integer);
     *to += sizes[spare];
     return types[spare];
 }
 
-// The header is put in front of the values at the end, so the first `room` bytes of the buffer are kept for
-// it.
+// A local variable, so that its cursors can stay in registers. The types gather at the start of the buffer,
+// and are moved up to the values at the end.
 struct picoql_record {
     struct picoql_pages *pages;  // for its error
-    struct picoql_buffer buffer;
-    size_t room, types_size;  // The types lie at the start of the buffer until then.
+    struct picoql_buffer *buffer;
+    size_t room;  // enough for the header, or for all values that are numbers
+    uint8_t *types, *values;
 };
 
-static inline bool picoql_record_begin(struct picoql_record *record, size_t value_count) {
-    record->room = (value_count + 1) * PICOQL_VARINT_BYTES;
-    record->types_size = record->buffer.size = 0;
-    return picoql_buffer_add(record->pages, &record->buffer, record->room);
+// Empties `buffer`, and builds the record there. False when memory runs out.
+static inline bool picoql_record_begin(struct picoql_record *record, struct picoql_pages *pages,
+                                       struct picoql_buffer *buffer, size_t value_count) {
+    size_t room = (value_count + 1) * PICOQL_VARINT_BYTES;
+    buffer->size = 0;
+    if (!picoql_buffer_add(pages, buffer, 2 * room)) return false;
+    *record = (struct picoql_record){pages, buffer, room, buffer->bytes, buffer->bytes + room};
+    return true;
 }
 
-static inline void picoql_record_add(struct picoql_record *record, struct picoql_value value) {
-    enum { REAL_TYPE = 7, BLOB_TYPE = 12, TEXT_TYPE = 13 };
-    bool has_bytes = value.type == PICOQL_TEXT || value.type == PICOQL_BLOB;
-    if (has_bytes && !value.bytes) value = picoql_null(), has_bytes = false;
-    uint8_t *to = picoql_buffer_add(record->pages, &record->buffer, has_bytes ? value.size : sizeof(int64_t));
-    if (!to) return;
-    uint64_t type = 0;
+static inline bool picoql_record_reserve(struct picoql_record *record, size_t size) {
+    size_t types = record->types - record->buffer->bytes, values = record->values - record->buffer->bytes;
+    if (!picoql_buffer_add(record->pages, record->buffer, size)) return false;
+    record->types = record->buffer->bytes + types;
+    record->values = record->buffer->bytes + values;
+    return true;
+}
+
+static inline __attribute__((always_inline)) void picoql_record_add(struct picoql_record *record,
+                                                                    struct picoql_value value) {
+    enum { NULL_TYPE = 0, REAL_TYPE = 7, BLOB_TYPE = 12, TEXT_TYPE = 13 };
     if (value.type == PICOQL_INTEGER) {
-        type = picoql_put_integer(&to, value.integer);
+        *record->types++ = picoql_put_integer(&record->values, value.integer);
     } else if (value.type == PICOQL_REAL) {
-        type = REAL_TYPE;
-        picoql_put_number(to, value.integer, sizeof value.real);
-        to += sizeof value.real;
-    } else if (has_bytes) {
-        type = 2 * (uint64_t)value.size + (value.type == PICOQL_TEXT ? TEXT_TYPE : BLOB_TYPE);
-        to = mempcpy(to, value.bytes, value.size);
+        *record->types++ = REAL_TYPE;
+        picoql_put_number(record->values, value.integer, sizeof value.real);
+        record->values += sizeof value.real;
+    } else if (value.type != PICOQL_NULL && value.bytes && picoql_record_reserve(record, value.size)) {
+        uint64_t type = 2 * (uint64_t)value.size + (value.type == PICOQL_TEXT ? TEXT_TYPE : BLOB_TYPE);
+        record->types += picoql_put_varint(record->types, type);
+        record->values = mempcpy(record->values, value.bytes, value.size);
+    } else {
+        *record->types++ = NULL_TYPE;
     }
-    record->buffer.size = to - record->buffer.bytes;
-    record->types_size += picoql_put_varint(record->buffer.bytes + record->types_size, type);
 }
 
-// The record lasts until the next one begins. The header starts with its size, which includes that number's.
+// The header starts with its size, which includes that number's.
 static inline struct picoql_value picoql_record_end(struct picoql_record *record) {
-    uint8_t size[PICOQL_VARINT_BYTES];
-    size_t length = 1;
-    while (picoql_put_varint(size, record->types_size + length) > length) length++;
-    uint8_t *start = record->buffer.bytes + record->room - record->types_size - length;
-    memmove(start + length, record->buffer.bytes, record->types_size);
-    picoql_put_varint(start, record->types_size + length);
-    return picoql_blob(start, record->buffer.bytes + record->buffer.size - start);
+    uint8_t *bytes = record->buffer->bytes;
+    size_t types_size = record->types - bytes, length = 1;
+    while (picoql_varint_size(types_size + length) > length) length++;
+    uint8_t *start = bytes + record->room - types_size - length;
+    memmove(start + length, bytes, types_size);
+    picoql_put_varint(start, types_size + length);
+    return picoql_blob(start, record->values - start);
 }
 
 #endif

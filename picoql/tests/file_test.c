@@ -174,9 +174,10 @@ START_TEST(the_page_of_the_locks_is_passed_over) {
     picoql_database_begin(&database, fd, 4096);
     database.pages.count = (1 << 30) / 4096 - 3;
     picoql_btree_begin_table(&tree, &database.pages);
-    ck_assert(picoql_record_begin(&database.record, 1));
-    picoql_record_add(&database.record, picoql_text_n(letters, LONGEST_TEXT));
-    picoql_btree_add_row(&tree, 1, picoql_record_end(&database.record));
+    struct picoql_record record;
+    ck_assert(picoql_record_begin(&record, &database.pages, &database.record, 1));
+    picoql_record_add(&record, picoql_text_n(letters, LONGEST_TEXT));
+    picoql_btree_add_row(&tree, 1, picoql_record_end(&record));
     picoql_database_declare(&database, "table", "t", "t", picoql_btree_finish(&tree),
                             sqlite3_mprintf("CREATE TABLE t (text)"));
     ck_assert_int_eq(picoql_database_finish(&database, 0, 0), 0);
