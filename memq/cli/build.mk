@@ -1,6 +1,6 @@
 # All of the command but main(), which the fuzzer replaces.
 noinst_LIBRARIES += libcli.a
-libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS) $(NCURSES_CFLAGS) $(LIBDEFLATE_CFLAGS) \
+libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS) $(NCURSES_CFLAGS) $(LIBDEFLATE_CFLAGS) $(ZSTD_CFLAGS) \
 	-DMEMQ_BIN_TO_TOOL_DIR=\"$$(realpath -ms --relative-to='$(bindir)' '$(tooldir)')\"
 libcli_a_SOURCES = $(OPTION_SOURCES) \
 	memq/cli/check/check.c memq/cli/check/check.h memq/cli/check/empty_schema.c memq/cli/check/empty_schema.h \
@@ -28,7 +28,8 @@ libcli_a_SOURCES = $(OPTION_SOURCES) \
 include memq/cli/export/build.mk
 include memq/cli/top/build.mk
 
-CLI_LIBS = libcli.a libclient.a libcommon.a $(PICOQL_LIBS) $(READLINE_LIBS) $(NCURSES_LIBS) $(LIBDEFLATE_LIBS)
+CLI_LIBS = libcli.a libclient.a libcommon.a $(PICOQL_LIBS) $(READLINE_LIBS) $(NCURSES_LIBS) $(LIBDEFLATE_LIBS) \
+	$(ZSTD_LIBS)
 
 bin_PROGRAMS += bin/memq
 bin_memq_SOURCES = memq/cli/main.c

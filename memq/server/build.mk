@@ -1,5 +1,5 @@
 tool_PROGRAMS += tooldir/memq-server
-tooldir_memq_server_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDEFLATE_CFLAGS)
+tooldir_memq_server_CPPFLAGS = $(AM_CPPFLAGS) $(ZSTD_CFLAGS)
 tooldir_memq_server_LDADD = $(TABLES_LIBS)
 # A library that lacks a function must stop the server at its start, and not during the last save.
 tooldir_memq_server_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,now

@@ -1,22 +1,21 @@
 #include "memq/server/fork_figures.h"
 
-#include <libdeflate.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "memq/server/program/link.h"
 #include "memq/server/service/service.h"
 #include "memq/tables/names/binaries.h"
 #include "memq/tables/tables.h"
 
-// Each child saves a copy. The fastest level leaves about a third, and the others little less.
-static void *gzip(const void *image, size_t *size) {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
-    size_t capacity = libdeflate_gzip_compress_bound(NULL, *size);
-    void *packed = compressor ? malloc(capacity) : NULL;
-    if (packed) *size = libdeflate_gzip_compress(compressor, image, *size, packed, capacity);
-    libdeflate_free_compressor(compressor);
-    return packed;
+// Each child saves a copy. This level leaves about a third, and the slower ones little less.
+static void *compress(const void *image, size_t *size) {
+    size_t capacity = ZSTD_compressBound(*size);
+    void *packed = malloc(capacity);
+    if (packed && !ZSTD_isError(*size = ZSTD_compress(packed, capacity, image, *size, 1))) return packed;
+    free(packed);
+    return NULL;
 }
 
 // The one server that all descendants know of is the one that read the first module.
@@ -40,7 +39,7 @@ void fork_figures_answer(const struct link_request *request) {
         image = picoql_serialize(service.schema, tables_is_inherited, &size, &error);
         picoql_server_release(service.server);
     }
-    void *packed = image ? gzip(image, &size) : NULL;
+    void *packed = image ? compress(image, &size) : NULL;
     sqlite3_free(image);
     link_answer(request, packed, packed ? (int64_t)size : 0, packed, packed ? size : 0);
     free(packed);

@@ -1,22 +1,19 @@
 // A script steers by the name of the column that it selects: each `statement` is run once all have been read,
-// a `warning` is shown to the user, and an `error` ends the merge. An `image` is a gzipped database,
+// a `warning` is shown to the user, and an `error` ends the merge. An `image` is a database in zstd,
 // which becomes the schema `fork`.
 #include "memq/cli/merge/merger.h"
 
 #include <errno.h>
-#include <libdeflate.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zstd.h>
 
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 #include "memq/client/script.h"
 #include "memq/common/profile_format.h"
-
-// DEFLATE cannot do better, so an image that claims more is damaged.
-enum { MAX_INFLATION = 1032 };
 
 // Nobody sees the file until it is whole. The caches are all the memory that a merge takes: the rest spills.
 static const char settings[] =
@@ -65,18 +62,14 @@ static bool has_text(sqlite3_str *text) { return sqlite3_str_length(text) || sql
 static bool load_image(const struct merger *merger, sqlite3_str *image, struct picoql_error *error) {
     const char *packed = allocated(sqlite3_str_value(image));
     size_t packed_size = sqlite3_str_length(image);
-    uint32_t size = 0;  // gzip ends with it
-    if (packed_size > sizeof size) memcpy(&size, packed + packed_size - sizeof size, sizeof size);
-    void *bytes = size / MAX_INFLATION <= packed_size ? sqlite3_malloc64(size) : NULL;
-    struct libdeflate_decompressor *decompressor = allocated(libdeflate_alloc_decompressor());
-    bool is_whole = bytes && libdeflate_gzip_decompress(decompressor, packed, packed_size, bytes, size,
-                                                        NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(decompressor);
+    unsigned long long size = ZSTD_getFrameContentSize(packed, packed_size);
+    void *bytes = sqlite3_malloc64(size);  // It refuses the sizes that stand for errors.
+    bool is_whole = bytes && ZSTD_decompress(bytes, size, packed, packed_size) == size;
     if (!is_whole) {
         sqlite3_free(bytes);
         return picoql_fail(error, PICOQL_ERROR_FAILED, "its copy of its parent's tables is damaged");
     }
-    return sqlite3_deserialize(merger->db, "fork", bytes, size, size,
+    return sqlite3_deserialize(merger->db, "fork", bytes, (sqlite3_int64)size, (sqlite3_int64)size,
                                SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE) == SQLITE_OK ||
            fail(merger, error);
 }

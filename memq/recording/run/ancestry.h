@@ -14,6 +14,6 @@ struct ancestor {
 struct ancestry {
     const struct ancestor *ancestors;  // the parent is the last
     uint32_t ancestor_count;
-    const void *parent_tables;  // at the fork, as a gzipped SQLite database; NULL if the parent gave none
+    const void *parent_tables;  // at the fork, as a SQLite database in zstd; NULL if the parent gave none
     uint64_t parent_tables_size;
 };

@@ -1,6 +1,5 @@
 """`memq merge` counts once what a parent did before a fork, and the blocks that its children inherit."""
 
-import gzip
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -132,8 +131,8 @@ def test_a_column_that_older_profiles_lack_is_null(memq, family):
     """In their copy of the parent's tables too."""
     drop = "ALTER TABLE process DROP dropped_objects"
     [(packed,)] = query(family[1], "SELECT tables FROM _ancestry WHERE tables NOTNULL")
-    Path("forked").write_bytes(gzip.decompress(packed))
-    tables = gzip.compress(Path(edited("forked", "old", drop)).read_bytes())
+    subprocess.run(["zstd", "-d", "-o", "forked"], input=packed, check=True)
+    tables = subprocess.check_output(["zstd", "-c", edited("forked", "old", drop)])
     child = edited(family[1], "child", f"""{drop}; DELETE FROM _columns WHERE name = 'dropped_objects';
                    UPDATE _ancestry SET tables = x'{tables.hex()}' WHERE tables NOTNULL""")
     memq("merge", "-o", "mixed", family[0], child)
