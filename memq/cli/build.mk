@@ -3,6 +3,7 @@ noinst_LIBRARIES += libcli.a
 libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS) $(NCURSES_CFLAGS) $(LIBDEFLATE_CFLAGS) $(ZSTD_CFLAGS) \
 	-DMEMQ_BIN_TO_TOOL_DIR=\"$$(realpath -ms --relative-to='$(bindir)' '$(tooldir)')\"
 libcli_a_SOURCES = $(OPTION_SOURCES) \
+	memq/cli/check/annotations.c memq/cli/check/annotations.h memq/cli/check/checkout.c memq/cli/check/checkout.h \
 	memq/cli/check/check.c memq/cli/check/check.h memq/cli/check/empty_schema.c memq/cli/check/empty_schema.h \
 	memq/cli/check/output.c memq/cli/check/rules.c \
 	memq/cli/check/rules.h memq/cli/check/sought_kinds.c memq/cli/check/sought_kinds.h \

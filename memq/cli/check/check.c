@@ -168,16 +168,19 @@ static bool count_rows(const struct judging *judging, const struct rule *rule, c
     return true;
 }
 
-static void give_violations(struct rule *rule, const struct picoql_result *shown, size_t count) {
+static void give_violations(const struct judging *judging, struct rule *rule, const struct picoql_result *shown, size_t count) {
     outcome_set(&rule->outcome, VERDICT_FAIL, NULL, rule->line,
                 new_text("%zu violation%s", count, count == 1 ? "" : "s"));
     size_t size;
-    FILE *table = allocated(open_memstream(&rule->outcome.rows, &size));
+    FILE *out = allocated(open_memstream(&rule->outcome.rows, &size));
     struct picoql_error error;
-    if (!picoql_print_result(table, PICOQL_MODE_BOX, shown, &error)) fprintf(table, "%s\n", error.message);
-    if (shown->row_count && count > shown->row_count)
-        fprintf(table, "and %zu more\n", count - shown->row_count);
-    fclose(table);
+    enum annotation_form form = judging->check->form;
+    if (form && !shown->row_count) annotate_outcome(out, form, rule, rule->outcome.message);
+    if (!(form ? annotate_violations(out, form, judging->target, rule, shown, &error)
+               : picoql_print_result(out, PICOQL_MODE_BOX, shown, &error)))
+        fprintf(out, "%s\n", error.message);
+    if (shown->row_count && count > shown->row_count) fprintf(out, "and %zu more\n", count - shown->row_count);
+    fclose(out);
 }
 
 static bool run_statement(const struct judging *judging, struct rule *rule, const char *sql,
@@ -189,7 +192,7 @@ static bool run_statement(const struct judging *judging, struct rule *rule, cons
     bool has_more = count > judging->check->most_rows;
     shown.row_count -= has_more;
     bool ok = !has_more || count_rows(judging, rule, sql, &count, error);
-    if (ok && count) give_violations(rule, &shown, count);
+    if (ok && count) give_violations(judging, rule, &shown, count);
     picoql_result_deinit(&rows);
     return ok;
 }

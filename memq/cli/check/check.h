@@ -1,8 +1,7 @@
 // Runs rules on one instant of a target, and tells how they did.
 #pragma once
 
-#include "memq/cli/check/rules.h"
-#include "memq/client/target.h"
+#include "memq/cli/check/annotations.h"
 
 // Whether --allow takes that name.
 bool check_is_kind(const char *name);
@@ -11,6 +10,7 @@ struct check {
     struct rules rules;
     const char *const *allowed;  // Ends with NULL.
     size_t most_rows;            // To keep of a rule's violations.
+    enum annotation_form form;
     char *fatal_error;           // Lines that say why no rule was judged; NULL if they were.
     char *notes;                 // Lines about the profiles that change no verdict, or NULL.
 };

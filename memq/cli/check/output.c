@@ -21,6 +21,12 @@ static void say_lines(const char *text) {
     free(lines);
 }
 
+// GitHub shows a failed step's annotations, and the rest only in its log.
+static void tell_error(const struct check *check, const struct rule *rule, const char *description, const char *message) {
+    say_lines(description);
+    if (check->form == ANNOTATE_GITHUB) annotate_outcome(stdout, check->form, rule, message);
+}
+
 // An error is told on standard error, and what stopped all the rules only once.
 static void print_rule(const struct check *check, const struct rule *rule) {
     static const char *const labels[VERDICT_COUNT] = {"ok", "FAIL", "ERROR", "skip"};
@@ -32,13 +38,13 @@ static void print_rule(const struct check *check, const struct rule *rule) {
     putchar('\n');
     if (outcome->rows) fputs(outcome->rows, stdout);
     if (description && !is_printed_here && (!check->fatal_error || rule->fault.message))
-        say_lines(description);
+        tell_error(check, rule, description, outcome->message);
     free(description);
 }
 
 void check_print(const struct check *check) {
     if (check->notes) say_lines(check->notes);
-    if (check->fatal_error) say_lines(check->fatal_error);
+    if (check->fatal_error) tell_error(check, NULL, check->fatal_error, check->fatal_error);
     for (size_t i = 0; i < check->rules.count; i++)
         if (check_is_result(&check->rules.items[i])) print_rule(check, &check->rules.items[i]);
     const struct verdict_counts counts = check_count_verdicts(check);

@@ -12,7 +12,7 @@ struct outcome {
     enum verdict verdict;
     const char *kind;  // Of an error, as --allow takes it; NULL for one that cannot be allowed.
     char *message;     // NULL for a pass.
-    char *rows;        // The first violations, as a table.
+    char *rows;        // The first violations, as a table or as annotations.
     int line;
 };
 

@@ -54,6 +54,10 @@ static int check_and_print(struct check *check, const struct invocation *invocat
     return counts.of[VERDICT_FAIL] ? STATUS_CHECK_FAILED : STATUS_OK;
 }
 
+static enum annotation_form form_named(const char *word) {
+    return !word ? ANNOTATE_NONE : strcmp(word, "github") == 0 ? ANNOTATE_GITHUB : ANNOTATE_COMPILER;
+}
+
 static int run(const struct invocation *invocation) {
     const char *shown = option_value(invocation, "show"), *junit = option_value(invocation, "junit");
     bool is_about_ready_rules = shown || option_value(invocation, "list");
@@ -65,7 +69,7 @@ static int run(const struct invocation *invocation) {
     // A reader that leaves early must cost neither the status nor the XML.
     signal(SIGPIPE, SIG_IGN);
     const char **allowed = option_values(invocation, "allow");
-    struct check check = {.allowed = allowed};
+    struct check check = {.allowed = allowed, .form = form_named(option_value(invocation, "annotate"))};
     int status = check_and_print(&check, invocation);
     struct picoql_error error;
     if (junit && !write_junit(&check, junit, &error)) {
@@ -86,13 +90,14 @@ const struct command check_command = {
         "violations, and the status is then 1. It is 3 if a rule could not be judged.",
     .options = OPTIONS(
         OPTION("junit", "FILE", "Also write the results there as JUnit XML"),
+        OPTION_WORD("annotate", "compiler, github", "Print each violation as an error at its file and line"),
         OPTION("allow", "KIND", "Let that kind of error go; each error names its kind", .repeats = true),
         OPTION("limit", "N", "Print up to N violations of a rule", .default_value = "20"),
         OPTION("list", NULL, "List the ready rules"),
         OPTION("show", "NAME", "Print a ready rule, with its parameters' meanings")),
     .examples = "  memq check memq.out.4242 no_leaks peak_budget max_bytes=64e6\n"
                 "  memq check new.memq no_growth max_percent=5 --baseline=main.memq\n"
-                "  memq check new.memq rules.sql --junit=memory.xml\n",
+                "  memq check new.memq rules.sql --junit=memory.xml --annotate=github\n",
     .max_operands = INT_MAX,
     .queries = true,
     .run = run,
