@@ -26,7 +26,9 @@ struct picoql_error {
     enum picoql_error_kind kind;
     int offset;  // of the fault in the statement, in bytes; -1 when unknown
     char message[1024];
-    char suggestion[128];  // the nearest table, column or function name; may be empty
+    char suggestion[128];     // the nearest table, column or function name; may be empty
+    char missing_table[128];  // one that the statement needs and that does not exist, as `[schema.]name`; or
+                              // empty
 };
 
 // Fills `error` and returns false, for `return picoql_fail(...)`.

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "memq/cli/native_launch.h"
+#include "memq/cli/printable.h"
 #include "memq/client/connect.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
@@ -71,21 +72,15 @@ static void wait_for(pid_t child, bool is_native, struct launch_outcome *outcome
     outcome->status = outcome->signal ? 128 + outcome->signal : ending.si_status;
 }
 
-static void say_lines(const char *text) {
-    progress_end();
-    while (text && *text) {
-        int length = strcspn(text, "\n");
-        say("%.*s", length, text);
-        text += length + (text[length] != '\0');
-    }
-}
-
 static void read_event(const char *line, struct launch_outcome *outcome) {
     json_t *event = json_loads(line, 0, NULL);
     const char *name = reply_text(event, "event"), *profile = reply_text(event, "profile");
     if (name && strcmp(name, "started") == 0)
         outcome->server_pid = (pid_t)json_integer_value(json_object_get(event, "server_pid"));
-    if (name && strcmp(name, "warning") == 0) say_lines(reply_text(event, "message"));
+    if (name && strcmp(name, "warning") == 0) {
+        progress_end();
+        say_lines(reply_text(event, "message"));
+    }
     if (name && strcmp(name, "failed") == 0) outcome->explained = true;
     if (name && strcmp(name, "saved") == 0 && profile) outcome->profile = allocated(strdup(profile));
     json_decref(event);

@@ -9,6 +9,7 @@
 #include <wctype.h>
 
 #include "memq/client/memory.h"
+#include "memq/client/messages.h"
 
 static locale_t utf8;
 
@@ -58,6 +59,13 @@ void write_printable(FILE *out, const char *name, const char *reserved) {
     char *text = printable_name(name, reserved);
     fputs(text, out);
     free(text);
+}
+
+void say_lines(const char *text) {
+    char *lines = printable_lines(text ? text : ""), *rest;
+    for (const char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        say("%s", line);
+    free(lines);
 }
 
 void write_json_name(FILE *out, const char *name) {

@@ -19,5 +19,8 @@ char *printable_lines(const char *text);
 
 void write_printable(FILE *out, const char *name, const char *reserved);
 
+// say() for each printable line of the text, which may be NULL.
+void say_lines(const char *text);
+
 // The printable name as a JSON string.
 void write_json_name(FILE *out, const char *name);

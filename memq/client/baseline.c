@@ -40,9 +40,12 @@ static bool define_site_matches(struct picoql_session *session, struct picoql_er
         " count(DISTINCT is_native) > 1 AS mixes_recorders FROM _stack_limits";
     static const struct picoql_query difference = {.sql =
                                                        "SELECT differ, mixes_recorders FROM _shared_depths"};
+    // memq/web/queries.c, whose pages ask again and again, fills this table and points the view at it.
+    static const char kept[] =
+        "CREATE TEMP TABLE _kept_matches(is_baseline INTEGER, site_id INTEGER, key TEXT)";
     struct picoql_result found;
     if (!define_for_both(session, "stack_limits", error) || !execute_each(session, shared_depths, error) ||
-        !picoql_session_query(session, &difference, &found, error))
+        !execute_each(session, kept, error) || !picoql_session_query(session, &difference, &found, error))
         return false;
     bool differ = found.values[0].integer, mixes_recorders = found.values[1].integer;
     picoql_result_deinit(&found);
@@ -74,4 +77,14 @@ bool baseline_attach(struct picoql_session *session, const char *path, struct pi
     bool attached = picoql_session_attach(session, absolute, "baseline", error);
     free(absolute);
     return attached && hide_baseline_tables(session, error) && define_site_matches(session, error);
+}
+
+bool misses_site_matches(const struct picoql_error *error) {
+    const char *table = error->missing_table;
+    return strcasecmp(table, "site_matches") == 0 || strcasecmp(table, "temp.site_matches") == 0;
+}
+
+bool misses_baseline(const struct picoql_error *error) {
+    return misses_site_matches(error) ||
+           strncasecmp(error->missing_table, "baseline.", strlen("baseline.")) == 0;
 }

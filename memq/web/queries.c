@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "memq/client/baseline.h"
 #include "memq/client/memory.h"
 #include "memq/client/script.h"
 #include "memq/web/values.h"
@@ -64,22 +65,31 @@ static bool controls_transaction(const char *statement) {
     return false;
 }
 
-// Matching sites across stack depths is slow, so a connection keeps the result until the program has more
-// sites.
-static bool keep_matches(struct target *target, struct picoql_error *error) {
-    static const struct picoql_query is_stale = {
-        .sql = "SELECT 1 WHERE (SELECT count(*) FROM _kept_matches WHERE NOT is_baseline)"
-               " < (SELECT count(*) FROM main._sites)"};
-    static const char renew[] =
-        "DELETE FROM _kept_matches; INSERT INTO _kept_matches SELECT * FROM _site_matches;"
-        "DROP VIEW site_matches; CREATE TEMP VIEW site_matches AS SELECT * FROM _kept_matches";
+// Matching sites across stack depths is slow, so a connection keeps the result. Once the program has more
+// sites, the view is dropped, and the first statement that misses it has them matched again.
+static bool drop_stale_matches(struct target *target, struct picoql_error *error) {
+    static const struct picoql_query is_stale = {.sql = "SELECT 1 FROM _shared_depths WHERE differ"
+                                                        " AND (SELECT count(*) FROM _kept_matches WHERE NOT "
+                                                        "is_baseline) < (SELECT count(*) FROM main._sites)"};
     struct picoql_result stale;
-    if (!target_query(target, &is_stale, &stale, error))
-        return true;  // Profiles of one depth have no such table.
+    if (!target->options.baseline) return true;
+    if (!target_query(target, &is_stale, &stale, error)) return false;
     bool is_current = !stale.row_count;
     picoql_result_deinit(&stale);
-    // The profile of a program that has ended is matched by the statement itself.
-    return is_current || execute_each(target->session, renew, error) || error->kind == PICOQL_ERROR_GONE;
+    return is_current || execute_each(target->session, "DROP VIEW IF EXISTS temp.site_matches", error) ||
+           error->kind == PICOQL_ERROR_GONE;
+}
+
+// The profile of a program that has ended has the view again, and is matched by the statement itself.
+static bool query_with_matches(struct target *target, const struct picoql_query *query,
+                               struct picoql_result *result, struct picoql_error *error) {
+    static const char renew[] =
+        "DELETE FROM _kept_matches; INSERT INTO _kept_matches SELECT * FROM _site_matches;"
+        "CREATE TEMP VIEW site_matches AS SELECT * FROM _kept_matches";
+    if (target_query(target, query, result, error)) return true;
+    if (!target->options.baseline || !misses_site_matches(error)) return false;
+    return (execute_each(target->session, renew, error) || error->kind == PICOQL_ERROR_GONE) &&
+           target_query(target, query, result, error);
 }
 
 static bool run_statement(struct batch *batch, struct item *item, const char *statement) {
@@ -89,10 +99,9 @@ static bool run_statement(struct batch *batch, struct item *item, const char *st
     if (controls_transaction(statement))
         return picoql_fail(&item->error, PICOQL_ERROR_DENIED,
                            "transactions are not allowed here: statements sent together see one instant");
-    if (strstr(statement, "site_matches") && !keep_matches(batch->target, &item->error)) return false;
     struct picoql_query query = item->query;
     query.sql = statement;
-    if (!target_query(batch->target, &query, &item->result, &item->error)) return false;
+    if (!query_with_matches(batch->target, &query, &item->result, &item->error)) return false;
     if (!item->result.column_count) batch->has_changed_target = true;
     return true;
 }
@@ -106,6 +115,7 @@ static size_t result_bytes(const struct picoql_result *result) {
 static bool run_items(void *context, struct picoql_error *error) {
     struct batch *batch = context;
     size_t bytes = 0;
+    if (!drop_stale_matches(batch->target, error)) return false;
     for (struct item *item = batch->items; item < batch->items + batch->count; item++) {
         bool ok = true;
         const char *rest = item->query.sql;

@@ -151,7 +151,10 @@ static void explain_sql(sqlite3 *db, const char *sql, struct picoql_error *error
     const char *dot = strrchr(qualified, '.'), *name = dot ? dot + 1 : qualified;
     if (error->offset < 0) error->offset = find_name(sql, qualified);
     suggest(db, mistakes[mistake].candidates, sql, name, error);
-    if (mistake == UNKNOWN_TABLE) explain_absence(db, qualified, name, error);
+    if (mistake != UNKNOWN_TABLE) return;
+    snprintf(error->missing_table, sizeof error->missing_table, "%.*s", (int)sizeof error->missing_table - 1,
+             qualified);
+    explain_absence(db, qualified, name, error);
 }
 
 bool picoql_engine_diagnose(struct picoql_engine *engine, const char *sql, struct picoql_error *error) {

@@ -112,21 +112,24 @@ json_t *picoql_query_to_json(const struct picoql_query *query) {
 }
 
 json_t *picoql_error_to_json(const struct picoql_error *error) {
-    return json_pack("{s{sssoso*so*}}", "error", "kind", picoql_error_kind_name(error->kind), "message",
+    return json_pack("{s{sssoso*so*so*}}", "error", "kind", picoql_error_kind_name(error->kind), "message",
                      picoql_text_to_json(error->message), "offset",
                      error->offset >= 0 ? json_integer(error->offset) : NULL, "suggestion",
-                     *error->suggestion ? picoql_text_to_json(error->suggestion) : NULL);
+                     *error->suggestion ? picoql_text_to_json(error->suggestion) : NULL, "missing_table",
+                     *error->missing_table ? picoql_text_to_json(error->missing_table) : NULL);
 }
 
 bool picoql_error_from_json(json_t *json, struct picoql_error *error) {
     const char *name = json_string_value(json_object_get(json, "kind"));
     const char *message = picoql_text_from_json(json_object_get(json, "message"));
     const char *suggestion = picoql_text_from_json(json_object_get(json, "suggestion"));
+    const char *table = picoql_text_from_json(json_object_get(json, "missing_table"));
     json_t *offset = json_object_get(json, "offset");
     picoql_fail(error, PICOQL_ERROR_FAILED, "%s", message ? message : "the server gave no reason");
     for (enum picoql_error_kind kind = PICOQL_ERROR_FAILED; name && kind <= PICOQL_ERROR_GONE; kind++)
         if (strcmp(name, picoql_error_kind_name(kind)) == 0) error->kind = kind;
     if (json_is_integer(offset)) error->offset = (int)json_integer_value(offset);
     if (suggestion) snprintf(error->suggestion, sizeof error->suggestion, "%s", suggestion);
+    if (table) snprintf(error->missing_table, sizeof error->missing_table, "%s", table);
     return false;
 }

@@ -116,19 +116,20 @@ START_TEST(an_error_has_a_place_and_a_suggestion) {
     static const struct {
         const char *sql;
         int offset;
-        const char *suggestion;
+        const char *suggestion, *missing_table;
     } cases[] = {
-        {"SELECT 'itmes' FROM itmes", 20, "items"},
-        {"SELECT i.wieght FROM items i", 7, "weight"},
-        {"SELECT from_hots()", 7, "from_host"},
-        {"SELECT * FROM /* xylophone */ xylophone", 30, ""},
-        {"SELECT 1; SELECT 2", 10, ""},
+        {"SELECT 'itmes' FROM itmes", 20, "items", "itmes"},
+        {"SELECT i.wieght FROM items i", 7, "weight", ""},
+        {"SELECT from_hots()", 7, "from_host", ""},
+        {"SELECT * FROM /* xylophone */ xylophone", 30, "", "xylophone"},
+        {"SELECT 1; SELECT 2", 10, "", ""},
     };
     struct picoql_session *session = start(_i, (struct picoql_limits){0});
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         expect_error(session, cases[i].sql, PICOQL_ERROR_SQL, "");
         ck_assert_int_eq(host.error.offset, cases[i].offset);
         ck_assert_str_eq(host.error.suggestion, cases[i].suggestion);
+        ck_assert_str_eq(host.error.missing_table, cases[i].missing_table);
     }
 }
 END_TEST

@@ -41,6 +41,4 @@ SELECT is_baseline, site_id,
 FROM paired
 WINDOW whole AS (PARTITION BY key);
 
--- memq/web/queries.c, whose pages ask again and again, fills this table and points the view at it.
-CREATE TEMP TABLE _kept_matches(is_baseline INTEGER, site_id INTEGER, key TEXT);
 CREATE TEMP VIEW site_matches AS SELECT * FROM _site_matches;

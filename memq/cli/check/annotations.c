@@ -55,8 +55,8 @@ static void write_diagnostic(FILE *out, struct location at, const char *rule, co
 }
 
 // What has no place in the program lies at its rule, unless that is a ready one.
-static void write_annotation(FILE *out, enum annotation_form form, struct location at, const struct rule *rule,
-                             const char *message) {
+static void write_annotation(FILE *out, enum annotation_form form, struct location at,
+                             const struct rule *rule, const char *message) {
     char *rule_file = rule && !rules_find_ready(rule->file) ? realpath(rule->file, NULL) : NULL;
     if (!at.file && rule_file) at = (struct location){rule_file, rule->outcome.line};
     const char *name = rule && rule->name ? rule->name : "check";
@@ -95,8 +95,9 @@ static bool find_places(struct target *target, const struct picoql_result *viola
     struct picoql_param params[COUNT_OF(columns)];
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         params[i] = (struct picoql_param){columns[i], value_in(violations, row, columns[i])};
-    struct picoql_query query = {
-        .sql = sql_file_find(sql_rules_files, "_locate")->text, .params = params, .param_count = COUNT_OF(params)};
+    struct picoql_query query = {.sql = sql_file_find(sql_rules_files, "_locate")->text,
+                                 .params = params,
+                                 .param_count = COUNT_OF(params)};
     return target_query(target, &query, places, error);
 }
 

@@ -12,6 +12,6 @@ enum annotation_form { ANNOTATE_NONE, ANNOTATE_COMPILER, ANNOTATE_GITHUB };
 bool annotate_violations(FILE *out, enum annotation_form form, struct target *target, const struct rule *rule,
                          const struct picoql_result *violations, struct picoql_error *error);
 
-// Writes one for a rule that failed without a row to show, or could not be judged. `rule` is NULL for an error of
-// the whole check.
+// Writes one for a rule that failed without a row to show, or could not be judged. `rule` is NULL for an
+// error of the whole check.
 void annotate_outcome(FILE *out, enum annotation_form form, const struct rule *rule, const char *message);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "memq/cli/check/empty_schema.h"
+#include "memq/client/baseline.h"
 #include "memq/client/memory.h"
 
 // sql/rules/_gaps.sql finds those that are about a profile.
@@ -112,23 +113,9 @@ static char *find_gaps(const struct judging *judging, const struct rule_reads *r
     return text;
 }
 
-// SQLite has no code for a missing table, so this asks for the table that the message names, and compares.
-static bool misses_baseline(struct target *target, const struct picoql_error *error) {
-    const char *table = strcasestr(error->message, "baseline.");
-    if (!table) table = strcasestr(error->message, "site_matches");
-    if (!table || target->options.baseline) return false;
-    char *sql = new_text("SELECT 1 FROM %s", table);
-    struct picoql_error of_probe;
-    struct picoql_result rows;
-    bool exists = target_query(target, &(struct picoql_query){.sql = sql}, &rows, &of_probe);
-    if (exists) picoql_result_deinit(&rows);
-    free(sql);
-    return !exists && strcmp(of_probe.message, error->message) == 0;
-}
-
 // A limit or a lost server says nothing about the rule, so nothing allows those.
 static const char *kind_of(struct target *target, const struct picoql_error *error) {
-    if (misses_baseline(target, error)) return "no_baseline";
+    if (!target->options.baseline && misses_baseline(error)) return "no_baseline";
     if (error->kind == PICOQL_ERROR_UNAVAILABLE) return "unavailable";
     return error->kind == PICOQL_ERROR_SQL || error->kind == PICOQL_ERROR_DENIED ? "bad_rule" : NULL;
 }
@@ -168,7 +155,8 @@ static bool count_rows(const struct judging *judging, const struct rule *rule, c
     return true;
 }
 
-static void give_violations(const struct judging *judging, struct rule *rule, const struct picoql_result *shown, size_t count) {
+static void give_violations(const struct judging *judging, struct rule *rule,
+                            const struct picoql_result *shown, size_t count) {
     outcome_set(&rule->outcome, VERDICT_FAIL, NULL, rule->line,
                 new_text("%zu violation%s", count, count == 1 ? "" : "s"));
     size_t size;
@@ -179,7 +167,8 @@ static void give_violations(const struct judging *judging, struct rule *rule, co
     if (!(form ? annotate_violations(out, form, judging->target, rule, shown, &error)
                : picoql_print_result(out, PICOQL_MODE_BOX, shown, &error)))
         fprintf(out, "%s\n", error.message);
-    if (shown->row_count && count > shown->row_count) fprintf(out, "and %zu more\n", count - shown->row_count);
+    if (shown->row_count && count > shown->row_count)
+        fprintf(out, "and %zu more\n", count - shown->row_count);
     fclose(out);
 }
 

@@ -11,8 +11,8 @@ struct check {
     const char *const *allowed;  // Ends with NULL.
     size_t most_rows;            // To keep of a rule's violations.
     enum annotation_form form;
-    char *fatal_error;           // Lines that say why no rule was judged; NULL if they were.
-    char *notes;                 // Lines about the profiles that change no verdict, or NULL.
+    char *fatal_error;  // Lines that say why no rule was judged; NULL if they were.
+    char *notes;        // Lines about the profiles that change no verdict, or NULL.
 };
 
 // Gives each rule its outcome.

@@ -25,8 +25,8 @@ static char *find_top(void) {
     return folder ? folder : realpath(".", NULL);
 }
 
-// Debug info can have `..` and links in a path. A relative one comes of -ffile-prefix-map, and starts at the top
-// if it is the project's at all.
+// Debug info can have `..` and links in a path. A relative one comes of -ffile-prefix-map, and starts at the
+// top if it is the project's at all.
 static char *resolve(const char *top, const char *file) {
     char *path = *file == '/' || !top ? new_text("%s", file) : new_text("%s/%s", top, file);
     char *resolved = realpath(path, NULL);

@@ -90,9 +90,11 @@ static void trial_deinit(struct trial *trial) {
     free(trial->failure);
 }
 
-// A view reads when it is used, but a table of the set-up holds what was read to fill it.
-static struct trial try_rule(sqlite3 *db, const char *setup, const char *rule) {
+// A view reads when it is used, but a table of the set-up holds what was read to fill it. `change` is SQL
+// that holds for this trial only.
+static struct trial try_rule(sqlite3 *db, const char *change, const char *setup, const char *rule) {
     sqlite3_exec(db, "BEGIN", NULL, NULL, NULL);
+    sqlite3_exec(db, change, NULL, NULL, NULL);
     struct trial before = try_statements(db, setup, true), trial = try_statements(db, rule, false);
     sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
     if (trial.uses_setup) json_object_update_missing(trial.counts, before.counts);
@@ -125,15 +127,27 @@ static bool is_trimmed(const struct empty_schema *empty, const char *name) {
     return has[WHOLE] && !has[TRIMMED];
 }
 
-// The one that SQLite misses, or else any that was read. The authorizer does not report those after USING.
-static char *name_lacking_column(const struct empty_schema *empty, const struct trial *whole,
-                                 const char *failure) {
+static bool needs_column(const struct empty_schema *empty, const char *setup, const char *rule,
+                         const struct trial *whole, const char *name) {
+    const char *table = strchr(name, '.') + 1, *column = strrchr(name, '.') + 1;
+    char *drop = allocated(sqlite3_mprintf("ALTER TABLE %.*s\"%.*w\" DROP COLUMN \"%w\"", (int)(table - name),
+                                           name, (int)(column - 1 - table), table, column));
+    struct trial without = try_rule(empty->db[WHOLE], drop, setup, rule);
+    bool is_needed = has_changed(whole, &without);
+    trial_deinit(&without);
+    sqlite3_free(drop);
+    return is_needed;
+}
+
+// The first that the rule cannot do without. The authorizer does not report those after USING.
+static char *name_lacking_column(const struct empty_schema *empty, const char *setup, const char *rule,
+                                 const struct trial *whole) {
     const char *column, *found = NULL;
     json_t *count;
     json_object_foreach(whole->counts, column, count) {
         if (!is_trimmed(empty, column)) continue;
         found = column;
-        if (failure && strcasestr(failure, strrchr(column, '.') + 1)) break;
+        if (needs_column(empty, setup, rule, whole, column)) break;
     }
     if (found) return new_text("%s", found);
     return new_text("%s.a column of its join", is_trimmed(empty, "main.process.pid") ? "main" : "baseline");
@@ -141,15 +155,14 @@ static char *name_lacking_column(const struct empty_schema *empty, const struct 
 
 bool empty_schema_find_reads(struct empty_schema *empty, const char *setup, const char *rule,
                              struct rule_reads *reads, struct picoql_error *error) {
-    struct trial whole = try_rule(empty->db[WHOLE], setup, rule),
-                 trimmed = try_rule(empty->db[TRIMMED], setup, rule);
+    struct trial whole = try_rule(empty->db[WHOLE], "", setup, rule),
+                 trimmed = try_rule(empty->db[TRIMMED], "", setup, rule);
     json_t *columns = json_array(), *count;
     const char *column;
     json_object_foreach(whole.counts, column, count) json_array_append_new(columns, json_string(column));
     *reads = (struct rule_reads){
         .columns = allocated(json_dumps(columns, JSON_COMPACT)),
-        .no_total =
-            has_changed(&whole, &trimmed) ? name_lacking_column(empty, &whole, trimmed.failure) : NULL,
+        .no_total = has_changed(&whole, &trimmed) ? name_lacking_column(empty, setup, rule, &whole) : NULL,
         .uses_setup = whole.uses_setup,
     };
     bool ok = !whole.failure || picoql_fail(error, PICOQL_ERROR_SQL, "%s", whole.failure);

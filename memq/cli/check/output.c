@@ -14,15 +14,9 @@ static char *describe(const struct rule *rule) {
     return new_text("%s: %s", rule->file, outcome->message);
 }
 
-static void say_lines(const char *text) {
-    char *lines = printable_lines(text), *rest;
-    for (const char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        say("%s", line);
-    free(lines);
-}
-
 // GitHub shows a failed step's annotations, and the rest only in its log.
-static void tell_error(const struct check *check, const struct rule *rule, const char *description, const char *message) {
+static void tell_error(const struct check *check, const struct rule *rule, const char *description,
+                       const char *message) {
     say_lines(description);
     if (check->form == ANNOTATE_GITHUB) annotate_outcome(stdout, check->form, rule, message);
 }
@@ -43,7 +37,7 @@ static void print_rule(const struct check *check, const struct rule *rule) {
 }
 
 void check_print(const struct check *check) {
-    if (check->notes) say_lines(check->notes);
+    say_lines(check->notes);
     if (check->fatal_error) tell_error(check, NULL, check->fatal_error, check->fatal_error);
     for (size_t i = 0; i < check->rules.count; i++)
         if (check_is_result(&check->rules.items[i])) print_rule(check, &check->rules.items[i]);

@@ -76,6 +76,8 @@ def test_setup_lasts_for_its_file(memq, habits):
     ("-- rule: a\nSELECT * FROM errors", "--collect=errors", "unavailable"),
     ("-- rule: a\nSELECT * FROM baseline.notices", "r.sql:2: rule a: it needs --baseline", "no_baseline"),
     ("-- rule: a\nSELECT * FROM site_matches", "it needs --baseline", "no_baseline"),
+    ('-- rule: a\nSELECT * FROM "BASELINE" . [sites]', "it needs --baseline", "no_baseline"),
+    ("-- rule: a\nSELECT * FROM my_site_matches", "my_site_matches", "bad_rule"),
     ("-- rule: a\nSELECT baseline.size FROM sites", "baseline.size", "bad_rule"),
 ])
 def test_faulty_rules_are_errors_unless_allowed(memq, habits, text, message, kind):
@@ -201,6 +203,8 @@ def test_a_rule_is_refused_only_if_it_needs_a_total_that_is_null(memq, habits):
     ]:
         done = check(memq, "merged", f"{setup}\n-- rule: a\n{query}", status=3 * is_refused)
         assert kinds(done) == ({"no_total"} if is_refused else set()), query
+    rule = "-- rule: a\nSELECT 1 FROM (SELECT * FROM sites) AS peak_bytes WHERE peak_bytes.recycling"
+    assert "sites.recycling is NULL" in check(memq, "merged", rule, status=3).stderr
     rule = "-- rule: a\nSELECT 1 FROM process, {}.process b WHERE b.peak_bytes < 0"
     done = check(memq, habits, rule.format("baseline"), "--baseline=merged", status=3)
     assert "the baseline is incomplete: process.peak_bytes is NULL" in done.stderr

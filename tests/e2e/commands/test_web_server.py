@@ -454,3 +454,17 @@ def test_report_of_many_objects_keeps_totals(memq, habits, tmp_path, monkeypatch
     assert f": {left_out}." in memq.value(slim, "SELECT message FROM notices WHERE kind = 'objects_capped'")
     folded = memq.value(slim, "SELECT count(*) FROM leaks WHERE object_id IS NULL")
     assert f": {folded}." in memq.value(slim, "SELECT message FROM notices WHERE kind = 'leaks_capped'")
+
+
+def test_matches_across_depths_follow_the_program(web, memq, program, shared_profile, live_habits):
+    shallow = shared_profile(program("habits.c"), options=("--num-callers=2",))
+    server = web(live_habits, f"--baseline={shallow}")
+    counts = []
+    for spelling in "site_matches", '"SITE_MATCHES"', "temp.Site_Matches":
+        counts.append(memq.value(live_habits, "SELECT count(*) FROM sites"))
+        assert server.query("SELECT 1 -- site_matches")["rows"] == [[1]]
+        assert server.query(f"SELECT count(*) FROM {spelling} WHERE NOT is_baseline")["rows"] == [counts[-1:]]
+        assert live_habits.tell("") == "grown"
+    assert counts[0] < counts[1]
+    live_habits.finish()
+    assert server.query("SELECT count(*) FROM site_matches WHERE NOT is_baseline")["rows"] == [counts[-1:]]
