@@ -40,7 +40,8 @@ def annotations(memq, profile, form, *rules, status=1, **options):
 
 def test_ready_rules_point_into_the_checkout(memq, tmp_path):
     profile = profile_of(memq, "main.c")
-    leak, error, peak = annotations(memq, profile, "github", "no_leaks", "no_errors", "peak_budget", "max_bytes=1")
+    rules = "no_leaks", "no_errors", "peak_budget", "max_bytes=1"
+    leak, error, peak = annotations(memq, profile, "github", *rules)
     assert re.fullmatch(r"::error file=src/main.c,line=3,title=memq no_leaks::"
                         r"kind=definite, bytes=40, objects=1, site=\d+, place=make \(library.c:2\)", leak)
     assert error.startswith("::error file=src/main.c,line=4,title=memq no_errors::id=1, kind=invalid_write")
@@ -64,13 +65,14 @@ def test_paths_of_a_reproducible_build(memq, tmp_path):
 
 def test_names_stay_text(memq):
     profile = profile_of(memq, "a,b::c%0A\n.c")
-    Path("r.sql").write_text("-- rule: x,y::%\nSELECT max(id) AS site_id, '5%' || char(10, 27) || '::stop' AS a, "
+    Path("r.sql").write_text("-- rule: x,y::%\nSELECT max(id) AS site_id, "
+                             "'5%' || char(10, 27) || '::stop' AS a, "
                              "NULL AS b, 1.5 AS c FROM sites WHERE live_bytes = 40")
     [line] = annotations(memq, profile, "github", "r.sql")
     assert re.sub(r"site_id=\d+", "", line) == (
         r"::error file=src/a%2Cb%3A%3Ac%250A%0A.c,line=3,title=memq x%2Cy%3A%3A%25::"
         r", a=5%25%0A\x1b::stop, c=1.5")
-    [line] = annotations(memq, profile, "compiler", "r.sql", cwd=os.getcwd())
+    [line] = annotations(memq, profile, "compiler", "r.sql")
     assert r"/src/a,b::c%0A\x0a.c:3: error: " in line and line.endswith(r"a=5%\x0a\x1b::stop, c=1.5 [x,y::%]")
 
 

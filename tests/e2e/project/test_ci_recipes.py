@@ -32,8 +32,10 @@ def regress():
     manifest.write_text(manifest.read_text() + 'default = ["regressed"]\n')
 
 
+@pytest.mark.soak
 def test_the_wrapper_follows_children_and_keeps_a_tests_own_status():
-    assert run("cc -g orders.c -o good; cc -g -DREGRESSED orders.c -o bad; ./under-memq ./good").returncode == 0
+    run("cc -g orders.c -o good; cc -g -DREGRESSED orders.c -o bad")
+    assert run("./under-memq ./good").returncode == 0
     assert run("./under-memq sh -c 'exit 77'").returncode == 77
     assert not list(Path().glob("*.memq"))
     done = run("./under-memq sh -c './good; ./bad'")

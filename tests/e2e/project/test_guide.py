@@ -38,7 +38,7 @@ def comparable(column, cell, measure):
 def steady(output, measure):
     """The words or cells of each line, in a form that compares equal across machines."""
     lines, columns = [], []
-    for line in re.sub(r"[\d,]+ instructions|loop = \d+", "", output).splitlines():
+    for line in re.sub(r"[\d,]+ instructions|loop = \d+|site=\d+", "", output).splitlines():
         if line.startswith("┌"):
             columns = []
         elif line.startswith("│"):
