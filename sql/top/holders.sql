@@ -1,8 +1,10 @@
 -- What points to a site's live blocks, and the root that they hang from, in lines as site.sql gives them.
 WITH held AS MATERIALIZED (
-    SELECT kind, root, (SELECT site_id FROM leaks holder WHERE holder.object_id = block.held_by) AS holder,
+    SELECT block.kind, root, (SELECT site_id FROM leaks holder WHERE holder.object_id = block.held_by) AS holder,
            sum(size) AS bytes, count(*) AS blocks
-    FROM leaks block WHERE site_id = :site
+    -- The site comes first, so that one without blocks costs no scan.
+    FROM _sites s CROSS JOIN leaks block
+    WHERE s.id = :site AND s.kind <> 'mmap' AND s.live_objects AND site_id = :site
     GROUP BY 1, 2, 3),
 largest AS MATERIALIZED (SELECT * FROM held ORDER BY bytes DESC, holder, root LIMIT 8)
 SELECT * FROM (

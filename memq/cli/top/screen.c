@@ -90,17 +90,21 @@ static int fit(const wchar_t *wide, int room, int *width) {
 int screen_width_of(const char *text) {
     wchar_t *wide = widen(text);
     int width;
-    fit(wide, INT16_MAX, &width);
+    fit(wide, INT32_MAX - 2, &width);
     free(wide);
     return width;
 }
 
-void screen_write(struct pen *pen, enum style style, const char *text) {
-    wchar_t *wide = widen(text);
+static void write_wide(struct pen *pen, enum style style, const wchar_t *wide) {
     int width, count = fit(wide, pen->end - pen->x, &width);
     set_style(style);
     if (width) mvaddnwstr(pen->y, pen->x, wide, count);
     pen->x += width;
+}
+
+void screen_write(struct pen *pen, enum style style, const char *text) {
+    wchar_t *wide = widen(text);
+    write_wide(pen, style, wide);
     free(wide);
 }
 
@@ -114,19 +118,27 @@ void screen_write_right(struct pen *pen, enum style style, const char *text, int
     screen_write(pen, style, text);
 }
 
+// A qualified name says most at its end, so it loses its middle.
+static void write_shortened(struct pen *pen, enum style style, const char *name, int room) {
+    wchar_t *wide = widen(name);
+    int end = pen->x + room, skipped;
+    struct pen start = {pen->y, pen->x, pen->x + room / 4};
+    write_wide(&start, style, wide);
+    pen->x = start.x;
+    screen_write(pen, style, "...");
+    const wchar_t *rest = wide + fit(wide, screen_width_of(name) - (end - pen->x), &skipped);
+    write_wide(pen, style, rest + (screen_width_of(name) - skipped > end - pen->x));
+    free(wide);
+}
+
 void screen_write_name(struct pen *pen, enum style style, const char *name, const char *tail) {
-    static const char gap[] = "...";
-    int width = screen_width_of(name), room = pen->end - pen->x - screen_width_of(tail);
-    if (width > room && room < SHORTEST_NAME) {
-        tail = "";
-    } else if (width > room) {
-        struct pen part = {pen->y, pen->x, pen->x + room - (int)strlen(gap)};
-        screen_write(&part, style, name);
-        pen->x = part.x;
-        name = gap;
-    }
-    screen_write(pen, style, name);
-    screen_write(pen, style, tail);
+    int room = pen->end - pen->x - screen_width_of(tail);
+    bool fits = screen_width_of(name) <= room;
+    if (fits || room < SHORTEST_NAME)
+        screen_write(pen, style, name);
+    else
+        write_shortened(pen, style, name, room);
+    if (fits || room >= SHORTEST_NAME) screen_write(pen, style, tail);
 }
 
 void screen_fill(struct pen *pen, enum style style) { pad(pen, style, pen->end - pen->x); }

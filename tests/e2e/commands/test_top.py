@@ -121,7 +121,7 @@ def test_any_size_and_scrolling(memq, habits, terminal):
     terminal.press(*["NPage"] * 9, "Up", "Down")
     assert "oversize" not in terminal.shows(r" 0 B  scribble .*\nq quit")
     terminal.press("Home", "Down", "Enter")
-    terminal.shows(r"293.0 KiB +300  site \d+, grow")
+    terminal.shows(r"293.0 KiB +300  site.*, from list")
     terminal.press("NPage", "NPage")
     terminal.shows(r"4  main")
     for keys in ["Left"], ["Enter"], ["Left", "p"]:
@@ -140,11 +140,11 @@ def test_names_stay_text(memq, habits, terminal, locale, name):
     profile = edited(habits, "hostile", f"""
         UPDATE process SET command = {hostile};
         UPDATE _places SET function = {hostile} WHERE function = 'oversize';
-        UPDATE _places SET function = printf('%.999c', 'w') WHERE function = 'lose';
+        UPDATE _places SET function = 'a' || printf('%.999c', 'w') || 'z' WHERE function = 'lose';
         UPDATE _leaks SET root = {hostile} WHERE size = 1000000""")
     shown = r"%s%n\x1b]2;x\x07\x0a\xc2\x9b\xe2\x80\xae\xff" + name
     terminal.start(profile, size=(180, 24), variables=[f"LC_ALL={locale}"])
-    screen = terminal.shows(r"www\.\.\. \(habits.c:\d+\)$")
+    screen = terminal.shows(r" aw+\.\.\.w+z \(habits.c:\d+\)$")
     assert screen.count(shown) == 2
     assert screen.isascii() == ("#" in screen) == (locale == "C")
     terminal.press("Enter")
