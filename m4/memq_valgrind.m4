@@ -30,6 +30,8 @@ for symbol in "D vgPlain_fd_hard_limit" "T vgPlain_discard_translations" "B vgPl
     "U vgPlain_am_is_valid_for_client_or_free_or_resvn" "U vgPlain_gdbserver_report_signal" \
     "T vgPlain_is_exiting" "U vgPlain_getenv" "U vgPlain_redir_do_lookup" "U vgPlain_am_mmap_client_heap" \
     "T vgPlain_am_mmap_anon_fixed_client" "B vgPlain_clo_soname_synonyms" "U vgPlain_show_all_errors" \
+    "U vgModuleLocal_read_callframe_info_dwarf3" "U vgPlain_use_CF_info" "T vgModuleLocal_img_from_local_file" \
+    "T vgModuleLocal_img_done" "T vgModuleLocal_canonicaliseCFI" "T vgModuleLocal_finish_CFSI_arrays" \
     "U vgPlain_add_suppression_file" "U vgPlain_pp_StackTrace" "U vgPlain_print_preamble" \
     "U vgPlain_logging_atfork_child" "U vgPlain_clo_toolname" "U vgPlain_clo_fullpath_after" "U vgModuleLocal_img_strcmp_c" \
     "U vgPlain_am_extend_map_client" "U vgPlain_read" "U vgPlain_record_ExeContext" "U LibVEX_Translate" \

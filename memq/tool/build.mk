@@ -33,6 +33,7 @@ TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
 	%D%/process/privileges.h \
 	%D%/valgrind/core_debug_info.c %D%/valgrind/core_errors.c %D%/valgrind/core_memory.c \
 	%D%/valgrind/core_private.c %D%/valgrind/core_private.h %D%/valgrind/core_translation.c \
+	%D%/valgrind/core_unwinding.c \
 	%D%/valgrind/error_manager.c %D%/valgrind/error_manager.h %D%/valgrind/guest.c %D%/valgrind/guest.h \
 	%D%/valgrind/ir.h %D%/valgrind/kernel.h %D%/process/stack_traces.c \
 	%D%/process/stack_traces.h %D%/valgrind/valgrind.h
@@ -54,6 +55,7 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,--wrap=vgPlain_redir_do_lookup,--wrap=vgPlain_am_mmap_client_heap,--wrap=vgPlain_show_all_errors \
 	-Wl,--wrap=vgPlain_am_extend_map_client,--wrap=vgPlain_read,--wrap=vgPlain_record_ExeContext \
 	-Wl,--wrap=vgPlain_pp_StackTrace,--wrap=vgPlain_print_preamble,--wrap=vgPlain_logging_atfork_child \
+	-Wl,--wrap=vgModuleLocal_read_callframe_info_dwarf3,--wrap=vgPlain_use_CF_info \
 	-Wl,--wrap=vgModuleLocal_img_strcmp_c,--wrap=vgPlain_add_suppression_file \
 	-Wl,--wrap=LibVEX_Translate,--wrap=vexSetAllocModeTEMP_and_clear \
 	-Wl,--wrap=vgPlain_am_get_advisory_client_simple,--wrap=vgPlain_am_is_valid_for_client_or_free_or_resvn

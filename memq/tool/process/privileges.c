@@ -55,6 +55,7 @@ static bool gives_up_root(UInt number, const UWord *arguments) {
 // A forked child must also let go of its parent's arena, which a root server reads.
 void privileges_before_syscall(UInt number, const UWord *arguments) {
     if (number != __NR_chroot && number != __NR_pivot_root && !gives_up_root(number, arguments)) return;
+    if (number == __NR_chroot || number == __NR_pivot_root) core_read_unwind_tables();
     host_become_independent();
     if (!spawn_has_launcher()) start_launcher();
 }

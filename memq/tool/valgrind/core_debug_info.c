@@ -12,6 +12,7 @@ static bool reads_source_places;
 
 void core_read_source_places(void) {
     VG_(clo_read_inline_info) = reads_source_places = true;
+    core_read_unwind_tables();
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++)
         if (VG_STREQ(*(const HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), "--read-inline-info=no"))
             VG_(clo_read_inline_info) = False;

@@ -44,6 +44,9 @@ void core_force_context(ExeContext *context);
 // Has Valgrind read line tables and inlined calls for itself, from the files that it has yet to see.
 void core_read_source_places(void);
 
+// Has Valgrind read the unwind tables that it has put off, which needs /proc, and put off no more.
+void core_read_unwind_tables(void);
+
 // While this holds, the suppressions that Valgrind reads and generates are Memcheck's.
 void core_pose_as_memcheck(bool poses);
 

@@ -11,6 +11,7 @@ enum {
     O_PATH = 010000000,
     PIPE_BUF = 4096,
     POLLOUT = 4,
+    RLIMIT_FSIZE = 1,
     SOCK_CLOEXEC = O_CLOEXEC,
     SOCK_SEQPACKET = 5,
 };

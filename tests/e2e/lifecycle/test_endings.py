@@ -266,3 +266,11 @@ def test_errors_come_before_the_program_starts(memq, option, message):
     done = memq("run", option, "echo", "ran", status=125)
     assert message in done.stderr and done.stdout == ""
     assert not sockets()
+
+
+def test_valgrind_unwinds_a_crash_in_a_deleted_program(memq, program):
+    """It reads the unwind tables only then."""
+    shutil.copy(program("lifecycle/deep_crash.c", "-O2"), "app")
+    done = memq("run", "./app", "app", status=128 + signal.SIGSEGV)
+    names = re.findall(r"(?:at|by) 0x[0-9A-F]+: (\w+)", done.stderr)
+    assert names[0] == "compare" and names[-2:] == ["least", "main"]
