@@ -15,7 +15,7 @@ static const struct command *const commands[] = {
 
 static void print_help(FILE *out) {
     fputs("Usage: memq COMMAND [ARGUMENT...]\n\n"
-          "Profiles a program's memory under Valgrind, and answers SQL about it while it runs or "
+          "Profiles a program's memory, and answers SQL about it while it runs or "
           "afterwards.\n\n"
           "Commands:\n",
           out);
