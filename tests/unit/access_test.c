@@ -208,7 +208,7 @@ static void take_pair(uint32_t access_site, uint32_t site_id, uint64_t count) {
 
 static void check_pairs(void) {
     const struct pairs *pairs = PAIRS;
-    for (const struct pair *pair = pairs->cache; pair < pairs->cache + PAIR_CACHE_SIZE; pair++)
+    for (const struct pair *pair = pairs->cache; pair < pairs->cache + PAIR_SLOTS; pair++)
         take_pair(pair->access_site, pair->site_id, pair->count);
     for (uint64_t i = 0; i < map_capacity(&pairs->counts); i++) {
         struct map_entry entry = map_entries(&pairs->counts)[i];

@@ -3,9 +3,9 @@
 //
 // A recursive call goes back to the context of the call that is still open, so recursion adds no nodes.
 //
-// An interpreter's import runs thousands of chains of the interpreter's own functions, and runs them again
-// for each module. So within an import those functions are abridged: each lies directly under the nearest
-// other function, and has no children.
+// An import runs thousands of chains of the interpreter's and the standard library's functions, and runs them
+// again for each module. So within an import those functions are abridged: each lies directly under the
+// nearest other function, and has no children.
 #pragma once
 
 #include "memq/recording/arena/arena.h"

@@ -19,6 +19,7 @@ struct interpreted_function {
     const char *name, *file;
     uint32_t line;
     bool is_importer;
+    bool is_runtime;  // of the language's standard library
     uint64_t calls;
     uint64_t omitted_instructions;  // its own, in calls that had no context
 };

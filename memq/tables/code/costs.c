@@ -12,43 +12,66 @@
 
 typedef bool cost_visitor(void *context, const struct access_site_cost *cost);
 
-static bool visit_count(cost_visitor *visit, void *context, uint32_t access_site, uint32_t site_id,
-                        uint64_t count) {
+// Counts go to `visit` at once, or with none to `pairs`, as values by pair_key.
+struct walk {
+    cost_visitor *visit;
+    void *context;
+    ARRAY(struct keyed) pairs;
+};
+
+static bool visit_count(struct walk *walk, uint32_t access_site, uint32_t site_id, uint64_t count) {
     if (!count || !access_site || access_site >= ACCESS_SITE_COUNT) return true;
+    if (!walk->visit)
+        return ARRAY_PUSH(&walk->pairs, ((struct keyed){pair_key(access_site, site_id), (void *)count}));
     struct access_site_cost cost = {.access_site = &ACCESS_SITES[access_site], .site_id = site_id};
     uint64_t bytes = cost.access_site->kind == ACCESS_KERNEL
                          ? map_get(&PAIRS->kernel_bytes, pair_key(access_site, site_id))
                          : count * cost.access_site->size;
     counts_record(&cost.counts, cost.access_site->mode, count, bytes);
-    return visit(context, &cost);
+    return walk->visit(walk->context, &cost);
 }
 
-static bool walk_resolved(cost_visitor *visit, void *context) {
+static bool walk_resolved(struct walk *walk) {
     for (uint32_t id = 1; id < ACCESS_SITE_COUNT; id++) {
         const struct access_site *access_site = &ACCESS_SITES[id];
         if (access_site->kind >= ACCESS_DYNAMIC || access_site->bb >= BASIC_BLOCK_COUNT) continue;
         uint32_t site_id = PSEUDO_SITE(access_site->kind == ACCESS_STACK ? OBJECT_STACK : OBJECT_GLOBAL);
-        if (!visit_count(visit, context, id, site_id, accesses_counted_executions(access_site->bb)))
-            return false;
+        if (!visit_count(walk, id, site_id, accesses_counted_executions(access_site->bb))) return false;
     }
     return true;
 }
 
-bool costs_walk(cost_visitor *visit, void *context) {
+static bool walk_counts(struct walk *walk) {
     const struct pairs *pairs = PAIRS;
-    for (const struct pair *pair = pairs->cache; pair < pairs->cache + PAIR_CACHE_SIZE; pair++)
-        if (!visit_count(visit, context, pair->access_site, pair->site_id, pair->count)) return false;
+    for (const struct pair *pair = pairs->cache; pair < pairs->cache + PAIR_SLOTS; pair++)
+        if (!visit_count(walk, pair->access_site, pair->site_id, pair->count)) return false;
     for (uint64_t i = 0; i < map_capacity(&pairs->counts); i++) {
         const struct map_entry *entry = &map_entries(&pairs->counts)[i];
-        if (!visit_count(visit, context, pair_key_access_site(entry->key), pair_key_site(entry->key),
-                         entry->value))
+        if (!visit_count(walk, pair_key_access_site(entry->key), pair_key_site(entry->key), entry->value))
             return false;
     }
     for (uint32_t id = 1; id < WINDOW_COUNT && !ACCOUNTING->is_counting_off; id++)
-        if (!visit_count(visit, context, WINDOWS[id].access_site, OBJECTS[WINDOW_LINKS[id].slot].site_id,
+        if (!visit_count(walk, WINDOWS[id].access_site, OBJECTS[WINDOW_LINKS[id].slot].site_id,
                          WINDOWS[id].hits))
             return false;
-    return walk_resolved(visit, context);
+    return walk_resolved(walk);
+}
+
+bool costs_walk(cost_visitor *visit, void *context) {
+    return walk_counts(&(struct walk){.visit = visit, .context = context});
+}
+
+bool costs_walk_by_site(cost_visitor *visit, void *context) {
+    struct walk walk = {.context = context};
+    bool goes_on = walk_counts(&walk) && sort_keyed(walk.pairs.items, walk.pairs.count);
+    walk.visit = visit;
+    for (size_t i = 0; goes_on && i < walk.pairs.count; i++) {
+        struct keyed pair = walk.pairs.items[i];
+        goes_on =
+            visit_count(&walk, pair_key_access_site(pair.key), pair_key_site(pair.key), (uint64_t)pair.value);
+    }
+    free(walk.pairs.items);
+    return goes_on;
 }
 
 static uint32_t past_stub(uint32_t id) {

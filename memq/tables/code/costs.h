@@ -8,7 +8,7 @@
 #include "memq/tables/base/keys.h"
 #include "memq/tables/base/snapshot.h"
 
-// Some of what an access site did to the objects of one site. One pair may come in two parts.
+// Some of what an access site did to the objects of one site. One pair may come in several parts.
 struct access_site_cost {
     const struct access_site *access_site;
     uint32_t site_id;
@@ -17,6 +17,9 @@ struct access_site_cost {
 
 // Stops, and returns false, when `visit` does.
 bool costs_walk(bool (*visit)(void *context, const struct access_site_cost *cost), void *context);
+
+// The same, with each site's costs together. Also false when memory runs out.
+bool costs_walk_by_site(bool (*visit)(void *context, const struct access_site_cost *cost), void *context);
 
 // The function that a block's work is charged to: a stub's is its target's.
 uint32_t costs_function_of(const struct basic_block *bb);

@@ -87,19 +87,22 @@ struct access {
 
 struct accesses {
     ARRAY(struct access) rows;
-    struct key_index index;  // while building
+    size_t *latest;  // while building: by line, the position of its latest row plus one
     const struct lines *lines;
 };
 
 static bool add_to_access(void *context, const struct access_site_cost *cost) {
     struct accesses *accesses = context;
     uint32_t line = line_of(accesses->lines, cost->access_site);
-    struct access *access =
-        ARRAY_AT_KEY(&accesses->rows, &accesses->index, (uint64_t)line << 32 | cost->site_id);
-    if (!access) return false;
-    access->function_id = accesses->lines->rows.items[line].function_id;
-    access->place_id = accesses->lines->rows.items[line].place_id;
-    access->site_id = cost->site_id;
+    size_t *latest = &accesses->latest[line];
+    if (!*latest || accesses->rows.items[*latest - 1].site_id != cost->site_id) {
+        const struct line *source = &accesses->lines->rows.items[line];
+        struct access row = {
+            .function_id = source->function_id, .place_id = source->place_id, .site_id = cost->site_id};
+        if (!ARRAY_PUSH(&accesses->rows, row)) return false;
+        *latest = accesses->rows.count;
+    }
+    struct access *access = &accesses->rows.items[*latest - 1];
     counts_add(&access->counts, &cost->counts);
     return true;
 }
@@ -107,8 +110,10 @@ static bool add_to_access(void *context, const struct access_site_cost *cost) {
 static bool build_accesses(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     struct accesses *accesses = data;
     accesses->lines = derived_get(&derived_lines, snapshot, scan);
-    bool is_built = accesses->lines && costs_walk(add_to_access, accesses);
-    key_index_deinit(&accesses->index);
+    accesses->latest =
+        accesses->lines ? calloc(accesses->lines->rows.count + 1, sizeof *accesses->latest) : NULL;
+    bool is_built = accesses->latest && costs_walk_by_site(add_to_access, accesses);
+    free(accesses->latest);
     return is_built;
 }
 

@@ -7,6 +7,7 @@
 #include "memq/recording/validity/validity.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/heap/object_rows.h"
+#include "memq/tables/names/stacks.h"
 
 // The sources that have runs, by position: the slots, then the largest freed objects.
 static size_t source_count(void) { return SLOT_COUNT + FREED->largest_count; }
@@ -74,11 +75,20 @@ struct run_walk {
     struct run_row row;
 };
 
+// An interpreter's hash tables have thousands of runs each, which the program can do nothing about.
+static bool is_interpreters(const void *source) {
+    uint32_t site = SOURCE_MEMBER(source, site_id);
+    if (!RUN->interpreter.has_run || !is_real_site(site)) return false;
+    const struct stack_summary *summary = stacks_summary(SITES[site].stack);
+    return summary && summary->is_interpreters;
+}
+
 static void begin_runs(struct run_walk *walk, const void *source, bool is_capped) {
     *walk = (struct run_walk){.source = source, .max_runs = is_capped ? MAX_KEPT_RUNS : UINT64_MAX};
     if (!source) return;
     walk->row.object_id = SOURCE_MEMBER(source, id);
     if (!live_object(source)) walk->max_runs = ((const struct large_record *)source)->run_count;
+    if (is_capped && is_interpreters(source)) walk->max_runs = min_u64(walk->max_runs, INTERPRETER_KEPT_RUNS);
 }
 
 static bool next_run(struct run_walk *walk) {
@@ -91,7 +101,9 @@ static bool next_run(struct run_walk *walk) {
         run = object ? validity_byte_run(object_address(object) + offset, object->end, &walk->same_bits_end)
                      : large->runs[walk->run_count];
     } else {
-        run = object ? validity_last_byte_run(object_address(object), object->end) : large->last_run;
+        run = object ? validity_last_byte_run(object_address(object), object->end)
+              : large->run_count == MAX_KEPT_RUNS ? large->last_run
+                                                  : large->runs[large->run_count - 1];
         uint64_t last_offset = SOURCE_MEMBER(walk->source, size) - run.size;
         walk->has_skipped = last_offset > offset;
         offset = last_offset;
@@ -187,7 +199,8 @@ const struct picoql_table shadow_table = {
     .unavailable = needs_valgrind,
     .doc = "One row per longest run of a heap or pool object's bytes in one state. Live, it has every live "
            "object and the largest freed ones; saved, the 1,000 largest of both. A freed or saved object "
-           "keeps its first 2,048 runs and its last.",
+           "keeps its first 2,048 runs and its last. Saved, a block of Python's keeps its first 32 and its "
+           "last.",
     .cursor = {.state_size = sizeof(struct shadow_cursor),
                .row_size = sizeof(struct run_row),
                .start = start_shadow,

@@ -3,6 +3,8 @@
 
 #include "memq/tables/base/snapshot.h"
 
+enum { INTERPRETER_KEPT_RUNS = 32 };
+
 struct shadow_gaps {
     uint64_t cut_objects;      // that lack some runs
     uint64_t omitted_objects;  // live ones that a save leaves out

@@ -6,6 +6,7 @@
 #include "memq/arch/arch.h"
 #include "memq/recording/heap/address_map.h"
 #include "memq/recording/run/run.h"
+#include "memq/recording/shadow/byte_states.h"
 #include "memq/tables/leaks/program_memory.h"
 
 // Each read of the program is a system call. Blocks come in order, and a few types serve them all.
@@ -43,6 +44,16 @@ static bool read_object(void *cache, uint64_t address, void *buffer, size_t size
            read_cached(cache, address, buffer, size);
 }
 
+// What an earlier object left in the block could pass for the header of this one.
+static void clear_unwritten(char *head, const struct object *block, uint64_t address, uint64_t size) {
+    if (run_is_native() || block->kind != OBJECT_HEAP || block->flags & OBJECT_IS_HOST) return;
+    for (uint64_t offset = 0; offset < size;) {
+        struct byte_run run = byte_states_run(address + offset, address + size);
+        if (!run.written) memset(head + offset, 0, run.size);
+        offset += run.size;
+    }
+}
+
 bool interpreted_objects_find(const struct leak_scan *leaks, struct interpreter_object **objects) {
     const struct interpreter_build *build = &RUN->interpreter.build;
     *objects = NULL;
@@ -52,8 +63,9 @@ bool interpreted_objects_find(const struct leak_scan *leaks, struct interpreter_
     for (size_t i = 0; *objects && i < leaks->blocks.count; i++) {
         const struct keyed *block = &leaks->blocks.items[i];
         uint64_t head[INTERPRETER_HEAD_WORDS] = {0}, size = ((const struct object *)block->value)->size;
-        if (read_cached(memory.context, block->key, head, min_u64(size, sizeof head)))
-            (*objects)[i] = interpreters[build->id]->find_object(build, head, size, &memory);
+        if (!read_cached(memory.context, block->key, head, min_u64(size, sizeof head))) continue;
+        clear_unwritten((char *)head, block->value, block->key, min_u64(size, sizeof head));
+        (*objects)[i] = interpreters[build->id]->find_object(build, head, size, &memory);
     }
     free(memory.context);
     return *objects;

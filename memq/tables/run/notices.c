@@ -70,7 +70,7 @@ static void add_about_caps(struct notices *notices, struct picoql_scan *scan) {
     notices->has_failed |= !shadow_find_gaps(scan, &gaps);
     if (gaps.cut_objects)
         notices_add(notices, "shadow_capped",
-                    "Objects of which `shadow` has only the first %d runs and the last: %llu.", MAX_KEPT_RUNS,
+                    "Objects of which `shadow` has only the first runs and the last: %llu.",
                     (unsigned long long)gaps.cut_objects);
     if (gaps.omitted_objects)
         notices_add(notices, "shadow_capped",

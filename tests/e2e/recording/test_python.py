@@ -117,8 +117,25 @@ def test_objects_are_reachable_through_what_holds_them(memq, keeper, version):
     assert path[1]["size"] > 100000 and path[-1]["step"] < 12
     top = memq.records("script", profile, "retainers")[0]
     assert top["object"] == path[1]["object"] and top["retained_bytes"] > 3000 * 400
+    assert memq.value(profile, """SELECT count(*) FROM shadow WHERE object_id = (
+                                      SELECT object_id FROM leaks ORDER BY size DESC LIMIT 1)""") <= 32 + 1
     assert memq.rows(profile, "SELECT kind, function FROM findings") == [("unread", "Store.fill")]
     assert not {("heap_unseen",), ("interpreter_unknown",)} & {*memq.rows(profile, NOTICES)}
+
+
+def test_attributes_are_reachable_in_a_block_that_held_an_object(memq):
+    Path("app.py").write_text("""import os
+class Point:
+    def __init__(self):
+        self.x = 1
+for size in [*range(100, 230, 8)] * 100:
+    "x" * size
+for _ in range(100):
+    bytes(1000000)
+points = [Point() for _ in range(30)]
+os._exit(0)
+""")
+    assert memq.rows(memq.profile(DEBIAN, "-S", "app.py"), "SELECT DISTINCT kind FROM leaks") == [("reachable",)]
 
 
 @pytest.mark.parametrize("version", ["debian", *SOAKED])
@@ -191,6 +208,12 @@ def test_an_import_has_short_stacks_that_keep_their_lines(memq):
     profile = memq.profile(DEBIAN, "-S", "user.py")
     stack = memq.value(profile, "SELECT stack_id FROM sites WHERE max_size = 9999 + 33")
     assert python_frames(memq, profile, stack) == [("build", 2), ("<module>", 3), ("<module>", 2)]
+    assert memq.rows(profile, """
+        SELECT p.function, g.function, c.total_instructions = f.total_instructions
+        FROM contexts c JOIN contexts p ON p.id = c.parent_id JOIN contexts g ON g.id = p.parent_id
+        JOIN functions f ON f.id = c.function_id WHERE c.function = 'build'""") == [
+        ("<module>", "_find_and_load", 1)]
+    assert memq.value(profile, "SELECT count(*) FROM contexts") < 20000
 
 
 def test_runs_compare_and_merge_by_line_though_comments_move_it(memq):

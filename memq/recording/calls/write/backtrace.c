@@ -12,8 +12,15 @@ enum { MAX_LIMIT = 500 };  // Valgrind's, for --num-callers
 // One backtrace gives no more frames a prefix, so a deep recursion has about as many prefixes as stacks.
 enum { MAX_NEW_PREFIXES = 16 };
 
-// By a prefix and a location.
-static struct map longer_prefixes, stacks;
+// A step is a prefix and a location. With this flag it leads to a stack, and else to a longer prefix.
+#define TO_STACK (1U << 31)
+
+static struct map steps;
+
+// A step's place here depends on the locations before it and not on its prefix, so that the processor can
+// fetch all of a backtrace's steps at once.
+enum { RECENT_STEPS = 4096 };
+static struct map_entry recent_steps[RECENT_STEPS];
 
 // By a hash of the calls. Those that lead to the same stacks are one, so recursion does not multiply them.
 static struct map prefixes;
@@ -78,22 +85,17 @@ static __attribute__((noinline)) uint32_t read_stack(uint32_t innermost) {
     return stacks_intern(&key);
 }
 
-hot_inline uint64_t step_from(uint32_t prefix, uint32_t location) {
-    return (uint64_t)prefix << 32 | location;
+static __attribute__((noinline)) struct map_entry find_step(uint64_t step, struct frame *frame) {
+    uint64_t *id = map_at(&steps, step);
+    if (!*id) *id = step & TO_STACK ? read_stack(step % TO_STACK) : read_prefix(frame);
+    return (struct map_entry){step, *id};
 }
 
-hot_inline uint32_t innermost_prefix(void) {
-    struct frame *top = CALLS->top, *frame = top;
-    while (!frame->prefix && frame->location && frame + MAX_NEW_PREFIXES > top) frame--;
-    if (unlikely(!frame->prefix)) frame->prefix = read_prefix(frame);
-    uint32_t prefix = frame->prefix;
-    while (frame++ < top) {
-        uint64_t step = step_from(prefix, frame->location);
-        if (unlikely(!(prefix = map_get(&longer_prefixes, step))))
-            *map_at(&longer_prefixes, step) = prefix = read_prefix(frame);
-        frame->prefix = prefix;
-    }
-    return prefix;
+hot_inline uint32_t take_step(uint32_t prefix, uint32_t location, struct frame *frame, uint32_t *hash) {
+    uint64_t step = (uint64_t)prefix << 32 | location;
+    struct map_entry *recent = &recent_steps[(*hash = *hash * 33 + location) % RECENT_STEPS];
+    if (unlikely(recent->key != step)) *recent = find_step(step, frame);
+    return recent->value;
 }
 
 uint32_t calls_backtrace(uint32_t innermost) {
@@ -102,10 +104,12 @@ uint32_t calls_backtrace(uint32_t innermost) {
         uint32_t abridged = RUN->settings.stack_limit ? 0 : imports_backtrace(innermost);
         if (abridged) return abridged;
     }
-    uint64_t step = step_from(innermost_prefix(), innermost);
-    uint32_t stack = map_get(&stacks, step);
-    if (unlikely(!stack)) *map_at(&stacks, step) = stack = read_stack(innermost);
-    return stack;
+    struct frame *top = CALLS->top, *frame = top;
+    for (int left = MAX_NEW_PREFIXES; !frame->prefix && frame->location && left; left--) frame--;
+    if (unlikely(!frame->prefix)) frame->prefix = read_prefix(frame);
+    uint32_t prefix = frame->prefix, hash = prefix;
+    while (frame++ < top) frame->prefix = prefix = take_step(prefix, frame->location, frame, &hash);
+    return take_step(prefix, innermost | TO_STACK, top, &hash);
 }
 
 bool calls_is_open(uint32_t location) {

@@ -3,7 +3,6 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
-#include "memq/recording/code/write/interpreted.h"
 #include "memq/recording/run/run.h"
 
 // While the clock doubles, the tree can take about a quarter of the room that it has left.
@@ -30,14 +29,23 @@ static uint64_t key_of(uint32_t parent, uint32_t label) { return (uint64_t)paren
 
 static bool has_room(void) { return tree.count < CALLS->context_limit; }
 
+// What imports took is not held against other calls.
+static bool is_plentiful(uint32_t parent) {
+    uint32_t taken = tree.count - (CONTEXTS[parent].is_importing ? 0 : tree.imported);
+    return (uint64_t)taken + tree.count <= CALLS->context_limit;
+}
+
 static bool is_due(uint32_t parent, uint64_t clock) {
-    if (!has_room()) return false;
-    return clock >= tree.next_due || (tree.count - tree.imported <= CALLS->context_limit - tree.count &&
-                                      !CONTEXTS[parent].is_importing);
+    return has_room() && (tree.is_pinned || clock >= tree.next_due || is_plentiful(parent));
 }
 
 static bool is_importer(uint32_t function) {
     return FUNCTIONS[function].kind == FUNCTION_INTERPRETED && FUNCTIONS[function].source->is_importer;
+}
+
+static bool is_of_language(const struct function *function) {
+    return function->kind == FUNCTION_INTERPRETED ? function->source->is_runtime
+                                                  : function->module == RUN->interpreter.module;
 }
 
 static uint32_t append(uint32_t parent, uint32_t function, uint32_t loop) {
@@ -48,7 +56,7 @@ static uint32_t append(uint32_t parent, uint32_t function, uint32_t loop) {
         .function = function,
         .loop = loop,
         .is_importing = is_in_import || is_importer(function),
-        .is_abridged = is_in_import && function && !loop && interpreted_is_own(&FUNCTIONS[function]),
+        .is_abridged = is_in_import && function && !loop && is_of_language(&FUNCTIONS[function]),
     };
     tree.count += function != 0;
     tree.imported += function && context.is_importing;
@@ -62,13 +70,12 @@ static uint32_t omitted_under(uint32_t parent) {
 }
 
 // Each new context puts the next one off, by more as the run gets longer and the room less.
-static void ration(uint64_t clock) {
-    if (tree.is_pinned || !has_room()) return;
-    uint32_t room = CALLS->context_limit - tree.count;
-    if (room >= tree.count)
-        tree.next_due = clock - min_u64(clock, UINT8_MAX);  // A stub can set the clock back this far.
+static void ration(uint32_t parent, uint64_t clock) {
+    if (!has_room()) return;
+    if (!is_plentiful(parent))
+        tree.next_due += clock / (CALLS->context_limit - tree.count) * RATIONS_OF_ROOM;
     else
-        tree.next_due += clock / room * RATIONS_OF_ROOM;
+        tree.next_due = clock - min_u64(clock, UINT8_MAX);  // A stub can set the clock back this far.
 }
 
 // An interpreter's own functions call each other again for each function that it runs. That is no recursion.
@@ -98,7 +105,7 @@ static uint32_t child_of(uint32_t caller, uint32_t function, bool may_add, uint6
     if (!may_add && CONTEXTS[parent].parent) return omitted_under(parent);
     if (!(id = open_context_of(function, parent))) {
         id = append(parent, function, 0);
-        ration(clock);
+        ration(parent, clock);
     }
     return *map_at(&tree.children, key_of(parent, function)) = id;
 }

@@ -28,12 +28,13 @@ uint32_t interpreted_function_id(const struct interpreter_function *found) {
     uint64_t *id = map_at(&functions, hash | 1);
     if (*id) return *id;
     struct interpreted_function *source = arena_allocate(sizeof *source);
-    *source = (struct interpreted_function){arena_text(found->name, name_length),
-                                            arena_text(found->file, file_length),
-                                            found->line,
-                                            found->is_importer,
-                                            0,
-                                            0};
+    *source = (struct interpreted_function){
+        .name = arena_text(found->name, name_length),
+        .file = arena_text(found->file, file_length),
+        .line = found->line,
+        .is_importer = found->is_importer,
+        .is_runtime = interpreters[RUN->interpreter.build.id]->is_runtime(found->file, found->name),
+    };
     return *id = code_add_function(&(struct function){.kind = FUNCTION_INTERPRETED, .source = source});
 }
 
@@ -55,15 +56,16 @@ static __attribute__((noinline)) uint32_t find_location(struct interpreter_frame
     return interpreted_line_location(cursor->function, &cursor->line);
 }
 
-bool interpreted_is_own(const struct function *function) {
+// The interpreter's machine code, or a part of its importer.
+static bool is_machinery(const struct function *function) {
     return function->kind == FUNCTION_INTERPRETED ? function->source->is_importer
                                                   : function->module == RUN->interpreter.module;
 }
 
 bool interpreted_import_keeps(uint32_t location, uint32_t outer_location) {
-    if (!interpreted_is_own(&FUNCTIONS[LOCATIONS[location].function])) return true;
+    if (!is_machinery(&FUNCTIONS[LOCATIONS[location].function])) return true;
     return !is_interpreted(&LOCATIONS[location]) &&
-           !interpreted_is_own(&FUNCTIONS[LOCATIONS[outer_location].function]);
+           !is_machinery(&FUNCTIONS[LOCATIONS[outer_location].function]);
 }
 
 static bool is_importer(uint32_t location) {

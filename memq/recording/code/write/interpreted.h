@@ -19,9 +19,6 @@ uint32_t interpreted_location(struct interpreter_frame frame, struct interpreted
 uint32_t interpreted_function_id(const struct interpreter_function *found);
 uint32_t interpreted_line_location(uint32_t function, const struct interpreter_line *line);
 
-// Whether it is the interpreter's machine code, or a part of its importer.
-bool interpreted_is_own(const struct function *function);
-
 // The stack of a block that is allocated during an import is abridged, as calls/write/imports.h says. It is
 // exact up to its first interpreted frame, unless that takes more calls than this.
 enum { IMPORT_MAX_INNER_CALLS = 64 };
