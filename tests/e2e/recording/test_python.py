@@ -135,7 +135,8 @@ for _ in range(100):
 points = [Point() for _ in range(30)]
 os._exit(0)
 """)
-    assert memq.rows(memq.profile(DEBIAN, "-S", "app.py"), "SELECT DISTINCT kind FROM leaks") == [("reachable",)]
+    profile = memq.profile(DEBIAN, "-S", "app.py")
+    assert memq.rows(profile, "SELECT DISTINCT kind FROM leaks") == [("reachable",)]
 
 
 @pytest.mark.parametrize("version", ["debian", *SOAKED])
