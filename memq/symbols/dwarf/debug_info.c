@@ -45,18 +45,51 @@ static void drop_overlaps(struct debug_info *info) {
     info->ranges.count = kept;
 }
 
-// Asks the units themselves, since Clang writes no .debug_aranges.
+static bool add_range(struct debug_info *info, struct unit_range range) {
+    return !code_map_range_at(info->code, range.start) || ARRAY_PUSH(&info->ranges, range);
+}
+
+// Takes the next list of .debug_aranges if it is this unit's, and of the usual form.
+static bool take_address_list(struct reader *lists, Dwarf_Die *unit, struct reader *list) {
+    enum { VERSION = 2, PADDING = 4 };
+    struct reader rest = *lists;
+    *list = reader_take(&rest, reader_unsigned(&rest, sizeof(uint32_t)));
+    bool is_its = reader_unsigned(list, 2) == VERSION &&
+                  reader_unsigned(list, sizeof(uint32_t)) == dwarf_dieoffset(unit) - dwarf_cuoffset(unit) &&
+                  reader_byte(list) == sizeof(uint64_t) && reader_byte(list) == 0 &&
+                  !reader_take(list, PADDING).failed;
+    if (is_its) *lists = rest;
+    return is_its;
+}
+
+// To ask a unit itself, libdw must parse its abbreviations, which for libc takes a fifth of the time to open
+// its debug info. But Clang writes no .debug_aranges.
+static bool add_unit_ranges(struct debug_info *info, struct reader *lists, Dwarf_Die *unit,
+                            struct unit_range range) {
+    struct reader list;
+    bool ok = true;
+    if (take_address_list(lists, unit, &list)) {
+        while (ok && reader_has_more(&list)) {
+            range.start = reader_unsigned(&list, sizeof range.start);
+            range.end = range.start + reader_unsigned(&list, sizeof range.end);
+            ok = add_range(info, range);
+        }
+        return ok;
+    }
+    Dwarf_Addr base;
+    for (ptrdiff_t at = 0; ok && (at = dwarf_ranges(unit, at, &base, &range.start, &range.end)) > 0;)
+        ok = add_range(info, range);
+    return ok;
+}
+
 static const char *find_unit_ranges(struct debug_info *info) {
+    struct reader lists = info->own.address_lists;
     struct unit_range range = {0};
     Dwarf_Die die;
     int status;
     while ((status = dwarf_get_units(info->own.dwarf, range.cu, &range.cu, NULL, NULL, &die, NULL)) == 0) {
         range.order++;
-        Dwarf_Addr base;
-        for (ptrdiff_t at = 0;
-             die.addr && (at = dwarf_ranges(&die, at, &base, &range.start, &range.end)) > 0;)
-            if (code_map_range_at(info->code, range.start) && !ARRAY_PUSH(&info->ranges, range))
-                return OUT_OF_MEMORY;
+        if (die.addr && !add_unit_ranges(info, &lists, &die, range)) return OUT_OF_MEMORY;
     }
     drop_overlaps(info);
     return status < 0 && info->ranges.count == 0 ? DAMAGED_DWARF : NULL;

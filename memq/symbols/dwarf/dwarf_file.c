@@ -81,6 +81,7 @@ const char *dwarf_file_open(struct dwarf_file *dwarf, const struct elf_file *fil
         return DAMAGED_DWARF;
     dwarf->line_programs = sections_reader(file, "line");
     dwarf->addresses = sections_reader(file, "addr");
+    dwarf->address_lists = sections_reader(file, "aranges");
     dwarf->ranges = sections_reader(file, "ranges");
     return NULL;
 }

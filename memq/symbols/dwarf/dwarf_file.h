@@ -11,6 +11,7 @@ struct dwarf_file {
     struct reader line_programs;  // .debug_line
     struct reader addresses;      // .debug_addr
     struct reader ranges;         // .debug_ranges
+    struct reader address_lists;  // .debug_aranges
     struct section_memory contents;
     uint8_t *abbreviations;  // a rewritten .debug_abbrev, or NULL
 };

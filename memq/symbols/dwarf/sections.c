@@ -27,8 +27,9 @@ static const char *short_name(const char *name) {
 }
 
 static bool is_needed(const char *name, bool with_locations) {
-    static const char *const names[] = {"info", "abbrev", "line",     "line_str", "str",      "str_offsets",
-                                        "addr", "ranges", "rnglists", "types",    "cu_index", "sup"};
+    static const char *const names[] = {"info",        "abbrev", "line",   "line_str", "str",
+                                        "str_offsets", "addr",   "ranges", "rnglists", "types",
+                                        "cu_index",    "sup",    "aranges"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0) return true;
     return strstr(name, ".dwo") || (with_locations && (starts_with(name, "loc") || !strcmp(name, "frame")));
