@@ -13,6 +13,7 @@
 #include "memq/process/host.h"
 #include "memq/process/kernel.h"
 #include "memq/recording/link.h"
+#include "memq/recording/run/run.h"
 
 static bool is_under_reaper;  // An orphan would be adopted by this process, or by one that forked it.
 static int middle_pid, program_pid, launcher_fd = -1;
@@ -111,10 +112,11 @@ static bool send_descriptors(int socket, const int fds[SERVER_FD_END]) {
     return system_call(sendmsg, socket, &message, MSG_NOSIGNAL) > 0;
 }
 
-// A forked server is an orphan at once, and no process could stand between it and a reaper.
+// A forked server is an orphan at once, and no process could stand between it and a reaper. A collector
+// adopts it.
 int spawn_open_offer(int parent) {
     int ends[2];
-    if (is_under_reaper || spawn_has_launcher() ||
+    if ((is_under_reaper && !run_is_native()) || spawn_has_launcher() ||
         system_call(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return -1;
     offer_fd = ends[0];

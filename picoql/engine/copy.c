@@ -16,6 +16,7 @@ struct pass {
     struct picoql_rows rows;
     struct picoql_source source;
     const struct picoql_column *primary_key;
+    bool keeps_rowids;
     int column_count;
     struct index indexes[PICOQL_MAX_COLUMNS];
     struct picoql_btree tree;
@@ -39,7 +40,7 @@ static size_t entry_count(const struct picoql_buffer *entries) {
 static int64_t rowid_of(struct pass *pass, const void *row) {
     const struct picoql_table *table = pass->rows.table;
     if (pass->primary_key) return picoql_read_column(pass->primary_key, &pass->source.scan, row).integer;
-    if (!pass->copy->has_keys || !picoql_table_has_unique_rowids(table)) return (int64_t)pass->row_count + 1;
+    if (!pass->keeps_rowids) return (int64_t)pass->row_count + 1;
     return table->rowid ? table->rowid(row) : (int64_t)pass->source.position;
 }
 
@@ -166,6 +167,7 @@ bool picoql_copy_table(struct picoql_copy *copy, const struct picoql_binding *bi
     struct pass pass = {.copy = copy,
                         .pages = &copy->database.pages,
                         .rows = {.table = table, .context = binding->context, .run = &copy->run},
+                        .keeps_rowids = copy->has_keys && picoql_table_has_unique_rowids(table),
                         .primary_key = copy->has_keys ? picoql_table_primary_key(table) : NULL};
     for (const struct picoql_column *column = table->columns; column->name; column++)
         pass.indexes[pass.column_count++].is_possible =
