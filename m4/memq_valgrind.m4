@@ -36,7 +36,8 @@ for symbol in "D vgPlain_fd_hard_limit" "T vgPlain_discard_translations" "B vgPl
     "U vgPlain_logging_atfork_child" "U vgPlain_clo_toolname" "U vgPlain_clo_fullpath_after" "U vgModuleLocal_img_strcmp_c" \
     "U vgPlain_am_extend_map_client" "U vgPlain_read" "U vgPlain_record_ExeContext" "U LibVEX_Translate" \
     "U server_main" "T remote_connected" "T vgPlain_gdbserver_activity" "T vgPlain_force_vgdb_poll" \
-    "T vgPlain_is_valid_tid" "B vgPlain_clo_vgdb_prefix" "U vexSetAllocModeTEMP_and_clear"; do
+    "T vgPlain_is_valid_tid" "B vgPlain_clo_vgdb_prefix" "U vexSetAllocModeTEMP_and_clear" \
+    "U sanityCheckIRSB" "D vgPlain_clo_sanity_level" "B vgPlain_tt_fast" "T amd64g_calculate_condition"; do
     grep -q " $symbol\$" conftest.symbols ||
         AC_MSG_ERROR([this Valgrind lacks "$symbol": it is too new for memq, or was built with --enable-lto])
 done

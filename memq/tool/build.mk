@@ -57,7 +57,7 @@ tooldir_memq_amd64_linux_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles 
 	-Wl,--wrap=vgPlain_pp_StackTrace,--wrap=vgPlain_print_preamble,--wrap=vgPlain_logging_atfork_child \
 	-Wl,--wrap=vgModuleLocal_read_callframe_info_dwarf3,--wrap=vgPlain_use_CF_info \
 	-Wl,--wrap=vgModuleLocal_img_strcmp_c,--wrap=vgPlain_add_suppression_file \
-	-Wl,--wrap=LibVEX_Translate,--wrap=vexSetAllocModeTEMP_and_clear \
+	-Wl,--wrap=LibVEX_Translate,--wrap=vexSetAllocModeTEMP_and_clear,--wrap=sanityCheckIRSB \
 	-Wl,--wrap=vgPlain_am_get_advisory_client_simple,--wrap=vgPlain_am_is_valid_for_client_or_free_or_resvn
 tooldir_memq_amd64_linux_LDADD = $(call valgrind_archive,coregrind) $(call valgrind_archive,vex) -lgcc \
 	$(call valgrind_archive,gcc-sup)

@@ -13,6 +13,7 @@
 #include "memq/tool/process/lifecycle.h"
 #include "memq/tool/process/options.h"
 #include "memq/tool/traces/tracing.h"
+#include "memq/tool/valgrind/core_private.h"
 #include "memq/tool/valgrind/gdbserver.h"
 
 static void after_options(void) {
@@ -30,6 +31,7 @@ static void after_options(void) {
 }
 
 static void finish(Int exit_code) {
+    if (VG_(clo_stats)) core_print_stats();
     tracing_finish();
     lifecycle_finish(exit_code);
 }

@@ -1,15 +1,10 @@
-// VEX keeps the last operation that set the flags, with its operands, and computes a flag when it is needed.
-// This says which flags depend on undefined bits of those operands.
+// Says which flags depend on undefined bits of the operands that VEX keeps for them.
+#include "memq/arch/amd64/flags.h"
+
 #include "memq/arch/guest.h"
 
 enum { CARRY = 1 << 0, PARITY = 1 << 2, ADJUST = 1 << 4, ZERO = 1 << 6, SIGN = 1 << 7, OVERFLOW = 1 << 11 };
 enum { ALL_FLAGS = CARRY | PARITY | ADJUST | ZERO | SIGN | OVERFLOW };
-
-// VEX numbers the operations from 1 in this order, each for operands of 1, 2, 4 and 8 bytes. 0 is a copy.
-enum family { ADD, SUB, ADC, SBB, LOGIC, INC, DEC, SHL, SHR, ROL, ROR, UMUL, SMUL, FAMILIES };
-
-// Each condition's opposite follows it.
-enum { IF_OVERFLOW, IF_BELOW, IF_ZERO, IF_NOT_ABOVE, IF_SIGN, IF_PARITY, IF_LESS, IF_NOT_GREATER };
 
 struct operand {
     uint64_t low, high;  // with its undefined bits all clear, and all set

@@ -14,14 +14,17 @@
 // By slot, for objects with OBJECT_HAS_WINDOWS: the first window on it.
 #define FIRST_WINDOWS REGION(uint32_t, REGION_FIRST_WINDOWS)
 
+// Set in the `start` of a store's window on a stack. Each hit there needs a stamp, so the plain test must
+// fail.
+#define WINDOW_STAMPS (1ULL << 63)
+
 struct window {
     uint64_t start;
     uint64_t width;  // how many addresses from `start` on an access may begin at; 0 while closed
     uint64_t hits;
     uint32_t access_site;
-    uint16_t misses_left;    // before it is moved
-    uint16_t patience : 15;  // how many that was after the last move
-    uint16_t is_on_stack : 1;
+    uint16_t misses_left;  // before it is moved
+    uint16_t patience;     // how many that was after the last move
 };
 
 // The part of a window that a hit does not need, at the same index.

@@ -1,5 +1,6 @@
 #include "memq/tool/instrument/instrument.h"
 
+#include "memq/arch/codegen.h"
 #include "memq/process/gate.h"
 #include "memq/process/link.h"
 #include "memq/recording/accesses/accesses.h"
@@ -143,9 +144,13 @@ static bool emit_statement(struct translation *translation, Int index, uint32_t 
 // faults and is tried again would be recorded twice.
 static void emit_record(struct translation *translation, const struct access_site *access_site,
                         IRExpr *address) {
-    access_handler *handler = access_handler_for(access_site);
+    _Static_assert(offsetof(struct window, width) == offsetof(struct counted_range, width) &&
+                       offsetof(struct window, hits) == offsetof(struct counted_range, hits),
+                   "a window begins as a counted range");
     struct window *window = &WINDOWS[access_site->window];
-    IRDirty *call = IR_CALL(translation->out, NULL, handler, address, ir_pointer(window));
+    IRDirty *call =
+        ir_call(translation->out, NULL, RANGE_HELPER, access_record,
+                mkIRExprVec_3(address, ir_pointer(window), ir_pointer(access_handler_for(access_site))));
     if (!core_faults_are_precise()) return;
     call->mFx = Ifx_Modify;
     call->mAddr = ir_pointer(window);

@@ -35,6 +35,9 @@ void core_keep_loads_precise(void);
 void core_allow_aliases(uint64_t (*resolve)(uint64_t alias));
 uint64_t core_unalias(uint64_t address);
 
+// For --stats=yes: how many superblocks arch/codegen.h has compiled.
+void core_print_stats(void);
+
 // While a superblock is instrumented: the one at `address`, optimised; or NULL.
 const IRSB *core_look_ahead(uint64_t address);
 

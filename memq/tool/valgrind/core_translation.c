@@ -1,9 +1,11 @@
 // The part of core_private.h that changes how Valgrind translates code.
 #include "memq/tool/valgrind/core_private.h"
 
+#include "memq/arch/codegen.h"
 #include "memq/arch/guest.h"
 
 extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
+extern Int VG_(clo_sanity_level);
 
 typedef IRExpr *specialiser(const HChar *, IRExpr **, IRStmt **, Int);
 typedef Bool precision_test(Int, Int, VexRegisterUpdates);
@@ -60,7 +62,7 @@ IRSB *__wrap_do_iropt_BB(IRSB *block, specialiser *specialise, precision_test *i
     if (registers_are_precise) updates = VexRegUpdAllregsAtEachInsn;
     // With no unwinding to do, only a fault's handler needs the instruction pointer at each access.
     if (updates == VexRegUpdUnwindregsAtMemAccess && !faults_are_precise) updates = VexRegUpdSpAtMemAccess;
-    has_needless_ip = loads_are_precise && updates == VexRegUpdSpAtMemAccess;
+    has_needless_ip = updates == VexRegUpdSpAtMemAccess;
     if (loads_are_precise && updates < VexRegUpdAllregsAtMemAccess) updates = VexRegUpdAllregsAtMemAccess;
     return __real_do_iropt_BB(anchored, specialise, is_precise, updates, address, architecture);
 }
@@ -92,12 +94,53 @@ static bool is_looking_ahead;
 VexTranslateResult __real_LibVEX_Translate(VexTranslateArgs *arguments);
 void __real_vexSetAllocModeTEMP_and_clear(void);
 
+static uint8_t compiled[16384];
+static size_t compiled_size;
+static unsigned compiled_count, translated_count;
+
+// What memq has compiled itself, VEX sees as an empty superblock.
+static IRSB *compile(void *closure, IRSB *superblock, const VexGuestLayout *layout,
+                     const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                     IRType host_word) {
+    (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    compiled_size = arch_compile(superblock, translating, compiled, sizeof compiled);
+    if (!compiled_size) return superblock;
+    IRSB *empty = emptyIRSB();
+    empty->next = IRExpr_Const(IRConst_U64(0));
+    empty->offsIP = superblock->offsIP;
+    return empty;
+}
+
+// Valgrind's debugging options are for VEX's own code, as is a translation that may not be chained.
+static bool may_compile(const VexTranslateArgs *arguments) {
+    return !arguments->instrument2 && !arguments->traceflags && !arguments->addProfInc &&
+           arguments->disp_cp_xindir && VG_(clo_sanity_level) <= 1;
+}
+
 // Valgrind takes an alias for a replaced function, whose preamble would clear what a wrapper is about to
 // read.
 VexTranslateResult __wrap_LibVEX_Translate(VexTranslateArgs *arguments) {
     if (((VgCallbackClosure *)arguments->callback_opaque)->nraddr & CORE_ALIAS)
         arguments->preamble_function = NULL;
-    return __real_LibVEX_Translate(translating = arguments);
+    if (may_compile(arguments)) arguments->instrument2 = compile;
+    compiled_size = 0;
+    VexTranslateResult result = __real_LibVEX_Translate(translating = arguments);
+    translated_count++;
+    compiled_count += compiled_size > 0;
+    if (compiled_size)
+        VG_(memcpy)(arguments->host_bytes, compiled, *arguments->host_bytes_used = compiled_size);
+    return result;
+}
+
+void core_print_stats(void) {
+    VG_(dmsg)("memq: compiled %u of %u superblocks, and VEX the rest\n", compiled_count, translated_count);
+}
+
+void __real_sanityCheckIRSB(const IRSB *superblock, const HChar *stage, Bool is_flat, IRType guest_word);
+
+// These checks are for the authors of tools, and take a fifth of the time to translate.
+void __wrap_sanityCheckIRSB(const IRSB *superblock, const HChar *stage, Bool is_flat, IRType guest_word) {
+    if (VG_(clo_sanity_level) > 1) __real_sanityCheckIRSB(superblock, stage, is_flat, guest_word);
 }
 
 void __wrap_vexSetAllocModeTEMP_and_clear(void) {

@@ -109,7 +109,7 @@ static __attribute__((noinline)) void record_and_move(uint64_t address, struct w
 
 // False if the access is still to be recorded.
 hot_inline bool try_window(uint64_t address, struct window *window, uint64_t size, enum access_mode mode) {
-    if (window_count_hit(window, address, size, mode)) return true;
+    if (window_count_stamped_hit(window, address, size, mode)) return true;
     if (likely(--window->misses_left)) return false;
     record_and_move(address, window);
     return true;
@@ -146,6 +146,10 @@ static void record_any_size(uint64_t address, struct window *window) {
 HANDLERS(read, MODE_READ)
 HANDLERS(write, MODE_WRITE)
 HANDLERS(modify, MODE_MODIFY)
+
+void access_record(uint64_t address, struct window *window, access_handler *on_miss) {
+    if (!window_count_plain_hit(window, address)) on_miss(address, window);
+}
 
 access_handler *access_handler_for(const struct access_site *access_site) {
     if (access_site->size > 2 * GRANULE || __builtin_popcount(access_site->size) != 1) return record_any_size;

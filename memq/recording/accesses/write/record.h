@@ -4,10 +4,14 @@
 #include "memq/recording/accesses/basic_blocks.h"
 #include "memq/recording/accesses/windows.h"
 
-// Records an access at `address` by the dynamic access site that has `window`.
+// Records an access at `address` by the dynamic access site that has `window`, once window_count_plain_hit
+// has failed.
 typedef void access_handler(uint64_t address, struct window *window);
 
 access_handler *access_handler_for(const struct access_site *access_site);
+
+// Tries that test, and then the handler.
+void access_record(uint64_t address, struct window *window, access_handler *on_miss);
 
 void access_record_guarded(uint64_t address, uint32_t access_site);
 

@@ -120,7 +120,8 @@ static struct span settled_span(const struct window *window, bool is_on_it, uint
                                 struct span bounds, enum access_mode mode) {
     const struct access_site *access_site = &ACCESS_SITES[window->access_site];
     uint64_t reach = (MIN_CELLS + (uint64_t)CELLS_PER_MISS * window->patience) * GRANULE;
-    struct span span = {window->start, window->start + window->width + access_site->size - 1};
+    uint64_t start = window->start & ~WINDOW_STAMPS;
+    struct span span = {start, start + window->width + access_site->size - 1};
     if (is_on_it && span.start >= bounds.start && span.end <= bounds.end) {
         bool can_grow = widen(&span, bounds, reach, mode);
         if (can_grow || (address >= span.start && address < span.end)) return span;
@@ -146,8 +147,8 @@ void windows_move(struct window *window, uint64_t address) {
         close_window(id);
         open_window(id, object);
     }
-    window->is_on_stack = !!(object->flags & OBJECT_HOLDS_STACK);
-    window->start = span.start;
+    window->start =
+        span.start ^ (mode & MODE_WRITE && object->flags & OBJECT_HOLDS_STACK ? WINDOW_STAMPS : 0);
     window->width = span.end - span.start - size + 1;
 }
 

@@ -6,13 +6,25 @@
 #include "memq/recording/heap/objects.h"
 #include "memq/recording/shadow/write/shadow.h"
 
-// False if the access lies outside the window.
-hot_inline bool window_count_hit(struct window *window, uint64_t address, uint64_t size,
-                                 enum access_mode mode) {
+// These are false if the access lies outside the window. The first is the test that translated code has
+// inline.
+hot_inline bool window_count_plain_hit(struct window *window, uint64_t address) {
     if (unlikely(address - window->start >= window->width)) return false;
     window->hits++;
-    if (mode & MODE_WRITE && window->is_on_stack) stack_writes_stamp(address, size);
     return true;
+}
+
+hot_inline bool window_count_stamped_hit(struct window *window, uint64_t address, uint64_t size,
+                                         enum access_mode mode) {
+    if (!(mode & MODE_WRITE) || (address ^ WINDOW_STAMPS) - window->start >= window->width) return false;
+    window->hits++;
+    stack_writes_stamp(address, size);
+    return true;
+}
+
+hot_inline bool window_count_hit(struct window *window, uint64_t address, uint64_t size,
+                                 enum access_mode mode) {
+    return window_count_plain_hit(window, address) || window_count_stamped_hit(window, address, size, mode);
 }
 
 uint32_t windows_add(uint32_t access_site);

@@ -1,0 +1,24 @@
+// Compiles the common superblocks to machine code, in place of VEX's back end.
+//
+// VEX's code takes some 40 bytes for each instruction of the program, and so lives outside the processor's
+// caches. This takes half of that and is quicker to make. It knows integer arithmetic and the simplest vector
+// operations, and leaves every other superblock to VEX.
+#pragma once
+
+#include <libvex.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// What a helper with the name RANGE_HELPER looks at first.
+struct counted_range {
+    uint64_t start, width, hits;
+};
+
+// The name for a helper whose usual case is compiled inline. It takes an address, a counted range and a
+// second helper, and changes no register of the program. It counts a hit if the address is in the range, and
+// else does what the second helper does with the first two arguments.
+extern const char RANGE_HELPER[];
+
+// Compiles flat IR for the dispatcher that `target` describes. Returns the size of the code, or 0 if the
+// superblock is for VEX.
+size_t arch_compile(const IRSB *superblock, const VexTranslateArgs *target, uint8_t *code, size_t capacity);
