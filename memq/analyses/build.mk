@@ -9,6 +9,7 @@ ANALYSIS_SCRIPT_FILES =
 ANALYSIS_REPORT =
 ANALYSIS_REPORT_FIRST =
 
+# Hooks are called in this order. `errors` may leave a translation before `loops` has added anything for an instruction.
 include %D%/variables/build.mk
 include %D%/cache/build.mk
 include %D%/errors/build.mk

@@ -5,6 +5,7 @@ valgrind_archive = $(VALGRIND_LIBDIR)/valgrind/lib$(1)-amd64-linux.a
 tool_PROGRAMS += tooldir/memq-amd64-linux tooldir/vgpreload_memq-amd64-linux.so
 
 TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
+	%D%/instrument/stretches.c %D%/instrument/stretches.h \
 	%D%/code/interpreter.c %D%/code/interpreter.h %D%/instrument/interpreter_loop.c \
 	%D%/instrument/interpreter_loop.h \
 	%D%/analysis/hooks.c %D%/analysis/hooks.h %D%/code/interception.c %D%/code/interception.h \

@@ -17,6 +17,7 @@
 // The memory is a mapping and then a data segment, which has a variable in every PERIOD bytes.
 enum { HALF = 1536, SIZE = 2 * HALF, PERIOD = 96, VARIABLE_SIZE = 70, VARIABLES = HALF / PERIOD };
 enum { FUNCTION_IDS = 5, THREAD_IDS = 4, LINES = SIZE / CACHE_LINE, STEPS = 20000 };
+enum { WORD = 8, MAX_SERIES = 10 };
 enum { VIA_STACK, VIA_MAPPING, VIA_GAP, VIA_VARIABLE, VIAS = VIA_VARIABLE + VARIABLES };
 
 struct figures {
@@ -40,10 +41,10 @@ static uint32_t access_site;
 static struct flow_accessor accessors[FUNCTION_IDS];
 
 static uint32_t add_access_site(void) {
-    struct basic_block bb = {.address = 1, .instruction_count = 1, .access_site_count = 1};
-    return BASIC_BLOCKS[basic_blocks_intern(&bb, (const uint8_t[]){1},
-                                            &(struct access_site){.kind = ACCESS_DYNAMIC})]
-        .first_access_site;
+    struct basic_block bb = {.address = 1, .instruction_count = 1, .access_site_count = MAX_SERIES};
+    struct access_site sites[MAX_SERIES];
+    for (int i = 0; i < MAX_SERIES; i++) sites[i] = (struct access_site){.kind = ACCESS_DYNAMIC};
+    return BASIC_BLOCKS[basic_blocks_intern(&bb, (const uint8_t[]){1}, sites)].first_access_site;
 }
 
 // The memory lies across two chunks, and for odd seeds across the end of the directory.
@@ -77,12 +78,10 @@ static void model_read(unsigned at, int function, int via) {
     model.thread_flows[byte->thread][NOW->thread]++;
 }
 
-static void touch(unsigned start, unsigned size, enum direction direction) {
-    int function = 1 + random_below(FUNCTION_IDS - 1), thread = NOW->thread;
-    bool is_stack = !random_below(8), counts = !ACCOUNTING->is_counting_off;
-    flow_resume();
-    flow_handler_for(size, direction, is_stack)(base + start, &accessors[function],
-                                                site_and_size(access_site, size));
+static void model_touch(unsigned start, unsigned size, enum direction direction, int function,
+                        bool is_stack) {
+    int thread = NOW->thread;
+    bool counts = !ACCOUNTING->is_counting_off;
     for (unsigned at = start; at < start + size; at++) {
         if (direction == WRITE) model.bytes[at] = (struct byte){.function = function, .thread = thread};
         if (!counts) continue;
@@ -97,7 +96,31 @@ static void touch(unsigned start, unsigned size, enum direction direction) {
     }
 }
 
+static void touch(unsigned start, unsigned size, enum direction direction) {
+    int function = 1 + random_below(FUNCTION_IDS - 1);
+    bool is_stack = !random_below(8);
+    flow_resume();
+    flow_handler_for(size, direction, is_stack)(base + start, &accessors[function],
+                                                site_and_size(access_site, size));
+    model_touch(start, size, direction, function, is_stack);
+}
+
+static void push_or_pop(void) {
+    unsigned size = WORD * (2 + random_below(MAX_SERIES - 1)), start = random_below(SIZE - size + 1);
+    int function = 1 + random_below(FUNCTION_IDS - 1);
+    enum direction direction = random_below(DIRECTIONS);
+    if (random_below(8)) start -= start % WORD;
+    flow_resume();
+    if (direction == READ)
+        flow_record_pops(base + start, &accessors[function], site_and_size(access_site, size));
+    else
+        flow_record_pushes(base + start + size - WORD, &accessors[function],
+                           site_and_size(access_site, size));
+    for (unsigned at = start; at < start + size; at += WORD) model_touch(at, WORD, direction, function, true);
+}
+
 static void touch_anything(void) {
+    if (!random_below(5)) push_or_pop();
     unsigned size = random_below(10) ? 1U << random_below(6) : 1 + random_below(200);
     unsigned start = random_below(SIZE - size + 1);
     if (random_below(4)) start -= start % size;

@@ -2,6 +2,7 @@
 // byte, the whole path of loops and iterations at its last write and read.
 #include "memq/analyses/loops/tool/data_refs.h"
 #include "memq/analyses/loops/tool/scopes.h"
+#include "memq/analyses/loops/tool/series.h"
 #include "memq/analyses/loops/tool/shadow.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/write/calls.h"
@@ -10,7 +11,8 @@
 #include "tests/unit/fake_recorder.h"
 #include "tests/unit/run_tests.h"
 
-enum { BYTES = 96, DEPTH = 8, FUNCTIONS_USED = 3, LOOPS_EACH = 2, REFS_USED = 12, SEEDS = 40 };
+enum { BYTES = 96, DEPTH = 8, FUNCTIONS_USED = 3, LOOPS_EACH = 2, REFS_USED = 18, SEEDS = 40 };
+enum { FIRST_OF_SERIES = 15 };  // two pops, then two pushes
 enum { LOOPS_USED = FUNCTIONS_USED * LOOPS_EACH, MAX_NODES = 512 };
 #define BASE (0x10000000 - BYTES / 2)  // astride two books of the shadow
 #define FAR_BASE (BASE + (1ULL << 40))
@@ -25,13 +27,13 @@ struct event {
 };
 
 static struct {
+    struct dependence dependences[LOOPS_USED + 1][DEPENDENCE_KINDS][REFS_USED + 1][REFS_USED + 1];
     uint64_t base;
     struct event now, written[BYTES], read[BYTES];
     uint32_t entries, accesses;
     bool touched[DEPTH][BYTES];
     struct step first_reads[BYTES][DEPTH];  // since the last write, in the latest entry at each depth
     bool may_follow_read[LOOPS_USED + 1][REFS_USED + 1], must_follow_read[LOOPS_USED + 1][REFS_USED + 1];
-    struct dependence dependences[LOOPS_USED + 1][DEPENDENCE_KINDS][REFS_USED + 1][REFS_USED + 1];
     uint64_t flows[MAX_NODES][MAX_NODES], working_sets[MAX_NODES];
     struct trips trips[LOOPS_USED + 1];
     uint64_t spans[LOOPS_USED + 1];
@@ -76,14 +78,10 @@ static void expect_hidden_reads(uint64_t byte) {
     memset(model.first_reads[byte], 0xff, sizeof model.first_reads[byte]);
 }
 
-static void access_at_random(void) {
-    struct data_ref *ref = &REFS[model.now.ref = 1 + random_below(REFS_USED)];
-    const struct access_site *access_site = &ACCESS_SITES[REF_INFO[model.now.ref].access_site];
-    uint64_t start = random_below(BYTES - access_site->size);
-    if (random_below(4)) start -= start % access_site->size;
+static void expect_access(const struct data_ref *ref, uint64_t start) {
+    const struct access_site *access_site = &ACCESS_SITES[REF_INFO[model.now.ref = ref - REFS].access_site];
     model.now.node = LOOPS_STATE->top->node;
     model.accesses++;
-    refs_handler_for(ref)(model.base + start, ref);
     for (uint64_t byte = start; byte < start + access_site->size; byte++) {
         for (uint32_t depth = 0; depth < model.now.depth; depth++) model.touched[depth][byte] = true;
         if (access_site->mode & MODE_READ) {
@@ -100,6 +98,28 @@ static void access_at_random(void) {
             model.read[byte] = (struct event){0};
         }
     }
+}
+
+static void access_at_random(void) {
+    struct data_ref *ref = &REFS[1 + random_below(REFS_USED)];
+    uint64_t start = random_below(BYTES - ref->size);
+    if (random_below(4)) start -= start % min_u64(ref->size, WORD);
+    refs_handler_for(ref)(model.base + start, ref);
+    expect_access(ref, start);
+}
+
+// Only outside all loops does the memory count as below the floor of the stack.
+static void push_or_pop(void) {
+    enum direction direction = random_below(DIRECTIONS);
+    struct data_ref *members[] = {&REFS[FIRST_OF_SERIES + 2 * direction],
+                                  &REFS[FIRST_OF_SERIES + 2 * direction + 1]};
+    uint64_t low = random_below(BYTES / WORD - 1) * WORD, first = direction == READ ? low : low + WORD;
+    for (unsigned i = 0; i < 2; i++) refs_handler_for(members[i]);
+    if (LOOPS_STATE->top->loop_depth) LOOPS_STATE->top->stack_floor = 0;
+    (direction == READ ? series_record_pops : series_record_pushes)(model.base + first,
+                                                                    series_get(members, 2));
+    expect_access(members[0], first);
+    expect_access(members[1], direction == READ ? low + WORD : low);
 }
 
 static void renew_at_random(void) {
@@ -145,7 +165,7 @@ static void run_loop(uint32_t function, uint32_t loop, uint64_t sp) {
 
 static void run_call(uint32_t caller, uint32_t callee, uint64_t sp) {
     calls_enter(&FUNCTIONS[callee], sp, code_location(callee, caller, false), ++NOW->clock);
-    scopes_move(position_of(callee, 0, false), sp, NOW->clock);
+    scopes_enter(position_of(callee, 0, false), sp, NOW->clock);
     begin_step(0);
     run_body(callee, 0, sp);
     end_step();
@@ -155,21 +175,23 @@ static void run_call(uint32_t caller, uint32_t callee, uint64_t sp) {
 static void run_body(uint32_t function, uint32_t loop, uint64_t sp) {
     for (uint64_t actions = model.now.depth == 1 ? 60 : 1 + random_below(4); actions--;) {
         uint64_t choice = model.now.depth < DEPTH ? random_below(32) : 0;
-        if (choice < 20)
+        if (choice < 16)
             access_at_random();
+        else if (choice < 20)
+            push_or_pop();
         else if (choice == 20)
             renew_at_random();
         else if (choice < 25)
             run_call(function, 1 + random_below(FUNCTIONS_USED), sp - 64);
         else if (LOOPS[loop].depth < LOOPS_EACH)
             run_loop(function, loop ? loop + 1 : (function - 1) * LOOPS_EACH + 1, sp);
-        scopes_move(position_of(function, loop, false), sp, ++NOW->clock);
+        scopes_go_on(position_of(function, loop, false), sp, ++NOW->clock);
     }
 }
 // NOLINTEND(misc-no-recursion)
 
 static void begin(uint64_t seed, uint32_t max_nodes) {
-    static const uint16_t sizes[] = {1, 2, 4, 8, 10, 32};
+    static const uint16_t sizes[] = {1, 2, 4, 8, 10, 16, 32, WORD, WORD};
     recorder_begin(0, seed);
     CALLS->context_limit = max_nodes;
     scopes_init();
@@ -186,6 +208,7 @@ static void begin(uint64_t seed, uint32_t max_nodes) {
     for (unsigned i = 0; i < REFS_USED; i++) {
         struct access_site access_site = {
             .size = sizes[i / 2], .kind = ACCESS_DYNAMIC, .mode = 1 + random_below(3)};
+        if (i + 1 >= FIRST_OF_SERIES) access_site.mode = i + 1 < FIRST_OF_SERIES + 2 ? MODE_READ : MODE_WRITE;
         refs_add((struct ref_info){.access_site =
                                        arena_append(REGION_ACCESS_SITES, &access_site, sizeof access_site)});
     }

@@ -3,6 +3,11 @@ ANALYSIS_OPTION_SOURCES += memq/analyses/loops/options.c
 LOOPS_CORE_SOURCES = \
 	memq/analyses/loops/tool/accessors.c \
 	memq/analyses/loops/tool/accessors.h \
+	memq/analyses/loops/tool/accounting.h \
+	memq/analyses/loops/tool/caches.h \
+	memq/analyses/loops/tool/handlers.c \
+	memq/analyses/loops/tool/series.c \
+	memq/analyses/loops/tool/series.h \
 	memq/analyses/loops/tool/data_refs.c \
 	memq/analyses/loops/tool/data_refs.h \
 	memq/analyses/loops/tool/dependences.c \

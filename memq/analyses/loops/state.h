@@ -21,6 +21,7 @@ enum {
     REGION_LOOP_FLOWS,
     REGION_LOOP_PAGE_TABLES,
     REGION_LOOP_SHADOW,  // see private_region.h
+    REGION_LOOP_CACHES,  // likewise
 };
 
 #define LOOPS_STATE REGION(struct loops_state, REGION_LOOPS_STATE)
@@ -57,13 +58,6 @@ static inline uint32_t accessor_at(uint64_t time) { return time % MAX_ACCESSORS;
 
 enum { QUEUE_LENGTH = 128, CACHE_LINE = 64 };
 
-// Each hash map has a direct-mapped cache of ids in front of it, in which keys with neighbouring `near` parts
-// share a cache line. Remembering only the latest id would be smaller, but its branch cannot be predicted.
-enum { ID_CACHE_SIZE = 1 << 17 };
-static inline uint32_t id_cache_slot(uint32_t near, uint32_t far) {
-    return (near + far * 40503) % ID_CACHE_SIZE;
-}
-
 enum dependence_kind { RAW, WAR, WAW, DEPENDENCE_KINDS };
 
 struct trips {
@@ -85,8 +79,9 @@ struct loop {
     uint32_t function, parent, depth;
     uint32_t location;  // of the jump that stands for it
     uint32_t head_location;
-    uint32_t number;        // in its function's forest
-    struct forest *forest;  // without the annotations
+    uint32_t recent_parent, recent_node;  // of its latest entry that had a node
+    uint32_t number;                      // in its function's forest
+    struct forest *forest;                // without the annotations
     bool makes_system_calls;
     bool was_aborted;           // by an exception, longjmp or exit
     bool has_read_accumulator;  // Other code used an accumulator in memory between two updates.
@@ -189,8 +184,10 @@ struct scope {
     uint64_t stack_floor;        // Below this address, the stack carries nothing across any open loop.
     uint64_t *iteration_starts;  // a ring of the latest ticks; later scopes at this depth reuse it
     uint64_t ring_size;
-    uint64_t unused[2];  // A size that is a power of two makes indexing faster.
+    uint64_t unused[3];  // A size that is a power of two makes indexing faster.
 };
+
+_Static_assert(sizeof(struct scope) == 128, "see `unused`");
 
 // The open scopes of one thread, coroutine or signal handler. The first is a sentinel that is older than
 // every access, and the one above the top is newer than every access.

@@ -1,10 +1,16 @@
 ANALYSES += variables
 ANALYSIS_OPTION_SOURCES += memq/analyses/variables/options.c
 ANALYSIS_TOOL_SOURCES += \
+	memq/analyses/variables/frames.c \
+	memq/analyses/variables/frames.h \
+	memq/analyses/variables/groups.c \
+	memq/analyses/variables/groups.h \
 	memq/analyses/variables/homes.c \
 	memq/analyses/variables/homes.h \
 	memq/analyses/variables/probes.c \
 	memq/analyses/variables/probes.h \
+	memq/analyses/variables/touches.c \
+	memq/analyses/variables/touches.h \
 	memq/analyses/variables/hooks.c \
 	memq/analyses/variables/state.h
 ANALYSIS_TABLE_SOURCES += \

@@ -76,8 +76,11 @@ const struct function_homes *homes_learn_function(uint32_t function) {
     if (FUNCTIONS[function].kind == FUNCTION_NAMED &&
         ENTRY(struct module_homes, by_module, FUNCTIONS[function].module)->has_types)
         homes.list = ask(ASK_FUNCTION, function, NULL);
-    for (const struct home *home = homes.list.first; home < homes.list.end; home++)
+    for (const struct home *home = homes.list.first; home < homes.list.end; home++) {
+        int64_t end = home->kind == HOME_FRAME ? RETURN_ADDRESS_SIZE + home->start + home->size : INT64_MAX;
+        if (end > homes.reach) homes.reach = end;
         homes.is_realigned |= home->kind == HOME_REALIGNED || home->slack;
+    }
     struct function_homes *entry = ENTRY(struct function_homes, homes_by_function, function);
     *entry = homes;
     return entry;

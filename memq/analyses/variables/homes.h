@@ -16,6 +16,7 @@ struct directory {
 
 struct function_homes {
     struct home_list list;
+    int64_t reach;  // None lies this far above the stack pointer at the function's entry.
     bool is_known;
     bool is_realigned;  // some of them lie at no constant distance from the frame
 };

@@ -48,6 +48,7 @@ struct home {
 
 struct touch {
     uint64_t count;
+    const uint64_t *group_count;  // If not NULL, it runs as often as that says, and `count` stays 0.
     uint32_t access_site, home;
     uint32_t offset, size;
     bool is_later;    // in a site's object, beyond the first element

@@ -167,6 +167,8 @@ static bool add_to_fields(struct summing *summing, const struct type_row *type, 
         struct field_row *row = &usage->fields.items[index];
         struct span field = {row->source.offset,
                              row->source.is_flexible ? ENDLESS : row->source.offset + row->source.size};
+        if (use->bytes.end <= period && (field.end <= use->bytes.start || field.start >= use->bytes.end))
+            continue;
         uint64_t bytes =
             bytes_below(use->bytes.end, field, period) - bytes_below(use->bytes.start, field, period);
         if (!bytes) continue;
@@ -209,7 +211,9 @@ static bool add_touch(struct summing *summing, const struct touch *touch) {
     const struct access_site *access_site = &ACCESS_SITES[touch->access_site];
     struct use use = {
         .access_site = access_site,
-        .count = touch->is_implied ? accesses_counted_executions(access_site->bb) : touch->count,
+        .count = touch->is_implied    ? accesses_counted_executions(access_site->bb)
+                 : touch->group_count ? *touch->group_count
+                                      : touch->count,
         .bytes = {touch->offset, (uint64_t)touch->offset + touch->size},
         .site_id = home->kind == HOME_SITE ? home->owner : 0,
         .function_id = costs_function_of(&BASIC_BLOCKS[access_site->bb]),

@@ -38,6 +38,10 @@ struct analysis_hooks {
     // over the recording of `access_site`, which is 0 where the statement has none.
     bool (*before_statement)(struct translation *translation, int index, uint32_t access_site);
     void (*after_statement)(struct translation *translation, int index);
+    // Whether before_statement may leave for a fallback at `index`. It is asked after begin_superblock.
+    bool (*may_leave_before)(int index);
+    // `prefix` is a basic block that stands for the first instructions of `whole`, where it was left.
+    void (*on_prefix)(uint32_t prefix, uint32_t whole);
     // After an access, of any kind of access site, and after the default mode has recorded it.
     void (*instrument_access)(struct translation *translation, uint32_t access_site,
                               const struct effect *effect);

@@ -3,6 +3,7 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/accesses/write/accounting.h"
 #include "memq/recording/accesses/write/basic_blocks.h"
+#include "memq/tool/analysis/hooks.h"
 #include "memq/tool/valgrind/core_private.h"
 
 // A wild jump is unlikely to have these bits.
@@ -24,13 +25,19 @@ void fallback_emit_exit(struct translation *translation, IRExpr *guard) {
     addStmtToIRSB(translation->out, IRStmt_Exit(guard, Ijk_Boring, IRConst_U64(alias), GUEST_IP));
 }
 
+uint32_t fallback_prefix(struct instruction_id instruction) {
+    uint32_t prefix = basic_blocks_prefix(instruction);
+    ANALYSES_CALL(on_prefix, prefix, instruction.bb);
+    return prefix;
+}
+
 void fallback_cancel(ThreadId tid) {
     uint64_t alias = VG_(get_IP)(tid), address = resolve(alias);
     if (!address) return;
     guest_set_register(tid, GUEST_IP, address);
     struct instruction_id instruction = fallback_instruction(alias);
     if (!instruction.index) return;
-    uint32_t prefix = basic_blocks_prefix(instruction);
+    uint32_t prefix = fallback_prefix(instruction);
     EXECUTIONS[prefix]++;
     DIRTY_FLAGS[prefix / BBS_PER_DIRTY_FLAG] = true;
     NOW->clock += instruction.index;

@@ -11,12 +11,15 @@
 void fallback_init(void);
 
 // If `guard` holds, leaves for the fallback of the present instruction. That must have had no effect yet, and
-// be the first of its superblock. With core_keep_loads_precise it may also be about to load, but then no
-// other analysis may be on, since none expects to be left in mid-block.
+// be the first of its superblock. With core_keep_loads_precise it may also be about to load, if the hook
+// may_leave_before says so and no analysis may sleep.
 void fallback_emit_exit(struct translation *translation, IRExpr *guard);
 
 // The instruction that an alias stands for.
 struct instruction_id fallback_instruction(uint64_t alias);
+
+// The basic block for the instructions before that one, which have run.
+uint32_t fallback_prefix(struct instruction_id instruction);
 
 // Takes a thread that is about to run a fallback back to the instruction's own address.
 void fallback_cancel(ThreadId tid);

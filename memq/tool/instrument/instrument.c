@@ -208,7 +208,7 @@ static void instrument_from(struct translation *translation, Int first) {
     uint32_t bb = 0;
     if (translation->fallback_of.bb)
         addStmtToIRSB(translation->out, IRStmt_Put(GUEST_IP, ir_constant(in->stmts[first]->Ist.IMark.addr)));
-    if (instruction_count) emit_count(translation, basic_blocks_prefix(translation->fallback_of));
+    if (instruction_count) emit_count(translation, fallback_prefix(translation->fallback_of));
     transfers_begin(translation, in->stmts[first]->Ist.IMark.addr);
     ANALYSES_CALL_EACH(translation->analyses, begin_superblock, translation);
     for (;;) {

@@ -125,6 +125,8 @@ static bool emit_access(struct translation *translation, int index, uint32_t acc
     return joined;
 }
 
+bool fast_may_leave_before(int index) { return plan.steps[index].kind == STEP_TEST; }
+
 bool fast_before_statement(struct translation *translation, int index, uint32_t access_site) {
     const struct step *step = &plan.steps[index];
     switch (step->kind) {

@@ -13,5 +13,6 @@ bool fast_begin(const struct translation *translation);
 // At its first instruction.
 void fast_emit_guard(struct translation *translation);
 
-// As the hook of this name.
+// As the hooks of these names.
 bool fast_before_statement(struct translation *translation, int index, uint32_t access_site);
+bool fast_may_leave_before(int index);

@@ -16,7 +16,7 @@ enum { WORD = sizeof(uint64_t) };
 static struct {
     struct translation *translation;
     struct shadowed *temporaries;
-    bool serves_fast_code, needs_summary;
+    bool needs_summary;
     uint64_t parts;  // of the registers that it has used so far
     IRExpr *old_sp;
 } full;
@@ -232,14 +232,13 @@ void full_instrument_exit(struct translation *translation, const IRStmt *exit) {
         IRExpr *excuse = conjunctions_excuse(translation->in, exit);
         check(exit->Ist.Exit.guard, FAULT_BRANCH, excuse ? bits_not(excuse) : NULL);
     }
-    if (full.serves_fast_code && full.needs_summary) emit_summary();
+    if (full.needs_summary) emit_summary();
     full.needs_summary = false;
 }
 
-void full_begin(struct translation *translation, bool serves_fast_code) {
+void full_begin(struct translation *translation) {
     size_t size = (translation->in->tyenv->types_used + 1) * sizeof *full.temporaries;
     full = (typeof(full)){.translation = translation,
                           .temporaries = VG_(memset)(LibVEX_Alloc(size), 0, size),
-                          .serves_fast_code = serves_fast_code,
                           .needs_summary = true};
 }

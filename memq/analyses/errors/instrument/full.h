@@ -4,8 +4,7 @@
 
 #include "memq/tool/instrument/translation.h"
 
-// `serves_fast_code` says that fast translations may run next, whose slots must then be up to date.
-void full_begin(struct translation *translation, bool serves_fast_code);
+void full_begin(struct translation *translation);
 
 // As the hooks of these names.
 void full_before_statement(struct translation *translation, int index);

@@ -29,7 +29,6 @@
 // A longer superblock's full translation could outgrow VEX's buffers.
 enum { RED_ZONE = 32, MAX_INSTRUCTIONS = 32 };
 
-static bool has_fast_code;
 static bool is_fast, needs_guard;  // of the superblock that is being translated
 
 static void *init(void) {
@@ -44,7 +43,6 @@ static void *init(void) {
     stack_init();
     report_init();
     leaks_init();
-    has_fast_code = RUN->settings.analyses == 1U << ANALYSIS_errors;
     core_keep_loads_precise();
     VG_(clo_vex_control).guest_max_insns = min_u64(VG_(clo_vex_control).guest_max_insns, MAX_INSTRUCTIONS);
     HEAP->own_allocator.may_hide_bugs = true;
@@ -56,10 +54,11 @@ static void instrument_entry(struct translation *translation) {
     if (translation->replaced) allocator_instrument_check(translation);
 }
 
+// Once an analysis may sleep, a fallback is the translation that wakes it.
 static void begin_superblock(struct translation *translation) {
     bits_out = translation->out;
-    needs_guard = is_fast = has_fast_code && !translation->fallback_of.bb && fast_begin(translation);
-    if (!is_fast) full_begin(translation, has_fast_code);
+    needs_guard = is_fast = !analyses_may_sleep() && !translation->fallback_of.bb && fast_begin(translation);
+    if (!is_fast) full_begin(translation);
 }
 
 static void instrument_instruction(struct translation *translation, uint32_t bb, unsigned index) {
@@ -73,6 +72,8 @@ static bool before_statement(struct translation *translation, int index, uint32_
     full_before_statement(translation, index);
     return false;
 }
+
+static bool may_leave_before(int index) { return is_fast && fast_may_leave_before(index); }
 
 static void after_statement(struct translation *translation, int index) {
     if (!is_fast) full_after_statement(translation, index);
@@ -100,6 +101,7 @@ const struct analysis_hooks errors_hooks = {
     .instrument_instruction = instrument_instruction,
     .before_statement = before_statement,
     .after_statement = after_statement,
+    .may_leave_before = may_leave_before,
     .instrument_exit = instrument_exit,
     .check_kernel_buffer = kernel_check_buffer,
     .check_jump_target = kernel_check_jump,

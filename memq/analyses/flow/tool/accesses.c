@@ -7,7 +7,7 @@
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/heap/write/address_map.h"
 
-enum { BITMAP_SPAN = 1024, LINES_PER_BITMAP = BITMAP_SPAN / CACHE_LINE, WIDEST = 32 };
+enum { BITMAP_SPAN = 1024, LINES_PER_BITMAP = BITMAP_SPAN / CACHE_LINE, WIDEST = 32, WORD = 8 };
 
 typedef uint32_t four_states __attribute__((vector_size(16), aligned(4), may_alias));
 typedef uint64_t two_states __attribute__((aligned(4), may_alias));
@@ -39,6 +39,14 @@ hot_inline void fill(uint32_t *states, unsigned size, uint32_t state) {
     for (; i < size; i++) states[i] = state;
 }
 
+// For a size that is a multiple of four.
+hot_inline bool are_all(const uint32_t *states, unsigned size, uint32_t state) {
+    four_states differences = {0};
+#pragma GCC unroll 2
+    for (unsigned i = 0; i < size; i += 4) differences |= *(const four_states *)(states + i) ^ state;
+    return !(((two_words)differences)[0] | ((two_words)differences)[1]);
+}
+
 // For a size that is a power of two.
 hot_inline bool is_uniform(const uint32_t *states, unsigned size) {
     if (size < 4) return states[0] == states[size - 1];
@@ -47,10 +55,7 @@ hot_inline bool is_uniform(const uint32_t *states, unsigned size) {
     if (size == 8)
         return !((pairs[0] ^ pairs[1]) | (pairs[0] ^ pairs[2]) | (pairs[0] ^ pairs[3]) |
                  (states[0] ^ states[1]));
-    four_states differences = {0};
-#pragma GCC unroll 2
-    for (unsigned i = 0; i < size; i += 4) differences |= *(const four_states *)(states + i) ^ states[0];
-    return !(((two_words)differences)[0] | ((two_words)differences)[1]);
+    return are_all(states, size, states[0]);
 }
 
 hot_inline uint64_t bitmap_key(uint64_t address) { return address / BITMAP_SPAN + 1; }
@@ -70,7 +75,7 @@ static __attribute__((noinline)) void count_far_addresses(struct flow *flow, uin
     count_nearby_addresses(flow, address, mask);
 }
 
-// Reads bytes of one line that have one state.
+// Reads bytes of one line that have one state. `states` is NULL if the caller has changed them.
 hot_inline void take_transition(const struct transition *transition, uint32_t *states, uint64_t address,
                                 unsigned size) {
     struct flow *flow = transition->flow;
@@ -79,7 +84,7 @@ hot_inline void take_transition(const struct transition *transition, uint32_t *s
     *transition->thread_bytes += size;
     if (is_reread) return;
     flow->fresh_bytes += (uint64_t)transition->is_fresh * size;
-    fill(states, size, transition->next);
+    if (states) fill(states, size, transition->next);
     if (likely(flow->recent_key == bitmap_key(address)))
         count_nearby_addresses(flow, address, line_mask(address, size));
     else
@@ -238,6 +243,55 @@ HANDLERS(4)
 HANDLERS(8)
 HANDLERS(16)
 HANDLERS(32)
+
+// These two take as many of a series' words as they can at once, and return how many bytes that was.
+
+hot_inline unsigned try_push(uint64_t address, const struct flow_accessor *accessor, unsigned size,
+                             enum fast_path path) {
+    struct flow_shadow shadow;
+    size = min_u64(size, address % CACHE_LINE + WORD);
+    uint64_t start = address + WORD - size;
+    if (address % WORD || !find_shadow(start, WORD, path, &shadow) || !is_ready(shadow.line, accessor, path))
+        return 0;
+    sharing_mark(shadow.line, line_mask(start, size), WRITE);
+    shadow.line->use.writes += size / WORD - 1;
+    uint32_t state = accessor->written;
+    for (unsigned done = 0; done < size; done += WORD) fill(shadow.states + done, WORD, state);
+    return size;
+}
+
+hot_inline unsigned try_pop(uint64_t address, const struct flow_accessor *accessor, unsigned size,
+                            enum fast_path path) {
+    struct flow_shadow shadow;
+    if (address % WORD || !find_shadow(address, WORD, path, &shadow) ||
+        !is_ready(shadow.line, accessor, path))
+        return 0;
+    uint32_t state = shadow.states[0];
+    uint64_t key = transition_key(state, PSEUDO_SITE(OBJECT_STACK));
+    const struct transition *transition = transition_slot(key, accessor->endpoint);
+    if (unlikely(!transition_matches(transition, key, accessor->endpoint))) return 0;
+    unsigned same = 0;
+    for (size = line_part(address, size); same < size && are_all(shadow.states + same, WORD, state);
+         same += WORD)
+        fill(shadow.states + same, WORD, transition->next);
+    if (unlikely(!same)) return 0;
+    sharing_mark(shadow.line, line_mask(address, same), READ);
+    take_transition(transition, NULL, address, same);
+    return same;
+}
+
+#define SERIES_HANDLER(name, attempt, single, sign)                                                          \
+    HANDLER_HEAD(name) {                                                                                     \
+        for (uint32_t site = operands >> 32, size = operands, done; size;                                    \
+             address += (sign) * (int64_t)done, size -= done, site += done / WORD) {                         \
+            done = limits[ONE_THREAD] ? attempt(address, accessor, size, ONE_THREAD)                         \
+                                      : attempt(address, accessor, size, THREADED);                          \
+            if (unlikely(!done)) single(address, accessor, site_and_size(site, done = WORD));                \
+        }                                                                                                    \
+    }
+
+SERIES_HANDLER(flow_record_pushes, try_push, write_8, -1)
+SERIES_HANDLER(flow_record_pops, try_pop, read_stack_8, 1)
 
 flow_handler *flow_handler_for(uint64_t size, enum direction direction, bool is_stack) {
     static flow_handler *const reads[] = LISTED(read), *const stack_reads[] = LISTED(read_stack),

@@ -28,3 +28,7 @@ typedef void flow_handler(uint64_t address, struct flow_accessor *accessor, uint
 
 // The fastest handler for such accesses. `is_stack` says that they count as stack accesses at any address.
 flow_handler *flow_handler_for(uint64_t size, enum direction direction, bool is_stack);
+
+// For a series of accesses to adjacent words of the stack, by consecutive access sites. They take the first
+// one's address and site, and the size of them all.
+flow_handler flow_record_pushes, flow_record_pops;

@@ -14,11 +14,12 @@ struct byte_state {
     uint32_t flow;  // that read the byte; 0 for a write or a move
 };
 
-struct transition transition_cache[1 << TRANSITION_CACHE_BITS];
-
 static struct map state_ids, function_pairs, flow_ids, thread_flow_ids;
 
-void byte_states_init(void) { arena_extend(REGION_BYTE_STATES, sizeof(struct byte_state)); }
+void byte_states_init(void) {
+    arena_extend(REGION_BYTE_STATES, sizeof(struct byte_state));
+    arena_map_private((uint64_t)TRANSITIONS, sizeof *TRANSITIONS << TRANSITION_CACHE_BITS);
+}
 
 static uint64_t scramble(uint64_t salt, uint64_t value) {
     return hash_mix(hash_mix(hash_mix(0, salt), value), value);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "memq/analyses/flow/state.h"
+#include "memq/recording/arena/write/private_region.h"
 
 enum { NO_STATE = 0, TRANSITION_CACHE_BITS = 16 };
 
@@ -25,7 +26,7 @@ struct transition {
     uint64_t *thread_bytes;
 } __attribute__((aligned(CACHE_LINE)));
 
-extern struct transition transition_cache[1 << TRANSITION_CACHE_BITS];
+#define TRANSITIONS PRIVATE_REGION(struct transition, REGION_TRANSITIONS)
 
 hot_inline uint64_t transition_key(uint32_t state, uint32_t storage) {
     return (uint64_t)storage << 32 | state;
@@ -33,8 +34,7 @@ hot_inline uint64_t transition_key(uint32_t state, uint32_t storage) {
 
 // The only place where that transition can be cached.
 hot_inline struct transition *transition_slot(uint64_t key, union endpoint consumer) {
-    return &transition_cache[(key + (consumer.both << 16)) * 0x9e3779b97f4a7c15 >>
-                             (64 - TRANSITION_CACHE_BITS)];
+    return &TRANSITIONS[(key + (consumer.both << 16)) * 0x9e3779b97f4a7c15 >> (64 - TRANSITION_CACHE_BITS)];
 }
 
 hot_inline bool transition_matches(const struct transition *transition, uint64_t key,

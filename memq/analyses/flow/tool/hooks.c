@@ -8,7 +8,7 @@
 #include "memq/process/link.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/calls/calls.h"
-#include "memq/tool/instrument/translation.h"
+#include "memq/tool/instrument/stretches.h"
 
 // Indexed by function.
 #define ACCESSORS REGION(struct flow_accessor, REGION_ACCESSORS)
@@ -18,6 +18,12 @@ static struct {
     uint32_t function;
     IRExpr *accessor;
 } charged;
+
+// The pushes or pops that wait for the last of their series.
+static struct {
+    IRExpr *address;
+    uint32_t count;
+} series;
 
 static void *init(void) {
     flow_init();
@@ -56,7 +62,17 @@ static IRExpr *emit_accessor(struct translation *translation) {
 
 static void instrument_access(struct translation *translation, uint32_t access_site,
                               const struct effect *effect) {
+    if (!series.count++) series.address = effect->address;
+    if (stretches_continues_in_next_word(translation, effect)) return;
     IRExpr *accessor = emit_accessor(translation);
+    uint32_t count = series.count;
+    series.count = 0;
+    if (count > 1) {
+        IR_CALL(translation->out, NULL, effect->mode == MODE_READ ? flow_record_pops : flow_record_pushes,
+                series.address, accessor,
+                ir_constant(site_and_size(access_site + 1 - count, count * effect->size)));
+        return;
+    }
     for (enum direction direction = READ; direction < DIRECTIONS; direction++) {
         if (!(effect->mode & 1 << direction)) continue;
         flow_handler *handler =
@@ -105,6 +121,7 @@ static void on_module(uint32_t module, bool is_loaded) {
 const struct analysis_hooks flow_hooks = {
     .sleeps = SLEEPS_IF_CONFINED,
     .init = init,
+    .begin_superblock = stretches_begin,
     .instrument_access = instrument_access,
     .instrument_exit = instrument_exit,
     .on_kernel_access = on_kernel_access,

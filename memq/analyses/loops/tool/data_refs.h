@@ -16,5 +16,5 @@ ref_handler *refs_handler_for(const struct data_ref *ref);
 // Records an access of any size, such as a system call's.
 void refs_record(uint64_t address, uint64_t size, struct data_ref *ref);
 
-// Empties the queues of flows and dependences, before the server may look.
+// Empties the queue of dependences, before the server may look.
 void refs_drain(void);

@@ -1,12 +1,12 @@
 #include "memq/analyses/loops/tool/dependences.h"
 
+#include "memq/analyses/loops/tool/caches.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 
 #define STATE LOOPS_STATE
 
 struct dependence_queue dependence_queue;
-static uint32_t cache[ID_CACHE_SIZE];
 
 // Returns 0 when there are too many, unless it is the first of its kind in its loop.
 static uint32_t find(const struct dependence *wanted) {
@@ -25,18 +25,24 @@ static uint32_t find(const struct dependence *wanted) {
 }
 
 hot_inline uint32_t *cache_slot(const struct dependence_event *event) {
-    return &cache[id_cache_slot(event->sink + event->kind * 5, event->source + (event->scope->loop << 7))];
+    return &CACHES->dependences[cache_hash(event->sink + event->kind * 5,
+                                           event->source + (event->scope->loop << 7)) %
+                                DEPENDENCE_CACHE_SIZE];
 }
 
 // Whether the source was at least `distance` iterations before the sink. It has no branches.
 hot_inline bool is_as_far(const struct dependence_event *event, uint64_t distance) {
     const struct scope *scope = event->scope;
+    distance = min_u64(distance, event->iterations);  // A stray load would miss the cache.
     return (distance < min_u64(event->iterations, MAX_DISTANCE + 1)) &
            (event->time < scope->iteration_starts[(event->iterations - distance) & (scope->ring_size - 1)]);
 }
 
-static uint32_t distance_of(const struct dependence_event *event) {
+// A value that every iteration reads is each time one further than `most`, the greatest distance so far.
+static __attribute__((noinline)) uint32_t distance_of(const struct dependence_event *event, uint64_t most) {
     uint64_t low = 1, high = min_u64(event->iterations - 1, MAX_DISTANCE);
+    if (is_as_far(event, most + 1)) low = most + 1;
+    if (!is_as_far(event, most + 2)) high = min_u64(high, low > most ? low : most);
     while (low < high) {
         uint64_t middle = (low + high + 1) / 2;
         if (is_as_far(event, middle))
@@ -73,7 +79,7 @@ hot_inline void count(const struct dependence_event *event) {
         dependence = look_up(event);
     if (unlikely(is_as_far(event, dependence->min_distance) <=
                  is_as_far(event, dependence->max_distance + 1))) {
-        uint32_t distance = event->time < TICK ? MAX_DISTANCE : distance_of(event);
+        uint32_t distance = event->time < TICK ? MAX_DISTANCE : distance_of(event, dependence->max_distance);
         dependence->min_distance = min_u64(dependence->min_distance, distance);
         dependence->max_distance = max_u64(dependence->max_distance, distance);
     }

@@ -1,7 +1,9 @@
 // Counts the dependences between iterations of a loop, and keeps their least and greatest distance.
 //
-// They are queued, for the same reason as in node_flows.h. A queued event points to its scope and uses that
-// scope's ring of iterations, so the queue must be drained before the scope ends or moves, or the ring wraps.
+// From an access to its counter is a chain of three loads, each of which tends to miss the cache. So events
+// are queued, and each link of the chain is followed for the whole queue at once, with the misses
+// overlapping. An event points to its scope and uses that scope's ring of iterations, so the queue must be
+// drained before the scope ends or moves, or the ring wraps.
 #pragma once
 
 #include "memq/analyses/loops/state.h"
@@ -22,9 +24,6 @@ extern struct dependence_queue {
         uint32_t source, dependence;  // found while draining
     } events[QUEUE_LENGTH + DEPENDENCE_KINDS + 2];
 } dependence_queue;
-
-// While it is not full, it can take one event of each kind, and two more from rereads.h.
-hot_inline bool dependences_is_full(void) { return dependence_queue.count >= QUEUE_LENGTH; }
 
 // Queues a dependence if the access at `time`, which lies in `scope`, was in an earlier iteration.
 hot_inline void dependences_consider(uint64_t time, struct scope *scope, const struct data_ref *sink,
@@ -48,3 +47,8 @@ hot_inline void dependences_consider(uint64_t time, struct scope *scope, const s
 }
 
 void dependences_drain(void);
+
+// After this, the queue can take one event of each kind, and two more from rereads.h.
+hot_inline void dependences_make_room(void) {
+    if (unlikely(dependence_queue.count >= QUEUE_LENGTH)) dependences_drain();
+}

@@ -5,13 +5,14 @@
 #include "memq/analyses/loops/forest.h"
 #include "memq/analyses/loops/tool/data_refs.h"
 #include "memq/analyses/loops/tool/scopes.h"
+#include "memq/analyses/loops/tool/series.h"
 #include "memq/analyses/loops/tool/shadow.h"
 #include "memq/process/link.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/recording/arena/write/map.h"
 #include "memq/recording/calls/calls.h"
 #include "memq/recording/code/write/code.h"
-#include "memq/tool/instrument/translation.h"
+#include "memq/tool/instrument/stretches.h"
 
 struct known_function {
     struct forest *forest;  // NULL if its code could not be read
@@ -25,7 +26,18 @@ static struct {
     uint64_t position;  // 0 at first
     struct annotation annotation;
     uint32_t access_count;  // of the present instruction
+    int mark;               // the statement that began that
+    int report_before;      // a statement before which `position` is still to be reported, or 0
+    bool is_certain;        // that the position has changed
+    unsigned index;         // of the instruction, in its basic block
 } progress;
+
+// The pushes or pops that wait for the last of their series.
+static struct {
+    IRExpr *address;
+    uint32_t count;
+    struct data_ref *members[MAX_SERIES];
+} waiting;
 
 static void *init(void) {
     scopes_init();
@@ -107,6 +119,48 @@ static IRExpr *emit_has_moved(IRSB *out, uint64_t position) {
     return ir_binary(out, Iop_CmpNE64, ir_binary(out, Iop_Or64, frames, positions), ir_constant(0));
 }
 
+static void emit_waiting(IRSB *out) {
+    struct data_ref *first = waiting.members[0];
+    if (waiting.count == 1)
+        IR_CALL(out, NULL, REF_INFO[first - REFS].record, waiting.address, ir_pointer(first));
+    if (waiting.count > 1)
+        IR_CALL(out, NULL, first->mode == MODE_READ ? series_record_pops : series_record_pushes,
+                waiting.address, ir_pointer(series_get(waiting.members, waiting.count)));
+    waiting.count = 0;
+}
+
+static void emit_position(struct translation *translation) {
+    IRSB *out = translation->out;
+    emit_waiting(out);
+    IRExpr *clock = ir_binary(out, Iop_Add64, translation_clock(translation), ir_constant(progress.index));
+    IRExpr *sp = translation_sp(translation);
+    IRExpr *guard = progress.is_certain ? NULL : emit_has_moved(out, progress.position);
+    IR_CALL(out, guard,
+            progress.annotation.is_head                                              ? scopes_iterate
+            : progress.annotation.aborts_loop                                        ? scopes_abort
+            : translation->address == FUNCTIONS[translation->range.function].address ? scopes_enter
+            : guard                                                                  ? scopes_go_on
+                                                                                     : scopes_move,
+            ir_constant(progress.position), sp, clock);
+    progress.report_before = 0;
+}
+
+// A fallback begins its instruction again, so the position must wait until that can no longer happen.
+static int last_way_out(const struct translation *translation) {
+    const IRSB *in = translation->in;
+    int last = 0;
+    for (int i = progress.mark + 1; i < in->stmts_used && in->stmts[i]->tag != Ist_IMark; i++)
+        if (stretches_may_leave_before(translation, i)) last = i;
+    return last;
+}
+
+static bool before_statement(struct translation *translation, int index, uint32_t access_site) {
+    (void)access_site;
+    if (translation->in->stmts[index]->tag == Ist_IMark) progress.mark = index;
+    if (index && index == progress.report_before) emit_position(translation);
+    return false;
+}
+
 // A stub is part of the code that calls it.
 static void instrument_instruction(struct translation *translation, uint32_t bb, unsigned index) {
     (void)bb;
@@ -117,19 +171,12 @@ static void instrument_instruction(struct translation *translation, uint32_t bb,
     uint64_t position = position_of(translation->range.function, annotation.loop, annotation.is_test);
     progress.annotation = annotation;
     if (position == progress.position && !annotation.is_head && !annotation.aborts_loop) return;
-
-    IRSB *out = translation->out;
-    IRExpr *clock = ir_binary(out, Iop_Add64, translation_clock(translation), ir_constant(index));
-    IRExpr *sp = translation_sp(translation);
-    bool is_certain =
-        annotation.is_head || annotation.aborts_loop || progress.position || translation->has_entry;
-    IRExpr *guard = is_certain ? NULL : emit_has_moved(out, position);
-    IR_CALL(out, guard,
-            annotation.is_head       ? scopes_iterate
-            : annotation.aborts_loop ? scopes_abort
-                                     : scopes_move,
-            ir_constant(position), sp, clock);
+    progress.is_certain =
+        annotation.is_head || annotation.aborts_loop || progress.position || translation->range.is_entry;
     progress.position = position;
+    progress.index = index;
+    progress.report_before = last_way_out(translation);
+    if (!progress.report_before) emit_position(translation);
 }
 
 static struct data_ref *ref_at(uint64_t key, uint32_t access_site, struct annotation annotation) {
@@ -151,7 +198,17 @@ static void instrument_access(struct translation *translation, uint32_t access_s
     uint64_t key = hash_mix(hash_mix(0, translation->address), translation->range.function);
     key = hash_mix(key, (uint64_t)progress.access_count++ << 32 | effect->size << 8 | effect->mode);
     struct data_ref *ref = ref_at(key, access_site, progress.annotation);
-    IR_CALL(translation->out, effect->guard, refs_handler_for(ref), effect->address, ir_pointer(ref));
+    ref_handler *handler = refs_handler_for(ref);
+    bool can_wait = !progress.annotation.loop && !progress.annotation.reduction;
+    bool goes_on = can_wait && stretches_continues_in_next_word(translation, effect);
+    if (!can_wait) emit_waiting(translation->out);
+    if (!goes_on && !waiting.count) {
+        IR_CALL(translation->out, effect->guard, handler, effect->address, ir_pointer(ref));
+        return;
+    }
+    if (!waiting.count) waiting.address = effect->address;
+    waiting.members[waiting.count++] = ref;
+    if (!goes_on || waiting.count == MAX_SERIES) emit_waiting(translation->out);
 }
 
 static void instrument_exit(struct translation *translation, uint32_t bb, const IRStmt *exit) {
@@ -173,6 +230,8 @@ static void on_kernel_access(uint64_t address, uint64_t size, uint32_t access_si
 const struct analysis_hooks loops_hooks = {
     .sleeps = SLEEPS_ALWAYS,
     .init = init,
+    .begin_superblock = stretches_begin,
+    .before_statement = before_statement,
     .instrument_instruction = instrument_instruction,
     .instrument_access = instrument_access,
     .instrument_exit = instrument_exit,

@@ -6,9 +6,6 @@
 
 #define STATE LOOPS_STATE
 
-struct read_queue read_queue;
-static uint32_t cache[ID_CACHE_SIZE];
-
 // Returns 0 when there are too many.
 static uint32_t find(uint32_t producer, uint32_t consumer) {
     uint64_t key = (uint64_t)(consumer + 1) << 32 | producer;
@@ -22,26 +19,13 @@ static uint32_t find(uint32_t producer, uint32_t consumer) {
     return *map_at(&STATE->flows, key) = arena_append(REGION_LOOP_FLOWS, &flow, sizeof flow);
 }
 
-static uint32_t *cache_slot(const struct queued_read *read) {
-    return &cache[id_cache_slot(read->producer, read->consumer)];
-}
-
 // The flows of omitted calls count for their nearest caller that has a row.
 static uint32_t with_row(uint32_t node) {
     return context_is_omitted(&CONTEXTS[node]) ? CONTEXTS[node].parent : node;
 }
 
-void node_flows_drain(void) {
-    struct queued_read *reads = read_queue.reads, *end = reads + read_queue.count, *read;
-    read_queue.count = 0;
-    for (read = reads; read < end; read++) read->producer = ACCESSORS[read->producer].node;
-    for (read = reads; CONTEXT_COUNT > CALLS->context_limit && read < end; read++)
-        read->producer = with_row(read->producer), read->consumer = with_row(read->consumer);
-    for (read = reads; read < end; read++) __builtin_prefetch(&NODE_FLOWS[read->flow = *cache_slot(read)]);
-    for (read = reads; read < end; read++) {
-        struct node_flow *flow = &NODE_FLOWS[read->flow];
-        if (unlikely(!read->flow || flow->producer != read->producer || flow->consumer != read->consumer))
-            flow = &NODE_FLOWS[*cache_slot(read) = find(read->producer, read->consumer)];
-        flow->bytes += read->size;
-    }
+void node_flows_cache(uint64_t written, uint32_t consumer) {
+    uint32_t id = find(with_row(ACCESSORS[accessor_at(written)].node), with_row(consumer));
+    *node_flows_slot(written, consumer) =
+        (struct cached_flow){cache_key(accessor_at(written), consumer), &NODE_FLOWS[id].bytes};
 }

@@ -1,27 +1,22 @@
 // Counts the bytes that one node of the tree writes and another reads.
-//
-// From a read to its counter is a chain of three loads, each of which tends to miss the cache. So reads are
-// queued, and each link of the chain is followed for the whole queue at once, with the misses overlapping.
 #pragma once
 
-#include "memq/analyses/loops/state.h"
+#include "memq/analyses/loops/tool/caches.h"
 
-extern struct read_queue {
-    uint64_t count;
-    struct queued_read {
-        uint32_t producer;  // an accessor until the queue is drained, then a node
-        uint32_t consumer, size, flow;
-    } reads[QUEUE_LENGTH];
-} read_queue;
-
-hot_inline bool node_flows_is_full(void) { return read_queue.count == QUEUE_LENGTH; }
-
-// The queue must not be full.
-hot_inline void node_flows_queue(uint64_t written, uint32_t consumer, uint32_t size) {
-    struct queued_read *read = &read_queue.reads[read_queue.count++];
-    read->producer = accessor_at(written);
-    read->consumer = consumer;
-    read->size = size;
+// The only place where the flow from the write at `written` can be cached.
+hot_inline struct cached_flow *node_flows_slot(uint64_t written, uint32_t consumer) {
+    return &CACHES->flows[cache_hash(accessor_at(written), consumer) % FLOW_CACHE_SIZE];
 }
 
-void node_flows_drain(void);
+hot_inline bool node_flows_has(const struct cached_flow *slot, uint64_t written, uint32_t consumer) {
+    return likely(slot->key == cache_key(accessor_at(written), consumer));
+}
+
+// Puts that flow into its slot.
+void node_flows_cache(uint64_t written, uint32_t consumer);
+
+hot_inline void node_flows_add(uint64_t written, uint32_t consumer, uint64_t size) {
+    const struct cached_flow *slot = node_flows_slot(written, consumer);
+    if (!node_flows_has(slot, written, consumer)) node_flows_cache(written, consumer);
+    *slot->bytes += size;
+}

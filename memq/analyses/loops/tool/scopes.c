@@ -37,12 +37,21 @@ static void deactivate(uint32_t loop) {
     if (loop && !--inclusive->depth) inclusive->total += STATE->clock - inclusive->since;
 }
 
+hot_inline uint32_t node_of_loop(uint32_t parent, uint32_t id) {
+    struct loop *loop = &LOOPS[id];
+    if (loop->recent_parent != parent || !loop->recent_node) {
+        loop->recent_node = contexts_for_loop(parent, id);
+        loop->recent_parent = parent;
+    }
+    return loop->recent_node;
+}
+
 // A call's context is its frame's.
 hot_inline void find_node(struct scope *scope, uint32_t loop) {
     const struct scope *parent = scope - 1;
     uint32_t node = CALLS->top->context;
     if (loop) {
-        node = parent->owns_node ? contexts_for_loop(parent->node, loop) : 0;
+        node = parent->owns_node ? node_of_loop(parent->node, loop) : 0;
         scope->node = node ? node : parent->node;
         CONTEXTS[node].entries++;
     } else {
@@ -81,7 +90,7 @@ hot_inline struct scope *push(uint32_t function, uint32_t loop, uint64_t frame) 
     scope->loop = loop;
     scope->loop_depth = parent->loop_depth + (loop != 0);
     scope->is_in_test = scope->needs_cleanup = false;
-    scope->is_recursive = LOOPS[loop].inclusive.depth;
+    scope->is_recursive = loop && LOOPS[loop].inclusive.depth;
     scope->iterations = loop != 0;
     scope->iteration_clock = STATE->clock;
     scope->longest_iteration = 0;
@@ -267,7 +276,45 @@ static bool move(uint64_t position, uint64_t sp, uint64_t clock) {
     return !enters;
 }
 
-void scopes_move(uint64_t position, uint64_t sp, uint64_t clock) { move(position, sp, clock); }
+__attribute__((noinline)) void scopes_move(uint64_t position, uint64_t sp, uint64_t clock) {
+    move(position, sp, clock);
+}
+
+// Most calls and returns only open or close one scope. These two then call nothing, and so save no registers.
+
+hot_inline bool is_running(void) {
+    return likely(!ACCOUNTING->is_counting_off && running_serial == CALLS->running->serial);
+}
+
+hot_inline void arrive(uint64_t position, uint64_t clock) {
+    advance(clock);
+    last_position = (struct last_position){position, (uint64_t)CALLS->top};
+    STATE->stack->is_aborting = false;
+}
+
+void scopes_enter(uint64_t position, uint64_t sp, uint64_t clock) {
+    const struct frame *frame = CALLS->top;
+    uint32_t function = position >> 32, node = frame->context;
+    if (unlikely(!is_running() || (uint32_t)position || STATE->top->frame <= frame->sp || !frame->edge ||
+                 frame->edge->callee != &FUNCTIONS[function] || !frame->edge->caller || CONTEXTS[node].loop ||
+                 node >= NODE_COUNT || STATE->stack->depth + 2 == STATE->stack->capacity))
+        return scopes_move(position, sp, clock);
+    __builtin_prefetch(&NODES[node].working_set);
+    push(function, 0, frame->sp);
+    arrive(position, clock);
+}
+
+void scopes_go_on(uint64_t position, uint64_t sp, uint64_t clock) {
+    const struct frame *frame = CALLS->top;
+    struct scope *top = STATE->top;
+    if (unlikely(!is_running() || top->frame >= frame->sp || top->loop || top->needs_cleanup ||
+                 top[-1].frame != frame->sp || top[-1].node != frame->context ||
+                 position_of(top[-1].function, top[-1].loop, position & 1) != position))
+        return scopes_move(position, sp, clock);
+    pop();
+    top[-1].is_in_test = position & 1;
+    arrive(position, clock);
+}
 
 void scopes_abort(uint64_t position, uint64_t sp, uint64_t clock) {
     catch_up(clock);

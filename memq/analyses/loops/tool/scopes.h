@@ -22,6 +22,10 @@ void scopes_init(void);
 // The program runs code at `position`, with the stack pointer at `sp`.
 void scopes_move(uint64_t position, uint64_t sp, uint64_t clock);
 
+// As scopes_move, and faster at a function's entry, and after a return.
+void scopes_enter(uint64_t position, uint64_t sp, uint64_t clock);
+void scopes_go_on(uint64_t position, uint64_t sp, uint64_t clock);
+
 // As scopes_move, for code that a loop jumps to only to throw, abort or exit.
 void scopes_abort(uint64_t position, uint64_t sp, uint64_t clock);
 
@@ -39,10 +43,12 @@ void scopes_note_read_accumulator(uint64_t time);
 // registers a call to it clobbers.
 static __attribute__((noinline, unused)) struct scope *scopes_search(uint64_t time) {
     struct scope *low = LOOPS_STATE->stack->scopes;
-    for (size_t count = LOOPS_STATE->stack->depth + 1; count > 1; count -= count / 2) {
-        struct scope *middle = low + count / 2;
-        low = __builtin_expect_with_probability(middle->start <= time, true, 0.5) ? middle : low;
-    }
+    // Three loads at a time do not wait for each other. The scope above the top ends the last steps.
+    for (size_t count = LOOPS_STATE->stack->depth + 1, quarter; (quarter = count / 4); count -= 3 * quarter)
+        low += quarter * ((low[quarter].start <= time) + (low[2 * quarter].start <= time) +
+                          (low[3 * quarter].start <= time));
+    low += low[1].start <= time;
+    low += low[1].start <= time;
     return low;
 }
 
