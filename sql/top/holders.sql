@@ -8,8 +8,10 @@ WITH held AS MATERIALIZED (
     GROUP BY 1, 2, 3),
 largest AS MATERIALIZED (SELECT * FROM held ORDER BY bytes DESC, holder, root LIMIT 8)
 SELECT * FROM (
-    SELECT 'plain', printf('%11s %,9d  ', human_size(bytes), blocks)
-           || iif(kind ISNULL, 'unknown: there was no leak scan', iif(holder ISNULL AND root ISNULL, 'nothing', '')),
+    -- Without a scan the blocks may be only a sample, so their sum is left out.
+    SELECT 'plain', iif(kind ISNULL, '  Unknown, since there was no leak scan.',
+                        printf('%11s %,9d  %s', human_size(bytes), blocks,
+                               iif(ifnull(holder, root) ISNULL, 'nothing', ''))),
            CASE WHEN holder = :site THEN 'this site''s own blocks'
                 WHEN holder NOTNULL THEN (SELECT printf('site %d, %s', id, place(function, file, line))
                                           FROM sites WHERE id = holder)

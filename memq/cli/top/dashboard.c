@@ -13,7 +13,8 @@
 #include "memq/client/memory.h"
 
 // After a sample the program is left alone for this many times as long, so that a large one loses little.
-enum { REST_PER_SAMPLE = 30 };
+// A sample that waited for a stopped program must not freeze the screen for minutes.
+enum { REST_PER_SAMPLE = 30, LONGEST_REST_SECONDS = 30 };
 
 enum { ESCAPE = 27, CONTROL_L = 12, LONGEST_WAIT_MS = 500, FEWEST_ROWS_FOR_CHARTS = 16, TALLEST_CHART = 8 };
 
@@ -115,6 +116,7 @@ static void sample(struct dashboard *dashboard) {
     }
     // The first sample is the slowest by far, since it has the server name the program's code.
     double now = interval_now(), rest = dashboard->next_sample ? REST_PER_SAMPLE * (now - started) : 0;
+    if (rest > LONGEST_REST_SECONDS) rest = LONGEST_REST_SECONDS;
     dashboard->next_sample = now + (rest > dashboard->every ? rest : dashboard->every);
 }
 

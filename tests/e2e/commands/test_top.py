@@ -174,6 +174,8 @@ def test_merged_and_released_profiles(memq, habits, terminal):
 def test_figures_that_are_estimates_say_so(memq, program, terminal):
     terminal.start(memq.profile(program("habits.c"), options=["--native", "--sample=4096"]))
     terminal.shows(r"^.*estimates.*\nq quit")
+    terminal.press("Enter")
+    terminal.shows(r"HELD BY\n  Unknown, since there was no leak scan.$")
 
 
 def test_without_a_terminal_that_will_do(memq, habits, terminal):
