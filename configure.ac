@@ -41,6 +41,14 @@ AC_SUBST([SANITIZERS])
 AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_WARN([the native recorder needs glibc 2.35, and is left out])])
 AM_CONDITIONAL([NATIVE], [test "x$ac_cv_func__dl_find_object" = xyes])
 
+# The collector spends its time in small functions of several files.
+AC_MSG_CHECKING([for link-time optimisation])
+memq_saved_CFLAGS=$CFLAGS
+CFLAGS="$CFLAGS -flto=auto"
+AC_LINK_IFELSE([AC_LANG_PROGRAM()], [AC_SUBST([LTO_CFLAGS], [-flto=auto])])
+CFLAGS=$memq_saved_CFLAGS
+AC_MSG_RESULT([${LTO_CFLAGS:-no}])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 MEMQ_WEB_NOTICE

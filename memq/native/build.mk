@@ -33,6 +33,6 @@ tooldir_memq_collector_SOURCES = %D%/collector/blocks.c %D%/collector/blocks.h %
 	%D%/collector/stacks.h %D%/collector/stillness.c %D%/collector/stillness.h %D%/collector/tail_calls.c \
 	%D%/collector/tail_calls.h %D%/collector/threads.c %D%/collector/threads.h $(PROCESS_SOURCES) \
 	$(OPTION_SOURCES) $(RECORDING_READERS) $(RECORDING_WRITERS)
-tooldir_memq_collector_CPPFLAGS = $(AM_CPPFLAGS) -DHEAP_EVENTS_HAVE_WEIGHTS
-tooldir_memq_collector_CFLAGS = $(AM_CFLAGS) $(RECORDING_CFLAGS)
+tooldir_memq_collector_CPPFLAGS = $(AM_CPPFLAGS) -DIS_COLLECTOR
+tooldir_memq_collector_CFLAGS = $(AM_CFLAGS) $(RECORDING_CFLAGS) $(LTO_CFLAGS)
 tooldir_memq_collector_LDADD = libarch.a -lm

@@ -83,6 +83,17 @@ struct thread_start {
     uint64_t stack_start, stack_end;
 };
 
+// What a walk found in a stretch of a stack, so that the next can check it instead: see preload/unwinder.c.
+enum { CACHED_STRETCHES = 256, STRETCH_WORDS = 28 };
+struct stretch {
+    _Alignas(64) uint64_t key;  // a hash of where it begins
+    uint64_t hash;              // of its frames
+    uint64_t first_fp;          // the frame pointer that it needs at its beginning, or 0
+    uint32_t fp_offset;         // where the last one that it saves lies, in words plus one; or 0
+    uint8_t word_count, frame_count, ending;
+    uint64_t words[STRETCH_WORDS];  // each with its offset; the last is a return address
+};
+
 enum { RING_IS_RESERVED = -1 };
 
 struct ring {
@@ -100,6 +111,7 @@ struct ring {
     uint64_t stacks[CACHED_STACKS];
     uint64_t lines[CACHED_STACKS];         // Likewise for the locations of interpreted frames.
     struct interpreter_function function;  // too large for a thread's stack
+    struct stretch stretches[CACHED_STRETCHES];
     _Alignas(64) struct event events[];
 };
 

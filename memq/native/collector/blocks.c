@@ -9,7 +9,7 @@
 #include "memq/recording/heap/write/sites.h"
 #include "memq/recording/run/threads.h"
 
-enum { FIRST_BUCKETS = 1 << 12 };
+enum { FIRST_BUCKETS = 1 << 14 };
 
 uint64_t heap_event_weight = 1;
 
@@ -46,6 +46,14 @@ hot_inline uint32_t *find(uint64_t address) {
     uint32_t *link = bucket_of(address);
     while (*link && object_address(&OBJECTS[*link]) != address) link = &links[*link];
     return link;
+}
+
+void blocks_prefetch(uint64_t later_address, uint64_t sooner_address) {
+    if (unlikely(!capacity)) return;
+    __builtin_prefetch(bucket_of(later_address));
+    uint32_t slot = *bucket_of(sooner_address);
+    __builtin_prefetch(&OBJECTS[slot]);
+    __builtin_prefetch(&links[slot]);
 }
 
 hot_inline uint32_t take_out(uint64_t address) {

@@ -14,6 +14,9 @@ struct moving_block {
     bool is_moving;
 };
 
+// Fetches into the cache what events that are soon to come will need: first for the one, then for the other.
+void blocks_prefetch(uint64_t later_address, uint64_t sooner_address);
+
 void blocks_allocate(struct heap_event at, const struct event *event);
 void blocks_free(struct heap_event at, const struct event *event);
 void blocks_begin_move(struct moving_block *moving, const struct event *event);

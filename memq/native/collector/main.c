@@ -32,7 +32,8 @@
 #include "memq/recording/run/write/run.h"
 #include "memq/recording/shadow/write/shadow.h"
 
-enum { NAP_NS = 20000000, SHORT_NAP_NS = 1000000 };
+enum { NAP_NS = 20000000, LONGEST_NAP_NS = 100000000, SHORT_NAP_NS = 1000000 };
+enum { NAPS_PER_RUN = 100 };  // at least, so that the timeline has its rows and the end is noticed soon
 enum { SYS_FUTEX_WAITV = 449, WAITV_32_BITS = 2 };  // which older headers lack
 
 // The program goes on unrecorded, once it finds the collector gone.
@@ -109,7 +110,8 @@ static void begin_run(void) {
 
 // Waits for a thread or the server. Before Linux 5.16, only one futex can be waited for.
 static void nap(uint32_t doorbell, uint32_t asked, bool is_short) {
-    uint64_t until = kernel_clock_ns(CLOCK_MONOTONIC) + (is_short ? SHORT_NAP_NS : NAP_NS);
+    uint64_t usual = min_u64(max_u64(NAP_NS, NOW->clock / NAPS_PER_RUN), LONGEST_NAP_NS);
+    uint64_t until = kernel_clock_ns(CLOCK_MONOTONIC) + (is_short ? SHORT_NAP_NS : usual);
     const struct {
         uint64_t value;
         uint32_t *word;

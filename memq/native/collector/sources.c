@@ -10,7 +10,7 @@
 #include "memq/recording/heap/write/timeline.h"
 #include "memq/recording/link.h"
 
-enum { PREFETCHED_EVENTS = 16, EVENTS_PER_REPORT = 1024 };
+enum { PREFETCHED_EVENTS = 24, EVENTS_PER_REPORT = 1024 };
 
 struct source *sources[MAX_RINGS];
 uint32_t source_count;
@@ -67,6 +67,8 @@ static void drain_one(struct source *source, uint64_t until) {
         struct event event = events[source->tail & source->mask];
         if (event.ticks > until) return;
         __builtin_prefetch(&events[(source->tail + PREFETCHED_EVENTS) & source->mask]);
+        blocks_prefetch(events[(source->tail + PREFETCHED_EVENTS / 2) & source->mask].address,
+                        events[(source->tail + PREFETCHED_EVENTS / 4) & source->mask].address);
         NOW->clock = max_u64(NOW->clock, program_time_at(event.ticks));
         events_record(source, &event);
         if (++source->tail % EVENTS_PER_REPORT == 0) report_tail(source);

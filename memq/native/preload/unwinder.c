@@ -93,23 +93,108 @@ hot_inline struct walk begin_walk(const struct call *call, bool sends) {
     return walk;
 }
 
-// False at a frame that has no simple rule.
-hot_inline bool walk_by_rules(struct walk *walk, struct arch_frame frame) {
-    uint64_t end = span_has(self.stack, frame.sp) ? self.stack.end : USER_ADDRESS_LIMIT;
-    while (frame.ip && add_frame(walk, frame.ip)) {
-        uint64_t rule = __atomic_load_n(&rules[frame.ip % (1 << INDEX_BITS)], __ATOMIC_RELAXED);
-        if (unlikely(rule >> TAG_SHIFT != tag_of(frame.ip))) rule = find_rule(frame.ip);
-        enum rule_kind kind = rule % (1 << KIND_BITS);
-        if (unlikely(kind >= RULE_OUTERMOST)) return kind == RULE_OUTERMOST;
-        uint64_t size = (rule >> (KIND_BITS + SAVED_BITS)) % (1 << SIZE_BITS) * WORD;
-        uint64_t top = (kind == RULE_FROM_FP ? frame.fp : frame.sp) + size,
-                 saved = (rule >> KIND_BITS) % (1 << SAVED_BITS);
-        if (unlikely(top <= frame.sp || top > end)) break;
-        if (saved) frame.fp = ((const uint64_t *)top)[-(int64_t)saved];
-        frame.ip = ((const uint64_t *)top)[-1];
-        frame.sp = top;
+enum ending { GOES_ON, AT_END, AT_COMPLEX_FRAME };
+
+// What a step depended on, besides the return address.
+struct step {
+    bool uses_fp;
+    const uint64_t *saved_fp;  // or NULL
+};
+
+// Makes `frame` its caller's, whose stack pointer can be at most `end`.
+hot_inline enum ending step_out(struct arch_frame *frame, uint64_t end, struct step *step) {
+    uint64_t rule = __atomic_load_n(&rules[frame->ip % (1 << INDEX_BITS)], __ATOMIC_RELAXED);
+    if (unlikely(rule >> TAG_SHIFT != tag_of(frame->ip))) rule = find_rule(frame->ip);
+    enum rule_kind kind = rule % (1 << KIND_BITS);
+    if (unlikely(kind >= RULE_OUTERMOST)) return kind == RULE_OUTERMOST ? AT_END : AT_COMPLEX_FRAME;
+    uint64_t size = (rule >> (KIND_BITS + SAVED_BITS)) % (1 << SIZE_BITS) * WORD;
+    uint64_t top = (kind == RULE_FROM_FP ? frame->fp : frame->sp) + size,
+             saved = (rule >> KIND_BITS) % (1 << SAVED_BITS);
+    *step = (struct step){kind == RULE_FROM_FP, saved ? (const uint64_t *)top - saved : NULL};
+    if (unlikely(top <= frame->sp || top > end)) return AT_END;
+    if (saved) frame->fp = *step->saved_fp;
+    frame->ip = ((const uint64_t *)top)[-1];
+    frame->sp = top;
+    return GOES_ON;
+}
+
+// Adds up to `count` frames.
+hot_inline enum ending walk_by_rules(struct walk *walk, struct arch_frame *frame, uint32_t count) {
+    uint64_t end = span_has(self.stack, frame->sp) ? self.stack.end : USER_ADDRESS_LIMIT;
+    enum ending ending = GOES_ON;
+    for (struct step step; count && ending == GOES_ON; count--)
+        ending = frame->ip && add_frame(walk, frame->ip) ? step_out(frame, end, &step) : AT_END;
+    return ending;
+}
+
+// Each step of a walk must wait for the loads of the last. But outer frames seldom change. So a stretch keeps
+// the words that decided its steps, and a later walk that comes to the same place only compares them. It does
+// so in order, and thus reads nothing that the steps would not.
+enum { OFFSET_SHIFT = 47, MAX_OFFSET = 1 << (64 - OFFSET_SHIFT), INNER_FRAMES = 3 };
+
+static bool keep_word(struct stretch *stretch, const uint64_t *base, const uint64_t *word) {
+    stretch->words[stretch->word_count++] = (uint64_t)(word - base) << OFFSET_SHIFT | *word;
+    return (uint64_t)(word - base) < MAX_OFFSET && !(*word >> OFFSET_SHIFT);
+}
+
+// A saved frame pointer matters only once a step uses it, since optimised code keeps other values there.
+static __attribute__((noinline)) void walk_stretch(struct stretch *stretch, uint64_t key,
+                                                   struct arch_frame *frame) {
+    const uint64_t *base = (const uint64_t *)frame->sp, *saved_fp = NULL;
+    uint64_t end = span_has(self.stack, frame->sp) ? self.stack.end : USER_ADDRESS_LIMIT, hash = 0;
+    bool is_kept = true;
+    stretch->first_fp = stretch->word_count = stretch->frame_count = 0;
+    enum ending ending = GOES_ON;
+    while (ending == GOES_ON && stretch->word_count + 2 <= STRETCH_WORDS) {
+        struct step step = {0};
+        uint64_t fp = frame->fp;
+        hash = hash_mix(hash, frame->ip);
+        stretch->frame_count++;
+        ending = step_out(frame, end, &step);
+        if (step.uses_fp && saved_fp) is_kept &= keep_word(stretch, base, saved_fp);
+        if (step.uses_fp && !saved_fp) is_kept &= (stretch->first_fp = fp) != 0;
+        if (ending != GOES_ON) break;
+        if (step.saved_fp) saved_fp = step.saved_fp;
+        is_kept &= keep_word(stretch, base, (const uint64_t *)frame->sp - 1);
+        if (!frame->ip) ending = AT_END;
     }
+    stretch->key = is_kept && (!saved_fp || saved_fp >= base) ? key : 0;
+    stretch->hash = hash;
+    stretch->fp_offset = saved_fp ? saved_fp - base + 1 : 0;
+    stretch->ending = ending;
+}
+
+// If the stack is still as the stretch has it, moves `frame` past that.
+hot_inline bool skip_stretch(const struct stretch *stretch, uint64_t key, struct arch_frame *frame) {
+    if (stretch->key != key || (stretch->first_fp && stretch->first_fp != frame->fp)) return false;
+    const uint64_t *base = (const uint64_t *)frame->sp, *word = base;
+    for (unsigned i = 0; i < stretch->word_count; i++) {
+        word = base + (stretch->words[i] >> OFFSET_SHIFT);
+        if (*word != stretch->words[i] % (1ULL << OFFSET_SHIFT)) return false;
+    }
+    if (stretch->ending == GOES_ON)
+        *frame = (struct arch_frame){*word, (uint64_t)(word + 1),
+                                     stretch->fp_offset ? base[stretch->fp_offset - 1] : frame->fp};
     return true;
+}
+
+// The innermost frames change with each call, and are always walked.
+hot_inline enum ending hash_by_rules(struct walk *walk, struct arch_frame frame) {
+    uint64_t seed = __atomic_load_n(&generation, __ATOMIC_RELAXED) << 48;
+    enum ending ending = walk_by_rules(walk, &frame, INNER_FRAMES);
+    while (ending == GOES_ON && frame.ip && walk->room > STRETCH_WORDS) {
+        uint64_t key = hash_mix(hash_mix(seed, frame.ip), frame.sp) | 1ULL << 63;
+        struct stretch *stretch = &self.producer->ring->stretches[key % CACHED_STRETCHES];
+        if (!skip_stretch(stretch, key, &frame)) {
+            struct arch_frame next = frame;
+            walk_stretch(stretch, key, &next);
+            frame = next;
+        }
+        walk->hash = hash_mix(walk->hash, stretch->hash);
+        walk->room -= stretch->frame_count;
+        ending = stretch->ending;
+    }
+    return ending == GOES_ON ? walk_by_rules(walk, &frame, MAX_FRAMES) : ending;
 }
 
 // Each frame is held back until the next shows whether it was only the way back from a signal's handler.
@@ -134,7 +219,8 @@ static __attribute__((noinline)) void send_frames(const struct call *call, bool 
                                                   uint16_t position) {
     if (interpreted_is_possible()) interpreted_walk(0, true);
     struct walk walk = is_simple ? begin_walk(call, true) : walk_slowly(call, true);
-    if (is_simple) walk_by_rules(&walk, call->caller);
+    struct arch_frame frame = call->caller;
+    if (is_simple) walk_by_rules(&walk, &frame, MAX_FRAMES);
     rings_send_untimed(
         self.producer,
         (struct event){.kind = EVENT_STACK, .flags = walk.is_cut ? EVENT_IS_CUT : 0, .stack = position});
@@ -142,7 +228,7 @@ static __attribute__((noinline)) void send_frames(const struct call *call, bool 
 
 uint16_t unwinder_send_stack(const struct call *call) {
     struct walk walk = begin_walk(call, false);
-    bool is_simple = walk_by_rules(&walk, call->caller);
+    bool is_simple = hash_by_rules(&walk, call->caller) != AT_COMPLEX_FRAME;
     uint64_t hash = likely(is_simple) ? walk.hash + walk.is_cut : walk_slowly(call, false).hash;
     if (unlikely(interpreted_is_possible())) hash = interpreted_walk(hash, false);
     hash |= 1ULL << 63;

@@ -119,7 +119,11 @@ static inline uint64_t run_identity(void) {
 }
 
 // Then time is in nanoseconds, and nothing is known of accesses, instructions or calls.
+#ifdef IS_COLLECTOR
+static inline bool run_is_native(void) { return true; }
+#else
 static inline bool run_is_native(void) { return RUN->recorder == RECORDER_NATIVE; }
+#endif
 
 static inline bool analysis_is_on(enum analysis analysis) { return RUN->settings.analyses >> analysis & 1; }
 

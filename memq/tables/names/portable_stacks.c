@@ -28,11 +28,11 @@ static bool find_callee(uint32_t id) {
 }
 
 // The Valgrind tool leaves the frames of Python's importer out. Both recorders know which allocator function
-// the program called.
+// the program called, and an interpreter's own frames only show that it is one.
 static bool is_portable(const struct location *location) {
     const struct function *function = &FUNCTIONS[location->function];
-    return is_interpreted(location) ? !function->source->is_importer
-                                    : !location->is_jump || function->allocator.id;
+    if (is_interpreted(location)) return !function->source->is_importer;
+    return !location->is_jump || function->allocator.id || interpreter_owns_module(function->module);
 }
 
 bool portable_stack(const struct stack *stack, struct stack *portable) {

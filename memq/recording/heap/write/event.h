@@ -12,7 +12,7 @@ struct heap_event {
 };
 
 // How many blocks the one that begins or ends stands for. Only a recorder that samples pays for this.
-#ifdef HEAP_EVENTS_HAVE_WEIGHTS
+#ifdef IS_COLLECTOR
 extern uint64_t heap_event_weight;
 #else
 enum { heap_event_weight = 1 };

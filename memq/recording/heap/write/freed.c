@@ -61,6 +61,8 @@ void freed_keep(const struct object_record *record) {
     if (likely(FREED->capacity)) {
         if (unlikely(FREED->count < FREED->capacity)) arena_extend(REGION_RECENT, sizeof *RECENT);
         write_record(&RECENT[FREED->next], record);
+        for (size_t line = 0; line < sizeof *RECENT; line += 64)
+            __builtin_prefetch((const char *)&RECENT[FREED->next + 4] + line, 1);
         if (++FREED->next == FREED->capacity) FREED->next = 0;
     }
     publish_fence();

@@ -7,6 +7,7 @@
 enum {
     FIRST_INTERVAL = 1 << 14,
     INSTRUCTIONS_PER_SITE = 1024,  // Each row visits every site; this keeps that a small share of the run.
+    NANOSECONDS_PER_SITE = 16384,  // The same for the native recorder.
     LEAST_RESOLUTION = 64,         // But no interval is planned longer than this part of the run so far.
 };
 
@@ -79,7 +80,8 @@ void timeline_end_interval(uint64_t time) {
     TIMELINE->position++;
     credit_phase();
     TIMELINE->interval_max_bytes = TIMELINE->peak.live_bytes = 0;
-    uint64_t affordable = min_u64((uint64_t)SITE_COUNT * INSTRUCTIONS_PER_SITE, time / LEAST_RESOLUTION);
+    uint64_t per_site = run_is_native() ? NANOSECONDS_PER_SITE : INSTRUCTIONS_PER_SITE;
+    uint64_t affordable = min_u64(SITE_COUNT * per_site, time / LEAST_RESOLUTION);
     TIMELINE->next_at = time + max_u64(TIMELINE->interval, affordable);
 }
 
