@@ -78,13 +78,31 @@ static bool is_blank(const uint64_t *page) {
     return true;
 }
 
-static void copy_used_pages(char *to, const char *from, uint64_t size) {
-    for (uint64_t done = 0; done < size; done += ARENA_PAGE)
-        if (!is_blank((const uint64_t *)(from + done))) arch_copy(to + done, from + done, ARENA_PAGE);
+// Where an extent is copied to: a mapping, and the file behind it or -1.
+struct destination {
+    char *bytes;
+    int file;
+};
+
+// Writing to the file spares each page a fault and its zeroing. What that leaves goes through the mapping.
+static void copy_pages(const struct extent *extent, struct destination to, uint64_t offset, uint64_t size) {
+    const char *from = (const char *)extent->address + offset;
+    long written = to.file < 0 ? 0 : system_call(pwrite64, to.file, from, size, extent->file_offset + offset);
+    uint64_t done = written < 0 ? 0 : written;
+    arch_copy(to.bytes + offset + done, from + done, size - done);
+}
+
+static void copy_used_pages(const struct extent *extent, struct destination to, uint64_t offset,
+                            uint64_t end) {
+    for (uint64_t next; offset < end; offset = next + ARENA_PAGE) {
+        for (next = offset; next < end && !is_blank((const uint64_t *)(extent->address + next));)
+            next += ARENA_PAGE;
+        if (next > offset) copy_pages(extent, to, offset, next - offset);
+    }
 }
 
 // Reading a hole would fill it. A page that the child has written is no hole in the parent's file either.
-static void copy_extent(const struct extent *extent, char *to) {
+static void copy_extent(const struct extent *extent, struct destination to) {
     uint64_t start = extent->file_offset, end = start + extent->size;
     while (start < end) {
         uint64_t data_end = end;
@@ -92,8 +110,7 @@ static void copy_extent(const struct extent *extent, char *to) {
             start = min_u64(system_call(lseek, fd, start, SEEK_DATA), end);
             data_end = min_u64(system_call(lseek, fd, start, SEEK_HOLE), end);
         }
-        uint64_t offset = start - extent->file_offset;
-        copy_used_pages(to + offset, (const char *)extent->address + offset, data_end - start);
+        copy_used_pages(extent, to, start - extent->file_offset, data_end - extent->file_offset);
         start = data_end;
     }
 }
@@ -106,7 +123,7 @@ void arena_file_take_snapshot(void) {
     snapshot = map(0, ARENA->file_size, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (const struct extent *extent = ARENA->extents; extent < ARENA->extents + ARENA->extent_count;
          extent++)
-        copy_extent(extent, (char *)snapshot + extent->file_offset);
+        copy_extent(extent, (struct destination){(char *)snapshot + extent->file_offset, -1});
 }
 
 void arena_file_drop_snapshot(void) {
@@ -136,7 +153,7 @@ bool arena_file_copy(void) {
         struct extent extent = ARENA->extents[i];
         uint64_t moved = copy < 0 ? map(0, extent.size, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                                   : map(0, extent.size, MAP_SHARED, copy, extent.file_offset);
-        copy_extent(&extent, (char *)moved);
+        copy_extent(&extent, (struct destination){(char *)moved, copy});
         move_into_place(extent, moved);
     }
     system_call(close, fd);
