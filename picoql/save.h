@@ -23,9 +23,12 @@ struct picoql_save_options {
 bool picoql_save(const struct picoql_schema *schema, const char *path,
                  const struct picoql_save_options *options, struct picoql_error *error);
 
-// The rows of the available tables that `is_wanted` picks, at least one, as the bytes of a SQLite database
-// with no keys, no indexes and no views. Free them with sqlite3_free.
-void *picoql_serialize(const struct picoql_schema *schema, bool (*is_wanted)(const char *table), size_t *size,
+// Whether a column is wanted or, when `column` is NULL, its table.
+typedef bool picoql_choice(const struct picoql_table *table, const struct picoql_column *column);
+
+// The rows of the available tables that `is_wanted` picks, as the bytes of a SQLite database with no keys, no
+// indexes and no views. The other columns are NULL, and are not computed. Free the bytes with sqlite3_free.
+void *picoql_serialize(const struct picoql_schema *schema, picoql_choice *is_wanted, size_t *size,
                        struct picoql_error *error);
 
 #ifdef __cplusplus

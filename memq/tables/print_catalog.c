@@ -16,7 +16,10 @@ static const struct picoql_table *available_table_at(size_t position) {
     return &copies[position];
 }
 
-static bool is_catalog(const char *table) { return !strcmp(table, "_tables") || !strcmp(table, "_columns"); }
+static bool is_catalog(const struct picoql_table *table, const struct picoql_column *column) {
+    (void)column;
+    return !strcmp(table->name, "_tables") || !strcmp(table->name, "_columns");
+}
 
 static char *declarations_as_sql(void) {
     sqlite3_str *sql = sqlite3_str_new(NULL);

@@ -45,17 +45,25 @@ struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at
     return picoql_schema_create_outlined(tables, views, outline, context, error);
 }
 
-bool tables_is_inherited(const char *name) {
-    const struct picoql_table *table;
-    for (size_t i = 0; (table = tables_at(i)) && strcmp(table->name, name) != 0; i++) continue;
-    if (!table || !table->merge || !strcmp(table->merge, ROWS_OF_OBJECTS)) return false;
+#define HAS_RULE(column, rule)                                                                               \
+    ((column)->merge && !strcmp((column)->merge, (struct picoql_column){rule}.merge))
+
+static bool is_subtracted(const struct picoql_column *column) {
+    return HAS_RULE(column, MERGE_SUM) || HAS_RULE(column, MERGE_SHARED_SUM) ||
+           HAS_RULE(column, MERGE_MEAN_OF_FREED) || HAS_RULE(column, MERGE_HELD);
+}
+
+// This agrees with `inherited_columns` in sql/merge/plan_forks.sql.
+bool tables_is_inherited(const struct picoql_table *table, const struct picoql_column *column) {
+    if (!table->merge || !strcmp(table->merge, ROWS_OF_OBJECTS)) return false;
     if (!strcmp(table->merge, ROWS_MATCHED_ANEW) || !strcmp(table->merge, ROWS_INTERNED_ANEW)) return true;
-    static const struct picoql_column subtracted[] = {
-        {MERGE_SUM}, {MERGE_SHARED_SUM}, {MERGE_MEAN_OF_FREED}, {MERGE_HELD}};
-    for (const struct picoql_column *column = table->columns; column->name; column++)
-        for (size_t i = 0; column->merge && i < COUNT_OF(subtracted); i++)
-            if (!strcmp(column->merge, subtracted[i].merge)) return true;
-    return false;
+    bool has_id = false, has_figures = false;
+    for (const struct picoql_column *each = table->columns; each->name; each++) {
+        has_id |= HAS_RULE(each, MERGE_ID);
+        has_figures |= is_subtracted(each);
+    }
+    if (!column) return has_figures;
+    return is_subtracted(column) || HAS_RULE(column, MERGE_ID) || (!has_id && HAS_RULE(column, MERGE_KEY));
 }
 
 void *tables_work_ahead(void *snapshot) {

@@ -12,8 +12,9 @@ const struct picoql_table *tables_at(size_t position);
 struct picoql_schema *tables_create_schema(const struct picoql_table *(*table_at)(size_t),
                                            const char *outline, void *context, struct picoql_error *error);
 
-// Whether `memq merge` needs this table as it was at a fork, to take the parent's part out of the child's.
-bool tables_is_inherited(const char *name);
+// Whether `memq merge` needs this column, or with NULL this table, as it was at a fork, to take the parent's
+// part out of the child's.
+bool tables_is_inherited(const struct picoql_table *table, const struct picoql_column *column);
 
 // A thread's function for the time of a save: while the long table of objects is written, it computes the
 // tables that take longest.

@@ -18,6 +18,7 @@ struct pass {
     const struct picoql_column *primary_key;
     bool keeps_rowids;
     int column_count;
+    bool is_stored[PICOQL_MAX_COLUMNS];  // A primary key is only the rowid.
     struct index indexes[PICOQL_MAX_COLUMNS];
     struct picoql_btree tree;
     size_t row_count;
@@ -51,7 +52,6 @@ static void note_key(struct pass *pass, struct index *index, struct picoql_value
         index->has_other_values = true;
 }
 
-// A primary key is stored only as the rowid.
 static struct picoql_value make_record(struct pass *pass, const void *row, int64_t rowid) {
     struct picoql_record record;
     if (!picoql_record_begin(&record, pass->pages, &pass->copy->database.record, pass->column_count))
@@ -59,7 +59,7 @@ static struct picoql_value make_record(struct pass *pass, const void *row, int64
     for (int i = 0; i < pass->column_count; i++) {
         const struct picoql_column *column = &pass->rows.table->columns[i];
         struct picoql_value value =
-            column == pass->primary_key ? picoql_null() : picoql_read_column(column, &pass->source.scan, row);
+            pass->is_stored[i] ? picoql_read_column(column, &pass->source.scan, row) : picoql_null();
         picoql_record_add(&record, value);
         if (pass->indexes[i].is_possible) note_key(pass, &pass->indexes[i], value, rowid);
     }
@@ -169,9 +169,12 @@ bool picoql_copy_table(struct picoql_copy *copy, const struct picoql_binding *bi
                         .rows = {.table = table, .context = binding->context, .run = &copy->run},
                         .keeps_rowids = copy->has_keys && picoql_table_has_unique_rowids(table),
                         .primary_key = copy->has_keys ? picoql_table_primary_key(table) : NULL};
-    for (const struct picoql_column *column = table->columns; column->name; column++)
-        pass.indexes[pass.column_count++].is_possible =
-            copy->has_keys && column != pass.primary_key && needs_index(column, SIZE_MAX);
+    for (const struct picoql_column *column = table->columns; column->name; column++) {
+        int i = pass.column_count++;
+        pass.is_stored[i] =
+            column != pass.primary_key && (!copy->is_wanted || copy->is_wanted(table, column));
+        pass.indexes[i].is_possible = copy->has_keys && pass.is_stored[i] && needs_index(column, SIZE_MAX);
+    }
     picoql_run_report(&copy->run, table->name, 0, 0);
     if (picoql_source_init(&pass.source, &pass.rows)) write_table(&pass);
     picoql_source_deinit(&pass.source);

@@ -113,13 +113,13 @@ bool picoql_save(const struct picoql_schema *schema, const char *path,
                        error->message);
 }
 
-void *picoql_serialize(const struct picoql_schema *schema, bool (*is_wanted)(const char *table), size_t *size,
+void *picoql_serialize(const struct picoql_schema *schema, picoql_choice *is_wanted, size_t *size,
                        struct picoql_error *error) {
-    struct picoql_copy copy = {.run.saving = true};
+    struct picoql_copy copy = {.run.saving = true, .is_wanted = is_wanted};
     picoql_run_begin(&copy.run, INFINITY, SIZE_MAX);
     picoql_database_begin(&copy.database, -1, SMALL_PAGE_BYTES);
     for (const struct picoql_binding *binding = schema->bindings; binding->table; binding++)
-        if (!picoql_binding_unavailable(binding, true) && is_wanted(binding->table->name) &&
+        if (!picoql_binding_unavailable(binding, true) && is_wanted(binding->table, NULL) &&
             !picoql_copy_table(&copy, binding))
             break;
     bool ok = finish_copy(&copy, (struct picoql_file_format){0}, error);
