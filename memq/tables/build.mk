@@ -18,6 +18,8 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/code/inlined.c \
 	memq/tables/code/intensity.c \
 	memq/tables/code/lines.c \
+	memq/tables/code/overflow.c \
+	memq/tables/code/overflow.h \
 	memq/tables/data/blocks.h \
 	memq/tables/data/contents.c \
 	memq/tables/data/contents.h \

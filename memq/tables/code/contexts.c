@@ -5,16 +5,11 @@
 #include "memq/tables/code/contexts.h"
 
 #include "memq/recording/calls/calls.h"
-#include "memq/recording/run/run.h"
 #include "memq/tables/base/analyses.h"
 #include "memq/tables/base/columns.h"
-#include "memq/tables/code/costs.h"
+#include "memq/tables/code/overflow.h"
 #include "memq/tables/names/binaries.h"
 #include "memq/tables/names/names.h"
-
-struct tree {
-    ARRAY(struct context_row) rows;  // by id, and then those of the overflow
-};
 
 struct context *contexts_copy(const struct snapshot *snapshot) {
     uint32_t count = CONTEXT_COUNT, running = CALLS->running && CALLS->top ? CALLS->top->context : 0;
@@ -53,64 +48,9 @@ static void add_to_parent(struct context_row *row, struct context_row *parent) {
     parent->total_instructions += row->total_instructions + own->instructions;
 }
 
-static void take(uint64_t *rest, uint64_t part) { *rest -= min_u64(*rest, part); }
-
-// An interpreted function's accesses are the loop's in `functions`.
-static void take_row(struct function_cost *rests, const struct context_row *row) {
-    uint32_t function = row->context.function;
-    take(&rests[function].instructions, row->context.instructions);
-    if (!row->context.loop) take(&rests[function].calls, row->context.entries);
-    if (FUNCTIONS[function].kind == FUNCTION_INTERPRETED) function = RUN->interpreter.loop;
-    for (enum direction direction = READ; direction < DIRECTIONS; direction++) {
-        take(&rests[function].counts.accesses[direction], row->counts.accesses[direction]);
-        take(&rests[function].counts.bytes[direction], row->counts.bytes[direction]);
-    }
-}
-
-// `root` has what all rows of the overflow share.
-static bool add_overflow_rows(struct tree *tree, struct context_row root, const struct function_cost *rests) {
-    if (!ARRAY_PUSH(&tree->rows, root)) return false;
-    for (uint32_t id = 1; id < FUNCTION_COUNT; id++) {
-        struct context_row row = root;
-        row.id += id;
-        row.context = (struct context){.instructions = rests[id].instructions,
-                                       .entries = rests[id].calls,
-                                       .allocs = map_get(&CALLS->omitted_allocs, id),
-                                       .allocated_bytes = map_get(&CALLS->omitted_bytes, id),
-                                       .parent = root.id,
-                                       .thread = root.context.thread,
-                                       .function = id};
-        if (root.has_counts) row.counts = rests[id].counts;
-        bool has_work = row.context.instructions || row.context.entries || row.context.allocs ||
-                        row.counts.accesses[READ] || row.counts.accesses[WRITE];
-        if (has_work && !ARRAY_PUSH(&tree->rows, row)) return false;
-    }
-    return true;
-}
-
-// Each function's figures are counted apart from the tree, so its overflow is what its contexts lack of them.
-static bool add_overflow(struct tree *tree, const struct snapshot *snapshot) {
-    struct context_row root = {.has_counts = tree->rows.items->has_counts};
-    for (const struct context *context = CONTEXTS; context < CONTEXTS + CONTEXT_COUNT; context++) {
-        if (!context_is_omitted(context)) continue;
-        root.context.thread = !root.id || root.context.thread == context->thread ? context->thread : 0;
-        root.id = OVERFLOW_ROOT;
-    }
-    if (!root.id) return true;
-    const struct costs *costs = costs_get(snapshot);
-    size_t size = FUNCTION_COUNT * sizeof(struct function_cost);
-    struct function_cost *rests = costs ? malloc(size) : NULL;
-    if (!rests) return false;
-    memcpy(rests, costs->functions.items, size);
-    for (size_t id = 1; id < tree->rows.count; id++) take_row(rests, &tree->rows.items[id]);
-    bool is_added = add_overflow_rows(tree, root, rests);
-    free(rests);
-    return is_added;
-}
-
 static bool build_tree(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     (void)scan;
-    struct tree *tree = data;
+    struct context_tree *tree = data;
     uint32_t count = CONTEXT_COUNT;
     struct context *contexts = ARRAY_EXTEND(&tree->rows, count) ? contexts_copy(snapshot) : NULL;
     if (!contexts) return false;
@@ -129,11 +69,11 @@ static bool build_tree(void *data, const struct snapshot *snapshot, struct picoq
             row->context.parent = 0;
         row->total_instructions += row->context.instructions;
     }
-    return add_overflow(tree, snapshot);
+    return overflow_add(tree, snapshot);
 }
 
-static struct derived derived_tree = DERIVED(struct tree, build_tree, free_first_member);
-DERIVED_ROWS(list_contexts, derived_tree, struct tree, rows)
+static struct derived derived_tree = DERIVED(struct context_tree, build_tree, free_first_member);
+DERIVED_ROWS(list_contexts, derived_tree, struct context_tree, rows)
 
 static bool is_overflow(const struct context_row *row) { return row->id >= OVERFLOW_ROOT; }
 

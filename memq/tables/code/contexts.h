@@ -1,12 +1,9 @@
 // The rows of `contexts`, to which analyses add.
 #pragma once
 
+#include "memq/common/array.h"
 #include "memq/recording/calls/contexts.h"
 #include "memq/recording/heap/objects.h"
-
-// The work that the tree had no room for is under a root of its own, with a row for each function. A row's id
-// is the root's plus the function's, and so the same in every snapshot.
-enum { OVERFLOW_ROOT = 1 << 25 };
 
 struct context_row {
     uint32_t id;
@@ -21,6 +18,10 @@ struct context_row {
     uint64_t iterations, working_set;
     bool has_counts, has_working_set;
     bool is_interleaved;  // Another thread or stack ran in it, so its working set may be off.
+};
+
+struct context_tree {
+    ARRAY(struct context_row) rows;  // by id, and then those of the overflow
 };
 
 // CONTEXTS with all that has run up to the snapshot, from malloc. NULL when memory runs out.

@@ -59,6 +59,15 @@ def test_a_full_tree_costs_no_other_table_anything(memq, cycles):
         assert sum(figure for _, figure in figures) == memq.value(full, f"SELECT {metric} FROM process")
 
 
+def test_code_that_runs_in_another_function_s_frame_is_not_that_one_s(memq, program):
+    profile = memq.profile(program("analyses/replaces_frame.c"), options=("--collect=contexts",))
+    assert_functions_add_up(memq, profile)
+    assert_threads_add_up(memq, profile)
+    assert memq.rows(profile, """SELECT function, instructions, omitted_instructions FROM contexts
+                                 WHERE function IN ('replaced', 'successor') ORDER BY id""") == [
+        ("replaced", 1, 20001), ("successor", 20001, 0)]
+
+
 def test_what_was_not_counted_is_null(memq, habits):
     assert memq.rows(habits, "SELECT DISTINCT reads, written_bytes, working_set_bytes FROM contexts") == [
         (None, None, None)]

@@ -125,14 +125,11 @@ def test_objects_are_reachable_through_what_holds_them(memq, keeper, version):
 
 def test_attributes_are_reachable_in_a_block_that_held_an_object(memq):
     Path("app.py").write_text("""import os
-class Point:
-    def __init__(self):
-        self.x = 1
-for size in [*range(100, 230, 8)] * 100:
-    "x" * size
+classes = [type("Point", (), {}) for _ in range(100)]
+kept = ["x" * size for size in [*range(180, 230, 8)] * 200][::3]
 for _ in range(100):
-    bytes(1000000)
-points = [Point() for _ in range(30)]
+    bytes(1000000)  # These push the strings out of the quarantine.
+points = [each() for each in classes for _ in range(5)]
 os._exit(0)
 """)
     profile = memq.profile(DEBIAN, "-S", "app.py")
