@@ -1,6 +1,7 @@
 """`memq merge`: totals against sums over the inputs, every command on the result, and bad input."""
 
 import contextlib
+import os
 import random
 import re
 import resource
@@ -313,8 +314,31 @@ def test_other_tools_read_the_same_files_as_the_manual_shows(memq, runs, merged,
     for rank, run in enumerate(runs):
         shutil.copy(run, f"rank.{rank}")
     page = (ROOT / "docs/reference/merging.md").read_text()
-    [code] = re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S)
+    [code] = re.findall(rf"^```{language}\n(.*?)^```", page.partition("\n## Spark")[0], re.M | re.S)
     text = subprocess.check_output([command, "-c", code], text=True, timeout=PATIENCE)
     for name in "recycle", "lengthen":
         figures = "SELECT function, line, allocated_bytes, max_peak_bytes FROM sites WHERE function = ?"
         assert re.search(r"\W+".join(map(str, query(merged, figures, name)[0])), text)
+
+
+@pytest.mark.soak
+def test_spark_reads_ten_thousand_profiles_as_the_manual_shows(memq, runs):
+    if not shutil.which("spark-submit"):
+        pytest.skip("spark-submit is not on PATH; conda-forge has it as pyspark")
+    ranks = 10000
+    folder = Path("a job #1")
+    folder.mkdir()
+    for rank in range(1, ranks):
+        (folder / f"rank.{rank}").symlink_to(runs[rank % len(runs)])
+    odd = edited(runs[0], folder / "rank.0", "UPDATE _sites SET peak_bytes = peak_bytes + (1 << 40)")
+    page = (ROOT / "docs/reference/merging.md").read_text()
+    Path("sites.py").write_text(re.search(r"^## Spark.*?^```python\n(.*?)^```", page, re.M | re.S)[1])
+    command = ["spark-submit", "--master=local[1]", "--conf=spark.ui.enabled=false", "sites.py", folder]
+    text = subprocess.check_output(command, text=True, timeout=10 * PATIENCE,
+                                   env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"})
+    for name in "recycle", "lengthen":
+        figures = "SELECT line, sum(allocated_bytes), max(peak_bytes) FROM sites WHERE function = ?"
+        [(line, _, peak)] = query(odd, figures, name)
+        each = [query(run, figures, name)[0][1] or 0 for run in runs]
+        total = sum(each[rank % len(runs)] for rank in range(ranks))
+        assert re.search(rf"{name}\W+{line}\W+{total}\W+{peak}\W.*\|rank\.0 ", text), text

@@ -81,11 +81,11 @@ def test_recipes_answer_and_every_query_runs(memq, prefix, monkeypatch):
     follow_cookbook(memq)
     live = memq.start("./shop", 100, options=["--collect=all", "--pause-at=exit"])
     memq.wait_for_pause(live)
-    # picoql's schema is another program's, and test_merge.py gives DuckDB its query. test_guide.py runs
-    # the one that needs --native, and those on a program's own data.
+    # picoql's schema is another program's, and test_merge.py gives DuckDB and Spark theirs. test_guide.py
+    # runs the one that needs --native, and those on a program's own data.
     apart = "docs/picoql.md", "docs/guide/data.md", "docs/guide/debugging.md", "docs/guide/sqlite.md"
     examples = sql_in("\n".join(text for page, text in PAGES.items() if page not in apart))
-    examples = [sql for sql in examples if not re.search("read_csv|FROM resident|memq_connect", sql)]
+    examples = [sql for sql in examples if not re.search("GROUP BY ALL|FROM resident|memq_connect", sql)]
     for target in live, "shop.memq":
         ask(memq, target, *(sql for sql in examples if not needs_merging(sql)))
     ask_through_extension(live, [sql for sql in examples if not needs_merging(sql)])
