@@ -11,6 +11,7 @@
 #include "memq/client/files.h"
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
+#include "memq/client/older.h"
 #include "memq/client/progress.h"
 #include "picoql/json.h"
 
@@ -118,14 +119,18 @@ bool target_query(struct target *target, const struct picoql_query *query, struc
         answered = picoql_session_query(target->session, query, result, error);
         progress_end();
     } while (!answered && moved_on(target, error));
+    if (!answered) explain_older_profile(error, target->options.baseline);
     return answered;
 }
 
 bool target_print(struct target *target, const struct picoql_query *query, FILE *out, enum picoql_mode mode,
                   struct picoql_error *error) {
     // Rows are printed as they come only if the query cannot start again, nor progress come between them.
-    if (!target_is_live(target) && !isatty(fileno(out)))
-        return picoql_print_query(out, mode, target->session, query, error);
+    if (!target_is_live(target) && !isatty(fileno(out))) {
+        if (picoql_print_query(out, mode, target->session, query, error)) return true;
+        explain_older_profile(error, target->options.baseline);
+        return false;
+    }
     struct picoql_result result;
     if (!target_query(target, query, &result, error)) return false;
     bool printed = picoql_print_result(out, mode, &result, error);

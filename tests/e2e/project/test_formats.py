@@ -70,7 +70,7 @@ def test_memq_hides_no_table_column_or_row_of_the_file(memq, folder, name):
 def test_every_command_takes_it(memq, folder, name, habits):
     sample = unpack(folder, name)
     reasons = {reason for [reason] in memq.rows(sample, "SELECT unavailable FROM _tables")} - {None}
-    reasons.add("no such table: resident")  # Only the script of that name needs it.
+    reasons.add("older memq, which had no table `resident`")  # Only the script of that name needs it.
 
     def answers(*command):
         """Or else says that the sample lacks a table, for the reason that the sample gives."""
@@ -113,3 +113,15 @@ def test_a_newer_baseline_does_not_lend_it_tables(memq, folder, habits):
     assert names
     for name in names:
         assert name in memq("sql", f"--baseline={habits}", sample, f"SELECT 1 FROM {name}", status=3).stderr
+
+
+@each_format
+def test_a_table_that_came_later_says_so(memq, folder, habits):
+    sample = unpack(folder, "default")
+    for side, table, arguments in [("profile", "duplicates", [sample]),
+                                   ("profile", "duplicates", [sample, f"--baseline={habits}"]),
+                                   ("baseline", "baseline.duplicates", [habits, f"--baseline={sample}"])]:
+        done = memq("sql", *arguments, f"SELECT * FROM {table}", status=3)
+        assert f"the {side} is from an older memq, which had no table `duplicates`" in done.stderr
+    Path("rules.sql").write_text("-- rule: copies\nSELECT * FROM duplicates")
+    assert "1 skipped" in memq("check", sample, "rules.sql", "--allow=unavailable").stdout

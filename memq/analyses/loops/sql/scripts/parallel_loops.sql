@@ -5,7 +5,7 @@
 -- caveat: These are observations of one run; other input may reveal other dependences.
 -- param cores=: The cores to spread them over. By default, one for each iteration.
 -- param limit=20: How many rows to show.
--- empty: No loop has the verdict parallel, private or reduction. A profile of format 1 has no verdicts.
+-- empty: No loop has the verdict parallel, private or reduction. A profile of memq 0.1.0 has no verdicts.
 -- shares: share
 WITH candidates AS (
     SELECT *, 1.0 * total_instructions / (SELECT instructions FROM process) AS share,

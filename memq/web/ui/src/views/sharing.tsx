@@ -6,6 +6,7 @@ import type { Entry } from '../components/matrix';
 import { Panel } from '../components/panel';
 import { Table } from '../components/table';
 import { useText } from '../core/route';
+import { useSession } from '../core/session';
 import { query, sql } from '../core/sql';
 
 const MOST_THREADS = 24;
@@ -21,6 +22,7 @@ const USERS = sql`
   FROM cache_line_users`;
 
 export function Sharing() {
+  const hasUsers = useSession().tables.has('cache_line_users');
   const matrix = sql`
     WITH busiest AS (SELECT id FROM threads ORDER BY instructions DESC, id LIMIT ${MOST_THREADS})
     SELECT consumer_thread_id AS x, producer_thread_id AS y, bytes AS value
@@ -66,25 +68,27 @@ export function Sharing() {
         ]}
         note="A line is falsely shared if no byte that one thread wrote was used by another, and contended if threads keep busy on separate bytes of it."
       />
-      <Table
-        id="users"
-        title="Who uses them"
-        from={USERS}
-        sort="writes"
-        search={['name', 'cache_line', ...PLACE_SEARCH]}
-        empty="No cache line passed between threads."
-        columns={[
-          text('cache_line', 'Cache line'),
-          labelled('thread_id', 'Thread', 'plain'),
-          labelled('byte_offset', 'Offset', 'plain'),
-          text('name', 'Variable or field'),
-          idColumn('site_id', 'site', 'Site'),
-          'reads',
-          'writes',
-          placeColumn('Most frequent access'),
-        ]}
-        note="Fields are named with --collect=flow,variables."
-      />
+      {hasUsers && (
+        <Table
+          id="users"
+          title="Who uses them"
+          from={USERS}
+          sort="writes"
+          search={['name', 'cache_line', ...PLACE_SEARCH]}
+          empty="No cache line passed between threads."
+          columns={[
+            text('cache_line', 'Cache line'),
+            labelled('thread_id', 'Thread', 'plain'),
+            labelled('byte_offset', 'Offset', 'plain'),
+            text('name', 'Variable or field'),
+            idColumn('site_id', 'site', 'Site'),
+            'reads',
+            'writes',
+            placeColumn('Most frequent access'),
+          ]}
+          note="Fields are named with --collect=flow,variables."
+        />
+      )}
     </>
   );
 }
