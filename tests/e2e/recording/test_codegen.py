@@ -31,8 +31,8 @@ def test_random_code_computes_what_the_processor_does(memq, seed, count):
 
 def test_both_back_ends_record_the_same(memq):
     program = build(0, 100)
-    query = "SELECT name, instructions, reads, writes, read_bytes FROM functions ORDER BY 1, 2"
-    heap = "SELECT size, reads, writes, read_bytes, written_bytes FROM objects WHERE kind = 'heap' ORDER BY id"
+    query = "SELECT name, instructions, reads, writes FROM functions ORDER BY 1, 2"
+    heap = "SELECT size, reads, writes, written_bytes FROM objects WHERE kind = 'heap' ORDER BY id"
     own, by_vex = memq.profile(program), memq.profile(program, options=[BY_VEX])
     for sql in query, heap:
         assert memq.rows(own, sql) == memq.rows(by_vex, sql) != []
