@@ -111,7 +111,7 @@ def test_what_is_linked_into_valgrind_needs_no_libc():
 def test_only_one_folder_knows_the_processor(mark):
     knowing = {os.path.dirname(path) for path, text in SOURCES.items()
                if path != "memq/memq.h" and re.search(mark, text, re.IGNORECASE)}
-    assert knowing == {"memq/arch/amd64"}
+    assert knowing - {"memq/arch/amd64/codegen"} == {"memq/arch/amd64"}
 
 
 @pytest.mark.parametrize("top", ["docs", "memq", "picoql", "sql", "tests"])

@@ -49,10 +49,13 @@ static void emit_arguments(const struct emitter *emitter, const struct op *op) {
     if (op->inputs[5]) encode_load(emitter->code, 8, R9, in(RAX));
 }
 
-// Leaves the result in RAX. A range call's arguments are in place already.
+// Leaves the result in RAX. A range call's test has left the range in RSI.
 static void emit_call(const struct emitter *emitter, const struct op *op) {
     save_or_restore(emitter, op->live_registers, true);
-    if (op->kind != OP_RANGE_CALL) emit_arguments(emitter, op);
+    if (op->kind == OP_RANGE_CALL)
+        encode(emitter->code, 0x8d, 8, RDI, operand_address(emitter, op->address));
+    else
+        emit_arguments(emitter, op);
     encode_constant(emitter->code, RAX, op->constant);
     encode(emitter->code, 0xff, 4, 2, in(RAX));
     save_or_restore(emitter, op->live_registers, false);
@@ -118,12 +121,11 @@ struct detour {
     uint8_t *jump_end, *resume;
 };
 
-// Leaves the address in RDI and the range in RSI. Returns the end of the jump for a miss.
+// Returns the end of the jump for a miss.
 static uint8_t *emit_range_test(const struct emitter *emitter, const struct op *op) {
     struct code *code = emitter->code;
-    encode(code, 0x8d, 8, RDI, operand_address(emitter, op->address));
+    encode(code, 0x8d, 8, RAX, operand_address(emitter, op->address));
     operand_move(emitter, RSI, op->inputs[0]);
-    encode_load(code, 8, RAX, in(RDI));
     encode_alu(code, ALU_SUB, 8, RAX, at(RSI, offsetof(struct counted_range, start)));
     encode_alu(code, ALU_COMPARE, 8, RAX, at(RSI, offsetof(struct counted_range, width)));
     uint8_t *missed = encode_jump(code, 2 * IF_BELOW + 1, 4);

@@ -183,6 +183,7 @@ static void statement(struct lowering *lowering, const IRStmt *s) {
     case Ist_AbiHint: break;
     case Ist_IMark:
         lowering->flags = FAMILIES;
+        if (s->Ist.IMark.addr < ops->lowest_byte) ops->lowest_byte = s->Ist.IMark.addr;
         if (s->Ist.IMark.addr + s->Ist.IMark.len > ops->highest_byte + 1)
             ops->highest_byte = s->Ist.IMark.addr + s->Ist.IMark.len - 1;
         break;
@@ -201,6 +202,26 @@ static void statement(struct lowering *lowering, const IRStmt *s) {
     }
 }
 
+// Compilers lay code out so that loops go on, and other branches are not taken.
+static int likelihood(const struct ops *ops, const struct op *exit) {
+    uint64_t destination = ops->at[exit->inputs[0]].constant;
+    return destination <= ops->lowest_byte ? 2 : destination == ops->highest_byte + 1;
+}
+
+// The last exit takes one more jump than the one before it.
+static void put_likelier_exit_first(struct ops *ops) {
+    struct op *last = &ops->at[ops->count - 1], *branch = last - 2;  // Its constant lies between.
+    if (ops->count < FIRST_OP + 3 || last->code || last->inputs[0] != ops->count - 2 ||
+        last[-1].kind != OP_CONSTANT)
+        return;
+    if (branch->kind != OP_EXIT || branch->code || !branch->condition.left) return;
+    if (likelihood(ops, last) <= likelihood(ops, branch)) return;
+    value likelier = last->inputs[0];
+    last->inputs[0] = branch->inputs[0];
+    branch->inputs[0] = likelier;
+    branch->condition.code ^= 1;
+}
+
 void ops_lower(struct ops *ops, const IRSB *superblock) {
     struct lowering lowering = {
         .ops = ops,
@@ -211,9 +232,11 @@ void ops_lower(struct ops *ops, const IRSB *superblock) {
     ops->at[GUEST_STATE] = (struct op){.kind = OP_ADDRESS, .place = in(RBP)};
     ops->count = FIRST_OP;
     ops->is_refused = false;
+    ops->lowest_byte = UINT64_MAX;
     ops->highest_byte = 0;
     for (Int i = 0; i < superblock->stmts_used && !ops->is_refused; i++)
         statement(&lowering, superblock->stmts[i]);
     if (!ops->is_refused)
         leave(ops, (struct condition){0}, value_of(&lowering, superblock->next), superblock->jumpkind);
+    put_likelier_exit_first(ops);
 }

@@ -27,7 +27,7 @@ bool operand_is_immediate(const struct emitter *emitter, value input, unsigned s
 
 struct place operand_address(const struct emitter *emitter, struct address address) {
     struct place place =
-        at(address.base ? operand_in_register(emitter, address.base, RSI) : NO_REGISTER, address.offset);
+        at(address.base ? operand_in_register(emitter, address.base, RDX) : NO_REGISTER, address.offset);
     if (address.index) place.index = operand_in_register(emitter, address.index, RDI);
     place.scale = address.scale;
     return place;

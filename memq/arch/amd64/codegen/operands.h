@@ -17,7 +17,7 @@ struct place operand_place(const struct emitter *emitter, value input, enum reg 
 // Whether an instruction on `size` bytes can hold the input as an immediate.
 bool operand_is_immediate(const struct emitter *emitter, value input, unsigned size);
 
-// Uses RSI and RDI.
+// Uses RDX and RDI.
 struct place operand_address(const struct emitter *emitter, struct address address);
 
 // Uses RAX.

@@ -74,8 +74,8 @@ struct op {
 struct ops {
     struct op at[MAX_OPS];
     value count;
-    bool is_refused;        // so the superblock is for VEX
-    uint64_t highest_byte;  // of the program's code in it
+    bool is_refused;                     // so the superblock is for VEX
+    uint64_t lowest_byte, highest_byte;  // of the program's code in it
 };
 
 static inline bool is_vector(const struct op *op) { return op->bits > 64; }

@@ -66,13 +66,13 @@ hot_inline uint32_t count_call(struct edge *edge, uint64_t clock) {
 
 hot_inline struct frame *push_in(uint32_t context, struct edge *edge, struct function *callee,
                                  uint32_t location, uint64_t sp, uint64_t clock) {
-    contexts_charge(clock);
     struct frame *frame = CALLS->top + 1;
-    frame->context = context;
+    contexts_charge(clock);
     frame->sp = sp;
     frame->opened_in = ++STACK_WRITES->generation;
     frame->edge = edge;
     frame->location = location;
+    frame->context = context;
     frame->kind = FRAME_CALL;
     frame->path = PATH_UNKNOWN;
     frame->prefix = 0;
@@ -257,10 +257,25 @@ static __attribute__((noinline)) void return_unusually(uint64_t sp, uint64_t clo
     calls_land(clock);
 }
 
+// Most of these end a function that was jumped to, as all of the allocator's are.
+static __attribute__((noinline)) void return_otherwise(uint64_t sp, uint64_t clock) {
+    struct frame *frame = CALLS->top;
+    if (frame->kind != FRAME_TAIL || frame[-1].kind != FRAME_CALL || frame->sp != sp - RETURN_ADDRESS_BYTES ||
+        frame[-1].sp != frame->sp || frame[-2].sp < sp || CALLS->left_context) {
+        return_unusually(sp, clock);
+        return;
+    }
+    contexts_charge(clock);
+    CALLS->top = frame - 2;
+    frame->edge->tail_sp = frame->outer_tail_sp;
+    deactivate(frame->edge, clock);
+    deactivate(frame[-1].edge, clock);
+}
+
 void calls_return(uint64_t sp, uint64_t clock) {
     struct frame *frame = CALLS->top;
     if (unlikely(frame->sp != sp - RETURN_ADDRESS_BYTES || frame->kind != FRAME_CALL)) {
-        return_unusually(sp, clock);
+        return_otherwise(sp, clock);
         return;
     }
     contexts_charge(clock);
