@@ -88,16 +88,12 @@ static void release_function(void *context) {
 
 // No view or trigger in a stranger's file can read a program.
 static int add_function(struct client *client, const struct sql_function *declared) {
-    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
-    if (!declared->needs_program)
-        return sqlite3_create_function(client->db, declared->name, declared->argument_count,
-                                       flags | SQLITE_INNOCUOUS, NULL, declared->call, NULL, NULL);
+    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
     struct live_function *function = malloc(sizeof *function);
     if (!function) return SQLITE_NOMEM;
     *function = (struct live_function){retain(client), declared->name};
-    return sqlite3_create_function_v2(client->db, declared->name, declared->argument_count,
-                                      flags | SQLITE_DIRECTONLY, function, call_server, NULL, NULL,
-                                      release_function);
+    return sqlite3_create_function_v2(client->db, declared->name, declared->argument_count, flags, function,
+                                      call_server, NULL, NULL, release_function);
 }
 
 static int add_all(struct client *client) {
@@ -106,32 +102,48 @@ static int add_all(struct client *client) {
     if (status == SQLITE_OK)
         status = sqlite3_create_module_v2(db, "instances", &tables_module, retain(client), release_client);
     for (const struct sql_function *each = sql_functions; each->name && status == SQLITE_OK; each++)
-        status = add_function(client, each);
+        if (each->needs_program) status = add_function(client, each);
     if (status != SQLITE_OK) return status;
     return sqlite3_create_function_v2(db, "memq_connect", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, retain(client),
                                       connect_program, NULL, NULL, release_client);
 }
 
-static bool is_loaded(sqlite3 *db) {
+// SQLite cannot replace a function while a statement runs, as one that loads the extension again does.
+static bool has_function(sqlite3 *db, const char *call) {
     sqlite3_stmt *probe;
-    int status = sqlite3_prepare_v2(db, "SELECT memq_connect()", -1, &probe, NULL);
+    int status = sqlite3_prepare_v2(db, call, -1, &probe, NULL);
     sqlite3_finalize(probe);
     return status == SQLITE_OK;
 }
 
-// SQLite derives this name from the file's.
-__attribute__((visibility("default"))) int sqlite3_memq_init(sqlite3 *db, char **message,
-                                                             const sqlite3_api_routines *api) {
+#define ENTRY_POINT __attribute__((visibility("default")))
+
+// For a client that runs other people's SQL: only the functions that reach no program.
+ENTRY_POINT int sqlite3_memq_functions_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
     SQLITE_EXTENSION_INIT2(api);
     if (sqlite3_libversion_number() < OLDEST_SQLITE) {
         *message = sqlite3_mprintf("memq needs SQLite 3.37 or later, and this is %s", sqlite3_libversion());
         return SQLITE_ERROR;
     }
-    if (is_loaded(db)) return SQLITE_OK;
+    int status = SQLITE_OK;
+    if (has_function(db, "SELECT human_size(0)")) return status;
+    for (const struct sql_function *each = sql_functions; each->name && status == SQLITE_OK; each++)
+        if (!each->needs_program)
+            status = sqlite3_create_function(db, each->name, each->argument_count,
+                                             SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, NULL,
+                                             each->call, NULL, NULL);
+    if (status != SQLITE_OK) *message = sqlite3_mprintf("%s", sqlite3_errmsg(db));
+    return status;
+}
+
+// SQLite derives this name from the file's.
+ENTRY_POINT int sqlite3_memq_init(sqlite3 *db, char **message, const sqlite3_api_routines *api) {
+    int status = sqlite3_memq_functions_init(db, message, api);
+    if (status != SQLITE_OK || has_function(db, "SELECT memq_connect()")) return status;
     struct client *client = malloc(sizeof *client);
     if (!client) return SQLITE_NOMEM;
     *client = (struct client){.references = 1, .db = db};
-    int status = add_all(client);
+    status = add_all(client);
     if (status != SQLITE_OK) *message = sqlite3_mprintf("%s", sqlite3_errmsg(db));
     release_client(client);
     return status;

@@ -54,7 +54,7 @@ def test_it_uses_only_the_clients_sqlite(memq):
     library = f"{memq('--tool-dir').stdout.strip()}/sqlite/memq.so"
     symbols = subprocess.check_output(["nm", "-D", library], text=True).splitlines()
     assert [line.split()[1:] for line in symbols if "sqlite" in line or line[0] != " "] == [
-        ["T", "sqlite3_memq_init"]]
+        ["T", "sqlite3_memq_functions_init"], ["T", "sqlite3_memq_init"]]
 
 
 def random_query(draw):
@@ -284,3 +284,6 @@ def test_datasette_as_the_manual_shows(memq, live_habits):
     for option, size in ("", "293.0 KiB"), ("--plugins-dir=plugins", "390.6 KiB"):
         text = subprocess.check_output(f"{command} {option} --get '{page}'", shell=True, timeout=PATIENCE)
         assert json.loads(text) == [size]
+        visit = f"{command} {option} --get '/sessions.json?sql=SELECT+memq_connect({live_habits.pid})'"
+        answer = json.loads(subprocess.run(visit, shell=True, capture_output=True, timeout=PATIENCE).stdout)
+        assert answer["rows"] == [[None]] if option else "no such function" in answer["error"]
