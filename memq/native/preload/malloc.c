@@ -42,14 +42,20 @@ EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size) {
     return error;
 }
 
-EXPORTED void free(void *ptr) {
-    if (!ptr) return;
-    bool is_from_loader = span_has(libraries.loader, (uint64_t)__builtin_return_address(0));
-    if ((!blocks_may_be_recorded(ptr) && !is_from_loader) || !entry_enter()) return next.free(ptr);
+// Apart, so that a block which is not sampled costs no saving of registers.
+static __attribute__((noinline)) void record_free(void *ptr, bool is_from_loader) {
+    if (!entry_enter()) return next.free(ptr);
     blocks_freeing(ptr);
     next.free(ptr);
     if (unlikely(is_from_loader)) libraries_look_for_change();
     entry_leave();
+}
+
+EXPORTED void free(void *ptr) {
+    if (!ptr) return;
+    bool is_from_loader = span_has(libraries.loader, (uint64_t)__builtin_return_address(0));
+    if (!blocks_may_be_recorded(ptr) && !is_from_loader) return next.free(ptr);
+    record_free(ptr, is_from_loader);
 }
 
 EXPORTED void *realloc(void *ptr, size_t size) {

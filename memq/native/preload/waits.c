@@ -22,11 +22,12 @@ hot_inline struct ring *own_ring(void) {
                : NULL;
 }
 
-// The thread stores before it reads, and so does the collector, so at least one of them sees the other.
+// This needs no fence. The collector makes system calls between its store and its load, and relies on
+// `waiting_sp` only once the kernel has shown it the thread blocked.
 hot_inline void set_waiting(uint64_t sp) {
     struct ring *ring = own_ring();
     if (!ring) return;
-    shared_store(ring->waiting_sp, sp);
+    __atomic_store_n(&ring->waiting_sp, sp, __ATOMIC_RELEASE);
     if (unlikely(shared_load(recorder.channel->is_stopping))) rings_sit_out_stop();
 }
 
