@@ -13,7 +13,8 @@ TOOL_SOURCES = %D%/analysis/counting.c %D%/analysis/counting.h \
 	%D%/heap/allocator_call.h %D%/heap/allocator_stats.c %D%/heap/allocator_stats.h %D%/heap/backing.c \
 	%D%/heap/backing.h %D%/heap/heap.c %D%/heap/heap.h %D%/heap/leak_suppressions.c \
 	%D%/heap/leak_suppressions.h %D%/heap/observer.c %D%/heap/observer.h %D%/heap/quarantine.c \
-	%D%/heap/quarantine.h %D%/heap/slabs.c %D%/heap/slabs.h %D%/hooks/exit_hooks.c %D%/hooks/exit_hooks.h \
+	%D%/heap/quarantine.h %D%/heap/slab_memory.c %D%/heap/slab_memory.h \
+	%D%/heap/slabs.c %D%/heap/slabs.h %D%/hooks/exit_hooks.c %D%/hooks/exit_hooks.h \
 	%D%/hooks/memory_hooks.c %D%/hooks/memory_hooks.h %D%/hooks/requests.c %D%/hooks/requests.h \
 	%D%/hooks/syscall_hooks.c %D%/hooks/syscall_hooks.h %D%/hooks/thread_hooks.c %D%/hooks/thread_hooks.h \
 	%D%/instrument/pool_functions.c %D%/instrument/pool_functions.h %D%/pools/carving.c %D%/pools/carving.h \

@@ -80,13 +80,17 @@ static bool read_global(void *context, uint64_t address, void *buffer, size_t si
     return true;
 }
 
+// A block may outlast its slab.
+static bool is_small(const struct object *block) {
+    enum { SMALL_BYTES = 2048 };
+    return block->kind == OBJECT_HEAP && !(block->flags & OBJECT_IS_OBSERVED) && block->size <= SMALL_BYTES;
+}
+
 void interpreter_before_store(uint64_t address, uint32_t location, uint64_t clock) {
     if (!RUN->interpreter.has_diverted_pool) return;
     const struct cell *cell = shadow_cell(address);
     struct object *block = &OBJECTS[cell->slot];
-    if (!(cell->touched[READ] >> address % GRANULE & 1) || !(block->flags & OBJECT_IN_SLAB) ||
-        address >= block->end)
-        return;
+    if (!(cell->touched[READ] >> address % GRANULE & 1) || address >= block->end || !is_small(block)) return;
     const struct interpreter_build *build = &RUN->interpreter.build;
     const struct interpreter_memory globals = {&MODULES[RUN->interpreter.module], read_global};
     uint64_t start = object_address(block);

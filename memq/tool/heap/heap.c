@@ -7,7 +7,7 @@
 #include "memq/recording/shadow/write/shadow.h"
 #include "memq/tool/heap/backing.h"
 #include "memq/tool/heap/quarantine.h"
-#include "memq/tool/heap/slabs.h"
+#include "memq/tool/heap/slab_memory.h"
 
 #define MAX_REQUEST (1ULL << 46)
 
@@ -43,10 +43,12 @@ hot_inline struct block_memory take_memory(uint64_t size, uint64_t alignment, ui
     return take_large(size, alignment, headroom);
 }
 
-static void release_large(uint64_t address, uint64_t size, uint64_t due) {
+static void release_alone(uint64_t address, uint64_t size, uint64_t due) {
     shadow_forget(address, address + size);
-    if (heap_quarantine.volume && size <= MAX_QUARANTINED)
-        quarantine_add(address, size, due, false);
+    if (slab_memory_has_remnant(address))
+        slab_memory_end_remnant(address, size, due);
+    else if (heap_quarantine.volume && size <= MAX_QUARANTINED)
+        quarantine_add(address, size, due, QUARANTINED_BLOCK);
     else
         backing_release(address);
 }
@@ -56,7 +58,7 @@ hot_inline void release_memory(struct block_memory memory, uint64_t size) {
     if (likely(memory.slot))
         slabs_release(memory.slot, memory.address, due);
     else
-        release_large(memory.address, size, due);
+        release_alone(memory.address, size, due);
 }
 
 hot_inline struct heap_event allocation_at(uint32_t location, uint64_t size) {
@@ -109,15 +111,16 @@ static unsigned class_of(const struct object *block) {
 }
 
 uint64_t heap_capacity(const struct object *block) {
-    return block->flags & OBJECT_IN_SLAB ? slab_block_size(class_of(block))
-                                         : backing_capacity(object_address(block));
+    if (block->flags & OBJECT_IN_SLAB) return slab_block_size(class_of(block));
+    uint64_t address = object_address(block);
+    return slab_memory_has_remnant(address) ? block->size : backing_capacity(address);
 }
 
 static bool fits_in_place(const struct object *object, uint64_t size) {
     if (object->flags & OBJECT_IN_SLAB)
         return size <= SLAB_MAX_REQUEST && slab_class(size) == class_of(object);
     uint64_t capacity = heap_capacity(object);
-    return size <= capacity - SLAB_SPARE && size >= capacity / 2;
+    return capacity >= SLAB_SPARE && size <= capacity - SLAB_SPARE && size >= capacity / 2;
 }
 
 void heap_resize(struct object *block, uint64_t size, uint32_t location) {

@@ -3,7 +3,7 @@
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/arena/write/arena.h"
 #include "memq/tool/heap/backing.h"
-#include "memq/tool/heap/slabs.h"
+#include "memq/tool/heap/slab_memory.h"
 
 enum {
     // Sweeps wait for this much, which saves system calls and spares a read that comes just after its free.
@@ -27,7 +27,7 @@ static bool should_discard(const struct quarantined *entry) {
 static void sweep(void) {
     struct span run = {0};
     for (struct quarantined *entry = heap_quarantine.unswept; entry; entry = entry->newer) {
-        if (!should_discard(entry)) continue;
+        if (!entry->is_resident || !should_discard(entry)) continue;
         entry->is_resident = false;
         heap_quarantine.resident_bytes -= entry->size;
         if (entry->address != run.end) {
@@ -41,15 +41,15 @@ static void sweep(void) {
     heap_quarantine.unswept_bytes = 0;
 }
 
-void quarantine_add(uint64_t address, uint64_t size, uint64_t due, bool is_slab) {
+void quarantine_add(uint64_t address, uint64_t size, uint64_t due, enum quarantined_kind kind) {
     if (heap_quarantine.unswept_bytes >= SWEEP_BYTES) sweep();
     struct quarantined *entry = arena_allocate(sizeof *entry);
-    *entry = (struct quarantined){NULL, address, size, due, is_slab, .is_resident = true};
+    *entry = (struct quarantined){NULL, address, size, due, kind, .is_resident = kind < QUARANTINED_GAPS};
     *(heap_quarantine.oldest ? &heap_quarantine.newest->newer : &heap_quarantine.oldest) = entry;
     heap_quarantine.newest = entry;
     if (!heap_quarantine.unswept) heap_quarantine.unswept = entry;
     heap_quarantine.unswept_bytes += size;
-    heap_quarantine.resident_bytes += size;
+    if (entry->is_resident) heap_quarantine.resident_bytes += size;
 }
 
 void quarantine_release_due(void) {
@@ -61,10 +61,12 @@ void quarantine_release_due(void) {
             heap_quarantine.unswept = entry->newer;
             heap_quarantine.unswept_bytes -= entry->size;
         }
-        if (entry->is_slab)
-            slabs_recycle(entry->address);
-        else
+        if (entry->kind == QUARANTINED_BLOCK)
             backing_release(entry->address);
+        else if (entry->kind == QUARANTINED_REMNANT)
+            slab_memory_recycle_remnant(entry->address);
+        else
+            slab_memory_recycle(entry->address);
         arena_release(entry, sizeof *entry);
     }
 }

@@ -9,12 +9,20 @@
 
 enum { QUARANTINE_VOLUME = 20000000 };  // Memcheck's default
 
-// An empty slab or a large block.
+enum quarantined_kind {
+    QUARANTINED_BLOCK,  // a large one
+    QUARANTINED_SLAB,
+    // These two share their pages with blocks that live.
+    QUARANTINED_GAPS,  // A slab with remnants: see slab_memory.h.
+    QUARANTINED_REMNANT,
+};
+
 struct quarantined {
     struct quarantined *newer;
     uint64_t address, size;
     uint64_t due;
-    bool is_slab, is_resident;
+    enum quarantined_kind kind : 8;
+    bool is_resident;
 };
 
 struct quarantine {
@@ -33,7 +41,7 @@ hot_inline uint64_t quarantine_count(uint64_t size) {
     return (heap_quarantine.freed_bytes += size) + heap_quarantine.volume;
 }
 
-void quarantine_add(uint64_t address, uint64_t size, uint64_t due, bool is_slab);
+void quarantine_add(uint64_t address, uint64_t size, uint64_t due, enum quarantined_kind kind);
 
 // Hands what is due back to the slabs and to Valgrind's allocator.
 void quarantine_release_due(void);

@@ -1,73 +1,17 @@
 #include "memq/tool/heap/slabs.h"
 
-#include "memq/recording/arena/write/arena.h"
-#include "memq/recording/arena/write/ranges.h"
-#include "memq/recording/heap/write/address_map.h"
-#include "memq/recording/shadow/write/shadow.h"
-#include "memq/tool/heap/backing.h"
+#include "memq/recording/shadow/shadow.h"
 #include "memq/tool/heap/quarantine.h"
-
-_Static_assert((int)SLAB_SIZE == (int)CHUNK_SPAN, "a block's cells must be consecutive");
+#include "memq/tool/heap/slab_memory.h"
 
 enum {
-    BATCH_SIZE = 128 * SLAB_SIZE,
-    FIRST_BLOCK = GRANULE,  // Most sizes then never come to a round address: see backing.h.
+    IDLE_REFILLS = 64,  // A class is idle once the others have needed this many, and it none.
+    SPARE_SLABS = 8,    // An idle class keeps this many with freed blocks.
+    SPARSE_ONE_IN = 8,  // of a slab's blocks, at most, live
+    LOOKS_PER_REFILL = 4,
 };
 
 struct slabs slabs;
-
-void slabs_recycle(uint64_t address) { ranges_insert(&slabs.recycled, address, address + SLAB_SIZE, 0); }
-
-static uint64_t take_memory(void) {
-    quarantine_release_due();
-    if (slabs.recycled.root) {
-        uint64_t address = ranges_ceiling(&slabs.recycled, 0)->start;
-        ranges_remove(&slabs.recycled, address);
-        return address;
-    }
-    if (slabs.spare == slabs.spare_end) {
-        uint64_t batch = backing_allocate(BATCH_SIZE, SLAB_SIZE);
-        if (!batch) return 0;
-        slabs.spare = batch;
-        slabs.spare_end = batch + BATCH_SIZE;
-    }
-    slabs.spare += SLAB_SIZE;
-    return slabs.spare - SLAB_SIZE;
-}
-
-static uint32_t take_slots(unsigned class, uint32_t count) {
-    uint32_t first = slabs.spare_slots[class];
-    if (!first) return objects_add_slots(count);
-    slabs.spare_slots[class] = OBJECTS[first].next_vacant;
-    return first;
-}
-
-static struct slab *new_record(uint64_t address) {
-    arena_reserve(REGION_RECORDER, (shadow_chunk(address) + 1ULL) * sizeof *SLABS);
-    return &SLABS[shadow_chunk(address)];
-}
-
-static bool add_slab(unsigned class) {
-    uint64_t address = take_memory();
-    if (!address) return false;
-    uint64_t block_size = slab_block_size(class), start = address + FIRST_BLOCK;
-    uint32_t count = (SLAB_SIZE - FIRST_BLOCK) / block_size, first = take_slots(class, count);
-    address_map_add_slab(start, block_size, count, first);
-    shadow_forget(address, address + SLAB_SIZE);
-    struct cell *cell = shadow_own_cell(start);
-    struct slab *slab = new_record(address);
-    *slab = (struct slab){.first_slot = first, .class = class};
-    uint32_t *link = &slabs.first_vacant[class];
-    for (uint32_t slot = first; slot < first + count; slot++, start += block_size) {
-        OBJECTS[slot] = (struct object){.flags = OBJECT_IN_SLAB, .slab_address = start};
-        for (uint64_t offset = 0; offset < block_size; offset += GRANULE) cell++->slot = slot;
-        if (heap_is_round(start)) continue;
-        *link = slot;
-        link = &OBJECTS[slot].next_vacant;
-        slab->block_count++;
-    }
-    return true;
-}
 
 static void enqueue(struct slab *slab) {
     struct slab_queue *queue = &slabs.queues[slab->class];
@@ -75,12 +19,16 @@ static void enqueue(struct slab *slab) {
     slab->later = 0;
     *(queue->last ? &SLABS[queue->last].later : &queue->first) = slab - SLABS;
     queue->last = slab - SLABS;
+    queue->length++;
+    slab->must_stay = false;
 }
 
 static void dequeue(const struct slab *slab) {
     struct slab_queue *queue = &slabs.queues[slab->class];
     *(slab->earlier ? &SLABS[slab->earlier].later : &queue->first) = slab->later;
     *(slab->later ? &SLABS[slab->later].earlier : &queue->last) = slab->earlier;
+    queue->length--;
+    if (queue->next_to_look_at == slab - SLABS) queue->next_to_look_at = slab->later;
 }
 
 static bool is_due(uint32_t slot) { return OBJECTS[slot].due <= heap_quarantine.freed_bytes; }
@@ -99,19 +47,37 @@ static bool reuse_freed(unsigned class) {
     return true;
 }
 
-bool slabs_refill(unsigned class) {
-    if (reuse_freed(class) || add_slab(class)) return true;
-    quarantine_flush();
-    return reuse_freed(class) || add_slab(class);
+static __attribute__((noinline)) void retire(struct slab *slab, uint64_t due) {
+    dequeue(slab);
+    slab_memory_remove(slab, due);
 }
 
-static __attribute__((noinline)) void retire(struct slab *slab, uint64_t address, uint64_t due) {
-    dequeue(slab);
-    OBJECTS[slab->first_slot].next_vacant = slabs.spare_slots[slab->class];
-    slabs.spare_slots[slab->class] = slab->first_slot;
-    address_map_remove_slab(address + FIRST_BLOCK);
-    shadow_forget(address, address + SLAB_SIZE);
-    quarantine_add(address, SLAB_SIZE, due, true);
+static void retire_if_sparse(struct slab *slab) {
+    int unfreed = slab->block_count - slab->freed_count;
+    if (slab->must_stay || unfreed * SPARSE_ONE_IN > slab->block_count) return;
+    slab->must_stay = slab_memory_count_live(slab) != unfreed;
+    if (!slab->must_stay) retire(slab, OBJECTS[slab->newest_freed].due);
+}
+
+// A program that has moved on to other sizes would otherwise keep every slab in which one block lives.
+static void retire_from_idle_classes(void) {
+    for (struct slab_queue *queue = slabs.queues; queue < slabs.queues + SLAB_CLASSES; queue++) {
+        if (slabs.refills - queue->latest_refill < IDLE_REFILLS) continue;
+        for (int i = 0; i < LOOKS_PER_REFILL && queue->length > SPARE_SLABS; i++) {
+            struct slab *slab = &SLABS[queue->next_to_look_at ? queue->next_to_look_at : queue->first];
+            queue->next_to_look_at = slab->later;
+            retire_if_sparse(slab);
+        }
+    }
+}
+
+bool slabs_refill(unsigned class) {
+    slabs.queues[class].latest_refill = ++slabs.refills;
+    if (reuse_freed(class)) return true;
+    retire_from_idle_classes();
+    if (slab_memory_add(class)) return true;
+    quarantine_flush();
+    return reuse_freed(class) || slab_memory_add(class);
 }
 
 void slabs_release(struct object *slot, uint64_t address, uint64_t due) {
@@ -131,5 +97,5 @@ void slabs_release(struct object *slot, uint64_t address, uint64_t due) {
         OBJECTS[slab->newest_freed].next_vacant = object_slot(slot);
     }
     slab->newest_freed = object_slot(slot);
-    if (unlikely(slab->freed_count == slab->block_count)) retire(slab, round_down(address, SLAB_SIZE), due);
+    if (unlikely(slab->freed_count == slab->block_count)) retire(slab, due);
 }

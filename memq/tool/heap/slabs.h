@@ -5,10 +5,10 @@
 // least the spare bytes that glibc would give it, so an overrun that glibc forgives does no harm here either.
 //
 // A freed block waits in its slab until the quarantine has it due. A slab whose blocks have all been freed
-// gives up its slots and its shadow, and goes into the quarantine as a whole.
+// gives up its slots and its shadow, and goes into the quarantine as a whole. So does one in which few blocks
+// live, once the program has stopped asking for their size: see slab_memory.h.
 #pragma once
 
-#include "memq/recording/arena/ranges.h"
 #include "memq/recording/heap/objects.h"
 
 enum {
@@ -22,21 +22,22 @@ enum {
 #define SLABS REGION(struct slab, REGION_RECORDER)
 
 struct slab {
+    uint64_t address;
     uint32_t oldest_freed, newest_freed;  // slots, linked by `next_vacant`
     uint32_t earlier, later;              // in its class's queue, while it has freed blocks
-    uint32_t first_slot;
     uint16_t block_count, freed_count;
     uint8_t class;
+    bool must_stay;  // It has blocks that cannot be remnants, or that are on the list of vacant ones.
 };
 
 struct slabs {
     uint32_t first_vacant[SLAB_CLASSES];
     struct slab_queue {
-        uint32_t first, last;
+        uint32_t first, last, length;
+        uint32_t next_to_look_at;  // in the search for sparse slabs
+        uint64_t latest_refill;
     } queues[SLAB_CLASSES];
-    uint32_t spare_slots[SLAB_CLASSES];  // the first of a slab's worth, whose `next_vacant` gives more
-    struct ranges recycled;              // memory that slabs had before
-    uint64_t spare, spare_end;           // and memory that none had
+    uint64_t refills;
 };
 
 extern struct slabs slabs;
@@ -58,6 +59,3 @@ bool slabs_refill(unsigned class);
 
 // Takes back the vacant `slot`, whose block was at `address`.
 void slabs_release(struct object *slot, uint64_t address, uint64_t due);
-
-// For the quarantine, when an empty slab's memory is due.
-void slabs_recycle(uint64_t address);

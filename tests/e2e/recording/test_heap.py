@@ -140,3 +140,12 @@ def test_many_sites_leave_the_timeline_fine(memq, program):
     binary = program("../../bench/large_heap.c")
     profile = memq.profile(binary, 60000, 32, 8192, options=["--num-callers=20"])
     assert memq.value(profile, "SELECT count(*) FROM timeline, process WHERE at > instructions / 2") >= 40
+
+
+def test_a_few_live_blocks_do_not_keep_their_slabs_from_other_sizes(memq, program):
+    done = memq("run", "-q", "--memq-out-file=profile", "--", program("heap/phases.c"))
+    mebibytes, count, size = map(int, done.stdout.split())
+    assert mebibytes < 90  # If each size kept its slabs, they would span 164.
+    assert memq.rows("profile", """
+        SELECT l.kind, count(*), sum(l.size), sum(unwritten_bytes) FROM leaks l JOIN objects ON id = object_id
+        WHERE l.function IN ('make', 'change_a_kept_block') GROUP BY 1""") == [("reachable", count, size, 0)]

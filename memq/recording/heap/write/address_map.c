@@ -122,6 +122,13 @@ void address_map_add_slab(uint64_t start, uint32_t block_size, uint32_t count, u
 
 void address_map_remove_slab(uint64_t start) { ranges_remove(&LAYERS[OBJECT_HEAP], start); }
 
+void address_map_keep_alone(struct object *block) {
+    block->flags &= ~OBJECT_IN_SLAB;
+    ranges_insert(&LAYERS[OBJECT_HEAP], object_address(block), claimed_end(block), object_slot(block));
+    uint64_t spare = round_up(claimed_end(block), GRANULE);
+    if (spare % CHUNK_SPAN) shadow_unbind(spare, spare + GRANULE);
+}
+
 uint64_t address_map_note_stack(uint64_t sp) {
     struct object *innermost = NULL;
     for (enum object_kind kind = 0; kind < OBJECT_OTHER; kind++) {

@@ -24,5 +24,8 @@ void address_map_remove(struct heap_event event, struct object *object, enum obj
 void address_map_add_slab(uint64_t start, uint32_t block_size, uint32_t count, uint32_t first_slot);
 void address_map_remove_slab(uint64_t start);
 
+// For a live block whose slab has been removed.
+void address_map_keep_alone(struct object *block);
+
 // The program runs on a stack at `sp`. Returns the id of the object that holds it, or 0.
 uint64_t address_map_note_stack(uint64_t sp);
