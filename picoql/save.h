@@ -9,12 +9,23 @@
 extern "C" {
 #endif
 
+// Stores some of a schema's tables in another form than plain rows. The catalog stays as it is.
+struct picoql_layout {
+    const struct picoql_table *const *tables;  // saved after the schema's, in this order; NULL at the end
+    void *context;                             // for their callbacks
+    const struct picoql_layout_view {
+        const char *table;   // of the schema, whose rows are then not saved; NULL at the end
+        const char *select;  // gives the same rows from `tables`
+    } * views;
+};
+
 struct picoql_save_options {
     struct picoql_file_format format;
     bool sync;                        // reach the disk before the rename
     struct picoql_progress progress;  // optional; called a few times a second
     bool is_small;                    // a hint: use pages that waste less space, but make large tables deeper
     const char *name;                 // optional: what an error calls the file, in place of its path
+    const struct picoql_layout *layout;  // optional
 };
 
 // The caller keeps the structures still, with picoql_server_hold for instance. The file is written under a

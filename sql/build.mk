@@ -5,10 +5,12 @@ include sql/report/build.mk
 include sql/rules/build.mk
 include sql/export/build.mk
 include sql/merge/build.mk
+include sql/packing/build.mk
 include sql/top/build.mk
 
 # One object per folder, so that a program links only the folders that it names.
-SQL_EMBEDDED = sql/schema.c sql/session.c sql/scripts.c sql/report.c sql/rules.c sql/merge.c sql/export.c sql/top.c
+SQL_EMBEDDED = sql/schema.c sql/session.c sql/scripts.c sql/report.c sql/rules.c sql/merge.c sql/export.c sql/top.c \
+	sql/packing.c
 CLEANFILES += $(SQL_EMBEDDED)
 EXTRA_DIST += sql/embed $(SQL_SCHEMA) $(SQL_SESSION) $(SQL_SCRIPT_FILES) $(SQL_REPORT) $(SQL_RULES) $(SQL_EXPORT) \
 	$(SQL_TOP)

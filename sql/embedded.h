@@ -9,6 +9,7 @@ struct sql_file {
 
 extern const struct sql_file sql_schema_files[];   // The views that every profile has.
 extern const struct sql_file sql_merge_files[];    // The steps of `memq merge`.
+extern const struct sql_file sql_packing_files[];  // The layout of a packed profile.
 extern const struct sql_file sql_session_files[];  // What a client sets up for itself.
 extern const struct sql_file sql_scripts_files[];  // `memq script`
 extern const struct sql_file sql_report_files[];   // The sections of `memq report`.

@@ -45,9 +45,11 @@ static const struct option_group core_options = {
                       "The most rows in `contexts`, beside the first function of each stack and the overflow",
                       .default_value = "100000", .min = 1, .max = 10000000),
         OPTION_SET(
-            "save", "pointers, shadow",
-            "Save these tables in full. Otherwise a profile has no `pointers`, and `shadow` only for the "
-            "1,000 largest objects",
+            "save", "pointers, shadow, packed",
+            "Save `pointers` or `shadow` in full. Otherwise a profile has no `pointers`, and `shadow` only "
+            "for the "
+            "1,000 largest objects. `packed` stores `objects` and `leaks` compactly even if they have under "
+            "a million rows",
             .default_value = "none"),
         OPTION_NUMBER("save-every", "SECONDS", "Also save the profile at this interval", .min = 1,
                       .max = 1000000),

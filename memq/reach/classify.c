@@ -16,7 +16,7 @@ static void claim_from_roots(struct search *search, enum reach_kind kind, size_t
         struct reach_verdict *verdict = &search->verdicts[pointer->to];
         if (pointer->root >= root_count) continue;
         if (verdict->kind != REACH_DEFINITE || (kind == REACH_REACHABLE && !pointer->is_strong)) continue;
-        *verdict = (struct reach_verdict){kind, REACH_NONE, pointer->root, pointer->position, 0};
+        *verdict = (struct reach_verdict){kind, pointer->position, REACH_NONE, pointer->root, 0};
         search->queue[search->queued++] = pointer->to;
     }
 }
@@ -29,7 +29,7 @@ static void claim_from_block(struct search *search, uint32_t from, enum reach_ki
         if (search->verdicts[to].kind != REACH_DEFINITE ||
             (kind == REACH_REACHABLE && !graph->is_strong.items[i]))
             continue;
-        search->verdicts[to] = (struct reach_verdict){kind, from, holder->root, holder->root_position, 0};
+        search->verdicts[to] = (struct reach_verdict){kind, holder->root_position, from, holder->root, 0};
         search->depth[to] = search->depth[from] + 1;
         search->queue[search->queued++] = to;
     }

@@ -32,7 +32,7 @@ static bool is_plausible(const struct reach_block *block, uint64_t address, uint
 static enum reach_status add(struct search *search, const struct piece *piece, uint64_t address,
                              uint64_t pointer) {
     struct graph *graph = search->walk.graph;
-    uint32_t to = block_at(&graph->index, pointer);
+    uint32_t to = block_at(&graph->index, pointer, REACH_NONE);
     if (to == REACH_NONE || !is_lost(&search->verdicts[to]) ||
         !is_plausible(&graph->input->blocks[to], address, pointer))
         return REACH_OK;

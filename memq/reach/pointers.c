@@ -21,10 +21,12 @@ static enum reach_status add_block_words(struct scan *scan, uint32_t from, uint6
     struct graph *graph = scan->walk.graph;
     const struct reach_block *blocks = graph->input->blocks;
     if (!heuristics_note_words(&scan->heuristics, from, address, words, count)) return REACH_NO_MEMORY;
+    uint32_t near = from;
     for (size_t i = 0; i < count; i++) {
-        struct reach_pointer pointer = {from, block_at(&graph->index, words[i]),
+        struct reach_pointer pointer = {from, block_at(&graph->index, words[i], near),
                                         address + i * WORD_SIZE - blocks[from].address};
         if (pointer.to == REACH_NONE || !word_is_written(graph->input, from, pointer.byte_offset)) continue;
+        near = pointer.to;
         bool is_start = words[i] == blocks[pointer.to].address;
         if (!is_start &&
             !ARRAY_PUSH(&scan->interiors, (struct interior_pointer){words[i], graph->pointers.count}))
@@ -40,7 +42,7 @@ static enum reach_status add_root_words(struct scan *scan, uint32_t root, uint64
                                         const uint64_t *words, size_t count) {
     struct graph *graph = scan->walk.graph;
     for (size_t i = 0; i < count; i++) {
-        uint32_t to = block_at(&graph->index, words[i]);
+        uint32_t to = block_at(&graph->index, words[i], REACH_NONE);
         if (to == REACH_NONE || scan->root_holds[to] == HOLD_STRONG) continue;
         bool is_strong = words[i] == graph->input->blocks[to].address ||
                          heuristics_explain(&scan->heuristics, to, words[i]);

@@ -83,12 +83,12 @@ struct reach_pointer {
 };
 
 struct reach_verdict {
-    enum reach_kind kind;
+    enum reach_kind kind : 8;
+    uint64_t root_position : 56;  // the address of the pointer in `root`, or its index in `words`
     // The next block on a shortest path to a root, or to the definite leader of an indirect block. A
     // reachable block's path has no interior pointer. REACH_NONE for the first block of a chain.
     uint32_t held_by;
-    uint32_t root;           // the root that begins the chain; REACH_NONE for a lost block
-    uint64_t root_position;  // the address of the pointer in that root, or its index in `words`
+    uint32_t root;  // the root that begins the chain; REACH_NONE for a lost block
     // Its size plus that of the blocks which only it keeps: those it dominates. A definite block retains
     // the indirect ones that Memcheck adds to it.
     uint64_t retained_bytes;

@@ -11,11 +11,16 @@ struct node {
     uint32_t block;
     uint32_t parent;  // in the depth-first tree
     uint32_t semi;    // semidominator
-    uint32_t dominator;
+    union {
+        uint32_t next_in_bucket;  // while it waits
+        uint32_t dominator;
+    };
     uint32_t ancestor;  // in the forest of finished nodes, or REACH_NONE
     uint32_t best;      // the node with the least semidominator on the way to `ancestor`
-    uint32_t bucket;    // the first of the waiting nodes whose semidominator this is, or TOP
-    uint32_t next_in_bucket;
+    union {
+        uint32_t next_pointer;  // until the depth-first search has left it
+        uint32_t bucket;        // the first of the waiting nodes whose semidominator this is, or TOP
+    };
 };
 
 struct dominators {
@@ -23,7 +28,7 @@ struct dominators {
     struct node *nodes;
     uint32_t node_count;
     uint32_t *number;             // per block; TOP until it is visited
-    uint32_t *scratch;            // per node
+    uint32_t *path;               // has room for every node
     uint32_t *first_predecessor;  // per node, and one for the end
     uint32_t *predecessors;
 };
@@ -36,20 +41,21 @@ static uint32_t add_node(struct dominators *tree, uint32_t block, uint32_t paren
     uint32_t number = tree->number[block] = tree->node_count++;
     tree->nodes[number] = (struct node){
         .block = block, .parent = parent, .semi = number, .ancestor = REACH_NONE, .best = number};
-    tree->scratch[number] = tree->graph->first_pointer[block];
+    tree->nodes[number].next_pointer = tree->graph->first_pointer[block];
     return number;
 }
 
-// Numbers what a block that the top points at leads to. `scratch` holds each node's next pointer.
+// Numbers what a block that the top points at leads to.
 static void visit_from_top(struct dominators *tree, uint32_t block) {
     const struct graph *graph = tree->graph;
     uint32_t at = tree->number[block] == TOP ? add_node(tree, block, TOP) : TOP;
     while (at != TOP) {
-        if (tree->scratch[at] == graph->first_pointer[tree->nodes[at].block + 1]) {
+        if (tree->nodes[at].next_pointer == graph->first_pointer[tree->nodes[at].block + 1]) {
+            tree->nodes[at].bucket = TOP;
             at = tree->nodes[at].parent;
             continue;
         }
-        const struct reach_pointer *pointer = &graph->pointers.items[tree->scratch[at]++];
+        const struct reach_pointer *pointer = &graph->pointers.items[tree->nodes[at].next_pointer++];
         if (tree->number[pointer->to] == TOP && counts(graph, pointer)) at = add_node(tree, pointer->to, at);
     }
     tree->nodes[tree->number[block]].semi = TOP;
@@ -83,9 +89,9 @@ static uint32_t evaluate(struct dominators *tree, uint32_t start) {
     if (nodes[start].ancestor == REACH_NONE) return start;
     uint32_t length = 0;
     for (uint32_t at = start; nodes[nodes[at].ancestor].ancestor != REACH_NONE; at = nodes[at].ancestor)
-        tree->scratch[length++] = at;
+        tree->path[length++] = at;
     while (length > 0) {
-        struct node *node = &nodes[tree->scratch[--length]];
+        struct node *node = &nodes[tree->path[--length]];
         const struct node *above = &nodes[node->ancestor];
         if (nodes[above->best].semi < nodes[node->best].semi) node->best = above->best;
         node->ancestor = above->ancestor;
@@ -109,8 +115,8 @@ static void find_dominators(struct dominators *tree) {
         node->next_in_bucket = nodes[node->semi].bucket;
         nodes[node->semi].bucket = at;
         node->ancestor = node->parent;
-        for (uint32_t waiting = nodes[node->parent].bucket; waiting != TOP;
-             waiting = nodes[waiting].next_in_bucket) {
+        for (uint32_t waiting = nodes[node->parent].bucket, next; waiting != TOP; waiting = next) {
+            next = nodes[waiting].next_in_bucket;
             uint32_t best = evaluate(tree, waiting);
             nodes[waiting].dominator = nodes[best].semi < nodes[waiting].semi ? best : node->parent;
         }
@@ -146,10 +152,10 @@ bool graph_sum_retained(const struct graph *graph, struct reach_verdict *verdict
         .graph = graph,
         .nodes = array_allocate(node_count, sizeof *tree.nodes),
         .number = array_allocate(node_count, sizeof *tree.number),
-        .scratch = array_allocate(node_count, sizeof *tree.scratch),
+        .path = array_allocate(node_count, sizeof *tree.path),
         .first_predecessor = array_allocate(node_count + 1, sizeof *tree.first_predecessor),
         .predecessors = array_allocate(graph->pointers.count + 1, sizeof *tree.predecessors)};
-    bool ok = tree.nodes && tree.number && tree.scratch && tree.first_predecessor && tree.predecessors;
+    bool ok = tree.nodes && tree.number && tree.path && tree.first_predecessor && tree.predecessors;
     if (ok) {
         number_nodes(&tree);
         list_predecessors(&tree);
@@ -158,7 +164,7 @@ bool graph_sum_retained(const struct graph *graph, struct reach_verdict *verdict
     }
     free(tree.nodes);
     free(tree.number);
-    free(tree.scratch);
+    free(tree.path);
     free(tree.first_predecessor);
     free(tree.predecessors);
     return ok;

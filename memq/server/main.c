@@ -198,6 +198,7 @@ static void fit_limits(void) {
     raise_limit(RLIMIT_NOFILE);
     raise_limit(RLIMIT_AS);
     mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);  // or it would rise, and freed arrays of up to 32 MiB stay resident
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);

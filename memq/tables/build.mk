@@ -47,6 +47,10 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/heap/object_rows.c \
 	memq/tables/heap/object_rows.h \
 	memq/tables/heap/objects.c \
+	memq/tables/heap/packer.c \
+	memq/tables/heap/packer.h \
+	memq/tables/heap/packing.c \
+	memq/tables/heap/packing.h \
 	memq/tables/heap/shadow.c \
 	memq/tables/heap/shadow.h \
 	memq/tables/heap/shapes.c \
@@ -64,6 +68,7 @@ libtables_a_SOURCES = $(ANALYSIS_TABLE_SOURCES) \
 	memq/tables/leaks/leak_scan.c \
 	memq/tables/leaks/leak_scan.h \
 	memq/tables/leaks/leaks.c \
+	memq/tables/leaks/leaks.h \
 	memq/tables/leaks/program_memory.c \
 	memq/tables/leaks/program_memory.h \
 	memq/tables/leaks/roots.c \

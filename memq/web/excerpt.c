@@ -5,6 +5,7 @@
 #include "memq/client/allocators.h"
 #include "memq/client/files.h"
 #include "memq/client/script.h"
+#include "memq/client/unpack.h"
 
 // Above the freed objects that a profile has by default.
 enum { MOST_ROWS_KEPT_WHOLE = 150000 };
@@ -61,7 +62,8 @@ static bool edit(sqlite3 *db, const char *notice) {
     return sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL) == SQLITE_OK &&
            execute(db, "PRAGMA trusted_schema = OFF; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                        "PRAGMA secure_delete = OFF; PRAGMA cache_size = -65536; BEGIN") &&
-           (!notice || add_notice(db, notice)) && slim(db) && execute(db, "COMMIT; VACUUM");
+           (!notice || add_notice(db, notice)) && unpack_in_place(db) && slim(db) &&
+           execute(db, "COMMIT; VACUUM");
 }
 
 static bool edit_and_read(struct excerpt *excerpt, const char *path, const char *notice,

@@ -41,6 +41,18 @@ static bool create_indexes(const char *path, sqlite3_str *statements, struct pic
     return ok;
 }
 
+static const char *select_for(const struct picoql_layout *layout, const char *table) {
+    for (size_t i = 0; layout && layout->views[i].table; i++)
+        if (strcmp(layout->views[i].table, table) == 0) return layout->views[i].select;
+    return NULL;
+}
+
+static void copy_layout(struct picoql_copy *copy, const struct picoql_layout *layout) {
+    for (const struct picoql_table *const *table = layout->tables; *table; table++)
+        if (!picoql_copy_table(copy, &(struct picoql_binding){.table = *table, .context = layout->context}))
+            break;
+}
+
 static bool write_database(const struct picoql_schema *schema, int fd, const char *path,
                            const struct picoql_save_options *options, struct picoql_error *error) {
     struct picoql_copy copy = {.run = {.saving = true, .progress = options->progress},
@@ -51,11 +63,16 @@ static bool write_database(const struct picoql_schema *schema, int fd, const cha
     for (size_t i = 0; i < schema->count; i++) {
         const struct picoql_relation *relation = &schema->relations[i];
         if (picoql_relation_unavailable(schema, relation, true)) continue;
-        if (!relation->binding)
+        const char *select = select_for(options->layout, relation->name);
+        if (select)
+            picoql_database_declare(&copy.database, "view", relation->name, relation->name, 0,
+                                    sqlite3_mprintf("CREATE VIEW \"%w\" AS %s", relation->name, select));
+        else if (!relation->binding)
             picoql_view_declare(relation, &copy.database);
         else if (!picoql_copy_table(&copy, relation->binding))
             break;
     }
+    if (options->layout && copy.run.error.kind == PICOQL_OK) copy_layout(&copy, options->layout);
     bool ok = finish_copy(&copy, options->format, error) && create_indexes(path, copy.late_indexes, error);
     sqlite3_free(sqlite3_str_finish(copy.late_indexes));
     return ok;

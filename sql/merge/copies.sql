@@ -19,16 +19,16 @@ WHERE NOT is_merged AND '_ancestry' IN input_tables AND '_leaks' IN (SELECT name
 -- Up to there, a row is needed if the child lost the block, or if another row names it. The last one says where the
 -- next process's ids begin.
 SELECT 'INSERT INTO needed_copies
-        SELECT object_id FROM input._leaks
+        SELECT object_id FROM input_leaks
         WHERE object_id <= (SELECT last_id FROM skipping) AND kind <> ''reachable'';
         INSERT OR IGNORE INTO needed_copies
-        SELECT held_by FROM input._leaks WHERE object_id IN needed_copies AND held_by NOTNULL
-        UNION SELECT held_by FROM input._leaks WHERE object_id > (SELECT last_id FROM skipping) AND held_by NOTNULL
-        UNION SELECT ifnull(max(object_id), 0) FROM input._leaks;'
+        SELECT held_by FROM input_leaks WHERE object_id IN needed_copies AND held_by NOTNULL
+        UNION SELECT held_by FROM input_leaks WHERE object_id > (SELECT last_id FROM skipping) AND held_by NOTNULL
+        UNION SELECT ifnull(max(object_id), 0) FROM input_leaks;'
        || iif('_errors' IN input_tables,
               'INSERT OR IGNORE INTO needed_copies SELECT object_id FROM input._errors WHERE object_id NOTNULL;', '')
        || 'INSERT INTO dropped_by_site
-           SELECT (SELECT new FROM new_ids_sites WHERE old = site_id), count(*), sum(size) FROM input._leaks
+           SELECT (SELECT new FROM new_ids_sites WHERE old = site_id), count(*), sum(size) FROM input_leaks
            WHERE object_id <= (SELECT last_id FROM skipping) AND object_id NOT IN needed_copies
            GROUP BY site_id' AS statement
 FROM skipping

@@ -7,6 +7,12 @@ DELETE FROM input_tables;
 INSERT INTO input_tables
 SELECT name FROM input.sqlite_schema WHERE type = 'table' AND rootpage AND name IN (SELECT name FROM input._tables);
 
+-- No profile's own views are trusted, so a packed one's leaks are read through this version's.
+DROP VIEW IF EXISTS temp.input_leaks;
+SELECT 'CREATE TEMP VIEW input_leaks AS SELECT * FROM ' || iif(count(*), 'unpacked_leaks', 'input._leaks') AS statement
+FROM input.sqlite_schema WHERE type = 'table' AND name = '_packed_objects';
+INSERT OR IGNORE INTO input_tables SELECT '_leaks' FROM input.sqlite_schema WHERE name = '_packed_objects';
+
 INSERT OR IGNORE INTO absences
 SELECT t.name, iif(is_merged, i.unavailable, i.unavailable || ', in every profile that is merged')
 FROM this, input._tables i JOIN tables t ON t.source = i.name
@@ -19,7 +25,9 @@ WHERE iif(is_merged, name, source) NOT IN (SELECT name FROM input._tables)
 
 DELETE FROM input_columns;
 INSERT INTO input_columns
-SELECT t.name, c.name FROM input_tables t, pragma_table_info(t.name, 'input') c
+SELECT t.name, c.name
+FROM input_tables t,
+     pragma_table_info(iif(t.name = '_leaks', 'input_leaks', t.name), iif(t.name = '_leaks', 'temp', 'input')) c
 WHERE t.name NOT IN ('_tables', '_columns')
   AND t.name NOT IN (SELECT name FROM omissions EXCEPT SELECT source FROM tables);
 

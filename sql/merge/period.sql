@@ -95,6 +95,10 @@ olds AS (
 SELECT table_name AS name, max(name) FILTER (WHERE rule = 'id') AS id,
        max(name) FILTER (WHERE rule = 'shared_sum') AS shared,
        CASE table_name WHEN 'sizes' THEN 'old_sizes' WHEN '_basic_blocks' THEN 'old_basic_blocks'
+                       -- No other object is in both.
+                       WHEN '_objects' THEN printf('(SELECT * FROM %s WHERE site_id ISNULL)',
+                                                   iif('_packed_objects' IN (SELECT name FROM earlier.sqlite_schema),
+                                                       'unpacked_objects', 'earlier._objects'))
                        ELSE 'earlier.' || table_name END AS source,
        group_concat(printf(iif(is_sum, 'sum(%s) AS old_%s', '%s AS old_%s'), old_value, name)) AS selection,
        group_concat(name) FILTER (WHERE is_key) AS keys,

@@ -134,6 +134,7 @@ SELECT table_name, group_concat('NULL AS ' || name) AS nulls FROM missing_column
 -- The steps for the open profile.
 CREATE TEMP VIEW due_steps AS
 SELECT turn, name, printf(statement, rows, rows) AS statement
-FROM (SELECT s.*, ifnull('(SELECT *, ' || nulls || ' FROM input.' || source || ')', 'input.' || source) AS rows
-      FROM steps s JOIN this USING (is_merged) LEFT JOIN paddings ON table_name = source
+FROM (SELECT s.*, ifnull('(SELECT *, ' || nulls || ' FROM ' || path || ')', path) AS rows
+      FROM (SELECT *, iif(source = '_leaks', 'input_leaks', 'input.' || source) AS path FROM steps) s
+      JOIN this USING (is_merged) LEFT JOIN paddings ON table_name = source
       WHERE source IN input_tables AND name NOT IN (SELECT name FROM absences));

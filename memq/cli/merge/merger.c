@@ -13,6 +13,7 @@
 #include "memq/client/memory.h"
 #include "memq/client/messages.h"
 #include "memq/client/script.h"
+#include "memq/client/unpack.h"
 #include "memq/common/profile_format.h"
 
 // Nobody sees the file until it is whole. The caches are all the memory that a merge takes: the rest spills.
@@ -156,14 +157,16 @@ bool merger_subtract(const char *path, const char *earlier, struct picoql_error 
     struct merger merger;
     bool ok = open_database(&merger, path, error);
     merger.path = earlier;
-    ok = ok && run_script(&merger, "period", error);
+    ok = ok && ((unpack_in_place(merger.db) && unpack_create_views(merger.db)) || fail(&merger, error)) &&
+         run_script(&merger, "period", error);
     merger_close(&merger);
     return ok;
 }
 
 bool merger_open(struct merger *merger, const char *path, struct picoql_error *error) {
-    return open_database(merger, path, error) && run_script(merger, "rules", error) &&
-           run_script(merger, "plan", error) && run_script(merger, "plan_forks", error);
+    return open_database(merger, path, error) && (unpack_create_views(merger->db) || fail(merger, error)) &&
+           run_script(merger, "rules", error) && run_script(merger, "plan", error) &&
+           run_script(merger, "plan_forks", error);
 }
 
 bool merger_add(struct merger *merger, const char *path, const char *name, struct picoql_error *error) {
@@ -186,7 +189,7 @@ static bool create_views(const struct merger *merger, struct picoql_error *error
 
 bool merger_finish(struct merger *merger, struct picoql_error *error) {
     char *mark = new_text("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-                          PROFILE_APPLICATION_ID, PROFILE_FORMAT);
+                          PROFILE_APPLICATION_ID, PROFILE_PLAIN_FORMAT);
     bool ok = run(merger, "BEGIN", error) && run_script(merger, "forks", error) &&
               run_script(merger, "blocks", error) && run_script(merger, "close", error) &&
               create_views(merger, error) && run_script(merger, "catalog", error) && run(merger, mark, error);

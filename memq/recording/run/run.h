@@ -56,7 +56,7 @@ enum run_notice {
     NOTICE_THREADS_CAPPED = 1 << 23,
 };
 
-enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1 };
+enum saved_extras { SAVE_POINTERS = 1 << 0, SAVE_SHADOW = 1 << 1, SAVE_PACKED = 1 << 2 };
 
 // A bit for each word of --leak-check-heuristics, in the order of enum reach_heuristic.
 enum { ALL_LEAK_HEURISTICS = 0xf };

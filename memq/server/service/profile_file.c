@@ -16,6 +16,7 @@
 #include "memq/server/output/profile_name.h"
 #include "memq/server/program/hold.h"
 #include "memq/server/service/service.h"
+#include "memq/tables/heap/packing.h"
 #include "memq/tables/tables.h"
 
 enum { FEW_OBJECTS = 50000 };
@@ -27,11 +28,14 @@ static bool write_file(const char *file, const char *path, struct picoql_save_op
                        struct picoql_error *error) {
     if (!picoql_server_hold(service.server, error)) return false;
     options.format = (struct picoql_file_format)PROFILE_FILE_FORMAT;
+    bool is_packed = packing_is_due();
+    if (!is_packed) options.format.version = PROFILE_PLAIN_FORMAT;
     options.name = path;
     options.is_small = REGION_LENGTH(struct object, REGION_OBJECTS) < FEW_OBJECTS;
     pthread_t worker;
     bool has_worker = pthread_create(&worker, NULL, tables_work_ahead, hold_snapshot()) == 0;
-    bool is_saved = picoql_save(service.schema, file, &options, error);
+    bool is_saved = is_packed ? packing_save(service.schema, hold_snapshot(), file, options, error)
+                              : picoql_save(service.schema, file, &options, error);
     if (has_worker) pthread_join(worker, NULL);
     picoql_server_release(service.server);
     return is_saved;

@@ -55,8 +55,12 @@ static void distribute(struct keyed *to, const struct keyed *from, size_t count,
 
 bool sort_keyed(struct keyed *items, size_t count) {
     uint64_t varying = 0;
-    for (size_t i = 1; i < count; i++) varying |= items[i].key ^ items[0].key;
-    if (!varying) return true;
+    bool is_sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        varying |= items[i].key ^ items[0].key;
+        is_sorted &= items[i].key >= items[i - 1].key;
+    }
+    if (is_sorted) return true;
     struct keyed *spare = array_allocate(count, sizeof *spare), *from = items, *to = spare;
     if (!spare) return false;
     for (unsigned shift = __builtin_ctzll(varying); shift < 64 && varying >> shift; shift += RADIX_BITS) {

@@ -41,7 +41,7 @@ struct object_index {
 };
 
 static bool build_index(struct object_index *index, bool by_address) {
-    if (!ARRAY_EXTEND(&index->sorted, SLOT_COUNT + RECENT_COUNT + LARGEST_KEPT)) return false;
+    if (!ARRAY_RESERVE(&index->sorted, SLOT_COUNT + RECENT_COUNT + LARGEST_KEPT)) return false;
     size_t count = 0, position = 0;
     for (const void *source; (source = next_source(&position));)
         index->sorted.items[count++] =
@@ -77,6 +77,12 @@ static bool search_index(struct object_search *search, struct picoql_scan *scan,
 
 bool object_search_all_by_id(struct object_search *search, struct picoql_scan *scan) {
     return search_index(search, scan, &id_index, 0, INT64_MAX);
+}
+
+const struct keyed *object_rows_by_id(const struct snapshot *snapshot, size_t *count) {
+    const struct object_index *index = derived_get(&id_index, snapshot, NULL);
+    *count = index ? index->sorted.count : 0;
+    return index ? index->sorted.items : NULL;
 }
 
 static const void *find_by_id(uint64_t id) {

@@ -34,5 +34,8 @@ bool object_search_addresses(struct object_search *search, struct picoql_scan *s
 
 const void *object_search_next(struct object_search *search);
 
+// All the sources, in order of id; or NULL when memory runs out.
+const struct keyed *object_rows_by_id(const struct snapshot *snapshot, size_t *count);
+
 // How many freed objects have no row.
 uint64_t object_rows_dropped(void);

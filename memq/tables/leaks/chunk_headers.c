@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "memq/common/array.h"
 #include "memq/recording/heap/address_map.h"
 #include "memq/recording/run/run.h"
 
@@ -14,13 +15,14 @@ static bool is_in_libc(uint64_t address) {
     return extras && extras->name && !strncmp(basename(extras->name), "libc.so", strlen("libc.so"));
 }
 
-void chunk_headers_blank(const struct keyed *blocks, size_t count, char *copy, uint64_t start, uint64_t end) {
+void chunk_headers_blank(const struct reach_block *blocks, size_t count, char *copy, uint64_t start,
+                         uint64_t end) {
     if (!run_is_native() || !is_in_libc(start)) return;
     for (uint64_t address = round_up(start, WORD), word; address + WORD <= end; address += WORD) {
         memcpy(&word, copy + (address - start), WORD);
-        size_t above = word && word % CHUNK_ALIGNMENT == 0 ? keyed_lower_bound(blocks, count, word) : 0;
-        const struct object *block = above ? blocks[above - 1].value : NULL;
-        if (block && word < block->end && word + WORD >= block->end)
+        const struct reach_block *block =
+            word && word % CHUNK_ALIGNMENT == 0 ? array_floor(blocks, count, sizeof *blocks, word - 1) : NULL;
+        if (block && word < block->address + block->size && word + WORD >= block->address + block->size)
             memset(copy + (address - start), 0, WORD);
     }
 }

@@ -2,7 +2,8 @@
 // last of the block before. Under the native recorder those must not count as pointers into that block.
 #pragma once
 
-#include "memq/tables/base/keys.h"
+#include "memq/reach/reach.h"
 
 // `copy` has the memory in [start, end). If that is libc's, this zeroes such words. `blocks` are by address.
-void chunk_headers_blank(const struct keyed *blocks, size_t count, char *copy, uint64_t start, uint64_t end);
+void chunk_headers_blank(const struct reach_block *blocks, size_t count, char *copy, uint64_t start,
+                         uint64_t end);

@@ -59,12 +59,12 @@ bool interpreted_objects_find(const struct leak_scan *leaks, struct interpreter_
     *objects = NULL;
     if (!build->has_known_layout) return true;
     struct interpreter_memory memory = {calloc(CACHED_PAGES, sizeof(struct cached_page)), read_object};
-    if (memory.context) *objects = calloc(leaks->blocks.count, sizeof **objects);
-    for (size_t i = 0; *objects && i < leaks->blocks.count; i++) {
-        const struct keyed *block = &leaks->blocks.items[i];
-        uint64_t head[INTERPRETER_HEAD_WORDS] = {0}, size = ((const struct object *)block->value)->size;
-        if (!read_cached(memory.context, block->key, head, min_u64(size, sizeof head))) continue;
-        clear_unwritten((char *)head, block->value, block->key, min_u64(size, sizeof head));
+    if (memory.context) *objects = calloc(leaks->block_count, sizeof **objects);
+    for (size_t i = 0; *objects && i < leaks->block_count; i++) {
+        const struct object *block = leak_scan_object(leaks, i);
+        uint64_t head[INTERPRETER_HEAD_WORDS] = {0}, address = object_address(block), size = block->size;
+        if (!read_cached(memory.context, address, head, min_u64(size, sizeof head))) continue;
+        clear_unwritten((char *)head, block, address, min_u64(size, sizeof head));
         (*objects)[i] = interpreters[build->id]->find_object(build, head, size, &memory);
     }
     free(memory.context);
@@ -87,7 +87,7 @@ static size_t first_pointer_from(const struct reach_result *result, uint32_t blo
 static void keep_from(struct reach_result *result, uint32_t first, uint32_t root, uint32_t *queue) {
     struct reach_verdict *verdicts = result->verdicts;
     verdicts[first] =
-        (struct reach_verdict){REACH_REACHABLE, REACH_NONE, root, 0, verdicts[first].retained_bytes};
+        (struct reach_verdict){REACH_REACHABLE, 0, REACH_NONE, root, verdicts[first].retained_bytes};
     queue[0] = first;
     for (size_t next = 0, count = 1; next < count; next++) {
         uint32_t from = queue[next];
@@ -95,7 +95,7 @@ static void keep_from(struct reach_result *result, uint32_t first, uint32_t root
              i < result->pointer_count && result->pointers[i].from == from; i++) {
             struct reach_verdict *verdict = &verdicts[result->pointers[i].to];
             if (verdict->kind == REACH_REACHABLE) continue;
-            *verdict = (struct reach_verdict){REACH_REACHABLE, from, root, 0, verdict->retained_bytes};
+            *verdict = (struct reach_verdict){REACH_REACHABLE, 0, from, root, verdict->retained_bytes};
             queue[count++] = result->pointers[i].to;
         }
     }
@@ -104,10 +104,10 @@ static void keep_from(struct reach_result *result, uint32_t first, uint32_t root
 // The kinds come in an order that starts at the head of each structure.
 bool interpreted_objects_keep(struct leak_scan *leaks, const struct interpreter_object *objects,
                               uint32_t root) {
-    uint32_t *queue = calloc(leaks->blocks.count, sizeof *queue);
+    uint32_t *queue = calloc(leaks->block_count, sizeof *queue);
     if (!queue) return false;
     for (enum reach_kind kind = REACH_DEFINITE; kind < REACH_REACHABLE; kind++)
-        for (uint32_t i = 0; i < leaks->blocks.count; i++)
+        for (uint32_t i = 0; i < leaks->block_count; i++)
             if (objects[i].is_kept && leaks->result.verdicts[i].kind == kind)
                 keep_from(&leaks->result, i, root, queue);
     free(queue);

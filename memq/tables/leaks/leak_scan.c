@@ -15,6 +15,7 @@ enum { SPARSE_FROM = 1 << 20 };
 
 struct scanning {
     const struct leak_scan *leaks;
+    const struct reach_block *blocks;
     const struct roots *roots;
     struct picoql_scan *scan;
     const struct interpreter_object *interpreted;  // by block, or NULL
@@ -33,9 +34,8 @@ static size_t read_memory(void *context, uint64_t address, void *buffer, size_t 
     const struct scanning *scanning = context;
     uint64_t end = address + program_memory_read(address, buffer, size), start = address;
     if (validity_is_recorded()) spoil_undefined(buffer, address, end);
-    chunk_headers_blank(scanning->leaks->blocks.items, scanning->leaks->blocks.count, buffer, address, end);
     dead_frames_blank(&scanning->roots->dead_frames, buffer, address, end);
-    chunk_headers_blank(scanning->leaks->blocks.items, scanning->leaks->blocks.count, buffer, address, end);
+    chunk_headers_blank(scanning->blocks, scanning->leaks->block_count, buffer, address, end);
     for (const struct range *freed; (freed = ranges_first_overlap(&HEAP->freed_pool_memory, start, end));
          start = freed->end) {
         start = max_u64(start, freed->start);
@@ -51,15 +51,15 @@ static uint64_t next_touched(void *context, uint64_t address, uint64_t end) {
 
 static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
     const struct scanning *scanning = context;
-    const struct keyed *entry = &scanning->leaks->blocks.items[block];
-    const struct object *object = entry->value;
-    const uint64_t *dead = ARRAY_FLOOR(&scanning->roots->dead_blocks, entry->key);
-    if (dead && *dead == entry->key) return false;
+    const struct object *object = leak_scan_object(scanning->leaks, block);
+    uint64_t start = object_address(object);
+    const uint64_t *dead = ARRAY_FLOOR(&scanning->roots->dead_blocks, start);
+    if (dead && *dead == start) return false;
     const struct interpreter_object *inner = scanning->interpreted ? &scanning->interpreted[block] : NULL;
     if (inner && byte_offset >= inner->links_offset && byte_offset < inner->offset) return false;
     if (validity_is_recorded()) return true;
     if (run_is_native()) return true;
-    uint64_t address = entry->key + byte_offset;
+    uint64_t address = start + byte_offset;
     bool may_lack_states =
         object->flags & OBJECT_IS_HOST || (object->kind == OBJECT_POOL && object->previous_id);
     return shadow_cell(address)->touched[WRITE] >> address % GRANULE & UINT8_MAX || may_lack_states ||
@@ -67,10 +67,9 @@ static bool is_written(void *context, uint32_t block, uint64_t byte_offset) {
 }
 
 static struct reach_block given_part(void *context, uint32_t block) {
-    const struct keyed *entry = &((const struct scanning *)context)->leaks->blocks.items[block];
-    const struct object *object = entry->value;
+    const struct object *object = leak_scan_object(((const struct scanning *)context)->leaks, block);
     struct wrapping wrapping = object_wrapping(object);
-    return (struct reach_block){entry->key + wrapping.header,
+    return (struct reach_block){object_address(object) + wrapping.header,
                                 object->size - wrapping.header - wrapping.trailer};
 }
 
@@ -101,30 +100,31 @@ static void put_hosts_first(struct keyed *blocks, size_t count) {
 }
 
 static bool list_blocks(struct leak_scan *leaks) {
-    for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; object < end; object++) {
-        if (!object->end || (object->kind != OBJECT_HEAP && object->kind != OBJECT_POOL)) continue;
-        if (!ARRAY_PUSH(&leaks->blocks, (struct keyed){object_address(object), object})) return false;
+    struct keyed *blocks = array_allocate(SLOT_COUNT, sizeof *blocks);
+    uint32_t count = 0;
+    for (const struct object *object = OBJECTS, *end = OBJECTS + SLOT_COUNT; blocks && object < end; object++)
+        if (object->end && (object->kind == OBJECT_HEAP || object->kind == OBJECT_POOL))
+            blocks[count++] = (struct keyed){object_address(object), object};
+    if (blocks && sort_keyed(blocks, count) && (leaks->slots = array_allocate(count + 1, sizeof(uint32_t)))) {
+        put_hosts_first(blocks, count);
+        for (uint32_t i = 0; i < count; i++) leaks->slots[i] = object_slot(blocks[i].value);
+        leaks->block_count = count;
     }
-    size_t count = leaks->blocks.count;
-    if (!sort_keyed(leaks->blocks.items, count) || !ARRAY_EXTEND(&leaks->by_id, count)) return false;
-    put_hosts_first(leaks->blocks.items, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct keyed *block = &leaks->blocks.items[i];
-        leaks->by_id.items[i] = (struct keyed){((const struct object *)block->value)->id, block};
-    }
-    return sort_keyed(leaks->by_id.items, count);
+    free(blocks);
+    return leaks->slots;
 }
 
 static bool trace(struct leak_scan *leaks, const struct roots *roots, struct picoql_scan *scan) {
-    struct reach_block *blocks = calloc(leaks->blocks.count, sizeof *blocks);
+    struct reach_block *blocks = array_allocate(leaks->block_count, sizeof *blocks);
     struct interpreter_object *interpreted;
     if (!blocks || !interpreted_objects_find(leaks, &interpreted)) return free(blocks), false;
-    for (size_t i = 0; i < leaks->blocks.count; i++)
-        blocks[i] = (struct reach_block){leaks->blocks.items[i].key,
-                                         ((const struct object *)leaks->blocks.items[i].value)->size};
+    for (uint32_t i = 0; i < leaks->block_count; i++) {
+        const struct object *object = leak_scan_object(leaks, i);
+        blocks[i] = (struct reach_block){object_address(object), object->size};
+    }
     struct reach_input input = {
         .blocks = blocks,
-        .block_count = leaks->blocks.count,
+        .block_count = leaks->block_count,
         .header_size = HEAP->own_allocator.header_size,
         .roots = roots->roots.items,
         .root_count = roots->roots.count,
@@ -132,7 +132,7 @@ static bool trace(struct leak_scan *leaks, const struct roots *roots, struct pic
         .mappings = roots->files.items,
         .mapping_count = roots->files.count,
         .ignored_heuristics = RUN->settings.ignored_heuristics,
-        .callbacks = {&(struct scanning){leaks, roots, scan, interpreted}, read_memory, next_touched,
+        .callbacks = {&(struct scanning){leaks, blocks, roots, scan, interpreted}, read_memory, next_touched,
                       is_written, HEAP->usual_wrapping.header ? given_part : NULL, is_cancelled,
                       interpreted ? is_start : NULL},
     };
@@ -148,20 +148,30 @@ static bool is_table_of_libc(const char *root) {
     return !strcmp(root, "_dlfo_loaded_mappings") || !strcmp(root, "known_values");
 }
 
+// Returns a position in `root_names`, plus one; or 0 when memory runs out.
+static uint32_t name_root(struct leak_scan *leaks, const struct roots *roots, struct key_index *positions,
+                          const struct reach_verdict *verdict) {
+    const struct reach_root *root = &roots->roots.items[verdict->root];
+    uint64_t position = verdict->root_position,
+             key = root->words ? ~(uint64_t)(root->words + position) : position;
+    char **name = ARRAY_AT_KEY(&leaks->root_names, positions, key);
+    if (name && !*name) *name = roots_describe(roots, verdict->root, position);
+    return name && *name ? name - leaks->root_names.items + 1 : 0;
+}
+
 static bool name_roots(struct leak_scan *leaks, const struct roots *roots) {
     struct key_index positions = {0};
-    bool is_named = ARRAY_EXTEND(&leaks->root_name_of, leaks->blocks.count);
-    for (size_t i = 0; is_named && i < leaks->blocks.count; i++) {
+    bool is_named = ARRAY_EXTEND(&leaks->root_name_of, leaks->block_count);
+    uint32_t *numbers = leaks->root_name_of.items;
+    for (size_t i = 0; is_named && i < leaks->block_count; i++) {
         struct reach_verdict *verdict = &leaks->result.verdicts[i];
         if (verdict->root == REACH_NONE) continue;
-        const struct reach_root *root = &roots->roots.items[verdict->root];
-        uint64_t key =
-            root->words ? ~(uint64_t)(root->words + verdict->root_position) : verdict->root_position;
-        char **name = ARRAY_AT_KEY(&leaks->root_names, &positions, key);
-        if (name && !*name) *name = roots_describe(roots, verdict->root, verdict->root_position);
-        is_named = name && *name;
-        if (is_named) leaks->root_name_of.items[i] = name - leaks->root_names.items + 1;
-        if (is_named && verdict->kind == REACH_POSSIBLE && is_table_of_libc(*name))
+        bool is_as_before =
+            i && verdict->root == verdict[-1].root && verdict->root_position == verdict[-1].root_position;
+        numbers[i] = is_as_before ? numbers[i - 1] : name_root(leaks, roots, &positions, verdict);
+        is_named = numbers[i];
+        if (is_named && verdict->kind == REACH_POSSIBLE &&
+            is_table_of_libc(leaks->root_names.items[numbers[i] - 1]))
             verdict->kind = REACH_REACHABLE;
     }
     key_index_deinit(&positions);
@@ -177,7 +187,7 @@ static bool can_read_program(const struct snapshot *snapshot) {
 static bool build_scan(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     struct leak_scan *leaks = data;
     if (!list_blocks(leaks)) return false;
-    if (!leaks->blocks.count || !can_read_program(snapshot) || (run_is_native() && !RUN->native.is_still))
+    if (!leaks->block_count || !can_read_program(snapshot) || (run_is_native() && !RUN->native.is_still))
         return true;
     struct roots roots = {0};
     bool is_built = roots_find(&roots) && trace(leaks, &roots, scan) && name_roots(leaks, &roots);
@@ -189,8 +199,7 @@ static bool build_scan(void *data, const struct snapshot *snapshot, struct picoq
 
 static void release_scan(void *data) {
     struct leak_scan *leaks = data;
-    free(leaks->blocks.items);
-    free(leaks->by_id.items);
+    free(leaks->slots);
     reach_result_deinit(&leaks->result);
     for (size_t i = 0; i < leaks->root_names.count; i++) sqlite3_free(leaks->root_names.items[i]);
     free(leaks->root_names.items);

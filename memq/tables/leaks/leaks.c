@@ -1,6 +1,8 @@
 // `leaks` and `pointers`: what the program can still reach, and through what.
 //
 //     SELECT function, line, sum(retained_bytes) FROM leaks WHERE kind = 'definite' GROUP BY 1, 2;
+#include "memq/tables/leaks/leaks.h"
+
 #include "memq/tables/base/columns.h"
 #include "memq/tables/leaks/leak_scan.h"
 #include "memq/tables/names/stacks.h"
@@ -8,52 +10,70 @@
 // Columns are read only once the rows have been listed, so the scan is there.
 #define SCAN (leak_scan_get(snapshot, NULL))
 
-static bool list_leaks(struct picoql_scan *scan, struct picoql_array *rows) {
-    const struct leak_scan *leaks = leak_scan_get(scan->context, scan);
-    if (leaks) *rows = PICOQL_ARRAY(leaks->by_id.items, leaks->by_id.count);
-    return leaks;
+struct leak_rows {
+    ARRAY(struct keyed) by_id;  // with their entry in the scan's `slots`
+};
+
+static bool sort_by_id(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
+    struct leak_rows *rows = data;
+    const struct leak_scan *leaks = leak_scan_get(snapshot, scan);
+    if (!leaks || !ARRAY_RESERVE(&rows->by_id, leaks->block_count)) return false;
+    for (uint32_t i = 0; i < leaks->block_count; i++)
+        rows->by_id.items[rows->by_id.count++] =
+            (struct keyed){leak_scan_object(leaks, i)->id, &leaks->slots[i]};
+    return sort_keyed(rows->by_id.items, rows->by_id.count);
 }
 
-static size_t block_of(const struct snapshot *snapshot, const struct keyed *row) {
-    return (const struct keyed *)row->value - SCAN->blocks.items;
-}
+static struct derived derived_rows = DERIVED(struct leak_rows, sort_by_id, free_first_member);
+DERIVED_ROWS(list_leaks, derived_rows, struct leak_rows, by_id)
 
-static const struct object *object_at(const struct snapshot *snapshot, size_t block) {
-    return SCAN->blocks.items[block].value;
-}
-
-#define FROM_VERDICT(row, value)                                                                             \
-    __extension__({                                                                                          \
-        const struct reach_verdict *verdict = SCAN->result.verdicts;                                         \
-        if (verdict) verdict += block_of(snapshot, row);                                                     \
-        verdict ? (value) : picoql_null();                                                                   \
-    })
-
-static struct picoql_value kind_name(const struct snapshot *snapshot, size_t block, enum reach_kind kind) {
+static struct picoql_value kind_of(const struct leak_scan *leaks, uint32_t block) {
     static const char *const kinds[] = {LEAK_KIND_NAMES};
+    enum reach_kind kind = leaks->result.verdicts[block].kind;
     if (kind == REACH_REACHABLE) return picoql_text(kinds[kind]);
-    const struct site *site = &SITES[object_at(snapshot, block)->site_id];
+    const struct site *site = &SITES[leak_scan_object(leaks, block)->site_id];
     const struct stack_summary *summary = stacks_summary(site->stack);
     if (!summary) return out_of_memory();
     return picoql_text(site->suppressed_leaks & 1 << kind || summary->is_meant_to_leak ? "suppressed"
                                                                                        : kinds[kind]);
 }
 
-static const char *root_name(const struct snapshot *snapshot, size_t block) {
-    uint32_t number = SCAN->root_name_of.items[block];
-    return number ? SCAN->root_names.items[number - 1] : NULL;
+static struct picoql_value holder_of(const struct leak_scan *leaks, uint32_t block) {
+    uint32_t holder = leaks->result.verdicts[block].held_by;
+    return holder == REACH_NONE ? picoql_null() : picoql_integer(leak_scan_object(leaks, holder)->id);
 }
 
-COLUMN(leak_site, struct keyed, picoql_integer(object_at(snapshot, block_of(snapshot, row))->site_id))
-COLUMN(leak_size, struct keyed, picoql_integer(object_at(snapshot, block_of(snapshot, row))->size))
-COLUMN(leak_kind, struct keyed,
-       FROM_VERDICT(row, kind_name(snapshot, block_of(snapshot, row), verdict->kind)))
-COLUMN(leak_holder, struct keyed,
-       FROM_VERDICT(row, verdict->held_by == REACH_NONE
-                             ? picoql_null()
-                             : picoql_integer(object_at(snapshot, verdict->held_by)->id)))
-COLUMN(leak_root, struct keyed, FROM_VERDICT(row, picoql_text(root_name(snapshot, block_of(snapshot, row)))))
-COLUMN(leak_retained, struct keyed, FROM_VERDICT(row, picoql_integer(verdict->retained_bytes)))
+static struct picoql_value root_of(const struct leak_scan *leaks, uint32_t block) {
+    uint32_t number = leaks->root_name_of.items[block];
+    return picoql_text(number ? leaks->root_names.items[number - 1] : NULL);
+}
+
+static struct picoql_value retained_by(const struct leak_scan *leaks, uint32_t block) {
+    return picoql_integer(leaks->result.verdicts[block].retained_bytes);
+}
+
+struct leak leaks_describe(const struct snapshot *snapshot, uint32_t block) {
+    const struct leak_scan *leaks = SCAN;
+    if (!leaks->result.verdicts) return (struct leak){0};
+    return (struct leak){kind_of(leaks, block), holder_of(leaks, block), root_of(leaks, block),
+                         retained_by(leaks, block)};
+}
+
+static struct picoql_value if_scanned(const struct leak_scan *leaks, const struct keyed *row,
+                                      struct picoql_value (*read)(const struct leak_scan *, uint32_t)) {
+    return leaks->result.verdicts ? read(leaks, (const uint32_t *)row->value - leaks->slots) : picoql_null();
+}
+
+static const struct object *object_of(const struct keyed *row) {
+    return &OBJECTS[*(const uint32_t *)row->value];
+}
+
+COLUMN(leak_site, struct keyed, picoql_integer(object_of(row)->site_id))
+COLUMN(leak_size, struct keyed, picoql_integer(object_of(row)->size))
+COLUMN(leak_kind, struct keyed, if_scanned(SCAN, row, kind_of))
+COLUMN(leak_holder, struct keyed, if_scanned(SCAN, row, holder_of))
+COLUMN(leak_root, struct keyed, if_scanned(SCAN, row, root_of))
+COLUMN(leak_retained, struct keyed, if_scanned(SCAN, row, retained_by))
 
 const struct picoql_table leaks_table = {
     .name = "_leaks",
@@ -100,8 +120,8 @@ static const char *pointers_unavailable(void *context, bool saving) {
 }
 
 ROW_TEST(is_nesting, struct reach_pointer, row->byte_offset == REACH_NESTED)
-COLUMN(pointer_from, struct reach_pointer, picoql_integer(object_at(snapshot, row->from)->id))
-COLUMN(pointer_to, struct reach_pointer, picoql_integer(object_at(snapshot, row->to)->id))
+COLUMN(pointer_from, struct reach_pointer, picoql_integer(leak_scan_object(SCAN, row->from)->id))
+COLUMN(pointer_to, struct reach_pointer, picoql_integer(leak_scan_object(SCAN, row->to)->id))
 
 const struct picoql_table pointers_table = {
     .name = "pointers",
