@@ -1,4 +1,4 @@
--- Advice about the heap; docs/reference/findings.md gives the reasons for the thresholds.
+-- Advice about the heap; docs/reference/findings.md lists the main thresholds.
 --
 -- Each site is judged by its own ratios, so that one wasteful caller of a wrapper is not lost among tidy ones.
 -- The sites that show a symptom are then added up by Place, and the sum must be worth the reader's time.
