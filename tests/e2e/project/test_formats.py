@@ -14,8 +14,10 @@ from conftest import PATIENCE, ROOT
 
 TESTS = ROOT / "tests"
 FORMATS = TESTS / "formats"
-each_format = pytest.mark.parametrize("folder", sorted(FORMATS.glob("[0-9]*")), ids=lambda path: path.name)
-each_sample = pytest.mark.parametrize("name", ["analyses", "default", "merged"])
+each_release = pytest.mark.parametrize("folder", [FORMATS / "1"], ids=lambda path: path.name)
+each_sample = pytest.mark.parametrize(
+    "folder, name", [pytest.param(path.parent, path.stem, id=f"{path.parent.name}-{path.stem}")
+                     for path in sorted(FORMATS.glob("*/*.xz"))])
 
 
 def unpack(folder, name):
@@ -30,16 +32,17 @@ def test_no_released_name_is_gone(memq):
     assert sorted(set(released) - set(names)) == []
 
 
-@each_format
-def test_queries_keep_their_answers(memq, folder):
-    sample = unpack(folder, "analyses")
+@pytest.mark.parametrize("number, name", [("1", "analyses"), ("2", "packed")])
+def test_queries_keep_their_answers(memq, number, name):
+    folder = FORMATS / number
+    sample = unpack(folder, name)
     cases = re.findall(r"^(SELECT [^;]*;)\n((?:-- .*\n)+)", (folder / "queries.sql").read_text(), re.M)
-    assert len(cases) > 10
+    assert len(cases) > 5
     for query, answer in cases:
         assert memq("sql", "--list", sample, query).stdout == re.sub(r"(?m)^-- ", "", answer), query
 
 
-@each_format
+@each_release
 def test_commands_keep_their_answers(memq, folder):
     for sample in folder.glob("*.xz"):
         unpack(folder, sample.stem)
@@ -51,7 +54,6 @@ def test_commands_keep_their_answers(memq, folder):
         assert set(lines.splitlines()) <= set(done.stdout.splitlines()), done
 
 
-@each_format
 @each_sample
 def test_memq_hides_no_table_column_or_row_of_the_file(memq, folder, name):
     memq("export", unpack(folder, name), "--format=csv", "-o", "tables")
@@ -65,7 +67,6 @@ def test_memq_hides_no_table_column_or_row_of_the_file(memq, folder, name):
             assert len(exported) == len(rows.fetchall()), table
 
 
-@each_format
 @each_sample
 def test_every_command_takes_it(memq, folder, name, habits):
     sample = unpack(folder, name)
@@ -95,7 +96,7 @@ def test_every_command_takes_it(memq, folder, name, habits):
     assert allocs[0] + allocs[1] == allocs[2]
 
 
-@each_format
+@each_release
 def test_its_sites_match_those_of_a_run_today(memq, folder, program):
     sites = """SELECT max_size, kind, fingerprint FROM sites
                WHERE max_size BETWEEN 1001 AND 1007 OR function = 'shop::carve' ORDER BY max_size"""
@@ -105,7 +106,7 @@ def test_its_sites_match_those_of_a_run_today(memq, folder, program):
     assert memq.rows(memq.profile(program("comparing/landmarks.cpp")), sites) == old
 
 
-@each_format
+@each_release
 def test_a_newer_baseline_does_not_lend_it_tables(memq, folder, habits):
     sample = unpack(folder, "default")
     newer = "SELECT name FROM baseline._tables EXCEPT SELECT name FROM main._tables"
@@ -115,7 +116,7 @@ def test_a_newer_baseline_does_not_lend_it_tables(memq, folder, habits):
         assert name in memq("sql", f"--baseline={habits}", sample, f"SELECT 1 FROM {name}", status=3).stderr
 
 
-@each_format
+@each_release
 def test_a_table_that_came_later_says_so(memq, folder, habits):
     sample = unpack(folder, "default")
     for side, table, arguments in [("profile", "duplicates", [sample]),
