@@ -9,8 +9,21 @@
 // Fewer rows make a file of up to about 100 MB, in which plain tables are quicker to scan and join.
 enum { PACKED_FROM_ROWS = 1000000, ROWS_PER_REPORT = 4096 };
 
+// Each child of a family saves the same heap again.
+enum { PACKED_FROM_INHERITED = 100000 };
+
+static bool has_inherited_much(void) {
+    const struct ancestry *ancestry = &RUN->ancestry;
+    if (!ancestry->ancestor_count) return false;
+    uint64_t last_id = ancestry->ancestors[ancestry->ancestor_count - 1].last_object_id;
+    size_t count = 0;
+    for (size_t slot = FIRST_SLOT; slot < SLOT_COUNT && count < PACKED_FROM_INHERITED; slot++)
+        count += OBJECTS[slot].end && OBJECTS[slot].id <= last_id;
+    return count == PACKED_FROM_INHERITED;
+}
+
 bool packing_is_due(void) {
-    if (RUN->settings.saved_extras & SAVE_PACKED) return true;
+    if (RUN->settings.saved_extras & SAVE_PACKED || has_inherited_much()) return true;
     if (SLOT_COUNT + RECENT_COUNT + LARGEST_KEPT < PACKED_FROM_ROWS) return false;
     struct object_search search = {.position = FIRST_SLOT, .addresses = {INT64_MIN, INT64_MAX}};
     size_t count = 0;

@@ -51,6 +51,14 @@ def test_only_a_large_heap_is_packed_unasked(memq, program, plain_records):
         """) == [(1000000, 24000000, 12 * 1000000 * 1000001, 999999, "head")]
 
 
+def test_a_child_that_inherited_a_large_heap_is_packed_and_merges(memq, program):
+    memq("run", "-q", "-o", "p", program("obey.c"), input="keep 100000\nfork 5\n")
+    assert [query(name, "PRAGMA user_version") for name in ("p", "p.1")] == [[(1,)], [(2,)]]
+    kept = "SELECT count(*) FROM leaks WHERE function = 'keep'"
+    memq("merge", "-o", "all", "p", "p.1")
+    assert [query(name, kept) for name in ("p", "p.1", "all")] == [[(100010,)], [(100005,)], [(100015,)]]
+
+
 def test_varied_blocks_keep_every_value(records, plain_records):
     # The two runs need not start main at the same time.
     objects = """
