@@ -6,6 +6,7 @@
 #pragma once
 
 #include <libvex.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,6 +20,19 @@ struct counted_range {
 // else does what the second helper does with the first two arguments.
 extern const char RANGE_HELPER[];
 
-// Compiles flat IR for the dispatcher that `target` describes. Returns the size of the code, or 0 if the
+// Code around the superblock that will not change while its translation lasts.
+struct stable_code {
+    uint64_t start, end;
+};
+
+struct codegen_target {
+    const VexTranslateArgs *dispatcher;
+    struct stable_code stable;  // Flags that this code never reads are not stored. It may be empty.
+    bool resumes_after_faults;  // so that the flags must be stored before each of the program's accesses
+    bool (*is_tools)(uint64_t address);
+};
+
+// Compiles flat IR. Returns the size of the code, or 0 if the
 // superblock is for VEX.
-size_t arch_compile(const IRSB *superblock, const VexTranslateArgs *target, uint8_t *code, size_t capacity);
+size_t arch_compile(const IRSB *superblock, const struct codegen_target *target, uint8_t *code,
+                    size_t capacity);

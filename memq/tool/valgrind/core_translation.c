@@ -3,6 +3,7 @@
 
 #include "memq/arch/codegen.h"
 #include "memq/arch/guest.h"
+#include "memq/recording/arena/arena.h"
 
 extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
 extern Int VG_(clo_sanity_level);
@@ -15,6 +16,7 @@ IRSB *__real_do_iropt_BB(IRSB *, specialiser *, precision_test *, VexRegisterUpd
 enum { FIRST_ANCHOR = 0x4000, ANCHOR_SIZE = 32, ANCHOR_LIMIT = 0x10000 - ANCHOR_SIZE };
 
 static bool faults_are_precise, loads_are_precise, registers_are_precise, has_needless_ip, is_outdated;
+static bool all_are_precise;  // in the superblock that is being translated, for GDB or by the user's choice
 static unsigned discard_count;
 
 void core_outdate_translations(void) { is_outdated = true; }
@@ -62,6 +64,7 @@ IRSB *__wrap_do_iropt_BB(IRSB *block, specialiser *specialise, precision_test *i
     if (registers_are_precise) updates = VexRegUpdAllregsAtEachInsn;
     // With no unwinding to do, only a fault's handler needs the instruction pointer at each access.
     if (updates == VexRegUpdUnwindregsAtMemAccess && !faults_are_precise) updates = VexRegUpdSpAtMemAccess;
+    all_are_precise = updates >= VexRegUpdAllregsAtMemAccess;
     has_needless_ip = updates == VexRegUpdSpAtMemAccess;
     if (loads_are_precise && updates < VexRegUpdAllregsAtMemAccess) updates = VexRegUpdAllregsAtMemAccess;
     return __real_do_iropt_BB(anchored, specialise, is_precise, updates, address, architecture);
@@ -98,12 +101,28 @@ static uint8_t compiled[16384];
 static size_t compiled_size;
 static unsigned compiled_count, translated_count;
 
+// The text of the library or program around `address`. Other code may be rewritten piece by piece.
+static struct stable_code stable_code_around(uint64_t address) {
+    const DebugInfo *object = VG_(find_DebugInfo)(VG_(current_DiEpoch)(), address);
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    if (!object || !segment || !segment->hasR || segment->hasW) return (struct stable_code){0};
+    uint64_t text = VG_(DebugInfo_get_text_avma)(object);
+    return (struct stable_code){max_u64(text, segment->start),
+                                min_u64(text + VG_(DebugInfo_get_text_size)(object), segment->end)};
+}
+
+static bool is_in_arena(uint64_t address) { return address - ARENA_BASE < REGION_COUNT * REGION_SPAN; }
+
 // What memq has compiled itself, VEX sees as an empty superblock.
 static IRSB *compile(void *closure, IRSB *superblock, const VexGuestLayout *layout,
                      const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                      IRType host_word) {
-    (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    compiled_size = arch_compile(superblock, translating, compiled, sizeof compiled);
+    (void)closure, (void)layout, (void)host, (void)guest_word, (void)host_word;
+    struct codegen_target target = {.dispatcher = translating,
+                                    .resumes_after_faults = all_are_precise || faults_are_precise,
+                                    .is_tools = is_in_arena};
+    if (!all_are_precise) target.stable = stable_code_around(extents->base[0]);
+    compiled_size = arch_compile(superblock, &target, compiled, sizeof compiled);
     if (!compiled_size) return superblock;
     IRSB *empty = emptyIRSB();
     empty->next = IRExpr_Const(IRConst_U64(0));

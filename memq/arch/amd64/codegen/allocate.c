@@ -20,7 +20,7 @@ struct place save_slot(enum reg reg) {
 static int uses_of(const struct ops *ops, const struct op *op, value uses[MAX_USES]) {
     value others[] = {op->address.base, op->address.index, op->condition.left, op->condition.right};
     int count = 0;
-    for (int i = 0; i < MAX_INPUTS && op->inputs[i]; i++)
+    for (int i = 0; i < MAX_INPUTS; i++)
         if (ops->at[op->inputs[i]].kind != OP_CONSTANT) uses[count++] = op->inputs[i];
     for (int i = 0; i < 4; i++)
         if (others[i] >= FIRST_OP && ops->at[others[i]].kind != OP_CONSTANT) uses[count++] = others[i];

@@ -55,6 +55,9 @@ static void emit_lookup(const struct emitter *emitter, enum reg destination) {
 
 void dispatch_emit_exit(const struct emitter *emitter, const struct op *exit) {
     const struct op *destination = &emitter->ops->at[exit->inputs[0]];
+    for (int i = 0; i < FLAG_WORDS; i++)
+        if (exit->inputs[1 + i])
+            operand_store(emitter, 8, at(RBP, GUEST_OFFSET(CC_OP) + 8 * i), exit->inputs[1 + i]);
     operand_store(emitter, 8, at(RBP, GUEST_IP), exit->inputs[0]);
     if (exit->code) {
         encode_constant(emitter->code, RBP, exit->code);

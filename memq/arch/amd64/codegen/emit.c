@@ -186,10 +186,13 @@ static bool emit_all(const struct emitter *emitter) {
     return has_room(emitter->code);
 }
 
-size_t arch_compile(const IRSB *superblock, const VexTranslateArgs *target, uint8_t *code, size_t capacity) {
+size_t arch_compile(const IRSB *superblock, const struct codegen_target *target, uint8_t *code,
+                    size_t capacity) {
     static struct ops ops;
     struct code written = {code, code + capacity};
-    ops_lower(&ops, superblock);
+    ops_lower(&ops, superblock, target);
     if (!ops.is_refused) ops_allocate(&ops);
-    return !ops.is_refused && emit_all(&(struct emitter){&ops, target, &written}) ? written.next - code : 0;
+    return !ops.is_refused && emit_all(&(struct emitter){&ops, target->dispatcher, &written})
+               ? written.next - code
+               : 0;
 }

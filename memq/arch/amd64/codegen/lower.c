@@ -1,10 +1,7 @@
 // Turns the statements of flat IR into ops.
-#include <libvex_trc_values.h>
-
 #include "memq/arch/amd64/codegen/build.h"
+#include "memq/arch/amd64/codegen/exits.h"
 #include "memq/arch/amd64/codegen/operators.h"
-#include "memq/arch/amd64/flags.h"
-#include "memq/arch/guest.h"
 
 const char RANGE_HELPER[] = "range_helper";
 
@@ -12,7 +9,8 @@ struct lowering {
     struct ops *ops;
     const IRSB *superblock;
     struct halves *temporaries;
-    enum family flags;  // of the operation that the present instruction has stored, or FAMILIES
+    const struct codegen_target *target;
+    struct unstored_flags flags;
 };
 
 static struct halves constant_of(struct ops *ops, const IRConst *constant) {
@@ -142,17 +140,6 @@ static struct halves expression(const struct lowering *lowering, const IRExpr *e
     }
 }
 
-// VEX clears the parts of the flags' record that an operation does not use, for the sake of Memcheck.
-static void put(struct lowering *lowering, Int offset, const IRExpr *data) {
-    bool is_constant = data->tag == Iex_Const;
-    enum family flags = lowering->flags;
-    if (offset == GUEST_OFFSET(CC_OP))
-        lowering->flags = is_constant ? family_of(data->Iex.Const.con->Ico.U64) : FAMILIES;
-    if (offset == GUEST_OFFSET(CC_NDEP) && (flags == ADD || flags == SUB || flags == LOGIC)) return;
-    if (offset == GUEST_OFFSET(CC_DEP2) && flags == LOGIC) return;
-    store(lowering, in_guest_state(offset), data);
-}
-
 static void dirty_call(const struct lowering *lowering, const IRDirty *dirty) {
     struct ops *ops = lowering->ops;
     if (dirty->cee->name == RANGE_HELPER) {
@@ -170,64 +157,61 @@ static void dirty_call(const struct lowering *lowering, const IRDirty *dirty) {
     lowering->temporaries[dirty->tmp] = (struct halves){.low = result};
 }
 
-static void leave(struct ops *ops, struct condition condition, value destination, IRJumpKind kind) {
-    uint8_t code = kind == Ijk_NoRedir ? VEX_TRC_JMP_NOREDIR : kind == Ijk_SigSEGV ? VEX_TRC_JMP_SIGSEGV : 0;
-    if (!code && kind != Ijk_Boring && kind != Ijk_Call && kind != Ijk_Ret) build_refusal(ops);
-    build(ops, (struct op){.kind = OP_EXIT, .code = code, .condition = condition, .inputs = {destination}});
+static void leave(const struct lowering *lowering, struct condition condition, value destination,
+                  IRJumpKind kind) {
+    exits_build(lowering->ops, condition, destination, kind, &lowering->flags, lowering->target->stable);
+}
+
+// Whether the statement reads the flags' record, or may fault so that a handler does.
+static bool needs_flags(const struct lowering *lowering, const IRStmt *s) {
+    const IRExpr *data = s->tag == Ist_WrTmp ? s->Ist.WrTmp.data : NULL;
+    if (data && data->tag == Iex_Get) return is_flag_word(data->Iex.Get.offset);
+    const IRExpr *address = data && data->tag == Iex_Load ? data->Iex.Load.addr
+                            : s->tag == Ist_Store         ? s->Ist.Store.addr
+                                                          : NULL;
+    if (!address || !lowering->target->resumes_after_faults) return false;
+    return address->tag != Iex_Const || !lowering->target->is_tools(address->Iex.Const.con->Ico.U64);
 }
 
 static void statement(struct lowering *lowering, const IRStmt *s) {
     struct ops *ops = lowering->ops;
+    if (needs_flags(lowering, s)) flags_store(ops, &lowering->flags);
     switch (s->tag) {
     case Ist_NoOp:
     case Ist_AbiHint: break;
     case Ist_IMark:
-        lowering->flags = FAMILIES;
+        lowering->flags.family = FAMILIES;
         if (s->Ist.IMark.addr < ops->lowest_byte) ops->lowest_byte = s->Ist.IMark.addr;
         if (s->Ist.IMark.addr + s->Ist.IMark.len > ops->highest_byte + 1)
             ops->highest_byte = s->Ist.IMark.addr + s->Ist.IMark.len - 1;
         break;
     case Ist_WrTmp: lowering->temporaries[s->Ist.WrTmp.tmp] = expression(lowering, s->Ist.WrTmp.data); break;
-    case Ist_Put: put(lowering, s->Ist.Put.offset, s->Ist.Put.data); break;
+    case Ist_Put:
+        if (is_flag_word(s->Ist.Put.offset))
+            flags_set(ops, &lowering->flags, s->Ist.Put.offset, value_of(lowering, s->Ist.Put.data));
+        else
+            store(lowering, in_guest_state(s->Ist.Put.offset), s->Ist.Put.data);
+        break;
     case Ist_Store:
         store(lowering, address_of(ops, value_of(lowering, s->Ist.Store.addr)), s->Ist.Store.data);
         break;
     case Ist_Dirty: dirty_call(lowering, s->Ist.Dirty.details); break;
     case Ist_Exit: {
         struct condition condition = condition_of(ops, value_of(lowering, s->Ist.Exit.guard));
-        leave(ops, condition, constant_of(ops, s->Ist.Exit.dst).low, s->Ist.Exit.jk);
+        leave(lowering, condition, constant_of(ops, s->Ist.Exit.dst).low, s->Ist.Exit.jk);
         break;
     }
     default: build_refusal(ops);
     }
 }
 
-// Compilers lay code out so that loops go on, and other branches are not taken.
-static int likelihood(const struct ops *ops, const struct op *exit) {
-    uint64_t destination = ops->at[exit->inputs[0]].constant;
-    return destination <= ops->lowest_byte ? 2 : destination == ops->highest_byte + 1;
-}
-
-// The last exit takes one more jump than the one before it.
-static void put_likelier_exit_first(struct ops *ops) {
-    struct op *last = &ops->at[ops->count - 1], *branch = last - 2;  // Its constant lies between.
-    if (ops->count < FIRST_OP + 3 || last->code || last->inputs[0] != ops->count - 2 ||
-        last[-1].kind != OP_CONSTANT)
-        return;
-    if (branch->kind != OP_EXIT || branch->code || !branch->condition.left) return;
-    if (likelihood(ops, last) <= likelihood(ops, branch)) return;
-    value likelier = last->inputs[0];
-    last->inputs[0] = branch->inputs[0];
-    branch->inputs[0] = likelier;
-    branch->condition.code ^= 1;
-}
-
-void ops_lower(struct ops *ops, const IRSB *superblock) {
+void ops_lower(struct ops *ops, const IRSB *superblock, const struct codegen_target *target) {
     struct lowering lowering = {
         .ops = ops,
         .superblock = superblock,
         .temporaries = LibVEX_Alloc(superblock->tyenv->types_used * sizeof(struct halves)),
-        .flags = FAMILIES,
+        .target = target,
+        .flags.family = FAMILIES,
     };
     ops->at[GUEST_STATE] = (struct op){.kind = OP_ADDRESS, .place = in(RBP)};
     ops->count = FIRST_OP;
@@ -237,6 +221,6 @@ void ops_lower(struct ops *ops, const IRSB *superblock) {
     for (Int i = 0; i < superblock->stmts_used && !ops->is_refused; i++)
         statement(&lowering, superblock->stmts[i]);
     if (!ops->is_refused)
-        leave(ops, (struct condition){0}, value_of(&lowering, superblock->next), superblock->jumpkind);
-    put_likelier_exit_first(ops);
+        leave(&lowering, (struct condition){0}, value_of(&lowering, superblock->next), superblock->jumpkind);
+    if (!ops->is_refused) exits_put_likelier_first(ops);
 }

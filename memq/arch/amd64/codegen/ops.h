@@ -36,7 +36,8 @@ enum op_kind {
     OP_ADD_TO,      // adds `constant` to a word of memory
     OP_CALL,        // if the condition holds
     OP_RANGE_CALL,  // of RANGE_HELPER; `constant` is its second helper
-    OP_EXIT,  // to the input if the condition holds; `code` is for the scheduler, or 0 to go straight on
+    OP_EXIT,  // to the first input if the condition holds; `code` is for the scheduler, or 0 to go straight
+              // on
 };
 
 // base + (index << scale) + offset. Both values may be absent.
@@ -52,6 +53,9 @@ struct condition {
     uint8_t size;
     uint8_t code;  // as the machine numbers it
 };
+
+// After its destination, an exit has an input for each word of the flags' record that it must store, or none.
+enum { FLAG_WORDS = 4 };
 
 enum { MAX_INPUTS = 6, VECTOR_SIZE = 16 };
 
@@ -87,5 +91,5 @@ static inline bool is_dead(const struct op *op) { return op->kind < FIRST_EFFECT
 // Where a register waits during a call.
 struct place save_slot(enum reg reg);
 
-void ops_lower(struct ops *ops, const IRSB *superblock);
+void ops_lower(struct ops *ops, const IRSB *superblock, const struct codegen_target *target);
 void ops_allocate(struct ops *ops);
