@@ -21,7 +21,8 @@ CREATE VIEW basic_blocks AS
 SELECT b.function_id, p.function, p.file, p.line, b.address, b.executions, b.instructions
 FROM _basic_blocks b JOIN _places p ON p.id = b.place_id;
 
--- One row per source line and site whose objects it touched.
+-- One row per source line and site whose objects it touched. Python's own binary has one per function and site, with
+-- no line.
 -- extends: _accesses, _places
 CREATE VIEW accesses AS
 SELECT a.function_id, p.function, p.file, p.line, a.object_kind, a.site_id,

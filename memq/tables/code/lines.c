@@ -3,8 +3,10 @@
 //     SELECT file, line, sum(reads) FROM accesses WHERE site_id = 7 GROUP BY 1, 2;
 #include <stdlib.h>
 
+#include "memq/recording/run/run.h"
 #include "memq/tables/base/columns.h"
 #include "memq/tables/code/costs.h"
+#include "memq/tables/names/names.h"
 
 struct line {
     uint32_t function_id, place_id;
@@ -87,18 +89,27 @@ struct access {
 
 struct accesses {
     ARRAY(struct access) rows;
-    size_t *latest;  // while building: by line, the position of its latest row plus one
+    size_t *latest;  // while building: by line and then by function, the position of its latest row plus one
     const struct lines *lines;
 };
+
+// Thousands of an interpreter's lines touch each of its program's sites, which would be most of a profile.
+static bool is_by_function(uint32_t function) {
+    return RUN->interpreter.module && FUNCTIONS[function].module == RUN->interpreter.module;
+}
 
 static bool add_to_access(void *context, const struct access_site_cost *cost) {
     struct accesses *accesses = context;
     uint32_t line = line_of(accesses->lines, cost->access_site);
+    const struct line *source = &accesses->lines->rows.items[line];
+    struct access row = {
+        .function_id = source->function_id, .place_id = source->place_id, .site_id = cost->site_id};
     size_t *latest = &accesses->latest[line];
-    if (!*latest || accesses->rows.items[*latest - 1].site_id != cost->site_id) {
-        const struct line *source = &accesses->lines->rows.items[line];
-        struct access row = {
-            .function_id = source->function_id, .place_id = source->place_id, .site_id = cost->site_id};
+    if (is_by_function(row.function_id)) {
+        row.place_id = names.functions.items[row.function_id].bare_place;
+        latest = &accesses->latest[accesses->lines->rows.count + row.function_id];
+    }
+    if (!*latest || accesses->rows.items[*latest - 1].site_id != row.site_id) {
         if (!ARRAY_PUSH(&accesses->rows, row)) return false;
         *latest = accesses->rows.count;
     }
@@ -110,8 +121,9 @@ static bool add_to_access(void *context, const struct access_site_cost *cost) {
 static bool build_accesses(void *data, const struct snapshot *snapshot, struct picoql_scan *scan) {
     struct accesses *accesses = data;
     accesses->lines = derived_get(&derived_lines, snapshot, scan);
-    accesses->latest =
-        accesses->lines ? calloc(accesses->lines->rows.count + 1, sizeof *accesses->latest) : NULL;
+    accesses->latest = accesses->lines
+                           ? calloc(accesses->lines->rows.count + FUNCTION_COUNT, sizeof *accesses->latest)
+                           : NULL;
     bool is_built = accesses->latest && costs_walk_by_site(add_to_access, accesses);
     free(accesses->latest);
     return is_built;

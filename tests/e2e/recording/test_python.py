@@ -78,6 +78,11 @@ def test_functions_have_qualified_names_and_contexts(memq, keeper, version):
     assert memq.rows(profile, "SELECT calls, file, line, reads FROM functions WHERE name = 'keep'") == [
         (sum(callers.values()), str(KEEPER), 13, None)]
     assert memq.rows(profile, SHORTFALLS) == []
+    assert memq.rows(profile, """
+        SELECT count(*) = count(DISTINCT site_id), max(a.line), sum(a.reads) > 0
+        FROM accesses a JOIN functions f ON f.id = a.function_id
+        WHERE f.name = '_PyEval_EvalFrameDefault' AND site_id NOTNULL""") == [(1, None, 1)]
+    assert memq.value(profile, "SELECT sum(reads) = (SELECT reads FROM process) FROM accesses")
     assert ("contexts_capped",) not in memq.rows(profile, NOTICES)
     assert memq.value(profile, "SELECT sum(instructions) = (SELECT instructions FROM process) FROM functions")
 
