@@ -9,12 +9,16 @@
 #include "memq/recording/heap/write/sites.h"
 #include "memq/recording/run/threads.h"
 
-enum { FIRST_BUCKETS = 1 << 14 };
+enum { FIRST_BUCKETS = 1 << 14, BUCKETS_PER_SLOT = 2 };
 
 uint64_t heap_event_weight = 1;
 
-// Chains of slots. `links` has the next of each.
-static uint32_t *buckets, *links;
+// Chains of slots. Each has its address in `links` too, which are denser than the slots.
+static uint32_t *buckets;
+static struct link {
+    uint64_t address;
+    uint32_t next;
+} * links;
 static uint64_t capacity;
 
 // Neighbours in a page are neighbours in the table, so that it misses the cache no more than the allocator.
@@ -22,20 +26,22 @@ hot_inline uint32_t *bucket_of(uint64_t address) {
     return &buckets[((address / CHANNEL_PAGE * 0x9e3779b97f4a7c15 >> 32) + address / 16) & (capacity - 1)];
 }
 
-hot_inline void insert(uint32_t slot) {
-    uint32_t *bucket = bucket_of(object_address(&OBJECTS[slot]));
-    links[slot] = *bucket;
+hot_inline void insert(uint32_t slot, uint64_t address) {
+    uint32_t *bucket = bucket_of(address);
+    links[slot] = (struct link){address, *bucket};
     *bucket = slot;
 }
 
 static __attribute__((noinline)) void grow(uint32_t slot) {
-    uint32_t *old_buckets = buckets, *old_links = links;
+    uint32_t *old_buckets = buckets;
+    struct link *old_links = links;
     uint64_t old_capacity = capacity;
-    capacity = max_u64(2ULL << floor_log2(slot), FIRST_BUCKETS);
+    capacity = max_u64(2ULL * BUCKETS_PER_SLOT << floor_log2(slot), FIRST_BUCKETS);
     buckets = host_allocate(capacity * sizeof *buckets);
-    links = host_allocate(capacity * sizeof *links);
+    links = host_allocate(capacity / BUCKETS_PER_SLOT * sizeof *links);
     for (uint64_t i = 0; i < old_capacity; i++)
-        for (uint32_t each = old_buckets[i]; each; each = old_links[each]) insert(each);
+        for (uint32_t each = old_buckets[i]; each; each = old_links[each].next)
+            insert(each, old_links[each].address);
     free(old_buckets);
     free(old_links);
 }
@@ -44,7 +50,7 @@ static __attribute__((noinline)) void grow(uint32_t slot) {
 hot_inline uint32_t *find(uint64_t address) {
     if (unlikely(!capacity)) grow(FIRST_SLOT);
     uint32_t *link = bucket_of(address);
-    while (*link && object_address(&OBJECTS[*link]) != address) link = &links[*link];
+    while (*link && links[*link].address != address) link = &links[*link].next;
     return link;
 }
 
@@ -58,7 +64,7 @@ void blocks_prefetch(uint64_t later_address, uint64_t sooner_address) {
 
 hot_inline uint32_t take_out(uint64_t address) {
     uint32_t *link = find(address), slot = *link;
-    if (slot) *link = links[slot];
+    if (slot) *link = links[slot].next;
     return slot;
 }
 
@@ -89,8 +95,8 @@ hot_inline struct object *begin_block(struct heap_event at, const struct event *
                                         sites_at(at.stack, OBJECT_HEAP), previous_id, 0});
     heap_event_weight = 1;
     if (unlikely(weight > 1)) object_extras(block)->weight = weight;
-    if (unlikely(object_slot(block) >= capacity)) grow(object_slot(block));
-    insert(object_slot(block));
+    if (unlikely(object_slot(block) >= capacity / BUCKETS_PER_SLOT)) grow(object_slot(block));
+    insert(object_slot(block), event->address);
     return block;
 }
 
@@ -111,7 +117,7 @@ void blocks_begin_move(struct moving_block *moving, const struct event *event) {
 }
 
 void blocks_cancel_move(struct moving_block *moving) {
-    if (moving->slot) insert(moving->slot);
+    if (moving->slot) insert(moving->slot, object_address(&OBJECTS[moving->slot]));
     *moving = (struct moving_block){0};
 }
 
