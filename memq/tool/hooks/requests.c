@@ -97,8 +97,7 @@ static void move(uint64_t pool, uint64_t address, uint64_t new_address, uint64_t
 }
 
 static unsigned pool_flags(bool is_zeroed, UWord flags) {
-    bool spares_nested = flags & VALGRIND_MEMPOOL_METAPOOL && !(flags & VALGRIND_MEMPOOL_AUTO_FREE);
-    return (is_zeroed ? POOL_IS_ZEROED : 0) | (spares_nested ? POOL_SPARES_NESTED : 0);
+    return (is_zeroed ? POOL_IS_ZEROED : 0) | (flags & VALGRIND_MEMPOOL_AUTO_FREE ? 0 : POOL_SPARES_NESTED);
 }
 
 static bool handle_pool(const UWord *words, uint32_t location, UWord *result) {

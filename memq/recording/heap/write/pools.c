@@ -46,16 +46,28 @@ static void end_block(struct heap_event event, struct object *block, enum object
     address_map_remove(event, block, ending);
 }
 
-// Frees the pool blocks in [start, end) that are nested in `host`, or all of them.
-static void end_blocks_within(struct heap_event event, uint64_t start, uint64_t end,
-                              const struct object *host) {
+// Only the program's own requests say when a block outlives the one around it.
+static bool outlives(struct object *block, struct object *host) {
+    uint64_t name = pools_name_of(block);
+    return pool_of(host)->flags & POOL_SPARES_NESTED && (name == POOL_NONE || name < POOL_DECLARED);
+}
+
+// Frees the pool blocks in [start, end) that end with `host`, or all of them. Returns whether any outlives
+// it.
+static bool end_blocks_within(struct heap_event event, uint64_t start, uint64_t end, struct object *host) {
+    bool has_survivor = false;
     for (const struct range *range; (range = ranges_first_overlap(&LAYERS[OBJECT_POOL], start, end));) {
         struct object *object = &OBJECTS[range->value];
-        if (host && (object->id <= host->id || object_address(object) < object_address(host)))
+        if (host && (object->id <= host->id || object_address(object) < object_address(host))) {
             start = range->end;
-        else
+        } else if (host && outlives(object, host)) {
+            start = range->end;
+            has_survivor = true;
+        } else {
             end_block(event, object, ENDING_FREED);
+        }
     }
+    return has_survivor;
 }
 
 // A stack's memory is put to other uses without a word.
@@ -85,10 +97,9 @@ static void announce(struct pool_change change, struct object *new_block) {
 
 void pools_end(struct heap_event event, struct object *block) {
     struct pool_change change = ending_of(block);
-    bool is_host = block->flags & OBJECT_IS_HOST,
-         spares = is_host && pool_of(block)->flags & POOL_SPARES_NESTED;
-    if (is_host && !spares) end_blocks_within(event, object_address(block), block->end, block);
-    if (!spares) note_freed(object_address(block), block->end);
+    bool has_survivor =
+        block->flags & OBJECT_IS_HOST && end_blocks_within(event, object_address(block), block->end, block);
+    if (!has_survivor) note_freed(object_address(block), block->end);
     end_block(event, block, ENDING_FREED);
     announce(change, NULL);
 }

@@ -17,7 +17,7 @@ static inline bool pools_is_declared(uint64_t pool) { return pool / POOL_DECLARE
 
 enum pool_flag {
     POOL_IS_ZEROED = 1 << 0,
-    POOL_SPARES_NESTED = 1 << 1,  // The blocks in one of its blocks outlive that.
+    POOL_SPARES_NESTED = 1 << 1,  // Blocks that requests announced in one of its blocks outlive that.
 };
 
 void pools_create(uint64_t pool, unsigned flags);
