@@ -25,8 +25,8 @@ static inline struct picoql_value picoql_read_integer(const struct picoql_column
 }
 
 // A column that fails reads as NULL, and leaves its message in the run's error.
-static inline struct picoql_value picoql_read_column(const struct picoql_column *column,
-                                                     struct picoql_scan *scan, const void *row) {
+static inline __attribute__((always_inline)) struct picoql_value
+picoql_read_column(const struct picoql_column *column, struct picoql_scan *scan, const void *row) {
     const char *member = (const char *)row + column->offset;
     struct picoql_value value;
     switch (column->storage) {

@@ -161,5 +161,5 @@ void service_stop(void) {
     if (entry_is_link || listener) unlink(entry.path);
     picoql_server_stop(service.server);
     monitor_stop();
-    picoql_schema_destroy(service.schema);
+    if (!is_forked) picoql_schema_destroy(service.schema);  // That would copy its pages, only to free them.
 }

@@ -57,6 +57,11 @@ def test_a_child_that_inherited_a_large_heap_is_packed_and_merges(memq, program)
     kept = "SELECT count(*) FROM leaks WHERE function = 'keep'"
     memq("merge", "-o", "all", "p", "p.1")
     assert [query(name, kept) for name in ("p", "p.1", "all")] == [[(100010,)], [(100005,)], [(100015,)]]
+    blocks = "SELECT size, kind, count(*), count(held_by), count(root) FROM leaks GROUP BY 1, 2 ORDER BY 1, 2"
+    for name, options in ("plain", []), ("packed", PACKED):
+        memq("run", "-q", *options, "-o", name, program("obey.c"), input="keep 50\nfork 5\n")
+        memq("merge", "-o", f"all-{name}", name, f"{name}.1")
+    assert query("all-packed", blocks) == query("all-plain", blocks)
 
 
 def test_varied_blocks_keep_every_value(records, plain_records):
