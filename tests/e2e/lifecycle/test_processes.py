@@ -144,6 +144,8 @@ def test_a_childs_server_is_a_fork_unless_the_parents_has_a_client(memq, program
             memq.wait_until(lambda: len(os.listdir(threads)) < count, "the client's thread to end")
         daemon = int(analysis.tell("daemon"))
         assert analysis.tell("keep 4") == "4"
+        # `memq ps` would be a client of the parent's server.
+        memq.wait_until(lambda: f"{daemon}.0.sock" in sockets(), "the child's socket")
     [row] = memq.wait_until(lambda: [row for row in memq.records("ps") if row["pid"] == daemon], "its server")
     childs = server_maps(row["socket"])
     assert any("memq-dwarf" in line for line in childs) == has_client
