@@ -121,6 +121,9 @@ struct picoql_column {
     // picoql does not read these. They are for a host that combines saved files.
     const char *references;  // the table whose ids it holds
     const char *merge;       // how its values combine, in the host's words
+
+    // Only for the last columns of a table in a picoql_layout: SQL that computes it from the others.
+    const char *generated;
 };
 
 struct picoql_table {

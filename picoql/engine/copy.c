@@ -169,7 +169,7 @@ bool picoql_copy_table(struct picoql_copy *copy, const struct picoql_binding *bi
                         .rows = {.table = table, .context = binding->context, .run = &copy->run},
                         .keeps_rowids = copy->has_keys && picoql_table_has_unique_rowids(table),
                         .primary_key = copy->has_keys ? picoql_table_primary_key(table) : NULL};
-    for (const struct picoql_column *column = table->columns; column->name; column++) {
+    for (const struct picoql_column *column = table->columns; column->name && !column->generated; column++) {
         int i = pass.column_count++;
         pass.is_stored[i] =
             column != pass.primary_key && (!copy->is_wanted || copy->is_wanted(table, column));

@@ -54,9 +54,12 @@ char *picoql_table_definition(const struct picoql_table *table, bool with_primar
     const struct picoql_column *key = with_primary_key ? picoql_table_primary_key(table) : NULL;
     sqlite3_str *sql = sqlite3_str_new(NULL);
     sqlite3_str_appendf(sql, "CREATE TABLE \"%w\" (", table->name);
-    for (const struct picoql_column *column = table->columns; column->name; column++)
-        sqlite3_str_appendf(sql, "\n  \"%w\" %s%s%s", column->name, picoql_type_name(column->type),
-                            column == key ? " PRIMARY KEY" : "", column[1].name ? "," : "\n)");
+    for (const struct picoql_column *column = table->columns; column->name; column++) {
+        sqlite3_str_appendf(sql, "\n  \"%w\" %s%s", column->name, picoql_type_name(column->type),
+                            column == key ? " PRIMARY KEY" : "");
+        if (column->generated) sqlite3_str_appendf(sql, " AS (%s)", column->generated);
+        sqlite3_str_appendall(sql, column[1].name ? "," : "\n)");
+    }
     return sqlite3_str_finish(sql);
 }
 

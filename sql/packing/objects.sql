@@ -5,8 +5,7 @@
 -- or from the zone of a constant address, to the groups, and from each of those to a short range of ids.
 SELECT o.id, t.kind, t.name, o.address, t.size, g.site_id, t.thread_id,
        CAST(g.allocated_at + o.delay AS INTEGER) AS allocated_at,
-       CAST(g.allocated_at + o.delay + t.lifetime AS INTEGER) AS freed_at,
-       CAST(o.id + t.to_previous AS INTEGER) AS previous_id,
+       CAST(g.allocated_at + o.delay + t.lifetime AS INTEGER) AS freed_at, o.previous_id,
        t.reads, t.writes, t.read_bytes, t.written_bytes, t.unwritten_bytes, t.untouched_bytes, t.unread_bytes,
        t.undefined_bytes, t.partly_defined_bytes, t.resident_bytes
 FROM _packed_objects o, _object_groups g

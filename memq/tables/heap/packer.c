@@ -1,6 +1,5 @@
 #include "memq/tables/heap/packer.h"
 
-#include "memq/tables/base/columns.h"
 #include "memq/tables/heap/object_rows.h"
 #include "memq/tables/leaks/leak_scan.h"
 #include "memq/tables/leaks/leaks.h"
@@ -49,9 +48,7 @@ static struct leak leak_of(const struct packer *packer, const void *source) {
 static void read_traits(const struct packer *packer, const void *source, const struct leak *leak,
                         struct picoql_value *values) {
     const struct object_record *freed = live_object(source) ? NULL : source;
-    uint64_t previous_id = SOURCE_MEMBER(source, previous_id);
     values[TRAIT_LIFETIME] = freed ? picoql_integer(freed->freed_at - freed->allocated_at) : picoql_null();
-    values[TRAIT_TO_PREVIOUS] = integer_if(previous_id, previous_id - SOURCE_MEMBER(source, id));
     values[TRAIT_LEAK_KIND] = leak->kind;
     values[TRAIT_ROOT] = leak->root;
     for (unsigned i = FIRST_COPIED_TRAIT; i < packer->trait_count; i++)
@@ -107,6 +104,7 @@ bool packer_take(struct packer *packer, struct packed_object *row) {
     if (!group) return false;
     *row = (struct packed_object){.id = id,
                                   .address = address,
+                                  .previous_id = SOURCE_MEMBER(source, previous_id),
                                   .past_first = id - group->first_id,
                                   .traits_id = find_traits(packer, source, &leak),
                                   .delay = allocated_at - group->allocated_at,

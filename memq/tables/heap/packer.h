@@ -8,7 +8,7 @@
 #define PACKED_NULL INT64_MIN
 
 struct packed_object {
-    int64_t id, address;
+    int64_t id, address, previous_id;
     int64_t past_first;  // id - first_id of its group
     int64_t traits_id;
     int64_t delay;      // allocated_at - that of its group
@@ -30,8 +30,7 @@ struct object_group {
 
 // After these come the columns of `_objects` that are stored as they are.
 enum {
-    TRAIT_LIFETIME,     // freed_at - allocated_at
-    TRAIT_TO_PREVIOUS,  // previous_id - id
+    TRAIT_LIFETIME,  // freed_at - allocated_at
     TRAIT_LEAK_KIND,
     TRAIT_ROOT,
     FIRST_COPIED_TRAIT,

@@ -46,14 +46,17 @@ static const void *next_object(struct picoql_scan *scan, void *row) {
 
 #define OF_OBJECT(...) PICOQL_INT(struct packed_object, __VA_ARGS__)
 
-// Saving this one gathers the rows of the other two.
+// Saving this one gathers the rows of the other two. Each key of a likely join is a column here, since SQLite
+// makes no automatic index on a view's expression.
 static const struct picoql_table packed_objects_table = {
     .name = "_packed_objects",
     .cursor = {.state_size = sizeof(struct packed_object), .start = start_objects, .next = next_object},
     .columns = PICOQL_COLUMNS(OF_OBJECT(id, NULL, .unique = true), OF_OBJECT(address, NULL),
-                              OF_OBJECT(past_first, NULL), OF_OBJECT(traits_id, NULL), OF_OBJECT(delay, NULL),
+                              OF_OBJECT(previous_id, NULL, PICOQL_NULL_IF(0)), OF_OBJECT(past_first, NULL),
+                              OF_OBJECT(traits_id, NULL), OF_OBJECT(delay, NULL),
                               OF_OBJECT(to_holder, NULL, PICOQL_NULL_IF(PACKED_NULL)),
-                              OF_OBJECT(more_held, NULL, PICOQL_NULL_IF(PACKED_NULL))),
+                              OF_OBJECT(more_held, NULL, PICOQL_NULL_IF(PACKED_NULL)),
+                              {.name = "held_by", .type = PICOQL_INTEGER, .generated = "id + to_holder"}),
 };
 
 static bool list_groups(struct picoql_scan *scan, struct picoql_array *rows) {
@@ -90,7 +93,6 @@ static struct picoql_value read_trait(void *context, const void *row, const stru
 static struct picoql_table traits_table(const struct packer *packer, struct picoql_column *columns) {
     static const struct picoql_column own[] = {
         [TRAIT_LIFETIME] = {.name = "lifetime", .type = PICOQL_INTEGER},
-        [TRAIT_TO_PREVIOUS] = {.name = "to_previous", .type = PICOQL_INTEGER},
         [TRAIT_LEAK_KIND] = {.name = "leak_kind", .type = PICOQL_TEXT},
         [TRAIT_ROOT] = {.name = "root", .type = PICOQL_TEXT}};
     columns[0] = (struct picoql_column)PICOQL_INT(struct traits, id, NULL, .unique = true);

@@ -88,6 +88,14 @@ def test_lookups_need_no_scan(records, table, column):
         assert len(query(records, lookup, str(key))) == len(expected)
 
 
+@pytest.mark.parametrize("table, column", [("objects", "previous_id"), ("objects", "address"),
+                                           ("leaks", "held_by")])
+def test_joins_scan_only_their_outer_table(records, table, column):
+    join = f"SELECT * FROM sites s CROSS JOIN {table} t ON t.{column} = s.allocs"
+    plan = query(records, f"EXPLAIN QUERY PLAN {join}")
+    assert len([step for _, parent, _, step in plan if not parent and step.startswith("SCAN")]) == 1
+
+
 def test_after_a_kill_its_leaks_have_no_verdict(memq, program):
     live = memq.start(program("habits.c"), options=PACKED)
     assert live.read_line() == "ready"
