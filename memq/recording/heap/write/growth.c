@@ -5,7 +5,8 @@
 #include "memq/recording/heap/write/sites.h"
 #include "memq/recording/run/threads.h"
 
-static uint64_t successor_id;  // of the latest block that a container moved to
+static uint64_t grown_id;      // of the latest block that a container moved to
+static uint64_t successor_id;  // the same, or of a later one that doubled another site's block
 
 // Points the whole chain at `first`, which keeps chains short.
 static void link_chain(uint32_t id, uint32_t first) {
@@ -36,8 +37,9 @@ static void flushed_counts(struct object *object, struct counts *counts) {
     object_counts(object, counts);
 }
 
+// A container moves to a block only once, however many others are freed while that is the latest.
 static bool has_taken_over(struct object *successor, const struct object_record *old) {
-    if (successor->id < old->id) return false;
+    if (successor->id < old->id || successor->id == grown_id) return false;
     struct counts counts;
     flushed_counts(successor, &counts);
     return 2 * counts.bytes[WRITE] >= old->size &&
@@ -64,7 +66,7 @@ hot_inline const struct object *successor_of(const struct object_record *old, st
 
 static void note_growth(const struct object_record *old, const struct object *successor) {
     struct site *site = &SITES[successor->site_id];
-    successor_id = successor->id;
+    successor_id = grown_id = successor->id;
     site->container_growths++;
     site->container_copied_bytes += old->size;
     if (successor->id <= HEAP->peak_object_id) SITES[old->site_id].outgrown_at_peak += old->size;
