@@ -28,11 +28,12 @@ struct stable_code {
 struct codegen_target {
     const VexTranslateArgs *dispatcher;
     struct stable_code stable;  // Flags that this code never reads are not stored. It may be empty.
-    bool resumes_after_faults;  // so that the flags must be stored before each of the program's accesses
+    // A fault's handler or a debugger may see the program at any access or helper. Then the flags are stored
+    // before each, and no load is dropped.
+    bool may_stop_midway;
     bool (*is_tools)(uint64_t address);
 };
 
-// Compiles flat IR. Returns the size of the code, or 0 if the
-// superblock is for VEX.
+// Compiles flat IR. Returns the size of the code, or 0 if the superblock is for VEX.
 size_t arch_compile(const IRSB *superblock, const struct codegen_target *target, uint8_t *code,
                     size_t capacity);

@@ -119,7 +119,7 @@ static IRSB *compile(void *closure, IRSB *superblock, const VexGuestLayout *layo
                      IRType host_word) {
     (void)closure, (void)layout, (void)host, (void)guest_word, (void)host_word;
     struct codegen_target target = {.dispatcher = translating,
-                                    .resumes_after_faults = all_are_precise || faults_are_precise,
+                                    .may_stop_midway = all_are_precise || faults_are_precise,
                                     .is_tools = is_in_arena};
     if (!all_are_precise) target.stable = stable_code_around(extents->base[0]);
     compiled_size = arch_compile(superblock, &target, compiled, sizeof compiled);

@@ -135,3 +135,12 @@ def test_gdb_attaches_at_a_traced_write(memq, counter):
     assert "$2 = 1\n" in gdb(memq, analysis, "print twice(2)", "print total", "detach")
     shell(memq, analysis, ".resume")
     assert analysis.tell("2") == "3"
+
+
+def test_gdb_sees_the_flags_in_mid_block(memq, program):
+    analysis = memq.start(program("debugging/flags.c", "-O0"), options=["--pause-at=main"])
+    memq.wait_for_pause(analysis)
+    stop = "continue", "print $eflags"
+    said = gdb(memq, analysis, "break *&compared", *stop, *stop, "continue")
+    assert "$1 = [ PF ZF ]" in said and "$2 = [ CF PF AF SF ]" in said, said
+    assert analysis.finish().stdout == "1\n0\n"

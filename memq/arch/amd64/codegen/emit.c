@@ -145,7 +145,7 @@ static uint8_t *emit_effect(const struct emitter *emitter, const struct op *op) 
         encode_alu_constant(code, ALU_ADD, 8, operand_address(emitter, op->address), op->constant);
     } else if (op->kind == OP_CALL) {
         emit_call(emitter, op);
-    } else {
+    } else if (op->kind == OP_EXIT) {
         uint8_t *stays =
             op->condition.left ? encode_jump(code, operand_condition(emitter, op->condition) ^ 1, 1) : NULL;
         dispatch_emit_exit(emitter, op);

@@ -162,15 +162,31 @@ static void leave(const struct lowering *lowering, struct condition condition, v
     exits_build(lowering->ops, condition, destination, kind, &lowering->flags, lowering->target->stable);
 }
 
-// Whether the statement reads the flags' record, or may fault so that a handler does.
-static bool needs_flags(const struct lowering *lowering, const IRStmt *s) {
+// Whether the statement is an access of the program's, whose fault a handler or a debugger would see.
+static bool may_fault_visibly(const struct lowering *lowering, const IRStmt *s) {
     const IRExpr *data = s->tag == Ist_WrTmp ? s->Ist.WrTmp.data : NULL;
-    if (data && data->tag == Iex_Get) return is_flag_word(data->Iex.Get.offset);
     const IRExpr *address = data && data->tag == Iex_Load ? data->Iex.Load.addr
                             : s->tag == Ist_Store         ? s->Ist.Store.addr
                                                           : NULL;
-    if (!address || !lowering->target->resumes_after_faults) return false;
+    if (!address || !lowering->target->may_stop_midway) return false;
     return address->tag != Iex_Const || !lowering->target->is_tools(address->Iex.Const.con->Ico.U64);
+}
+
+// Whether the statement reads the flags' record, or may stop where something else does.
+static bool needs_flags(const struct lowering *lowering, const IRStmt *s) {
+    if (s->tag == Ist_WrTmp && s->Ist.WrTmp.data->tag == Iex_Get)
+        return is_flag_word(s->Ist.WrTmp.data->Iex.Get.offset);
+    if (s->tag == Ist_Dirty)
+        return lowering->target->may_stop_midway && s->Ist.Dirty.details->cee->name != RANGE_HELPER;
+    return may_fault_visibly(lowering, s);
+}
+
+// A program may load from a pointer only to see whether that faults.
+static void assign(const struct lowering *lowering, const IRStmt *s) {
+    struct halves result = expression(lowering, s->Ist.WrTmp.data);
+    lowering->temporaries[s->Ist.WrTmp.tmp] = result;
+    if (may_fault_visibly(lowering, s))
+        build(lowering->ops, (struct op){.kind = OP_KEEP, .inputs = {result.low, result.high}});
 }
 
 static void statement(struct lowering *lowering, const IRStmt *s) {
@@ -185,7 +201,7 @@ static void statement(struct lowering *lowering, const IRStmt *s) {
         if (s->Ist.IMark.addr + s->Ist.IMark.len > ops->highest_byte + 1)
             ops->highest_byte = s->Ist.IMark.addr + s->Ist.IMark.len - 1;
         break;
-    case Ist_WrTmp: lowering->temporaries[s->Ist.WrTmp.tmp] = expression(lowering, s->Ist.WrTmp.data); break;
+    case Ist_WrTmp: assign(lowering, s); break;
     case Ist_Put:
         if (is_flag_word(s->Ist.Put.offset))
             flags_set(ops, &lowering->flags, s->Ist.Put.offset, value_of(lowering, s->Ist.Put.data));

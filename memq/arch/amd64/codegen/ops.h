@@ -36,8 +36,8 @@ enum op_kind {
     OP_ADD_TO,      // adds `constant` to a word of memory
     OP_CALL,        // if the condition holds
     OP_RANGE_CALL,  // of RANGE_HELPER; `constant` is its second helper
-    OP_EXIT,  // to the first input if the condition holds; `code` is for the scheduler, or 0 to go straight
-              // on
+    OP_KEEP,        // has no code, but makes its inputs needed
+    OP_EXIT,        // to the first input if the condition holds; `code` is for the scheduler, or 0
 };
 
 // base + (index << scale) + offset. Both values may be absent.
