@@ -1,7 +1,9 @@
 #include "memq/process/kernel.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <time.h>
+#include <unistd.h>
 
 uint64_t kernel_clock_ns(int clock) {
     struct timespec now = {0};
@@ -18,4 +20,8 @@ short kernel_poll(int fd, short events, int timeout_ms) {
 void kernel_close(int *fd) {
     if (*fd >= 0) system_call(close, *fd);
     *fd = -1;
+}
+
+bool kernel_can_create_in(const char *folder) {
+    return system_call(faccessat, AT_FDCWD, folder, W_OK | X_OK) == 0;
 }

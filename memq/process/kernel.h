@@ -16,3 +16,5 @@ short kernel_poll(int fd, short events, int timeout_ms);
 
 // Closes the descriptor unless it is -1, and makes it -1.
 void kernel_close(int *fd);
+
+bool kernel_can_create_in(const char *folder);

@@ -2,6 +2,7 @@
 
 #include "memq/process/gate.h"
 #include "memq/process/host.h"
+#include "memq/process/kernel.h"
 #include "memq/process/link.h"
 #include "memq/recording/accesses/accesses.h"
 #include "memq/recording/arena/write/arena.h"
@@ -57,7 +58,7 @@ static void serve(void (*talk_to_gdb)(void)) {
 static bool can_make_pipes(void) {
     char *folder = host_format("%s", RUN->debugger.prefix), *slash = VG_(strrchr)(folder, '/');
     if (slash) slash[1] = '\0';
-    bool can = !VG_(access)(slash ? folder : ".", False, True, True);
+    bool can = kernel_can_create_in(slash ? folder : ".");
     host_free(folder);
     return can;
 }
