@@ -40,7 +40,8 @@ libreaders_a_CFLAGS = $(AM_CFLAGS) $(RECORDING_CFLAGS)
 
 # The writers, with a stand-in for the rest of the tool.
 check_LIBRARIES = libwriters.a
-libwriters_a_SOURCES = $(RECORDING_WRITERS) memq/tool/heap/heap.c memq/tool/heap/quarantine.c memq/tool/heap/slabs.c \
+libwriters_a_SOURCES = $(RECORDING_WRITERS) memq/tool/heap/heap.c memq/tool/heap/quarantine.c \
+	memq/tool/heap/slab_memory.c memq/tool/heap/slabs.c \
 	tests/unit/fake_recorder.c tests/unit/fake_recorder.h tests/unit/run_tests.h
 libwriters_a_CFLAGS = $(AM_CFLAGS) $(RECORDING_CFLAGS)
 RECORDING_TEST_LIBS = libwriters.a libreaders.a $(CHECK_LIBS)
