@@ -73,7 +73,8 @@ static void model_access(uint64_t address, uint64_t size, uint32_t access_site) 
 }
 
 static void access_once(uint64_t address, uint32_t access_site) {
-    access_handler_for (&ACCESS_SITES[access_site])(address, &WINDOWS[ACCESS_SITES[access_site].window]);
+    access_record(address, &WINDOWS[ACCESS_SITES[access_site].window],
+                  access_handler_for(&ACCESS_SITES[access_site]));
     model_access(address, ACCESS_SITES[access_site].size, access_site);
 }
 

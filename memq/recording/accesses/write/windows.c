@@ -140,7 +140,8 @@ void windows_move(struct window *window, uint64_t address) {
     bool is_on_it = WINDOW_LINKS[id].slot == object_slot(object);
     enum access_mode mode = ACCESS_SITES[window->access_site].mode;
     if (has_byte_states(object->kind)) span = settled_span(window, is_on_it, address, span, mode);
-    if (span.end - span.start < size) return;
+    span.end = min_u64(span.end, WINDOW_STAMPS);  // The memory that no object holds reaches beyond.
+    if (span.start >= span.end || span.end - span.start < size) return;
     if (is_on_it) {
         hand_over_hits(window, object);
     } else {
