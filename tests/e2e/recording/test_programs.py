@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAMS
-from processes import KEPT, read
+from processes import KEPT, Client, read
 
 
 @pytest.fixture
@@ -63,7 +63,8 @@ def test_mappings_cannot_land_on_the_recording(memq, program):
     assert read("profile", KEPT) == [(2,)]
 
 
-def test_libraries_deleted_and_rebuilt_during_the_run(memq, program, plugin):
+@pytest.mark.parametrize("has_client", [False, True])
+def test_libraries_deleted_and_rebuilt_during_the_run(memq, program, plugin, has_client):
     analysis = memq.start(program("obey.c"))
     for name, size in ("first", 111), ("second", 222), ("third", 333):
         shutil.copyfile(plugin(name, size), "plugin.so")  # In place, as some linkers write.
@@ -73,13 +74,16 @@ def test_libraries_deleted_and_rebuilt_during_the_run(memq, program, plugin):
         assert analysis.tell(f"call {name}") == str(size)
         if name != "third":
             analysis.tell("unload")
+    client = has_client and Client(analysis.socket)
+    assert not client or client.ask("SELECT 1") == [(1,)]
     analysis.tell("fork 1")
     assert analysis.finish().returncode == 0
     named = "SELECT function, allocated_bytes FROM sites WHERE file GLOB '*/plugin.c' ORDER BY 2"
-    assert read(analysis.profile, named) == [("first", 111), ("second", 222), ("third", 333)]
-    # The child's server came too late to read what was overwritten, and says so.
-    assert read(f"{analysis.profile}.1", named) == [("third", 333)]
-    assert ("module_missed",) in read(f"{analysis.profile}.1", "SELECT kind FROM notices")
+    every = [("first", 111), ("second", 222), ("third", 333)]
+    assert read(analysis.profile, named) == every
+    # A server with a client cannot fork. The child's new one comes too late for what was overwritten.
+    assert read(f"{analysis.profile}.1", named) == (every[2:] if has_client else every)
+    assert (("module_missed",) in read(f"{analysis.profile}.1", "SELECT kind FROM notices")) == has_client
 
 
 def test_program_closes_every_descriptor_and_changes_directory(memq, program):
