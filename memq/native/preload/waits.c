@@ -5,12 +5,13 @@
 #include "memq/native/preload/rings.h"
 
 // Those that read, accept or connect may block on a socket that has a timeout.
-#define WAITS(X)                                                                                             \
-    X(epoll_wait)                                                                                            \
-    X(epoll_pwait) X(epoll_pwait2) X(sigtimedwait) X(semtimedop) X(getrandom) X(write) X(writev) X(send)     \
-        X(sendto) X(sendmsg) X(sendmmsg) X(sendfile) X(sendfile64) X(splice) X(read) X(readv) X(recv)        \
-            X(recvfrom) X(recvmsg) X(recvmmsg) X(__read_chk) X(__recv_chk) X(__recvfrom_chk) X(accept)       \
-                X(accept4) X(connect)
+// clang-format off
+#define WAITS(X) \
+    X(epoll_wait) X(epoll_pwait) X(epoll_pwait2) X(sigtimedwait) X(semtimedop) X(getrandom) \
+    X(write) X(writev) X(send) X(sendto) X(sendmsg) X(sendmmsg) X(sendfile) X(sendfile64) X(splice) \
+    X(read) X(readv) X(recv) X(recvfrom) X(recvmsg) X(recvmmsg) X(__read_chk) X(__recv_chk) X(__recvfrom_chk) \
+    X(accept) X(accept4) X(connect)
+// clang-format on
 
 // The last of the fortified ones has seven arguments.
 typedef long any_function(long, long, long, long, long, long, long);
