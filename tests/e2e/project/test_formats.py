@@ -91,8 +91,9 @@ def test_every_command_takes_it(memq, folder, name, habits):
         answers("export", sample, "--format=dot", f"--graph={graph}")
     assert "since the baseline" in memq("report", habits, f"--baseline={sample}", "--alloc-fn=l*").stdout
     assert "oversize" in memq("diff", sample, habits, "--alloc-fn=l*").stdout
-    memq("merge", "-o", "both", sample, habits)
-    allocs = [memq.value(profile, "SELECT allocs FROM process") for profile in (sample, habits, "both")]
+    todays = memq.profile("ls", options=["--native"]) if name == "native" else habits
+    memq("merge", "-o", "both", sample, todays)
+    allocs = [memq.value(profile, "SELECT allocs FROM process") for profile in (sample, todays, "both")]
     assert allocs[0] + allocs[1] == allocs[2]
 
 

@@ -1,4 +1,5 @@
 -- The sample `packed` is of tests/programs/heap/shapes.c, with --save=packed. Each answer below follows from that source.
+-- The samples `analyses` and `native` are of tests/programs/comparing/tenant.c, also packed. All are of release 0.2.0.
 
 SELECT kind, count(*), sum(size) FROM leaks WHERE function = 'new_link' GROUP BY 1 ORDER BY 1;
 -- definite|3|2800
