@@ -5,7 +5,8 @@ import pytest
 ERRORS = "--collect=errors"
 
 
-@pytest.mark.parametrize("seed, trials", [(1, 40), pytest.param(2, 5000, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("seed, trials", [
+    (1, 40), *(pytest.param(seed, 1000, marks=pytest.mark.soak) for seed in range(2, 7))])
 def test_a_bit_that_is_called_defined_never_changes(memq, program, seed, trials):
     output = memq("run", ERRORS, "--", program("analyses/varied_bits.c"), seed, trials).stdout
     results = [line.split("|") for line in output.splitlines()]

@@ -2,6 +2,7 @@
 
 A program is a series of scenes. Each allocates blocks of sizes that no other scene has, and says what must
 become of them. Some leave dangling pointers behind, at which later blocks of nearly the same size might land.
+All scenes together free less than the 20 MB after which memq, like Memcheck, uses an address again.
 """
 
 import collections
@@ -108,8 +109,8 @@ class Program:
     def scene_churn(self, size, count):
         self.expect(size, reachable=count)
         return f"""node *kept = nullptr;
-            for (int i = 0; i < {count * 100}; i++) {{
-                if (i % 100 == 0) kept = make({size}, kept);
+            for (int i = 0; i < {count * 20}; i++) {{
+                if (i % 20 == 0) kept = make({size}, kept);
                 free({self.root()} = make({size}, kept));
             }}
             {self.root()} = kept;"""

@@ -2,6 +2,7 @@
 
 import ast
 import collections
+import fcntl
 import functools
 import re
 import shutil
@@ -27,10 +28,12 @@ def python(packages):
     if packages == "debian":
         return DEBIAN
     folder = Path.home() / ".cache/memq-dev" / packages.replace("=", "-").replace(" ", "-")
-    if not (folder / "bin/python3").exists():
-        command = ["micromamba", "create", "--quiet", "--yes", "--prefix", folder, "--override-channels",
-                   "--channel", "conda-forge", *packages.split()]
-        if not shutil.which("micromamba") or subprocess.run(command).returncode:
+    command = ["micromamba", "create", "--quiet", "--yes", "--prefix", folder, "--override-channels",
+               "--channel", "conda-forge", *packages.split()]
+    with open(__file__) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Another worker may want the same one.
+        is_there = (folder / "bin/python3").exists()
+        if not is_there and (not shutil.which("micromamba") or subprocess.run(command).returncode):
             pytest.skip(f"micromamba could not install {packages}")
     return folder / "bin/python3"
 
