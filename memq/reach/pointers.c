@@ -46,7 +46,8 @@ static enum reach_status add_root_words(struct scan *scan, uint32_t root, uint64
         if (to == REACH_NONE || scan->root_holds[to] == HOLD_STRONG) continue;
         bool is_strong = words[i] == graph->input->blocks[to].address ||
                          heuristics_explain(&scan->heuristics, to, words[i]);
-        if (!is_strong && scan->root_holds[to] == HOLD_WEAK) continue;
+        bool is_number = graph->input->roots[root].has_constants && words[i] <= UINT32_MAX;
+        if (!is_strong && (is_number || scan->root_holds[to] == HOLD_WEAK)) continue;
         scan->root_holds[to] = is_strong ? HOLD_STRONG : HOLD_WEAK;
         struct root_pointer pointer = {to, root, root_position(graph, root, address + i * WORD_SIZE),
                                        is_strong};

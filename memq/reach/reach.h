@@ -25,6 +25,7 @@ struct reach_root {
     uint64_t address;       // ignored with `words`
     uint64_t size;          // in bytes, of either form
     const uint64_t *words;  // NULL for memory
+    bool has_constants;     // so a small word that is no block's start is a number
 };
 
 // A readable mapping of a file, where a vtable or the code that it points to can lie.

@@ -32,10 +32,12 @@ static void add_span(struct finder *finder, uint64_t start, uint64_t end, struct
 static void add_protected(struct finder *finder, const struct memory_area *area, uint64_t start, uint64_t end,
                           struct root_owner owner) {
     if (!area->is_readable && shadow_next_present(start, end) == end) return;
+    bool is_of_module = owner.object && owner.object->kind == OBJECT_GLOBAL;
     while (start < end) {
         uint64_t changed = program_memory_find_page(start, end, PAGE_IS_CHANGED);
         start = program_memory_find_page(changed, end, PAGE_IS_UNCHANGED);
-        add_span(finder, changed, start, owner);
+        struct reach_root root = {.address = changed, .size = start - changed, .has_constants = is_of_module};
+        if (changed < start) add_root(finder, root, owner);
     }
 }
 
