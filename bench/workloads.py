@@ -26,7 +26,7 @@ BUILDS = {
     "threads": [*CXX, "-O2", "-pthread", f"{PROGRAMS}/workers.cpp"],
 }
 
-# This build of the linker has its debug info in Debian's main archive: 6 MB of program, 90 MB of DWARF.
+# This build of the linker has its debug info in Debian's main archive: 6 MB of program, 73 MB of DWARF.
 GOLD = "x86_64-kfreebsd-gnu-ld.gold"
 
 LUA = """
