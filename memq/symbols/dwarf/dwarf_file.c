@@ -50,8 +50,8 @@ static bool replace_forms(struct dwarf_file *dwarf, const struct elf_file *file,
     for (size_t i = 0; i < forms->sorted.count; done = forms->sorted.items[i++] + 1)
         out = mempcpy(mempcpy(out, old + done, forms->sorted.items[i] - done), gnu_form, sizeof gnu_form);
     memcpy(out, old + done, data->d_size - done);
-    data->d_buf = dwarf->abbreviations;
-    data->d_size += forms->sorted.count;
+    if (!sections_replace(file, "abbrev", dwarf->abbreviations, data->d_size + forms->sorted.count))
+        return false;
     move_tables(sections_reader(file, "info"), forms);
     move_tables(sections_reader(file, "types"), forms);
     return true;

@@ -82,14 +82,22 @@ static const char *read_section(const struct elf_file *file, const struct pendin
     return error;
 }
 
+// Older releases of libdw ask for the first form, and newer ones for the second.
+static bool set_data(Elf_Scn *section, void *contents, size_t size) {
+    Elf_Data *data = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
+    if (!data || !raw) return false;
+    data->d_buf = raw->d_buf = contents;
+    data->d_size = raw->d_size = size;
+    return true;
+}
+
 // The section is empty while libelf sets up its data, so that libelf reads none of the file.
 static bool replace_contents(struct elf_section section, void *contents, size_t size) {
     section.header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
     section.header.sh_size = 0;
-    Elf_Data *data = gelf_update_shdr(section.scn, &section.header) ? elf_getdata(section.scn, NULL) : NULL;
-    if (!data) return false;
-    data->d_buf = contents;
-    data->d_size = section.header.sh_size = size;
+    if (!gelf_update_shdr(section.scn, &section.header) || !set_data(section.scn, contents, size))
+        return false;
+    section.header.sh_size = size;
     return gelf_update_shdr(section.scn, &section.header);
 }
 
@@ -114,11 +122,18 @@ const char *sections_load(struct section_memory *memory, const struct elf_file *
     return elf_file_is_unchanged(file) ? error : "it was overwritten before its debug info was read";
 }
 
-Elf_Data *sections_data(const struct elf_file *file, const char *name) {
+static Elf_Scn *section_named(const struct elf_file *file, const char *name) {
     for (struct elf_section section = {0}; elf_file_next_section(file, &section);)
-        if (short_name(section.name) && strcmp(short_name(section.name), name) == 0)
-            return elf_getdata(section.scn, NULL);
+        if (short_name(section.name) && strcmp(short_name(section.name), name) == 0) return section.scn;
     return NULL;
+}
+
+Elf_Data *sections_data(const struct elf_file *file, const char *name) {
+    return elf_getdata(section_named(file, name), NULL);
+}
+
+bool sections_replace(const struct elf_file *file, const char *name, void *contents, size_t size) {
+    return set_data(section_named(file, name), contents, size);
 }
 
 struct reader sections_reader(const struct elf_file *file, const char *name) {

@@ -25,3 +25,6 @@ const char *sections_load(struct section_memory *memory, const struct elf_file *
 // the file lacks it.
 Elf_Data *sections_data(const struct elf_file *file, const char *name);
 struct reader sections_reader(const struct elf_file *file, const char *name);
+
+// Before libdw opens the file. The contents stay the caller's.
+bool sections_replace(const struct elf_file *file, const char *name, void *contents, size_t size);
