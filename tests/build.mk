@@ -8,7 +8,8 @@ fuzzers_shell_LDFLAGS = -fsanitize=fuzzer
 fuzzers_shell_LDADD = $(CLI_LIBS)
 
 .PHONY: fuzzers
-fuzzers: $(filter fuzzers/%,$(EXTRA_PROGRAMS))
+fuzzers: $(BUILT_SOURCES)
+	$(MAKE) $(filter fuzzers/%,$(EXTRA_PROGRAMS))
 
 EXTRA_DIST += bench dev docs examples setup.cfg tests/cases tests/e2e tests/formats tests/fresh-debian tests/installed \
 	tests/interface tests/programs tests/record-flags

@@ -5,6 +5,7 @@
 
 #include "memq/common/array.h"
 #include "memq/symbols/base/pools.h"
+#include "memq/symbols/elf/elf_builder.h"
 
 enum { COMPRESSION_ZSTD = 2 };  // ELFCOMPRESS_ZSTD, which <elf.h> has only since glibc 2.37
 
@@ -82,20 +83,11 @@ static const char *read_section(const struct elf_file *file, const struct pendin
     return error;
 }
 
-// Older releases of libdw ask for the first form, and newer ones for the second.
-static bool set_data(Elf_Scn *section, void *contents, size_t size) {
-    Elf_Data *data = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
-    if (!data || !raw) return false;
-    data->d_buf = raw->d_buf = contents;
-    data->d_size = raw->d_size = size;
-    return true;
-}
-
 // The section is empty while libelf sets up its data, so that libelf reads none of the file.
 static bool replace_contents(struct elf_section section, void *contents, size_t size) {
     section.header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
     section.header.sh_size = 0;
-    if (!gelf_update_shdr(section.scn, &section.header) || !set_data(section.scn, contents, size))
+    if (!gelf_update_shdr(section.scn, &section.header) || !elf_set_contents(section.scn, contents, size))
         return false;
     section.header.sh_size = size;
     return gelf_update_shdr(section.scn, &section.header);
@@ -133,7 +125,7 @@ Elf_Data *sections_data(const struct elf_file *file, const char *name) {
 }
 
 bool sections_replace(const struct elf_file *file, const char *name, void *contents, size_t size) {
-    return set_data(section_named(file, name), contents, size);
+    return elf_set_contents(section_named(file, name), contents, size);
 }
 
 struct reader sections_reader(const struct elf_file *file, const char *name) {

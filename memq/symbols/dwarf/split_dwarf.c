@@ -89,9 +89,8 @@ static bool find_by_proxy(struct split_dwarf *split, Dwarf_Die *skeleton, const 
         {".debug_addr", split->skeletons->addresses},
         {".debug_ranges", split->skeletons->ranges},
     };
-    proxy->elf = elf_clone(dwarf_getelf(split->skeletons->dwarf), ELF_C_EMPTY);
-    if (elf_build(proxy->elf, sections, COUNT_OF(sections)))
-        proxy->dwarf = dwarf_begin_elf(proxy->elf, DWARF_C_READ, NULL);
+    proxy->elf = elf_build_in_place(sections, COUNT_OF(sections));
+    if (proxy->elf) proxy->dwarf = dwarf_begin_elf(proxy->elf, DWARF_C_READ, NULL);
     Dwarf_CU *cu;
     if (dwarf_get_units(proxy->dwarf, NULL, &cu, NULL, NULL, NULL, unit) == 0 && unit->addr &&
         ARRAY_PUSH(&split->proxies, proxy))

@@ -1,5 +1,6 @@
 #include "memq/symbols/elf/elf_builder.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,7 +14,7 @@ static Elf64_Shdr *append(Elf_Scn *section, const void *bytes, size_t size) {
     return header;
 }
 
-bool elf_build(Elf *elf, const struct elf_contents *sections, size_t count) {
+static bool elf_build(Elf *elf, const struct elf_contents *sections, size_t count) {
     Elf64_Ehdr *file = elf64_newehdr(elf);
     if (!file) return false;
     Elf_Scn *names = elf_newscn(elf);
@@ -46,4 +47,32 @@ int elf_build_file(const struct elf_contents *sections, size_t count) {
     elf_end(elf);
     if (!is_written) close(fd);
     return is_written ? fd : -1;
+}
+
+// Older releases of libdw ask for the first form, and newer ones for the second.
+bool elf_set_contents(Elf_Scn *section, const void *contents, size_t size) {
+    Elf_Data *data = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
+    if (!data || !raw) return false;
+    data->d_buf = raw->d_buf = (void *)contents;
+    data->d_size = raw->d_size = size;
+    return true;
+}
+
+// libelf has raw data only for the sections of a file, so this writes one with empty sections and reads it.
+Elf *elf_build_in_place(const struct elf_contents *sections, size_t count) {
+    struct elf_contents *empty = calloc(count, sizeof *empty);
+    if (!empty) return NULL;
+    for (size_t i = 0; i < count; i++) empty[i] = (struct elf_contents){.name = sections[i].name};
+    int fd = elf_build_file(empty, count);
+    free(empty);
+    if (fd < 0) return NULL;
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    bool is_ready = elf_cntl(elf, ELF_C_FDREAD) == 0;
+    close(fd);
+    Elf_Scn *section = elf_nextscn(elf, NULL);  // the names
+    for (size_t i = 0; is_ready && i < count; i++)
+        is_ready = elf_set_contents(section = elf_nextscn(elf, section), sections[i].bytes.at,
+                                    reader_size(&sections[i].bytes));
+    if (!is_ready) elf_end(elf);
+    return is_ready ? elf : NULL;
 }

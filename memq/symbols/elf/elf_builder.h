@@ -11,8 +11,11 @@ struct elf_contents {
     struct reader bytes;
 };
 
-// `elf` is empty, or NULL. Names and bytes are not copied. Neighbours of one name make one section.
-bool elf_build(Elf *elf, const struct elf_contents *sections, size_t count);
-
-// Returns the descriptor of such a file in memory, or -1.
+// Returns the descriptor of such a file in memory, or -1. Neighbours of one name make one section.
 int elf_build_file(const struct elf_contents *sections, size_t count);
+
+// The same, open and without a copy of the bytes, or NULL. The names must differ.
+Elf *elf_build_in_place(const struct elf_contents *sections, size_t count);
+
+// Gives an empty section of a file these contents, which stay the caller's.
+bool elf_set_contents(Elf_Scn *section, const void *contents, size_t size);
