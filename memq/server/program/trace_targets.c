@@ -35,7 +35,10 @@ static enum trace_kind locate(const char *text, struct located *found, struct pi
     text += strspn(text, " ");
     if (isdigit((unsigned char)*text))
         return locate_range(text, found, error) ? TRACE_OF_RANGE : TRACE_REFUSED;
-    if (expression_locate(text, &(struct memory_reader){0}, found, error)) return TRACE_OF_RANGE;
+    struct memory_reader reader = {0};
+    bool is_found = expression_locate(text, &reader, found, error);
+    memory_reader_deinit(&reader);
+    if (is_found) return TRACE_OF_RANGE;
     const struct data_type *type;
     struct picoql_error of_field;
     if (expression_locate_field(text, &type, found, &of_field)) return TRACE_OF_FIELD;

@@ -52,10 +52,19 @@ static bool gives_up_root(UInt number, const UWord *arguments) {
     return false;
 }
 
+// Newer Valgrinds read a file's symbols when they first need one, and warn if the file is out of reach by
+// then.
+static void read_files_in_time(void) {
+    core_read_unwind_tables();
+    const HChar *name;
+    for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));)
+        VG_(get_fnname)(VG_(current_DiEpoch)(), VG_(DebugInfo_get_text_avma)(info), &name);
+}
+
 // A forked child must also let go of its parent's arena, which a root server reads.
 void privileges_before_syscall(UInt number, const UWord *arguments) {
     if (number != __NR_chroot && number != __NR_pivot_root && !gives_up_root(number, arguments)) return;
-    if (number == __NR_chroot || number == __NR_pivot_root) core_read_unwind_tables();
+    if (number == __NR_chroot || number == __NR_pivot_root) read_files_in_time();
     host_become_independent();
     if (!spawn_has_launcher()) start_launcher();
 }
