@@ -98,8 +98,11 @@ def test_types_of_rust_sites(memq, level):
     profile = memq.profile("./collections", options=ON)
     sites = "SELECT DISTINCT substr(function, 18), type FROM sites WHERE function GLOB 'collections::add_*'"
     records = "pushed reserved collected repeated listed queued boxed counted shared linked cloned aligned"
+    # In releases of Rust that have this function, vec![a, b] calls nothing that names the type.
+    is_older = memq.value(profile, "SELECT count(*) FROM frames WHERE function GLOB '*::exchange_malloc'")
     assert set(memq.rows(profile, sites)) == {
-        *((name, f"struct collections::{name.title()}") for name in records.split()),
+        *((name, None if is_older and name == "listed" else f"struct collections::{name.title()}")
+          for name in records.split()),
         ("cloned", "struct alloc::vec::Vec<collections::Cloned, alloc::alloc::Global>"),
         ("unshared", "struct collections::Shared"),
         ("numbers", "f64"), ("text", "u8"), ("bytes", "u8"), ("slice", "u64"), ("hashed", None)}
