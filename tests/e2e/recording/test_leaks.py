@@ -45,7 +45,7 @@ def test_generated_programs(memq, seed):
     # Memcheck takes some numbers for pointers, and so misses a few leaks. It finds no others.
     sizes = program.sizes - program.beyond_memcheck
     found = memchecks_kinds("./leaky", sizes)
-    assert all(count <= program.kinds[key] for key, count in found.items() if key[1] in ("definite", "indirect"))
+    assert all(found[key] <= program.kinds[key] for key in found if key[1] in ("definite", "indirect"))
     assert sum(found[key] == program.kinds[key] for key in found) > 0.8 * len(found) > len(sizes) / 2
 
 
