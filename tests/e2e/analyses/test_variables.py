@@ -98,14 +98,15 @@ def test_types_of_rust_sites(memq, level):
     profile = memq.profile("./collections", options=ON)
     sites = "SELECT DISTINCT substr(function, 18), type FROM sites WHERE function GLOB 'collections::add_*'"
     records = "pushed reserved collected repeated listed queued boxed counted shared linked cloned aligned"
-    # In releases of Rust that have this function, vec![a, b] calls nothing that names the type.
+    # In releases of Rust that have this function, some forms of vec! call nothing that names the type.
     is_older = memq.value(profile, "SELECT count(*) FROM frames WHERE function GLOB '*::exchange_malloc'")
     assert set(memq.rows(profile, sites)) == {
         *((name, None if is_older and name == "listed" else f"struct collections::{name.title()}")
           for name in records.split()),
         ("cloned", "struct alloc::vec::Vec<collections::Cloned, alloc::alloc::Global>"),
         ("unshared", "struct collections::Shared"),
-        ("numbers", "f64"), ("text", "u8"), ("bytes", "u8"), ("slice", "u64"), ("hashed", None)}
+        ("bytes", None if is_older and level == "0" else "u8"),
+        ("numbers", "f64"), ("text", "u8"), ("slice", "u64"), ("hashed", None)}
     read = """SELECT substr(f.type, 21), field, sum(f.reads) FROM field_accesses f
               WHERE site_id AND function = 'collections::read' GROUP BY 1, 2"""
     assert memq.rows(profile, read) == [
